@@ -1,0 +1,3 @@
+"""Rules for coding agents, enforced in code."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""A guarded agent loop."""

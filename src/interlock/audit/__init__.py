@@ -1,0 +1,1 @@
+"""Reads agents' transcripts and finds what went wrong in them."""

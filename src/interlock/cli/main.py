@@ -1,0 +1,55 @@
+"""The entry point, and the one place where a failure becomes an exit status."""
+
+import os
+import sys
+
+from interlock.model.errors import InterlockError
+
+COULD_NOT_CHECK = 2
+INTERRUPTED = 130
+EXTRA_OF_MODULE = {
+    "anthropic": "agent",
+    "openai": "agent",
+    "pydantic": "agent",
+    "genai_prices": "audit",
+    "mcp": "mcp",
+    "scipy": "trial",
+    "numpy": "trial",
+    "dask": "cluster",
+    "distributed": "cluster",
+}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        from interlock.cli.commands import dispatch
+
+        return dispatch(arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return COULD_NOT_CHECK
+    except Exception as error:
+        if os.environ.get("INTERLOCK_TRACEBACK"):
+            raise
+        from interlock.cli.terminal import print_error
+
+        print_error(explain(error))
+        return COULD_NOT_CHECK
+
+
+def explain(error: Exception) -> InterlockError:
+    if isinstance(error, InterlockError):
+        return error
+    if isinstance(error, ModuleNotFoundError) and (extra := EXTRA_OF_MODULE.get((error.name or "").split(".")[0])):
+        from interlock.install.source import install_command
+
+        return InterlockError(f"this command needs the `{extra}` extra", f"Run: {install_command(extra)}")
+    if isinstance(error, OSError):
+        return InterlockError(str(error), "Check that the path exists, that you may use it and that the disk has room.")
+    return InterlockError(
+        f"interlock crashed: {type(error).__name__}: {error}",
+        "This is a bug. Run again with INTERLOCK_TRACEBACK=1 and report what it prints.",
+    )

@@ -1,0 +1,45 @@
+"""How every command writes: data to stdout, progress and errors to stderr."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from interlock.model.errors import InterlockError
+from interlock.model.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Item = TypeVar("Item")
+
+
+def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", *more), default="text", help="how to report")
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Markup is off, so text from a repository stays text. Pass it through `printable` first."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def print_json(report: dict[str, object]) -> None:
+    print(json.dumps({"version": 1, **report}, indent=2))
+
+
+def print_error(error: InterlockError) -> None:
+    print(f"error: {printable(error.message)}", file=sys.stderr)
+    if error.hint:
+        print(f"hint: {printable(error.hint)}", file=sys.stderr)
+
+
+def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+    """Show a bar while the items are worked through, if a person is watching."""
+    from rich.progress import track
+
+    yield from track(
+        items, description, total=total, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    )

@@ -1,0 +1,1 @@
+"""The two sides of a change, lazy and read-only."""

@@ -1,0 +1,1 @@
+"""The moments at which a change is judged."""

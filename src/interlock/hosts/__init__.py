@@ -1,0 +1,1 @@
+"""Each coding agent's hook protocol. Translation only."""

@@ -1,0 +1,1 @@
+"""Wires the gates into git and the coding agents."""

@@ -1,0 +1,1 @@
+"""Source text to facts. The only user of the parser."""

@@ -1,0 +1,1 @@
+"""Repository look-ups for agents, over the Model Context Protocol."""

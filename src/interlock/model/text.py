@@ -1,0 +1,61 @@
+"""Text as people save it, and as it is safe to show."""
+
+import codecs
+import re
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Control codes drive a terminal, bidirectional marks reorder it, and lone surrogates cannot be encoded.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that reads these bytes: a byte order mark decides, then UTF-8, then Latin-1, which takes anything."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:200]
+    if b"\0" in head:  # UTF-16 with no mark: every other byte of ASCII text is zero
+        for encoding, zeros, letters in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
+            if zeros.count(0) > 0.8 * len(zeros) and 0 not in letters:
+                return encoding
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return "latin-1"
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, with no byte order mark and with `\\n` line ends."""
+    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff").removeprefix("\xef\xbb\xbf")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Text from a repository or a transcript, with whatever could drive a terminal spelled out."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda match: ascii(match.group())[1:-1], text)
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def did_you_mean(word: str, choices: "list[str] | tuple[str, ...]") -> str:
+    """A sentence that names the nearest choice."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(word, choices, n=1, cutoff=0)
+    return f"Did you mean `{nearest[0]}`?" if nearest else ""

@@ -1,0 +1,1 @@
+"""Records of an agent's run, and what it cost."""

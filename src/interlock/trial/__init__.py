@@ -1,0 +1,1 @@
+"""Compares and improves agent harnesses."""

@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+from tests.support import Project, clean_environment
+
+
+@pytest.fixture
+def environment(tmp_path_factory, monkeypatch):
+    """A clean environment, for child processes and for this one."""
+    clean = clean_environment(tmp_path_factory.mktemp("home"))
+    for name in [name for name in os.environ if not name.startswith(("PYTEST_", "COV"))]:
+        monkeypatch.delenv(name)
+    for name, value in clean.items():
+        monkeypatch.setenv(name, value)
+    return clean
+
+
+@pytest.fixture
+def project(tmp_path, environment):
+    """An empty git repository with no commit yet."""
+    return Project.create(tmp_path.resolve() / "project", environment)
