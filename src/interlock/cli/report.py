@@ -1,0 +1,60 @@
+"""A verdict as text for people."""
+
+import os
+import sys
+from typing import TextIO
+
+from interlock.cli.terminal import print_error
+from interlock.model.errors import InterlockError
+from interlock.model.text import plural, printable
+from interlock.model.verdict import Finding, Verdict
+
+_ANSI = {"block": "1;31", "warn": "1;33", "error": "1;31", "pass": "1;32", "bold": "1", "dim": "2"}
+
+
+class Pen:
+    """Colour without `rich`, which would double the time of the commit gate."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def __call__(self, style: str, text: str) -> str:
+        return f"\x1b[{_ANSI[style]}m{printable(text)}\x1b[0m" if self._coloured else printable(text)
+
+
+def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    pen = Pen(stream)
+    for finding, following in zip(verdict.findings, (*verdict.findings[1:], None), strict=False):
+        advised_next = following is not None and (following.fix, following.why) == (finding.fix, finding.why)
+        print(*_finding_lines(finding, pen, advise=not advised_next), sep="\n", file=stream)
+    for approval in verdict.approved:
+        note = f"approved: {approval.path} {approval.rule} [{approval.id}] {approval.finding} ({approval.reason})"
+        print(pen("dim", note), file=stream)
+    for skipped in verdict.skipped:
+        print(pen("dim", f"skipped: {skipped.path}: {skipped.reason}"), file=stream)
+    stream.flush()
+    for error in verdict.errors:
+        print_error(InterlockError(error.message, error.hint))
+    print(pen(verdict.outcome, summary(verdict)), file=stream)
+
+
+def summary(verdict: Verdict) -> str:
+    headline = {"pass": "Passed", "block": "Blocked", "error": "Could not check"}[verdict.outcome]
+    blocking = len(verdict.blocking)
+    counts = ((blocking, "finding"), (len(verdict.findings) - blocking, "warning"), (len(verdict.errors), "error"))
+    detail = ", ".join(plural(count, noun) for count, noun in counts if count)
+    return f"{headline}: {detail}." if detail else f"{headline}."
+
+
+def _finding_lines(finding: Finding, pen: Pen, *, advise: bool) -> list[str]:
+    place = f"{finding.path}:{finding.line}:{finding.column}".replace("\n", "\\n") if finding.path else "command"
+    level = pen(finding.level, f"{finding.level} {finding.rule}")
+    lines = [f"{pen('bold', place)}: {level} {pen('dim', f'[{finding.id}]')}"]
+    lines += [f"  {line}" for line in printable(finding.message).splitlines()]
+    if finding.excerpt:
+        lines.append(f"  {pen('dim', f'{finding.line:>4} |')} {printable(finding.excerpt)}")
+    if advise:
+        advice = (("fix:", finding.fix), ("why:", finding.why))
+        lines += [f"  {pen('bold', label)} {printable(text)}" for label, text in advice if text]
+    return [*lines, ""]

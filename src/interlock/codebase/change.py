@@ -1,0 +1,102 @@
+"""What a rule is given: two trees, and the files that differ between them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from interlock.codebase.tree import Tree
+from interlock.languages.facts import Facts
+from interlock.model.memo import Memo
+
+_COMMON_LINE = 20  # a line in more new files than this says nothing of where a file went
+
+
+class FileChange(NamedTuple):
+    """One file, before and after. It has no `old` if it was added, and no `new` if it was deleted."""
+
+    old: Facts | None
+    new: Facts | None
+
+    @property
+    def latest(self) -> Facts:
+        facts = self.new or self.old
+        assert facts is not None
+        return facts
+
+    @property
+    def path(self) -> str:
+        return self.latest.path
+
+    def added_lines(self) -> list[int]:
+        """The numbers of the new lines that the old file did not have, wherever it had them."""
+        return _lines_only_in(self.new, self.old)
+
+    def removed_lines(self) -> list[int]:
+        return _lines_only_in(self.old, self.new)
+
+
+class Change(Memo):
+    def __init__(self, old: Tree, new: Tree, judged: Sequence[str], touched: Sequence[str], root: str = "") -> None:
+        self.old = old
+        self.new = new
+        self.judged = judged
+        """The paths that differ, less those that are excluded, generated, binary or past a limit."""
+        self.touched = touched
+        """All the paths that differ."""
+        self.root = root
+
+    @cached_property
+    def files(self) -> list[FileChange]:
+        """The judged files, each renamed one paired with its old self."""
+        return _pair_renames([FileChange(self.old.facts(path), self.new.facts(path)) for path in self.judged])
+
+    def old_files(self) -> list[Facts]:
+        return [file.old for file in self.files if file.old]
+
+    def new_files(self) -> list[Facts]:
+        return [file.new for file in self.files if file.new]
+
+
+def _lines_only_in(facts: Facts | None, other: Facts | None) -> list[int]:
+    left = Counter(line.strip() for line in other.lines) if other else Counter()
+    numbers = []
+    for number, line in enumerate(facts.lines if facts else [], 1):
+        left[stripped := line.strip()] -= 1
+        if stripped and left[stripped] < 0:
+            numbers.append(number)
+    return numbers
+
+
+def _pair_renames(files: list[FileChange]) -> list[FileChange]:
+    deleted = {file.path: file.latest for file in files if file.new is None}
+    added = {file.path: file.latest for file in files if file.old is None}
+    if not deleted or not added:
+        return files
+    paired = [file for file in files if file.old and file.new]
+    for *_, old, new in sorted(_likely_renames(deleted, added), reverse=True):
+        if old in deleted and new in added:
+            paired.append(FileChange(deleted.pop(old), added.pop(new)))
+    paired += [FileChange(facts, None) for facts in deleted.values()]
+    paired += [FileChange(None, facts) for facts in added.values()]
+    return sorted(paired, key=lambda file: file.path)
+
+
+def _likely_renames(deleted: dict[str, Facts], added: dict[str, Facts]) -> Iterator[tuple[float, bool, str, str]]:
+    """Pairs of files that share half of their lines, with how alike they are and whether the name was kept."""
+    lines_of = {path: _distinct_lines(facts) for path, facts in added.items()}
+    holders = defaultdict(list)
+    for path, lines in lines_of.items():
+        for line in lines:
+            holders[line].append(path)
+    for old, facts in deleted.items():
+        lines = _distinct_lines(facts)
+        shared = Counter(path for line in lines if len(holders[line]) <= _COMMON_LINE for path in holders[line])
+        for new, _ in shared.most_common(_COMMON_LINE):
+            likeness = len(lines & lines_of[new]) / max(len(lines), len(lines_of[new]))
+            if likeness >= 0.5:
+                yield likeness, old.rpartition("/")[2] == new.rpartition("/")[2], old, new
+
+
+def _distinct_lines(facts: Facts) -> set[str]:
+    return {line.strip() for line in facts.lines} - {""}

@@ -1,0 +1,83 @@
+"""Runs rules under one policy. A rule that fails is an error in the verdict, and the others still run."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from interlock.model.errors import InterlockError
+from interlock.model.snapshot import Comparison
+from interlock.model.verdict import Failure, Level, Skipped, Verdict
+from interlock.policy.settings import Policy
+from interlock.rules import catalogue
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change
+    from interlock.codebase.checkout import Checkout
+    from interlock.languages.facts import Facts
+    from interlock.rules.rule import Fault, Rule
+
+    Reports = Iterable[Fault | Skipped | Failure]
+
+
+def judge(comparison: Comparison, policy: Policy, *, midway: bool = False) -> Verdict:
+    """`midway` is for a change that is still being made, in which the rules that wait only warn."""
+    from interlock.engine.scope import build_change
+
+    change, left_out = build_change(comparison, policy)
+    if not change.touched:
+        return left_out
+    return left_out.merged(examine(change, policy, catalogue.for_change(change, policy), midway=midway))
+
+
+def examine(change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway: bool = False) -> Verdict:
+    verdict = Verdict()
+    for rule in rules:
+        level = policy.level(rule.id, rule.level)
+        if level != "off":
+            run = partial(_run_on_change, rule, change, policy)
+            verdict = verdict.merged(_verdict_of(rule, run, "warn" if midway and rule.waits else level, policy, change))
+    return verdict
+
+
+def judge_command(command: str, checkout: "Checkout", policy: Policy) -> Verdict:
+    verdict = Verdict()
+    for rule in catalogue.for_command(command, policy):
+        assert rule.command is not None
+        run = partial(rule.command, command, checkout, policy)
+        verdict = verdict.merged(_verdict_of(rule, run, policy.level(rule.id), policy, None))
+    return verdict
+
+
+def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
+    if rule.scan is None:
+        return rule.compare(change, policy) if rule.compare else ()
+    from interlock.engine.subtract import new_faults
+
+    def reads(facts: "Facts") -> bool:
+        understood = not rule.languages or (facts.language is not None and facts.language.name in rule.languages)
+        return understood and not policy.leaves_out(rule.id, facts.path)
+
+    return new_faults(rule.scan, change, policy, reads)
+
+
+def _verdict_of(
+    rule: "Rule", run: Callable[[], "Reports"], level: Level, policy: Policy, change: "Change | None"
+) -> Verdict:
+    faults, skipped, errors = [], [], []
+    try:
+        for report in run():
+            if isinstance(report, Skipped):
+                skipped.append(report)
+            elif isinstance(report, Failure):
+                errors.append(report)
+            elif not (report.path and policy.leaves_out(rule.id, report.path)):
+                faults.append(report)
+    except InterlockError as error:
+        errors.append(Failure(f"{rule.id}: {error.message}", error.hint))
+    except RecursionError:
+        errors.append(Failure(f"{rule.id}: the code is nested too deeply to judge", "Flatten it."))
+    if not faults:
+        return Verdict(skipped=tuple(skipped), errors=tuple(errors))
+    from interlock.engine.findings import to_findings
+
+    return Verdict(tuple(to_findings(rule, faults, level, change)), (), tuple(skipped), tuple(errors))

@@ -1,0 +1,64 @@
+"""One version of one file, and all that can be read from it. Nothing is parsed until it is asked for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from interlock.languages.catalogue import Language, ending_of, language_of
+from interlock.languages.limits import is_binary, why_unreadable
+from interlock.model.errors import InterlockError
+from interlock.model.memo import Memo
+from interlock.model.text import decode
+
+if TYPE_CHECKING:
+    from interlock.languages.definitions import Definition
+    from interlock.languages.nodes import Node
+    from interlock.model.facts import Import
+
+
+class Facts(Memo):
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+        self.language: Language | None = language_of(path)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def is_binary(self) -> bool:
+        return is_binary(self.text)
+
+    @cached_property
+    def why_unreadable(self) -> str | None:
+        return why_unreadable(self.data, self.text, is_code=self.language is not None)
+
+    @property
+    def grammar(self) -> str:
+        return self.language.grammars[ending_of(self.path)] if self.language else ""
+
+    @cached_property
+    def root(self) -> "Node":
+        """The syntax tree, for this package's own use."""
+        from interlock.languages.nodes import parse
+
+        if self.why_unreadable:
+            raise InterlockError(f"{self.path} cannot be read: {self.why_unreadable}", "Split it, or `exclude` it.")
+        return parse(self.text, self.grammar)
+
+    @cached_property
+    def definitions(self) -> "list[Definition]":
+        from interlock.languages.definitions import read_definitions
+
+        return list(read_definitions(self.root, self.language.reader("definitions"))) if self.language else []
+
+    @cached_property
+    def imports(self) -> "list[Import]":
+        return list(self.language.reader("imports").read(self.root)) if self.language else []
+
+    def line_at(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""

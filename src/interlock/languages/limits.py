@@ -1,0 +1,34 @@
+"""Files that the parser is not given, because it would take minutes or gigabytes over them."""
+
+import re
+from itertools import accumulate
+
+from interlock.model.snapshot import MAX_FILE_BYTES
+
+MAX_LINE_CHARACTERS = 200_000
+MAX_NESTING = 1_000
+_DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+
+
+def why_unreadable(data: bytes, text: str, *, is_code: bool) -> str | None:
+    if len(data) > MAX_FILE_BYTES:
+        return f"larger than {MAX_FILE_BYTES // 1_000_000} MB"
+    if not is_code:
+        return None
+    if len(text) > MAX_LINE_CHARACTERS and max(map(len, text.split("\n"))) > MAX_LINE_CHARACTERS:
+        return f"has a line of over {MAX_LINE_CHARACTERS:,} characters"
+    if sum(map(text.count, "([{")) > MAX_NESTING and _nesting(text) > MAX_NESTING:
+        return f"nested over {MAX_NESTING:,} brackets deep"
+    if is_binary(text):
+        return "not text"
+    return None
+
+
+def is_binary(text: str) -> bool:
+    """A stray NUL in a string literal does not make source code binary."""
+    head = text[:8000]
+    return "\0" in head and sum(character < "\t" or character == "\ufffd" for character in head) * 100 > len(head)
+
+
+def _nesting(text: str) -> int:
+    return max(accumulate(map(_DEPTH.__getitem__, re.findall(r"[()\[\]{}]", text))))

@@ -1,0 +1,58 @@
+"""The parser, and the few things that every language does with its nodes."""
+
+from collections.abc import Iterable, Iterator
+
+from ast_grep_py import SgNode, SgRoot
+
+Node = SgNode
+COMMENTS = frozenset(("comment", "line_comment", "block_comment"))
+_STRINGS = frozenset(("string", "interpreted_string_literal", "raw_string_literal", "string_literal"))
+_PUNCTUATION_OF_STYLE = frozenset((",", ";", "(", ")", "\n", "\\\n"))
+
+
+def parse(text: str, grammar: str) -> Node:
+    return SgRoot(text, grammar).root()
+
+
+def find_kinds(node: Node, kinds: Iterable[str]) -> list[Node]:
+    """All nodes of these kinds, in the order of the text, in one pass."""
+    found = node.find_all(any=[{"kind": kind} for kind in kinds])
+    return [match for match in found if match.is_named()]  # a keyword can share its name with a kind
+
+
+def line_of(node: Node) -> int:
+    return node.range().start.line + 1
+
+
+def column_of(node: Node) -> int:
+    return node.range().start.column + 1
+
+
+def field_text(node: Node, name: str) -> str:
+    field = node.field(name)
+    return field.text() if field else ""
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, less comments."""
+    return [child for child in node.named_children() if child.kind() not in COMMENTS] if node else []
+
+
+def unquote(node: Node) -> str:
+    return node.text().lstrip("rRbBuU#").rstrip("#").strip("\"'`")
+
+
+def tokens(node: Node) -> Iterator[str]:
+    """The words of a node, less all that a formatter may change: comments, spacing, quotes, commas and parentheses."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        kind = current.kind()
+        if kind in _STRINGS:
+            yield f'"{unquote(current)}"'
+        elif kind in COMMENTS:
+            continue
+        elif children := current.children():
+            pending.extend(reversed(children))
+        elif (text := current.text()) not in _PUNCTUATION_OF_STYLE:
+            yield text

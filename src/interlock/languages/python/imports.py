@@ -1,0 +1,17 @@
+"""Python's `import` and `from … import`."""
+
+from collections.abc import Iterator
+
+from interlock.languages.nodes import Node, field_text, find_kinds, line_of
+from interlock.model.facts import Import
+
+
+def read(root: Node) -> Iterator[Import]:
+    for statement in find_kinds(root, ("import_statement", "import_from_statement")):
+        module = "".join(field_text(statement, "module_name").split())
+        entries = statement.field_children("name")
+        if module and not entries:
+            yield Import(module, "*", "", line_of(statement))
+        for entry in entries:
+            name, alias = field_text(entry, "name") or entry.text(), field_text(entry, "alias")
+            yield Import(module or name, name if module else "", alias or name, line_of(entry))

@@ -1,0 +1,67 @@
+"""A project's files at one moment, wherever they are kept."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from interlock.model.globs import matches_pathspec
+from interlock.model.verdict import Skipped
+
+MAX_FILE_BYTES = 4_000_000
+
+
+class Snapshot(Protocol):
+    """Paths are relative to the root and use `/`. Only regular files count: a link or a submodule is absent."""
+
+    def read(self, path: str) -> bytes | None:
+        """None if there is no such file. Stops one byte past `MAX_FILE_BYTES`, so that a reader can tell."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def paths(self) -> list[str]: ...
+
+    def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
+        """The files that hold any of the words. In a pattern such as `*.py`, `*` also matches `/`."""
+
+
+class Overlay:
+    """A snapshot with some files replaced, and with those given as None removed."""
+
+    def __init__(self, under: Snapshot | None, files: Mapping[str, bytes | None]) -> None:
+        self._under = under
+        self._files = files
+
+    def read(self, path: str) -> bytes | None:
+        if path in self._files or self._under is None:
+            return self._files.get(path)
+        return self._under.read(path)
+
+    def exists(self, path: str) -> bool:
+        if path in self._files or self._under is None:
+            return self._files.get(path) is not None
+        return self._under.exists(path)
+
+    def paths(self) -> list[str]:
+        own = [path for path, data in self._files.items() if data is not None]
+        return self._beside(own, self._under.paths() if self._under else [])
+
+    def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
+        own = [
+            path
+            for path, data in self._files.items()
+            if data and matches_pathspec(path, patterns) and any(word.encode() in data for word in words)
+        ]
+        return self._beside(own, self._under.grep(words, patterns) if self._under else [])
+
+    def _beside(self, own: list[str], under: list[str]) -> list[str]:
+        return sorted(own + [path for path in under if path not in self._files])
+
+
+class Comparison(NamedTuple):
+    """Two snapshots, and the paths at which they may differ."""
+
+    old: Snapshot
+    new: Snapshot
+    paths: Sequence[str]
+    root: str = ""
+    """The checkout's folder, where there is one."""
+    skipped: tuple[Skipped, ...] = ()

@@ -1,0 +1,58 @@
+"""A policy, as the rest of the program sees it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from interlock.model.globs import matches
+from interlock.model.verdict import Level
+
+POLICY_FILE = "interlock.toml"
+Table = Mapping[str, Any]
+
+
+class Catalogue(NamedTuple):
+    """What a policy may say about the built-in rules."""
+
+    recommended: Mapping[str, Level]
+    options: Callable[[str], Table]
+    """A rule's options with their defaults."""
+
+
+class Policy:
+    """The tables of `interlock.toml`, already validated, with defaults filled in."""
+
+    def __init__(self, document: Table, catalogue: Catalogue) -> None:
+        self.document = document
+        self.catalogue = catalogue
+        self.preset: str = document.get("preset", "recommended")
+        self.on_error: str = document.get("on_error", "block")
+        self.exclude: list[str] = document.get("exclude", [])
+        self.protect: list[str] = document.get("protect", [])
+        self.deny_commands: list[str] = document.get("deny_commands", [])
+        self.shield_dirs: list[str] = document.get("shield_dirs", [])
+        self.test_paths: list[str] = document.get("tests", {}).get("paths", [])
+        self.test_assertions: list[str] = document.get("tests", {}).get("assertions", [])
+        self.boundaries: list[Table] = document.get("boundary", [])
+        self.shields: list[Table] = document.get("shield", [])
+        self.checks: list[Table] = document.get("check", [])
+        self.consumers: list[Table] = document.get("consumer", [])
+
+    def level(self, rule: str, default: Level = "block") -> Level:
+        """`default` is for a rule that the policy itself defines."""
+        by_preset = "block" if self.preset == "strict" else self.catalogue.recommended.get(rule, default)
+        level: Level = self.setting(rule).get("level", by_preset)
+        return level
+
+    def option(self, rule: str, name: str) -> Any:
+        setting = self.setting(rule)
+        return setting[name] if name in setting else self.catalogue.options(rule)[name]
+
+    def setting(self, rule: str) -> Table:
+        """What `[rules]` says of a rule, in its long form."""
+        setting = self.document.get("rules", {}).get(rule, {})
+        return {"level": setting} if isinstance(setting, str) else setting
+
+    def leaves_out(self, rule: str, path: str) -> bool:
+        # The rules that guard the policy are not subject to its `exclude`, or that would be a way round them.
+        everywhere = [] if rule.startswith("policy/") else self.exclude
+        return matches(path, everywhere) or matches(path, self.setting(rule).get("exclude", []))

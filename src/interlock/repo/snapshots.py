@@ -1,0 +1,169 @@
+"""The files of a working tree, of the index, and of a revision."""
+
+import os
+import stat
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from interlock.model.errors import InterlockError
+from interlock.model.snapshot import MAX_FILE_BYTES
+from interlock.repo.git import Git, GitError, failure
+from interlock.repo.spawn import Child
+
+REGULAR_FILE = "100"  # how the modes 100644 and 100755 start
+# Each flag overrides a `grep.*` or `submodule.*` setting that would change the answer.
+_GREP = (
+    "grep",
+    "--files-with-matches",
+    "-z",
+    "--fixed-strings",
+    "--full-name",
+    "--no-color",
+    "--no-recurse-submodules",
+)
+
+
+class Disk:
+    """The working tree: tracked and untracked files, read raw so that no filter can alter them."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+
+    def read(self, path: str) -> bytes | None:
+        if not self.exists(path):
+            return None
+        try:
+            with open(os.path.join(self._git.folder, path), "rb") as file:
+                return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+        except OSError as error:
+            raise _unreadable(path, error) from error
+
+    def exists(self, path: str) -> bool:
+        try:
+            return stat.S_ISREG(os.lstat(os.path.join(self._git.folder, path)).st_mode)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return False
+        except OSError as error:
+            raise _unreadable(path, error) from error
+
+    def paths(self) -> list[str]:
+        return self._paths
+
+    def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
+        # `--untracked` alone leaves out tracked files that an ignore rule matches.
+        found = _grep(self._git, words, ["--untracked"], patterns)
+        if ignored := self._tracked_but_ignored:
+            found += [path for path in _grep(self._git, words, [], patterns) if path in ignored]
+        return sorted(set(found))
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        listed = self._git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return [path for path in sorted(set(listed)) if self.exists(path)]
+
+    @cached_property
+    def _tracked_but_ignored(self) -> set[str]:
+        return set(self._git.records("ls-files", "-z", "--cached", "--ignored", "--exclude-standard"))
+
+
+class Stored:
+    """A tree in git's object store, or the index where `tree` is None.
+
+    `known` gives the blob at each path that a diff listed. Git calls a lost object and an absent path alike
+    "missing", and this is how the first stays a failure.
+    """
+
+    def __init__(self, git: Git, tree: str | None, known: Mapping[str, str | None] | None = None) -> None:
+        self._git = git
+        self._tree = tree
+        self._known = known or {}
+        self._blobs = Blobs(git)
+
+    def read(self, path: str) -> bytes | None:
+        if path in self._known or "\n" in path or "\r" in path:
+            blob = self._known[path] if path in self._known else self._listing.get(path)
+            return self._blobs.require(blob, path) if blob else None
+        if path.startswith(("../", "./", "/")) or "\0" in path:
+            return None
+        data = self._blobs.find(f"{self._tree or ':0'}:{path}")
+        if data is None and "_listing" in self.__dict__ and path in self._listing:
+            return self._blobs.require(self._listing[path], path)
+        return data
+
+    def exists(self, path: str) -> bool:
+        return path in self._listing
+
+    def paths(self) -> list[str]:
+        return list(self._listing)
+
+    def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
+        found = _grep(self._git, words, [self._tree or "--cached"], patterns)
+        return [path.removeprefix(f"{self._tree}:") for path in found]
+
+    @cached_property
+    def _listing(self) -> dict[str, str]:
+        command, blob_field = (("ls-tree", "-r", "-z", self._tree), 2) if self._tree else (("ls-files", "-s", "-z"), 1)
+        entries = (record.split("\t", 1) for record in self._git.records(*command))
+        return {path: about.split()[blob_field] for about, path in entries if about.startswith(REGULAR_FILE)}
+
+
+class Blobs:
+    """Reads objects through one `git cat-file`, started on first use."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._child: Child | None = None
+        self._owner = 0
+
+    def __del__(self) -> None:
+        if self._child and self._owner == os.getpid():
+            self._child.close()
+
+    def require(self, blob: str, path: str) -> bytes:
+        data = self.find(blob)
+        if data is None:
+            raise GitError(f"git has lost the content of {path} (object {blob})", "Run `git fsck`, or fetch again.")
+        return data
+
+    def find(self, name: str) -> bytes | None:
+        child = self._reader()
+        try:
+            child.stdin.write(os.fsencode(name) + b"\n")
+            child.stdin.flush()
+        except BrokenPipeError:
+            raise failure(["cat-file"], child.stderr.read()) from None
+        header = child.stdout.readline()
+        if header.endswith((b" missing\n", b" submodule\n")):
+            return None
+        fields = header.split()
+        if len(fields) != 3 or not fields[2].isdigit():
+            child.stdin.close()
+            raise failure(["cat-file"], child.stderr.read())
+        data = _read_capped(child, int(fields[2]))
+        return data if fields[1] == b"blob" else None
+
+    def _reader(self) -> Child:
+        if self._child is None or self._owner != os.getpid():  # a forked worker must not share its parent's pipes
+            self._child, self._owner = self._git.start("cat-file", "--batch"), os.getpid()
+        return self._child
+
+
+def _read_capped(child: Child, size: int) -> bytes:
+    data = child.stdout.read(min(size, MAX_FILE_BYTES + 1))
+    left = size - len(data) + 1  # a newline ends each object
+    while left:
+        dropped = len(child.stdout.read(min(left, MAX_FILE_BYTES)))
+        if not dropped:
+            raise failure(["cat-file"], child.stderr.read())
+        left -= dropped
+    return data
+
+
+def _grep(git: Git, words: Sequence[str], where: Sequence[str], patterns: Sequence[str]) -> list[str]:
+    if not words:
+        return []
+    return git.records(*_GREP, *(f"-e{word}" for word in words), *where, "--", *patterns, allow=[1])
+
+
+def _unreadable(path: str, error: OSError) -> InterlockError:
+    return InterlockError(f"cannot read {path}: {error.strerror}", "Check the file's permissions.")

@@ -1,0 +1,75 @@
+"""What a rule is, and what it reports."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from interlock.model.verdict import Failure, Level, Skipped
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change
+    from interlock.codebase.checkout import Checkout
+    from interlock.codebase.tree import Tree
+    from interlock.languages.facts import Facts
+    from interlock.policy.settings import Policy
+
+    Compare = Callable[[Change, Policy], Iterable["Fault | Skipped | Failure"]]
+    Scan = Callable[[Facts, Tree, Policy], Iterable["Fault"]]
+    Screen = Callable[[str, Checkout, Policy], Iterable["Fault"]]
+
+
+class Fault(NamedTuple):
+    """What a rule saw. The engine gives it its level and its id."""
+
+    path: str
+    line: int
+    message: str
+    key: str
+    """What was found, in words that no shift, reformat or rewording changes. The id is made from it."""
+    column: int = 1
+    fix: str = ""
+    """Where this one has a better fix than the rule's."""
+    why: str = ""
+    in_old: bool = False
+    """The place no longer exists, so the line is the old file's."""
+    only_warns: bool = False
+    """Suspicion, not evidence: it never blocks, whatever the policy."""
+    excerpt: str | None = None
+    """What to show in place of the line itself."""
+
+
+class Example(NamedTuple):
+    """A change that the rule finds. It is shown on the rule's page, and tried by the tests."""
+
+    before: Mapping[str, str]
+    after: Mapping[str, str | None]
+    command: str = ""
+
+
+class Rule(NamedTuple):
+    """A check with its documentation. It has one of `compare`, `scan` and `command`."""
+
+    id: str
+    summary: str
+    """What it finds, in a line."""
+    why: str
+    fix: str
+    demand: str = ""
+    """What agents are told at the start, in a few words."""
+    finds: str = ""
+    """The detail for its page."""
+    cannot_see: str = ""
+    example: Example | None = None
+    languages: Sequence[str] = ()
+    """The names of the languages that it reads. None if it reads any file."""
+    options: Mapping[str, Any] = {}
+    """Each with its default."""
+    level: Level = "block"
+    """For a rule that the policy defines. A built-in rule's level is in its family's table."""
+    waits: bool = False
+    """A refactor passes through it, so it only warns until the turn ends."""
+    compare: "Compare | None" = None
+    """Reads both sides of the change."""
+    scan: "Scan | None" = None
+    """Reads one file. The engine runs it on both sides, and subtracts what was there by `key`."""
+    command: "Screen | None" = None
+    """Reads a command line."""

@@ -1,0 +1,31 @@
+"""Judges a change held in memory, with the real engine and no git."""
+
+from interlock.engine.judge import judge
+from interlock.gates.policies import policy_of
+from interlock.model.snapshot import Comparison, Overlay
+
+TOKEN_BREAK = "<<>>"  # keeps anything shaped like a credential out of the case files
+
+
+def encoded(files):
+    return {
+        path: content.replace(TOKEN_BREAK, "").encode() if isinstance(content, str) else content
+        for path, content in files.items()
+    }
+
+
+def comparison_of(before, after):
+    """`after` holds only what changed; None deletes."""
+    old = Overlay(None, encoded(before))
+    return Comparison(old, Overlay(old, encoded(after)), sorted(after))
+
+
+def verdict_on(before, after, policy=None, midway=False):
+    comparison = comparison_of(before | ({"interlock.toml": policy} if policy else {}), after)
+    return judge(comparison, policy_of(comparison.old), midway=midway)
+
+
+def findings_of(verdict, rule):
+    """The findings of one rule (`shield/secret`) or of one family (`tests`)."""
+    assert not verdict.errors
+    return [finding for finding in verdict.findings if f"{finding.rule}/".startswith(f"{rule}/")]
