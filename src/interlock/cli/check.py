@@ -10,7 +10,7 @@ import argparse
 
 from interlock.cli.report import print_verdict
 from interlock.cli.terminal import add_format, print_json
-from interlock.gates.review import review_range, review_uncommitted
+from interlock.gates.review import review
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Failure, Verdict
 from interlock.repo.repository import Repository
@@ -23,12 +23,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--staged", action="store_true", help="judge the index")
     what.add_argument("--base", metavar="REV", help="judge all since the merge base with REV")
     parser.add_argument("--head", metavar="REV", help="with --base: judge REV, not the working tree")
+    parser.add_argument("--run", action="store_true", help="also run the policy's checks and script shields")
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        verdict = _judge(arguments)
+        verdict = review(
+            Repository.here(), staged=arguments.staged, base=arguments.base, head=arguments.head, run=arguments.run
+        )
     except InterlockError as error:
         verdict = Verdict(errors=(Failure(error.message, error.hint),))
     if arguments.format == "json":
@@ -36,12 +39,3 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print_verdict(verdict)
     return EXIT_STATUS[verdict.outcome]
-
-
-def _judge(arguments: argparse.Namespace) -> Verdict:
-    if arguments.head is not None and arguments.base is None:
-        raise InterlockError("--head needs --base", "For one commit: --base REV^ --head REV")
-    repository = Repository.here()
-    if arguments.base is not None:
-        return review_range(repository, arguments.base, arguments.head)
-    return review_uncommitted(repository, staged=arguments.staged)

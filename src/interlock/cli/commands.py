@@ -7,7 +7,7 @@ Only the chosen one is imported, so a missing extra troubles no other command.
 import argparse
 from importlib import import_module
 
-from interlock import __version__
+from interlock.model.version import VERSION
 
 COMMANDS = {
     "init": "write the policy and wire git and the agents",
@@ -45,7 +45,7 @@ def dispatch(words: list[str]) -> int:
         epilog=EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"interlock {__version__}")
+    parser.add_argument("--version", action="version", version=f"interlock {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         # An abbreviated flag that works today would break when a later release adds a flag like it.

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from interlock.model.errors import InterlockError
+from interlock.model.errors import as_failure
+from interlock.model.verdict import Failure
 
 COULD_NOT_CHECK = 2
 INTERRUPTED = 130
@@ -23,6 +24,10 @@ EXTRA_OF_MODULE = {
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        if len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
+            from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
+
+            return serve(arguments[1])
         from interlock.cli.commands import dispatch
 
         return dispatch(arguments)
@@ -40,16 +45,9 @@ def main(arguments: list[str] | None = None) -> int:
         return COULD_NOT_CHECK
 
 
-def explain(error: Exception) -> InterlockError:
-    if isinstance(error, InterlockError):
-        return error
+def explain(error: Exception) -> Failure:
     if isinstance(error, ModuleNotFoundError) and (extra := EXTRA_OF_MODULE.get((error.name or "").split(".")[0])):
         from interlock.install.source import install_command
 
-        return InterlockError(f"this command needs the `{extra}` extra", f"Run: {install_command(extra)}")
-    if isinstance(error, OSError):
-        return InterlockError(str(error), "Check that the path exists, that you may use it and that the disk has room.")
-    return InterlockError(
-        f"interlock crashed: {type(error).__name__}: {error}",
-        "This is a bug. Run again with INTERLOCK_TRACEBACK=1 and report what it prints.",
-    )
+        return Failure(f"this command needs the `{extra}` extra", f"Run: {install_command(extra)}")
+    return as_failure(error)

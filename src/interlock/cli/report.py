@@ -5,7 +5,6 @@ import sys
 from typing import TextIO
 
 from interlock.cli.terminal import print_error
-from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding, Verdict
 
@@ -35,7 +34,7 @@ def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
         print(pen("dim", f"skipped: {skipped.path}: {skipped.reason}"), file=stream)
     stream.flush()
     for error in verdict.errors:
-        print_error(InterlockError(error.message, error.hint))
+        print_error(error)
     print(pen(verdict.outcome, summary(verdict)), file=stream)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable
+from interlock.model.verdict import Failure
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -30,7 +31,7 @@ def print_json(report: dict[str, object]) -> None:
     print(json.dumps({"version": 1, **report}, indent=2))
 
 
-def print_error(error: InterlockError) -> None:
+def print_error(error: InterlockError | Failure) -> None:
     print(f"error: {printable(error.message)}", file=sys.stderr)
     if error.hint:
         print(f"hint: {printable(error.hint)}", file=sys.stderr)

@@ -32,7 +32,7 @@ def new_faults(scan: "Scan", change: Change, policy: Policy, reads: Callable[[Fa
         for fault in scan(file.old, change.old, policy)
     ]
     # Equal faults cancel in any case. The closest likeness goes first so that the one left over is the one added.
-    for likeness in (_same_surroundings, _same_line, _same_file, _same_key):
+    for likeness in (_same_surroundings, _same_line, _same_file, _same_key, _same_alias):
         now, before = _unmatched(now, before, likeness), _unmatched(before, now, likeness)
     return [fault for fault, _, _ in now]
 
@@ -61,3 +61,7 @@ def _same_file(fault: Fault, path: str, facts: Facts) -> Hashable:
 
 def _same_key(fault: Fault, path: str, facts: Facts) -> Hashable:
     return fault.key
+
+
+def _same_alias(fault: Fault, path: str, facts: Facts) -> Hashable:
+    return (path, fault.alias) if fault.alias else fault.key

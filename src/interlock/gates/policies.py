@@ -1,21 +1,44 @@
 """Reads the policy of one side of a change."""
 
-from functools import lru_cache
+import re
+from contextlib import suppress
 
+from interlock.gates.state import State
+from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode
+from interlock.model.version import VERSION
 from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import CATALOGUE
 
+DEFAULT_POLICY = Policy({}, CATALOGUE)
+_CACHE = "policy.json"
 
-def policy_of(snapshot: Snapshot) -> Policy:
-    return _parse(snapshot.read(POLICY_FILE))
 
-
-@lru_cache(maxsize=8)
-def _parse(data: bytes | None) -> Policy:
+def policy_of(snapshot: Snapshot, cache: State | None = None) -> Policy:
+    """A hook passes a cache, since importing the TOML reader would be a fifth of its time."""
+    data = snapshot.read(POLICY_FILE)
     if data is None:
-        return Policy({}, CATALOGUE)
+        return DEFAULT_POLICY
+    source = [VERSION, decode(data)]
+    with suppress(InterlockError, OSError):  # the cache only saves time
+        if cache and (cached := cache.load(_CACHE)).get("source") == source:
+            return Policy(cached["document"], CATALOGUE)
     from interlock.policy.parse import parse
 
-    return parse(decode(data), CATALOGUE)
+    policy = parse(decode(data), CATALOGUE)
+    with suppress(OSError, TypeError):
+        if cache:
+            cache.save(_CACHE, {"source": source, "document": policy.document})
+    return policy
+
+
+def errors_block(repository: Repository | None) -> bool:
+    """The policy's `on_error`, read so that it holds even when the error is the policy."""
+    try:
+        text = decode(Disk(repository.git).read(POLICY_FILE) or b"") if repository else ""
+    except InterlockError:
+        return True
+    return "on_error" not in text or not re.search(r"""(?m)^[ \t]*on_error[ \t]*=[ \t]*["']warn["']""", text)

@@ -1,47 +1,58 @@
 """Judges a finished change: at commit, in CI, or because someone asked."""
 
-from collections.abc import Callable
+import os
 
-from interlock.engine.judge import judge
-from interlock.gates.policies import policy_of
+from interlock.gates.conflicts import judge_resolution
+from interlock.gates.judgement import pass_judgement
+from interlock.gates.occasion import Occasion
+from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
+from interlock.policy.settings import POLICY_FILE
 from interlock.repo import compare
-from interlock.repo.merges import Conflict, Files, starting_point
+from interlock.repo.merges import starting_point
 from interlock.repo.repository import Repository
-
-_LOSSES = ("tests/deleted", "tests/weakened", "tests/skipped")
-
-
-def review_uncommitted(repository: Repository, *, staged: bool) -> Verdict:
-    start = starting_point(repository)
-    comparison = (compare.index if staged else compare.working_tree)(repository, start.tree)
-    return _review_resolution(comparison, start.conflict, review) if start.conflict else review(comparison)
+from interlock.repo.snapshots import Disk
 
 
-def review_range(repository: Repository, base: str, head: str | None) -> Verdict:
-    """With no head, the branch and all that is not committed yet."""
+def check(
+    folder: str | os.PathLike[str] = ".",
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    head: str | None = None,
+    run: bool = False,
+) -> Verdict:
+    """Judge a change, as `interlock check` does. Raises `InterlockError` where there is no change to be had."""
+    return review(Repository.at(os.fspath(folder)), staged=staged, base=base, head=head, run=run)
+
+
+def review(repository: Repository, *, staged: bool, base: str | None, head: str | None, run: bool) -> Verdict:
+    if head is not None and base is None:
+        raise InterlockError("--head needs --base", "For one commit: --base REV^ --head REV")
+    if staged and base is not None:
+        raise InterlockError("--staged and --base name different changes", "Give one of them.")
+    if base is None:
+        return review_uncommitted(Occasion("check", repository, run), staged=staged)
     fork = repository.merge_base(base, head or "HEAD")
     if head is None:
-        return review(compare.working_tree(repository, fork))
-    return review(compare.revisions(repository, fork, repository.commit(head)))
+        return pass_judgement(compare.working_tree(repository, fork), Occasion("ci", repository, run))
+    return pass_judgement(compare.revisions(repository, fork, repository.commit(head)), Occasion("ci", repository, run))
 
 
-def review(comparison: Comparison) -> Verdict:
-    return judge(comparison, policy_of(comparison.old))
+def review_uncommitted(occasion: Occasion, *, staged: bool) -> Verdict:
+    start = starting_point(occasion.repository)
+    comparison = (compare.index if staged else compare.working_tree)(occasion.repository, start.tree)
+    if staged:
+        comparison = _with_untracked_policy(comparison, occasion.repository)
+    if start.conflict:
+        return judge_resolution(comparison, start.conflict, occasion)
+    return pass_judgement(comparison, occasion)
 
 
-def _review_resolution(comparison: Comparison, conflict: Conflict, judge: Callable[[Comparison], Verdict]) -> Verdict:
-    """Taking either side of a conflict is the resolver's right, unless it drops a check that one side added."""
-
-    def against(side: Files) -> Verdict:
-        paths = sorted({*comparison.paths, *side})
-        return judge(comparison._replace(old=Overlay(comparison.old, side), paths=paths))
-
-    ours, theirs = against(conflict.ours), against(conflict.theirs)
-    verdict = ours.merged(theirs)
-    one_sided = {finding.id for finding in ours.findings} ^ {finding.id for finding in theirs.findings}
-    losses = {finding.id for finding in verdict.findings if finding.id in one_sided and finding.rule in _LOSSES}
-    if losses:
-        losses -= {finding.id for finding in against(conflict.base).findings}
-    return verdict.without(one_sided - losses)
+def _with_untracked_policy(comparison: Comparison, repository: Repository) -> Comparison:
+    """The policy that `init --local` writes is in no commit, and holds for this person's commits all the same."""
+    policy = {POLICY_FILE: Disk(repository.git).read(POLICY_FILE)}
+    if policy[POLICY_FILE] is None or POLICY_FILE in comparison.paths or comparison.old.read(POLICY_FILE) is not None:
+        return comparison
+    return comparison._replace(old=Overlay(comparison.old, policy), new=Overlay(comparison.new, policy))

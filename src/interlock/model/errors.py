@@ -1,5 +1,7 @@
 """The one kind of failure that interlock explains to people."""
 
+from interlock.model.verdict import Failure
+
 
 class InterlockError(Exception):
     """Something could not be done. The message gives the cause and the hint the next step."""
@@ -11,3 +13,16 @@ class InterlockError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def as_failure(error: BaseException) -> Failure:
+    if isinstance(error, InterlockError):
+        return Failure(error.message, error.hint)
+    if isinstance(error, OSError):
+        return Failure(str(error), "Check that the path exists, that you may use it and that the disk has room.")
+    if isinstance(error, MemoryError):
+        return Failure("out of memory", "Judge a smaller change, or `exclude` its largest files.")
+    return Failure(
+        f"interlock crashed: {type(error).__name__}: {error}",
+        "This is a bug. Run again with INTERLOCK_TRACEBACK=1 and report what it prints.",
+    )

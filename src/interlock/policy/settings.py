@@ -7,6 +7,7 @@ from interlock.model.globs import matches
 from interlock.model.verdict import Level
 
 POLICY_FILE = "interlock.toml"
+CHECK_SECONDS = 300
 Table = Mapping[str, Any]
 
 
@@ -36,6 +37,11 @@ class Policy:
         self.shields: list[Table] = document.get("shield", [])
         self.checks: list[Table] = document.get("check", [])
         self.consumers: list[Table] = document.get("consumer", [])
+
+    @property
+    def seconds_for_checks(self) -> float:
+        """At worst each check runs now and before the turn, and the old tests against the new source and the old."""
+        return 4 * float(sum(check.get("timeout", CHECK_SECONDS) for check in self.checks))
 
     def level(self, rule: str, default: Level = "block") -> Level:
         """`default` is for a rule that the policy itself defines."""

@@ -1,13 +1,20 @@
-"""Where each agent keeps its hooks, and which of its events the gates need."""
+"""Where each agent keeps its hooks, which of its events the gates need, and the command that they run."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 APPROVALS_FOLDER = ".interlock/approved"
 STATE_FOLDER = "interlock"
 """Inside each worktree's git directory."""
 GIT_HOOK = "prepare-commit-msg"
-HOOK_FILES_OF_MANAGERS = (f".husky/{GIT_HOOK}",)
+HOOK_FILES_OF_MANAGERS = (f".husky/{GIT_HOOK}", f".githooks/{GIT_HOOK}")
 """Committed files in which a hook manager may hold the commit gate."""
+PROGRAM_SETTING = "interlock.program"
+"""The git setting that holds this machine's path to interlock, for a client whose PATH is short."""
+NOT_INSTALLED = (
+    "This repository is guarded by interlock, which is not installed here, so nothing is being checked. "
+    "Install it from its git URL or a checkout, then run: interlock init"
+)
 
 
 class Wiring(NamedTuple):
@@ -16,48 +23,80 @@ class Wiring(NamedTuple):
     """The file that a team commits."""
     personal: str
     """The file for one person. It is the shared one where the agent has no other."""
-    events: tuple[str, ...]
+    events: Mapping[str, str]
+    """Each event, with the tools to match. With no matcher it fires for all."""
+    stop: str = ""
+    """The event that ends a turn, which needs time for the checks."""
 
 
+_CLAUDE_TOOLS = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*"
+_CODEX_TOOLS = "Bash|apply_patch|Edit|Write|mcp__.*"
+_GEMINI_TOOLS = "run_shell_command|write_file|replace|mcp_.*"
 WIRING = {
     "claude": Wiring(
         "Claude Code",
         ".claude/settings.json",
         ".claude/settings.local.json",
-        (
-            "SessionStart",
-            "UserPromptSubmit",
-            "PreToolUse",
-            "PostToolUse",
-            "PostToolUseFailure",
-            "Stop",
-            "ConfigChange",
-        ),
+        dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure"), _CLAUDE_TOOLS)
+        | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "ConfigChange"), ""),
+        "Stop",
     ),
     "codex": Wiring(
         "Codex",
         ".codex/hooks.json",
         ".codex/hooks.json",
-        ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+        dict.fromkeys(("PreToolUse", "PostToolUse"), _CODEX_TOOLS)
+        | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop"), ""),
+        "Stop",
     ),
     "gemini": Wiring(
         "Gemini CLI",
         ".gemini/settings.json",
         ".gemini/settings.json",
-        ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
+        dict.fromkeys(("BeforeTool", "AfterTool"), _GEMINI_TOOLS)
+        | dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""),
+        "AfterAgent",
     ),
     "copilot": Wiring(
         "Copilot CLI",
         ".github/hooks/interlock.json",
         ".github/hooks/interlock.json",
-        ("sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "agentStop"),
+        dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
+        | dict.fromkeys(("sessionStart", "userPromptSubmitted", "agentStop"), ""),
+        "agentStop",
     ),
-    "opencode": Wiring("OpenCode", ".opencode/plugins/interlock.js", ".opencode/plugins/interlock.js", ()),
+    "opencode": Wiring("OpenCode", ".opencode/plugins/interlock.js", ".opencode/plugins/interlock.js", {}),
     "cursor": Wiring(
         "Cursor",
         ".cursor/hooks.json",
         ".cursor/hooks.json",
-        ("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "stop"),
+        dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
+        | dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "stop"), ""),
+        "stop",
     ),
 }
 WIRING_FILES = frozenset(path for wiring in WIRING.values() for path in (wiring.shared, wiring.personal))
+
+# The command is committed, so it names no path of one machine, and no script that a `cd` could lose.
+FIND_PROGRAM = (
+    f'interlock=$(command -v interlock || git -C "${{CLAUDE_PROJECT_DIR:-.}}" config {PROGRAM_SETTING}'
+    " || echo ~/.local/bin/interlock)"
+)
+COMMIT_GATE = f"""\
+{FIND_PROGRAM}
+if [ -x "$interlock" ]; then
+  "$interlock" hook git || exit 1
+else
+  echo "{NOT_INSTALLED}" >&2
+fi
+"""
+_NOTICE_KEYS = {"copilot": "additionalContext", "cursor": "user_message"}
+
+
+def hook_command(host: str) -> str:
+    notice = f'{{"{_NOTICE_KEYS.get(host, "systemMessage")}": "{NOT_INSTALLED}"}}'
+    return f'{FIND_PROGRAM}; [ -x "$interlock" ] && exec "$interlock" hook {host}; echo \'{notice}\''
+
+
+def calls_us(text: str, host: str) -> bool:
+    return "interlock" in text and f" hook {host}" in text

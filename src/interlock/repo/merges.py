@@ -5,7 +5,8 @@ import re
 from typing import NamedTuple
 
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import REGULAR_FILE, Blobs
+from interlock.repo.snapshots import BlobReader
+from interlock.repo.status import REGULAR_FILE
 
 _SCRATCH_IDENTITY = {
     f"GIT_{role}_{field}": value
@@ -83,7 +84,7 @@ def _merge(repository: Repository, ours: str, theirs: str) -> Start:
     entries = [(*about.split(), path) for about, path in (record.split("\t", 1) for record in unmerged if record)]
     if not entries:
         return Start(tree)
-    blobs = Blobs(repository.git)
+    blobs = BlobReader(repository.git)
     sides: list[Files] = [dict.fromkeys(entry[-1] for entry in entries) for _ in Conflict._fields]
     for mode, blob, stage, path in entries:
         if mode.startswith(REGULAR_FILE):

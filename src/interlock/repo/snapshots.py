@@ -9,8 +9,8 @@ from interlock.model.errors import InterlockError
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.repo.git import Git, GitError, failure
 from interlock.repo.spawn import Child
+from interlock.repo.status import REGULAR_FILE
 
-REGULAR_FILE = "100"  # how the modes 100644 and 100755 start
 # Each flag overrides a `grep.*` or `submodule.*` setting that would change the answer.
 _GREP = (
     "grep",
@@ -77,7 +77,7 @@ class Stored:
         self._git = git
         self._tree = tree
         self._known = known or {}
-        self._blobs = Blobs(git)
+        self._blobs = BlobReader(git)
 
     def read(self, path: str) -> bytes | None:
         if path in self._known or "\n" in path or "\r" in path:
@@ -107,7 +107,7 @@ class Stored:
         return {path: about.split()[blob_field] for about, path in entries if about.startswith(REGULAR_FILE)}
 
 
-class Blobs:
+class BlobReader:
     """Reads objects through one `git cat-file`, started on first use."""
 
     def __init__(self, git: Git) -> None:

@@ -35,6 +35,8 @@ class Fault(NamedTuple):
     """Suspicion, not evidence: it never blocks, whatever the policy."""
     excerpt: str | None = None
     """What to show in place of the line itself."""
+    alias: str = ""
+    """A second way to know an old fault in the same file once its text is edited, such as the function around it."""
 
 
 class Example(NamedTuple):

@@ -1,0 +1,36 @@
+"""The after gate: tells the agent, once, of each finding that a call has left on disk."""
+
+from functools import partial
+
+from interlock.gates.attribution import absorb
+from interlock.gates.checkouts import checkouts_of
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record
+from interlock.gates.session import Decision, Session, never_raising
+from interlock.gates.turn import Turn
+from interlock.model.verdict import Verdict
+
+
+def after_command(session: Session, command: str, call_id: str = "") -> Decision:
+    """Call when a command has ended, whether or not it failed."""
+    return decide("after", session, never_raising(partial(_judge, session, call_id or command)))
+
+
+def news_of(session: Session, turn: Turn) -> Verdict:
+    turn.settle()
+    turn.save()  # what the agent changed must be remembered even if judging it fails
+    verdict = judge_turn(turn.comparison(), occasion_of("after", session, turn))
+    news = verdict.without(set(turn.record.get("told", [])))
+    turn.record["told"] = [finding.id for finding in verdict.findings]
+    record("after", session, turn, news)
+    return news
+
+
+def _judge(session: Session, call: str) -> Verdict:
+    verdict = Verdict()
+    for repository in checkouts_of(session):
+        with Turn.open(repository, session.id) as turn:
+            if mark := turn.calls.pop(call, None):
+                changed, skipped = absorb(turn, mark)
+                verdict = verdict.merged(Verdict(skipped=tuple(skipped)))
+                verdict = verdict.merged(news_of(session, turn)) if changed else verdict
+    return verdict

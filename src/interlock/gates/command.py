@@ -1,0 +1,81 @@
+"""The command gate."""
+
+import os
+from functools import partial
+
+from interlock.engine.judge import judge_command
+from interlock.gates.checkouts import checkout_of
+from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
+from interlock.gates.marks import open_call
+from interlock.gates.policies import policy_of
+from interlock.gates.session import Decision, Session, never_raising
+from interlock.gates.state import State
+from interlock.gates.turn import Turn
+from interlock.model.snapshot import Comparison
+from interlock.model.verdict import Verdict
+from interlock.policy.settings import Policy
+from interlock.rules import shell
+
+
+def before_command(session: Session, command: str, call_id: str = "") -> Decision:
+    """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`."""
+    verdict = never_raising(partial(_judge, session, command, call_id or command))
+    if not verdict.errors:
+        return decide("command", session, verdict)
+    from interlock.gates.reading import only_reads_or_repairs
+
+    return decide("command", session, verdict, despite_errors=only_reads_or_repairs(command))
+
+
+def before_tool(session: Session, arguments: str, call_id: str = "") -> Decision:
+    """For a tool whose effect is unknown, such as an MCP server's: it can be judged only afterwards."""
+    return decide("command", session, never_raising(partial(_mark, session, arguments, call_id)), despite_errors=True)
+
+
+def _mark(session: Session, arguments: str, call_id: str) -> Verdict:
+    if repository := checkout_of(session):
+        with Turn.open(repository, session.id) as turn:
+            turn.settle()
+            open_call(turn, call_id or arguments, arguments)
+    return Verdict()
+
+
+def _judge(session: Session, command: str, call: str) -> Verdict:
+    repository = checkout_of(session)
+    if repository is None:
+        return Verdict()
+    with Turn.open(repository, session.id) as turn:
+        turn.settle()
+        open_call(turn, call, command)
+        # Inside the block, so that the mark is saved for a command that runs in spite of an error.
+        verdict = never_raising(partial(_screen, session, turn, command))
+        if verdict.blocking:
+            del turn.calls[call]
+    return verdict
+
+
+def _screen(session: Session, turn: Turn, command: str) -> Verdict:
+    so_far = turn.comparison()
+    policy = policy_of(so_far.old, State.of(turn.repository))
+    return _judge_in_full(session, turn, command, policy, so_far) if shell.concerned(command, policy) else Verdict()
+
+
+def _judge_in_full(session: Session, turn: Turn, command: str, policy: Policy, so_far: Comparison) -> Verdict:
+    from interlock.codebase.checkout import Checkout
+    from interlock.gates.judgement import honour_approvals
+    from interlock.gates.ownership import made_by_agent
+
+    occasion = occasion_of("command", session, turn)
+    checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
+    verdict = honour_approvals(judge_command(command, checkout, policy), so_far._replace(paths=()), occasion)
+    once = [approval.id for approval in verdict.approved]
+    proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policy)
+    if proposed:
+        outcome = judge_proposal(turn, proposed, occasion)
+        verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings
+    record("command", session, turn, verdict, proposed)
+    if once and not verdict.blocking:
+        from interlock.gates.approvals import Receipts
+
+        Receipts(turn.repository).spend(once)  # leave to run a command is leave to run it once
+    return verdict

@@ -1,0 +1,59 @@
+"""The commit gate: the index against HEAD, or against what git would make of a merge."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from interlock.gates.deciding import decide
+from interlock.gates.log import Log
+from interlock.gates.occasion import Occasion
+from interlock.gates.session import Decision, Session, never_raising
+from interlock.model.verdict import Verdict
+from interlock.repo.merges import is_clean_rebase_pick
+from interlock.repo.repository import Repository
+
+# What each agent leaves in the environment of its shell, and so of git's hooks.
+_AGENT_VARIABLES = {
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SESSION_ID": "codex",
+    "GEMINI_CLI": "gemini",
+    "COPILOT_CLI": "copilot",
+    "COPILOT_AGENT_SESSION_ID": "copilot",
+    "OPENCODE": "opencode",
+    "CURSOR_AGENT": "cursor",
+    "CLAUDECODE": "claude",
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "AI_AGENT": "agent",
+    "AGENT": "agent",
+}
+
+
+def agent_in_environment() -> str | None:
+    return next((agent for name, agent in _AGENT_VARIABLES.items() if os.environ.get(name)), None)
+
+
+def before_commit(session: Session) -> Decision:
+    """Judge what is staged. Git's own hook does this once `interlock init` has wired it."""
+    return _decide(session, lambda: Repository.at(os.fspath(session.folder)))
+
+
+def in_git_hook() -> Decision:
+    return _decide(Session(".", "", agent_in_environment() or "person"), Repository.here)
+
+
+def _decide(session: Session, find: Callable[[], Repository]) -> Decision:
+    return decide("commit", session, never_raising(partial(_judge, session, find)))
+
+
+def _judge(session: Session, find: Callable[[], Repository]) -> Verdict:
+    repository = find()
+    if is_clean_rebase_pick(repository):
+        return Verdict()
+    from interlock.gates.review import review_uncommitted
+
+    verdict = review_uncommitted(Occasion("commit", repository, sandbox=session.sandbox), staged=True)
+    log = Log(repository)
+    log.record("commit", session.agent, session.id, verdict, None)
+    if verdict.outcome == "pass":
+        log.close((e.finding.id for e in log.entries() if e.gate == "commit" and e.fate == "left"), "repaired")
+    return verdict

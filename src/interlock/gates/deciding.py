@@ -1,0 +1,69 @@
+"""What the gates of an agent's turn share: judging the turn, and turning a verdict into a decision."""
+
+from collections.abc import Mapping
+
+from interlock.gates.checkouts import checkout_of
+from interlock.gates.occasion import Gate, Occasion
+from interlock.gates.policies import errors_block
+from interlock.gates.session import Decision, Session
+from interlock.gates.turn import Turn
+from interlock.model.snapshot import Comparison, Overlay
+from interlock.model.verdict import Verdict
+from interlock.policy.settings import POLICY_FILE
+
+Files = Mapping[str, bytes | None]
+_CONFLICT_MARKER = b"<<<<<<< "
+
+
+def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
+    return Occasion(gate, turn.repository, True, session.sandbox, session.id, turn.record.get("since"))
+
+
+def judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
+    if not comparison.paths:
+        return Verdict()
+    from interlock.gates.judgement import pass_judgement
+
+    marked = {path: data for path in comparison.paths if _CONFLICT_MARKER in (data := comparison.old.read(path) or b"")}
+    if marked:
+        from interlock.gates.conflicts import conflict_in, judge_resolution
+
+        if conflict := conflict_in(marked):
+            return judge_resolution(comparison, conflict, occasion)
+    return pass_judgement(comparison, occasion)
+
+
+def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
+    """Screen the proposal alone, which is fast. Confirm a finding against the whole turn before it counts."""
+    whole, so_far = turn.comparison(proposed), turn.comparison()
+    if not so_far.paths:
+        return judge_turn(whole, occasion)
+    if POLICY_FILE not in so_far.paths:
+        step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
+        # Nothing is approved on the strength of a screen, so it is judged as no session's.
+        screened = judge_turn(step, occasion._replace(session_id=None))
+        if not screened.findings and not screened.errors:
+            return screened
+    verdict = judge_turn(whole, occasion)
+    if not verdict.findings or POLICY_FILE in proposed:
+        return verdict
+    # An open finding must not stand in the way of its own repair, or of other work.
+    return verdict.without({finding.id for finding in judge_turn(so_far, occasion).findings})
+
+
+def decide(gate: Gate, session: Session, verdict: Verdict, *, despite_errors: bool = False) -> Decision:
+    if not verdict.findings and not verdict.errors:
+        return Decision(verdict=verdict)
+    from interlock.gates.messages import for_agent, for_person
+
+    strict = not despite_errors and errors_block(checkout_of(session))
+    allowed = not verdict.blocking and not (verdict.errors and strict)
+    return Decision(allowed, for_agent(gate, verdict, allowed), for_person(Verdict(errors=verdict.errors)), verdict)
+
+
+def record(gate: Gate, session: Session, turn: Turn, verdict: Verdict, proposed: Files | None = None) -> None:
+    if verdict.blocking or verdict.approved:
+        from interlock.gates.log import Log
+
+        Log(turn.repository).record(gate, session.agent, session.id, verdict, turn.comparison(proposed))
+        turn.record["open"] = sorted({*turn.record.get("open", []), *(finding.id for finding in verdict.blocking)})

@@ -1,0 +1,73 @@
+"""Judges a comparison by the stricter of its two policies, and lets through what a person has approved."""
+
+from interlock.engine.judge import examine, judge
+from interlock.engine.scope import build_change
+from interlock.gates.occasion import Occasion
+from interlock.gates.policies import DEFAULT_POLICY, policy_of
+from interlock.gates.state import State
+from interlock.model.errors import InterlockError
+from interlock.model.snapshot import Comparison
+from interlock.model.verdict import Skipped, Verdict
+from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.policy.wiring import APPROVALS_FOLDER
+
+
+def pass_judgement(comparison: Comparison, occasion: Occasion) -> Verdict:
+    base, own = _policies(comparison, occasion)
+    verdict = judge(comparison, base, midway=occasion.midway)
+    trusted = base
+    if own.document != base.document:
+        about_policy = _only_about_policy(verdict)
+        under_own = judge(comparison, own, midway=occasion.midway)
+        if _all_approved(about_policy, comparison, occasion):
+            verdict, trusted = about_policy.merged(under_own), own
+        else:
+            verdict = verdict.merged(under_own)
+            trusted = own if base is DEFAULT_POLICY else base
+            verdict = verdict.merged(Verdict(skipped=_untrusted_commands(trusted, own)))
+    return honour_approvals(verdict.merged(_run_commands(comparison, trusted, occasion)), comparison, occasion)
+
+
+def honour_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
+    if not verdict.findings and not any(path.startswith(f"{APPROVALS_FOLDER}/") for path in comparison.paths):
+        return verdict
+    from interlock.gates.honouring import honour
+
+    return honour(verdict, comparison, occasion)
+
+
+def _policies(comparison: Comparison, occasion: Occasion) -> tuple[Policy, Policy]:
+    """The base's and the change's own. A change may repair a base policy that does not load."""
+    own = policy_of(comparison.new, State.of(occasion.repository) if occasion.midway else None)
+    if POLICY_FILE not in comparison.paths:
+        return own, own
+    try:
+        return policy_of(comparison.old), own
+    except InterlockError:
+        return DEFAULT_POLICY, own
+
+
+def _only_about_policy(verdict: Verdict) -> Verdict:
+    return Verdict(tuple(f for f in verdict.findings if f.path == POLICY_FILE and f.rule.startswith("policy/")))
+
+
+def _all_approved(about_policy: Verdict, comparison: Comparison, occasion: Occasion) -> bool:
+    honoured = honour_approvals(about_policy, comparison, occasion)
+    return bool(honoured.approved) and not _only_about_policy(honoured).blocking
+
+
+def _untrusted_commands(trusted: Policy, own: Policy) -> tuple[Skipped, ...]:
+    known = {table.get("run") for table in (*trusted.checks, *trusted.shields)}
+    new = [table["run"] for table in (*own.checks, *own.shields) if "run" in table and table["run"] not in known]
+    return tuple(
+        Skipped(POLICY_FILE, f"`{command}` was not run: the base's policy does not have it") for command in new
+    )
+
+
+def _run_commands(comparison: Comparison, policy: Policy, occasion: Occasion) -> Verdict:
+    if occasion.midway and not any("run" in shield for shield in policy.shields):
+        return Verdict()
+    from interlock.gates.project_commands import rules_that_run
+
+    change, _ = build_change(comparison, policy)
+    return examine(change, policy, rules_that_run(change, policy, occasion)) if change.touched else Verdict()

@@ -1,0 +1,118 @@
+"""The decision log: what was blocked, and what became of it. One JSON object a line, with secrets masked."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from interlock.gates.state import FORMAT_VERSION, State
+from interlock.model.secrets import mask
+from interlock.model.snapshot import Comparison
+from interlock.model.text import decode
+from interlock.model.verdict import Finding, Verdict
+from interlock.repo.repository import Repository
+
+Fate = Literal["left", "repaired", "approved"]
+MAX_BYTES = 2_000_000
+MAX_SECONDS = 90 * 24 * 3600
+_FILE = "log.jsonl"
+_LOST_CHARACTERS = 8_000
+_LOST_LINES = 200
+_MAX_FINDINGS_A_DECISION = 1_000
+
+
+class Entry(NamedTuple):
+    """One finding, from the latest time that it blocked."""
+
+    finding: Finding
+    time: float
+    gate: str
+    agent: str
+    session: str
+    fate: Fate
+    times_blocked: int
+    lost: str
+    """What the change took out of the file, from the finding's line on."""
+    reason: str = ""
+
+
+class Log:
+    def __init__(self, repository: Repository) -> None:
+        self._state = State.of(repository)
+
+    def record(self, gate: str, agent: str, session: str, verdict: Verdict, comparison: Comparison | None) -> None:
+        place = {"event": "blocked", "gate": gate, "agent": agent, "session": session}
+        events: list[dict[str, Any]] = [
+            {**place, "finding": finding._asdict(), "lost": _lost_text(finding, comparison)}
+            for finding in verdict.blocking[:_MAX_FINDINGS_A_DECISION]
+        ]
+        events += [{"event": "approved", "id": each.id, "reason": mask(each.reason)} for each in verdict.approved]
+        self._append(events)
+
+    def close(self, finding_ids: Iterable[str], fate: Fate) -> None:
+        self._append([{"event": fate, "id": finding_id} for finding_id in sorted(finding_ids)])
+
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        entries: dict[str, Entry] = {}
+        for event in self._events():
+            if event["event"] == "blocked":
+                finding = Finding(**event["finding"])
+                earlier = entries.pop(finding.id, None)
+                place = (event[key] for key in ("time", "gate", "agent", "session"))
+                times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")
+                entries[finding.id] = Entry._make((finding, *place, "left", times + 1, event["lost"] or lost, ""))
+            elif (entry := entries.get(event["id"])) and entry.fate != "approved":
+                entries[event["id"]] = entry._replace(fate=event["event"], reason=event.get("reason", ""))
+        return list(entries.values())
+
+    def _events(self) -> Iterator[dict[str, Any]]:
+        lines = self._state.read(_FILE).splitlines() if _FILE in self._state.names() else []
+        for line in lines:
+            try:
+                event = json.loads(line)
+            except ValueError:
+                continue  # a write that was cut off
+            if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
+                yield event
+
+    def _append(self, events: list[dict[str, Any]]) -> None:
+        if not events:
+            return
+        stamped = [{"version": FORMAT_VERSION, "time": round(time.time(), 3), **event} for event in events]
+        with self._state.locked():
+            with open(self._state.path(_FILE), "a+b") as file:
+                file.seek(max(file.tell() - 1, 0))
+                after_torn_line = b"" if file.read(1) in (b"", b"\n") else b"\n"
+                file.write(after_torn_line + _as_lines(stamped))
+                size = file.tell()
+            if size > MAX_BYTES:
+                newest = _as_lines(self._events())[-MAX_BYTES // 2 :]
+                self._state.write(_FILE, newest.partition(b"\n")[2] if len(newest) == MAX_BYTES // 2 else newest)
+
+
+def _as_lines(events: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(event) + "\n" for event in events).encode()
+
+
+def _lost_text(finding: Finding, comparison: Comparison | None) -> str:
+    """The old file from just above the finding, to where it and the new one agree for good."""
+    if comparison is None or not finding.rule.startswith("tests/"):
+        return ""
+    old, new = (decode(side.read(finding.path) or b"").splitlines() for side in (comparison.old, comparison.new))
+    start = _common_length(old, new)
+    end = len(old) - _common_length(old[start:][::-1], new[start:][::-1])
+    if end <= start:
+        return ""
+    start = max(start, finding.line - 10) if end - start > _LOST_LINES else start
+    # Tests look alike, so the differing lines can start or end inside one. Blank lines are the nearest edges.
+    while start > 0 and old[start - 1].strip():
+        start -= 1
+    while end < len(old) and old[end - 1].strip() and old[end].strip():
+        end += 1
+    return mask("\n".join(old[start:end][:_LOST_LINES]))[:_LOST_CHARACTERS].strip("\n")
+
+
+def _common_length(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))

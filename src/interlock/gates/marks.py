@@ -1,0 +1,74 @@
+"""A mark is the state of the checkout just before a shell call, from which to tell what the call changed."""
+
+import os
+import time
+from typing import Any
+
+from interlock.gates.turn import Turn
+from interlock.languages.catalogue import language_of
+from interlock.policy.settings import POLICY_FILE
+from interlock.policy.wiring import GIT_HOOK, WIRING_FILES
+from interlock.repo.status import status
+
+Mark = dict[str, Any]
+NOT_KEPT = ""
+MAX_COPIES = 2_000
+MAX_COPIED_BYTES = 64_000_000
+_MAX_OPEN_CALLS = 64
+_COMMAND_CHARACTERS = 20_000
+# Git may ignore these, or be told not to look at them.
+WATCHED = (POLICY_FILE, *sorted(WIRING_FILES), f".git/hooks/{GIT_HOOK}")
+_IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
+
+
+def open_call(turn: Turn, call: str, command: str) -> None:
+    head, dirty = status(turn.repository)
+    for path, entry in turn.paths.items():
+        if path not in dirty and entry["stamp"] and path not in WATCHED:
+            entry["own"] = True  # it is all committed, so whatever the agent adds next is its own
+    turn.record["dirty"] = _copy_uncommitted(turn, {*dirty, *WATCHED})
+    turn.calls[call] = {
+        "command": command[:_COMMAND_CHARACTERS],
+        "time": time.time(),
+        "head": head,
+        "start": starting_tree(turn, head),
+        "stashes": stashes_if_named(turn, command),
+        "dirty": turn.record["dirty"],
+        "baseline": {path: entry["before"] for path, entry in turn.paths.items()},
+    }
+    for stale in list(turn.calls)[:-_MAX_OPEN_CALLS]:
+        del turn.calls[stale]
+
+
+def starting_tree(turn: Turn, head: str | None) -> str | None:
+    """HEAD, or what git has made of a merge or pick that is not committed yet."""
+    if head is None or not any(os.path.exists(os.path.join(turn.repository.git_dir, name)) for name in _IN_PROGRESS):
+        return head
+    from interlock.repo.merges import starting_point
+
+    return starting_point(turn.repository).tree
+
+
+def stashes_if_named(turn: Turn, command: str) -> list[str]:
+    if "stash" not in command:
+        return []
+    from interlock.repo.history import stashes
+
+    return stashes(turn.repository)
+
+
+def _copy_uncommitted(turn: Turn, paths: set[str]) -> dict[str, list[Any]]:
+    """Git can give back any other file. A file is copied once for each change, and code first if there are too many."""
+    earlier = turn.record.get("dirty", {})
+    copies: dict[str, list[Any]] = {}
+    count = size = 0
+    for path in sorted(paths, key=lambda path: (path not in WATCHED, language_of(path) is None, path.count("/"), path)):
+        stamp = turn.stamp(path)
+        count, size = count + 1, size + (stamp[0] if stamp else 0)
+        if path in earlier and earlier[path][0] == stamp:
+            copies[path] = earlier[path]
+        elif stamp is None or (count <= MAX_COPIES and size <= MAX_COPIED_BYTES):
+            copies[path] = [stamp, turn.keep(turn.disk.read(path)) if stamp else None]
+        else:
+            copies[path] = [stamp, NOT_KEPT]
+    return copies

@@ -1,0 +1,82 @@
+"""What a gate says. An agent is told the place, the rule, the fix and the reason, and never how to switch it off."""
+
+from collections import Counter
+
+from interlock.gates.occasion import Gate
+from interlock.model.text import printable
+from interlock.model.verdict import Finding, Verdict
+
+MAX_BYTES = 2000
+SENT_BACK = "interlock: your turn is not finished."
+_LINE_CHARACTERS = 1200
+_HEADLINES = {
+    "write": "interlock denied this edit. Nothing was written.",
+    "command": "interlock denied this command. It was not run.",
+    "after": "interlock: that call broke a rule. Repair it before you go on.",
+    "stop": f"{SENT_BACK} Repair this, or tell the user why it should stand.",
+    "commit": "interlock rejected this commit.",
+}
+_UNCHECKED = "interlock could not check this. Mend the cause if you can, or tell the user."
+_WARNING = "interlock let this through, with a warning."
+
+
+def for_agent(gate: Gate, verdict: Verdict, allowed: bool) -> str:
+    lines = [_WARNING if allowed else _HEADLINES[gate] if verdict.blocking or gate == "stop" else _UNCHECKED]
+    lines += [_clip(f"could not check: {error.message} {error.hint}") for error in verdict.errors[:2]]
+    findings = list(verdict.findings)
+    lost = next((finding for finding in verdict.blocking if finding.rule in ("tests/deleted", "tests/weakened")), None)
+    footer = [f"`interlock log {lost.id}` prints the text that was lost."] if lost and gate in ("after", "stop") else []
+    # Show as many findings as fit, one of each rule before a second of any.
+    shown: list[Finding] = []
+    for finding in _by_turns(findings):
+        if shown and _size([*lines, *_groups([*shown, finding]), *footer]) > MAX_BYTES - 60:
+            break
+        shown.append(finding)
+    if len(shown) < len(findings):
+        footer.append(f"… and {len(findings) - len(shown)} more. `interlock check` lists them.")
+    return printable("\n".join([*lines, *_groups(shown), *footer])).encode()[:MAX_BYTES].decode(errors="ignore")
+
+
+def for_person(verdict: Verdict) -> str:
+    lines = [f"interlock could not check: {error.message} {error.hint}" for error in verdict.errors[:3]]
+    if verdict.blocking:
+        lines.append("interlock: the agent ended its turn with these findings open:")
+        lines += [f"  {finding.rule} {_place(finding)}" for finding in verdict.blocking[:8]]
+        lines += [f"  … and {len(verdict.blocking) - 8} more"] if len(verdict.blocking) > 8 else []
+        lines.append("Ask it to repair them, or let them stand with `interlock approve`.")
+    return printable("\n".join(_clip(line) for line in lines))
+
+
+def _by_turns(findings: list[Finding]) -> list[Finding]:
+    seen: Counter[str] = Counter()
+    rank = {}
+    for finding in findings:
+        seen[finding.rule] += 1
+        rank[finding.id] = (finding.level != "block", seen[finding.rule])
+    return sorted(findings, key=lambda finding: rank[finding.id])
+
+
+def _groups(findings: list[Finding]) -> list[str]:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.rule, finding.level), []).append(finding)
+    lines = []
+    for (rule, level), group in groups.items():
+        lines += ["", rule if level == "block" else f"{rule} (warning)"]
+        lines += [_clip(f"  {_place(finding)}") for finding in group]
+        lines += [_clip(f"  fix: {fix}") for fix in dict.fromkeys(finding.fix for finding in group) if fix]
+        lines += [_clip(f"  why: {why}") for why in dict.fromkeys(finding.why for finding in group) if why]
+    return lines
+
+
+def _place(finding: Finding) -> str:
+    place = f"{finding.path}:{finding.line}: " if finding.path else ""
+    return f"{place}{finding.message} [{finding.id}]"
+
+
+def _clip(line: str) -> str:
+    return line.rstrip() if len(line) <= _LINE_CHARACTERS else line[:_LINE_CHARACTERS] + "…"
+
+
+def _size(lines: list[str]) -> int:
+    return len(printable("\n".join(lines)).encode())

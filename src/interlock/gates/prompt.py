@@ -1,0 +1,83 @@
+"""The user's prompt starts a turn, and so a new baseline."""
+
+import os
+import time
+from functools import partial
+
+from interlock.gates.checkouts import checkouts_of
+from interlock.gates.deciding import judge_turn, occasion_of
+from interlock.gates.messages import for_person
+from interlock.gates.ownership import made_by_agent
+from interlock.gates.session import Decision, Session, never_raising
+from interlock.gates.state import State
+from interlock.gates.stop import close_findings
+from interlock.gates.turn import SESSIONS, Turn
+from interlock.model.verdict import Verdict
+from interlock.repo.repository import Repository
+
+_SESSION_SECONDS = 14 * 24 * 3600
+_MAX_SESSIONS = 50
+
+
+def start_turn(session: Session) -> Decision:
+    """Call for each prompt of the user's. A path with an open finding keeps its old baseline."""
+    verdict = never_raising(partial(_start_everywhere, session))
+    return Decision(notice=for_person(verdict), verdict=verdict)
+
+
+def _start_everywhere(session: Session) -> Verdict:
+    from interlock.gates.approvals import Receipts
+
+    for repository in checkouts_of(session):
+        with Turn.open(repository, session.id) as turn:
+            _start(session, turn)
+        Receipts(repository).set_in_advance(session.id, [])
+        _forget_old_sessions(repository)
+    return Verdict()
+
+
+def _start(session: Session, turn: Turn) -> None:
+    turn.calls.clear()
+    turn.settle()
+    own = made_by_agent(turn)
+    still_open = _paths_with_open_findings(session, turn)
+    for path, entry in list(turn.paths.items()):
+        entry.pop("expected", None)
+        if path not in still_open:
+            entry["before"] = entry["left"]
+            if path not in own:
+                del turn.paths[path]
+    turn.record.update(changes=0, returns=[])
+    if not still_open:
+        turn.record.update(since=turn.repository.head(), told=[], stashed={})
+
+
+def _paths_with_open_findings(session: Session, turn: Turn) -> set[str]:
+    """A finding can rest on other paths than its own, such as the file that a test was moved to. Then all stay."""
+    comparison = turn.comparison()
+    occasion = occasion_of("stop", session, turn)._replace(run=False)
+    verdict = never_raising(partial(judge_turn, comparison, occasion))
+    if verdict.errors:
+        return set(comparison.paths)
+    close_findings(session, turn, verdict)
+    paths = {finding.path for finding in verdict.blocking}
+    alone = judge_turn(turn.comparison(only=paths), occasion)
+    return paths if {f.id for f in alone.blocking} == {f.id for f in verdict.blocking} else set(comparison.paths)
+
+
+def _forget_old_sessions(repository: Repository) -> None:
+    sessions = State.of(repository, SESSIONS)
+    used = sorted(((_last_used(sessions.path(name)), name) for name in sessions.names()), reverse=True)
+    for number, (when, name) in enumerate(used):
+        idle = time.time() - when
+        if idle > _SESSION_SECONDS or (number >= _MAX_SESSIONS and idle > 3600):
+            import shutil
+
+            shutil.rmtree(sessions.path(name), ignore_errors=True)
+
+
+def _last_used(folder: str) -> float:
+    try:
+        return os.path.getmtime(folder)
+    except FileNotFoundError:  # another hook has just removed it
+        return 0

@@ -1,0 +1,95 @@
+"""The stop gate: judges all that the agent changed in its turn, and sends it back at most three times."""
+
+from functools import partial
+
+from interlock.gates.attribution import absorb
+from interlock.gates.checkouts import checkout_of, checkouts_of
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record
+from interlock.gates.policies import DEFAULT_POLICY, policy_of
+from interlock.gates.session import Decision, Session, never_raising
+from interlock.gates.turn import Turn
+from interlock.model.errors import InterlockError
+from interlock.model.verdict import Verdict
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+
+MAX_RETURNS = 3
+_OWN_SECONDS = 60
+
+
+def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
+    """When it gives up, the decision is `allowed` with a `notice`, and its verdict still holds the findings.
+
+    `sent_back_before` is the host's own word, which ends the loop even if interlock's state cannot be written.
+    """
+    verdict = never_raising(partial(_judge_everywhere, session))
+    decision = decide("stop", session, verdict)
+    if decision.allowed:
+        return decision._replace(message="")
+    try:
+        send_back = _may_send_back(session)
+    except Exception:  # the verdict reports the same fault
+        send_back = not sent_back_before
+    if send_back:
+        return decision
+    from interlock.gates.messages import for_person
+
+    return Decision(notice=for_person(verdict), verdict=verdict)
+
+
+def seconds_to_stop(session: Session) -> float:
+    """Long enough for each check to use all of its time."""
+    repository = checkout_of(session)
+    try:
+        policy = policy_of(Disk(repository.git)) if repository else DEFAULT_POLICY
+    except InterlockError:  # the gate itself reports it
+        policy = DEFAULT_POLICY
+    return _OWN_SECONDS + policy.seconds_for_checks
+
+
+def _judge_everywhere(session: Session) -> Verdict:
+    verdict = Verdict()
+    for repository in checkouts_of(session):
+        verdict = verdict.merged(_judge(session, repository))
+    return verdict
+
+
+def _judge(session: Session, repository: Repository) -> Verdict:
+    with Turn.open(repository, session.id) as turn:
+        for mark in turn.calls.values():
+            absorb(turn, mark, confirmed=False)
+        turn.settle()
+        comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
+        # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.
+        occasion = occasion._replace(run=bool(turn.record.get("changes")))
+    verdict = judge_turn(comparison, occasion)  # checks take long, so the lock is not held
+    with Turn.open(repository, session.id) as turn:
+        record("stop", session, turn, verdict)
+        if not verdict.errors:
+            close_findings(session, turn, verdict)
+    return verdict
+
+
+def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:
+    """Tell the log which of the session's findings the turn no longer has."""
+    standing = {finding.id for finding in verdict.blocking}
+    if repaired := set(turn.record.get("open", [])) - standing - {approval.id for approval in verdict.approved}:
+        from interlock.gates.log import Log
+
+        Log(turn.repository).close(repaired, "repaired")
+    turn.record["open"] = sorted(standing)
+
+
+def _may_send_back(session: Session) -> bool:
+    home, *others = checkouts_of(session)
+    changes = 0
+    for repository in others:
+        with Turn.open(repository, session.id) as turn:
+            changes += turn.record.get("changes", 0)
+    with Turn.open(home, session.id) as turn:
+        changes += turn.record.get("changes", 0)
+        returns = turn.record.setdefault("returns", [])
+        if len(returns) >= MAX_RETURNS or returns[-1:] == [changes]:
+            return False
+        returns.append(changes)
+    return True

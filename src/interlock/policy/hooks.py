@@ -1,0 +1,59 @@
+"""Reads interlock's own entries in an agent's hook settings."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from interlock.policy.wiring import calls_us
+
+
+class Hook(NamedTuple):
+    event: str
+    matcher: str
+    command: str
+    timeout: float | None
+    extras: frozenset[str]
+    """Any other keys, which may make it conditional or asynchronous."""
+
+
+_USUAL_KEYS = frozenset(("type", "name", "description", "command", "bash", "matcher", "timeout", "timeoutSec"))
+
+
+def our_hooks(text: str, host: str) -> list[Hook]:
+    """None from text that is not JSON: the agent reads no hooks from it either."""
+    return [hook for hook in _hooks(_settings(text)) if calls_us(hook.command, host)]
+
+
+def switches_hooks_off(text: str) -> bool:
+    settings = _settings(text)
+    gemini = [table for key in ("hooksConfig", "hooks") if isinstance(table := settings.get(key), dict)]
+    return bool(settings.get("disableAllHooks")) or any(
+        table.get("enabled") is False or "interlock" in json.dumps(table.get("disabled")) for table in gemini
+    )
+
+
+def _settings(text: str) -> dict[str, Any]:
+    try:
+        settings = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def _hooks(settings: dict[str, Any]) -> Iterator[Hook]:
+    events = settings.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for group in _tables(groups):
+            for entry in _tables(group.get("hooks", [group])):
+                timeout = entry.get("timeout", entry.get("timeoutSec"))
+                yield Hook(
+                    event,
+                    str(group.get("matcher", "")),
+                    str(entry.get("command", entry.get("bash", ""))),
+                    timeout if isinstance(timeout, int | float) else None,
+                    frozenset(entry) - _USUAL_KEYS,
+                )
+
+
+def _tables(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,57 @@
+"""Commits, the reflog and the stash."""
+
+import os
+from typing import NamedTuple
+
+from interlock.repo.repository import Repository
+
+_REFLOG_DEPTH = 1000
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+
+
+def newest_commits(repository: Repository, count: int) -> list[Commit]:
+    """Those with one parent: a merge holds other commits' work, and a first commit changes nothing."""
+    head = repository.commit("HEAD")
+    wanted = ("--min-parents=1", "--max-parents=1", f"--max-count={count}")
+    return _commits(repository.git.text("rev-list", "--no-commit-header", "--format=%H %s", *wanted, head, "--"))
+
+
+def moves_since(repository: Repository, commit: str | None) -> list[Commit]:
+    """Where HEAD has been since it was at `commit`, oldest first, each with the reflog's words for the move."""
+    log = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"--max-count={_REFLOG_DEPTH}")
+    moves = _commits(repository.git.text(*log, "HEAD", "--"))
+    count = next((number for number, move in enumerate(moves) if move.id == commit), 0 if commit else len(moves))
+    return moves[:count][::-1]
+
+
+def stashes(repository: Repository) -> list[str]:
+    """Newest first."""
+    return repository.git.text("stash", "list", "--format=%H").split()
+
+
+def is_ancestor(repository: Repository, commit: str, of: str) -> bool:
+    return repository.git.attempt("merge-base", "--is-ancestor", commit, of, allow=[1])[0] == 0
+
+
+def carry_over(repository: Repository, onto: bytes | None, old: bytes | None, new: bytes | None) -> bytes | None:
+    """Make the change from `old` to `new` in a third version too. Where the two disagree, `new` wins."""
+    if old == new:
+        return onto
+    if onto is None or old is None or new is None or onto in (old, new) or b"\0" in onto + old + new:
+        return new
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, name) for name in ("onto", "old", "new")]
+        for path, data in zip(paths, (onto, old, new), strict=True):
+            with open(path, "wb") as file:
+                file.write(data.replace(b"\r\n", b"\n"))
+        return repository.git.output("merge-file", "--stdout", "--theirs", *paths)
+
+
+def _commits(text: str) -> list[Commit]:
+    return [Commit(*line.partition(" ")[::2]) for line in text.split("\n") if line]
