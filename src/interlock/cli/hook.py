@@ -1,0 +1,48 @@
+"""What the agents and git call. It reads the host's payload from stdin, and answers in the host's own protocol.
+
+`interlock init` wires it, and `interlock doctor` tries it."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from interlock.hosts.respond import HOSTS, respond
+from interlock.model.errors import InterlockError
+
+if TYPE_CHECKING:
+    import argparse
+
+
+def configure(parser: "argparse.ArgumentParser") -> None:
+    parser.add_argument("host", choices=(*HOSTS, "git"))
+
+
+def run(arguments: "argparse.Namespace") -> int:
+    return serve(arguments.host)
+
+
+def serve(host: str) -> int:
+    if host == "git":
+        return _commit_gate()
+    if host not in HOSTS:
+        raise InterlockError(f"unknown host `{host}`", f"The hosts are {', '.join(HOSTS)} and git.")
+    answer = respond(host, sys.stdin.buffer.read())
+    for text, stream in ((answer.stdout, sys.stdout), (answer.stderr, sys.stderr)):
+        if text:
+            print(text, file=stream)
+    return answer.status
+
+
+def _commit_gate() -> int:
+    from interlock.cli.report import print_verdict
+    from interlock.gates.commit import agent_in_environment, in_git_hook
+
+    decision = in_git_hook()
+    verdict = decision.verdict
+    if agent_in_environment():
+        print(decision.message, end="\n" if decision.message else "", file=sys.stderr)
+    elif verdict.findings or verdict.errors:
+        print_verdict(verdict, sys.stderr)
+        if not decision.allowed:
+            advice = " If a finding should stand, run `interlock approve`." if verdict.blocking else ""
+            print(f"interlock rejected this commit.{advice}", file=sys.stderr)
+    return 0 if decision.allowed else 1

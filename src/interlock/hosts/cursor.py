@@ -1,0 +1,56 @@
+"""Cursor. Built from its documentation, and not run against the client."""
+
+import json
+
+from interlock.gates.session import Decision
+from interlock.hosts.event import Event, Kind, Opaque, Payload, Replace, Reply, Shell, Tool, Write, optional_text, text
+
+_KINDS: dict[str, Kind] = {
+    "sessionstart": "start",
+    "beforesubmitprompt": "prompt",
+    "userpromptsubmit": "prompt",
+    "pretooluse": "before",
+    "posttooluse": "after",
+    "posttoolusefailure": "after",
+    "stop": "stop",
+}
+
+
+def read(payload: Payload) -> Event:
+    name = text(payload, "hook_event_name")
+    kind = _KINDS.get(name.lower(), "other")
+    roots = payload.get("workspace_roots") or [""]
+    return Event(
+        "other" if kind == "stop" and payload.get("status") == "aborted" else kind,
+        name,
+        optional_text(payload, "conversation_id", "session_id"),
+        optional_text(payload, "cwd") or str(roots[0]),
+        call=optional_text(payload, "tool_use_id"),
+        prompt=optional_text(payload, "prompt"),
+        sent_back_before=bool(payload.get("loop_count")),
+    )
+
+
+def tool_of(payload: Payload) -> Tool | None:
+    name, arguments = text(payload, "tool_name"), payload.get("tool_input")
+    if name in ("Shell", "Bash"):
+        return Shell(text(arguments, "command"), optional_text(payload["tool_input"], "working_directory", "cwd"))
+    if name == "Delete":
+        return Write(text(arguments, "file_path", "path"), None)
+    if name in ("Write", "Edit", "StrReplace") and isinstance(arguments, dict):
+        path = text(arguments, "file_path", "path")
+        if "old_string" in arguments:
+            step = (text(arguments, "old_string"), text(arguments, "new_string"), bool(arguments.get("replace_all")))
+            return Replace(path, (step,))
+        if "content" in arguments or "contents" in arguments:
+            return Write(path, text(arguments, "content", "contents"))
+    return None if name in ("Read", "Grep", "Glob", "Task") else Opaque(json.dumps(arguments))
+
+
+def reply(event: Event, decision: Decision) -> Reply:
+    if not decision.allowed and event.kind == "stop":
+        return {"followup_message": decision.message}
+    if not decision.allowed and event.kind != "after":
+        return {"permission": "deny", "user_message": decision.message, "agent_message": decision.message}
+    answer = {"additional_context": decision.message, "user_message": decision.notice}
+    return {key: value for key, value in answer.items() if value}
