@@ -1,0 +1,40 @@
+"""Write the policy, and wire git and the agents in use. It keeps the hooks and settings that are there, and is safe to
+run again.
+
+examples:
+  interlock init
+  interlock init --strict --agent claude --agent codex
+  interlock init --local                   for you alone, with nothing to commit"""
+
+import argparse
+import shlex
+from dataclasses import asdict
+
+from interlock.cli.terminal import add_format, print_json
+from interlock.install.setup import Report, init
+from interlock.policy.wiring import WIRING
+from interlock.repo.repository import Repository
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="set every rule to block")
+    parser.add_argument("--local", action="store_true", help="for this person only")
+    parser.add_argument("--agent", action="append", default=[], choices=WIRING, help="default: those in use")
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local)
+    print_report(report, arguments.format, "Wrote", "Everything was wired already.")
+    return 0
+
+
+def print_report(report: Report, form: str, verb: str, nothing: str) -> None:
+    if form == "json":
+        print_json(asdict(report))
+        return
+    print(*([f"{verb}:", *(f"  {path}" for path in report.changed)] if report.changed else [nothing]), sep="\n")
+    if report.commit:
+        print(f"\nTo share this with your team, commit these:\n  git add {shlex.join(report.commit)}")
+    if report.notes:
+        print("", *report.notes, sep="\n")

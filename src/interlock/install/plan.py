@@ -1,0 +1,89 @@
+"""The files that `init` and `uninstall` will write. All are worked out first, so an error changes nothing."""
+
+import base64
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from interlock.gates.state import State
+from interlock.model.text import decode
+from interlock.repo.repository import Repository
+
+_ORIGINALS = "originals.json"
+
+
+@dataclass
+class Plan:
+    repository: Repository
+    files: dict[Path, bytes | None] = field(default_factory=dict)
+    executable: set[Path] = field(default_factory=set)
+    renames: list[tuple[Path, Path]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def path(self, name: str) -> Path:
+        return Path(self.repository.root, name)
+
+    def read(self, path: Path) -> str | None:
+        data = self.files[path] if path in self.files else _bytes_of(path)
+        return None if data is None else decode(data)
+
+    def write(self, path: Path, text: str | None, *, executable: bool = False) -> None:
+        """None removes the file."""
+        if text != self.read(path):
+            had_crlf = b"\r\n" in (_bytes_of(path) or b"") and not executable
+            self.files[path] = None if text is None else (text.replace("\n", "\r\n") if had_crlf else text).encode()
+        if executable and text is not None:
+            self.executable.add(path)
+
+    def apply(self) -> list[Path]:
+        for source, target in self.renames:
+            source.replace(target)
+        for path, data in self.files.items():
+            if data is None:
+                path.unlink(missing_ok=True)
+                self._remove_empty_folders(path.parent)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+        for path in self.executable:
+            path.chmod(path.stat().st_mode | 0o111)
+        return [*self.files, *(target for _, target in self.renames)]
+
+    def remember_originals(self) -> None:
+        """So that `uninstall` can put back the very bytes, and not only the same meaning."""
+        state = self._state()
+        originals = state.load(_ORIGINALS)
+        for path, data in self.files.items():
+            earlier, now = originals.get(str(path)), _encode(_bytes_of(path))
+            if earlier is None or earlier["written"] == now:
+                originals[str(path)] = {"original": earlier["original"] if earlier else now, "written": _encode(data)}
+        state.save(_ORIGINALS, originals)
+
+    def prefer_originals(self) -> None:
+        originals = self._state().load(_ORIGINALS)
+        for path in self.files:
+            entry = originals.get(str(path))
+            if entry and entry["written"] == _encode(_bytes_of(path)) and entry["original"] is not None:
+                original = base64.b64decode(entry["original"])
+                if b"interlock" not in original:
+                    self.files[path] = original
+        self._state().remove(_ORIGINALS)
+
+    def _state(self) -> State:
+        return State.of(self.repository)
+
+    def _remove_empty_folders(self, folder: Path) -> None:
+        root = Path(self.repository.root)
+        with suppress(OSError):
+            while folder != root and folder.is_relative_to(root) and not folder.is_relative_to(root / ".git"):
+                os.rmdir(folder)
+                folder = folder.parent
+
+
+def _bytes_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _encode(data: bytes | None) -> str | None:
+    return None if data is None else base64.b64encode(data).decode()

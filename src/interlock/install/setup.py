@@ -1,0 +1,136 @@
+"""`init` and `uninstall`."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from interlock.install import agents, git_hook
+from interlock.install.plan import Plan
+from interlock.model.errors import InterlockError
+from interlock.policy.parse import parse
+from interlock.policy.settings import POLICY_FILE
+from interlock.policy.wiring import PROGRAM_SETTING, WIRING
+from interlock.repo.repository import Repository
+from interlock.rules.catalogue import CATALOGUE
+
+_POLICY = """\
+# What coding agents may not do here. `interlock rules` lists the rules, and `interlock replay` tries them on history.
+version = 1
+preset = "{preset}"
+"""
+_IGNORED_BLOCK = r"(?s)# >>> interlock\n(.*?)# <<< interlock\n"
+
+
+@dataclass(frozen=True)
+class Report:
+    agents: list[str]
+    changed: list[str]
+    commit: list[str]
+    """Those of the changed files that belong in a commit."""
+    notes: list[str]
+
+
+def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, addition: str = "") -> Report:
+    """`addition` is text for the end of the policy."""
+    plan = _plan_for(repository)
+    hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
+    policy = parse(_write_policy(plan, strict, addition), CATALOGUE)
+    git_hook.wire(plan)
+    personal = []
+    for host in hosts:
+        wiring = WIRING[host]
+        # Started in a subfolder, Claude Code reads only the personal file. It runs a hook that is in both once.
+        for name in {wiring.personal} if local else {wiring.shared, wiring.personal}:
+            agents.wire(plan, host, plan.path(name), max(agents.STOP_SECONDS, int(policy.seconds_for_checks) + 120))
+        personal += [plan.path(wiring.personal)] if wiring.personal != wiring.shared else []
+        plan.notes.append(f"{wiring.title}: {agents.TRUST_STEPS[host]}")
+    if not hosts:
+        plan.notes.append(f"No agent was found, so only commits are guarded. Name one: --agent {'|'.join(WIRING)}")
+    _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
+    plan.remember_originals()
+    changed = plan.apply()
+    repository.git.output("config", "--local", PROGRAM_SETTING, _own_path())
+    return _report(plan, list(hosts), changed)
+
+
+def uninstall(repository: Repository) -> Report:
+    """The policy, the approvals and the log stay: they are the user's."""
+    plan = _plan_for(repository)
+    git_hook.unwire(plan)
+    for host, wiring in WIRING.items():
+        for name in {wiring.shared, wiring.personal}:
+            agents.unwire(plan, host, plan.path(name))
+    hosts = [
+        host
+        for host, wiring in WIRING.items()
+        if {plan.path(wiring.shared), plan.path(wiring.personal)} & {*plan.files}
+    ]
+    exclude = _exclude_file(plan)
+    if text := plan.read(exclude):
+        plan.write(exclude, re.sub(_IGNORED_BLOCK, "", text) or None)
+    plan.prefer_originals()
+    changed = plan.apply()
+    repository.git.output("config", "--local", "--unset-all", PROGRAM_SETTING, allow=[5])  # 5: it was not set
+    if plan.path(POLICY_FILE).exists():
+        plan.notes.append(f"{POLICY_FILE} is left as it is.")
+    return _report(plan, hosts, changed)
+
+
+def _plan_for(repository: Repository) -> Plan:
+    if not repository.has_worktree:
+        raise InterlockError("there is no working tree here", "Run this in a checkout.")
+    return Plan(repository)
+
+
+def _write_policy(plan: Plan, strict: bool, addition: str) -> str:
+    path = plan.path(POLICY_FILE)
+    text = plan.read(path)
+    if text is None:
+        text = _POLICY.format(preset="strict" if strict else "recommended")
+    elif strict and parse(text, CATALOGUE).preset != "strict":
+        text, replaced = re.subn(r"""(?m)^([ \t]*preset[ \t]*=[ \t]*)["']\w+["']""", r'\1"strict"', text, count=1)
+        text = text if replaced else f'preset = "strict"\n{text}'
+    plan.write(path, text + addition)
+    return text + addition
+
+
+def _keep_out_of_commits(plan: Plan, paths: Sequence[Path]) -> None:
+    names = _in_worktree(plan, paths)
+    if tracked := plan.repository.git.records("ls-files", "-z", "--", *names) if names else []:
+        plan.notes.append(f"Git tracks {', '.join(tracked)}, so the change there is not yours alone.")
+    exclude = _exclude_file(plan)
+    text = plan.read(exclude) or ""
+    listed = {line for block in re.findall(_IGNORED_BLOCK, text) for line in block.splitlines()}
+    if new := {f"/{name}" for name in names if name not in tracked} - listed:
+        lines = "".join(f"{line}\n" for line in sorted(listed | new))
+        rest = re.sub(_IGNORED_BLOCK, "", text)
+        plan.write(exclude, f"# >>> interlock\n{lines}# <<< interlock\n{rest}")
+
+
+def _exclude_file(plan: Plan) -> Path:
+    return Path(plan.repository.common_dir, "info", "exclude")
+
+
+def _in_worktree(plan: Plan, paths: Sequence[Path]) -> list[str]:
+    root = Path(plan.repository.root)
+    inside = [
+        path for path in paths if path.is_relative_to(root) and not path.is_relative_to(plan.repository.common_dir)
+    ]
+    return [path.relative_to(root).as_posix() for path in inside]
+
+
+def _report(plan: Plan, hosts: list[str], changed: list[Path]) -> Report:
+    names = _in_worktree(plan, changed)
+    status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", *names)
+    commit = [record[3:] for record in plan.repository.git.records(*status)] if names else []
+    shown = [os.path.relpath(path, plan.repository.root) for path in changed]
+    return Report(hosts, sorted(shown), sorted(commit), plan.notes)
+
+
+def _own_path() -> str:
+    beside_python = shutil.which("interlock", path=os.path.dirname(sys.executable))
+    return beside_python or shutil.which("interlock") or os.path.abspath(sys.argv[0])
