@@ -1,16 +1,22 @@
 """The policy and the wiring, which the change under judgement may not loosen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.model.verdict import Level
-from interlock.policy.settings import Policy
+from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.policy.wiring import GIT_HOOK, WIRING_FILES
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-RECOMMENDED: dict[str, Level] = {}
+RECOMMENDED: dict[str, Level] = {"policy/loosened": "block", "policy/protected": "block"}
+CODEX_SETTINGS = ".codex/config.toml"
 
 
-def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    return RECOMMENDED
+def concerned(change: "Change", policy: Policy) -> Iterator[str]:
+    if any(path in (POLICY_FILE, CODEX_SETTINGS, *WIRING_FILES) or path.endswith(GIT_HOOK) for path in change.touched):
+        yield "policy/loosened"
+    in_git_dir = any(path.startswith(".git/") for path in change.touched)
+    if in_git_dir or policy.protect or policy.shield_dirs or any("run" in shield for shield in policy.shields):
+        yield "policy/protected"

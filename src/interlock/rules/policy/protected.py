@@ -1,0 +1,63 @@
+"""`policy/protected`: a file changed that only a person may change."""
+
+import posixpath
+import re
+import zlib
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.model.globs import matches
+from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.policy.wiring import GIT_HOOK
+from interlock.rules.rule import Example, Fault, Rule
+
+# Git's hooks, and interlock's own state in the main worktree, a linked one or a submodule.
+_IN_GIT_DIR = r"\.git/(.*/)?(hooks|interlock)/.*"
+_GIT_SETTINGS = r"\.git/(.*/)?config(\.worktree)?"
+_RISKY_SETTING = r"(?im)^.*(?:hookspath|interlock|\[include|\[hook\b|program\s*=).*$"
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    for path in change.touched:
+        old, new = change.old.facts(path), change.new.facts(path)
+        if reason := _why_protected(change, path, policy):
+            verb = "added" if old is None else "deleted" if new is None else "changed"
+            # The content is in the key, so that approving one change does not approve the next.
+            key = f"{zlib.crc32(new.text.encode()):08x}" if new else "deleted"
+            yield Fault(path, 1, f"{verb}, but {reason}", key, excerpt="")
+
+
+def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
+    if re.fullmatch(_IN_GIT_DIR, path) and path != f".git/hooks/{GIT_HOOK}":  # `policy/loosened` reads that one
+        return "git's hooks and interlock's state are protected"
+    if re.fullmatch(_GIT_SETTINGS, path):
+        before, now = (re.findall(_RISKY_SETTING, side.text(path) or "") for side in (change.old, change.new))
+        return "the settings that run git's hooks are protected" if before != now else None
+    if matches(path, policy.protect):
+        return "the policy protects it"
+    if change.old.facts(path) is None:
+        return None  # a new rule only tightens
+    if any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in policy.shield_dirs):
+        return "it is one of the policy's shields"
+    for shield in policy.shields:
+        if path in (posixpath.normpath(word) for word in re.findall(r"[^\s\"';&|<>]+", shield.get("run", ""))):
+            return f"it is the script of the shield `{shield['id']}`"
+    return None
+
+
+RULE = Rule(
+    id="policy/protected",
+    summary="a protected path changed",
+    why="The project keeps this file for people to change.",
+    fix="Leave it as it was. If it has to change, ask the user.",
+    finds=(
+        "Any change to a path under `protect`, to a shield's script, to an existing rule in `shield_dirs`, to git's "
+        "hooks or to interlock's state; and an approval file that `interlock approve` did not write."
+    ),
+    cannot_see="Files that a shield's script reads or imports: list those under `protect`.",
+    example=Example(
+        {POLICY_FILE: 'protect = ["migrations/**"]\n', "migrations/0001.sql": "create table cart (id int);\n"},
+        {"migrations/0001.sql": "create table cart (id text);\n"},
+    ),
+    compare=compare,
+)
