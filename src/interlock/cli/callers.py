@@ -1,0 +1,20 @@
+"""Find what calls a function or builds a class, in the checkout as it is now.
+
+A caller is `resolved` where imports and types lead to the definition, and `by-name-only` where the code cannot tell.
+
+exit status: 0 the name exists, 1 not found after a complete search, 2 the search could not finish
+
+examples:
+  interlock callers total
+  interlock callers Cart.total --format json"""
+
+import argparse
+
+from interlock.cli import lookups
+from interlock.codebase.callers import find_callers
+
+configure = lookups.add_arguments
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return lookups.report(find_callers(".", " ".join(arguments.name), arguments.limit), arguments)

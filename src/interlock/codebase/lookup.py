@@ -1,0 +1,93 @@
+"""The answer to a look-up. A search that could not finish is an `error`, never `not_found`."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from interlock.codebase.query import Query, parse_query
+from interlock.codebase.tree import Tree
+from interlock.model.errors import InterlockError
+from interlock.model.secrets import mask
+from interlock.model.text import plural, printable, shorten
+from interlock.model.verdict import Failure
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+
+DEFAULT_LIMIT = 50
+Status = Literal["found", "not_found", "error"]
+_LISTS = ("definitions", "references", "callers")
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    name: str
+    """A definition's qualified name. For a use, that of the definition around it."""
+    kind: str
+    """What a definition is. A caller is `resolved` or `by-name-only`."""
+    text: str
+    is_test: bool
+
+    @classmethod
+    def at(cls, tree: Tree, path: str, line: int, name: str, kind: str) -> "Place":
+        facts = tree.facts(path)
+        return cls(path, line, name, kind, facts.line_at(line) if facts else "", tree.is_test(path))
+
+
+class Lookup(NamedTuple):
+    status: Status
+    message: str
+    query: str = ""
+    root: str = ""
+    commit: str | None = None
+    """HEAD. What is searched is the working tree on top of it."""
+    definitions: tuple[Place, ...] = ()
+    references: tuple[Place, ...] = ()
+    callers: tuple[Place, ...] = ()
+    omitted: int = 0
+    near: tuple[str, ...] = ()
+    errors: tuple[Failure, ...] = ()
+
+    def as_json(self) -> dict[str, object]:
+        records = {name: [entry._asdict() for entry in getattr(self, name)] for name in (*_LISTS, "errors")}
+        return {"version": 1, **self._asdict(), **records, "near": list(self.near)}
+
+    def as_text(self) -> str:
+        lines = [f"{self.status}: {self.message}"]
+        for name in _LISTS:
+            if places := getattr(self, name):
+                lines += [f"{name}:", *(_describe(place) for place in places)]
+        if self.omitted:
+            lines.append(f"and {plural(self.omitted, 'more place')}; a higher limit shows them")
+        if self.near:
+            lines.append(f"near names: {', '.join(self.near)}")
+        lines += [f"could not search: {error.message}. {error.hint}" for error in self.errors]
+        if self.root:
+            lines.append(f"searched: {self.root}, as it is now, on {self.commit[:12] if self.commit else 'no commit'}")
+        return printable("\n".join(lines))
+
+
+def look_up(folder: str, typed: str, limit: int, search: Callable[[Tree, Query], Lookup]) -> Lookup:
+    """Search the checkout that holds a folder."""
+    root, commit = "", None
+    try:
+        repository = Repository.at(folder)
+        if not repository.has_worktree:
+            raise InterlockError("there is no working tree here", "Change to a checkout of this repository.")
+        root = repository.root
+        commit = repository.head()
+        answer = search(Tree(Disk(repository.git)), parse_query(typed))
+    except InterlockError as error:
+        answer = Lookup("error", "the search did not finish", errors=(Failure(error.message, error.hint),))
+    shown: dict[str, Any] = {
+        name: tuple(_fit_to_show(place) for place in getattr(answer, name)[:limit]) for name in _LISTS
+    }
+    omitted = sum(len(getattr(answer, name)) - len(shown[name]) for name in _LISTS)
+    return answer._replace(query=typed, root=root, commit=commit, omitted=omitted, **shown)
+
+
+def _fit_to_show(place: Place) -> Place:
+    return place._replace(text=shorten(mask(place.text[:2000]), 160))
+
+
+def _describe(place: Place) -> str:
+    return f"  {place.path}:{place.line}  {f'{place.kind} {place.name}'.strip()}  |  {place.text}"
