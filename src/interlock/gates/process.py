@@ -1,0 +1,185 @@
+"""Runs somebody's command, with a deadline and bounded output, and leaves none of its processes behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Literal, NamedTuple
+
+from interlock.model.errors import InterlockError
+
+OUTPUT_LIMIT = 1_000_000
+_CANNOT_EXECUTE, _NOT_FOUND = 126, 127  # what a shell exits with
+_POLL_SECONDS = 0.05
+_LINGER_SECONDS = 0.2  # a `tee` that the command started may still be writing when the command exits
+_GRACE_SECONDS = 1
+# No handler runs when interlock gets SIGKILL, but its end of this script's pipe closes, which ends the second `read`.
+_WATCHDOG = f"""
+read -r group || exit
+read -r _
+kill -s TERM -- "-$group" && sleep {_GRACE_SECONDS} && kill -s KILL -- "-$group"
+"""
+
+
+class Outcome(NamedTuple):
+    """How a command ended. `missing` means that its program was not found or may not be executed."""
+
+    ending: Literal["exited", "timeout", "missing"]
+    status: int  # as a shell gives it, so 128 + N after signal N; 0 only if the command exited with 0
+    stdout: str
+    stderr: str
+
+
+def run_command(
+    command: str | Sequence[str],
+    *,
+    cwd: str | os.PathLike[str],
+    timeout: float,
+    environment: Mapping[str, str] | None = None,
+    stdin: str = "",
+    merge_stderr: bool = False,
+    output_limit: int = OUTPUT_LIMIT,
+    stop: threading.Event | None = None,
+) -> Outcome:
+    """Run a string through `sh`, or a list as it is. `environment` replaces this process's own.
+
+    Each stream keeps `output_limit` bytes, from its start and its end. Whatever the command leaves in the background
+    is ended with it. Setting `stop` brings the deadline forward to now, since Ctrl-C reaches only the main thread.
+    """
+    if not os.path.isdir(cwd):
+        raise InterlockError(f"cannot run a command in {cwd}: there is no such folder")
+    words = ["/bin/sh", "-c", command] if isinstance(command, str) else list(command)
+    deadline = time.monotonic() + timeout
+    with _watchdog() as watch:
+        try:
+            process = _start(words, cwd, environment, stdin, merge_stderr)
+        except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            message = f"{words[0]}: {error.strerror}\n"
+            return Outcome("missing", _NOT_FOUND, *((message, "") if merge_stderr else ("", message)))
+        with process:
+            output = _Output(process, output_limit)
+            try:
+                watch(process.pid)
+                exited = _wait(process, output, deadline, stop)
+            finally:
+                _end_group(process, output)
+    if not exited:
+        return Outcome("timeout", 128 + signal.SIGKILL, *output.texts())
+    status = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    return Outcome("missing" if status in (_CANNOT_EXECUTE, _NOT_FOUND) else "exited", status, *output.texts())
+
+
+def _start(
+    words: list[str], cwd: str | os.PathLike[str], environment: Mapping[str, str] | None, stdin: str, merge_stderr: bool
+) -> "subprocess.Popen[bytes]":
+    with tempfile.TemporaryFile() as source:  # unlike a pipe, it cannot fill up if the command never reads
+        source.write(stdin.encode(errors="replace"))
+        source.seek(0)
+        return subprocess.Popen(
+            words,
+            cwd=cwd,
+            env=environment,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
+            start_new_session=True,  # a group of its own, and no terminal on which to wait for a password
+        )
+
+
+@contextmanager
+def _watchdog() -> Iterator[Callable[[int], object]]:
+    """A function that names the process group to end if interlock dies inside the block."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG],
+        env={"PATH": os.environ.get("PATH", os.defpath)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        assert watchdog.stdin
+        pipe = watchdog.stdin.fileno()
+        try:
+            yield lambda group: os.write(pipe, b"%d\n" % group)
+        finally:
+            watchdog.kill()
+
+
+def _wait(process: "subprocess.Popen[bytes]", output: "_Output", deadline: float, stop: threading.Event | None) -> bool:
+    """Collect output until the process exits. False if the deadline came first."""
+    while process.poll() is None:
+        if time.monotonic() >= deadline or (stop and stop.is_set()):
+            return False
+        output.collect(_POLL_SECONDS)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0 if output.open else _POLL_SECONDS)
+    output.collect(_LINGER_SECONDS)
+    return True
+
+
+def _end_group(process: "subprocess.Popen[bytes]", output: "_Output") -> None:
+    """Give a command that is still running a moment to clean up, then kill all that is left."""
+    try:
+        if process.poll() is None:
+            _signal_group(process.pid, signal.SIGTERM)
+            _wait(process, output, time.monotonic() + _GRACE_SECONDS, None)
+    finally:
+        _signal_group(process.pid, signal.SIGKILL)
+
+
+def _signal_group(group: int, number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that holds only zombies
+        os.killpg(group, number)
+
+
+class _Ends:
+    """The start and the end of a stream."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kept = bytearray()
+        self._dropped = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._kept += chunk
+        excess = max(0, len(self._kept) - self._limit)
+        del self._kept[self._limit // 2 : self._limit // 2 + excess]
+        self._dropped += excess
+
+    def text(self) -> str:
+        note = b"\n[%d bytes left out]\n" % self._dropped if self._dropped else b""
+        middle = self._limit // 2
+        return (self._kept[:middle] + note + self._kept[middle:]).decode(errors="replace")
+
+
+class _Output:
+    """Reads both pipes of a process, so that neither fills up."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", limit: int) -> None:
+        self._selector = selectors.PollSelector()
+        self._stdout, self._stderr = _Ends(limit), _Ends(limit)
+        for pipe, ends in ((process.stdout, self._stdout), (process.stderr, self._stderr)):
+            if pipe:
+                self._selector.register(pipe, selectors.EVENT_READ, ends)
+
+    @property
+    def open(self) -> bool:
+        return bool(self._selector.get_map())
+
+    def collect(self, seconds: float) -> None:
+        """Read for this long, or until both pipes close."""
+        until = time.monotonic() + seconds
+        while self.open and (remaining := until - time.monotonic()) > 0:
+            for key, _ in self._selector.select(remaining):
+                if chunk := os.read(key.fd, 65536):
+                    key.data.add(chunk)
+                else:
+                    self._selector.unregister(key.fileobj)
+
+    def texts(self) -> tuple[str, str]:
+        return self._stdout.text(), self._stderr.text()
