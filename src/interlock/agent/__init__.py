@@ -1,1 +1,26 @@
-"""A guarded agent loop."""
+"""A guarded agent loop: the model judges, and code guarantees."""
+
+from interlock.agent.budget import Budget
+from interlock.agent.command_hook import CommandHook
+from interlock.agent.loop import Agent
+from interlock.agent.messages import ToolCall, ToolResult
+from interlock.agent.model import Model
+from interlock.agent.outcome import Outcome
+from interlock.agent.steps import RequiredStep
+from interlock.agent.tools import Tool, ToolError
+from interlock.trace.prices import FREE, Price
+
+__all__ = [
+    "FREE",
+    "Agent",
+    "Budget",
+    "CommandHook",
+    "Model",
+    "Outcome",
+    "Price",
+    "RequiredStep",
+    "Tool",
+    "ToolCall",
+    "ToolError",
+    "ToolResult",
+]

@@ -1,0 +1,42 @@
+"""The providers' APIs. Each module translates to and from `messages`, and decides nothing."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from interlock.agent.messages import Json, Reply, Request, Stop, ToolResult
+from interlock.model.errors import InterlockError
+from interlock.model.text import shorten
+
+
+class Api(Protocol):
+    def send(self, request: Request) -> Reply:
+        """Raises `ApiError` if no reply began. The SDK has by then retried whatever is worth retrying."""
+
+    def results(self, results: Sequence[tuple[str, ToolResult]]) -> list[Json]:
+        """The messages that answer the calls with these ids."""
+
+
+class ApiError(InterlockError):
+    """The request was refused or never arrived."""
+
+    def __init__(self, address: object, status: int | None, detail: str) -> None:
+        problem = f"answered {status}" if status else "could not be reached"
+        super().__init__(f"{address} {problem}: {shorten(detail, 400)}", _hint(status))
+        self.status = status
+
+
+def dropped(detail: str = "") -> Reply:
+    """A reply that began and did not end."""
+    return Reply(Stop.SPOILED, f"dropped stream: {shorten(detail, 200)}" if detail else "dropped stream")
+
+
+def _hint(status: int | None) -> str:
+    match status:
+        case None:
+            return "Check the address, and that the server is up."
+        case 401 | 403:
+            return "Check the API key."
+        case 404:
+            return "Check the model's name and the address. An OpenAI-compatible one usually ends in /v1."
+        case _:
+            return "Try again later." if status == 429 or status >= 500 else ""

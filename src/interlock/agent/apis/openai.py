@@ -1,0 +1,118 @@
+"""OpenAI's chat API, which most local servers speak too."""
+
+import re
+import uuid
+from collections.abc import Sequence
+
+import openai
+
+from interlock.agent.apis import ApiError, dropped
+from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult, parse_arguments
+from interlock.trace.usage import Usage
+
+STOPS = {
+    "tool_calls": Stop.COMPLETE,
+    "function_call": Stop.COMPLETE,
+    "stop": Stop.COMPLETE,  # it comes with calls when a tool was forced
+    "length": Stop.CUT_OFF,
+    "content_filter": Stop.REFUSED,
+    "refusal": Stop.REFUSED,
+}
+
+
+class Chat:
+    def __init__(self, name: str, base_url: str | None, api_key: str) -> None:
+        self._name = name
+        self._client = openai.OpenAI(base_url=base_url, api_key=api_key)
+        # OpenAI's newer models refuse `max_tokens`, and some other servers ignore its successor.
+        by_openai = base_url is None or re.match(r"gpt-\d|o\d", name)
+        self._limit = "max_completion_tokens" if by_openai else "max_tokens"
+
+    def send(self, request: Request) -> Reply:
+        try:
+            stream = self._client.chat.completions.create(**self._body(request), stream=True)
+        except (openai.APIStatusError, openai.APIConnectionError) as error:
+            raise ApiError(self._client.base_url, getattr(error, "status_code", None), error.message) from error
+        try:
+            with stream:
+                chunks = [chunk.to_dict(warnings=False) for chunk in stream]
+        except (openai.APIError, ValueError) as error:
+            return dropped(str(error))
+        return _reply(chunks)
+
+    def results(self, results: Sequence[tuple[str, ToolResult]]) -> list[Json]:
+        return [{"role": "tool", "tool_call_id": id, "content": result.text} for id, result in results]
+
+    def _body(self, request: Request) -> Json:
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        body: Json = {
+            "model": self._name,
+            "messages": system + request.history,
+            "stream_options": {"include_usage": True},
+            self._limit: request.max_tokens,
+        }
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        if request.force:
+            body["tool_choice"] = {"type": "function", "function": {"name": request.force}}
+        return body
+
+
+def _reply(chunks: list[Json]) -> Reply:
+    choices = [choice for chunk in chunks for choice in chunk.get("choices") or ()]
+    reason = next((choice["finish_reason"] for choice in reversed(choices) if choice.get("finish_reason")), None)
+    if reason is None:
+        return dropped()
+    deltas = [choice.get("delta") or {} for choice in choices]
+    text, refusal, reasoning = (_joined(deltas, key) for key in ("content", "refusal", "reasoning_content"))
+    reason = "refusal" if refusal else reason  # it has a field of its own, and ends with a plain `stop`
+    calls = _calls(deltas)
+    arguments = {call["id"]: parse_arguments(call["function"]["arguments"]) for call in calls}
+    for call in calls:
+        if not arguments[call["id"]]:
+            call["function"]["arguments"] = "{}"  # servers parse the history, and refuse broken JSON in it
+    message = {"role": "assistant", "content": text, "tool_calls": calls, "reasoning_content": reasoning}
+    return Reply(
+        Stop.SPOILED if reason in ("tool_calls", "function_call") and not calls else STOPS.get(reason, Stop.UNKNOWN),
+        reason,
+        text=refusal or text,
+        calls=[ToolCall(call["id"], call["function"]["name"], arguments[call["id"]] or {}) for call in calls],
+        malformed=frozenset(id for id, parsed in arguments.items() if parsed is None),
+        usage=_usage(chunks),
+        messages=[{key: value for key, value in message.items() if value or key == "content"}],
+    )
+
+
+def _calls(deltas: list[Json]) -> list[Json]:
+    """Each call from its pieces. Keys that a server adds, such as a thought signature, are kept for the replay."""
+    pieces: dict[object, list[Json]] = {}
+    for delta in deltas:
+        legacy = [{"function": delta["function_call"]}] if delta.get("function_call") else []
+        for piece in delta.get("tool_calls") or legacy:
+            pieces.setdefault(piece.pop("index", piece.get("id")), []).append(piece)
+    calls: dict[str, Json] = {}
+    for parts in pieces.values():
+        id = parts[0].get("id")
+        if not id or id in calls:  # each result needs an id of its own, which some servers do not give
+            id = f"call_{uuid.uuid4().hex[:24]}"
+        functions = [part.get("function") or {} for part in parts]
+        function = {"name": functions[0].get("name") or "", "arguments": _joined(functions, "arguments")}
+        calls[id] = parts[0] | {"id": id, "type": "function", "function": function}
+    return list(calls.values())
+
+
+def _usage(chunks: list[Json]) -> Usage | None:
+    usage: Json = next((chunk["usage"] for chunk in reversed(chunks) if chunk.get("usage")), {})
+    if usage.get("prompt_tokens") is None or usage.get("completion_tokens") is None:
+        return None
+    cache = usage.get("prompt_tokens_details") or {}
+    return Usage.from_prompt(
+        usage["prompt_tokens"],
+        cache_read=cache.get("cached_tokens") or 0,
+        cache_write=cache.get("cache_write_tokens") or 0,
+        output=usage["completion_tokens"],
+    )
+
+
+def _joined(pieces: list[Json], key: str) -> str:
+    return "".join(piece.get(key) or "" for piece in pieces)

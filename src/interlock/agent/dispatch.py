@@ -1,0 +1,117 @@
+"""The one way from a model's call to a tool: validate, check the required steps, ask the hooks, run, normalise."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from interlock.agent.hooks import AfterHook, BeforeHook, consult, normalise, refusal
+from interlock.agent.messages import ToolCall, ToolResult
+from interlock.agent.outcome import Halt
+from interlock.agent.outputs import Outputs
+from interlock.agent.steps import RequiredStep
+from interlock.agent.tools import Tool, ToolError, explain
+from interlock.model.errors import InterlockError
+from interlock.trace.journal import Decision
+
+RETRY_PAUSES = (0.5, 2.0)  # seconds before each new try of a call that failed in a passing way
+MOST_REPEATS = 5  # of one failing call in a row
+
+
+@dataclass(frozen=True)
+class Handled:
+    """What became of one call."""
+
+    result: ToolResult
+    decisions: list[Decision] = field(default_factory=list)
+    denied: bool = False
+    force: str | None = None  # the step that was missing
+    halt: Halt | None = None
+
+    @classmethod
+    def error(cls, message: str) -> "Handled":
+        return cls(ToolResult(message, is_error=True))
+
+
+class Dispatcher:
+    """The tools of one run, and what has succeeded in it."""
+
+    def __init__(
+        self,
+        tools: Sequence[Tool | Callable[..., Any]],
+        required: Sequence[RequiredStep],
+        before: Sequence[BeforeHook],
+        after: Sequence[AfterHook],
+    ) -> None:
+        self._outputs = Outputs()
+        known = _by_name([*tools, Tool(self._outputs.read_output)] if tools else [])
+        self.tools = {name: tool for name, tool in known.items() if tool.configured}
+        for step in required:
+            step.validate(self.tools, known)
+        self._required, self._before, self._after = required, before, after
+        self._succeeded: list[ToolCall] = []
+        self._failing: list[tuple[str, object, ToolResult]] = []
+
+    def handle(self, call: ToolCall) -> Handled:
+        handled = self._handle(call)
+        failure = (call.name, call.arguments, handled.result)
+        self._failing = [*(old for old in self._failing if old == failure), failure] if handled.result.is_error else []
+        if len(self._failing) >= MOST_REPEATS:
+            reason = f"`{call.name}` failed in the same way {MOST_REPEATS} times in a row"
+            handled = replace(handled, halt=Halt("blocked", reason))
+        return replace(handled, result=self._outputs.cut(handled.result))
+
+    def _handle(self, call: ToolCall) -> Handled:
+        if call.name not in self.tools:
+            return Handled.error(f"There is no tool `{call.name}`. The tools are: {', '.join(self.tools) or 'none'}.")
+        try:
+            call = replace(call, arguments=self.tools[call.name].bind(call.arguments))
+        except ValidationError as error:
+            return Handled.error(f"Invalid arguments. {explain(error)}")
+        decisions, missing = self._check_steps(call)
+        if not missing:
+            decisions += consult(self._before, call)
+        if reason := refusal(decisions):
+            return Handled(ToolResult(reason, is_error=True), decisions, denied=True, force=missing)
+        returned, halt = self._run(call)
+        result, later = normalise(self._after, call, returned)
+        if not (returned.is_error or result.is_error or returned.content is False):
+            self._succeeded.append(call)
+        return Handled(result, decisions + later, halt=halt)
+
+    def _check_steps(self, call: ToolCall) -> tuple[list[Decision], str | None]:
+        decisions = []
+        for required in self._required:
+            if required.before == call.name:
+                reason = required.objection(call, self._succeeded)
+                decisions.append(Decision(gate=f"required:{required.step}", allowed=not reason, reason=reason or ""))
+                if reason:
+                    return decisions, required.step
+        return decisions, None
+
+    def _run(self, call: ToolCall) -> tuple[ToolResult, Halt | None]:
+        pauses = list(RETRY_PAUSES)
+        while True:
+            try:
+                value = self.tools[call.name].function(**call.arguments)
+                return ToolResult(value if isinstance(value, str) else to_jsonable_python(value, fallback=str)), None
+            except ToolError as error:
+                if not (error.retryable and pauses):
+                    halt = Halt("failed", f"`{call.name}` failed: {error}") if error.fatal else None
+                    return ToolResult(str(error), is_error=True, is_retryable=error.retryable), halt
+            except Exception as error:
+                return ToolResult(f"{type(error).__name__}: {error}", is_error=True), None
+            time.sleep(pauses.pop(0))
+
+
+def _by_name(given: Sequence[Tool | Callable[..., Any]]) -> dict[str, Tool]:
+    tools: dict[str, Tool] = {}
+    for item in given:
+        tool = item if isinstance(item, Tool) else Tool(item)
+        if tool.name in tools:
+            raise InterlockError(f"two tools are named `{tool.name}`", "Rename one with Tool(function, name=...).")
+        tools[tool.name] = tool
+    return tools
