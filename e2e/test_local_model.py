@@ -14,6 +14,13 @@ from interlock.agent import FREE, Agent, Budget, Model
 
 HERE = Path(__file__).parent
 CACHE = HERE.parent / ".e2e" / "local-model"
+# A model of 135M parameters needs to be shown.
+SYSTEM = """\
+Example:
+user: What is the weather in Rome?
+assistant: <tool_call>
+{"name": "get_weather", "arguments": {"city": "Rome"}}
+</tool_call>"""
 
 
 @pytest.fixture(scope="module")
@@ -77,12 +84,3 @@ def test_a_tool_round_trip(address, provider, path):
     assert asked == ["Paris"]
     assert "23" in outcome.answer
     assert outcome.usage.cache_read > 0
-
-
-# A model of 135M parameters needs to be shown.
-SYSTEM = """\
-Example:
-user: What is the weather in Rome?
-assistant: <tool_call>
-{"name": "get_weather", "arguments": {"city": "Rome"}}
-</tool_call>"""

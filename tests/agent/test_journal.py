@@ -36,6 +36,13 @@ def test_the_export_holds_usage_by_billing_type_and_each_decision(run, note, pat
     assert atif["extra"]["interlock"]["status"] == "finished"
 
 
+def test_secrets_reach_the_tool_but_not_the_journal(run, note, path):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    run([call("note", text=token), "Done."], tools=[note], journal=path)
+    assert note.taken == [token]
+    assert token not in path.read_text() + json.dumps(exported(path))
+
+
 def test_a_dropped_reply_makes_the_total_unknown(run, path):
     run([Turn("Half", drop="reset"), "Done."], journal=path)
     assert exported(path)["final_metrics"]["total_cost_usd"] is None

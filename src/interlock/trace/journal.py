@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict
 
 from interlock.model.errors import InterlockError
+from interlock.model.secrets import mask
 
 FORMAT = "interlock-journal"
 VERSION = 1
@@ -92,7 +93,7 @@ Record = Started | Prompted | Replied | Returned | Checked | Ended
 
 
 class Journal:
-    """Keeps the records, appends them to a new file if there is a path, and shows them to a watcher."""
+    """Masks the secrets in each record, appends it to a new file if there is a path, and shows it to a watcher."""
 
     def __init__(self, path: Path | None = None, watch: Callable[[Record], None] | None = None) -> None:
         self.path = path
@@ -106,6 +107,7 @@ class Journal:
                 raise InterlockError(f"the journal {path} already exists", "Give each run its own path.") from None
 
     def add(self, record: Record) -> None:
+        record = _masked(record)
         record["time"] = datetime.now(UTC).isoformat(timespec="milliseconds")
         self.records.append(record)
         if self.path:
@@ -113,6 +115,14 @@ class Journal:
                 file.write(json.dumps(record) + "\n")
         if self._watch:
             self._watch(record)
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return mask(value) if isinstance(value, str) else value
 
 
 def read_journal(path: str | os.PathLike[str]) -> list[Record]:
