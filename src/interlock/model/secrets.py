@@ -1,9 +1,166 @@
-"""Credentials, by their shape."""
+"""Credentials, by their shape or by the name that they are given.
+
+Every search takes time in proportion to the text: a repeat is bounded, or ends at a character that starts no match.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-_TOKEN = r"\b(?:AKIA[0-9A-Z]{16}|gh[pousr]_\w{30,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,})"
+MASK = "[secret]"
+Evidence = Literal["issued", "random", "weak", "example"]
+"""An issuer's own format; too random to be words; possibly a password; plainly made up."""
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    evidence: Evidence
+    is_bare: bool = False
+    """It follows a name with no quotes, so in source code it is an expression."""
+
+
+# What it is, the lower-case cues that are worth a search, and the pattern.
+_ISSUED = (
+    ("an AWS access key id", "akia asia", r"(?:AKIA|ASIA)[0-9A-Z]{16}(?![0-9A-Za-z])"),
+    ("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}"),
+    ("a GitLab token", "glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}"),
+    ("a Slack token", "xox xapp-", r"(?:xox[abeprs]|xapp)-[\w-]{10,}"),
+    ("a Slack webhook", "hooks.slack.com", r"(?<=hooks\.slack\.com/services/)\w{6,20}/\w{6,20}/\w{16,}"),
+    ("a Discord webhook", "/api/webhooks/", r"(?<=/api/webhooks/)\d{17,20}/[\w-]{50,}"),
+    ("a Stripe key", "k_live_ whsec_", r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{16,}"),
+    ("a test-mode Stripe key", "k_test_", r"[sr]k_test_[A-Za-z0-9]{16,}"),
+    ("a model provider's API key", "sk- gsk_ xai-", r"sk-[\w-]{20,}|(?:gsk_|xai-)[A-Za-z0-9]{40,}"),
+    ("a Google credential", "aiza gocspx- ya29.", r"AIza[\w-]{30,}|GOCSPX-[\w-]{24,}|ya29\.[\w-]{30,}"),
+    ("a registry token", "npm_ pypi-age dckr_pat_", r"npm_[A-Za-z0-9]{32,}|(?:pypi-AgE|dckr_pat_)[\w-]{24,}"),
+    ("a Hugging Face token", "hf_", r"hf_[A-Za-z0-9]{30,}"),
+    ("a SendGrid key", "sg.", r"SG\.[\w-]{16,32}\.[\w-]{30,}"),
+    ("a Shopify token", "shpat_ shpss_ shpca_", r"shp(?:at|ss|ca)_[0-9a-f]{32}"),
+    ("a DigitalOcean token", "_v1_", r"do[opr]_v1_[0-9a-f]{64}"),
+    ("a Vault token", "hvs.", r"hvs\.[\w-]{24,}"),
+    ("an age key", "age-secret-key-", r"AGE-SECRET-KEY-1[0-9A-Z]{50,}"),
+    ("a signed web token", "eyj", r"eyJ[\w-]{10,200}\.eyJ[\w-]{10,4000}\.[\w-]{16,}"),
+)
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # in JSON, a line starts after the letter of `\n`
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[\s\"'`+,#*>]|\\[nr]?){0,200}+(?:[A-Za-z-]{4,12}: [^\n\\]{1,80}+|(?P<body>[A-Za-z0-9+/=]{16,}+)))*"
+    r"(?:(?:[\s\"'`+,#*>]|\\[nr]?){0,200}+[A-Za-z0-9+/=\s]{0,24}(?:\\n)?-----END [A-Z0-9 ]{0,40}-----)?"
+)
+_IN_URL = r"://[^\s:/@\"'`]{0,100}:(?P<value>[^\s/\"'`]{3,200})@(?P<host>[\w.\[-]{0,200})"
+_IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
+_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
+_NAMED = (
+    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|auth|account|master|app|hmac|jwt)[_.-]?key(?:_base)?)"
+    r"(?:\\?[\"']\]?)?[ \t]{0,40}"
+    r"(?:(?::[ \t]?[&\w][\w' \[\]]{0,20}| string )=|:=|=>|\|\||\?\?|[:=>]|[,(](?= ?[\"']))\s{0,40}"
+    r"(?:[bru]?\\?(?P<quote>[\"'`])(?P<value>[^\s\"'`]{6,}?)\\?(?P=quote)"
+    r"|(?P<bare>[^\s\"'`,;&<>(){}\[\]\\]{6,})(?=(?P<called>[(\[])?))"
+)
+_MADE_UP = (
+    r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|insert[_-]"
+    r"|not[_-]?(?:a[_-]?)?real|xxxx|\*\*\*|\.\.\.|…|0{8}|(?<![a-z])(?:test|mock|todo|dev)(?![a-z])"
+)
+_REFERENCE = r"^(?:[$%@~/.]\W?[A-Za-z_/.]+\W?$|[$%#]?[{(<\[]|\$\w+$|\$\w{1,8}\$|ENC[\[(]|\w+://|arn:|\.{0,2}/\w+/)|\$\{"
+_NOBODYS_HOST = r"(?i)localhost|127\.0\.0\.1|0\.0\.0\.0|\[|[\w-]*|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|local)"
 
 
 def mask(text: str) -> str:
-    return re.sub(_TOKEN, "[secret]", text)
+    """The text with all that may be a credential hidden. It errs towards hiding."""
+    kept, position = [], 0
+    for secret in find_secrets(text):
+        kept += [text[position : secret.start], MASK]
+        position = secret.end
+    return "".join(kept) + text[position:]
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """In the order of the text, and with no overlaps."""
+    lowered = text.lower()
+    candidates = [*_issued(text, lowered), *_private_keys(text), *_in_requests(text), *_named(text, lowered)]
+    found: list[Secret] = []
+    for secret in sorted(candidates, key=lambda secret: secret.start):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(secret.end, found[-1].end))
+        else:
+            found.append(secret)
+    return found
+
+
+def _issued(text: str, lowered: str) -> Iterator[Secret]:
+    for kind, cues, pattern in _ISSUED:
+        if any(cue in lowered for cue in cues.split()):
+            for match in re.finditer(f"{_WORD_START}(?:{pattern})", text):
+                if not re.fullmatch(r"[a-z]+(?:[-_][a-z]{1,12}\d?){2,}", match[0]):  # `sk-circle-fade-in-and-out`
+                    yield Secret(kind, *match.span(), _evidence_of_issued(match[0]))
+
+
+def _evidence_of_issued(token: str) -> Evidence:
+    if "_test_" in token[:8]:
+        return "weak" if _is_random(token[8:]) else "example"
+    if re.search(_MADE_UP, token) and (re.search(r"(?i)example|x{6}|0{8}", token) or not _is_random(token)):
+        return "example"
+    if len(set(token[-16:])) < 5:
+        return "example"
+    return "random" if token.startswith("eyJ") else "issued"
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    for match in re.finditer(_PRIVATE_KEY, text) if "PRIVATE KEY" in text else ():
+        if match["body"]:  # code that reads keys holds the first line alone
+            yield Secret("a private key", *match.span(), "issued" if len(set(match[0])) > 30 else "example")
+
+
+def _in_requests(text: str) -> Iterator[Secret]:
+    for match in re.finditer(_IN_URL, text) if "://" in text and "@" in text else ():
+        if not re.search(_REFERENCE, password := match["value"]):
+            evidence = _evidence_of_password(password)
+            if re.fullmatch(_NOBODYS_HOST, match["host"]) and not (evidence == "random" and len(password) >= 12):
+                evidence = "example"
+            yield Secret("a password in a URL", *match.span("value"), evidence)
+    for match in re.finditer(_IN_HEADER, text) if "Bearer " in text or "uthorization" in text else ():
+        if _is_random(match["value"]):
+            yield Secret("an authorization header", *match.span("value"), _evidence_of_key(match["value"]))
+
+
+def _named(text: str, lowered: str) -> Iterator[Secret]:
+    for match in re.finditer(_NAMED, text) if any(cue in lowered for cue in _NAME_CUES) else ():
+        group = "bare" if match["bare"] else "value"
+        value = match[group]
+        is_a_name = match["called"] or (group == "bare" and not _has_digit(value) and not _is_random(value))
+        if is_a_name or re.search(_REFERENCE, value):
+            continue
+        if match["password"] or (match[0].lower().startswith("secret") and _has_digit(value)):
+            kind = "a password" if match["password"] else "a secret"
+            yield Secret(kind, *match.span(group), _evidence_of_password(value), group == "bare")
+        elif len(value) >= 16 and (_has_digit(value) or _is_random(value)):
+            yield Secret("a key or token", *match.span(group), _evidence_of_key(value), group == "bare")
+
+
+def _evidence_of_key(value: str) -> Evidence:
+    is_public = value.startswith(("pk_", "phc_", "0x"))  # publishable keys, and the address of a coin's "token"
+    return "random" if _is_random(value) and not is_public and not re.search(_MADE_UP, value) else "example"
+
+
+def _evidence_of_password(value: str) -> Evidence:
+    if re.search(_MADE_UP, value) or re.fullmatch(r"(?i)(?:my)?_?(?:pass(?:word)?|secret)\W?\d*\W?", value):
+        return "example"
+    if not value.isascii() or re.search(r"\\[dws]|\(\?|\]\{|\][+*]", value):  # a translation, or a pattern
+        return "example"
+    classes = sum(bool(re.search(members, value)) for members in ("[a-z]", "[A-Z]", r"\d", r"[^\w./:-]"))
+    if _is_random(value) or (_has_digit(value) and len(value) >= 8 and classes >= 3):
+        return "random"
+    return "weak" if _has_digit(value) and classes >= 2 else "example"
+
+
+def _is_random(value: str) -> bool:
+    """Names are made of words. In random text, the kind of character changes every two or three places."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
+    length = sum(map(len, runs))
+    return length >= 12 and len(set(value)) >= 8 and length < len(runs) * (3.3 if _has_digit(value) else 2.6)
+
+
+def _has_digit(value: str) -> bool:
+    return not set(value).isdisjoint("0123456789")
