@@ -1,0 +1,35 @@
+"""How many ways a function can go: its ifs, loops, handlers and arms, but no else or default."""
+
+import re
+
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import find_kinds
+
+
+def branching_functions(facts: Facts, limit: int) -> dict[Definition, int]:
+    """The functions with more than `limit` branches, with how many each has. A nested function counts on its own."""
+    assert facts.language is not None
+    words = facts.language.reader("branches").WORDS
+    counts = {
+        definition: _count(facts, definition)
+        for definition in facts.definitions
+        if definition.kind == "function" and len(re.findall(words, definition.text)) > limit
+    }
+    return {definition: count for definition, count in counts.items() if count > limit}
+
+
+def _count(facts: Facts, function: Definition) -> int:
+    assert facts.language is not None
+    reader = facts.language.reader("branches")
+    functions = {kind for kind, meaning in facts.language.reader("definitions").KINDS.items() if meaning == "function"}
+    count = nested_end = 0
+    for node in find_kinds(function.node, [*reader.KINDS, *functions])[1:]:
+        span = node.range()
+        if span.start.index < nested_end:
+            continue
+        if node.kind() in functions:
+            nested_end = span.end.index
+        elif not re.match(reader.DEFAULT, node.text()):
+            count += 1
+    return count

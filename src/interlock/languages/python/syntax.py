@@ -1,0 +1,69 @@
+"""Mistakes in Python. The grammar takes much that is invalid, so the judge is Python's own compiler."""
+
+import re
+import warnings
+
+from interlock.languages.edited import edited_lines
+from interlock.languages.facts import Facts
+from interlock.languages.syntax import Mistake, bridged
+
+_TOP_LEVEL = ("def ", "async def ", "class ", "@")
+_ALLOW_TOP_LEVEL_AWAIT = 0x2000  # `ast` has this flag, but is slow to import
+_BRACKETS = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*\]"
+# What came after the oldest Python that may be running this.
+_NEWER = {
+    rf"\b(def +\w+) *{_BRACKETS} *\(": r"\1(",
+    rf"\b(class +\w+) *{_BRACKETS} *\(": r"\1(",
+    rf"\b(class +\w+) *(?=\[)({_BRACKETS}) *:": r"\1:",
+    rf"(^|[:;])([ \t]*)type +(\w+) *(?:{_BRACKETS})? *= *(\(?)": r"\1\2\3 = \4",
+    r"^([ \t]*except\b\*?)((?:[^:\n#](?! as ))*,(?:[^:\n#](?! as ))*):": r"\1 (\2):",
+    r"^([ \t]*)lazy +(import|from)\b": r"\1\2",
+    r"([\[({]\s*)\*\*?(?=[\w.]+(?:\([^()]*\)|\[[^][]*\])?\s+(?:async +)?for\b)": r"\1",
+}
+_MAGIC = r"(?m)^\s*(?:[\w, ]+=\s*)?[%!?]|\?\s*$|^(?:pip|conda|cd|ls|cat|run|time|pwd) "
+
+
+def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
+    if old and not _compile(_edited_statements(old, facts)):
+        return None
+    return _mistake_in(facts.text)
+
+
+def mistake_in_cell(source: str) -> Mistake | None:
+    """A notebook's cell may await, and may be indented as a whole. One that uses IPython's own syntax is not judged."""
+    if re.search(_MAGIC, source) or source.lstrip("\n")[:1].isspace():
+        return None
+    return _mistake_in(source, _ALLOW_TOP_LEVEL_AWAIT)
+
+
+def _edited_statements(old: Facts, new: Facts) -> str:
+    """The top-level definitions around an edit. If they compile, the rest of the file need not be tried."""
+    span, lines = edited_lines(old, new), new.lines
+    start = next((index for index in reversed(range(span.start)) if lines[index].startswith(_TOP_LEVEL)), 0)
+    stop = next((index for index in range(span.stop, len(lines)) if lines[index].startswith(_TOP_LEVEL)), None)
+    return "\n".join(lines[start:stop])
+
+
+def _mistake_in(text: str, flags: int = 0) -> Mistake | None:
+    return _compile(text, flags) and _compile(bridged(_without_interpolation(text), _NEWER), flags)
+
+
+def _without_interpolation(text: str) -> str:
+    """Empties the f-strings and t-strings that the grammar accepts: what they may hold grows with each Python."""
+    from interlock.languages.nodes import parse
+    from interlock.languages.syntax.grammar import broken_nodes, emptied
+
+    root = parse(text, "python")
+    strings = root.find_all(kind="string", regex="^[rR]?[fFtT]")
+    return emptied(root, (node for node in strings if not broken_nodes(node)), '"""{}""" ')
+
+
+def _compile(text: str, flags: int = 0) -> Mistake | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text.replace("\0", " "), "", "exec", flags, dont_inherit=True)
+    except SyntaxError as error:
+        return Mistake(min(error.lineno or 1, text.count("\n") + 1), max(error.offset or 1, 1), error.msg)
+    except MemoryError as error:  # how the parser says that its stack is full
+        raise RecursionError from error
+    return None

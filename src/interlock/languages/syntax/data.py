@@ -1,0 +1,122 @@
+"""Mistakes in JSON, notebooks, TOML and YAML."""
+
+import json
+import re
+
+from interlock.languages.catalogue import ending_of
+from interlock.languages.facts import Facts
+from interlock.languages.syntax import Mistake, bridged
+from interlock.model.globs import matches
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_JSON_COMMENT = rf"({_STRING})|//.*|/\*[\s\S]*?\*/"
+_JSON_LENIENCE = {_JSON_COMMENT: r"\1", rf"({_STRING})|,(\s*[]}}])": r"\1\2"}
+_READ_WITH_COMMENTS = (
+    *("*.jsonc", "{ts,js}config*.json", "*.tsconfig.json", "tsconfig/", ".vscode/", ".zed/", ".devcontainer/"),
+    *(".*rc.json", ".*rc.*.json", "{,.}{devcontainer,cspell,markdownlint}.json", "*language-configuration.json"),
+    *("{deno,biome,turbo,nx,rush,typedoc,tslint,tsdoc,api-extractor,wrangler,renovate,opencode,angular}.json",),
+    *("{appsettings,launchSettings}*.json", "{global,pyrightconfig,babel.config}.json", "*color-theme.json"),
+)
+_TOML_TOKEN = rf"""(?s:"{{3}}(?:\\.|.)*?"{{3,5}}|'{{3}}.*?'{{3,5}})|{_STRING}|'[^'\n]*'|#.*|[{{}}\n]|[^"'#{{}}\n]+|."""
+_TOML_1_1 = {r"(\\\\)|\\e|\\x[0-9a-fA-F]{2}": r"\1", r"((?:[=,\[]\s*|-\d\d[T ])\d\d:\d\d)(?![:\d])": r"\1:00"}
+_TEMPLATE = r"(?<!\$)\{\{|\{%|<%"
+_YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's placeholders; anchors with dots
+
+
+def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
+    ending = ending_of(facts.path)
+    if ending == ".toml":
+        return _in_toml(facts.text) and _in_toml(_as_toml_1_0(facts.text))
+    if ending in (".yaml", ".yml"):
+        return None if re.search(_TEMPLATE, facts.text) else _in_yaml(bridged(facts.text, _YAML_GAPS))
+    if ending == ".ipynb":
+        return _in_json(facts.text) or _in_cells(facts)
+    mistake = _in_json(facts.text)
+    return _in_json(bridged(facts.text, _JSON_LENIENCE)) if mistake and _is_lenient(old or facts) else mistake
+
+
+def _is_lenient(facts: Facts) -> bool:
+    """Whether whatever reads this JSON takes comments and trailing commas."""
+    has_comments = "" in re.findall(_JSON_COMMENT, facts.text)
+    return matches(facts.path, _READ_WITH_COMMENTS) or (has_comments and not facts.path.endswith("package.json"))
+
+
+def _in_json(text: str) -> Mistake | None:
+    try:
+        json.loads(text.rstrip() or "null", parse_int=str)
+    except json.JSONDecodeError as error:
+        return Mistake(error.lineno, error.colno, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
+    return None
+
+
+def _in_cells(facts: Facts) -> Mistake | None:
+    from interlock.languages.python.syntax import mistake_in_cell
+
+    for number, source in _python_cells(json.loads(facts.text.rstrip() or "null")):
+        if mistake := mistake_in_cell(source):
+            written = json.dumps(source.split("\n")[mistake.line - 1], ensure_ascii=False)[:-1]
+            line = facts.text.count("\n", 0, max(facts.text.find(written), 0)) + 1
+            return Mistake(line, 1, f"{mistake.reason} (cell {number}, line {mistake.line})")
+    return None
+
+
+def _python_cells(notebook: object) -> list[tuple[int, str]]:
+    match notebook:
+        case {"cells": [*cells], "metadata": metadata} if "python" in str(metadata).lower():
+            return [(number, source) for number, cell in enumerate(cells, 1) if (source := _code_of(cell))]
+    return []
+
+
+def _code_of(cell: object) -> str:
+    match cell:
+        case {"cell_type": "code", "source": str(source) | list(source)}:
+            return "".join(map(str, source))
+    return ""
+
+
+def _in_toml(text: str) -> Mistake | None:
+    import tomllib
+
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        reason, _, place = str(error).rpartition(" (at ")
+        line, column = map(int, re.findall(r"\d+", place) or (text.rstrip().count("\n") + 1, 1))
+        return Mistake(line, column, reason[0].lower() + reason[1:])
+    return None
+
+
+def _as_toml_1_0(text: str) -> str:
+    """TOML 1.1 lets an inline table span lines and end in a comma. Its line ends move to just after it."""
+    written: list[str] = []
+    depth = held = 0
+    for token in re.findall(_TOML_TOKEN, bridged(text, _TOML_1_1)):
+        depth += (token == "{") - (token == "}")
+        if token == "\n":
+            held += 1
+            if depth <= 0:
+                written.append("\n" * held)
+                held = 0
+        elif token == "}" and written:
+            written[-1] = written[-1].rstrip().removesuffix(",") + token
+        elif token[0] != "#" and not token.isspace():
+            written.append(token)
+    return "".join(written)
+
+
+def _in_yaml(text: str) -> Mistake | None:
+    """Each of PyYAML's two parsers rejects a little that is valid, so both must object."""
+    import yaml
+
+    mistake = None
+    for loader in (getattr(yaml, "CBaseLoader", yaml.BaseLoader), yaml.BaseLoader):
+        try:
+            all(yaml.parse(text, loader))
+        except yaml.MarkedYAMLError as error:
+            line, column = (error.problem_mark.line, error.problem_mark.column) if error.problem_mark else (0, 0)
+            mistake = Mistake(min(line, text.rstrip().count("\n")) + 1, column + 1, str(error.problem))
+        except yaml.YAMLError:
+            return None  # a control character, which other parsers take
+        else:
+            return None
+    return mistake

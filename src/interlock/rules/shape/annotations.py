@@ -1,0 +1,49 @@
+"""A new or re-signed public function with no return type."""
+
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.model.facts import Parameter
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shape.lineage import with_forebears
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    def untyped(facts: Facts) -> list[Definition]:
+        if not facts.language or facts.language.name not in RULE.languages or change.new.is_test(facts.path):
+            return []
+        public = (each for each in facts.definitions if each.kind == "function" and each.is_public)
+        return [function for function in public if not function.signature.returns]
+
+    for (path, function), forebear in with_forebears(change, untyped):
+        if forebear is None or (forebear.text != function.text and _parameters(forebear) != _parameters(function)):
+            what = "has new parameters and still" if forebear else "is public and has"
+            name = function.qualified_name
+            yield Fault(path, function.line, f"`{name}` {what} no return type.", key=name)
+
+
+def _parameters(function: Definition) -> list[Parameter]:
+    """Less their types, which a formatter may respell, and which it is no fault to add."""
+    return [parameter._replace(type="") for parameter in function.signature.parameters]
+
+
+RULE = Rule(
+    id="shape/annotations",
+    summary="A new or re-signed public Python function with no return type.",
+    why="A type checker cannot check the callers of a function that does not say what it returns.",
+    fix="Add the return type, or `-> None` if it returns nothing.",
+    demand="Give public Python functions a return type.",
+    finds="A public function or method that is new, lost its return type, or had its parameters changed and still has "
+    "none. Tests, nested functions and names that start with `_` are exempt. An old function with no return type may "
+    "be edited, renamed and moved.",
+    cannot_see="Whether the type is right, or a type given only in a comment or a stub file.",
+    example=Example(
+        before={"app/weights.py": "def grams(kilos: int) -> int:\n    return kilos * 1000\n"},
+        after={"app/weights.py": "def grams(kilos: int):\n    return kilos * 1000\n"},
+    ),
+    languages=["python"],
+    compare=compare,
+)

@@ -1,0 +1,53 @@
+"""A function with too many branches that is new or grew."""
+
+from collections.abc import Iterable, Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.branches import branching_functions
+from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shape.lineage import with_forebears
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    limit = policy.option(RULE.id, "limit")
+    branches: dict[Definition, int] = {}
+
+    def past_the_limit(facts: Facts) -> Iterable[Definition]:
+        found = branching_functions(facts, limit)
+        branches.update(found)
+        return found
+
+    for (path, function), forebear in with_forebears(change, past_the_limit):
+        if forebear and branches[function] <= branches[forebear]:
+            continue
+        name = f"`{function.qualified_name}`" if function.name else "This function"
+        count = f"grew from {branches[forebear]} to" if forebear else "has"
+        message = f"{name} {count} {branches[function]} branches, and the limit is {limit}."
+        yield Fault(path, function.line, message, key=function.qualified_name)
+
+
+RULE = Rule(
+    id="shape/complexity",
+    summary="A function past the limit of branches that is new or grew.",
+    why="Each branch is another path to read and to test, and a long function attracts the next one.",
+    fix="Move a group of the branches into a function of its own, or replace them with a table.",
+    demand="Keep functions to few branches; split long ones.",
+    finds="Branches are `if` and `elif`, loops, `except` and `catch`, and the arms of a `match`, `switch` or `select`, "
+    "but not `else` or the default arm. A nested function counts on its own. A function that was already past the "
+    "limit may be edited, renamed and moved, as long as it gains no branch.",
+    cannot_see="Conditional expressions, `and` and `or`, comprehensions, and code inside Rust macros are not counted.",
+    example=Example(
+        before={"app/forms.py": "def missing(form) -> list:\n    return []\n"},
+        after={
+            "app/forms.py": "def missing(form) -> list:\n"
+            + "".join(f"    if not form[{field}]: return [{field}]\n" for field in range(13))
+        },
+    ),
+    languages=[language.name for language in LANGUAGES],
+    options={"limit": 12},
+    compare=compare,
+)

@@ -1,0 +1,80 @@
+"""Finds what each offending function was before the change, through renames, moves and reformatting."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from interlock.codebase.change import Change
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+
+_ALIKE = 0.6  # the share of a function's phrases that its forebear must have had
+_COMMON_PHRASE = 20  # a phrase in more functions than this says nothing of where one came from
+
+
+class Offender(NamedTuple):
+    path: str
+    """The path that its file has now."""
+    function: Definition
+
+
+_LIKENESSES: tuple[Callable[[Offender], Hashable], ...] = (
+    lambda offender: (offender.path, offender.function.qualified_name, offender.function.text),
+    lambda offender: (offender.path, offender.function.qualified_name, offender.function.signature),
+    lambda offender: offender.function.name and (offender.path, offender.function.qualified_name),
+    lambda offender: (offender.function.name, offender.function.body),
+    lambda offender: offender.function.body,
+    lambda offender: offender.function.name and offender.function.qualified_name,
+)
+
+
+def with_forebears(
+    change: Change, offending: Callable[[Facts], Iterable[Definition]]
+) -> Iterator[tuple[Offender, Definition | None]]:
+    """Each function that offends now, with the one that offended before it. An old one excuses only one new one."""
+    now = [Offender(new.path, each) for _, new in change.files if new and new.language for each in offending(new)]
+    if not now:
+        return
+    code = [(file.path, file.old) for file in change.files if file.old and file.old.language]
+    before = [Offender(path, each) for path, old in code for each in offending(old)]
+    forebears: dict[Offender, Offender] = {}
+    unpaired = now
+    for likeness in _LIKENESSES:
+        forebears |= _equal(unpaired, before, likeness) if unpaired and before else {}
+        taken = set(forebears.values())
+        unpaired = [offender for offender in unpaired if offender not in forebears]
+        before = [offender for offender in before if offender not in taken]
+    forebears |= _similar(unpaired, before) if unpaired and before else {}
+    for offender in now:
+        yield offender, forebears[offender].function if offender in forebears else None
+
+
+def _equal(
+    now: list[Offender], before: list[Offender], likeness: Callable[[Offender], Hashable]
+) -> dict[Offender, Offender]:
+    waiting: dict[Hashable, deque[Offender]] = defaultdict(deque)
+    for offender in before:
+        waiting[likeness(offender)].append(offender)
+    return {each: waiting[mark].popleft() for each in now if (mark := likeness(each)) and waiting[mark]}
+
+
+def _similar(now: list[Offender], before: list[Offender]) -> dict[Offender, Offender]:
+    phrases_of = {offender: _phrases(offender) for offender in before}
+    holders = defaultdict(list)
+    for offender, phrases in phrases_of.items():
+        for phrase in phrases:
+            holders[phrase].append(offender)
+    pairs = {}
+    for offender in now:
+        phrases = _phrases(offender)
+        shared = Counter(old for phrase in phrases if len(holders[phrase]) <= _COMMON_PHRASE for old in holders[phrase])
+        for old, _ in shared.most_common(_COMMON_PHRASE):
+            if len(phrases & phrases_of[old]) > _ALIKE * len(phrases):
+                pairs[offender], phrases_of[old] = old, set()
+                break
+    return pairs
+
+
+def _phrases(offender: Offender) -> set[tuple[str, str]]:
+    return set(pairwise(offender.function.body))

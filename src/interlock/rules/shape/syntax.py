@@ -1,0 +1,56 @@
+"""A file that parsed and no longer does."""
+
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.syntax import new_mistake
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+
+# A file in one of these is input to something, and may be broken on purpose.
+_SAMPLE_WORDS = ("fixture", "testdata", "test-data", "test_data", "template", "snapshot", "corpus", "{{")
+_BROKEN_WORDS = ("bad", "broken", "invalid", "malformed", "corrupt", "error", "fail")
+_INPUT_FOLDERS = ("/data/", "/cases/", "/resources/", "/samples/", "/inputs/", "/ui/")
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    for old, new in change.files:
+        if new is None or (old is None and _may_be_broken_on_purpose(new.path, change)):
+            continue
+        if mistake := new_mistake(old, new):
+            message = f"This file {'no longer parses' if old else 'does not parse'}: {mistake.reason}."
+            only_warns = _is_sample(new.path)
+            yield Fault(new.path, mistake.line, message, key="syntax", column=mistake.column, only_warns=only_warns)
+
+
+def _is_sample(path: str) -> bool:
+    return any(word in path.lower().rpartition("/")[0] for word in _SAMPLE_WORDS)
+
+
+def _may_be_broken_on_purpose(path: str, change: Change) -> bool:
+    is_input = any(word in path.lower() for word in _BROKEN_WORDS + _INPUT_FOLDERS)
+    is_named_a_test = change.new.is_test(path.rpartition("/")[2])
+    return _is_sample(path) or (is_input and change.new.is_test(path) and not is_named_a_test)
+
+
+RULE = Rule(
+    id="shape/syntax",
+    summary="A file that parsed and no longer does.",
+    why="Nothing in a file that does not parse can run, and the other rules can read only part of it.",
+    fix="Repair the syntax at or just before this line.",
+    demand="Leave every file that you edit parsing.",
+    finds="The first mistake in a source file, a notebook's Python cells, or JSON, TOML or YAML, if the file had none "
+    "or is new. Python is judged by its own compiler, with allowance for syntax up to 3.15. JSON may hold comments "
+    "where its reader takes them, as in `tsconfig.json`. Fixtures and templates may be broken on purpose: a new one "
+    "is not judged, and an old one that breaks only warns.",
+    cannot_see="A second mistake in a file that had one. Outside Python, what a compiler rejects but a grammar takes. "
+    "YAML with template tags, JavaScript with Flow types, and notebook cells with IPython's own syntax.",
+    example=Example(
+        before={"app/stock.py": "def reserve(stock, count):\n    return stock - count\n"},
+        after={"app/stock.py": "def reserve(stock, count)\n    return stock - count\n"},
+    ),
+    languages=[language.name for language in LANGUAGES],
+    waits=True,
+    compare=compare,
+)
