@@ -15,6 +15,8 @@ _GAPS = {
     r"""([\w\])}"'`]|(?<!=)>)([ \t]*\n\s*<(?=\s*(?:const +)?[A-Z_]))""": r"\1;\2",
     r"(?<!&)&(?![&=]|#?\w+;)": "|",  # bare in JSX
     r"(\b(?:let|const|var) +|[=?(,:] *)(as|satisfies|using|interface)\b(?= *[=(.,)\[])": r"\1_\2",  # keywords as names
+    r"""(<\s*(?:typeof +)?)import\(["'][^"']*["']\)""": r"\1imported",  # as a type argument
+    r"^([ \t]*)(in|instanceof)(\??:)": r"\1_\2\3",  # a member so named, after one with no semicolon
     r"\\\\|\\`": "",  # in a template literal type
     r"\[([\w.]+)\?\]": r"[\1]",
 }
