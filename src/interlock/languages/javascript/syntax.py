@@ -17,6 +17,7 @@ _GAPS = {
     r"(\b(?:let|const|var) +|[=?(,:] *)(as|satisfies|using|interface)\b(?= *[=(.,)\[])": r"\1_\2",  # keywords as names
     r"""(<\s*(?:typeof +)?)import\(["'][^"']*["']\)""": r"\1imported",  # as a type argument
     r"^([ \t]*)(in|instanceof)(\??:)": r"\1_\2\3",  # a member so named, after one with no semicolon
+    r"\}(\s*\n\s*\[\.\.\.)": r"};\1",  # a statement that starts with an array, after an arrow function
     r"\\\\|\\`": "",  # in a template literal type
     r"\[([\w.]+)\?\]": r"[\1]",
 }

@@ -26,13 +26,18 @@ _YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's
 def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
     ending = ending_of(facts.path)
     if ending == ".toml":
-        return _in_toml(facts.text) and _in_toml(_as_toml_1_0(facts.text))
+        return _in_toml(facts.text) and _in_toml(as_toml_1_0(facts.text))
     if ending in (".yaml", ".yml"):
         return None if re.search(_TEMPLATE, facts.text) else _in_yaml(bridged(facts.text, _YAML_GAPS))
     if ending == ".ipynb":
         return _in_json(facts.text) or _in_cells(facts)
     mistake = _in_json(facts.text)
-    return _in_json(bridged(facts.text, _JSON_LENIENCE)) if mistake and _is_lenient(old or facts) else mistake
+    return _in_json(as_strict_json(facts.text)) if mistake and _is_lenient(old or facts) else mistake
+
+
+def as_strict_json(text: str) -> str:
+    """Less comments and trailing commas."""
+    return bridged(text, _JSON_LENIENCE)
 
 
 def _is_lenient(facts: Facts) -> bool:
@@ -86,7 +91,7 @@ def _in_toml(text: str) -> Mistake | None:
     return None
 
 
-def _as_toml_1_0(text: str) -> str:
+def as_toml_1_0(text: str) -> str:
     """TOML 1.1 lets an inline table span lines and end in a comma. Its line ends move to just after it."""
     written: list[str] = []
     depth = held = 0
