@@ -1,0 +1,244 @@
+"""Shell text to words, operators and here-documents. What is left open at the end of the text counts as closed."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from interlock.shell.escapes import unescape
+from interlock.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_WORDS, hold
+
+_WORD_ENDS = " \t\r\n;&|<>()"
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+_REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">")
+
+
+class Part(NamedTuple):
+    """A piece of a word: `text`, a `variable`, a `command` substitution, an `opaque` one, or an array's next `item`."""
+
+    kind: str
+    text: str
+    quoted: bool
+    body: Sequence["Node"] = ()
+
+
+Word = list[Part]
+
+
+class Node(NamedTuple):
+    """A `simple` command, or a construct named by its opening token, with the operator that follows it."""
+
+    kind: str
+    words: Sequence[Word] = ()
+    body: Sequence["Node"] = ()
+    redirects: Sequence[tuple[str, Word]] = ()
+    joiner: str = ""
+
+
+def source_of(word: Word) -> str:
+    """A word as written, less its quotes."""
+    return "".join(part.text for part in word)
+
+
+class Lexer:
+    """A cursor over shell text. Substitutions hold whole commands, so it is handed the parser to call back."""
+
+    def __init__(self, text: str, parse: Callable[["Lexer", str], list[Node]], depth: int = 0) -> None:
+        hold(len(text), MAX_CHARACTERS, "characters")
+        self.text = text
+        self.position = 0
+        self.depth = depth
+        self._parse = parse
+        self._words = 0
+        self._awaited: list[tuple[str, Word, Word]] = []  # here-documents that start on the next line
+
+    def peek(self, length: int = 1) -> str:
+        return self.text[self.position : self.position + length]
+
+    def take(self, *tokens: str) -> str:
+        """Step over the first of these tokens that comes next, and return it."""
+        for token in tokens:
+            if self.text.startswith(token, self.position):
+                self.position += len(token)
+                if token == "\n":
+                    self._read_here_documents()
+                return token
+        return ""
+
+    def descend(self) -> None:
+        self.depth += 1
+        hold(self.depth, MAX_DEPTH, "levels of nesting")
+
+    def skip_blanks(self) -> None:
+        """Step over spaces, line continuations and a comment."""
+        while self.take(" ", "\t", "\r", "\\\n", "\\\r\n"):
+            pass
+        if self.peek() == "#":
+            self.position = self._find("\n")
+
+    def keyword(self) -> str:
+        """The next word as written, if it is short enough to be a keyword."""
+        ahead = self.peek(len("function "))
+        return next((ahead[:index] for index, character in enumerate(ahead) if character in _WORD_ENDS), ahead)
+
+    def redirect(self) -> tuple[str, Word] | None:
+        """The redirect that comes next, as its operator, descriptor included, and its target."""
+        start = self.position
+        descriptor = self._span("0123456789")
+        operator = "" if self.peek(2) in ("<(", ">(") else self.take(*_REDIRECTS)
+        if not operator:
+            self.position = start
+            return None
+        self.skip_blanks()
+        target = self.word()
+        if operator not in ("<<", "<<-"):
+            return descriptor + operator, target
+        document: Word = []
+        self._awaited.append((operator, target, document))
+        return descriptor + "<<", document
+
+    def word(self) -> Word:
+        """The word that comes next; empty at an operator."""
+        self._words += 1
+        hold(self._words, MAX_WORDS, "words")
+        parts: Word = []
+        while True:
+            start = self.position
+            if self.take("<(", ">("):
+                parts.append(self._substitution("opaque", start, quoted=False))
+            elif self.peek() in _WORD_ENDS:  # the empty string at the end of the text is in it too
+                return parts
+            else:
+                parts += self._unquoted()
+
+    def arithmetic(self) -> bool:
+        """Step over `((…))`, unless it turns out to be a subshell in a subshell."""
+        if self.peek(2) != "((":
+            return False
+        end = self._closing("(", ")", self.position + 2)
+        if self.text[end : end + 2] != "))":
+            return False
+        self.position = end + 2
+        return True
+
+    def _unquoted(self) -> Word:
+        if self.take("\\\n", "\\\r\n"):
+            return []
+        if self.take("\\"):
+            return [Part("text", self._advance_to(self.position + 1), True)]
+        if self.take("'"):
+            text = self._advance_to(self._find("'"))
+            self.take("'")
+            return [Part("text", text, True)]
+        if self.take("$'"):
+            return [Part("text", unescape(self._until_unescaped("'")), True)]
+        if self.take('"', '$"'):
+            return self._interpolated('"')
+        if self.peek() in "$`":
+            return [self._expansion(quoted=False)]
+        return [Part("text", self._up_to_any(_WORD_ENDS + "\\'\"$`"), False)]
+
+    def _interpolated(self, closer: str) -> Word:
+        """The inside of double quotes or, with no closer, of a here-document."""
+        parts: Word = []
+        while self.peek() not in (closer, ""):
+            if self.peek() in "$`":
+                parts.append(self._expansion(quoted=True))
+            elif self.take("\\"):
+                escaped = self.take("$", "`", "\\", '"' if closer else "$")
+                parts.append(Part("text", escaped or ("" if self._span("\n") else "\\"), True))
+            else:
+                parts.append(Part("text", self._up_to_any("\\$`" + closer), True))
+        self.take(closer)
+        return parts or [Part("text", "", True)]
+
+    def _expansion(self, quoted: bool) -> Part:
+        start = self.position
+        if self.take("`"):
+            inner = self._until_unescaped("`").replace("\\`", "`").replace("\\$", "$")
+            return Part("command", self.text[start : self.position], quoted, self._parse(self._inner(inner), ""))
+        self.take("$")
+        if self.arithmetic():
+            return self._with_commands_inside("opaque", start, quoted)
+        if self.take("("):
+            return self._substitution("command", start, quoted)
+        if self.take("{"):
+            self._advance_to(self._closing("{", "}", self.position) + 1)
+            return self._with_commands_inside("variable", start, quoted)
+        named = self.take(*"0123456789@*#?$!-") or self._span(_NAME_CHARACTERS)
+        return Part("variable" if named else "text", self.text[start : self.position], quoted)
+
+    def _substitution(self, kind: str, start: int, quoted: bool) -> Part:
+        awaited, self._awaited = self._awaited, []
+        body = self._parse(self, ")")
+        self.take(")")
+        self._awaited = awaited + self._awaited
+        return Part(kind, self.text[start : self.position], quoted, body)
+
+    def _with_commands_inside(self, kind: str, start: int, quoted: bool) -> Part:
+        text = self.text[start : self.position]
+        inside = self._inner(text[2:])._interpolated("")
+        return Part(kind, text, quoted, [node for part in inside for node in part.body])
+
+    def _inner(self, text: str) -> "Lexer":
+        inner = Lexer(text, self._parse, self.depth)
+        inner.descend()
+        return inner
+
+    def _read_here_documents(self) -> None:
+        awaited, self._awaited = self._awaited, []
+        for operator, delimiter, document in awaited:
+            text = self._lines_before(source_of(delimiter), "\t" if operator == "<<-" else "")
+            literal = any(part.quoted for part in delimiter)
+            document += [Part("text", text, True)] if literal else self._inner(text)._interpolated("")
+
+    def _lines_before(self, delimiter: str, indent: str) -> str:
+        lines = []
+        while self.peek():
+            start = self.position
+            line = self._advance_to(self._find("\n") + 1).lstrip(indent)
+            if line.rstrip("\r\n") == delimiter:
+                break
+            if self.depth > 1 and line.startswith(delimiter + ")"):  # bash lets `EOF)` close a substitution
+                self.position = self.text.index(delimiter + ")", start) + len(delimiter)
+                break
+            lines.append(line)
+        return "".join(lines)
+
+    def _find(self, token: str) -> int:
+        index = self.text.find(token, self.position)
+        return len(self.text) if index < 0 else index
+
+    def _closing(self, opener: str, closer: str, index: int) -> int:
+        """Where the bracket that is open at `index` closes."""
+        level = 1
+        while index < len(self.text):
+            character = self.text[index]
+            level += (character == opener) - (character == closer)
+            if level == 0:
+                break
+            hold(level, MAX_DEPTH, "levels of nesting")
+            index += 2 if character == "\\" else 1
+        return index
+
+    def _advance_to(self, end: int) -> str:
+        start, self.position = self.position, min(end, len(self.text))
+        return self.text[start:end]
+
+    def _span(self, characters: str) -> str:
+        end = self.position
+        while end < len(self.text) and self.text[end] in characters:
+            end += 1
+        return self._advance_to(end)
+
+    def _up_to_any(self, characters: str) -> str:
+        end = self.position
+        while end < len(self.text) and self.text[end] not in characters:
+            end += 1
+        return self._advance_to(end)
+
+    def _until_unescaped(self, closer: str) -> str:
+        end = self.position
+        while end < len(self.text) and self.text[end] != closer:
+            end += 2 if self.text[end] == "\\" else 1
+        text = self._advance_to(end)
+        self.take(closer)
+        return text

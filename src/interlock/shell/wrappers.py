@@ -1,0 +1,159 @@
+"""Programs that only run another program, and how to find that program among their arguments."""
+
+import posixpath
+
+from interlock.shell.command import Command, program_name
+from interlock.shell.limits import MAX_DEPTH, hold
+from interlock.shell.options import Options
+
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+
+_UV = "-p -w --python --with --from --project --directory --extra --group --package --env-file --index --only-group"
+_CONDA = "-n -p --name --prefix --cwd"
+# Each wrapper's options that take a value.
+_WRAPPERS = {
+    "builtin": "",
+    "bundle exec": "",
+    "bunx": "-p --package",
+    "busybox": "",
+    "caffeinate": "-t -w",
+    "chronic": "",
+    "command": "",
+    "conda run": _CONDA,
+    "cross-env": "",
+    "direnv exec": "",
+    "doas": "-u -C",
+    "env": "-u -C -S --unset --chdir --split-string",
+    "exec": "-a",
+    "flock": "-w -E --timeout",
+    "gtimeout": "-k -s --kill-after --signal",
+    "hatch run": "",
+    "ionice": "-c -n",
+    "micromamba run": _CONDA,
+    "nice": "-n --adjustment",
+    "nohup": "",
+    "npm exec": "-p -w --package --workspace",
+    "npx": "-p --package",
+    "pdm run": "-p",
+    "pipenv run": "",
+    "pipx run": "--spec --python",
+    "pnpm dlx": "--package",
+    "pnpm exec": "",
+    "poetry run": "",
+    "setsid": "",
+    "stdbuf": "-i -o -e",
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --chdir",
+    "taskset": "",
+    "time": "-f -o --format --output",
+    "timeout": "-k -s --kill-after --signal",
+    "unbuffer": "",
+    "uv run": _UV,
+    "uv tool run": _UV,
+    "uvx": _UV,
+    "xvfb-run": "-n -s -e -f --server-args",
+    "yarn dlx": "-p",
+    "yarn exec": "",
+}
+_TAKE_AN_OPERAND_FIRST = ("direnv exec", "flock", "gtimeout", "taskset", "timeout")
+_FOLDER_OPTIONS = ("-C", "-D", "--chdir", "--directory", "--cwd")
+
+
+def peel(command: Command) -> Command:
+    """The command that is left when every wrapper is taken off. `python -m pytest` is `pytest`."""
+    peeled = 0
+    while inner := _module(command) or _wrapped(command):
+        command, peeled = inner, peeled + 1
+        hold(peeled, MAX_DEPTH, "levels of nesting")
+    return command
+
+
+def _module(command: Command) -> Command | None:
+    if command.program not in ("python", "pypy", "py"):
+        return None
+    for index, word in enumerate(command.arguments, 1):
+        if word.startswith("-m"):
+            words = tuple(filter(None, [word[2:]])) + command.words[index + 1 :]
+            return command._replace(words=words, within=(*command.within, "python"))
+        if word == "-c" or not (word.startswith("-") or command.words[index - 1] in ("-W", "-X")):
+            break
+    return None
+
+
+def _wrapped(command: Command) -> Command | None:
+    names = (" ".join((command.program, *command.words[1:length])) for length in (1, 2, 3))
+    name = next((name for name in names if name in _WRAPPERS), None)
+    if name is None:
+        return None
+    options = Options(command.words[len(name.split()) :], _WRAPPERS[name], in_order=True)
+    if name == "command" and options.has("-v", "-V"):
+        return None
+    words = options.value("-S", "--split-string").split() + options.operands[name in _TAKE_AN_OPERAND_FIRST :]
+    count = next((index for index, word in enumerate(words) if "=" not in word and word != "-"), len(words))
+    if count == len(words):
+        return None
+    unset = options.values("-u", "--unset") if name == "env" else []
+    variables = {key: value for key, value in command.variables.items() if key not in unset}
+    return command._replace(
+        words=("sh", *words[count:]) if words[count] == "-c" else tuple(words[count:]),  # `flock FILE -c LINE`
+        variables=variables | dict(word.partition("=")[::2] for word in words[:count]),
+        folder=posixpath.normpath(posixpath.join(command.folder, options.value(*_FOLDER_OPTIONS))),
+        within=(*command.within, name),
+    )
+
+
+def inline_script(command: Command) -> tuple[str, list[str]] | None:
+    """The shell text that this command runs, from an argument or its input, and that text's own arguments."""
+    program, arguments = command.program, command.arguments
+    if program in SHELLS:
+        options = shell_options(command)
+        if options.has("-c"):
+            return None if options.has("-n") else ("".join(options.operands[:1]), options.operands[2:])
+        reads_input = options.has("-s") or not options.operands
+        return (command.stdin, options.operands) if command.stdin and reads_input and not options.has("-n") else None
+    if program in ("su", "script"):
+        return Options(arguments, "-c --command").value("-c", "--command"), []
+    if program == "watch":
+        return " ".join(Options(arguments, "-n --interval", in_order=True).operands), []
+    return ("".join(arguments[:1]), []) if program == "trap" else None
+
+
+def script_file(command: Command) -> tuple[str, list[str]] | None:
+    """The file of shell text that this command may run, and that file's arguments."""
+    words = list(command.words)
+    if command.program in (*SHELLS, "source", "."):
+        options = shell_options(command)
+        words = [] if options.has("-n") else options.operands
+    elif "/" not in "".join(words[:1]):
+        return None
+    return (words[0], words[1:]) if words else None
+
+
+def shell_options(command: Command) -> Options:
+    arguments = ["-o" if word == "+o" else word for word in command.arguments]
+    return Options(arguments, "-o -O --rcfile", in_order=True)
+
+
+def xargs_runs(command: Command) -> list[Command]:
+    """What `xargs` runs. Unknown input stands in the result as `$(…)`."""
+    options = Options(command.arguments, "-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter", "-i", True)
+    template = options.operands or ["echo"]
+    marker = options.value("-I", "-J", "-i", "--replace") or ("{}" if options.has("-i", "--replace") else "")
+    if command.stdin is None or options.has("-a"):
+        command, items = command._replace(exact=False), ["$(…)"]
+    elif marker or options.has("-0", "-d", "--null", "--delimiter"):
+        items = [item for item in command.stdin.replace("\0", "\n").split("\n") if item]
+    else:
+        items = command.stdin.split()
+    command = command._replace(within=(*command.within, "xargs"), stdin=None)
+    runs = fill_in(template, marker, items) if marker else [(*template, *items)] * bool(items)
+    return [command._replace(words=words) for words in runs]
+
+
+def fill_in(template: list[str], marker: str, items: list[str]) -> list[tuple[str, ...]]:
+    """A command for each item. Past the first few hundred, one command takes all the rest."""
+    runs = [tuple(word.replace(marker, item) for word in template) for item in items[:200]]
+    if (rest := items[200:]) and program_name(template[0]) not in SHELLS:
+        runs.append(
+            tuple(word.replace(marker, item) for word in template for item in (rest if marker in word else [""]))
+        )
+    return runs
