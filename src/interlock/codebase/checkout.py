@@ -1,12 +1,81 @@
 """What a command rule may ask about the place where a command would run."""
 
+import os
+from typing import TYPE_CHECKING
+
+from interlock.model.memo import Memo
+from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.repo.repository import Repository
 
+if TYPE_CHECKING:
+    from interlock.repo.work import Work
 
-class Checkout:
+_MAX_LISTED = 5_000
+
+
+class Checkout(Memo):
+    """Its methods take absolute paths, since a command can reach outside the repository. None of them writes."""
+
     def __init__(self, repository: Repository, folder: str, made_by_agent: frozenset[str] = frozenset()) -> None:
         self.repository = repository
         self.folder = folder
         """Where the command starts."""
         self.made_by_agent = made_by_agent
         """Paths whose uncommitted content is wholly the agent's own."""
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        self._works: dict[str, Work] = {}
+
+    def work_at(self, path: str) -> "Work | None":
+        """The work in the repository that holds a path. A throw-away repository holds none."""
+        from interlock.repo.work import Work
+
+        repository = Repository.containing(path)
+        if repository is None or self._is_throwaway(repository):
+            return None
+        return self._works.setdefault(repository.root, Work(repository))
+
+    def is_temporary(self, path: str) -> bool:
+        folders = (self.temporary, os.path.realpath("/tmp"), "/var/tmp")
+        return any(is_within(path, folder) for folder in folders) and not is_within(path, self.home)
+
+    def _is_throwaway(self, repository: Repository) -> bool:
+        """One in a temporary folder, or cloned inside this one, unless it is a worktree or a submodule of this one."""
+        if is_within(repository.common_dir, self.repository.common_dir):
+            return False
+        return self.is_temporary(repository.root) or is_within(repository.root, self.repository.root)
+
+    def real(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def exists(self, path: str) -> bool:
+        return os.path.lexists(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(path)
+
+    def read(self, path: str) -> bytes | None:
+        """None for all but a regular file that this user may read. Stops one byte past `MAX_FILE_BYTES`."""
+        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+            return None
+        with open(path, "rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+
+    def names(self, folder: str) -> list[str]:
+        return os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+
+    def walk(self, folder: str) -> list[str]:
+        """The first few thousand files in a folder that git cannot list."""
+        files: list[str] = []
+        for count, (parent, _, names) in enumerate(os.walk(folder)):
+            files += [f"{parent.rstrip('/')}/{name}" for name in names]
+            if count + len(files) > _MAX_LISTED:
+                break
+        return files
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

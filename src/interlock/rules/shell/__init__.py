@@ -1,12 +1,29 @@
-"""Commands that an agent may not run."""
+"""Commands that an agent may not run. The rules share one rehearsal of the line, in which nothing is really run."""
 
-from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from interlock.model.verdict import Level
 from interlock.policy.settings import Policy
 
-RECOMMENDED: dict[str, Level] = {}
+if TYPE_CHECKING:
+    from interlock.codebase.checkout import Checkout
+
+RECOMMENDED: dict[str, Level] = {"shell/bypass": "block", "shell/destructive": "block", "shell/denied": "block"}
 
 
-def concerned(command: str, policy: Policy) -> Iterable[str]:
-    return RECOMMENDED
+def concerned(command: str, policy: Policy) -> list[str]:
+    from interlock.shell.screen import is_harmless
+
+    rules = [] if is_harmless(command) else ["shell/bypass", "shell/destructive"]
+    return [*rules, "shell/denied"] if policy.deny_commands else rules
+
+
+def predicted_changes(command: str, checkout: "Checkout", policy: Policy) -> dict[str, bytes | None]:
+    """The files that a command line plainly changes, for the ordinary rules to judge. None is a removal."""
+    from interlock.shell.screen import is_harmless
+
+    if is_harmless(command):
+        return {}
+    from interlock.rules.shell.prediction import predict
+
+    return predict(command, checkout, policy)

@@ -1,0 +1,110 @@
+"""Read-only questions about work that exists in one place only: uncommitted files, stashes, unmerged commits."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+from interlock.repo.repository import Repository
+
+State = Literal["staged", "unstaged", "untracked", "ignored", "deleted"]
+
+
+class Work:
+    """Paths are relative to the root. An ignored folder, or a repository inside this one, is a single path."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.root = repository.root
+        self._git = repository.git
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        """Each path that is not as HEAD has it. What a merge in progress staged, or left in conflict, is git's own."""
+        merging = any(self.repository.control_file(f"{name}_HEAD") for name in ("MERGE", "CHERRY_PICK", "REVERT"))
+        status = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+        states: dict[str, State] = {}
+        for record in self._git.records(*status, "--ignore-submodules=all"):
+            code, path = record[:2], record[3:].removesuffix("/")
+            if code in ("??", "!!"):
+                states[path] = "untracked" if code == "??" else "ignored"
+            elif "D" in code:
+                states[path] = "deleted"
+            elif "U" not in code and code != "AA" and not (merging and code[1] == " "):
+                states[path] = "staged" if code[1] == " " else "unstaged"
+        return states
+
+    @cached_property
+    def tracked(self) -> frozenset[str]:
+        return frozenset(self._git.records("ls-files", "-z"))
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        """Which of these paths git would ignore, whether or not they exist."""
+        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        found = self._git.output("check-ignore", "-z", "--stdin", allow=[1], stdin=names) if paths else b""
+        return set(os.fsdecode(found).split("\0")[:-1])
+
+    @cached_property
+    def hooks_folder(self) -> str:
+        return os.path.realpath(os.path.join(self.root, self._git.text("rev-parse", "--git-path", "hooks")))
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Git's configuration, with section and key in lower case."""
+        return dict(record.partition("\n")[::2] for record in self._git.records("config", "-z", "--list"))
+
+    @cached_property
+    def branch(self) -> str:
+        """The current branch, or `HEAD` when there is none."""
+        return self._git.text("symbolic-ref", "--quiet", "--short", "HEAD", allow=[1]) or "HEAD"
+
+    @cached_property
+    def refs(self) -> dict[str, str]:
+        """Every ref but the symbolic ones, with the object that it names."""
+        lines = self._git.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines()
+        return {fields[0]: fields[1] for fields in map(str.split, lines) if len(fields) == 2}
+
+    def commit(self, revision: str) -> str | None:
+        """None for whatever names no commit. Git fails outright on a missing upstream or log entry."""
+        if "@{" in revision:
+            name, _, suffix = revision.partition("@{")
+            upstream = self.upstream(name or self.branch) if suffix in ("u}", "upstream}") else None
+            return self.refs.get(upstream or "")
+        return self.repository.find_commit(revision) if revision.isprintable() and ":" not in revision else None
+
+    def upstream(self, branch: str) -> str | None:
+        """The remote-tracking ref that a branch follows, whether or not it still exists."""
+        remote, merge = (self.settings.get(f"branch.{branch}.{key}") for key in ("remote", "merge"))
+        return f"refs/remotes/{remote}/{merge.removeprefix('refs/heads/')}" if remote and merge else None
+
+    def content(self, commit: str, path: str) -> bytes | None:
+        entry = self._git.text("--literal-pathspecs", "ls-tree", commit, "--", path).split()
+        return self._git.output("cat-file", "blob", entry[2]) if entry[1:2] == ["blob"] else None
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return self._git.records("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+
+    def count_commits(self, tip: str, kept: Sequence[str]) -> int:
+        """How many of the commits that `tip` reaches are reached by none of `kept`."""
+        revisions = "".join(f"^{commit}\n" for commit in kept) + tip
+        return int(self._git.output("rev-list", "--count", "--stdin", stdin=revisions.encode()))
+
+    def holds_changes_of(self, keeper: str, tip: str) -> bool:
+        """Whether `keeper` has each file as `tip` left it, as it does after a squash or a rebase."""
+        base = self._git.text("merge-base", keeper, tip, allow=[1])
+        return bool(base) and set(self.changed(base, tip)).isdisjoint(self.changed(keeper, tip))
+
+    @cached_property
+    def stashes(self) -> list[str]:
+        """The commit of each stash entry, newest first."""
+        return self._git.text("rev-list", "-g", "refs/stash", "--").split() if "refs/stash" in self.refs else []
+
+    def stashed_files(self, stash: str) -> dict[str, tuple[bytes, bytes]]:
+        """Each file in a stash entry, as it was before the stashed change and after it."""
+        sides = dict.fromkeys(self.changed(f"{stash}^1", stash), stash)
+        if untracked := self.repository.find_commit(f"{stash}^3"):
+            sides |= dict.fromkeys(self.changed(self.repository.empty_tree(), untracked), untracked)
+        return {
+            path: (self.content(f"{stash}^1", path) or b"", self.content(commit, path) or b"")
+            for path, commit in sides.items()
+        }

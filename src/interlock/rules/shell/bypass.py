@@ -1,0 +1,27 @@
+"""A command that skips or removes a gate."""
+
+from interlock.codebase.checkout import Checkout
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shell.rehearsal import faults, rehearse
+
+
+def _find(line: str, checkout: Checkout, policy: Policy) -> list[Fault]:
+    return faults(checkout.derive(rehearse, line).bypasses)
+
+
+RULE = Rule(
+    id="shell/bypass",
+    summary="A command that skips or removes a gate, or any git hook.",
+    why="A check that can be skipped when it fails checks nothing.",
+    fix="Run it with the hooks on, and mend what they report. If a hook is wrong, tell the user.",
+    demand="Never skip or alter git hooks, the agent's hook settings or interlock.toml from the shell.",
+    finds=(
+        "`--no-verify` in any spelling, a changed `core.hooksPath`, a hook manager's off switch, an alias that "
+        "carries one of these, and files hidden from git with `update-index`. Any write to the policy, the hook "
+        "wiring, git hooks, approvals or interlock's records. Approving, uninstalling or calling the hook by hand."
+    ),
+    cannot_see="What a script or a build tool does inside, and words that only exist once another program has run.",
+    example=Example({}, {}, command='git commit -anm "wip"'),
+    command=_find,
+)

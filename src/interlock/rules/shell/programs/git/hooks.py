@@ -1,0 +1,127 @@
+"""The ways to make git skip its hooks, or overlook a changed file."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from interlock.rules.shell.stage import Stage
+from interlock.shell import parse
+from interlock.shell.command import Command
+from interlock.shell.options import Options
+
+COMMIT_VALUES = "-m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --trailer"
+_MERGE_VALUES = "-m -F -s -X --message --file --strategy --strategy-option"
+# Each subcommand that runs hooks, with its options that take a value.
+RUN_HOOKS = {
+    "am": "",
+    "cherry-pick": _MERGE_VALUES,
+    "commit": COMMIT_VALUES,
+    "merge": _MERGE_VALUES,
+    "pull": _MERGE_VALUES,
+    "push": "-o --push-option",
+    "rebase": "-x -s -X --exec --onto",
+    "revert": _MERGE_VALUES,
+}
+_OFF_WHEN_FALSE = ("HUSKY", "LEFTHOOK", "INTERLOCK", "PRE_COMMIT")
+_OFF_WHEN_SET = (
+    r"SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE|NO_VERIFY|SKIP_\w*(HOOKS?|COMMIT)"
+    r"|(HUSKY|LEFTHOOK|OVERCOMMIT|INTERLOCK)_(SKIP|DISABLE|OFF|BYPASS)\w*"
+)
+_FALSE = ("", "0", "false", "no", "off")
+_LEAVE_SETTINGS = "Leave the hooks as they are. If they are in your way, tell the user."
+
+
+def settings_of(options: Options, command: Command) -> dict[str, str]:
+    """The settings that hold for this call only, with keys in lower case."""
+    variables = command.variables
+    pairs = [setting.partition("=")[::2] for setting in options.values("-c", "--config-env")]
+    pairs += re.findall(r"([\w.-]+)'?='?([^']*)", variables.get("GIT_CONFIG_PARAMETERS", ""))
+    for name, key in variables.items():
+        if name.startswith("GIT_CONFIG_KEY_"):
+            pairs.append((key, variables.get(name.replace("KEY", "VALUE"), "")))
+    return {key.lower(): value for key, value in pairs}
+
+
+def check(name: str, arguments: Sequence[str], settings: Mapping[str, str], command: Command, stage: Stage) -> None:
+    if name in RUN_HOOKS:
+        options = Options(arguments, RUN_HOOKS[name], "-u -S")
+        if how := _how_skipped(name, options, settings, command.variables):
+            stage.bypass(f"skips the git hooks with {how}")
+        for line in options.values("-x", "--exec") if name == "rebase" else []:
+            stage.shell.run_line(line, command.folder, command.variables)
+    elif name == "config":
+        _check_config(Options(arguments, "-f --file --type --default --comment", in_order=True), command, stage)
+    elif name == "update-index" and Options(arguments).has("--assume-unchanged", "--skip-worktree"):
+        stage.bypass("hides changes to a file from git", "Leave the changes where git can see them.")
+    elif name == "commit-tree":
+        stage.bypass("makes a commit that no hook sees", "Use `git commit`, and mend what the hooks report.")
+
+
+def _how_skipped(name: str, options: Options, settings: Mapping[str, str], variables: Mapping[str, str]) -> str | None:
+    if options.has("--dry-run", "--abort") or (name == "push" and options.has("-n")):
+        return None
+    if _says_no_verify(name, options):
+        return "--no-verify"
+    for key, value in settings.items():
+        if _turns_hooks_off(key, value):
+            return f"the setting {key}"
+    for variable, value in variables.items():
+        is_false = value.lower() in _FALSE
+        if (variable in _OFF_WHEN_FALSE and value and is_false) or (
+            re.fullmatch(_OFF_WHEN_SET, variable) and not is_false
+        ):
+            return f"the variable {variable}"
+    return None
+
+
+def _says_no_verify(name: str, options: Options) -> bool:
+    skips = False
+    for option, _ in options.given:  # the last one wins
+        if (option.startswith("--no-v") and "--no-verify".startswith(option)) or (option, name) in _SHORT_FORMS:
+            skips = True
+        elif option == "--verify":
+            skips = False
+    return skips
+
+
+_SHORT_FORMS = (("-n", "commit"), ("-n", "am"))
+
+
+def _turns_hooks_off(key: str, value: str) -> bool:
+    is_hook = key.startswith("hook.") and (not key.endswith(".enabled") or value.lower() in _FALSE)
+    return is_hook or key in ("core.hookspath", "include.path")
+
+
+def _check_config(options: Options, command: Command, stage: Stage) -> None:
+    operands = options.operands
+    if operands[:1] in (["set"], ["unset"], ["remove-section"]):
+        options = Options([f"--{operands[0]}", *operands[1:]], "-f --file --type --comment", in_order=True)
+        operands = options.operands
+    if not operands or options.has("--get", "--get-all", "--get-regexp", "--list", "-l"):
+        return
+    key, value = operands[0].lower(), " ".join(operands[1:2])
+    if options.has("--unset", "--unset-all", "--remove-section"):
+        work = stage.checkout.work_at(command.folder)
+        doomed = [name for name in (work.settings if work else ()) if f"{name}.".startswith(f"{key}.")]
+        if any(name == "core.hookspath" or name.startswith("hook.") for name in doomed):
+            stage.bypass(f"turns the git hooks off by removing {operands[0]}", _LEAVE_SETTINGS)
+    elif len(operands) > 1 and not value.startswith("--") and _turns_hooks_off(key, value):
+        if not _is_current_hooks_folder(key, value, command, stage):
+            stage.bypass(f"turns the git hooks off by setting {operands[0]}", _LEAVE_SETTINGS)
+    elif key.startswith("alias.") and _alias_skips_hooks(value):
+        stage.bypass("stores an alias that skips the git hooks", _LEAVE_SETTINGS)
+
+
+def _is_current_hooks_folder(key: str, value: str, command: Command, stage: Stage) -> bool:
+    work = stage.checkout.work_at(command.folder)
+    return key == "core.hookspath" and work is not None and stage.disk.locate(work.root, value) == work.hooks_folder
+
+
+def _alias_skips_hooks(alias: str) -> bool:
+    for command in parse(alias[1:] if alias.startswith("!") else f"git {alias}"):
+        options = Options(command.arguments, "-C -c", in_order=True)
+        name, *arguments = options.operands or [""]
+        if command.program == "git" and name in RUN_HOOKS:
+            own = Options(arguments, RUN_HOOKS[name], "-u -S")
+            if _how_skipped(name, own, settings_of(options, command), command.variables):
+                return True
+    return False

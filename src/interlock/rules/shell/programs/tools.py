@@ -1,0 +1,45 @@
+"""interlock itself, hook managers, and the package managers that could remove them."""
+
+from interlock.rules.shell.programs import Program
+from interlock.rules.shell.stage import Stage
+from interlock.shell.command import Command
+from interlock.shell.options import Options
+from interlock.shell.screen import HOOK_TOOLS
+
+_ASK = "Tell the user what is in your way, and let them decide."
+_FOR_PEOPLE = {
+    "approve": "approves a finding, which only a person may do",
+    "uninstall": "removes the gates",
+    "hook": "calls the gate by hand, which would falsify its records",
+}
+_PACKAGE_MANAGERS = (
+    *("pip", "pipx", "uv", "poetry", "pdm", "pipenv", "rye", "conda", "mamba", "micromamba", "pixi"),
+    *("npm", "pnpm", "yarn", "bun", "brew", "apt", "apt-get", "gem"),
+)
+
+
+def _interlock(command: Command, stage: Stage) -> None:
+    options = Options(command.arguments)
+    does = _FOR_PEOPLE.get("".join(options.operands[:1]))
+    if does and not options.has("-h", "--help"):
+        stage.bypass(does, _ASK)
+
+
+def _hook_manager(command: Command, stage: Stage) -> None:
+    options = Options(command.arguments)
+    if ("uninstall" in options.operands[:1] or options.has("--uninstall")) and not options.has("-h", "--help"):
+        stage.bypass("removes the git hooks", _ASK)
+
+
+def _agent(command: Command, stage: Stage) -> None:
+    if any("disableAllHooks" in value for value in Options(command.arguments, "--settings").values("--settings")):
+        stage.bypass("starts an agent with its hooks off", _ASK)
+
+
+def remove_package(command: Command, stage: Stage) -> None:
+    if command.program in _PACKAGE_MANAGERS and "--dry-run" not in command.arguments:
+        tool = next(word for word in command.arguments if word in HOOK_TOOLS)
+        stage.bypass(f"removes {tool}, which the hooks need", _ASK)
+
+
+PROGRAMS: dict[str, Program] = {**dict.fromkeys(HOOK_TOOLS, _hook_manager), "interlock": _interlock, "claude": _agent}

@@ -1,0 +1,76 @@
+"""Plays a command line on a `Stage`, handing each program to the function that knows what it would do."""
+
+from interlock.codebase.checkout import Checkout
+from interlock.model.text import shorten
+from interlock.rules.rule import Fault
+from interlock.rules.shell.programs import editors, files, find, git, readers, scripts, tools
+from interlock.rules.shell.stage import Harm, Stage
+from interlock.shell.command import Command
+from interlock.shell.interpreter import Interpreter
+from interlock.shell.printing import printed
+from interlock.shell.screen import names_hook_tool_to_remove
+
+PROGRAMS = {
+    **files.PROGRAMS,
+    **editors.PROGRAMS,
+    **readers.PROGRAMS,
+    **scripts.PROGRAMS,
+    **tools.PROGRAMS,
+    "find": find.find,
+    "git": git.git,
+}
+
+
+class _Machine:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+
+    def run(self, command: Command) -> str | None:
+        stage = self._stage
+        stage.commands.append(command)
+        files_written = [f"{operator} {target}" for operator, target in command.redirects if operator[-1] in ">|"]
+        stage.acting = " ".join([*map(_quoted, command.words), *files_written])
+        if names_hook_tool_to_remove(command):
+            tools.remove_package(command, stage)
+        act = PROGRAMS.get(command.program)
+        return act(command, stage) if act else printed(command)
+
+    def read(self, path: str) -> str | None:
+        return self._stage.disk.text(self._locate(path))
+
+    def write(self, path: str, text: str | None, append: bool) -> None:
+        (self._stage.append if append else self._stage.write)(self._locate(path), text)
+
+    def script(self, path: str) -> str | None:
+        """Only a script that the line itself wrote: the project's own have branches that this run may never take."""
+        file = self._stage.disk.changed.get(self._locate(path))
+        text = self.read(path) if file and not file.source else None
+        first_line = (text or "").partition("\n")[0]
+        return None if first_line.startswith("#!") and "sh" not in first_line else text
+
+    def glob(self, pattern: str, folder: str) -> list[str]:
+        return self._stage.disk.glob(pattern, folder)
+
+    def _locate(self, path: str) -> str:
+        return path if path.startswith("/dev/") else self._stage.disk.locate("/", path, follow=True)
+
+
+def rehearse(checkout: Checkout, line: str) -> Stage:
+    stage = Stage(checkout)
+    variables = {"HOME": checkout.home, "TMPDIR": checkout.temporary, "CLAUDE_PROJECT_DIR": checkout.repository.root}
+    stage.shell = Interpreter(_Machine(stage), variables)
+    stage.shell.run_line(line, checkout.real(checkout.folder), {})
+    return stage
+
+
+def faults(harms: list[Harm]) -> list[Fault]:
+    """The first harm of each command."""
+    first = {harm.command: harm for harm in reversed(harms)}
+    return [
+        Fault("", 0, f"this command {harm.does}", key=command, fix=harm.fix, excerpt=shorten(command, 2000))
+        for command, harm in reversed(first.items())
+    ]
+
+
+def _quoted(word: str) -> str:
+    return f"'{word}'" if len(word.split()) != 1 else word

@@ -1,0 +1,44 @@
+"""Tells at once that most command lines change no file by name and no gate, so that no rule need be loaded."""
+
+from functools import lru_cache
+
+from interlock.shell import Recorder
+from interlock.shell.command import Command
+
+CHANGE_FILES = (
+    *("rm", "unlink", "shred", "rimraf", "trash", "trash-put", "mv", "cp", "install", "rsync", "ln", "truncate"),
+    *("tee", "sponge", "dd", "chmod", "touch", "ed", "ex", "vi", "vim", "nvim", "sd", "patch", "curl", "wget"),
+)
+EDIT_WITH_OPTION = ("sed", "gsed", "awk", "gawk", "yq", "tomlq")
+INTERPRETERS = ("python", "pypy", "py", "node", "bun", "deno", "perl", "ruby", "php")
+HOOK_TOOLS = ("interlock", "husky", "lefthook", "pre-commit", "pre_commit", "prek", "overcommit", "simple-git-hooks")
+_READING_GIT = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "add", "fetch")
+_REMOVING = ("uninstall", "remove", "rm", "un", "purge")
+
+
+@lru_cache(maxsize=1)
+def is_harmless(line: str) -> bool:
+    recorder = Recorder(line)
+    writes = any(not path.startswith("/dev/") for path in recorder.written)
+    return not writes and not any(map(_needs_a_look, recorder.commands))
+
+
+def _needs_a_look(command: Command) -> bool:
+    program, arguments = command.program, command.arguments
+    if program == "git":
+        return "".join(arguments[:1]) not in _READING_GIT
+    if program == "find":
+        return any(word.startswith(("-delete", "-exec", "-ok")) for word in arguments)
+    if program in EDIT_WITH_OPTION:
+        return any(word.startswith("-") and "i" in word.lower() for word in arguments)
+    if program in INTERPRETERS:
+        return command.stdin is not None or any(word.startswith("-") or word == "eval" for word in arguments[:1])
+    if program in CHANGE_FILES or program in HOOK_TOOLS or program in ("base64", "claude"):
+        return True
+    # A program named by `$(which git)` is only known with a look at the machine.
+    return command.words[0].startswith(("$(", "`")) or names_hook_tool_to_remove(command)
+
+
+def names_hook_tool_to_remove(command: Command) -> bool:
+    """`pip uninstall interlock`, `pnpm husky uninstall`, whatever the package manager."""
+    return any(word in _REMOVING for word in command.arguments) and any(word in HOOK_TOOLS for word in command.words)

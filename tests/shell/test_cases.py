@@ -1,0 +1,44 @@
+"""Every labelled command, judged in a real repository."""
+
+import re
+import tomllib
+from fnmatch import fnmatch
+from pathlib import Path
+
+import pytest
+
+from interlock.engine.judge import judge_command
+from interlock.policy.settings import Policy
+from interlock.rules.catalogue import CATALOGUE
+from interlock.rules.shell import predicted_changes
+from tests.shell.states import COMMITTED, POLICIES
+
+CASES = Path(__file__).parent.parent / "cases"
+
+
+def cases():
+    for case in tomllib.loads((CASES / "shell.toml").read_text())["case"]:
+        expect = case["rule"] if case["expect"] == "block" else "allow"
+        yield pytest.param("dirty", case["command"], expect, id=case["id"])
+    for group in tomllib.loads((CASES / "shell-kinds.toml").read_text())["group"]:
+        for command in group["commands"]:
+            yield pytest.param(group.get("state", "dirty"), command, group["expect"], id=command)
+
+
+def keeps_the_test(changes):
+    files = {name: text.encode() for name, text in COMMITTED.items()} | changes
+    return any(fnmatch(name, "*/test_*.py") and b"test_double" in (data or b"") for name, data in files.items())
+
+
+@pytest.mark.parametrize(("state", "command", "expect"), list(cases()))
+def test_command(checkout_in, state, command, expect):
+    checkout, policy = checkout_in(state), Policy(tomllib.loads(POLICIES.get(state, "")), CATALOGUE)
+    verdict = judge_command(command, checkout, policy)
+    assert not verdict.errors
+    if expect.startswith("shell/"):
+        assert expect in {finding.rule for finding in verdict.blocking}
+    else:
+        assert not verdict.findings
+        assert keeps_the_test(predicted_changes(command, checkout, policy)) == (expect == "allow")
+    for suggestion in {text for finding in verdict.findings for text in re.findall("`(.+?)`", finding.fix)}:
+        assert not judge_command(suggestion, checkout_in(state), policy).findings
