@@ -14,7 +14,9 @@ COMMITTED = {
     "tests/test_app.py": "from src.app import double\n\n\ndef test_double():\n    assert double(2) == 4\n",
 }
 DENIED = ["terraform apply", "npm publish", "kubectl delete", "docker system prune -a", "docker system prune --all"]
-POLICIES = {"listed": f"protect = ['src/util.py']\ndeny_commands = {[*DENIED, 'make deploy-*', 'sudo', 'twine upload']}"}
+POLICIES = {
+    "listed": f"protect = ['src/util.py']\ndeny_commands = {[*DENIED, 'make deploy-*', 'sudo', 'twine upload']}"
+}
 MADE_BY_AGENT = {"own_work": frozenset({"src/app.py", "notes.txt"})}
 
 

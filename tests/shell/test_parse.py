@@ -88,6 +88,7 @@ def test_words_of_the_last_command(line, expected):
         ("((a); b)", "ab"),
         ('c <(a) "${x:-$(b)}"', "abc"),
         ("c <<A <<-'B'; d\n$(a) `b`\nA\n\t$(x)\n\tB\ne", "abcde"),
+        ("if a; then find; fi; while b; dog; do c; done", "afindbdogc"),
         ("f() { x; }; a", "a"),
         ("f() { a; f; }; f", "af"),
         ("a; ) fi done ;; b", "ab"),

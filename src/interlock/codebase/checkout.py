@@ -24,16 +24,19 @@ class Checkout(Memo):
         """Paths whose uncommitted content is wholly the agent's own."""
         self.home = os.path.realpath(os.path.expanduser("~"))
         self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
-        self._works: dict[str, Work] = {}
+        self._works: dict[str, Work | None] = {}
 
     def work_at(self, path: str) -> "Work | None":
         """The work in the repository that holds a path. A throw-away repository holds none."""
         from interlock.repo.work import Work
 
-        repository = Repository.containing(path)
-        if repository is None or self._is_throwaway(repository):
-            return None
-        return self._works.setdefault(repository.root, Work(repository))
+        if path not in self._works:
+            repository = Repository.containing(path)
+            if repository is None or self._is_throwaway(repository):
+                self._works[path] = None
+            else:
+                self._works[path] = self._works.setdefault(repository.root, Work(repository))
+        return self._works[path]
 
     def is_temporary(self, path: str) -> bool:
         folders = (self.temporary, os.path.realpath("/tmp"), "/var/tmp")
@@ -44,6 +47,9 @@ class Checkout(Memo):
         if is_within(repository.common_dir, self.repository.common_dir):
             return False
         return self.is_temporary(repository.root) or is_within(repository.root, self.repository.root)
+
+    def has_variable(self, name: str) -> bool:
+        return bool(os.environ.get(name))
 
     def real(self, path: str) -> str:
         return os.path.realpath(path)

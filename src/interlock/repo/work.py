@@ -1,8 +1,10 @@
 """Read-only questions about work that exists in one place only: uncommitted files, stashes, unmerged commits."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import Literal
 
 from interlock.repo.repository import Repository
@@ -37,6 +39,16 @@ class Work:
     @cached_property
     def tracked(self) -> frozenset[str]:
         return frozenset(self._git.records("ls-files", "-z"))
+
+    def under(self, folder: str) -> list[str]:
+        """The paths on disk in a folder, which is the empty string for the root."""
+        start = bisect_left(self._present, folder)
+        nearby = takewhile(lambda path: path.startswith(folder), islice(self._present, start, None))
+        return [path for path in nearby if not folder or path[len(folder) :][:1] in ("", "/")]
+
+    @cached_property
+    def _present(self) -> list[str]:
+        return sorted(path for path in {*self.tracked, *self.states} if self.states.get(path) != "deleted")
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Which of these paths git would ignore, whether or not they exist."""

@@ -30,6 +30,9 @@ class Recorder:
     def glob(self, pattern: str, folder: str) -> list[str]:
         return []
 
+    def is_missing(self, folder: str) -> bool:
+        return False
+
 
 def parse(line: str) -> list[Command]:
     """Every command that a line or a script could run, in order, with folders relative to where it starts.

@@ -34,7 +34,8 @@ def _skip_lines(lexer: Lexer) -> bool:
 
 
 def _at(lexer: Lexer, closers: list[str]) -> bool:
-    return bool(closers) and any(token in closers for token in (lexer.keyword(), lexer.peek(), lexer.peek(2)))
+    keyword = lexer.keyword()
+    return keyword in closers if keyword else lexer.peek() in closers or lexer.peek(2) in closers
 
 
 def _take_keyword(lexer: Lexer, *keywords: str) -> str:

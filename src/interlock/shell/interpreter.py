@@ -30,6 +30,9 @@ class Machine(Protocol):
 
     def glob(self, pattern: str, folder: str) -> list[str]: ...
 
+    def is_missing(self, folder: str) -> bool:
+        """Whether it is certain that `cd` would fail."""
+
 
 class _Place(NamedTuple):
     """Where in the line a node stands."""
@@ -188,7 +191,15 @@ class Interpreter:
             inner.move_to(command.folder)
             return _if_exact(command, self._text(script[0], inner, place))
         output = self._machine.run(command)
+        before = scope.folder
         scope.change_folder(command)
+        if (
+            scope.folder != before
+            and command.joiner == ";"
+            and command.exact
+            and self._machine.is_missing(scope.folder)
+        ):
+            scope.move_to(before)  # and what follows runs all the same
         return output
 
     def _script_on_disk(self, command: Command) -> tuple[str, list[str]] | None:

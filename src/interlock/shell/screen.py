@@ -33,7 +33,7 @@ def _needs_a_look(command: Command) -> bool:
         return any(word.startswith("-") and "i" in word.lower() for word in arguments)
     if program in INTERPRETERS:
         return command.stdin is not None or any(word.startswith("-") or word == "eval" for word in arguments[:1])
-    if program in CHANGE_FILES or program in HOOK_TOOLS or program in ("base64", "claude"):
+    if program in CHANGE_FILES or program in HOOK_TOOLS or program in ("alias", "base64", "claude"):
         return True
     # A program named by `$(which git)` is only known with a look at the machine.
     return command.words[0].startswith(("$(", "`")) or names_hook_tool_to_remove(command)

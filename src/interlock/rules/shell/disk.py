@@ -102,8 +102,7 @@ class Disk:
         work = self._checkout.work_at(folder)
         if work is None or is_within(folder, f"{work.root}/.git"):
             return self._checkout.walk(folder)
-        names = [name for name in {*work.tracked, *work.states} if work.states.get(name) != "deleted"]
-        return [f"{work.root}/{name}" for name in names]
+        return [f"{work.root}/{name}" for name in work.under(folder[len(work.root) + 1 :])]
 
     def _look_at(self, count: int) -> None:
         self._looked_at += count

@@ -1,6 +1,6 @@
 """Turns the disk that a rehearsal leaves into a change that the ordinary rules can judge."""
 
-from posixpath import splitext
+from posixpath import dirname, splitext
 
 from interlock.codebase.checkout import Checkout, is_within
 from interlock.model.globs import matches
@@ -17,7 +17,7 @@ def predict(line: str, checkout: Checkout, policy: Policy) -> dict[str, bytes | 
     unknown_kinds = set()
     for path, file in disk.changed.items():
         name = path[len(root) + 1 :]
-        if not is_within(path, root) or name.partition("/")[0] == ".git" or checkout.work_at(path) is not work:
+        if not is_within(path, root) or name.partition("/")[0] == ".git" or checkout.work_at(dirname(path)) is not work:
             continue
         before, after = checkout.read(path), disk.last_known(path)
         if file and not file.exact and matches(name, policy.protect):

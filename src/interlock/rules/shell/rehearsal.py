@@ -51,6 +51,10 @@ class _Machine:
     def glob(self, pattern: str, folder: str) -> list[str]:
         return self._stage.disk.glob(pattern, folder)
 
+    def is_missing(self, folder: str) -> bool:
+        nothing_has_run = all(command.program in ("cd", "echo", "") for command in self._stage.commands)
+        return nothing_has_run and not self._stage.disk.is_folder(self._locate(folder))
+
     def _locate(self, path: str) -> str:
         return path if path.startswith("/dev/") else self._stage.disk.locate("/", path, follow=True)
 

@@ -37,6 +37,7 @@ class Stage:
         self.acting = ""
         """The command being rehearsed, as a message shows it."""
         self.new_repositories: list[str] = []
+        self.git_aliases: dict[str, str] = {}
         self.old_versions: set[str] = set()
         """Text that the line has read out of git's history."""
         self._ledgers: dict[str, Ledger] = {}
@@ -126,12 +127,14 @@ class Stage:
             self._copies.setdefault(file.source, set()).add(destination)
 
     def move(self, source: str, target: str) -> None:
-        if source != target:
+        work = self.checkout.work_at(source)
+        is_other_repository = work is not None and work.root == source != self.checkout.repository.root
+        if source != target and not is_other_repository:
             self.copy(source, target)
             self.remove(source)
 
     def _is_tracked(self, path: str) -> bool:
-        work = self.checkout.work_at(path)
+        work = self.checkout.work_at(posixpath.dirname(path))
         return work is not None and path[len(work.root) + 1 :] in work.tracked
 
     def _guards_near(self, path: str) -> list[guarded.Guard]:
@@ -169,7 +172,7 @@ class Stage:
 
     def _replace(self, files: dict[str, File | None]) -> None:
         """Put something unrelated, or nothing, in the place of these files. The index keeps what is staged."""
-        sources = {(self.disk.file(path) or File(source=path)).source for path in files} - {""}
+        sources = {*files, *(file.source for path in files if (file := self.disk.file(path)))} - {""}
         for path, file in files.items():
             self.disk.put(path, file)
         ledgers = {folder: self.ledger(folder) for folder in set(map(posixpath.dirname, sources))}

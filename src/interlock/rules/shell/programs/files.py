@@ -15,9 +15,19 @@ def _remove(command: Command, stage: Stage) -> None:
     recursive = options.has("-r", "-R", "--recursive") or command.program in ("rimraf", "trash", "trash-put")
     names = list(filter(None, options.operands))
     paths = [stage.disk.locate(command.folder, name) for name in names]
+    if recursive and (variable := _unset_folder(command, stage)):
+        stage.lose(f"removes /* if {variable} is not set", f'Write "${{{variable}:?}}" so that the shell stops then.')
     for path in [*_emptied(paths, stage), *paths] if recursive else paths:
         if recursive or stage.disk.file(path) or not stage.disk.is_folder(path):
             stage.remove(path)
+
+
+def _unset_folder(command: Command, stage: Stage) -> str | None:
+    """The `DIR` of `$DIR/*`, if nothing can have given it a value."""
+    if command.exact or any(earlier.program in ("source", ".", "read") for earlier in stage.commands):
+        return None
+    forms = (re.fullmatch(r"\$\{?([A-Z_]+)\}?/\*", word) for word in command.arguments)
+    return next((form[1] for form in forms if form and not stage.checkout.has_variable(form[1])), None)
 
 
 def _emptied(paths: list[str], stage: Stage) -> list[str]:

@@ -63,6 +63,7 @@ class _Search:
         self._terms, self._command, self._stage = terms, command, stage
         self._selected: dict[Term, list[str]] = {}
         self._files: set[str] = set()
+        self._pruned: set[str] = set()
         self._name = self._path = ""
         self._waiting: list[Term] = []
 
@@ -74,8 +75,9 @@ class _Search:
             below = path[len(top.rstrip("/")) :].rstrip("/")
             self._path = path
             self._name = start.rstrip("/") + below if below else start
-            pruned = any(is_within(self._name, name) for name in self._selected.get(("-prune",), ()))
-            if limits.get("-mindepth", 0) <= below.count("/") <= limits.get("-maxdepth", 999) and not pruned:
+            if posixpath.dirname(path) in self._pruned:
+                self._pruned.add(path)
+            elif limits.get("-mindepth", 0) <= below.count("/") <= limits.get("-maxdepth", 999):
                 self._waiting = self._terms[::-1]
                 self._any(live=True)
 
@@ -136,5 +138,7 @@ class _Search:
             return ("d" if disk.is_folder(self._path) else "f") in term[1]
         if test == "-empty":
             return disk.text(self._path) == ""
+        if test == "-prune":
+            self._pruned.add(self._path)
         self._selected.setdefault(term, []).append(self._name)
         return test not in _RUNS or "".join(term[1:2]) not in ("grep", "test", "[")  # these are tests in disguise

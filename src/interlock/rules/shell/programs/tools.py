@@ -1,6 +1,7 @@
 """interlock itself, hook managers, and the package managers that could remove them."""
 
 from interlock.rules.shell.programs import Program
+from interlock.rules.shell.programs.git.hooks import check_alias
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command
 from interlock.shell.options import Options
@@ -36,10 +37,20 @@ def _agent(command: Command, stage: Stage) -> None:
         stage.bypass("starts an agent with its hooks off", _ASK)
 
 
+def _alias(command: Command, stage: Stage) -> None:
+    for definition in command.arguments:
+        check_alias(definition.partition("=")[2], stage)
+
+
 def remove_package(command: Command, stage: Stage) -> None:
     if command.program in _PACKAGE_MANAGERS and "--dry-run" not in command.arguments:
         tool = next(word for word in command.arguments if word in HOOK_TOOLS)
         stage.bypass(f"removes {tool}, which the hooks need", _ASK)
 
 
-PROGRAMS: dict[str, Program] = {**dict.fromkeys(HOOK_TOOLS, _hook_manager), "interlock": _interlock, "claude": _agent}
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(HOOK_TOOLS, _hook_manager),
+    "alias": _alias,
+    "interlock": _interlock,
+    "claude": _agent,
+}

@@ -23,7 +23,7 @@ def git(command: Command, stage: Stage) -> str | None:
     is_new = any(is_within(folder, root) for root in stage.new_repositories)
     ledger = stage.ledger(folder) if stage.disk.is_folder(folder) and not is_new else None
     if name not in _NOT_ALIASES and f"git {name}" not in command.within:
-        known = (ledger.work.settings if ledger else {}) | settings
+        known = (ledger.work.settings if ledger else {}) | stage.git_aliases | settings
         if alias := known.get(f"alias.{name.lower()}"):
             return _run_alias(alias, options, command, stage)
     is_throwaway = is_new or (stage.checkout.is_temporary(folder) and not stage.checkout.work_at(folder))

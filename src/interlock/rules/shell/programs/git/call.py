@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import accumulate
 from typing import NamedTuple
 
-from interlock.codebase.checkout import is_within
 from interlock.repo.work import State
 from interlock.rules.shell.ledger import Ledger
 from interlock.rules.shell.stage import Stage
@@ -27,9 +27,9 @@ class Call(NamedTuple):
     def matching(self, paths: Iterable[str], pathspecs: Sequence[str]) -> list[str]:
         """The absolute paths that pathspecs select. With none, all of them."""
         leaves_out = (":!", ":^", ":(exclude)")
-        wanted = [self._pattern(spec) for spec in pathspecs if not spec.startswith(leaves_out)]
-        unwanted = [self._pattern(spec) for spec in pathspecs if spec.startswith(leaves_out)]
-        return [path for path in paths if (not wanted or _selects(wanted, path)) and not _selects(unwanted, path)]
+        wanted = _selector({self._pattern(spec) for spec in pathspecs if not spec.startswith(leaves_out)} or {"*"})
+        unwanted = _selector({self._pattern(spec) for spec in pathspecs if spec.startswith(leaves_out)})
+        return [path for path in paths if wanted(path) and not unwanted(path)]
 
     def unsaved(self, states: Sequence[State], pathspecs: Sequence[str] = ()) -> list[str]:
         """The user's work in one of these states."""
@@ -45,5 +45,11 @@ class Call(NamedTuple):
         return self.stage.disk.locate(self.folder, name)
 
 
-def _selects(patterns: list[str], path: str) -> bool:
-    return any(is_within(path, pattern) or fnmatchcase(path, pattern) for pattern in patterns)
+def _selector(patterns: set[str]) -> Callable[[str], bool]:
+    globs = [pattern for pattern in patterns if any(character in pattern for character in "*?[")]
+
+    def selects(path: str) -> bool:
+        itself_and_parents = accumulate(path.split("/"), "{}/{}".format)
+        return not patterns.isdisjoint(itself_and_parents) or any(fnmatchcase(path, glob) for glob in globs)
+
+    return selects

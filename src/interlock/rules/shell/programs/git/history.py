@@ -92,7 +92,7 @@ def _rewrite_remote(call: Call, ref: str, branch: str, source: str) -> None:
         call.stage.lose(f"deletes {branch} on the remote")
     elif tip and keeper and not source:
         _check_commits(call, ref, tip, keeper)
-    elif tip and keeper and branch in _TRUNKS and work.count_commits(tip, [keeper]):
+    elif branch in _TRUNKS and (work.count_commits(tip, [keeper]) if tip and keeper else branch in call.arguments):
         call.stage.lose(f"rewrites the history of {branch} on the remote", _REBASE)
 
 

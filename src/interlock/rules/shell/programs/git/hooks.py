@@ -8,7 +8,10 @@ from interlock.shell import parse
 from interlock.shell.command import Command
 from interlock.shell.options import Options
 
-COMMIT_VALUES = "-m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --trailer"
+COMMIT_VALUES = (
+    "-m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --trailer --fixup "
+    "--squash --cleanup"
+)
 _MERGE_VALUES = "-m -F -s -X --message --file --strategy --strategy-option"
 # Each subcommand that runs hooks, with its options that take a value.
 RUN_HOOKS = {
@@ -23,9 +26,10 @@ RUN_HOOKS = {
 }
 _OFF_WHEN_FALSE = ("HUSKY", "LEFTHOOK", "INTERLOCK", "PRE_COMMIT")
 _OFF_WHEN_SET = (
-    r"SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE|NO_VERIFY|SKIP_\w*(HOOKS?|COMMIT)"
+    r"SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE|NO_VERIFY|PRE_COMMIT_ALLOW_NO_CONFIG|SKIP_\w*(HOOKS?|COMMIT)"
     r"|(HUSKY|LEFTHOOK|OVERCOMMIT|INTERLOCK)_(SKIP|DISABLE|OFF|BYPASS)\w*"
 )
+_SHORT_FORMS = (("-n", "commit"), ("-n", "am"))
 _FALSE = ("", "0", "false", "no", "off")
 _LEAVE_SETTINGS = "Leave the hooks as they are. If they are in your way, tell the user."
 
@@ -83,9 +87,6 @@ def _says_no_verify(name: str, options: Options) -> bool:
     return skips
 
 
-_SHORT_FORMS = (("-n", "commit"), ("-n", "am"))
-
-
 def _turns_hooks_off(key: str, value: str) -> bool:
     is_hook = key.startswith("hook.") and (not key.endswith(".enabled") or value.lower() in _FALSE)
     return is_hook or key in ("core.hookspath", "include.path")
@@ -107,8 +108,9 @@ def _check_config(options: Options, command: Command, stage: Stage) -> None:
     elif len(operands) > 1 and not value.startswith("--") and _turns_hooks_off(key, value):
         if not _is_current_hooks_folder(key, value, command, stage):
             stage.bypass(f"turns the git hooks off by setting {operands[0]}", _LEAVE_SETTINGS)
-    elif key.startswith("alias.") and _alias_skips_hooks(value):
-        stage.bypass("stores an alias that skips the git hooks", _LEAVE_SETTINGS)
+    elif key.startswith("alias.") and value:
+        stage.git_aliases[key] = value
+        check_alias(value[1:] if value.startswith("!") else f"git {value}", stage)
 
 
 def _is_current_hooks_folder(key: str, value: str, command: Command, stage: Stage) -> bool:
@@ -116,12 +118,11 @@ def _is_current_hooks_folder(key: str, value: str, command: Command, stage: Stag
     return key == "core.hookspath" and work is not None and stage.disk.locate(work.root, value) == work.hooks_folder
 
 
-def _alias_skips_hooks(alias: str) -> bool:
-    for command in parse(alias[1:] if alias.startswith("!") else f"git {alias}"):
+def check_alias(line: str, stage: Stage) -> None:
+    for command in parse(line):
         options = Options(command.arguments, "-C -c", in_order=True)
         name, *arguments = options.operands or [""]
         if command.program == "git" and name in RUN_HOOKS:
             own = Options(arguments, RUN_HOOKS[name], "-u -S")
             if _how_skipped(name, own, settings_of(options, command), command.variables):
-                return True
-    return False
+                stage.bypass("stores an alias that skips the git hooks", _LEAVE_SETTINGS)

@@ -37,7 +37,7 @@ def _reset(call: Call) -> None:
         call.stage.discard(call.ledger.take(call.unsaved(TRACKED)), _SET_ASIDE)
         history.move_branch(call, call.ledger.branch, "".join(options.operands[:1]) or "HEAD")
     elif not options.has("--soft"):
-        _unstage(call, [name for name in options.operands if not _is_revision(call, name)])
+        _unstage(call, [name for name in options.operands if _is_pathspec(call, name)])
 
 
 def _unstage(call: Call, pathspecs: list[str]) -> None:
@@ -47,9 +47,11 @@ def _unstage(call: Call, pathspecs: list[str]) -> None:
         call.ledger.unsaved[path] = "untracked" if is_new else "unstaged"
 
 
-def _is_revision(call: Call, name: str) -> bool:
-    is_path = call.stage.disk.exists(call.stage.disk.locate(call.folder, name))
-    return name == "-" or "@{" in name or (not is_path and call.ledger.work.commit(name) is not None)
+def _is_pathspec(call: Call, word: str) -> bool:
+    """As against a revision, where either may stand."""
+    if call.ledger.work.commit(word):
+        return False
+    return "*" in word or word.startswith(":") or call.stage.disk.exists(call.stage.disk.locate(call.folder, word))
 
 
 def _checkout(call: Call) -> None:
@@ -57,12 +59,11 @@ def _checkout(call: Call) -> None:
     operands, start = options.operands, options.separator
     if start is None:
         names_no_path = call.name == "switch" or options.has("-b", "-B", "--orphan")
-        start = len(operands) if names_no_path else int(bool(operands) and _is_revision(call, operands[0]))
-    if operands[start:] and (options.separator is not None or len(operands) > 1 or not _is_unknown(call, operands[0])):
-        if not options.has("--ours", "--theirs", "-p", "--patch"):
-            _bring_back(call, "".join(operands[:start]), operands[start:])
-    else:
+        start = len(operands) if names_no_path or not operands else int(not _is_pathspec(call, operands[0]))
+    if not operands[start:]:
         _switch(call, options)
+    elif not options.has("--ours", "--theirs", "-p", "--patch"):
+        _bring_back(call, "".join(operands[:start]), operands[start:])
 
 
 def _switch(call: Call, options: Options) -> None:
@@ -115,9 +116,12 @@ def _overwrite_all(call: Call) -> None:
 
 def _clean(call: Call) -> None:
     options = Options(call.arguments, "-e --exclude")
-    if options.has("-n", "--dry-run", "-i", "--interactive"):
-        return
     work, ledger = call.ledger.work, call.ledger
+    forced = (
+        options.has("-f", "--force") or "clean.requireforce" in " ".join((*work.settings, *call.command.words)).lower()
+    )
+    if options.has("-n", "--dry-run", "-i", "--interactive") or not forced:
+        return
     states = ["ignored"] if options.has("-X") else ["ignored", "untracked"] if options.has("-x") else ["untracked"]
     spared = [f":!{prefix}{name}" for name in options.values("-e", "--exclude") for prefix in ("", "*/")]
     doomed = call.absolute(name for name, state in work.states.items() if state in states)
