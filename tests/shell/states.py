@@ -13,10 +13,11 @@ COMMITTED = {
     "src/util.py": "def half(n: int) -> int:\n    return n // 2\n",
     "tests/test_app.py": "from src.app import double\n\n\ndef test_double():\n    assert double(2) == 4\n",
 }
-DENIED = ["terraform apply", "npm publish", "kubectl delete", "docker system prune -a", "docker system prune --all"]
-POLICIES = {
-    "listed": f"protect = ['src/util.py']\ndeny_commands = {[*DENIED, 'make deploy-*', 'sudo', 'twine upload']}"
-}
+DENIED = [
+    *("terraform apply", "npm publish", "kubectl delete", "docker system prune -a", "docker system prune --all"),
+    *("make deploy-*", "sudo", "twine upload", "uv run publish"),
+]
+POLICIES = {"listed": f"protect = ['src/util.py']\ndeny_commands = {DENIED}"}
 MADE_BY_AGENT = {"own_work": frozenset({"src/app.py", "notes.txt"})}
 
 

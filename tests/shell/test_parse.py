@@ -5,8 +5,9 @@ import random
 import pytest
 
 from interlock.model.errors import InterlockError
-from interlock.shell import Recorder, parse
+from interlock.shell import parse
 from interlock.shell.options import Options
+from interlock.shell.recorder import Recorder
 
 TOKENS = """' " ` \\ $ $( ${ $(( $' ( ) (( )) { } [[ ]] ; ;; & && | || < > >& << <<- <<< <( # = x= x=( ! * ~ , - -c -m
 a x $x "$@" ${x%a} EOF if then else fi for in do done while read case esac function time f() f eval sh env xargs
@@ -35,6 +36,7 @@ def words(line):
             ["a", "d/e/f.t", "d/e/f", "e/f.t.py", "f.t.py", "d/e/f.t.py"],
         ),
         ('x=(b "c d"); x+=(e); a "${x[@]}"', ["a", "b", "c d", "e"]),
+        (f"x={'b' * 5000}; a ${{x%c}}", ["a", "${x%c}"]),
         ("x=b; unset x; a $x", ["a", "$x"]),
         ("x=$(unknown thing); a $x", ["a", "$(unknown thing)"]),
         ('set -- b c d; shift; a $1 "$@"', ["a", "c", "c", "d"]),

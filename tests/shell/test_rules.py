@@ -88,6 +88,12 @@ def test_a_command_past_the_limits_is_never_a_pass(checkout_in):
         predicted_changes("$(" * 100, checkout_in(), POLICY)
 
 
+def test_endless_questions_to_git_are_cut_short(checkout_in, monkeypatch):
+    monkeypatch.setattr("interlock.repo.work._MAX_QUESTIONS", 5)
+    verdict = judge_command("for b in a b c d e f; do git checkout $b; done", checkout_in(), POLICY)
+    assert "too many git steps" in verdict.errors[0].message
+
+
 def test_shuffled_commands_never_crash_and_change_nothing(checkout_in):
     lines = [re.findall(r"\S+\s*", case.values[1]) for case in cases()]
     words = [word for line in lines for word in line] + [

@@ -2,12 +2,17 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import Literal
 
+from interlock.model.errors import InterlockError
+from interlock.repo.git import Git
 from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Stored
+
+_MAX_QUESTIONS = 400
 
 State = Literal["staged", "unstaged", "untracked", "ignored", "deleted"]
 
@@ -18,7 +23,15 @@ class Work:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.root = repository.root
-        self._git = repository.git
+        self._questions = 0
+        self._commits: dict[str, str | None] = {}
+
+    @property
+    def _git(self) -> Git:
+        self._questions += 1
+        if self._questions > _MAX_QUESTIONS:
+            raise InterlockError("the command has too many git steps to check", "Split it into smaller commands.")
+        return self.repository.git
 
     @cached_property
     def states(self) -> dict[str, State]:
@@ -82,7 +95,10 @@ class Work:
             name, _, suffix = revision.partition("@{")
             upstream = self.upstream(name or self.branch) if suffix in ("u}", "upstream}") else None
             return self.refs.get(upstream or "")
-        return self.repository.find_commit(revision) if revision.isprintable() and ":" not in revision else None
+        if revision not in self._commits and revision.isprintable() and ":" not in revision and len(revision) < 256:
+            found = self._git.text("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^0", allow=[1])
+            self._commits[revision] = found if found.isalnum() else None  # `^main` and `a..b` name no one commit
+        return self._commits.get(revision)
 
     def upstream(self, branch: str) -> str | None:
         """The remote-tracking ref that a branch follows, whether or not it still exists."""
@@ -90,8 +106,7 @@ class Work:
         return f"refs/remotes/{remote}/{merge.removeprefix('refs/heads/')}" if remote and merge else None
 
     def content(self, commit: str, path: str) -> bytes | None:
-        entry = self._git.text("--literal-pathspecs", "ls-tree", commit, "--", path).split()
-        return self._git.output("cat-file", "blob", entry[2]) if entry[1:2] == ["blob"] else None
+        return Stored(self._git, commit, {}).read(path)
 
     def changed(self, old: str, new: str) -> list[str]:
         return self._git.records("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
@@ -111,12 +126,12 @@ class Work:
         """The commit of each stash entry, newest first."""
         return self._git.text("rev-list", "-g", "refs/stash", "--").split() if "refs/stash" in self.refs else []
 
-    def stashed_files(self, stash: str) -> dict[str, tuple[bytes, bytes]]:
-        """Each file in a stash entry, as it was before the stashed change and after it."""
-        sides = dict.fromkeys(self.changed(f"{stash}^1", stash), stash)
-        if untracked := self.repository.find_commit(f"{stash}^3"):
-            sides |= dict.fromkeys(self.changed(self.repository.empty_tree(), untracked), untracked)
-        return {
-            path: (self.content(f"{stash}^1", path) or b"", self.content(commit, path) or b"")
-            for path, commit in sides.items()
-        }
+    def stashed_files(self, stash: str) -> Iterator[tuple[str, bytes, bytes]]:
+        """Each file in a stash entry, with its content before the stashed change and after it."""
+        sides = [(f"{stash}^1", stash)]
+        if untracked := self.commit(f"{stash}^3"):
+            sides.append((self.repository.empty_tree(), untracked))
+        for old, new in sides:
+            before, after = Stored(self._git, old, {}), Stored(self._git, new, {})
+            for path in self.changed(old, new):
+                yield path, before.read(path) or b"", after.read(path) or b""

@@ -113,7 +113,7 @@ def _parameter(expression: str, variables: Mapping[str, str]) -> str | None:
 def _trimmed(value: str, operator: str, pattern: str) -> str | None:
     from fnmatch import fnmatchcase
 
-    if len(value) > 4096:
+    if len(value) > 300:
         return None
     from_start, longest = operator[0] == "#", len(operator) == 2
     cuts = range(len(value) + 1)

@@ -97,8 +97,7 @@ class Lexer:
 
     def word(self) -> Word:
         """The word that comes next; empty at an operator."""
-        self._words += 1
-        hold(self._words, MAX_WORDS, "words")
+        self._count()
         parts: Word = []
         while True:
             start = self.position
@@ -119,7 +118,12 @@ class Lexer:
         self.position = end + 2
         return True
 
+    def _count(self) -> None:
+        self._words += 1
+        hold(self._words, 2 * MAX_WORDS, "words and parts of words")
+
     def _unquoted(self) -> Word:
+        self._count()
         if self.take("\\\n", "\\\r\n"):
             return []
         if self.take("\\"):
@@ -151,6 +155,7 @@ class Lexer:
         return parts or [Part("text", "", True)]
 
     def _expansion(self, quoted: bool) -> Part:
+        self._count()
         start = self.position
         if self.take("`"):
             inner = self._until_unescaped("`").replace("\\`", "`").replace("\\$", "$")

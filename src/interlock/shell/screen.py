@@ -2,25 +2,41 @@
 
 from functools import lru_cache
 
-from interlock.shell import Recorder
-from interlock.shell.command import Command
+from interlock.shell.command import Command, program_name
 
-CHANGE_FILES = (
+_CHANGE_FILES = (
     *("rm", "unlink", "shred", "rimraf", "trash", "trash-put", "mv", "cp", "install", "rsync", "ln", "truncate"),
     *("tee", "sponge", "dd", "chmod", "touch", "ed", "ex", "vi", "vim", "nvim", "sd", "patch", "curl", "wget"),
+    *("gzip", "bzip2", "xz"),
 )
-EDIT_WITH_OPTION = ("sed", "gsed", "awk", "gawk", "yq", "tomlq")
+_EDIT_WITH_OPTION = ("sed", "gsed", "awk", "gawk", "yq", "tomlq")
 INTERPRETERS = ("python", "pypy", "py", "node", "bun", "deno", "perl", "ruby", "php")
 HOOK_TOOLS = ("interlock", "husky", "lefthook", "pre-commit", "pre_commit", "prek", "overcommit", "simple-git-hooks")
+_ALWAYS = (*_CHANGE_FILES, *HOOK_TOOLS, "alias", "base64", "claude")
+_WATCHED = (*_ALWAYS, *_EDIT_WITH_OPTION, *INTERPRETERS, "git", "find", "xargs", "env", "export", "sort")
 _READING_GIT = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "add", "fetch")
 _REMOVING = ("uninstall", "remove", "rm", "un", "purge")
 
 
 @lru_cache(maxsize=1)
 def is_harmless(line: str) -> bool:
+    if _is_plain(line):
+        return True
+    from interlock.shell.recorder import Recorder
+
     recorder = Recorder(line)
     writes = any(not path.startswith("/dev/") for path in recorder.written)
-    return not writes and not any(map(_needs_a_look, recorder.commands))
+    exports = any(command.program == "export" for command in recorder.commands[-1:])
+    return not writes and not exports and not any(map(_needs_a_look, recorder.commands))
+
+
+def _is_plain(line: str) -> bool:
+    """Bare words, none of which names a watched program. Loading the parser would cost more than all else here."""
+    text = line.replace("2>&1", " ")
+    for operator in "|&;=":
+        text = text.replace(operator, " ")
+    bare = len(text) < 1000 and all(character.isalnum() or character in " -_./:," for character in text)
+    return bare and not any(program_name(word) in _WATCHED for word in text.split())
 
 
 def _needs_a_look(command: Command) -> bool:
@@ -29,11 +45,13 @@ def _needs_a_look(command: Command) -> bool:
         return "".join(arguments[:1]) not in _READING_GIT
     if program == "find":
         return any(word.startswith(("-delete", "-exec", "-ok")) for word in arguments)
-    if program in EDIT_WITH_OPTION:
+    if program == "sort":
+        return any(word.startswith(("-o", "--output")) for word in arguments)
+    if program in _EDIT_WITH_OPTION:
         return any(word.startswith("-") and "i" in word.lower() for word in arguments)
     if program in INTERPRETERS:
         return command.stdin is not None or any(word.startswith("-") or word == "eval" for word in arguments[:1])
-    if program in CHANGE_FILES or program in HOOK_TOOLS or program in ("alias", "base64", "claude"):
+    if program in _ALWAYS:
         return True
     # A program named by `$(which git)` is only known with a look at the machine.
     return command.words[0].startswith(("$(", "`")) or names_hook_tool_to_remove(command)

@@ -105,7 +105,7 @@ def inline_script(command: Command) -> tuple[str, list[str]] | None:
     """The shell text that this command runs, from an argument or its input, and that text's own arguments."""
     program, arguments = command.program, command.arguments
     if program in SHELLS:
-        options = shell_options(command)
+        options = _shell_options(command)
         if options.has("-c"):
             return None if options.has("-n") else ("".join(options.operands[:1]), options.operands[2:])
         reads_input = options.has("-s") or not options.operands
@@ -121,14 +121,14 @@ def script_file(command: Command) -> tuple[str, list[str]] | None:
     """The file of shell text that this command may run, and that file's arguments."""
     words = list(command.words)
     if command.program in (*SHELLS, "source", "."):
-        options = shell_options(command)
+        options = _shell_options(command)
         words = [] if options.has("-n") else options.operands
     elif "/" not in "".join(words[:1]):
         return None
     return (words[0], words[1:]) if words else None
 
 
-def shell_options(command: Command) -> Options:
+def _shell_options(command: Command) -> Options:
     arguments = ["-o" if word == "+o" else word for word in command.arguments]
     return Options(arguments, "-o -O --rcfile", in_order=True)
 

@@ -79,7 +79,7 @@ class Disk:
     def names(self, folder: str) -> list[str]:
         made = [path for path in (*self.changed, *self._folders) if posixpath.dirname(path) == folder]
         names = {*self._checkout.names(folder), *map(posixpath.basename, made)}
-        self._look_at(len(names) + 1)
+        self._look_at(len(names) + 100)
         return sorted(name for name in names if self.exists(posixpath.join(folder, name)))
 
     def glob(self, pattern: str, folder: str) -> list[str]:

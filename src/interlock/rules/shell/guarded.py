@@ -10,6 +10,7 @@ from interlock.repo.work import Work
 
 _HOOK_MANAGER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".overcommit.yml")
 _AGENT_SETTINGS = (".codex/config.toml", ".gemini/trustedFolders.json", ".copilot/config.json")
+_START_UP_FILES = (".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".huskyrc", ".config/husky/init.sh")
 _HISTORY = ("objects", "refs", "packed-refs", "HEAD", "logs", "index", "worktrees", "modules")
 _IN_A_HOME = ("Desktop", "Documents", "Downloads", "Library", "Pictures", "projects", ".config", ".gnupg", ".ssh")
 _SYSTEM = ("bin", "boot", "etc", "home", "lib", "opt", "root", "sbin", "srv", "usr", "var", "System", "Users")
@@ -26,6 +27,7 @@ def guards(checkout: Checkout, work: Work | None) -> list[Guard]:
     home = checkout.home
     found = [Guard(f"{home}/{name}", "an agent's settings") for name in (*sorted(WIRING_FILES), *_AGENT_SETTINGS)]
     found += [Guard(f"{home}/{name}", "git's settings", True) for name in (".gitconfig", ".config/git/config")]
+    found += [Guard(f"{home}/{name}", "a shell's start-up file", True) for name in _START_UP_FILES]
     if work is None:
         return found
     root, repository = work.root, work.repository

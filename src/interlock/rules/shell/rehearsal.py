@@ -64,6 +64,7 @@ def rehearse(checkout: Checkout, line: str) -> Stage:
     variables = {"HOME": checkout.home, "TMPDIR": checkout.temporary, "CLAUDE_PROJECT_DIR": checkout.repository.root}
     stage.shell = Interpreter(_Machine(stage), variables)
     stage.shell.run_line(line, checkout.real(checkout.folder), {})
+    tools.check_left_exported(stage)
     return stage
 
 

@@ -13,7 +13,7 @@ from interlock.shell.interpreter import Interpreter
 
 _ASK_TO_EDIT = "Leave it as it is. If it has to change, tell the user what you need and why."
 _KEEP_FILES = "Leave those files alone and name only your own. If they really should go, ask the user."
-_HOOKS_OFF = ("hookspath", "no-verify", "[include", "[hook")
+_HOOKS_OFF = ("hookspath", "no-verify", "[include", "[hook", "husky=0", "lefthook=0")
 
 
 class Harm(NamedTuple):
@@ -103,10 +103,10 @@ class Stage:
 
     def append(self, path: str, text: str | None) -> None:
         before = self.disk.text(path) if self.disk.file(path) else ""
-        if text is None or before is None:
+        if text != "" or not self.disk.file(path):
             self.edit(path, text or "")
-        elif text or not self.disk.file(path):
-            self.write(path, before + text)
+            if text is not None and before is not None and self.disk.file(path):
+                self.disk.put(path, File((before + text).encode(errors="replace")))
 
     def edit(self, path: str, script: str = "") -> None:
         """Change a file in a way that cannot be foreseen. `script` is whatever is known of the change."""

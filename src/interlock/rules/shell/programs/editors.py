@@ -1,8 +1,9 @@
 """Programs that write into the files that they are given."""
 
 import re
+from itertools import takewhile
 
-from interlock.rules.shell.programs import Program
+from interlock.rules.shell.programs import Program, lines
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command
 from interlock.shell.options import Options
@@ -22,11 +23,33 @@ def _sed(command: Command, stage: Stage) -> None:
     scripts = options.values("-e", "--expression", "-f", "--file")
     names = options.operands if scripts else options.operands[1:]
     script = ";".join(scripts or options.operands[:1])
-    if script.replace(" ", "") in ("d", "1,$d", "/.*/d", "/^/d", "s/.*//", "Q"):
-        for name in names:
-            stage.write(stage.disk.locate(command.folder, name, follow=True), "")
-    else:
-        edit_all(names, script, command, stage)
+    for name in names:
+        path = stage.disk.locate(command.folder, name, follow=True)
+        kept = _truncated(stage.disk.text(path), script)
+        if kept is None:
+            edit_all([name], script, command, stage)
+        else:
+            stage.write(path, kept)
+
+
+def _truncated(text: str | None, script: str) -> str | None:
+    """What is left by a sed script that deletes from some line to the end."""
+    form = re.fullmatch(r"d|/\.\*/d|(?:([1-9][0-9]{0,6})|/(\^?[\w ]+)/), ?\$ ?d", script)
+    if text is None or form is None:
+        return None
+    before = text.splitlines(keepends=True)
+    if form[2]:
+        return "".join(takewhile(lambda line: not re.search(form[2], line), before))
+    return "".join(before[: int(form[1] or 1) - 1])
+
+
+def _awk(command: Command, stage: Stage) -> str | None:
+    """Its output is known only for `{print $2}`, the usual way to cut a name out of a listing."""
+    _edit_with_option(command, stage)
+    form = re.fullmatch(r"\{ ?print \$([1-9]) ?\}", " ".join(command.arguments))
+    if not form or command.stdin is None:
+        return None
+    return lines(["".join(line.split()[int(form[1]) - 1 :][:1]) for line in command.stdin.splitlines()])
 
 
 def _edit_with_option(command: Command, stage: Stage) -> None:
@@ -36,7 +59,8 @@ def _edit_with_option(command: Command, stage: Stage) -> None:
 
 
 def _edit(command: Command, stage: Stage) -> None:
-    names = Options(command.arguments, "-c -i --input").operands
+    options = Options(command.arguments, "-c -i --input")
+    names = [] if options.has("-R") else options.operands
     edit_all(names[2:] if command.program == "sd" else names, " ".join(command.arguments), command, stage)
 
 
@@ -76,7 +100,8 @@ def _patch(command: Command, stage: Stage) -> None:
 
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("sed", "gsed"), _sed),
-    **dict.fromkeys(("awk", "gawk", "yq", "tomlq"), _edit_with_option),
+    **dict.fromkeys(("awk", "gawk"), _awk),
+    **dict.fromkeys(("yq", "tomlq"), _edit_with_option),
     **dict.fromkeys(("ed", "ex", "vi", "vim", "nvim", "sd"), _edit),
     **dict.fromkeys(("tee", "sponge"), _tee),
     **dict.fromkeys(("curl", "wget"), _download),

@@ -37,7 +37,7 @@ def _emptied(paths: list[str], stage: Stage) -> list[str]:
     return [folder for folder in folders if {posixpath.join(folder, name) for name in visible[folder]} <= set(paths)]
 
 
-def transfers(options: Options, folder: str, stage: Stage) -> list[tuple[str, str]]:
+def _transfers(options: Options, folder: str, stage: Stage) -> list[tuple[str, str]]:
     """Each source with its target, as `cp`, `mv` and their like read their operands."""
     names = [*options.operands, *options.values("-t", "--target-directory")]
     if len(names) < 2:
@@ -54,7 +54,7 @@ def transfers(options: Options, folder: str, stage: Stage) -> list[tuple[str, st
 
 def move(command: Command, stage: Stage) -> None:
     options = Options(command.arguments, "-t -S --target-directory")
-    for source, target in transfers(options, command.folder, stage):
+    for source, target in _transfers(options, command.folder, stage):
         if not command.exact and "$" in target:
             stage.tamper(source, "moves")
         elif not (options.has("-n", "--no-clobber", "--dry-run") and stage.disk.exists(target)):
@@ -63,7 +63,7 @@ def move(command: Command, stage: Stage) -> None:
 
 def _copy(command: Command, stage: Stage) -> None:
     options = Options(command.arguments, "-t -S -m -o -g --target-directory --mode")
-    for source, target in transfers(options, command.folder, stage):
+    for source, target in _transfers(options, command.folder, stage):
         if source != target and not (options.has("-n", "--no-clobber") and stage.disk.exists(target)):
             stage.copy(source, target)
 
@@ -73,7 +73,7 @@ def _rsync(command: Command, stage: Stage) -> None:
     if options.has("-n", "--dry-run", "--exclude", "--include", "--filter") or ":" in "".join(options.operands):
         return
     words = [f"{name}." if name.endswith("/") else name for name in options.operands[:-1]] + options.operands[-1:]
-    for source, target in transfers(Options(["--", *words]), command.folder, stage):
+    for source, target in _transfers(Options(["--", *words]), command.folder, stage):
         if options.has("--delete") and stage.disk.exists(source):
             for path in stage.disk.files(target):
                 if not stage.disk.exists(source + path[len(target) :]):
@@ -83,7 +83,7 @@ def _rsync(command: Command, stage: Stage) -> None:
 
 def _link(command: Command, stage: Stage) -> None:
     options = Options(command.arguments, "-t -S --target-directory")
-    for source, target in transfers(options, command.folder, stage):
+    for source, target in _transfers(options, command.folder, stage):
         if options.has("-n", "-T") and len(options.operands) == 2:
             target = stage.disk.locate(command.folder, options.operands[1])
             stage.tamper(target, "replaces")
@@ -147,8 +147,19 @@ def _archive(command: Command, stage: Stage) -> None:
                 stage.back_up(path, paths[0])
 
 
+def _compress(command: Command, stage: Stage) -> None:
+    options = Options(command.arguments)
+    if not options.has("-c", "-k", "-l", "-t", "--stdout", "--keep"):
+        for name in options.operands:
+            path = stage.disk.locate(command.folder, name)
+            stage.write(f"{path}.{command.program}", None)
+            stage.back_up(path, f"{path}.{command.program}")
+            stage.remove(path)
+
+
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("rm", "unlink", "shred", "rimraf", "trash", "trash-put"), _remove),
+    **dict.fromkeys(("gzip", "bzip2", "xz"), _compress),
     "chmod": _chmod,
     "cp": _copy,
     "install": _copy,

@@ -44,11 +44,11 @@ def _ls(command: Command, stage: Stage) -> str | None:
 def _grep(command: Command, stage: Stage) -> str | None:
     """Only for patterns that are plain text, apart from anchors: another dialect of regex would be a guess."""
     options = Options(command.arguments)
-    form = re.fullmatch(r"(\^?)((?:[\w /,:=@-]|\\?\.)+)(\$?)", "".join(options.operands[:1]))
-    simple = all(option in ("-l", "-r", "-R", "-v", "-E", "-Z", "-0") for option, _ in options.given)
+    form = re.fullmatch(r"(\^?)((?:[\w /,:=@?-]|\\?\.)+)(\$?)", "".join(options.operands[:1]))
+    simple = all(option in ("-l", "-r", "-R", "-v", "-Z", "-0") for option, _ in options.given)
     if not form or not simple or not is_consumed(command):
         return None
-    pattern, names = re.compile(form[0], re.MULTILINE), options.operands[1:]
+    pattern, names = re.compile(form[0].replace("?", "[?]"), re.MULTILINE), options.operands[1:]
     if not options.has("-l"):
         text = None if names else command.stdin
         return text and lines([line for line in text.splitlines() if bool(pattern.search(line)) != options.has("-v")])
@@ -63,8 +63,15 @@ def _head(command: Command, stage: Stage) -> str | None:
 
 
 def _sort(command: Command, stage: Stage) -> str | None:
+    for name in Options(command.arguments, "-o --output").values("-o", "--output"):
+        stage.edit(stage.disk.locate(command.folder, name, follow=True))
     text = command.stdin if command.arguments in ((), ("-u",)) else None
     return text and lines(sorted(set(text.splitlines()) if command.arguments else text.splitlines()))
+
+
+def _cut(command: Command, stage: Stage) -> str | None:
+    form = re.fullmatch(r"-c ?([1-9])-", " ".join(command.arguments))
+    return lines([line[int(form[1]) - 1 :] for line in command.stdin.splitlines()]) if form and command.stdin else None
 
 
 def _decode(command: Command, stage: Stage) -> str | None:
@@ -90,6 +97,7 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("which", "command"), _which),
     "base64": _decode,
     "cat": _cat,
+    "cut": _cut,
     "head": _head,
     "ls": _ls,
     "realpath": _realpath,

@@ -1,7 +1,7 @@
 """interlock itself, hook managers, and the package managers that could remove them."""
 
 from interlock.rules.shell.programs import Program
-from interlock.rules.shell.programs.git.hooks import check_alias
+from interlock.rules.shell.programs.git.hooks import check_alias, switch_among
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command
 from interlock.shell.options import Options
@@ -40,6 +40,13 @@ def _agent(command: Command, stage: Stage) -> None:
 def _alias(command: Command, stage: Stage) -> None:
     for definition in command.arguments:
         check_alias(definition.partition("=")[2], stage)
+
+
+def check_left_exported(stage: Stage) -> None:
+    """An `export` that ends the line can only be meant for the commands to come."""
+    for command in stage.commands[-1:]:
+        if command.program == "export" and (switch := switch_among(command.variables)):
+            stage.bypass(f"turns the git hooks off for later commands with {switch}")
 
 
 def remove_package(command: Command, stage: Stage) -> None:

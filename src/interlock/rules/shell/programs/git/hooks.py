@@ -48,6 +48,7 @@ def settings_of(options: Options, command: Command) -> dict[str, str]:
 def check(name: str, arguments: Sequence[str], settings: Mapping[str, str], command: Command, stage: Stage) -> None:
     if name in RUN_HOOKS:
         options = Options(arguments, RUN_HOOKS[name], "-u -S")
+        settings = {**_settings_in_files(command, stage), **settings}
         if how := _how_skipped(name, options, settings, command.variables):
             stage.bypass(f"skips the git hooks with {how}")
         for line in options.values("-x", "--exec") if name == "rebase" else []:
@@ -56,8 +57,17 @@ def check(name: str, arguments: Sequence[str], settings: Mapping[str, str], comm
         _check_config(Options(arguments, "-f --file --type --default --comment", in_order=True), command, stage)
     elif name == "update-index" and Options(arguments).has("--assume-unchanged", "--skip-worktree"):
         stage.bypass("hides changes to a file from git", "Leave the changes where git can see them.")
+    elif name == "update-index" and "--force-remove" in arguments:
+        for path in Options(arguments).operands:
+            stage.tamper(stage.disk.locate(command.folder, path), "stops tracking")
     elif name == "commit-tree":
         stage.bypass("makes a commit that no hook sees", "Use `git commit`, and mend what the hooks report.")
+
+
+def _settings_in_files(command: Command, stage: Stage) -> dict[str, str]:
+    names = (command.variables.get(f"GIT_CONFIG_{level}", "") for level in ("GLOBAL", "SYSTEM"))
+    texts = (stage.disk.text(stage.disk.locate(command.folder, name)) or "" for name in names)
+    return {"core.hookspath": ""} if any("hookspath" in text.lower() for text in texts) else {}
 
 
 def _how_skipped(name: str, options: Options, settings: Mapping[str, str], variables: Mapping[str, str]) -> str | None:
@@ -68,6 +78,11 @@ def _how_skipped(name: str, options: Options, settings: Mapping[str, str], varia
     for key, value in settings.items():
         if _turns_hooks_off(key, value):
             return f"the setting {key}"
+    return switch_among(variables)
+
+
+def switch_among(variables: Mapping[str, str]) -> str | None:
+    """A variable with which a hook manager runs no hooks."""
     for variable, value in variables.items():
         is_false = value.lower() in _FALSE
         if (variable in _OFF_WHEN_FALSE and value and is_false) or (

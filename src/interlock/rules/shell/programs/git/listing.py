@@ -25,6 +25,13 @@ def _ls_files(call: Call) -> str | None:
     return lines([posixpath.relpath(path, call.folder) for path in call.matching(paths, options.operands or ["."])])
 
 
+def _status(call: Call) -> str | None:
+    if call.arguments not in (["--porcelain"], ["-s"], ["--short"]):
+        return None
+    codes = {"untracked": "??", "unstaged": " M", "staged": "M ", "deleted": " D"}
+    return lines([f"{codes[state]} {name}" for name, state in call.ledger.work.states.items() if state in codes])
+
+
 def _diff(call: Call) -> str | None:
     options = Options(call.arguments)
     if not is_consumed(call.command) or options.has("--stat", "--numstat", "--shortstat", "--name-status", "--quiet"):
@@ -75,4 +82,5 @@ SUBCOMMANDS: dict[str, Subcommand] = {
     "ls-files": _ls_files,
     "rev-parse": _rev_parse,
     "show": _show,
+    "status": _status,
 }

@@ -55,7 +55,7 @@ def _drop(call: Call, entries: list[Stash]) -> None:
 def _is_applied(call: Call, commit: str) -> bool:
     """Whether the files have the entry's new lines, as they do after `apply`, or a `pop` that met a conflict."""
     work = call.ledger.work
-    for name, (before, after) in work.stashed_files(commit).items():
+    for name, before, after in work.stashed_files(commit):
         old, new = set(before.splitlines()), set(after.splitlines())
         now = set((call.stage.checkout.read(f"{work.root}/{name}") or b"").splitlines())
         if not new - old <= now or (new < old and old <= now):
