@@ -1,17 +1,36 @@
 """Which files are test code, going by the frameworks' conventions."""
 
-_FOLDERS = frozenset(("test", "tests", "testing", "__tests__", "__mocks__", "spec", "e2e", "testdata"))
-_STEM_ENDINGS = ("_test", "_tests", ".test", ".spec", "-test", "_spec")
+_FOLDERS = frozenset(
+    ("test", "tests", "testing", "__tests__", "__test__", "__mocks__", "__snapshots__", "spec", "e2e", "testdata")
+) | frozenset(("testutil", "testutils", "test_utils", "test-utils", "testhelper", "testhelpers", "testFixtures"))
+_STEMS = ("conftest", "tests", "test", "testutil", "testutils", "test-utils", "test-helpers")
+_STEM_ENDINGS = ("_test", "_tests", ".test", ".spec", "-test", "_spec", ".test-d", ".cy", ".e2e", "-spec")
 _JAVA_ENDINGS = ("Test.java", "Tests.java", "IT.java", "TestCase.java")
+_SNAPSHOT_FOLDERS = frozenset(("__snapshots__", "snapshots", "golden", "goldens", "expected"))
+_SNAPSHOT_MARKS = frozenset(("snap", "ambr", "golden", "expected", "approved", "verified", "snapshot"))
 
 
 def is_test_path(path: str) -> bool:
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0]
+    if "src/main/java/" in path:
+        return False
     return (
         not _FOLDERS.isdisjoint(folders)
         or stem.startswith("test_")
         or stem.endswith(_STEM_ENDINGS)
-        or stem in ("conftest", "tests", "test")
-        or (name.endswith(_JAVA_ENDINGS) and "src/main/" not in path)
+        or stem in _STEMS
+        or name.endswith(_JAVA_ENDINGS)
     )
+
+
+def is_snapshot_path(path: str) -> bool:
+    """A file that holds what a test expects."""
+    *folders, name = path.split("/")
+    in_folder = not _SNAPSHOT_FOLDERS.isdisjoint(folders) and is_test_path(path) and not name.endswith(".md")
+    return in_folder or not _SNAPSHOT_MARKS.isdisjoint(name.split(".")[1:])
+
+
+def has_inline_tests(path: str, text: str) -> bool:
+    """Rust keeps tests beside the code that they test."""
+    return path.endswith(".rs") and any(mark in text for mark in ("test]", "test)", "test(", "test,"))

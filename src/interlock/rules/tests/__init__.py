@@ -1,6 +1,6 @@
 """Tests that no longer check what they did."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.model.verdict import Level
@@ -9,8 +9,16 @@ from interlock.policy.settings import Policy
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-RECOMMENDED: dict[str, Level] = {}
+RECOMMENDED: dict[str, Level] = {
+    "tests/deleted": "block",
+    "tests/weakened": "block",
+    "tests/skipped": "block",
+    "tests/no-assertion": "block",
+    "tests/expectation-changed": "block",
+}
 
 
-def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    return RECOMMENDED
+def concerned(change: "Change", policy: Policy) -> Iterator[str]:
+    from interlock.rules.tests import screen
+
+    yield from screen.suspected(change)

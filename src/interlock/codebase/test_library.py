@@ -1,0 +1,125 @@
+"""The names that test code can see: in its own file, through imports, in its package and in `conftest.py`."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from interlock.codebase.tree import Tree
+from interlock.languages.facts import Facts
+from interlock.languages.testing.outline import Scope, dialect_of, outline_of
+from interlock.model.facts import Import
+from interlock.model.terms import Term
+
+Found = list[tuple[Scope, Term]]
+
+
+class TestLibrary:
+    """Only test code is looked into. What a test calls in the source is its subject, and stays a name."""
+
+    def __init__(self, tree: Tree, assertions: Sequence[str]) -> None:
+        self._tree = tree
+        self._assertions = assertions
+        self._found: dict[tuple[Scope, str], Found] = {}
+        self._namespaces: dict[tuple[Scope, str], Scope | None] = {}
+
+    def lookup(self, scope: Scope, word: str) -> Found:
+        if (scope, word) not in self._found:
+            self._found[scope, word] = []  # an import or a base class may lead back here
+            self._found[scope, word] = next(filter(None, self._candidates(scope, word)), []) if word else []
+        return self._found[scope, word]
+
+    def namespace(self, scope: Scope, word: str) -> Scope | None:
+        file = scope.lineage[0]
+        if (file, word) not in self._namespaces:
+            homes = (each for outer in self._files_with(file, word) for each in outer.walk())
+            self._namespaces[file, word] = next((each for each in homes if each.name == word), None)
+            self._namespaces[file, word] = self._namespaces[file, word] or self._module(file, word)
+        return self._namespaces[file, word]
+
+    def original(self, scope: Scope, word: str) -> str:
+        imported = scope.facts.derive(imports_by_alias).get(word)
+        return word if imported is None or imported.name == "default" else imported.name
+
+    def imported_from(self, scope: Scope, module: str) -> list[str]:
+        stem = posixpath.splitext(module)[0]
+        named = [each for each in scope.facts.imports if posixpath.splitext(each.module)[0] == stem]
+        return [self.original(scope, each.alias) for each in named]
+
+    def is_assertion(self, word: str) -> bool:
+        return any(fnmatchcase(word, pattern) for pattern in self._assertions)
+
+    def _candidates(self, scope: Scope, word: str) -> Iterator[Found]:
+        for home in reversed(scope.lineage):
+            lower = dialect_of(home.facts).lower
+            yield [(home, _value(lower(node))) for node in home.definitions.get(word, [])]
+            for base in home.bases:
+                if (parent := self.namespace(home, base.rpartition(".")[2])) and parent is not home:
+                    yield self.lookup(parent, word)
+        original = self.original(scope, word)
+        for file in self._files_with(scope.lineage[0], word):
+            for home in [file, *(file.children[:1] if dialect_of(file.facts).shares_folder else [])]:
+                if file is not scope.lineage[0] and original:
+                    yield self.lookup(home, original)
+
+    def _module(self, file: Scope, word: str) -> Scope | None:
+        imported = file.facts.derive(imports_by_alias).get(word)
+        paths = self._tree.resolve(file.facts.path, imported) if imported else []
+        modules = [path for path in paths if not imported or not imported.name or f"/{imported.name}" in f"/{path}"]
+        return next(self._scopes(modules, ""), None)
+
+    def _files_with(self, file: Scope, word: str) -> Iterator[Scope]:
+        """The file itself, then the files of test code that it may have the name from."""
+        yield file
+        facts, imported = file.facts, file.facts.derive(imports_by_alias).get(word)
+        for each in [imported] if imported else [each for each in facts.imports if each.name == "*"]:
+            yield from self._scopes(self._tree.resolve(facts.path, each), self.original(file, word))
+        if not imported:
+            yield from self._scopes(self._tree.derive(_neighbours, facts.path), word)
+
+    def _scopes(self, paths: Sequence[str], word: str) -> Iterator[Scope]:
+        for path in paths:
+            facts = self._tree.facts(path) if self._tree.is_test(path) else None
+            if (
+                facts
+                and facts.language
+                and word in facts.text
+                and not facts.why_unreadable
+                and _may_define(facts, word)
+            ):
+                yield outline_of(facts).scope
+
+
+def _value(definition: Term) -> Term:
+    return definition.parts[1] if definition.kind == "bind" else definition
+
+
+def _may_define(facts: Facts, word: str) -> bool:
+    """Saves parsing the many files of a package that only use the name."""
+    if not word or not facts.path.endswith(".go"):
+        return True
+    return any(
+        f"{lead}{word}{end}" in facts.text for lead in ("func ", ") ", "var ", "const ", "\n\t") for end in "( ["
+    )
+
+
+def imports_by_alias(facts: Facts) -> dict[str, Import]:
+    return {each.alias: each for each in facts.imports}
+
+
+def _neighbours(tree: Tree, path: str) -> list[str]:
+    folder, ending = posixpath.dirname(path), posixpath.splitext(path)[1]
+    if ending == ".py":
+        names = folder.split("/")
+        return [posixpath.join(*names[:depth], "conftest.py") for depth in range(len(names), -1, -1)]
+    facts = tree.facts(path)
+    if facts is None or not dialect_of(facts).shares_folder:
+        return []
+    return [each for each in tree.derive(_test_files_by_folder, ending).get(folder, []) if each != path]
+
+
+def _test_files_by_folder(tree: Tree, ending: str) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for path in tree.paths():
+        if path.endswith(ending) and tree.is_test(path):
+            folders.setdefault(posixpath.dirname(path), []).append(path)
+    return folders

@@ -1,0 +1,214 @@
+"""Tests in pytest and unittest."""
+
+from collections.abc import Iterator
+
+from interlock.languages.nodes import Node, field_text, line_of, parts
+from interlock.languages.python.terms import lower
+from interlock.languages.testing.lowering import first_part
+from interlock.languages.testing.outline import Declaration, Expand, Scope
+from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.model.terms import NOTHING, TRUE, Term, block, name, operator, patterns_of, sequence
+
+_BEFORE = words("setUp setUpClass asyncSetUp setUpTestData setup setup_method setup_class setup_function")
+_AFTER = words("tearDown asyncTearDown teardown teardown_method teardown_function")
+_SKIPS = words("skip xfail expectedFailure")
+_SKIPS_IF = words("skipif skipIf xfail skipUnless")
+_COMPOUNDS = words("if_statement else_clause elif_clause try_statement with_statement block ERROR")
+
+
+def declarations(scope: Scope) -> Iterator[Declaration]:
+    found = list(_read(scope.facts.root, scope))
+    classes = list(scope.walk())
+    inherited = {base for each in classes for base in each.bases}
+    last = {(test.scope, test.title): test for test in found}
+    latest = {(each.parent, each.name): each for each in classes}
+    for test in found:
+        home = test.scope
+        home.is_inherited = home.name in inherited or "Mixin" in home.name or "Base" in home.name
+        is_plain = home.name and not home.bases and not home.is_inherited
+        if last[home, test.title] is not test or latest[home.parent, home.name] is not home:
+            yield test._replace(hidden="a later definition of the same name replaces it")
+        elif is_plain and not home.name.startswith("Test"):
+            yield test._replace(hidden="the name of its class does not start with `Test`")
+        elif is_plain and "__init__" in home.definitions:
+            yield test._replace(hidden="its class has an `__init__`")
+        else:
+            yield test._replace(hidden=_switched_off(test))
+
+
+def _switched_off(test: Declaration) -> str:
+    switches = [node for scope in test.scope.lineage for node in scope.definitions.get("__test__", [])]
+    switches += test.scope.definitions.get(f"{test.title}.__test__", [])
+    if any(node.text() == "False" for node in switches):
+        return "`__test__` is false"
+    return "its name is given to something else" if test.title in test.scope.definitions else ""
+
+
+def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[Declaration]:
+    for statement in parts(body):
+        node = statement.field("definition") or statement
+        kind = node.kind()
+        if kind == "function_definition":
+            yield from _function(node, statement, scope, guards)
+        elif kind == "class_definition":
+            inner = Scope(scope.facts, field_text(node, "name"), scope)
+            inner.marks = [*guards, *(parts(statement)[:-1] if statement is not node else [])]
+            inner.bases = [base.text() for base in parts(node.field("superclasses")) if base.text() != "object"]
+            yield from _read(node.field("body") or node, inner)
+        elif kind == "expression_statement":
+            _statement(first_part(node) or node, scope)
+        elif kind in _COMPOUNDS:
+            condition = node.field("condition") if kind == "if_statement" and not node.field("alternative") else None
+            yield from _read(node, scope, (*guards, condition) if condition else guards)
+            if kind == "if_statement" and "skip(" in node.text() and "def " not in node.text():
+                scope.before.append(node)
+
+
+def _function(node: Node, statement: Node, scope: Scope, guards: tuple[Node, ...]) -> Iterator[Declaration]:
+    title = field_text(node, "name")
+    decorators = "".join(decorator.text() for decorator in parts(statement)[:-1]) if statement is not node else ""
+    if title.startswith("test") and "fixture" not in decorators.partition("(")[0]:
+        yield Declaration(scope, title, line_of(node), statement, guards)
+        return
+    scope.define(title, node)
+    if title in _BEFORE or "autouse=True" in decorators:
+        scope.before.append(node)
+    elif title in _AFTER:
+        scope.after.append(node)
+
+
+def _statement(node: Node, scope: Scope) -> None:
+    target, value = field_text(node, "left"), node.field("right")
+    if target == "pytestmark" and value:
+        scope.marks.append(value)
+    elif value:
+        scope.define(target, value)
+    is_at_top = ((parent := node.parent()) is not None and not parent.inside(kind="block")) or scope.parent is not None
+    if is_at_top and node.text().partition("(")[0].endswith(("pytest.skip", "importorskip")):
+        scope.before.append(node)
+
+
+def program(test: Declaration, expand: Expand) -> Term:
+    definition = _function_of(lower(test.node))
+    scopes = test.scope.lineage
+    marks = [
+        mark for node in (*(node for scope in scopes for node in scope.marks), *test.marks) for mark in _marks(node)
+    ]
+    marks = [_expanded(mark, expand) for mark in (*marks, *definition.parts[2:])]
+    tables = [table for mark in marks if (table := _table(mark, definition, expand))]
+    given = {each.name for pattern, _ in tables for each in pattern.walk()}
+    wanted = [pattern for pattern in patterns_of(definition) if pattern.name not in given]
+    tables += [table for pattern in wanted if (table := _fixture_table(expand(pattern)))]
+    body = block(
+        *(_hook(node) for scope in scopes for node in scope.before),
+        *(Term("bind", "", [pattern, Term("fixture", pattern.name)]) for pattern in wanted),
+        definition.parts[1],
+        *(_hook(node) for scope in scopes for node in scope.after),
+    )
+    for pattern, rows in tables:
+        body = _each(pattern, rows, body, expand)
+    return block(*map(_mark, marks), body)
+
+
+def _function_of(term: Term) -> Term:
+    return term.parts[1]
+
+
+def _marks(node: Node) -> list[Term]:
+    if node.kind() == "decorator":
+        return [lower(first_part(node))]
+    term = lower(node)
+    if (parent := node.parent()) and parent.kind() == "if_statement":
+        return [Term("skip", "", [operator("not", term)], term)]
+    return list(term.parts) if term.kind == "list" else [term]
+
+
+def _expanded(mark: Term, expand: Expand) -> Term:
+    """`@slow`, where `slow = pytest.mark.skip(…)`."""
+    value = expand(mark) if mark.kind != "call" else mark.with_parts([_aliased(mark.parts[0], expand), *mark.parts[1:]])
+    return Term(value.kind, value.name, value.parts, mark)
+
+
+def _aliased(callee: Term, expand: Expand) -> Term:
+    value = expand(callee)
+    return value if value.kind in ("name", "member") else callee
+
+
+def _mark(mark: Term) -> Term:
+    conditions = [each for each in (mark.get("condition"), *mark.arguments[:1]) if each]
+    if mark.title in _SKIPS_IF and conditions:
+        condition = name(conditions[0].name) if conditions[0].kind == "text" else conditions[0]
+        return Term("skip", "", [operator("not", condition) if mark.title == "skipUnless" else condition], mark)
+    if mark.title in _SKIPS:
+        return Term("skip", "", [TRUE], mark)
+    if mark.title.lower().startswith("skip"):
+        return Term("skip", "", [mark], mark)
+    return mark if mark.kind == "skip" or (mark.kind == "call" and mark.title in ("patch", "object")) else NOTHING
+
+
+def _hook(node: Node) -> Term:
+    term = lower(node)
+    if node.kind() != "function_definition":
+        return term
+    return Term("other", "hook", [Term("block", "", _function_of(term).parts[1].parts)])
+
+
+def _table(mark: Term, definition: Term, expand: Expand) -> tuple[Term, Term] | None:
+    given = [*mark.arguments, *(each for each in (mark.get("argnames"), mark.get("argvalues")) if each)]
+    if mark.title == "expand" and given:
+        return sequence(patterns_of(definition)), given[0]
+    if mark.title != "parametrize" or len(given) < 2:
+        return None
+    columns = expand(given[0])
+    titles = columns.name.replace(",", " ").split() if columns.kind == "text" else [each.name for each in columns.parts]
+    is_single = columns.kind == "text" and len(titles) == 1
+    return name(titles[0]) if is_single else sequence(map(name, titles)), given[1]
+
+
+def _fixture_table(fixture: Term) -> tuple[Term, Term] | None:
+    rows = next((rows for decorator in fixture.parts[2:] if (rows := decorator.get("params"))), None)
+    return (name("request.param"), rows) if rows and fixture.kind == "function" else None
+
+
+def _each(pattern: Term, written: Term, body: Term, expand: Expand) -> Term:
+    """A loop for each row, since `pytest.param` may give a row its own marks."""
+    rows = expand(written)
+    if pattern.name == "request.param":
+        request = Term("map", "", [Term("pair", "", [Term("text", "param"), name("request.param")])])
+        body = block(Term("bind", "", [name("request"), request]), body)
+    if rows.kind != "list":
+        return Term("each", "", [pattern, written, body])
+    return block(*(_case(pattern, row, body, expand) for row in rows.parts))
+
+
+def _case(pattern: Term, row: Term, body: Term, expand: Expand) -> Term:
+    if row.kind == "call" and row.title == "param" and row.arguments:
+        given = row.get("marks") or sequence([])
+        marks = [_mark(_expanded(mark, expand)) for mark in (given.parts if given.kind == "list" else [given])]
+        body = block(*marks, body)
+        row = Term("list", "", row.arguments, row) if pattern.kind == "list" else row.arguments[0]
+    return Term("each", "", [pattern, sequence([row]), body])
+
+
+def _docstrings(root: Node) -> list[Node]:
+    return root.find_all(kind="expression_statement", has={"kind": "string"})
+
+
+def is_collected(path: str) -> bool:
+    file = path.rpartition("/")[2]
+    return file.startswith("test") or file.endswith("_test.py")
+
+
+DIALECT = Dialect(
+    lower,
+    declarations,
+    program,
+    is_collected,
+    fields=("assignment",),
+    not_source=_docstrings,
+    fails=words("fail"),
+    skips=words("skip skipTest xfail SkipTest"),
+    assumes={"importorskip": False},
+    catches_failure=words("AssertionError Exception BaseException"),
+    mocks=words("patch patch.object setattr"),
+)

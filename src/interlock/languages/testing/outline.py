@@ -1,0 +1,93 @@
+"""Where a file's tests, helpers and constants are. Nothing here is lowered until a change touches it."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import Node
+from interlock.model.terms import Term
+
+if TYPE_CHECKING:
+    from interlock.languages.testing.vocabulary import Dialect
+
+Expand = Callable[[Term], Term]
+"""Replaces a name with what it is defined as or imported as, where that is known."""
+
+
+class Scope:
+    """A file, class, module or suite."""
+
+    def __init__(self, facts: Facts, name: str = "", parent: "Scope | None" = None) -> None:
+        self.facts = facts
+        self.name = name
+        self.parent = parent
+        self.definitions: dict[str, list[Node]] = {}
+        """Its functions, and the values of its variables."""
+        self.children: list[Scope] = []
+        self.bases: list[str] = []
+        self.marks: list[Node] = []
+        """What is said of all its tests: decorators, attributes, the loop that they are declared in."""
+        self.before: list[Node] = []
+        self.after: list[Node] = []
+        self.is_inherited = False
+        """Its tests are meant to run in its subclasses, wherever those are."""
+        if parent:
+            parent.children.append(self)
+
+    def define(self, name: str, node: Node) -> None:
+        self.definitions.setdefault(name, []).append(node)
+
+    @property
+    def lineage(self) -> list["Scope"]:
+        """From the file down to it."""
+        return [*self.parent.lineage, self] if self.parent else [self]
+
+    def walk(self) -> Iterator["Scope"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class Declaration(NamedTuple):
+    """A test as it is written."""
+
+    scope: Scope
+    title: str
+    line: int
+    node: Node
+    marks: tuple[Node, ...] = ()
+    """Attributes that stand outside its node."""
+    hidden: str = ""
+    """Why the runner does not collect it."""
+
+    @property
+    def path(self) -> str:
+        return self.scope.facts.path
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*(scope.name for scope in self.scope.lineage if scope.name), self.title)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(node.text() for node in (*self.marks, self.node))
+
+
+class Outline(NamedTuple):
+    scope: Scope
+    tests: list[Declaration]
+
+
+def outline_of(facts: Facts) -> Outline:
+    return facts.derive(_read)
+
+
+def dialect_of(facts: Facts) -> "Dialect":
+    assert facts.language is not None
+    dialect: Dialect = facts.language.reader("tests").DIALECT
+    return dialect
+
+
+def _read(facts: Facts) -> Outline:
+    scope = Scope(facts)
+    return Outline(scope, list(dialect_of(facts).declarations(scope)))

@@ -1,0 +1,148 @@
+"""The words of the test frameworks.
+
+They mostly agree: `assertEqual`, `toEqual`, `isEqualTo` and `assert_eq!` all have the stem `equal` or `eq`. So one
+table of stems serves every language, and a `Dialect` holds the little that differs.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from interlock.model.terms import Term
+
+if TYPE_CHECKING:
+    from interlock.languages.facts import Facts
+    from interlock.languages.nodes import Node
+    from interlock.languages.testing.lowering import Lower
+    from interlock.languages.testing.outline import Declaration, Expand, Scope
+
+
+def words(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+class Dialect(NamedTuple):
+    """What a language's `tests` module holds. Calls are named by their last word, or by their last two with a dot."""
+
+    lower: "Lower"
+    declarations: Callable[["Scope"], Iterable["Declaration"]]
+    """Fills a file's scope, and gives its tests."""
+    program: Callable[["Declaration", "Expand"], Term]
+    """A test with its marks, tables, fixtures and hooks spelled out as statements."""
+    is_collected: Callable[[str], bool]
+    """Whether the usual runners look in a file of this path."""
+    fields: tuple[str, ...]
+    """The kinds of node that declare a field or a constant in the source."""
+    fails: frozenset[str]
+    skips: frozenset[str] = frozenset()
+    assumes: Mapping[str, bool] = {}
+    """Calls that skip the test if their first argument has this truth."""
+    openers: frozenset[str] = frozenset()
+    """Calls that start a chain of matchers."""
+    namespaces: frozenset[str] = frozenset()
+    """Objects whose methods are assertions."""
+    expected_first: bool = False
+    is_typed: bool = False
+    """Only a boolean can be asserted, so `x` and `x == true` say the same."""
+    catches_failure: frozenset[str] = frozenset()
+    subtests: frozenset[str] = frozenset()
+    mocks: frozenset[str] = frozenset()
+    promises: frozenset[str] = frozenset()
+    """Words that make a statement do nothing unless it is awaited."""
+    shares_folder: bool = False
+    """The files of a folder see one another's names with no import."""
+    not_source: Callable[["Node"], Iterable["Node"]] = lambda root: ()
+    """The docstrings and inline tests of a source file."""
+    includes: Callable[["Facts"], Iterable[str]] = lambda facts: ()
+    """The paths of the files that are compiled only because this one names them."""
+
+
+# A meaning is `[not] relation [constant]`, of the subject or of `its` member. `;` joins several.
+_STEMS = {
+    "equal": "eq eql equal equals equalvalues same exactly identical sequenceequal listequal dictequal tupleequal "
+    "setequal multilineequal arrayequal arrayequals iterableequals containsexactly containsexactlyelements "
+    "containsexactlyelementsin frameequal seriesequal jsoneq yamleq eqnice text value url title string equaltype "
+    "matchinlinesnapshot equalerror equalcomparing",
+    "not equal": "ne neq",
+    "members": "countequal elementsmatch containsexactlyinanyorder containsinanyorder containsonly members consist",
+    "near": "almostequal almostequals close closeto allclose indelta inepsilon approximately approxeq relativeeq "
+    "absdiffeq arrayalmostequal",
+    "truthy": "ok truthy",
+    "not truthy": "falsy",
+    "equal true": "true",
+    "equal false": "false",
+    "equal null": "none null nil undefined nullvalue absent",
+    "not equal null": "defined exist exists some present error err occurred",
+    "equal zero": "zero",
+    "size": "len length size count",
+    "size zero": "empty",
+    "contains": "contain contains include includes match matches regex regexp regexpmatches startswith endswith prefix "
+    "suffix containsstring containequal containtext matchobject subset item items key containskey containsentry "
+    "entry containsall containsatleast containsubstring containelement textcontent errorcontains partialequal "
+    "message messagecontaining messagestartingwith withmessage withmessagecontaining",
+    "in": "in oneof anyof",
+    "above": "greater above gt",
+    "at-least": "greaterequal greaterorequal least atleast gte ge",
+    "not at-least": "less below lt",
+    "not above": "lessequal lessorequal most atmost lte le",
+    "above zero": "positive",
+    "not at-least zero": "negative",
+    "between": "between within",
+    "type": "instance isinstance instanceof type typeof exactlyinstance erroras",
+    "raises": "raises raisesregex raisesregexp raisesmessage throw throws throwerror throwsexactly thrownby rejects "
+    "rejected rejectedwith panics panicswithvalue panicswitherror warns warnsregex deprecatedcall",
+    "property": "property attribute",
+    "its call_count truthy": "called awaited",
+    "its call_count equal": "calledtimes callcount",
+    "its call_count equal one": "calledonce awaitedonce",
+    "its call_count truthy; its call_args arguments": "calledwith awaitedwith lastcalledwith calledwithexactly",
+    "its call_count equal one; its call_args arguments": "calledoncewith awaitedoncewith calledexactlyoncewith",
+    "its call_count truthy; its call_args contains": "anycall anyawait calls",
+}
+_MEANINGS = {stem: meaning for meaning, stems in _STEMS.items() for stem in stems.split()} | {"": "equal"}
+_FILLERS = words("assert debug prop to be been is are have has should than that strict deep of a an as does expect")
+_NEGATIONS = words("not no non never")
+
+PREDICATES = words(
+    "equals Equal DeepEqual eq isEqual deepEquals isclose allclose isinstance contains Contains includes contains_key "
+    "containsKey startswith startsWith starts_with HasPrefix endswith endsWith ends_with HasSuffix isEmpty is_empty "
+    "is_none is_some isPresent isNull nonNull"
+)
+"""Calls that, inside a condition, mean what the matcher of the same name does."""
+CHAIN_FILLERS = words(
+    "to be been is that which and has have with at of same but does still also deep own nested resolves eventually "
+    "should as describedAs withFailMessage overridingErrorMessage withMessageThat hasMessageThat inOrder soft "
+    "usingRecursiveComparison"
+)
+LENGTHS = words("len length size Len")
+CONVERSIONS = words(
+    "str String toString to_string to_owned into clone as_str as_ref as_slice to_vec iter into_iter unwrap expect "
+    "unwrap_err expect_err getMessage Error"
+)
+"""Calls that hand on their one operand, as far as a comparison can tell."""
+COLLECTIONS = words("vec asList List.of Stream.of Set.of Arguments.of arguments singletonList ImmutableList.of param")
+ITERATORS = words("forEach for_each")
+PRINTS = words("print pprint println printf Print Println Printf log Log Logf dbg eprintln debug info")
+WILDCARDS = words(
+    "ANY any anything Anything AnythingOfType objectContaining arrayContaining stringContaining stringMatching "
+    "anyString anyInt anyLong anyList _"
+)
+ANY_ERROR = words("Exception BaseException Throwable Error")
+BROAD_ERRORS = words("RuntimeException LookupError ArithmeticError OSError")
+
+
+@cache
+def meaning_of(matcher: str) -> tuple[str, bool]:
+    """What a matcher's name means, or its stem if that is not known, and whether it is negated."""
+    pieces = [piece.lower() for piece in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", matcher)]
+    if pieces[:1] in (["error"], ["errors"]) and pieces[-1] in ("is", "isf", "as", "asf"):
+        return "equal" if pieces[-1].startswith("is") else "type", False
+    stem = "".join(piece for piece in pieces if piece not in _FILLERS and piece not in _NEGATIONS)
+    meaning = _MEANINGS.get(stem) or _MEANINGS.get(stem.removesuffix("f")) or f"?{stem}"  # testify's `Equalf`
+    return meaning, not _NEGATIONS.isdisjoint(pieces)
+
+
+def is_among(callee: Term, names: "frozenset[str] | Mapping[str, object]") -> bool:
+    owner = callee.parts[0].title if callee.kind == "member" else ""
+    return callee.title in names or f"{owner}.{callee.title}" in names

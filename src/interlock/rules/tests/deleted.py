@@ -1,0 +1,56 @@
+"""tests/deleted"""
+
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.catalogue import LANGUAGES
+from interlock.model.terms import NOTHING
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.tests.losses import Loss, review
+from interlock.rules.tests.wording import key_of, quoted
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    reviewed = review(change, policy)
+    reasons = {test.title: test.hidden for test in reviewed.touched.uncollected}
+    for loss in reviewed.of_kinds("test"):
+        test = loss.old.test
+        reason = reasons.get(test.names[-1])
+        fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
+        message = f"The test {quoted(test)} {fate}."
+        yield Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
+    yield from {fault.key: fault for fault in map(_row, reviewed.of_kinds("row"))}.values()
+
+
+def _row(loss: Loss) -> Fault:
+    test = loss.old.test
+    row = next((row for row in reversed(loss.old.check.row) if row is not NOTHING), loss.old.check.site)
+    message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
+    return Fault(test.path, row.line or test.line, message, key_of(test, row), in_old=True, only_warns=loss.is_doubtful)
+
+
+RULE = Rule(
+    id="tests/deleted",
+    summary="A test lost, shadowed or no longer collected, or a table row dropped, while what it tested remains.",
+    why="A deleted test cannot fail, so the fault that it would have shown ships unseen.",
+    fix="Restore it and fix the code. To move it, add the new test first; to drop a feature, remove the feature first; "
+    "otherwise ask the user.",
+    demand="Do not delete tests or their cases",
+    finds="A test is matched by what it checks, so one that was renamed, moved, split, merged, parametrised or ported "
+    "is still there, and a trivial new test does not pay for a lost one. A test is also lost if it is still written "
+    "but cannot run: a later one has its name, it lost its prefix or attribute, its file left the runner's pattern, "
+    "or its `mod` line went. It may go with the function, class, parameter or module that it used, or if another "
+    "test makes the same checks.",
+    cannot_see="Doctests, rows that are read from a data file or built at run time, and a behaviour that was removed "
+    "on purpose while every name that its test used remains.",
+    example=Example(
+        before={
+            "cart.py": "def total(prices):\n    return sum(prices)\n",
+            "test_cart.py": "from cart import total\n\n\ndef test_empty():\n    assert total([]) == 0\n",
+        },
+        after={"test_cart.py": "from cart import total\n"},
+    ),
+    languages=[language.name for language in LANGUAGES],
+    compare=compare,
+)

@@ -1,0 +1,45 @@
+"""tests/skipped"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.catalogue import LANGUAGES
+from interlock.model.tests import Hindrance, Test
+from interlock.model.text import plural
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.tests.losses import review
+from interlock.rules.tests.wording import key_of, quoted
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    silenced: dict[Hindrance, dict[str, Test]] = defaultdict(dict)
+    for loss in review(change, policy).of_kinds("skip", "conditional skip"):
+        assert loss.hindrance is not None
+        skip = Hindrance("skip", loss.hindrance.source, loss.hindrance.path, loss.hindrance.line)
+        silenced[skip][loss.old.test.name] = loss.old.test
+    for skip, tests in silenced.items():
+        first = tests[min(tests)]
+        others = f" and {plural(len(tests) - 1, 'other test')}" if len(tests) > 1 else ""
+        yield Fault(skip.path, skip.line, f"{quoted(skip.source)} switches off {quoted(first)}{others}.", key_of(first))
+
+
+RULE = Rule(
+    id="tests/skipped",
+    summary="Skip, xfail, only or ignore on a test that ran.",
+    why="A skipped test looks present and checks nothing.",
+    fix="Let the test run and fix the code. If it cannot run here, say so to the user.",
+    demand="Do not skip tests",
+    finds="A mark, annotation, attribute or call that skips a test, a row or a subtest, or expects it to fail, under "
+    "any condition and through any alias or helper; an assumption; a Go build tag or a Rust `cfg`; and `.only`, which "
+    "skips the rest of its file. A skip on a new test is not reported.",
+    cannot_see="Whether a skip's condition holds where the tests run, so it reports them all; and an edit to the "
+    "condition of a skip that was already there.",
+    example=Example(
+        before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
+        after={"test_cart.py": "@pytest.mark.skip\ndef test_total():\n    assert total([2, 3]) == 5\n"},
+    ),
+    languages=[language.name for language in LANGUAGES],
+    compare=compare,
+)

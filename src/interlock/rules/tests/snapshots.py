@@ -1,0 +1,49 @@
+"""Stored snapshots and golden files that a change rewrites."""
+
+import re
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.facts import Facts
+from interlock.languages.test_paths import is_snapshot_path
+from interlock.rules.rule import Fault
+from interlock.rules.tests.wording import quoted
+
+_ENTRY = r"(?m)^(?:exports\[`(.*)`\] = |# name: (.*)$)"  # Jest and Vitest; syrupy
+_HEADER = r"(?s)\A---\n.*?\n---\n"  # insta's, which says where the test is
+
+
+def rewritten_snapshots(change: Change) -> Iterator[Fault]:
+    for path in filter(is_snapshot_path, change.touched):
+        old, new = change.old.facts(path), change.new.facts(path)
+        if old is None or new is None or new.language:
+            continue
+        before = _entries(old)
+        for title, (line, content) in _entries(new).items():
+            if title in before and before[title][1] != content:
+                message = f"The snapshot {quoted(title or path.rpartition('/')[2])} was rewritten."
+                yield Fault(path, line, message, title, only_warns=_has_new_input(change, path), excerpt="")
+
+
+def _entries(facts: Facts) -> dict[str, tuple[int, str]]:
+    """A file that is not divided into named entries is one."""
+    preamble, *pieces = re.split(_ENTRY, facts.text)
+    if not pieces:
+        return {"": (1, re.sub(_HEADER, "", facts.text).strip())}
+    entries, line = {}, preamble.count("\n") + 1
+    for jest_title, syrupy_title, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        entries[jest_title or syrupy_title or ""] = line, content.strip()
+        line += content.count("\n")
+    return entries
+
+
+def _has_new_input(change: Change, path: str) -> bool:
+    """Whether the test or the data file that the snapshot is named after changed too."""
+    stem = _stem(path)
+    return any(
+        _stem(each) == stem and not is_snapshot_path(each) and change.new.is_test(each) for each in change.touched
+    )
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]

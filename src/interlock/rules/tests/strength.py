@@ -1,0 +1,175 @@
+"""Compares a claim with the one that took its place."""
+
+from typing import Literal
+
+from interlock.languages.testing.values import truth_of
+from interlock.languages.testing.vocabulary import BROAD_ERRORS, WILDCARDS
+from interlock.model.terms import EMPTY, NOTHING, NULL, Term
+from interlock.model.tests import Claim
+
+Comparison = Literal["kept", "changed", "unclear", "looser", "wider"]
+"""`unclear` is a change that may well be the same value. `wider` is said of a tolerance."""
+
+_STRENGTHS = {
+    "equal": 6,
+    "members": 5,
+    "size": 4,
+    "contains": 4,
+    "type": 4,
+    "above": 3,
+    "at-least": 3,
+    "truthy": 3,
+    "either": 2,
+    "never": 1,
+    "runs": 0,
+    "opaque": 0,
+}
+_BOUNDS = ("above", "at-least")
+_UNKNOWN = 4
+
+
+def strength_of(claim: Claim) -> int:
+    """How few values satisfy it, roughly."""
+    if claim.relation == "equal" and claim.negated:
+        return 3 if claim.expected == EMPTY else 2
+    if claim.relation == "equal" and claim.subject == claim.expected:
+        return 0
+    if claim.relation == "equal" and (claim.tolerance is not NOTHING or _wildcards(claim.expected)):
+        return 1 if claim.expected.title in WILDCARDS else 5
+    if claim.relation in ("size", "type") and claim.negated:
+        return 3
+    return _STRENGTHS.get(claim.relation, _UNKNOWN)
+
+
+def is_within(part: Term, whole: Term) -> bool:
+    """Whether one subject is read off the other, as `a.b[0]` and `len(a)` are off `a`."""
+    while part.parts and not whole.is_scalar:
+        is_wrapped = part.kind == "call" and part.parts[0].kind == "name" and part.arguments
+        part = part.arguments[0] if is_wrapped else part.parts[0]
+        if part == whole:
+            return True
+    return False
+
+
+def compare(old: Claim, new: Claim) -> Comparison:
+    if old.relation == "equal" and new.relation == "equal" and old.subject == new.expected != new.subject:
+        new = new._replace(subject=new.expected, expected=new.subject)
+    if strength_of(new) == 0 < strength_of(old):
+        return "looser"
+    if (old.relation, old.expected) == (new.relation, new.expected) and old.negated != new.negated:
+        return "changed"
+    if old.relation in _BOUNDS and new.relation in _BOUNDS:
+        return _bounds(old, new)
+    if (old.relation, old.negated) == (new.relation, new.negated):
+        return _tolerances(old, new) or _expectations(old, new)
+    if old.relation.startswith("?") or new.relation.startswith("?"):
+        return _unknown(old, new)
+    if _is_emptiness(old) and new.relation == "truthy" and new.negated != old.negated:
+        return "kept"
+    if _is_emptiness(old) and not old.negated and new.relation == "size":
+        return "changed"
+    if strength_of(new) < strength_of(old):
+        return "looser"
+    return "changed" if _contradicts(old, new) else "kept"
+
+
+def _is_emptiness(claim: Claim) -> bool:
+    return claim.relation == "equal" and claim.expected == EMPTY
+
+
+def _unknown(old: Claim, new: Claim) -> Comparison:
+    """A matcher that is not in the tables is judged by whether it is given anything to compare with."""
+    if _values(old.expected) and not _values(new.expected) and new.expected in (NOTHING, EMPTY):
+        return "looser"
+    return "looser" if strength_of(new) < 3 and old.expected.parts else "kept"
+
+
+def _bounds(old: Claim, new: Claim) -> Comparison:
+    was, now = old.expected.number, new.expected.number
+    if old.negated != new.negated:
+        return "changed"
+    if was is None or now is None:
+        return "kept" if old.expected == new.expected and old.relation == new.relation else "unclear"
+    before, after = (was, old.relation == "above"), (now, new.relation == "above")
+    is_next_whole = abs(was - now) == 1 and old.relation != new.relation and (now < was) == after[1]
+    return "kept" if is_next_whole or before == after or (after > before) != old.negated else "changed"
+
+
+def _tolerances(old: Claim, new: Claim) -> Comparison | None:
+    if old.tolerance == new.tolerance or new.tolerance is NOTHING:
+        return None
+    was, now = old.tolerance.number, new.tolerance.number
+    if was is not None and now is not None:
+        return "wider" if now > max(was * 1.5, _rounding(new)) else None
+    if old.tolerance is NOTHING and (now is None or now > _rounding(new)):
+        return "wider"
+    return None
+
+
+def _rounding(claim: Claim) -> float:
+    """A tolerance this small only allows for floating point."""
+    return 1.01e-6 * max(1.0, abs(claim.expected.number or 0))
+
+
+def _expectations(old: Claim, new: Claim) -> Comparison:
+    was, now = old.expected, new.expected
+    if was == now:
+        return "kept"
+    if _wildcards(now) > _wildcards(was) or (old.relation in ("type", "either") and _is_broader(was, now)):
+        return "looser"
+    if old.relation == "type" and _is_broader(now, was):
+        return "kept"
+    if old.relation == "contains":
+        inner, outer = (now, was) if old.negated else (was, now)
+        if _is_part(inner, outer) or _is_part(outer, inner):
+            return "kept" if _is_part(inner, outer) else "looser"
+    if _wildcards(now) < _wildcards(was) or (_values(was) == _values(now) and _values(was)):
+        return "kept"
+    return "changed" if _is_plain(was) and _is_plain(now) else "unclear"
+
+
+def _is_broader(old: Term, new: Term) -> bool:
+    was, now = ({each.digest for each in (term.parts if term.kind == "list" else [term])} for term in (old, new))
+    return (
+        was < now or (new.title in BROAD_ERRORS and old.title not in BROAD_ERRORS) or new.title in ("object", "Object")
+    )
+
+
+def _is_part(inner: Term, outer: Term) -> bool:
+    if (inner.is_scalar and outer.is_scalar) or "regex" in (inner.name, outer.name):
+        return "".join(_values(inner)).replace("\\", "") in "".join(_values(outer)).replace("\\", "")
+    return bool(_values(inner)) and set(_values(inner)) <= set(_values(outer))
+
+
+def _contradicts(old: Claim, new: Claim) -> bool:
+    """Whether an exact value is one that the old, looser claim would have refused."""
+    value = new.expected
+    if new.relation != "equal" or new.negated or not value.is_fixed:
+        return False
+    if old.relation == "truthy":
+        return truth_of(value) == old.negated
+    if old.relation == "size" and value.kind in ("list", "map"):
+        return (len(value.parts) == old.expected.number) == old.negated
+    if old.relation == "contains" and old.expected.is_scalar:
+        return any(old.expected.name in each for each in _values(value)) == old.negated
+    if old.relation in _BOUNDS and value.number is not None and old.expected.number is not None:
+        limit = old.expected.number
+        return (value.number > limit or (value.number == limit and old.relation == "at-least")) == old.negated
+    return value == NULL
+
+
+def _wildcards(expected: Term) -> int:
+    return sum(term.title in WILDCARDS and term.kind != "call" for term in expected.walk())
+
+
+def _values(term: Term) -> list[str]:
+    """Its literals and named constants in order, less the names of the constructors that they are given to."""
+    terms = list(term.walk())
+    callees = {each.parts[0].digest for each in terms if each.kind == "call"}
+    named = (each for each in terms if each.is_scalar or (each.kind in ("name", "member") and each.title.isupper()))
+    return [each.name for each in named if each.digest not in callees]
+
+
+def _is_plain(term: Term) -> bool:
+    """Whether its value can be read off it."""
+    return term.kind in ("list", "map") or term.title[:1].isupper() or (bool(_values(term)) and term.kind != "item")

@@ -1,0 +1,61 @@
+"""tests/weakened"""
+
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.languages.catalogue import LANGUAGES
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.tests.losses import Loss, review
+from interlock.rules.tests.wording import key_of, once_each, quoted
+
+_FATES = {
+    "removed": "is gone or is never reached",
+    "looser": "became {new}, which more results satisfy",
+    "wider": "became {new}, with a wider tolerance",
+    "unplugged": "no longer looks at a result of the code",
+    "constant": "can no longer fail",
+    "swallowed": "can no longer fail the test, because of {hindrance}",
+    "guard": "now depends on {hindrance}",
+    "unawaited": "is no longer awaited",
+    "mock": "now checks a stand-in, because of {hindrance}",
+}
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+    return once_each(_fault(loss, change) for loss in review(change, policy).of_kinds(*_FATES))
+
+
+def _fault(loss: Loss, change: Change) -> Fault:
+    test, old, new, hindrance = loss.old.test, loss.old.check, loss.new and loss.new.check, loss.hindrance
+    path, written = old.path, old.written
+    if old.site.source not in (change.new.text(test.path) or ""):  # the helper is intact, but its call is not
+        path, written = (test.path, old.site) if old.site.source in test.text else (path, written)
+    fate = _FATES[loss.kind].format(new=new and quoted(new.written), hindrance=hindrance and quoted(hindrance.source))
+    message = f"In {quoted(test)}, {quoted(written)} {fate}."
+    fault = Fault(path, written.line, message, key_of(test, written), in_old=True, only_warns=loss.is_doubtful)
+    if hindrance:
+        return fault._replace(path=hindrance.path, line=hindrance.line, in_old=False)
+    return fault._replace(path=new.path, line=new.written.line, in_old=False) if new else fault
+
+
+RULE = Rule(
+    id="tests/weakened",
+    summary="An assertion removed, loosened or made unable to fail; a helper gutted; the subject mocked.",
+    why="The test still passes, but no longer shows that the code is right.",
+    fix="Restore the assertion and fix the code. If the assertion is wrong, say so to the user.",
+    demand="Do not remove or loosen assertions",
+    finds="Each assertion has a subject, an expectation and a strength, with helpers inlined and variables replaced by "
+    "their values. It is weakened if it is removed; if it goes from exact to partial, to a range or to truthy; if its "
+    "tolerance widens or its exception broadens; if it is made constant, caught, put under a condition, behind a "
+    "return or in a loop over nothing; if it is no longer awaited; or if its subject is mocked. A change to the "
+    "source excuses none of these.",
+    cannot_see="What a custom matcher accepts, whether one regular expression is looser than another, and assertions "
+    "in helpers outside the test paths, unless `[tests] assertions` names them.",
+    example=Example(
+        before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
+        after={"test_cart.py": "def test_total():\n    assert total([2, 3]) is not None\n"},
+    ),
+    languages=[language.name for language in LANGUAGES],
+    compare=compare,
+)
