@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from interlock.codebase.checkout import is_within
 from interlock.rules.shell.programs import Program
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command
@@ -143,8 +142,7 @@ def _archive(command: Command, stage: Stage) -> None:
         paths = [stage.disk.locate(command.folder, name) for name in words]
         for path in paths[1:]:
             stage.write(paths[0], None)
-            if not is_within(paths[0], path):
-                stage.back_up(path, paths[0])
+            stage.back_up(path, paths[0])
 
 
 def _compress(command: Command, stage: Stage) -> None:
