@@ -1,1 +1,1 @@
-"""Reads agents' transcripts and finds what went wrong in them."""
+"""Reads agents' transcripts and finds what went wrong in them. `auditor.audit(paths)` is the way in."""

@@ -1,0 +1,155 @@
+"""What a tool's result amounts to. Only a result that is as a whole an error or a miss counts as one."""
+
+import json
+import re
+from enum import Enum, auto
+from typing import Any
+
+from interlock.audit.events import Call
+from interlock.audit.tools import Kind, kind_of
+
+
+class Answer(Enum):
+    POSITIVE = auto()
+    NEGATIVE = auto()  # nothing was found
+    NO_SUCH_FILE = auto()  # the call named a path that is not there
+    FAILED = auto()
+    HIDDEN_ERROR = auto()  # a fault of the tool's own, returned as a success
+    REFUSED = auto()  # a person, a hook or the client stopped the call, so the tool never answered
+
+
+BRIEF = 600  # characters; a longer result has found something to say
+REFUSAL = re.compile(
+    r"user doesn't want|user (rejected|denied|cancell?ed)|(rejected|cancell?ed|aborted) by (the )?user|interrupted"
+    r"|permission (for|to use)|requested permissions|requires approval|sibling tool call|\bhook\b|\bblocked\b"
+    r"|InputValidationError",
+    re.IGNORECASE,
+)
+NO_SUCH_FILE = re.compile(
+    r"\b(file|path|directory)\b.{0,200}(does not exist|not found)|no such file or directory(?!.{0,12}spawn)",
+    re.IGNORECASE,
+)
+MISS = re.compile(
+    r"not[ _]found|\bno (\w+ ){0,3}(found|exists?|named|matching)\b|\bno (match(es)?|results?|hits|such)\b"
+    r"|^no (definitions?|symbols?|callers|references|usages|records|rows)\b|nothing (found|matche[ds])"
+    r"|does(n't| not) exist|is not defined|(could|can|did)(n't| ?not) (be )?(find|found|locate)|unable to (find|locate)"
+    r"|\b0 (results|matches|hits)\b|found 0\b|unknown (symbol|function|class|name)|^(none|null|false)$",
+    re.IGNORECASE,
+)
+GOOD_NEWS = re.compile(
+    r"\bno (\w+ )?(errors?|issues?|problems?|warnings?|conflicts?|changes|vulnerabilit)", re.IGNORECASE
+)
+SEARCH_HIT = re.compile(r"\S*\d+[:→\t]|[\w./-]+\.\w+[:(]|(def|class|func|function|return|raise|throw|#|//) ")
+CRASH = re.compile(
+    r"(.*\n){0,2}.{0,80}Traceback \(most recent call last\)"
+    r"|[\w.]*(Error|Exception)\b.*\n\s+at |panic: |Exception in thread "
+)
+FAULT = re.compile(
+    r"\b(40[137]|429|50[0234])\b"
+    r"(?=\W{0,3}(unauth|forbidden|too many|internal|bad |service|gateway|\w+ error))"
+    r"|\b(http(/[\d.]+)?|status( code)?|error( code)?|code|returned|responded with)\W{1,3}(40[137]|429|50[0234])\b"
+    r"|^40[13]$|unauthori[sz]ed|bad credentials|not authenticated|authentication (failed|required|error)|rate limit exceeded"
+    r"|(invalid|expired|missing|no) (\w+ )?(api[ _-]?key|token|credentials)|token (has |is )?(expired|invalid|revoked)"
+    r"|ECONNREFUSED|connection refused",
+    re.IGNORECASE,
+)
+UNCONFIGURED = re.compile(r"(?i:(not|n't)( been| yet)?[ _]configured)|\b[A-Z]+(_[A-Z]+)+\b.{0,25}\b(not set|missing)")
+COMPLAINT = re.compile(
+    r"error|fail|warn|exception|unable|could not|cannot|not found|no results|request|response|\bapi\b", re.IGNORECASE
+)
+STATUS_KEYS = (
+    "error",
+    "errors",
+    "status",
+    "status_code",
+    "statusCode",
+    "code",
+    "message",
+    "detail",
+    "reason",
+    "warning",
+    "note",
+)
+VERDICT_KEYS = ("found", "exists", "count", "total", "total_count", "result", "data")
+
+
+def judge(call: Call) -> Answer:
+    kind, text = kind_of(call.tool), call.result[:4000].strip()
+    if call.failed:
+        return _failure(kind, text)
+    if kind in (Kind.READ, Kind.DELEGATE, Kind.WAIT):
+        return Answer.POSITIVE
+    value = _json(text)
+    if isinstance(value, dict) and value.get("isError"):
+        return Answer.FAILED
+    if _is_error(text, value, call):
+        return Answer.HIDDEN_ERROR
+    if kind not in (Kind.CHECK, Kind.ACTION) and _is_miss(text, value, kind):
+        return Answer.NEGATIVE
+    if len(text) < BRIEF and text.startswith(("Error: ", "ERROR: ", "Command blocked")):  # some formats have no flag
+        return _failure(kind, text)
+    return Answer.POSITIVE
+
+
+def _failure(kind: Kind, text: str) -> Answer:
+    opening = text[:300]
+    if REFUSAL.search(opening.partition("\n")[0]):
+        return Answer.REFUSED
+    if kind is not Kind.SHELL and NO_SUCH_FILE.search(opening):
+        return Answer.NO_SUCH_FILE
+    if kind is Kind.LOOKUP and MISS.search(opening) and "spawn" not in opening:
+        return Answer.NEGATIVE
+    return Answer.FAILED
+
+
+def _json(text: str) -> dict[str, Any] | list[Any] | None:
+    try:
+        return json.loads(text) if text.startswith(("{", "[")) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_error(text: str, value: object, call: Call) -> bool:
+    if isinstance(value, dict):
+        # Beside real data, a status is the data's own: a ticket's, or a log entry's.
+        if value.get("error") or value.get("errors") or len(value.keys() - {*STATUS_KEYS}) <= 2:
+            said = (f"error {value[key]}" for key in STATUS_KEYS if value.get(key))
+            return any(FAULT.search(line) or UNCONFIGURED.search(line) or "Traceback (" in line for line in said)
+        return False
+    if value is not None or SEARCH_HIT.match(text):
+        return False
+    if CRASH.match(text):
+        return "Traceback" not in str(call.arguments)
+    return len(text) < BRIEF and any(_complains(line, call) for line in text.split("\n", 2)[:2])
+
+
+def _complains(line: str, call: Call) -> bool:
+    """Whether a line reports a fault, rather than mentioning one."""
+    fault = FAULT.search(line) or UNCONFIGURED.search(line)
+    if not fault or SEARCH_HIT.match(line) or fault.group().lower() in str(call.arguments).lower():
+        return False
+    lead = line[: fault.start()]
+    plain_subject = fault.re is UNCONFIGURED and re.fullmatch(r"(\w+: )?([\w.-]+ ){0,6}(is)?", lead)
+    return bool(not lead.strip("[(*! ") or plain_subject or (len(lead) < 100 and COMPLAINT.search(lead)))
+
+
+def _is_miss(text: str, value: object, kind: Kind) -> bool:
+    if len(text) > BRIEF:
+        return False
+    if not text or value in ([], {}):
+        return kind is Kind.LOOKUP
+    if isinstance(value, dict):
+        return _is_empty(value, kind)
+    first_line = text.partition("\n")[0]
+    if value is not None or SEARCH_HIT.match(first_line) or (kind is not Kind.LOOKUP and GOOD_NEWS.search(first_line)):
+        return False
+    return bool(MISS.search(first_line))
+
+
+def _is_empty(value: dict[str, Any], kind: Kind) -> bool:
+    if any(value.get(key) is False for key in ("found", "exists")):
+        return True
+    if any(MISS.search(str(value[key])) for key in (*STATUS_KEYS, "result") if isinstance(value.get(key), str)):
+        return True
+    payload = [item for key, item in value.items() if key in VERDICT_KEYS or isinstance(item, list | dict)]
+    return kind is Kind.LOOKUP and bool(payload) and not any(payload)

@@ -1,0 +1,84 @@
+"""One pass over the transcripts, which feeds the ledger and every detector."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from interlock.audit.answers import judge
+from interlock.audit.detectors import CallDetector, TurnDetector
+from interlock.audit.detectors.cache_break import CacheBreak
+from interlock.audit.detectors.hidden_error import HiddenError
+from interlock.audit.detectors.retry_loop import RetryLoop
+from interlock.audit.detectors.uniform_result import UniformResult
+from interlock.audit.detectors.unpriced import Unpriced
+from interlock.audit.detectors.wrong_project import WrongProject
+from interlock.audit.events import HISTORY, Call, Request, Text
+from interlock.audit.ledger import Ledger, Turn
+from interlock.audit.locate import Selection
+from interlock.audit.report import Report
+from interlock.audit.transcript import Progress, Transcript, ignore_progress
+from interlock.codebase.tree import Tree
+from interlock.model.verdict import Skipped
+from interlock.trace.prices import Prices
+
+
+def audit(paths: Iterable[Path], prices: Prices | None = None, repository: Tree | None = None) -> Report:
+    """Judge these files and folders together. Prints nothing."""
+    return Auditor(prices or Prices(), repository).audit(Selection(paths))
+
+
+class Auditor:
+    def __init__(self, prices: Prices, repository: Tree | None) -> None:
+        self._call_detectors: list[CallDetector] = [
+            UniformResult(),
+            HiddenError(),
+            WrongProject(repository),
+            RetryLoop(),
+        ]
+        self._turn_detectors: list[TurnDetector] = [Unpriced(), CacheBreak()]
+        self._ledger = Ledger(prices, self._see_turn)
+        self._calls: set[int] = set()
+        self._formats: Counter[str] = Counter()
+        self._skipped: list[Skipped] = []
+
+    def audit(self, selection: Selection, progress: Progress = ignore_progress) -> Report:
+        done = 0
+        for transcript in selection.in_order():
+            self._read(transcript, partial(_report_progress, progress, done))
+            done += transcript.size
+            progress(done)
+        detectors: list[CallDetector | TurnDetector] = [*self._call_detectors, *self._turn_detectors]
+        findings = [finding for detector in detectors for finding in detector.findings()]
+        ledger, skipped = self._ledger, selection.skipped + self._skipped
+        return Report(findings, ledger.totals, ledger.runs, dict(self._formats), len(self._calls), skipped)
+
+    def _read(self, transcript: Transcript, progress: Progress) -> None:
+        path, replied, metered = str(transcript.path), False, False
+        for event in transcript.events(progress):
+            self._ledger.record(event, path)
+            if isinstance(event, Call):
+                self._see_call(event)
+            replied = replied or (isinstance(event, Text) and event.source == HISTORY)
+            metered = metered or isinstance(event, Request)
+        self._ledger.close_transcript()
+        self._formats[transcript.reader.title] += 1
+        self._skipped += transcript.skipped()
+        if replied and not metered:
+            self._skipped.append(Skipped(path, "its replies record no token usage, so the totals leave them out"))
+
+    def _see_call(self, call: Call) -> None:
+        key = hash((call.key, call.tool, call.result))  # a resumed session repeats its history in a new file
+        if key not in self._calls:
+            self._calls.add(key)
+            answer = judge(call)
+            for detector in self._call_detectors:
+                detector.see(call, answer)
+
+    def _see_turn(self, turn: Turn) -> None:
+        for detector in self._turn_detectors:
+            detector.see(turn)
+
+
+def _report_progress(progress: Progress, in_earlier_files: int, in_this_file: int) -> None:
+    progress(in_earlier_files + in_this_file)

@@ -1,0 +1,109 @@
+"""The same call, or spelling variants of it, over and over."""
+
+import re
+from collections import OrderedDict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from interlock.audit.answers import Answer
+from interlock.audit.events import Call, Thread
+from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
+from interlock.audit.tools import Kind, command_of, inputs_of, kind_of
+
+RULE = Rule(
+    "audit/retry-loop",
+    "warn",
+    fix="Read what the tool answered. Mend it if it was wrong, and otherwise make it say what to try instead.",
+    why="Each retry pays for the whole context again, and an agent that retries has stopped learning.",
+)
+TRIES = 4
+REMEMBERED_CALLS = 8
+REMEMBERED_THREADS = 32
+ALIKE = 0.85
+POLLING = re.compile(r"\b(sleep|wait|watch|status|checks|tail|ps|gh run)\b")
+
+
+@dataclass
+class Loop:
+    """A call and its retries."""
+
+    first: Call
+    inputs: dict[str, str]
+    fruitless: bool
+    retries: list[Call]
+    tries: int = 1
+    varied: bool = False
+
+    def is_retried_by(self, call: Call, inputs: dict[str, str], fruitless: bool) -> bool:
+        if call.tool != self.first.tool:
+            return False
+        if inputs == self.inputs:
+            return call.result == self.first.result or (fruitless and self.fruitless)
+        return fruitless and self.fruitless and inputs.keys() == self.inputs.keys() and _respelled(inputs, self.inputs)
+
+
+class RetryLoop:
+    def __init__(self) -> None:
+        self._recent: OrderedDict[tuple[str, Thread], deque[Loop]] = OrderedDict()
+        self._loops: list[Loop] = []
+
+    def see(self, call: Call, answer: Answer) -> None:
+        kind, inputs, fruitless = kind_of(call.tool), inputs_of(call), answer is not Answer.POSITIVE
+        if kind is Kind.WAIT or (kind is Kind.SHELL and POLLING.search(command_of(call) or str(inputs))):
+            return
+        recent = self._recent_in(call)
+        loop = next((loop for loop in recent if loop.is_retried_by(call, inputs, fruitless)), None)
+        if loop:
+            self._retry(loop, call, inputs)
+            recent.remove(loop)
+        elif not fruitless and kind in (Kind.ACTION, Kind.SHELL, Kind.DELEGATE, Kind.WEB):
+            recent.clear()  # something may have changed, so asking again is no retry
+        recent.append(loop or Loop(call, inputs, fruitless, []))
+
+    def findings(self) -> Iterator[Finding]:
+        for loop in self._loops:
+            tool = loop.first.tool
+            how = "spelling variants of one input, and none worked" if loop.varied else "one input, to no new effect"
+            message = f"`{tool}` was called {loop.tries} times with {how}"
+            samples = map(Sample.of, [loop.first, *loop.retries])
+            yield RULE.finding((loop.first.key, loop.inputs), message, samples, tool=tool, calls=loop.tries)
+
+    def _recent_in(self, call: Call) -> deque[Loop]:
+        key = call.place.path, call.thread
+        recent = self._recent.setdefault(key, deque(maxlen=REMEMBERED_CALLS))
+        self._recent.move_to_end(key)
+        if len(self._recent) > REMEMBERED_THREADS:
+            self._recent.popitem(last=False)
+        return recent
+
+    def _retry(self, loop: Loop, call: Call, inputs: dict[str, str]) -> None:
+        loop.tries += 1
+        loop.varied = loop.varied or inputs != loop.inputs
+        if loop.tries <= SAMPLES_KEPT:
+            loop.retries.append(call)
+        if loop.tries == TRIES:
+            self._loops.append(loop)
+
+
+def _respelled(inputs: dict[str, str], others: dict[str, str]) -> bool:
+    return all(
+        _alike(*_differing_words(value, others[name])) for name, value in inputs.items() if value != others[name]
+    )
+
+
+def _differing_words(one: str, other: str) -> tuple[str, str]:
+    """Without what they share, as a long directory makes any two paths look alike."""
+    ones, others = re.split(r"[\s/]+", one), re.split(r"[\s/]+", other)
+    shared = {*ones} & {*others}
+    return "".join(word for word in ones if word not in shared), "".join(word for word in others if word not in shared)
+
+
+def _alike(one: str, other: str) -> bool:
+    """Case, separators and a slip of a letter or two are spelling. A different number is a different thing."""
+    one, other = (re.sub(r"[\W_]", "", text).lower() for text in (one, other))
+    if one == other:
+        return True
+    if len(one) > 80 or abs(len(one) - len(other)) > 3 or re.findall(r"\d+", one) != re.findall(r"\d+", other):
+        return False
+    return SequenceMatcher(None, one, other).ratio() >= ALIKE

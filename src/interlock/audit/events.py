@@ -1,0 +1,92 @@
+"""What a transcript says, in terms that belong to no client."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from interlock.trace.usage import Usage
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+
+class Thread(NamedTuple):
+    """One context window: a session's own, or that of one of its subagents."""
+
+    session: str
+    subagent: str = ""
+
+
+class Source(NamedTuple):
+    """Where tokens came from."""
+
+    name: str
+    tool: str = ""
+
+
+SYSTEM = Source("system")
+TOOL_DESCRIPTIONS = Source("tool descriptions")
+UNSEEN = Source("unseen")  # billed, but not in the transcript
+TASK = Source("task")
+HISTORY = Source("history")  # the model's earlier replies, read again
+OUTPUT = Source("output")
+
+
+def output_of(tool: str) -> Source:
+    return Source("tool output", tool)
+
+
+@dataclass(slots=True)
+class Text:
+    """Text joined the context."""
+
+    thread: Thread
+    source: Source
+    characters: int
+
+
+@dataclass(slots=True)
+class Compaction:
+    """The client replaced the conversation with a summary."""
+
+    thread: Thread
+
+
+@dataclass(slots=True)
+class Request:
+    """The model was called. Clients record a request many times over, and all its copies share a key."""
+
+    thread: Thread
+    place: Place
+    key: Hashable
+    model: str
+    usage: Usage
+    time: datetime | None = None
+    final: bool = True  # false if the output count is a placeholder from the start of the stream
+    fast: bool = False
+    parent_key: Hashable = None  # the key that it has in the parent's transcript, if a fork copied it from there
+    aside: bool = False  # not a turn of this conversation, so the context says nothing about its prompt
+    count: int = 1  # more, if the client recorded only a sum
+
+    def __post_init__(self) -> None:
+        self.model = self.model or "unnamed"
+
+
+@dataclass(slots=True)
+class Call:
+    """A tool answered, and its answer joined the context."""
+
+    thread: Thread
+    place: Place
+    key: Hashable
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+    failed: bool
+    directory: str = ""  # where the agent was working
+
+
+Event = Text | Compaction | Request | Call

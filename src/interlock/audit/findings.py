@@ -1,0 +1,86 @@
+"""What a detector reports: a fault, its evidence in numbers, and samples from the transcript."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from interlock.audit.events import Call, Place
+from interlock.model.secrets import mask
+from interlock.model.verdict import Level
+
+SAMPLES_KEPT = 3
+SAMPLE_LENGTH = 400
+
+
+class Sample(NamedTuple):
+    path: str
+    line: int
+    input: str
+    output: str
+
+    @classmethod
+    def of(cls, call: Call) -> "Sample":
+        return cls(*call.place, excerpt(json.dumps(call.arguments, ensure_ascii=False)), excerpt(call.result))
+
+
+def excerpt(text: str) -> str:
+    """Masked before it is cut, since half a secret no longer looks like one."""
+    masked = mask(text[: SAMPLE_LENGTH * 20]).strip()
+    return masked if len(masked) <= SAMPLE_LENGTH else masked[: SAMPLE_LENGTH - 1] + "…"
+
+
+class Finding(NamedTuple):
+    """The fields of a finding of `interlock check`, and then the evidence."""
+
+    id: str
+    rule: str
+    level: Level
+    path: str
+    line: int
+    column: int
+    message: str
+    fix: str
+    why: str
+    tool: str | None
+    evidence: dict[str, object]
+    samples: list[Sample]
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    level: Level  # "block" where a tool's answers cannot be trusted, "warn" where only money or time is lost
+    fix: str
+    why: str
+
+    def finding(
+        self, subject: object, message: str, samples: Iterable[Sample], *, tool: str | None = None, **evidence: object
+    ) -> Finding:
+        """The finding lies at its first sample. Its id depends only on its subject."""
+        kept = list(samples)
+        identity = hashlib.sha256(ascii((self.id, subject)).encode()).hexdigest()[:8]
+        place = Place(kept[0].path, kept[0].line)
+        return Finding(
+            identity, self.id, self.level, *place, 1, mask(message), self.fix, self.why, tool, evidence, kept
+        )
+
+
+class Examples:
+    """Counts calls, and keeps the first few as samples."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.samples: list[Sample] = []
+
+    def add(self, call: Call) -> None:
+        self.count += 1
+        if len(self.samples) < SAMPLES_KEPT:
+            self.samples.append(Sample.of(call))
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"

@@ -1,0 +1,170 @@
+"""Counts each request once, however often it was recorded, and follows each context window from turn to turn."""
+
+import heapq
+import struct
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from interlock.audit.context import Context
+from interlock.audit.events import Call, Compaction, Event, Request, Text, Thread, output_of
+from interlock.audit.spend import Spend, Totals, bill
+from interlock.trace.prices import Price, Prices
+from interlock.trace.usage import Usage
+
+RUNS_KEPT = 20
+SMALLEST_CACHE_LOSS = 4096  # tokens; some models cache nothing shorter
+# A history can hold a million requests, so each is remembered as a hash of its key and these few bytes.
+COUNTED = struct.Struct("5Q?")
+
+
+@dataclass(slots=True)
+class Turn:
+    """A request that was not counted before."""
+
+    request: Request
+    price: Price | None
+    spends: dict[str, Spend]
+    previous: Request | None  # the one whose prompt this one extends
+
+    @property
+    def lost_from_cache(self) -> int:
+        """Tokens that the last turn left in the cache and this one paid for again, if they are enough to matter."""
+        if self.previous is None:
+            return 0
+        before, usage = self.previous.usage, self.request.usage
+        cached = before.cache_read + before.cache_write
+        lost = min(cached, usage.prompt) - usage.cache_read
+        shortened = usage.prompt < before.prompt * 0.9  # a client that clears old text breaks the cache on purpose
+        return lost if lost >= max(SMALLEST_CACHE_LOSS, cached / 4) and not shortened else 0
+
+
+@dataclass
+class Run:
+    """One context window in one transcript."""
+
+    path: str
+    thread: Thread
+    model: str = ""
+    price: Price | None = None
+    spend: Spend = field(default_factory=Spend)
+    turns: "array[int]" = field(default_factory=lambda: array("Q"))  # four counts a turn, by billing type
+    breaks: list[int] = field(default_factory=list)  # the turns that lost the cache, counted from 1
+    hour_writes: bool = False
+
+    def add(self, turn: Turn) -> None:
+        self.model, self.price = turn.request.model, turn.price
+        self.hour_writes = self.hour_writes or turn.request.usage.cache_write_1h > 0
+        for spend in turn.spends.values():
+            self.spend.add(spend)
+            self.turns.append(int(spend.tokens))
+        if turn.lost_from_cache:
+            self.breaks.append(len(self.turns) // len(turn.spends))
+
+
+@dataclass
+class Window:
+    """A run that is still being read."""
+
+    run: Run
+    context: Context = field(default_factory=Context)
+    previous: Request | None = None
+    current: Request | None = None  # open, since a fuller copy of it may follow
+    after: list[Text | Compaction] = field(default_factory=list)  # what the open request did not read
+
+
+class Ledger:
+    def __init__(self, prices: Prices, on_turn: Callable[[Turn], None]) -> None:
+        self.totals = Totals()
+        self.runs: list[Run] = []  # the largest
+        self._prices = prices
+        self._on_turn = on_turn
+        self._counted: dict[int, bytes] = {}
+        self._windows: dict[Thread, Window] = {}
+
+    def record(self, event: Event, path: str) -> None:
+        window = self._windows.get(event.thread)
+        if window is None:
+            window = self._windows[event.thread] = Window(Run(path, event.thread))
+        if isinstance(event, Request):
+            self._open(event, window)
+            return
+        change = Text(event.thread, output_of(event.tool), len(event.result)) if isinstance(event, Call) else event
+        if window.current:
+            window.after.append(change)
+        else:
+            _apply(change, window)
+
+    def close_transcript(self) -> None:
+        for window in self._windows.values():
+            self._settle(window)
+        runs = [window.run for window in self._windows.values() if window.run.spend.tokens]
+        self.runs = heapq.nlargest(RUNS_KEPT, self.runs + runs, key=lambda run: run.spend.tokens)
+        self._windows.clear()
+
+    def _open(self, request: Request, window: Window) -> None:
+        current = window.current
+        if request.aside:
+            self._count(request, window)
+        elif current and current.key == request.key:
+            fuller = request if _size(request.usage) > _size(current.usage) else current
+            window.current = replace(fuller, place=current.place, final=current.final or request.final)
+        else:
+            self._settle(window)
+            window.current = request
+
+    def _settle(self, window: Window) -> None:
+        request, window.current = window.current, None
+        if request is None:
+            return
+        if request.usage.prompt:
+            if window.previous:
+                window.context.reply_was(window.previous.usage.output)
+            window.context.fit(request.usage.prompt)
+        self._count(request, window)
+        if request.usage.prompt:
+            window.context.advance()
+            window.previous = request
+        for change in window.after:
+            _apply(change, window)
+        window.after.clear()
+
+    def _count(self, request: Request, window: Window) -> None:
+        """Charge a new request in full, and a fuller copy of a known one for the difference."""
+        usage, key = request.usage, hash(request.key)
+        known = self._counted.get(key) or self._counted.get(hash(request.parent_key))
+        *counts, was_final = COUNTED.unpack(known or bytes(COUNTED.size))
+        if known and (_size(usage), request.final) <= (_size(Usage(*counts)), was_final):
+            self._counted[key] = known
+            return
+        self._counted[key] = COUNTED.pack(
+            usage.input, usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, request.final
+        )
+        price = self._prices.find(request.model, usage.prompt // request.count, at=request.time, fast=request.fast)
+        spends = bill(usage, price)
+        if known:
+            for kind, charged in bill(Usage(*counts), price).items():
+                spends[kind].add(charged, -1)
+            self.totals.placeholders += was_final - request.final
+        else:
+            self.totals.requests += request.count
+            self.totals.placeholders += not request.final
+            self._add_turn(Turn(request, price, spends, None if request.aside else window.previous), window.run)
+        self.totals.charge(request, spends, window.context)
+
+    def _add_turn(self, turn: Turn, run: Run) -> None:
+        self._on_turn(turn)
+        if not turn.request.aside:
+            run.add(turn)
+
+
+def _apply(change: Text | Compaction, window: Window) -> None:
+    if isinstance(change, Text):
+        window.context.add(change.source, change.characters)
+    else:
+        window.context.compact()
+        window.previous = None
+
+
+def _size(usage: Usage) -> int:
+    return usage.prompt + usage.output

@@ -1,0 +1,55 @@
+"""An audit as one HTML page that needs no other file and may fetch nothing."""
+
+import base64
+import hashlib
+import json
+from dataclasses import asdict
+from importlib.resources import files
+from string import Template
+
+from interlock.audit.ledger import Run
+from interlock.audit.report import Report
+from interlock.audit.spend import BILLING_TYPES
+
+SCRIPTS = ("dom.js", "report.js", "what_if.js", "main.js")
+BARS = 400  # a longer run is drawn from evenly spaced turns
+
+
+def render(report: Report) -> str:
+    """Transcript text travels as JSON and is only ever set as text. The policy lets no other script run."""
+    script = "\n".join(map(_asset, SCRIPTS))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    data = json.dumps({**report.as_json(), "runs": [_run(run) for run in report.runs]}).replace("<", "\\u003c")
+    return Template(_asset("page.html")).substitute(style=_asset("page.css"), script=script, digest=digest, data=data)
+
+
+def _asset(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _run(run: Run) -> dict[str, object]:
+    width = len(BILLING_TYPES)
+    columns = {kind: run.turns[index::width] for index, kind in enumerate(BILLING_TYPES)}
+    prompts = [
+        sum(counts) for counts in zip(columns["cache_read"], columns["cache_write"], columns["input"], strict=True)
+    ]
+    turns = len(prompts)
+    return {
+        "path": run.path,
+        "session": run.thread.session,
+        "subagent": run.thread.subagent,
+        "model": run.model,
+        "price": asdict(run.price) if run.price else None,
+        "cost": run.spend.cost,
+        "turns": turns,
+        "opening": prompts[0],
+        "mean_prompt": sum(prompts) / turns,
+        "mean_output": sum(columns["output"]) / turns,
+        "cached": any(columns["cache_read"]) or any(columns["cache_write"]),
+        "breaks": run.breaks,
+        "hour_writes": run.hour_writes,
+        "bars": [
+            {"turn": turn + 1, **{kind: column[turn] for kind, column in columns.items()}}
+            for turn in range(0, turns, -(-turns // BARS))
+        ],
+    }

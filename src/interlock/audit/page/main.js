@@ -1,0 +1,23 @@
+const data = JSON.parse(byId("data").textContent);
+
+drawSummary(data);
+drawFindings(data.findings);
+drawParts(byId("by-source"), data.by_source);
+drawParts(byId("by-type"), data.by_type);
+drawParts(byId("by-model"), data.by_model);
+drawSkipped(data.skipped);
+
+function showRun() {
+  const run = data.runs[byId("run").selectedIndex];
+  drawTurns(run);
+  startWhatIf(run);
+}
+
+for (const run of data.runs) {
+  const name = run.path.split(/[\\/]/).pop() + (run.subagent ? `, subagent ${run.subagent}` : "");
+  byId("run").append(element("option", {}, `${name}: ${run.model}, ${whole(run.turns)} turns, cost ${dollars(run.cost)}`));
+}
+byId("run").addEventListener("change", showRun);
+byId("what-if").addEventListener("input", updateWhatIf);
+if (data.runs.length) showRun();
+else byId("run-panels").hidden = true;

@@ -1,0 +1,81 @@
+"""Tokens and dollars, added up by billing type, by source and by model."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from interlock.audit.context import Context
+from interlock.audit.events import OUTPUT, UNSEEN, Request, Source
+from interlock.trace.prices import Price
+from interlock.trace.usage import Usage
+
+BILLING_TYPES = ("cache_read", "cache_write", "input", "output")  # in the order that they lie in a request
+
+
+@dataclass(slots=True)
+class Spend:
+    tokens: float = 0
+    known_cost: float = 0.0  # of the tokens that have a price
+    priced: bool = True
+
+    @property
+    def cost(self) -> float | None:
+        return self.known_cost if self.priced else None
+
+    def add(self, other: "Spend", share: float = 1) -> None:
+        self.tokens += other.tokens * share
+        self.known_cost += other.known_cost * share
+        self.priced = self.priced and other.priced
+
+
+def bill(usage: Usage, price: Price | None) -> dict[str, Spend]:
+    """One request's spend by billing type. A missing rate leaves only its own type unpriced."""
+    whole = price.cost(usage) if price else None
+    spends = {}
+    for kind in BILLING_TYPES:
+        tokens = getattr(usage, kind)
+        cost = whole or (price.cost(_only(kind, usage)) if price else None)
+        spends[kind] = Spend(tokens, getattr(cost, kind)) if cost else Spend(tokens, priced=not tokens)
+    return spends
+
+
+def _only(kind: str, usage: Usage) -> Usage:
+    hour = usage.cache_write_1h if kind == "cache_write" else 0
+    return replace(Usage(cache_write_1h=hour), **{kind: getattr(usage, kind)})
+
+
+@dataclass
+class Totals:
+    """Three ways to split one sum."""
+
+    overall: Spend = field(default_factory=Spend)
+    by_type: dict[str, Spend] = field(default_factory=lambda: {kind: Spend() for kind in BILLING_TYPES})
+    by_source: defaultdict[Source, Spend] = field(default_factory=lambda: defaultdict(Spend))
+    by_model: defaultdict[str, Spend] = field(default_factory=lambda: defaultdict(Spend))
+    requests: int = 0
+    placeholders: int = 0  # requests whose output count was never finalised
+
+    @property
+    def cache_hit_rate(self) -> float | None:
+        prompt = self.overall.tokens - self.by_type["output"].tokens
+        return self.by_type["cache_read"].tokens / prompt if prompt else None
+
+    def charge(self, request: Request, spends: dict[str, Spend], context: Context) -> None:
+        start = 0
+        for kind, spend in spends.items():
+            end = start + getattr(request.usage, kind)
+            if spend.tokens or spend.known_cost:
+                for total in (self.overall, self.by_type[kind], self.by_model[request.model]):
+                    total.add(spend)
+                for source, share in _shares(kind, request, context, start, end):
+                    self.by_source[source].add(spend, share)
+            start = end
+
+
+def _shares(kind: str, request: Request, context: Context, start: int, end: int) -> Iterator[tuple[Source, float]]:
+    if kind == "output":
+        yield OUTPUT, 1
+    elif request.aside:
+        yield UNSEEN, 1
+    else:
+        yield from context.shares(start, end)

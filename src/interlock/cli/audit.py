@@ -1,0 +1,92 @@
+"""Read agents' transcripts, and report the tools that lie and where the money went.
+
+Reads Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode and ATIF, told apart by their content.
+It needs no repository, model or network.
+
+exit status: 0 no findings, 1 findings, 2 could not read
+
+examples:
+  interlock audit --agent claude                 this repository's Claude Code sessions
+  interlock audit runs/ --repo .                 also check the look-ups' answers against the code
+  interlock audit run.jsonl --html audit.html    a page with charts and a what-if panel
+  interlock audit runs/ --price my-model=3,15,0.3,3.75
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from interlock.cli.terminal import add_format, console, print_json
+from interlock.codebase.tree import Tree
+from interlock.model.errors import InterlockError
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+
+if TYPE_CHECKING:
+    from interlock.audit.report import Report
+
+AGENTS = ("claude", "codex", "gemini", "copilot", "opencode", "interlock")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a transcript, or a folder of them")
+    parser.add_argument(
+        "--agent", action="append", default=[], choices=AGENTS, help="read this client's sessions in this repository"
+    )
+    parser.add_argument("--repo", metavar="DIR", help="the repository that the agents worked in, to check answers by")
+    parser.add_argument(
+        "--price",
+        action="append",
+        default=[],
+        metavar="MODEL=RATES",
+        help="dollars per million tokens, as INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE[,CACHE_WRITE_1H]]] or `free`",
+    )
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from interlock.audit.page import render
+    from interlock.cli.audit_text import print_report
+
+    if not arguments.paths and not arguments.agent:
+        raise InterlockError("nothing to audit", "Give a transcript, a folder of them, or --agent NAME.")
+    if arguments.html and arguments.html.suffix in (".json", ".jsonl", ".db"):
+        raise InterlockError(f"the page would be written to {arguments.html}", "--html takes the name of a new file.")
+    report = _audit(arguments)
+    if arguments.html:
+        arguments.html.write_text(render(report), encoding="utf-8")
+    if arguments.format == "json":
+        print_json(report.as_json())
+    else:
+        print_report(report)
+    return 1 if report.findings else 0
+
+
+def _audit(arguments: argparse.Namespace) -> "Report":
+    from rich.progress import Progress
+
+    from interlock.audit.auditor import Auditor
+    from interlock.audit.locate import Selection
+    from interlock.trace.prices import Prices
+
+    auditor = Auditor(Prices.parse(arguments.price), _tree(arguments.repo) if arguments.repo else None)
+    selection = Selection(arguments.paths)
+    for agent in arguments.agent:
+        selection.add_agent(agent, _project_root(arguments.repo or "."))
+    with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Reading", total=selection.size)
+        return auditor.audit(selection, lambda done: bar.update(task, completed=done))
+
+
+def _tree(folder: str) -> Tree:
+    if not os.path.isdir(folder):
+        raise InterlockError(f"{folder} is not a folder", "--repo takes a checkout of the repository.")
+    return Tree(Disk(Repository.at(folder).git))
+
+
+def _project_root(folder: str) -> Path:
+    repository = Repository.containing(folder)
+    return Path(repository.root if repository else os.path.realpath(folder))
