@@ -39,7 +39,9 @@ MISS = re.compile(
 GOOD_NEWS = re.compile(
     r"\bno (\w+ )?(errors?|issues?|problems?|warnings?|conflicts?|changes|vulnerabilit)", re.IGNORECASE
 )
-SEARCH_HIT = re.compile(r"\S*\d+[:→\t]|[\w./-]+\.\w+[:(]|(def|class|func|function|return|raise|throw|#|//) ")
+SEARCH_HIT = re.compile(
+    r"(?![45]\d\d: [A-Z])\S*\d+[:→\t]|\d+-\D|[\w./-]+\.\w+[:(]|(def|class|func|function|return|raise|throw|#|//) "
+)
 CRASH = re.compile(
     r"(.*\n){0,2}.{0,80}Traceback \(most recent call last\)"
     r"|[\w.]*(Error|Exception)\b.*\n\s+at |panic: |Exception in thread "
@@ -48,9 +50,9 @@ FAULT = re.compile(
     r"\b(40[137]|429|50[0234])\b"
     r"(?=\W{0,3}(unauth|forbidden|too many|internal|bad |service|gateway|\w+ error))"
     r"|\b(http(/[\d.]+)?|status( code)?|error( code)?|code|returned|responded with)\W{1,3}(40[137]|429|50[0234])\b"
-    r"|^40[13]$|unauthori[sz]ed|bad credentials|not authenticated|authentication (failed|required|error)|rate limit exceeded"
+    r"|^40[13]$|unauthori[sz]ed|bad credentials|not authenticated|authentication (failed|required|error)"
     r"|(invalid|expired|missing|no) (\w+ )?(api[ _-]?key|token|credentials)|token (has |is )?(expired|invalid|revoked)"
-    r"|ECONNREFUSED|connection refused",
+    r"|ECONNREFUSED|connection refused|rate limit exceeded",
     re.IGNORECASE,
 )
 UNCONFIGURED = re.compile(r"(?i:(not|n't)( been| yet)?[ _]configured)|\b[A-Z]+(_[A-Z]+)+\b.{0,25}\b(not set|missing)")

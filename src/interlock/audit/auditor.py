@@ -8,6 +8,7 @@ from pathlib import Path
 from interlock.audit.answers import judge
 from interlock.audit.detectors import CallDetector, TurnDetector
 from interlock.audit.detectors.cache_break import CacheBreak
+from interlock.audit.detectors.false_negative import FalseNegative
 from interlock.audit.detectors.hidden_error import HiddenError
 from interlock.audit.detectors.retry_loop import RetryLoop
 from interlock.audit.detectors.uniform_result import UniformResult
@@ -32,6 +33,7 @@ class Auditor:
     def __init__(self, prices: Prices, repository: Tree | None) -> None:
         self._call_detectors: list[CallDetector] = [
             UniformResult(),
+            *([FalseNegative(repository)] if repository else []),
             HiddenError(),
             WrongProject(repository),
             RetryLoop(),

@@ -40,6 +40,15 @@ KINDS = (
         r"rg|lsp|(.*_)?(find|\w*search|look_?up|get|list|query|grep|symbols?|callers|references|definitions?|exists)(_.*)?",
     ),
 )
+NARRATION = ("description", "explanation", "justification")
+# These print what they are asked for, so an error or a "not found" in their output is not about themselves.
+PRINTERS = (
+    r"cat|bat|head|tail|sed|awk|jq|nl|less|echo|printf|e?grep|rg|ag|find|ls|which|type|command"
+    r"|git|gh|curl|docker|kubectl|journalctl"
+)
+SIMPLE_COMMAND = re.compile(
+    r"(?:\w+=\S* +)*(?:(?:python3?|node|bash|sh|npx|uv run) +(?:-m +)?)?([\w./~][\w./-]*)(?: [^|;&<>`\n]*)?"
+)
 
 
 @cache
@@ -54,12 +63,20 @@ def kind_of(tool: str) -> Kind:
     return next((kind for kind, pattern in KINDS if re.fullmatch(pattern, short_name(tool))), Kind.OTHER)
 
 
+def searches_disk(tool: str) -> bool:
+    """A client's own grep or glob, which has no index or token to go wrong."""
+    return "__" not in tool and short_name(tool) in ("grep", "glob", "rg", "grep_search", "search_file_content")
+
+
+def looks_elsewhere(tool: str) -> bool:
+    """Whether a lookup is meant to search something other than the code: manuals, a forge, logs."""
+    return bool(re.search(r"(^|[^a-z])(doc|issue|ticket|comment|pull|pr\b|librar|logs?\b|message)", short_name(tool)))
+
+
 def inputs_of(call: Call) -> dict[str, str]:
     """The arguments as text, without those in which the model only narrates."""
-    narration = ("description", "explanation", "justification")
-    return {name: str(value) for name, value in call.arguments.items() if name not in narration} or {
-        name: str(value) for name, value in call.arguments.items()
-    }
+    inputs = {name: str(value) for name, value in call.arguments.items()}
+    return {name: value for name, value in inputs.items() if name not in NARRATION} or inputs
 
 
 def command_of(call: Call) -> str:
@@ -68,16 +85,6 @@ def command_of(call: Call) -> str:
     if isinstance(command, list):
         command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, command))
     return re.sub(r"^\s*cd \S+ *(&&|;)", "", str(command)).strip()
-
-
-# These print what they are asked for, so an error or a "not found" in their output is not about themselves.
-PRINTERS = (
-    r"cat|bat|head|tail|sed|awk|jq|nl|less|echo|printf|e?grep|rg|ag|find|ls|which|type|command"
-    r"|git|gh|curl|docker|kubectl|journalctl"
-)
-SIMPLE_COMMAND = re.compile(
-    r"(?:\w+=\S* +)*(?:(?:python3?|node|bash|sh|npx|uv run) +(?:-m +)?)?([\w./~][\w./-]*)(?: [^|;&<>`\n]*)?"
-)
 
 
 def subject_of(call: Call) -> str | None:

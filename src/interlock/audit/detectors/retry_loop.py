@@ -39,7 +39,7 @@ class Loop:
         if call.tool != self.first.tool:
             return False
         if inputs == self.inputs:
-            return call.result == self.first.result or (fruitless and self.fruitless)
+            return _without_timings(call.result) == _without_timings(self.first.result)
         return fruitless and self.fruitless and inputs.keys() == self.inputs.keys() and _respelled(inputs, self.inputs)
 
 
@@ -53,11 +53,13 @@ class RetryLoop:
         if kind is Kind.WAIT or (kind is Kind.SHELL and POLLING.search(command_of(call) or str(inputs))):
             return
         recent = self._recent_in(call)
+        if not fruitless and kind in (Kind.DELEGATE, Kind.WEB):  # the same key press, or page down, is progress
+            recent.clear()
         loop = next((loop for loop in recent if loop.is_retried_by(call, inputs, fruitless)), None)
         if loop:
             self._retry(loop, call, inputs)
             recent.remove(loop)
-        elif not fruitless and kind in (Kind.ACTION, Kind.SHELL, Kind.DELEGATE, Kind.WEB):
+        elif not fruitless and kind in (Kind.ACTION, Kind.SHELL, Kind.OTHER):
             recent.clear()  # something may have changed, so asking again is no retry
         recent.append(loop or Loop(call, inputs, fruitless, []))
 
@@ -84,6 +86,10 @@ class RetryLoop:
             loop.retries.append(call)
         if loop.tries == TRIES:
             self._loops.append(loop)
+
+
+def _without_timings(result: str) -> str:
+    return re.sub(r"[\d.]+ ?m?s\b|\d\d:\d\d:[\d.]+|\b[0-9a-f-]{8,}\b", "", result[:500] + result[-500:])
 
 
 def _respelled(inputs: dict[str, str], others: dict[str, str]) -> bool:

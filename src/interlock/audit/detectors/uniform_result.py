@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call
 from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import Kind, inputs_of, kind_of, subject_of
+from interlock.audit.tools import Kind, inputs_of, kind_of, searches_disk, subject_of
 
 RULE = Rule(
     "audit/uniform-result",
@@ -15,9 +15,11 @@ RULE = Rule(
     fix="Ask the tool something whose answer you know. Then check its token, its index and what it points at.",
     why="A broken lookup does not crash. The agent believes each answer, and builds on it.",
 )
-DISTINCT_INPUTS = 5
-# A tool that has worked may still break, as when a token expires. But healthy misses come in runs too.
-DISTINCT_INPUTS_AFTER_WORKING = 20
+# How many distinct inputs it takes. In real sessions a healthy grep missed its first 4 calls, and 7 in a row later.
+WITH_ONE_ERROR = 3
+WITH_NO_HIT = 5
+WITH_NO_HIT_ON_DISK = 8
+AFTER_WORKING = 20
 JUDGED = (Kind.LOOKUP, Kind.OTHER, Kind.WEB, Kind.CHECK, Kind.SHELL)
 
 
@@ -37,11 +39,12 @@ class Streak:
         self.results.add(hash(call.result))
         self.failures += answer in (Answer.FAILED, Answer.HIDDEN_ERROR)
 
-    def is_uniform(self) -> bool:
-        one_error = self.failures == self.calls.count and len(self.results) == 1
-        return len(self.inputs) >= (
-            DISTINCT_INPUTS_AFTER_WORKING if self.worked_before and not one_error else DISTINCT_INPUTS
-        )
+    def is_uniform(self, tool: str) -> bool:
+        if self.failures == self.calls.count and len(self.results) == 1:
+            return len(self.inputs) >= WITH_ONE_ERROR
+        if self.worked_before:
+            return len(self.inputs) >= AFTER_WORKING
+        return len(self.inputs) >= (WITH_NO_HIT_ON_DISK if searches_disk(tool) else WITH_NO_HIT)
 
 
 class UniformResult:
@@ -57,8 +60,8 @@ class UniformResult:
         if kind not in JUDGED or answer in (Answer.REFUSED, Answer.NO_SUCH_FILE) or not (tool := subject_of(call)):
             return
         session = tool, call.thread.session or call.place.path
-        # A failing test or check has done its job.
-        if answer is Answer.POSITIVE or (answer is Answer.FAILED and kind in (Kind.SHELL, Kind.CHECK)):
+        # A failing test or check has done its job, and a dead link is not the fetcher's fault.
+        if answer is Answer.POSITIVE or (answer is Answer.FAILED and kind in (Kind.SHELL, Kind.CHECK, Kind.WEB)):
             self._working.add(tool)
             self._by_session[session] = Streak(worked_before=True)
             return
@@ -68,10 +71,10 @@ class UniformResult:
 
     def findings(self) -> Iterator[Finding]:
         for tool, streak in self._overall.items():
-            if tool not in self._working and streak.is_uniform():
+            if tool not in self._working and streak.is_uniform(tool):
                 yield _finding(tool, tool, streak, f"all {streak.calls.count} of its calls")
         for (tool, session), streak in self._by_session.items():
-            if tool in self._working and streak.is_uniform():
+            if tool in self._working and streak.is_uniform(tool):
                 calls = f"its last {streak.calls.count}" if streak.worked_before else f"all {streak.calls.count} of its"
                 yield _finding((tool, session), tool, streak, f"{calls} calls in this session")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call
 from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import Kind, inputs_of, kind_of
+from interlock.audit.tools import Kind, inputs_of, kind_of, looks_elsewhere
 from interlock.codebase.tree import Tree
 
 RULE = Rule(
@@ -27,12 +27,10 @@ LIBRARY = re.compile(
     r"(site|dist)-packages/|node_modules/|/pkg/mod/|\.(cargo|rustup|m2)/"
     r"|^/(usr|nix|opt/homebrew)/(?!src/)|/lib/python\d"
 )
-# These search the web or a forge on purpose, or quote what people wrote.
-LOOKS_ELSEWHERE = re.compile(r"doc|issue|ticket|comment|pull|_pr|librar|log|message", re.IGNORECASE)
 
 
 class WrongProject:
-    """A path is foreign if it lies outside the project, is not in the repository, or was not there when the agent opened it."""
+    """A path is foreign if it lies outside the project, is not in the repository, or was not there when opened."""
 
     def __init__(self, repository: Tree | None) -> None:
         # A file and its own folder are the same wherever the repository is checked out.
@@ -49,7 +47,7 @@ class WrongProject:
         kind = kind_of(call.tool)
         if kind is Kind.READ:
             self._opened(call, answer)
-        elif kind in (Kind.LOOKUP, Kind.OTHER) and answer is Answer.POSITIVE and not LOOKS_ELSEWHERE.search(call.tool):
+        elif kind in (Kind.LOOKUP, Kind.OTHER) and answer is Answer.POSITIVE and not looks_elsewhere(call.tool):
             self._answered(call)
 
     def findings(self) -> Iterator[Finding]:

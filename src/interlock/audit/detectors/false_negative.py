@@ -1,0 +1,120 @@
+"""A lookup that said "not found" of a symbol which the repository defines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+
+from interlock.audit.answers import Answer
+from interlock.audit.events import Call
+from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
+from interlock.audit.tools import (
+    Kind,
+    command_of,
+    inputs_of,
+    kind_of,
+    looks_elsewhere,
+    searches_disk,
+    short_name,
+    subject_of,
+)
+from interlock.codebase.tree import Tree
+from interlock.model.text import plural
+
+RULE = Rule(
+    "audit/false-negative",
+    "block",
+    fix="Check the tool's token and index, and that it reports its own failures as errors and never as a miss.",
+    why="An agent told that something does not exist writes it again, or gives up.",
+)
+SYMBOLS_LISTED = 20
+SYMBOL = re.compile(r"(?:(?:def|class|func|function|fn|struct|type) )?([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(?:\(\))?")
+SYMBOL_KEY = re.compile(r"symbol|name|function|class|method|identifier|query|pattern|term|^q$", re.IGNORECASE)
+SCOPE_KEY = re.compile(r"path|file|dir|folder|glob|include|^(type|lang\w*|offset)$", re.IGNORECASE)
+ABOUT_CODE = re.compile(r"symbol|defin|function|class|method|code|grep|lsp|[a-z][_A-Z][A-Za-z]")
+# A symbol that exists may well have no callers, and need not be the name of a file.
+ABOUT_USES = re.compile(r"call(er|ee|s)|refer|usage|implement|depend|glob|file|test", re.IGNORECASE)
+WRITES = re.compile(r"<<|[^2]>|sed -i|perl -\w*i|apply_patch")
+
+
+@dataclass
+class Miss:
+    call: Call
+    symbol: str
+    edited: set[str] = field(default_factory=set)  # the files into which an agent wrote the name afterwards
+
+
+class FalseNegative:
+    def __init__(self, repository: Tree) -> None:
+        self._repository = repository
+        self._misses: dict[tuple[str, str], Miss] = {}
+        self._working: set[str] = set()
+
+    def see(self, call: Call, answer: Answer) -> None:
+        kind, tool = kind_of(call.tool), subject_of(call)
+        if kind is Kind.ACTION or (kind is Kind.SHELL and WRITES.search(command_of(call) or str(call.arguments))):
+            self._edited(" ".join(inputs_of(call).values()))
+        elif tool and answer is Answer.POSITIVE:
+            self._working.add(tool)
+        elif tool and answer is Answer.NEGATIVE and kind is not Kind.WEB and (symbol := _symbol_in(call)):
+            self._misses.setdefault((tool, symbol), Miss(call, symbol))
+
+    def findings(self) -> Iterator[Finding]:
+        wrong: defaultdict[str, list[tuple[Miss, str]]] = defaultdict(list)
+        for (tool, _), miss in self._misses.items():
+            # A grep that works read the disk as it was then, so it knows better than today's repository.
+            if not (searches_disk(tool) and tool in self._working) and (place := self._defined_at(miss)):
+                wrong[tool].append((miss, place))
+        for tool, misses in wrong.items():
+            first, place = misses[0]
+            message = f"`{tool}` did not find `{first.symbol}`, which is defined at {place}"
+            if len(misses) > 1:
+                message += f", nor {plural(len(misses) - 1, 'other symbol')} that the repository defines"
+            samples = (Sample.of(miss.call) for miss, _ in misses[:SAMPLES_KEPT])
+            defined = {miss.symbol: place for miss, place in misses[:SYMBOLS_LISTED]}
+            yield RULE.finding(tool, message, samples, tool=tool, symbols=len(misses), defined=defined)
+
+    def _edited(self, text: str) -> None:
+        words = set(re.findall(r"\w+", text)) if self._misses else set()
+        for miss in self._misses.values():
+            if re.split(r"\W+", miss.symbol)[-1] in words:
+                miss.edited.update(re.findall(r"[\w-]+(?:\.\w+)+", text))
+
+    def _defined_at(self, miss: Miss) -> str | None:
+        for path, line in self._definitions(miss.symbol):
+            if path.rpartition("/")[2] not in miss.edited and _in_scope(path, miss.call):
+                return f"{path}:{line}"
+        return None
+
+    def _definitions(self, symbol: str) -> Iterator[tuple[str, int]]:
+        for path in self._repository.grep([symbol]):
+            facts = self._repository.facts(path)
+            if facts and not facts.why_unreadable:
+                yield from ((path, each.line) for each in facts.definitions if each.name == symbol)
+
+
+def _symbol_in(call: Call) -> str | None:
+    """The name that a call asked about, if it asked whether some piece of code exists."""
+    if kind_of(call.tool) is Kind.SHELL:
+        question, _, last = command_of(call).rpartition(" ")
+        asked = [last.strip("'\"")]
+    else:
+        inputs = inputs_of(call)
+        question = f"{short_name(call.tool)} {inputs.get('operation', '')}"
+        asked = [value for key, value in inputs.items() if len(inputs) == 1 or SYMBOL_KEY.search(key)]
+    if ABOUT_USES.search(question) or looks_elsewhere(question):
+        return None
+    symbols = (match[1] for value in asked if (match := SYMBOL.fullmatch(value)))
+    context = " ".join([question, *call.arguments]).replace("_", " ")
+    return next((symbol for symbol in symbols if ABOUT_CODE.search(f"{context} {symbol}")), None)
+
+
+def _in_scope(path: str, call: Call) -> bool:
+    """Whether the call was meant to look in this file. A filter that we cannot read gets the benefit of the doubt."""
+    for key, value in inputs_of(call).items():
+        if SCOPE_KEY.search(key) and call.arguments[key] and not isinstance(call.arguments[key], bool):
+            scope = value.removeprefix(call.directory).removeprefix(".").strip("/") if "*" not in value else value
+            if scope and not (f"/{scope}/" in f"/{path}/" or fnmatch(path, scope) or fnmatch(f"/{path}", scope)):
+                return False
+    return True
