@@ -11,6 +11,7 @@ from interlock.audit.readers.reader import Record
 from interlock.audit.transcript import KNOWN_FORMATS, MISSHAPEN, Transcript
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Skipped
+from interlock.trace.atif import trajectory_path
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".db")
 UNREAD_SUFFIXES = (".zst", ".gz")
@@ -52,7 +53,11 @@ class Selection:
 
     def in_order(self) -> list[Transcript]:
         """A fork comes after its parent, since only the parent shows which of its requests are copies."""
-        lineages = {path: _lineage(transcript) for path, transcript in self._found.items()}
+        lineages = {
+            path: _lineage(transcript)
+            for path, transcript in self._found.items()
+            if transcript.layout != "journal" or trajectory_path(path) not in self._found  # or it would count twice
+        }
         parents = dict(lineages.values())
 
         def ancestors(path: Path) -> int:
@@ -62,7 +67,7 @@ class Selection:
                 parent = parents.get(parent, "")
             return len(chain)
 
-        return [self._found[path] for path in sorted(self._found, key=ancestors)]
+        return [self._found[path] for path in sorted(lineages, key=ancestors)]
 
     def _add_path(self, path: Path) -> None:
         """A file must be a transcript, and a folder must hold one."""

@@ -1,6 +1,7 @@
 """One transcript on disk: which format it is in, and its events as a stream."""
 
 import json
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ from interlock.audit.readers.reader import Reader, Record, UnknownRecordError
 from interlock.model.errors import InterlockError
 from interlock.model.text import encoding_of, plural, shorten
 from interlock.model.verdict import Skipped
+from interlock.trace import journal
+from interlock.trace.atif import trajectory
 
 KNOWN_FORMATS = f"The known formats are {', '.join(reader.title for reader in READERS)}."
 LINES_TO_RECOGNISE = 200
@@ -34,7 +37,7 @@ def ignore_progress(_: int) -> None:
 class Transcript:
     path: Path
     reader: type[Reader]
-    layout: str  # "lines", "document" or "database"
+    layout: str  # "lines", "document", "database" or "journal"
     within: Path | None = None  # of a database, read only the sessions that ran in this directory
     _left_out: Counter[str] = field(default_factory=Counter)
     _first_left_out: dict[str, int] = field(default_factory=dict)
@@ -48,11 +51,20 @@ class Transcript:
             transcript = cls(path, opencode.OpenCodeReader, "database")
             next(transcript.opening(), None)  # some other program's database fails here
             return transcript
-        for layout, records in (("lines", _lines(path)), ("document", _document(path))):
+        is_json = False
+        for layout, records in (("document", _document(path)), ("lines", _lines(path))):
             for _, record in islice(records, LINES_TO_RECOGNISE):
-                if reader := _reader_of(record):
+                if not isinstance(record, dict):
+                    continue
+                if record.get("format") == journal.FORMAT:
+                    return cls(path, atif.AtifReader, "journal")
+                if reader := next((reader for reader in READERS if reader.recognises(record)), None):
                     return cls(path, reader, layout)
-        raise InterlockError(f"{path} {'is not a transcript in a known format' if head else 'is empty'}", KNOWN_FORMATS)
+                is_json = True
+        problem = (
+            "cut off, or is not JSON" if head.startswith(b"{") and not is_json else "not a transcript in a known format"
+        )
+        raise InterlockError(f"{path} is {problem if head else 'empty'}", KNOWN_FORMATS)
 
     @property
     def size(self) -> int:
@@ -87,22 +99,15 @@ class Transcript:
 
     def _records(self, progress: Progress = ignore_progress) -> Iterator[tuple[int, object]]:
         if self.layout == "database":
-            try:
-                yield from enumerate(opencode.database_rows(self.path, self.within), 1)
-            except sqlite3.Error as error:
-                raise InterlockError(
-                    f"{self.path} is not a readable OpenCode database: {error}", KNOWN_FORMATS
-                ) from None
-            return
-        for line, record in _lines(self.path, progress) if self.layout == "lines" else _document(self.path):
-            if self.reader is atif.AtifReader and isinstance(record, dict) and "steps" in record:
-                yield from ((line, part) for part in atif.unpack(record))
-            else:
-                yield line, record
-
-
-def _reader_of(record: object) -> type[Reader] | None:
-    return next((reader for reader in READERS if isinstance(record, dict) and reader.recognises(record)), None)
+            yield from _rows(self.path, self.within)
+        elif self.layout == "journal":
+            yield from ((1, part) for part in atif.unpack(trajectory(journal.read_journal(self.path))))
+        else:
+            for line, record in _lines(self.path, progress) if self.layout == "lines" else _document(self.path):
+                if self.reader is atif.AtifReader and isinstance(record, dict) and "steps" in record:
+                    yield from ((line, part) for part in atif.unpack(record))
+                else:
+                    yield line, record
 
 
 def _open_text(path: Path) -> TextIO:
@@ -119,6 +124,13 @@ def _parse(text: str) -> object:
         return None
 
 
+def _rows(path: Path, within: Path | None) -> Iterator[tuple[int, object]]:
+    try:
+        yield from enumerate(opencode.database_rows(path, within), 1)
+    except sqlite3.Error as error:
+        raise InterlockError(f"{path} is not a readable OpenCode database: {error}", KNOWN_FORMATS) from None
+
+
 def _lines(path: Path, progress: Progress = ignore_progress) -> Iterator[tuple[int, object]]:
     with _open_text(path) as file:
         for number, line in enumerate(file, 1):
@@ -132,6 +144,5 @@ def _document(path: Path) -> Iterator[tuple[int, object]]:
     """The whole file, if it opens as indented JSON does. Anything else is not worth holding in memory."""
     with _open_text(path) as file:
         head = file.read(4096)
-        first_line = head.lstrip().partition("\n")[0]
-        if first_line.startswith("{") and _parse(first_line) is None and "\n" in head.strip():
+        if re.match(r"\s*\{(.*[,{\[])? *\n", head):
             yield 1, _parse(head + file.read())

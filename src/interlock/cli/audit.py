@@ -27,7 +27,7 @@ from interlock.repo.snapshots import Disk
 if TYPE_CHECKING:
     from interlock.audit.report import Report
 
-AGENTS = ("claude", "codex", "gemini", "copilot", "opencode", "interlock")
+AGENTS = ("claude", "codex", "gemini", "copilot", "opencode")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

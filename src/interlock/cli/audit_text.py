@@ -40,7 +40,7 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
     yield Text(f"  {_line(finding.message, 300)}", "bold")
     for index, sample in enumerate(finding.samples):
         if index == 0 or sample.path != finding.samples[index - 1].path:
-            yield f"    {_line(sample.path, 4096)}:{sample.line}"
+            yield f"    {_line(sample.path, 4096)}"
         yield Text(f"      line {sample.line}: {_line(sample.input, 70)} -> {_line(sample.output, 100)}", "dim")
 
 
@@ -66,9 +66,9 @@ def _table(title: str, parts: dict[str, Spend], report: Report) -> Table:
         rows[ROWS:] = [(f"{len(rows) - ROWS} others", rest)]
     table = Table(box=None, pad_edge=False)
     table.add_column(title, min_width=28)
-    for heading in ("Tokens", "Cost", "Share"):
-        table.add_column(heading, justify="right", min_width=13 if heading == "Tokens" else 7, no_wrap=True)
     whole = report.totals.overall
+    for heading in ("Tokens", "Cost", "Of cost" if whole.cost else "Of tokens"):
+        table.add_column(heading, justify="right", min_width=13 if heading == "Tokens" else 7, no_wrap=True)
     for name, spend in rows:
         share = spend.known_cost / whole.known_cost if whole.cost else spend.tokens / max(whole.tokens, 1)
         table.add_row(Text(_line(name, 44)), f"{spend.tokens:,.0f}", _cost(spend), f"{share:.0%}")

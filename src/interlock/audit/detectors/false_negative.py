@@ -63,10 +63,12 @@ class FalseNegative:
     def findings(self) -> Iterator[Finding]:
         wrong: defaultdict[str, list[tuple[Miss, str]]] = defaultdict(list)
         for (tool, _), miss in self._misses.items():
-            # A grep that works read the disk as it was then, so it knows better than today's repository.
-            if not (searches_disk(tool) and tool in self._working) and (place := self._defined_at(miss)):
+            if place := self._defined_at(miss):
                 wrong[tool].append((miss, place))
         for tool, misses in wrong.items():
+            # A grep read the disk as it was then, so it knows better than today's repository unless it looks broken.
+            if searches_disk(tool) and (tool in self._working or len(misses) == 1):
+                continue
             first, place = misses[0]
             message = f"`{tool}` did not find `{first.symbol}`, which is defined at {place}"
             if len(misses) > 1:

@@ -89,7 +89,7 @@ class RetryLoop:
 
 
 def _without_timings(result: str) -> str:
-    return re.sub(r"[\d.]+ ?m?s\b|\d\d:\d\d:[\d.]+|\b[0-9a-f-]{8,}\b", "", result[:500] + result[-500:])
+    return re.sub(r"[\d.]+ ?m?s\b|\d\d:\d\d:[\d.]+|\b[0-9a-f-]{8,}\b", "", f"{result[:500]}\n{result[-500:]}")
 
 
 def _respelled(inputs: dict[str, str], others: dict[str, str]) -> bool:

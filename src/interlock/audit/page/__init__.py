@@ -42,7 +42,7 @@ def _run(run: Run) -> dict[str, object]:
         "price": asdict(run.price) if run.price else None,
         "cost": run.spend.cost,
         "turns": turns,
-        "opening": prompts[0],
+        "opening": min(prompts),  # a resumed run starts with its old conversation too
         "mean_prompt": sum(prompts) / turns,
         "mean_output": sum(columns["output"]) / turns,
         "cached": any(columns["cache_read"]) or any(columns["cache_write"]),

@@ -33,7 +33,8 @@ function drawFindings(findings) {
 
 function findingItem(finding, open) {
   const samples = finding.samples.map(({ path, line, input, output }) => element("pre", {}, `${path}:${line}\n${input}\n→ ${output}`));
-  return element("details", open ? { open: "" } : {}, element("summary", {}, finding.message), ...samples);
+  const message = finding.message.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+  return element("details", open ? { open: "" } : {}, element("summary", {}, ...message), ...samples);
 }
 
 function drawParts(table, parts) {

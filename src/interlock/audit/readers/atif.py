@@ -64,7 +64,7 @@ class AtifReader:
             call_id = result.get("source_call_id") or (next(iter(calls)) if len(calls) == 1 else None)
             call, text = calls.get(call_id, {}), text_of(result.get("content"))
             tool = str(call.get("function_name") or "observation")
-            if own and call:
+            if own and call and not _extra(result).get("denied"):  # a tool that never ran has not answered
                 failed = any(_extra(holder).get(name) for holder in (result, step) for name in FAILURES)
                 arguments = arguments_of(call.get("arguments"))
                 yield Call(self._thread, place, (key, str(call_id)), tool, arguments, text, failed, self._directory)

@@ -1,5 +1,6 @@
 """Codex: a rollout with running token totals, which a fork opens with a copy of its parent's."""
 
+import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -193,7 +194,15 @@ def _unwrap(output: object) -> tuple[str, bool]:
         return text_of(output["content"]), output.get("success") is False
     text = text_of(output)
     if header := OUTPUT_HEADER.match(text):
-        return text[header.end() :], bool(FAILURE_IN_HEADER.search(header.group()))
+        return _server_text(text[header.end() :]), bool(FAILURE_IN_HEADER.search(header.group()))
     if text.startswith('{"output":') and "metadata" in (envelope := arguments_of(text)):
         return text_of(envelope["output"]), bool(envelope["metadata"].get("exit_code"))
-    return text, False
+    return _server_text(text), False
+
+
+def _server_text(text: str) -> str:
+    """An MCP server's parts arrive as JSON inside the string."""
+    try:
+        return text_of(json.loads(text)) if text.startswith(('[{"type":', '[{"text":')) else text
+    except ValueError:
+        return text
