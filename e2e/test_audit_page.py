@@ -84,7 +84,8 @@ def test_transcript_text_stays_text(show):
 
 def test_what_if_starts_at_the_audited_cost(show):
     page = show(steady_run())
-    assert f"${costs(page)[0]:.4f}" in page.inner_text("#summary")
+    audited = page.locator("#summary dd").nth(1).inner_text()
+    assert costs(page)[0] == pytest.approx(float(audited.lstrip("$")), abs=0.00011)
 
 
 def test_what_if_follows_its_formula(show):

@@ -120,7 +120,8 @@ class TestHiddenError:
     @pytest.mark.parametrize(
         "result",
         [
-            "401 Unauthorized", "401: Unauthorized", "Error: HTTP 401", "Request failed with status code 403", TRACEBACK,
+            "401 Unauthorized", "401: Unauthorized", "Error: HTTP 401", "Request failed with status code 403",
+            TRACEBACK,
             '{"message": "Bad credentials", "documentation_url": "https://example.com", "status": "401"}',
             '{"error": {"code": 401}, "results": []}', "GitHub token is not configured", "not configured",
             "Search is not configured. Set SEARCH_KEY.", "GITHUB_TOKEN is not set", "No results (API returned 401)",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 
 from interlock.audit.answers import judge
@@ -18,19 +18,30 @@ from interlock.audit.events import HISTORY, Call, Request, Text
 from interlock.audit.ledger import Ledger, Turn
 from interlock.audit.locate import Selection
 from interlock.audit.report import Report
+from interlock.audit.seen import Seen
 from interlock.audit.transcript import Progress, Transcript, ignore_progress
 from interlock.codebase.tree import Tree
 from interlock.model.verdict import Skipped
 from interlock.trace.prices import Prices
 
 
-def audit(paths: Iterable[Path], prices: Prices | None = None, repository: Tree | None = None) -> Report:
+def audit(
+    paths: Iterable[Path] | Selection,
+    prices: Prices | None = None,
+    repository: Tree | None = None,
+    progress: Progress = ignore_progress,
+) -> Report:
     """Judge these files and folders together. Prints nothing."""
-    return Auditor(prices or Prices(), repository).audit(Selection(paths))
+    selection = paths if isinstance(paths, Selection) else Selection(paths)
+    with closing(Seen()) as seen:
+        auditor = Auditor(prices or Prices(), repository, seen)
+        for transcript in selection.in_order():
+            auditor.read(transcript, progress)
+    return auditor.report(selection.skipped)
 
 
 class Auditor:
-    def __init__(self, prices: Prices, repository: Tree | None) -> None:
+    def __init__(self, prices: Prices, repository: Tree | None, seen: Seen) -> None:
         self._call_detectors: list[CallDetector] = [
             UniformResult(),
             *([FalseNegative(repository)] if repository else []),
@@ -39,25 +50,15 @@ class Auditor:
             RetryLoop(),
         ]
         self._turn_detectors: list[TurnDetector] = [Unpriced(), CacheBreak()]
-        self._ledger = Ledger(prices, self._see_turn)
-        self._calls: set[int] = set()
+        self._ledger = Ledger(prices, seen, self._see_turn)
+        self._seen = seen
+        self._calls = self._bytes_read = 0
         self._formats: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
 
-    def audit(self, selection: Selection, progress: Progress = ignore_progress) -> Report:
-        done = 0
-        for transcript in selection.in_order():
-            self._read(transcript, partial(_report_progress, progress, done))
-            done += transcript.size
-            progress(done)
-        detectors: list[CallDetector | TurnDetector] = [*self._call_detectors, *self._turn_detectors]
-        findings = [finding for detector in detectors for finding in detector.findings()]
-        ledger, skipped = self._ledger, selection.skipped + self._skipped
-        return Report(findings, ledger.totals, ledger.runs, dict(self._formats), len(self._calls), skipped)
-
-    def _read(self, transcript: Transcript, progress: Progress) -> None:
+    def read(self, transcript: Transcript, progress: Progress) -> None:
         path, replied, metered = str(transcript.path), False, False
-        for event in transcript.events(progress):
+        for event in transcript.events(lambda position: progress(self._bytes_read + position)):
             self._ledger.record(event, path)
             if isinstance(event, Call):
                 self._see_call(event)
@@ -68,11 +69,18 @@ class Auditor:
         self._skipped += transcript.skipped()
         if replied and not metered:
             self._skipped.append(Skipped(path, "its replies record no token usage, so the totals leave them out"))
+        self._bytes_read += transcript.size
+        progress(self._bytes_read)
+
+    def report(self, skipped: list[Skipped]) -> Report:
+        detectors: list[CallDetector | TurnDetector] = [*self._call_detectors, *self._turn_detectors]
+        findings = [finding for detector in detectors for finding in detector.findings()]
+        totals, runs = self._ledger.totals, self._ledger.runs
+        return Report(findings, totals, runs, dict(self._formats), self._calls, skipped + self._skipped)
 
     def _see_call(self, call: Call) -> None:
-        key = hash((call.key, call.tool, call.result))  # a resumed session repeats its history in a new file
-        if key not in self._calls:
-            self._calls.add(key)
+        if self._seen.add_call((call.key, call.tool, call.result)):  # a resumed session repeats its history
+            self._calls += 1
             answer = judge(call)
             for detector in self._call_detectors:
                 detector.see(call, answer)
@@ -80,7 +88,3 @@ class Auditor:
     def _see_turn(self, turn: Turn) -> None:
         for detector in self._turn_detectors:
             detector.see(turn)
-
-
-def _report_progress(progress: Progress, in_earlier_files: int, in_this_file: int) -> None:
-    progress(in_earlier_files + in_this_file)

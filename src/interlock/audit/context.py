@@ -48,9 +48,6 @@ class Context:
 
     def shares(self, start: int, end: int) -> Iterator[tuple[Source, float]]:
         """Each source's share of the tokens between two positions. The shares add up to 1."""
-        if start == end:
-            yield UNSEEN, 1
-            return
         position = 0.0
         for layer in (self._prefix, self._earlier, self._fresh):
             size = _size(layer)

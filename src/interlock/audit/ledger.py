@@ -1,21 +1,19 @@
 """Counts each request once, however often it was recorded, and follows each context window from turn to turn."""
 
 import heapq
-import struct
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from interlock.audit.context import Context
 from interlock.audit.events import Call, Compaction, Event, Request, Text, Thread, output_of
+from interlock.audit.seen import Seen
 from interlock.audit.spend import Spend, Totals, bill
 from interlock.trace.prices import Price, Prices
 from interlock.trace.usage import Usage
 
 RUNS_KEPT = 20
 SMALLEST_CACHE_LOSS = 4096  # tokens; some models cache nothing shorter
-# A history can hold a million requests, so each is remembered as a hash of its key and these few bytes.
-COUNTED = struct.Struct("5Q?")
 
 
 @dataclass(slots=True)
@@ -74,12 +72,12 @@ class Window:
 
 
 class Ledger:
-    def __init__(self, prices: Prices, on_turn: Callable[[Turn], None]) -> None:
+    def __init__(self, prices: Prices, seen: Seen, on_turn: Callable[[Turn], None]) -> None:
         self.totals = Totals()
         self.runs: list[Run] = []  # the largest
         self._prices = prices
         self._on_turn = on_turn
-        self._counted: dict[int, bytes] = {}
+        self._seen = seen
         self._windows: dict[Thread, Window] = {}
 
     def record(self, event: Event, path: str) -> None:
@@ -130,32 +128,36 @@ class Ledger:
         window.after.clear()
 
     def _count(self, request: Request, window: Window) -> None:
-        """Charge a new request in full, and a fuller copy of a known one for the difference."""
-        usage, key = request.usage, hash(request.key)
-        known = self._counted.get(key) or self._counted.get(hash(request.parent_key))
-        *counts, was_final = COUNTED.unpack(known or bytes(COUNTED.size))
-        if known and (_size(usage), request.final) <= (_size(Usage(*counts)), was_final):
-            self._counted[key] = known
-            return
-        self._counted[key] = COUNTED.pack(
-            usage.input, usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, request.final
-        )
-        price = self._prices.find(request.model, usage.prompt // request.count, at=request.time, fast=request.fast)
-        spends = bill(usage, price)
+        known = self._seen.request(request.key) or self._seen.request(request.parent_key)
         if known:
-            for kind, charged in bill(Usage(*counts), price).items():
-                spends[kind].add(charged, -1)
-            self.totals.placeholders += was_final - request.final
+            request = self._top_up(request, *known, window)
         else:
-            self.totals.requests += request.count
-            self.totals.placeholders += not request.final
-            self._add_turn(Turn(request, price, spends, None if request.aside else window.previous), window.run)
-        self.totals.charge(request, spends, window.context)
+            self._charge_in_full(request, window)
+        self._seen.set_request(request.key, request.usage, request.final)
 
-    def _add_turn(self, turn: Turn, run: Run) -> None:
+    def _charge_in_full(self, request: Request, window: Window) -> None:
+        price = self._price(request)
+        turn = Turn(request, price, bill(request.usage, price), None if request.aside else window.previous)
+        self.totals.requests += request.count
+        self.totals.placeholders += not request.final
+        self.totals.charge(request, turn.spends, window.context)
         self._on_turn(turn)
-        if not turn.request.aside:
-            run.add(turn)
+        if not request.aside:
+            window.run.add(turn)
+
+    def _top_up(self, copy: Request, charged: Usage, was_final: bool, window: Window) -> Request:
+        """Charge what a later copy adds: more output, or a prompt where there was none. Returns the two merged."""
+        usage = replace(charged if charged.prompt else copy.usage, output=max(charged.output, copy.usage.output))
+        merged = replace(copy, usage=usage, final=was_final or copy.final)
+        self.totals.placeholders -= merged.final - was_final
+        if usage != charged:
+            added = replace(Usage() if charged.prompt else usage, output=usage.output - charged.output)
+            self.totals.charge(replace(copy, usage=added), bill(added, self._price(merged)), window.context)
+        return merged
+
+    def _price(self, request: Request) -> Price | None:
+        prompt = request.usage.prompt // request.count
+        return self._prices.find(request.model, prompt, at=request.time, fast=request.fast)
 
 
 def _apply(change: Text | Compaction, window: Window) -> None:

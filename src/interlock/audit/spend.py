@@ -64,7 +64,7 @@ class Totals:
         start = 0
         for kind, spend in spends.items():
             end = start + getattr(request.usage, kind)
-            if spend.tokens or spend.known_cost:
+            if spend.tokens:
                 for total in (self.overall, self.by_type[kind], self.by_model[request.model]):
                     total.add(spend)
                 for source, share in _shares(kind, request, context, start, end):

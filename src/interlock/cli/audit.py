@@ -68,17 +68,17 @@ def run(arguments: argparse.Namespace) -> int:
 def _audit(arguments: argparse.Namespace) -> "Report":
     from rich.progress import Progress
 
-    from interlock.audit.auditor import Auditor
+    from interlock.audit.auditor import audit
     from interlock.audit.locate import Selection
     from interlock.trace.prices import Prices
 
-    auditor = Auditor(Prices.parse(arguments.price), _tree(arguments.repo) if arguments.repo else None)
+    prices, repository = Prices.parse(arguments.price), _tree(arguments.repo) if arguments.repo else None
     selection = Selection(arguments.paths)
     for agent in arguments.agent:
         selection.add_agent(agent, _project_root(arguments.repo or "."))
     with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Reading", total=selection.size)
-        return auditor.audit(selection, lambda done: bar.update(task, completed=done))
+        return audit(selection, prices, repository, lambda done: bar.update(task, completed=done))
 
 
 def _tree(folder: str) -> Tree:

@@ -36,7 +36,8 @@ class Streak:
     def add(self, call: Call, answer: Answer) -> None:
         self.calls.add(call)
         self.inputs.add(hash(frozenset(inputs_of(call).items())))
-        self.results.add(hash(call.result))
+        if len(self.results) < 2:  # all that matters is whether they differ
+            self.results.add(hash(call.result))
         self.failures += answer in (Answer.FAILED, Answer.HIDDEN_ERROR)
 
     def is_uniform(self, tool: str) -> bool:
