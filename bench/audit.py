@@ -48,26 +48,30 @@ def is_claude(path):
         return b'"parentUuid"' in file.read(100_000)
 
 
+def show(name, seconds, cpu, peak, tokens):
+    print(f"{name:10} {seconds:5.1f} s  {cpu:5.1f} s CPU  {peak:5.0f} MB  {tokens:,} tokens")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ccusage", default=shutil.which("ccusage"), help="from `npm install ccusage`")
     parser.add_argument("--like", type=Path, default=RECORDED, help="a folder of transcripts to multiply")
     parser.add_argument("--one-file", action="store_true", help="write the whole gigabyte as one transcript")
     arguments = parser.parse_args()
+    samples = sorted(filter(is_claude, arguments.like.rglob("*.jsonl")))
+    if not samples:
+        parser.error(f"{arguments.like} holds no Claude Code transcript")
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
-        multiply(sorted(filter(is_claude, arguments.like.rglob("*.jsonl"))), home / "projects/p", arguments.one_file)
-        seconds, cpu, peak, report = measure([sys.executable, "-m", "interlock", "audit", home, "--format=json"], home)
-        tokens = sum(part["tokens"] for part in report["by_type"].values())
-        print(f"interlock  {seconds:5.1f} s  {cpu:5.1f} s CPU  {peak:5.0f} MB  {tokens:,} tokens")
+        multiply(samples, home / "projects/p", arguments.one_file)
+        *ours, report = measure([sys.executable, "-m", "interlock", "audit", home, "--format=json"], home)
+        show("interlock", *ours, sum(part["tokens"] for part in report["by_type"].values()))
         if arguments.ccusage:
-            theirs, their_cpu, peak, report = measure(
-                [arguments.ccusage, "claude", "daily", "--json", "--offline"], home
-            )
+            *theirs, report = measure([arguments.ccusage, "claude", "daily", "--json", "--offline"], home)
+            show("ccusage", *theirs, report["totals"]["totalTokens"])
             print(
-                f"ccusage    {theirs:5.1f} s  {their_cpu:5.1f} s CPU  {peak:5.0f} MB  {report['totals']['totalTokens']:,} tokens"
+                f"interlock takes {ours[0] / theirs[0]:.1f} times as long, and {ours[1] / theirs[1]:.1f} times the CPU"
             )
-            print(f"interlock takes {seconds / theirs:.1f} times as long, and {cpu / their_cpu:.1f} times the CPU")
 
 
 if __name__ == "__main__":

@@ -45,6 +45,12 @@ class TestUniformResult:
     def test_ways_to_say_no(self, found, result):
         assert found(*asked(LOOKUP, result)) == ["uniform-result"]
 
+    @pytest.mark.parametrize(
+        "tool", ["verify_symbol_in_repo", "get_order_status", "mcp__forge__get_file_contents", "oracle"]
+    )
+    def test_whatever_the_tool_is_called(self, found, tool):
+        assert found(*asked(tool, "Not Found")) == ["uniform-result"]
+
     def test_a_lookup_that_always_fails(self, found):
         assert found(*asked(LOOKUP, "index is locked", True, NAMES[:3])) == ["uniform-result"]
 
@@ -140,6 +146,7 @@ class TestHiddenError:
             (LOOKUP, {"name": "Cart"}, "401 Unauthorized", True),
             (LOOKUP, {"name": "Cart"}, '{"isError": true, "error": "401 Unauthorized"}'),
             ("Read", {"file_path": "crash.log"}, TRACEBACK),
+            ("mcp__files__read_file", {"path": "crash.log"}, TRACEBACK),
             ("Bash", {"command": "cat crash.log"}, TRACEBACK),
             ("Bash", {"command": "python app.py | tail"}, TRACEBACK),
             ("Bash", {"command": "curl localhost/admin"}, "401 Unauthorized"),
@@ -213,6 +220,7 @@ class TestRetryLoop:
                 for call in (("Edit", {"new": n}, "ok"), ("Bash", {"command": "pytest"}, "1 failed", True))
             ],
             [("Bash", {"command": "sleep 5 && gh pr checks"}, "pending", True)] * 6,
+            [("get_deploy_status", {"id": 1}, "running")] * 6,
             [("TaskOutput", {"id": 1}, "running")] * 6,
             [("browser_press_key", {"key": "Down"}, "ok")] * 6,
             [("Read", {"file_path": "a.py", "offset": n}, "x = 1") for n in range(6)],

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from interlock.audit.events import Call
-from interlock.audit.tools import Kind, kind_of
+from interlock.audit.tools import Kind, is_served, kind_of
 
 
 class Answer(Enum):
@@ -79,7 +79,8 @@ def judge(call: Call) -> Answer:
     kind, text = kind_of(call.tool), call.result[:4000].strip()
     if call.failed:
         return _failure(kind, text)
-    if kind in (Kind.READ, Kind.DELEGATE, Kind.WAIT):
+    # A file may say anything. But where a server fetches it, a single line is more likely the server's own.
+    if kind in (Kind.DELEGATE, Kind.WAIT) or (kind is Kind.READ and ("\n" in text or not is_served(call.tool))):
         return Answer.POSITIVE
     value = _json(text)
     if isinstance(value, dict) and value.get("isError"):

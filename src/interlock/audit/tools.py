@@ -19,26 +19,18 @@ class Kind(Enum):
     OTHER = auto()
 
 
-# The first pattern that fits the name, written in snake_case, decides.
+# The first pattern that fits the words of the name decides.
 KINDS = (
-    (Kind.WAIT, r"(.*_)?(wait|poll|sleep|monitor|stdin|status)(_.*)?|(task|bash|shell|agent)_output|read_(bash|agent)"),
-    (
-        Kind.SHELL,
-        r"(.*_)?(bash|shell|powershell|terminal|repl)(_.*)?|exec|js|(exec|execute|run)_(command|code|\w*python\w*)",
-    ),
-    (Kind.DELEGATE, r"task|skill|finish|think|(.*_)?(agent|plan|ask|todo\w*)(_.*)?"),
-    (Kind.READ, r"read|view|cat|open|(read|view|open|get)_(\w+_)?(files?|logs?|output)(_contents?)?|.*_editor"),
-    (Kind.WEB, r"fetch|(.*_)?(web\w*|browser|url|http)(_.*)?"),
-    (Kind.CHECK, r"(.*_)?(lint\w*|diagnostics|errors|problems|scan|audit|validate|typecheck)(_.*)?|run_.*"),
-    (Kind.LOOKUP, r"(find|search|look_?up|get|list|query|grep|glob|verify|resolve|locate|retrieve|fetch|read)(_.*)?"),
-    (
-        Kind.ACTION,
-        r"(.*_)?(write|edit|create|replace|patch|update|delete|remove|insert|add|set|move|rename|commit|send)(_.*)?",
-    ),
-    (
-        Kind.LOOKUP,
-        r"rg|lsp|(.*_)?(find|\w*search|look_?up|get|list|query|grep|symbols?|callers|references|definitions?|exists)(_.*)?",
-    ),
+    (Kind.LOOKUP, r"^(find|look ?up|verify|resolve|locate)\b"),
+    (Kind.WAIT, r"\b(wait|poll|sleep|monitor|stdin|(task|bash|shell|agent) output|read (bash|agent))\b"),
+    (Kind.SHELL, r"\b(bash|shell|powershell|terminal|repl|(exec|execute|run) (command|code|i?python))\b|^(exec|js)$"),
+    (Kind.DELEGATE, r"\b(agent|plan|ask|todo\w*)\b|^(task|skill|finish|think)$"),
+    (Kind.READ, r"^(read|view|cat|open)$|^(read|view|open|get) (\w+ )?(files?|logs?|output)( contents?)?$| editor$"),
+    (Kind.WEB, r"\b(web\w*|browser|url|http)\b|^fetch$"),
+    (Kind.CHECK, r"\b(lint\w*|diagnostics|errors|problems|scan|audit|validate|typecheck|build)\b|^run tests?\b"),
+    (Kind.LOOKUP, r"^(search|get|list|query|grep|glob|retrieve|fetch|read)\b|^(rg|lsp)$"),
+    (Kind.ACTION, r"\b(write|edit|create|replace|patch|update|delete|remove|insert|add|set|move|rename|commit|send)\b"),
+    (Kind.LOOKUP, r"\b(find|\w*search|lookup|get|list|query|grep|symbols?|callers|references|definitions?|exists)\b"),
 )
 NARRATION = ("description", "explanation", "justification")
 # These print what they are asked for, so an error or a "not found" in their output is not about themselves.
@@ -52,25 +44,30 @@ SIMPLE_COMMAND = re.compile(
 
 
 @cache
-def short_name(tool: str) -> str:
-    """`mcp__index__findSymbol` is `find_symbol`."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool.rpartition("__")[2])
-    return re.sub(r"[^a-z0-9]+", "_", name.lower())
+def words_of(tool: str) -> str:
+    """`mcp__index__findSymbol` is `find symbol`."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool.rpartition("__")[2])
+    return re.sub(r"[^a-z0-9]+", " ", name.lower())
 
 
 @cache
 def kind_of(tool: str) -> Kind:
-    return next((kind for kind, pattern in KINDS if re.fullmatch(pattern, short_name(tool))), Kind.OTHER)
+    return next((kind for kind, pattern in KINDS if re.search(pattern, words_of(tool))), Kind.OTHER)
+
+
+def is_served(tool: str) -> bool:
+    """Whether an MCP server answers, rather than the client."""
+    return "__" in tool or tool.startswith("mcp_")
 
 
 def searches_disk(tool: str) -> bool:
     """A client's own grep or glob, which has no index or token to go wrong."""
-    return "__" not in tool and short_name(tool) in ("grep", "glob", "rg", "grep_search", "search_file_content")
+    return not is_served(tool) and words_of(tool) in ("grep", "glob", "rg", "grep search", "search file content")
 
 
 def looks_elsewhere(tool: str) -> bool:
     """Whether a lookup is meant to search something other than the code: manuals, a forge, logs."""
-    return bool(re.search(r"(^|[^a-z])(doc|issue|ticket|comment|pull|pr\b|librar|logs?\b|message)", short_name(tool)))
+    return bool(re.search(r"\b(doc|issue|ticket|comment|pull|pr\b|librar|logs?\b|message)", words_of(tool)))
 
 
 def inputs_of(call: Call) -> dict[str, str]:

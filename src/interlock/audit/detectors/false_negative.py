@@ -16,8 +16,8 @@ from interlock.audit.tools import (
     kind_of,
     looks_elsewhere,
     searches_disk,
-    short_name,
     subject_of,
+    words_of,
 )
 from interlock.codebase.tree import Tree
 from interlock.model.text import plural
@@ -103,7 +103,7 @@ def _symbol_in(call: Call) -> str | None:
         asked = [last.strip("'\"")]
     else:
         inputs = inputs_of(call)
-        question = f"{short_name(call.tool)} {inputs.get('operation', '')}"
+        question = f"{words_of(call.tool)} {inputs.get('operation', '')}"
         asked = [value for key, value in inputs.items() if len(inputs) == 1 or SYMBOL_KEY.search(key)]
     if ABOUT_USES.search(question) or looks_elsewhere(question):
         return None

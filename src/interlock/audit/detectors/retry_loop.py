@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call, Thread
 from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
-from interlock.audit.tools import Kind, command_of, inputs_of, kind_of
+from interlock.audit.tools import Kind, inputs_of, kind_of, words_of
 
 RULE = Rule(
     "audit/retry-loop",
@@ -50,7 +50,7 @@ class RetryLoop:
 
     def see(self, call: Call, answer: Answer) -> None:
         kind, inputs, fruitless = kind_of(call.tool), inputs_of(call), answer is not Answer.POSITIVE
-        if kind is Kind.WAIT or (kind is Kind.SHELL and POLLING.search(command_of(call) or str(inputs))):
+        if kind is Kind.WAIT or POLLING.search(str(inputs) if kind is Kind.SHELL else words_of(call.tool)):
             return
         recent = self._recent_in(call)
         if not fruitless and kind in (Kind.DELEGATE, Kind.WEB):  # the same key press, or page down, is progress

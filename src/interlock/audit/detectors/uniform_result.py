@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call
 from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import Kind, inputs_of, kind_of, searches_disk, subject_of
+from interlock.audit.tools import Kind, inputs_of, is_served, kind_of, searches_disk, subject_of
 
 RULE = Rule(
     "audit/uniform-result",
@@ -58,7 +58,8 @@ class UniformResult:
 
     def see(self, call: Call, answer: Answer) -> None:
         kind = kind_of(call.tool)
-        if kind not in JUDGED or answer in (Answer.REFUSED, Answer.NO_SUCH_FILE) or not (tool := subject_of(call)):
+        judged = kind in JUDGED or (kind is Kind.READ and is_served(call.tool))
+        if not judged or answer in (Answer.REFUSED, Answer.NO_SUCH_FILE) or not (tool := subject_of(call)):
             return
         session = tool, call.thread.session or call.place.path
         # A failing test or check has done its job, and a dead link is not the fetcher's fault.

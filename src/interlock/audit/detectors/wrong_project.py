@@ -19,6 +19,7 @@ RULE = Rule(
 RESULTS = 3
 SHARE = 0.8
 REMEMBERED_PATHS = 2000
+COMMON_FOLDERS = ("app", "src", "repo", "lib", "code", "work", "workspace", "project")
 SOURCE_PATH = re.compile(
     r"""(?:^|(?<=[\s"'`(\[=]))((?:[A-Za-z]:)?/?(?:[\w.@+-]+/)+[\w.+-]+"""
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|swift|c|cc|cpp|h|hpp|exs?|vue|svelte))\b"
@@ -133,4 +134,5 @@ def _points_away(value: str, project: str) -> bool:
 def _same_checkout(path: str, project: str) -> bool:
     """The project under another mount, or the main checkout of the worktree that the agent is in."""
     main = re.split(r"/\.[\w/]*worktrees/", project)[0]
-    return path.startswith(f"{main}/") or f"/{main.rpartition('/')[2]}/" in path
+    name = main.rpartition("/")[2]
+    return path.startswith(f"{main}/") or (name not in COMMON_FOLDERS and f"/{name}/" in path)
