@@ -15,6 +15,7 @@ from interlock.cli.main import main
 from tests.audit.builders import RECORDED, reply, session, tokens, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+PASSWORD = "Zq8" + "vT3xK9wLp2"
 
 
 @pytest.fixture
@@ -60,12 +61,15 @@ def test_placeholder_output_is_shown_as_a_lower_bound(run, tmp_path):
 def test_transcript_text_stays_text_and_secrets_are_masked(run, tmp_path):
     hostile = "\x1b]0;title\x07[bold]</script><img src=x>\ud800"
     result = f"Error: 401 Unauthorized {hostile} {'x' * 300} {TOKEN}"
-    path = write(tmp_path / "a.jsonl", session((f"find{hostile}", {"key": TOKEN}, result)))
+    path = write(
+        tmp_path / "a.jsonl", session((f"find{hostile}", {"key": TOKEN, "env": f'PASSWORD="{PASSWORD}"'}, result))
+    )
     text = run(path, "--html", tmp_path / "page.html")[1]
     page = (tmp_path / "page.html").read_text()
     assert "\x1b" not in text and "[bold]</script>" in text
     assert "<img" not in page and page.count("</script>") == 2
-    assert all(TOKEN[:14] not in output for output in (text, page, run(path, "--format", "json")[1]))
+    everything = text + page + run(path, "--format", "json")[1]
+    assert TOKEN[:14] not in everything and PASSWORD not in everything
 
 
 def test_the_page_names_no_other_file(run, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from interlock.codebase.tree import Tree
-from interlock.model.snapshot import Overlay
+from interlock.model.snapshot import MAX_FILE_BYTES, Overlay
 from tests.audit.builders import audit_of, reply, rules, session
 
 NAMES = ["total", "Cart", "apply_discount", "Invoice", "refund", "ship_order", "TaxRule", "render", "Basket", "pay"]
@@ -99,6 +99,15 @@ class TestFalseNegative:
     def test_a_miss_of_what_the_repository_defines(self, tmp_path, shop, arguments):
         (finding,) = audit_of(tmp_path, session((LOOKUP, arguments, "not found")), repository=shop).findings
         assert (finding.rule, finding.evidence["defined"]) == ("audit/false-negative", {"Cart": "shop/cart.py:1"})
+
+    def test_a_qualified_name(self, found, shop):
+        assert found((LOOKUP, {"name": "Cart.total"}, "not found"), repository=shop) == ["false-negative"]
+        assert found((LOOKUP, {"name": "Invoice.total"}, "not found"), repository=shop) == []
+
+    def test_a_file_that_cannot_be_searched_is_reported(self, tmp_path):
+        huge = Tree(Overlay(None, {"cart.py": b"class Cart: ...\n" + b"#" * MAX_FILE_BYTES}))
+        report = audit_of(tmp_path, session((LOOKUP, {"name": "Cart"}, "not found")), repository=huge)
+        assert "could not look up `Cart`" in report.skipped[0].reason
 
     def test_a_grep_that_never_finds_anything(self, found, shop):
         assert found(*asked("Grep", "No matches found", names=["Cart", "total"]), repository=shop) == ["false-negative"]

@@ -42,9 +42,10 @@ def audit(
 
 class Auditor:
     def __init__(self, prices: Prices, repository: Tree | None, seen: Seen) -> None:
+        self._skipped: list[Skipped] = []
         self._call_detectors: list[CallDetector] = [
             UniformResult(),
-            *([FalseNegative(repository)] if repository else []),
+            *([FalseNegative(repository, self._skipped.append)] if repository else []),
             HiddenError(),
             WrongProject(repository),
             RetryLoop(),
@@ -54,7 +55,6 @@ class Auditor:
         self._seen = seen
         self._calls = self._bytes_read = 0
         self._formats: Counter[str] = Counter()
-        self._skipped: list[Skipped] = []
 
     def read(self, transcript: Transcript, progress: Progress) -> None:
         path, replied, metered = str(transcript.path), False, False

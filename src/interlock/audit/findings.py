@@ -22,7 +22,9 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, call: Call) -> "Sample":
-        return cls(*call.place, excerpt(json.dumps(call.arguments, ensure_ascii=False)), excerpt(call.result))
+        # Masked before JSON too, whose escapes hide a quoted secret.
+        shown = {name: excerpt(value) if isinstance(value, str) else value for name, value in call.arguments.items()}
+        return cls(*call.place, excerpt(json.dumps(shown, ensure_ascii=False)), excerpt(call.result))
 
 
 def excerpt(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
@@ -19,8 +19,12 @@ from interlock.audit.tools import (
     subject_of,
     words_of,
 )
+from interlock.codebase.query import parse_query
+from interlock.codebase.symbols import search
 from interlock.codebase.tree import Tree
+from interlock.model.errors import InterlockError
 from interlock.model.text import plural
+from interlock.model.verdict import Skipped
 
 RULE = Rule(
     "audit/false-negative",
@@ -46,8 +50,9 @@ class Miss:
 
 
 class FalseNegative:
-    def __init__(self, repository: Tree) -> None:
+    def __init__(self, repository: Tree, on_skip: Callable[[Skipped], None]) -> None:
         self._repository = repository
+        self._on_skip = on_skip
         self._misses: dict[tuple[str, str], Miss] = {}
         self._working: set[str] = set()
 
@@ -63,11 +68,11 @@ class FalseNegative:
     def findings(self) -> Iterator[Finding]:
         wrong: defaultdict[str, list[tuple[Miss, str]]] = defaultdict(list)
         for (tool, _), miss in self._misses.items():
-            if place := self._defined_at(miss):
+            # A grep read the disk as it was then, so it knows better than today's repository unless it looks broken.
+            if not (searches_disk(tool) and tool in self._working) and (place := self._defined_at(miss)):
                 wrong[tool].append((miss, place))
         for tool, misses in wrong.items():
-            # A grep read the disk as it was then, so it knows better than today's repository unless it looks broken.
-            if searches_disk(tool) and (tool in self._working or len(misses) == 1):
+            if searches_disk(tool) and len(misses) == 1:
                 continue
             first, place = misses[0]
             message = f"`{tool}` did not find `{first.symbol}`, which is defined at {place}"
@@ -84,16 +89,17 @@ class FalseNegative:
                 miss.edited.update(re.findall(r"[\w-]+(?:\.\w+)+", text))
 
     def _defined_at(self, miss: Miss) -> str | None:
-        for path, line in self._definitions(miss.symbol):
-            if path.rpartition("/")[2] not in miss.edited and _in_scope(path, miss.call):
-                return f"{path}:{line}"
+        query = parse_query(miss.symbol)
+        try:
+            # For a name that is nowhere, `search` would go on to read every file for near ones.
+            definitions = search(self._repository, query).definitions if self._repository.grep([query.name]) else ()
+        except InterlockError as error:
+            self._on_skip(Skipped(miss.call.place.path, f"could not look up `{query}`: {error.message}"))
+            return None
+        for place in definitions:
+            if place.path.rpartition("/")[2] not in miss.edited and _in_scope(place.path, miss.call):
+                return f"{place.path}:{place.line}"
         return None
-
-    def _definitions(self, symbol: str) -> Iterator[tuple[str, int]]:
-        for path in self._repository.grep([symbol]):
-            facts = self._repository.facts(path)
-            if facts and not facts.why_unreadable:
-                yield from ((path, each.line) for each in facts.definitions if each.name == symbol)
 
 
 def _symbol_in(call: Call) -> str | None:
