@@ -76,6 +76,13 @@ def mask(text: str) -> str:
     return "".join(kept) + text[position:]
 
 
+def may_hold_secrets(text: str) -> bool:
+    """A test that compiles no pattern."""
+    lowered = text.lower()
+    cues = (*_NAME_CUES, "://", "bearer ", "authorization", *(cue for _, cues, _ in _ISSUED for cue in cues.split()))
+    return any(cue in lowered for cue in cues)
+
+
 def find_secrets(text: str) -> list[Secret]:
     """In the order of the text, and with no overlaps."""
     lowered = text.lower()

@@ -9,8 +9,27 @@ from interlock.policy.settings import Policy
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-RECOMMENDED: dict[str, Level] = {}
+RECOMMENDED: dict[str, Level] = {
+    "shield/secret": "block",
+    "shield/placeholder": "block",
+    "shield/boundary": "block",
+    "shield/float-money": "warn",
+    "shield/sql-injection": "warn",
+    "shield/shell-injection": "warn",
+    "shield/unsafe-eval": "warn",
+    "shield/unsafe-html": "warn",
+    "shield/tls-off": "warn",
+    "shield/swallowed-error": "warn",
+    "shield/suppression": "warn",
+    "shield/debug-leftover": "warn",
+}
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    return RECOMMENDED
+    from interlock.rules.shield.screen import is_cued
+
+    return (
+        rule
+        for rule in RECOMMENDED
+        if policy.level(rule) != "off" and any(is_cued(rule, file, policy) for file in change.files)
+    )

@@ -1,0 +1,102 @@
+"""What each name in a file is given: by assignment, by declaration, or by having text appended to it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import Node, field_text, find_kinds, parts
+from interlock.languages.search.calls import calls_by_name, invocation_of
+from interlock.languages.search.matches import functions_around
+from interlock.languages.search.syntax import Slots, end_of, pick, start_of, syntax_of
+
+if TYPE_CHECKING:
+    from interlock.languages.definitions import Definition
+
+_APPENDS_TO_RECEIVER = ("append", "extend", "add", "push", "push_str", "insert", "write", "WriteString")
+_APPENDS_TO_ARGUMENT = ("Fprintf", "Fprint", "write", "writeln")
+_LISTS_OF_NAMES = ("expression_list", "pattern_list", "tuple_pattern", "array_pattern", "object_pattern")
+
+
+class Binding(NamedTuple):
+    node: Node
+    target: Node
+    values: list[Node]
+    type: str = ""
+    appends: bool = False
+
+    @property
+    def name(self) -> str:
+        """`x` for `self.x` too."""
+        return self.target.text().rpartition(".")[2].removeprefix("mut ").strip("&*#\"' ")
+
+
+def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
+    for node in find_kinds(facts.root, table):
+        slots = table[str(node.kind())]
+        targets, values = _spread(pick(node, slots.name)), _spread(pick(node, slots.value))
+        declared = " ".join(part.text() for part in pick(node, slots.type))
+        appends = any(child.kind() == "+=" for child in node.children())
+        paired = len(targets) == len(values)
+        for target, value in zip_longest(targets, values if paired else ()):
+            yield Binding(node, target, [value] if value else values, declared, appends)
+
+
+def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") -> tuple[list[Binding], bool]:
+    """Those of one function, or of the file, that may have made the value at a use; and whether one surely did."""
+    reaching = []
+    for binding in reversed(facts.derive(_bindings_by_scope).get((scope, name), [])):
+        if scope is None or _comes_before(binding, use):
+            reaching.append(binding)
+            if scope is not None and not binding.appends and _is_on_the_way(binding.node, use):
+                return reaching[::-1], True
+    return reaching[::-1], False
+
+
+def _bindings_by_scope(facts: Facts) -> "dict[tuple[Definition | None, str], list[Binding]]":
+    index = defaultdict(list)
+    bindings = [*bindings_in(facts, syntax_of(facts).assignments), *_appends(facts)]
+    for binding in sorted(bindings, key=lambda binding: start_of(binding.node)):
+        is_field = binding.target.text().startswith(("self.", "this.", "cls."))
+        if is_field or "." not in binding.target.text():
+            functions = [] if is_field else functions_around(facts, binding.node)
+            # A callback that appends to a name, appends to the name in the function around it.
+            for scope in functions[: None if binding.appends else 1] or [None]:
+                index[scope, binding.name].append(binding)
+    return index
+
+
+def _appends(facts: Facts) -> Iterator[Binding]:
+    calls, syntax = facts.derive(calls_by_name), syntax_of(facts)
+    for call in (call for name in _APPENDS_TO_RECEIVER for call in calls.get(name, ())):
+        target = call.receiver
+        while target and (inner := invocation_of(target, syntax)) and inner.name == call.name:
+            target = inner.receiver
+        if target:
+            yield Binding(call.callee, target, call.arguments, appends=True)
+    for call in (call for name in _APPENDS_TO_ARGUMENT for call in calls.get(name, ())):
+        if (call.name[0].isupper() or field_text(call.node, "macro")) and (target := call.argument(0)):
+            yield Binding(call.node, target, [call.node], appends=True)
+
+
+def _spread(nodes: list[Node]) -> list[Node]:
+    return [part for node in nodes for part in (parts(node) if node.kind() in _LISTS_OF_NAMES else [node])]
+
+
+def _comes_before(binding: Binding, use: Node) -> bool:
+    if binding.node.kind() == "for_in_clause":  # a comprehension uses its variable before it names it
+        return _holds(binding.node.parent(), use) and not _holds(binding.node, use)
+    return end_of(binding.values[-1] if binding.values else binding.target) <= start_of(use)
+
+
+def _is_on_the_way(node: Node, use: Node) -> bool:
+    """Whether the use is in the same block, so that no branch leads round this node."""
+    block = node.parent()
+    while block and str(block.kind()).endswith(("variable_declaration", "lexical_declaration", "expression_statement")):
+        block = block.parent()
+    return _holds(block, use)
+
+
+def _holds(node: Node | None, inner: Node) -> bool:
+    return node is not None and start_of(node) <= start_of(inner) < end_of(node)

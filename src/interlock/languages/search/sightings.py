@@ -1,0 +1,63 @@
+"""Runs a language's table for one shield over a file."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import Node
+from interlock.languages.search.matches import Match, search
+from interlock.languages.search.signs import Call, Sign, cued_signs, words_of
+from interlock.languages.search.syntax import start_of, syntax_of
+
+if TYPE_CHECKING:
+    from interlock.languages.search.values import Value
+
+
+class Sighting(NamedTuple):
+    match: Match
+    argument: Node | None
+    """The value that is the danger, if it is one."""
+    literal: str = ""
+
+
+def sightings(facts: Facts, subject: str) -> Iterator[Sighting]:
+    for sign in cued_signs(facts, subject, facts.derive(words_of)):
+        yield from _shapes(facts, sign) if isinstance(sign, Sign) else _calls(facts, sign)
+
+
+def injections(facts: Facts, subject: str) -> "Iterator[tuple[Match, Value]]":
+    """The places where outside input reaches one of the shield's signs, each once."""
+    reported = set()
+    for match, argument, literal in sightings(facts, subject):
+        if argument is not None and start_of(match.node) not in reported:
+            from interlock.languages.search.values import Value
+
+            value = Value(facts, argument, match.node)
+            if value.inputs and re.search(literal, value.literal):
+                reported.add(start_of(match.node))
+                yield match, value
+
+
+def is_test_code(match: Match) -> bool:
+    query = syntax_of(match.facts).test_code
+    return query is not None and match.node.matches(**query)
+
+
+def _shapes(facts: Facts, sign: Sign) -> Iterator[Sighting]:
+    for node in search(facts.root, sign.query):
+        yield Sighting(
+            Match(facts, node, sign.name, node.parent() if sign.is_clause else None), node.get_match("VALUE")
+        )
+
+
+def _calls(facts: Facts, sign: Call) -> Iterator[Sighting]:
+    from interlock.languages.search.calls import calls_to
+    from interlock.languages.search.programs import script_of
+
+    for call in (call for name in sign.names.split() for call in calls_to(facts, name)):
+        text = call.node.text()
+        is_tagged = call.holder is not None and call.holder.kind() in syntax_of(facts).strings
+        if re.search(sign.when, text) and not (sign.unless and re.search(sign.unless, text)) and not is_tagged:
+            argument = script_of(facts, call) if sign.starts_program else call.argument(sign.argument, sign.keywords)
+            yield Sighting(Match(facts, call.callee, f"`{call.name}`", call.node), argument, sign.literal)

@@ -1,0 +1,117 @@
+"""The terms in which a language says what each shield looks for. Nothing here loads the parser."""
+
+import re
+from collections.abc import Set
+from typing import Any, NamedTuple
+
+from interlock.languages.facts import Facts
+
+Query = dict[str, Any]
+"""An ast-grep rule."""
+
+SQL_WORDS = "FROM from INTO into UPDATE update WHERE where TABLE table ORDER order DATABASE SCHEMA USER"
+# A sentence that starts with "Select" is not a query: SQL is written in one case.
+SQL = (
+    r"\b(?:SELECT|select)\s+(?i:distinct\s+|top\s+\S+\s+)?(?:\*|\w+\(|\S+(?i:\s*,|\s+as\s|\s+from\b))"
+    r"|\b(?:INSERT|insert|REPLACE|MERGE)\s+(?i:(?:or\s+\w+\s+|ignore\s+)?into)\b|\b(?:UPDATE|update)\s+\S+\s+(?i:set)\b"
+    r"|\b(?:DELETE\s+FROM|delete\s+from|WHERE|ORDER\s+BY)\b|\b(?:where\s+\S+\s*(?:[=<>]|like\b|in\s*\()|order\s+by\b)"
+    r"|\b(?:DROP|drop|ALTER|alter|CREATE|create|TRUNCATE|truncate)\s+(?i:table|database|schema)\b"
+    r"|\b(?:CREATE|ALTER) USER"
+)
+SQL_CONDITION = r"(?i)\w\s*(?:[=<>]|\si?like\s|\sin\s*\()"
+MARKUP = r"<(?:/?[a-zA-Z][a-zA-Z0-9]*[\s>]|!DOCTYPE)"
+
+
+class Sign(NamedTuple):
+    """Code known by its shape. Where a value is the danger, the query captures it as `$VALUE`."""
+
+    cues: str
+    """Words, of which such code has at least one."""
+    query: Query
+    name: str = ""
+    """What to call it, if not by its own text."""
+    needs: str = ""
+    """Words, of which the file has at least one."""
+    is_clause: bool = False
+    """Clauses look alike, so one is known by the statement around it."""
+
+
+class Call(NamedTuple):
+    """A call known by what it calls, however that was imported."""
+
+    names: str
+    """`os.system` is that module's, `.execute` is anyone's, and `eval` is the built-in one."""
+    argument: int = 0
+    """Where the dangerous value is. It may also be passed as one of `keywords`."""
+    keywords: str = ""
+    literal: str = ""
+    """A pattern that the fixed part of that value has."""
+    when: str = ""
+    """A pattern that the call's text has."""
+    unless: str = ""
+    needs: str = ""
+    starts_program: bool = False
+    """Its arguments are a command's words, so the only dangerous one is the script after `sh -c`."""
+
+    @property
+    def cues(self) -> str:
+        return " ".join(name.rpartition(".")[2] for name in self.names.split())
+
+
+class Shield(NamedTuple):
+    """One shield in one language."""
+
+    fix: str
+    signs: tuple[Sign | Call, ...]
+
+
+def shield_for(facts: Facts, subject: str) -> Shield:
+    shield: Shield = facts.language.reader("shields").SHIELDS[subject] if facts.language else Shield("", ())
+    return shield
+
+
+def cued_signs(facts: Facts, subject: str, words: Set[str]) -> list[Sign | Call]:
+    """The signs that are worth a search in a part of the file with these words."""
+    return [
+        sign
+        for sign in shield_for(facts, subject).signs
+        if not words.isdisjoint(sign.cues.split())
+        and not (sign.needs and facts.derive(words_of).isdisjoint(sign.needs.split()))
+    ]
+
+
+def words_of(facts: Facts) -> Set[str]:
+    return words_in(facts.text)
+
+
+def words_in(text: str) -> Set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def node(kinds: str, text: str = "", **more: object) -> Query:
+    """A node of one of these kinds, whose text has a pattern."""
+    return {"any": [{"kind": kind} for kind in kinds.split()], **({"regex": text} if text else {}), **more}
+
+
+def field(name: str, text: str = "", **more: object) -> Query:
+    return {"field": name, **({"regex": text} if text else {}), **more}
+
+
+def having(*children: Query) -> list[Query]:
+    return [{"has": child} for child in children]
+
+
+def lacking(query: Query) -> Query:
+    return {"not": query}
+
+
+def only(statement: str) -> Query:
+    """A block with nothing in it but comments and statements that have this pattern."""
+    return lacking({"has": lacking({"regex": rf"^(?:[{{}};]|(?://|/\*|#)(?s:.*)|{statement});?$"})})
+
+
+def marked_print(kind: str, printer: str, branch: str) -> Sign:
+    """A print that its own text marks as temporary, and that no debugging flag guards."""
+    guard = node(branch, has=field("condition", "(?i)debug|verbose|trace"), stopBy="end")
+    marked = rf"""^(?:{printer})\(\s*f?["'`][^a-zA-Z"'`]*(?:DEBUG|DBG|HERE|XXX)(?:[^A-Za-z_]|$)"""
+    return Sign("DEBUG DBG HERE XXX", node(kind, marked, **lacking({"inside": guard})))

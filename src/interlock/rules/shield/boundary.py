@@ -1,0 +1,83 @@
+"""shield/boundary"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from interlock.languages.catalogue import LANGUAGES
+from interlock.model.globs import matches
+from interlock.rules.rule import Example, Fault, Rule
+
+if TYPE_CHECKING:
+    from interlock.codebase.tree import Tree
+    from interlock.languages.facts import Facts
+    from interlock.model.facts import Import
+    from interlock.policy.settings import Policy, Table
+
+
+def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+    for boundary in policy.boundaries:
+        if matches(facts.path, _inside(boundary)):
+            yield from _crossings(facts, tree, boundary)
+
+
+def _crossings(facts: "Facts", tree: "Tree", boundary: "Table") -> Iterator[Fault]:
+    """One for each forbidden module: a second name from the same module is no new dependency."""
+    from interlock.languages.search.dependencies import dependencies_of
+
+    inside, reported = _inside(boundary), set()
+    for imported in dependencies_of(facts):
+        target = _forbidden(imported, tree.resolve(facts.path, imported), inside, boundary["forbid"])
+        if target and target not in reported:
+            reported.add(target)
+            message = f"imports `{target}`, which `{', '.join(inside)}` may not depend on"
+            yield Fault(facts.path, imported.line, message, f"{inside} {target}", why=boundary.get("why", ""))
+
+
+def _forbidden(imported: "Import", files: list[str], inside: Sequence[str], forbid: Sequence[str]) -> str | None:
+    """The file or the package that the import may not name."""
+    if files and all(matches(file, inside) for file in files) and not matches(files[0], _narrower(forbid, inside)):
+        return None
+    # A bare name is a package or a top folder, and not any folder of that name.
+    globs = [entry if re.search(r"[/*]", entry) else re.sub(r"^!?", r"\g<0>/", entry) for entry in forbid]
+    if file := next((file for file in files if matches(file, globs)), None):
+        return file.rpartition("/")[0] if len(files) > 1 else file
+    module = imported.module.removeprefix("node:")
+    packages = [re.sub(r"^!?", r"\g<0>/", _as_path(entry.replace("node:", ""))) for entry in forbid]
+    is_named = not module.startswith(".") and matches(_as_path(f"{module}.{imported.name}"), packages)
+    return module if is_named else None
+
+
+def _narrower(forbid: Sequence[str], inside: Sequence[str]) -> list[str]:
+    """Where `app/domain/**` may not import `app/**`, its own files are not meant."""
+    return [entry for entry in forbid if not any(matches(glob.rstrip("/*"), [entry]) for glob in inside)]
+
+
+def _as_path(name: str) -> str:
+    return re.sub(r"\.|::", "/", name).replace("-", "_").rstrip("/")
+
+
+def _inside(boundary: "Table") -> Sequence[str]:
+    globs: str | Sequence[str] = boundary["from"]
+    return [globs] if isinstance(globs, str) else globs
+
+
+RULE = Rule(
+    id="shield/boundary",
+    summary="an import that a `[[boundary]]` forbids",
+    why="The policy keeps these parts of the project apart.",
+    fix="Have the caller pass in what this code needs, or move the code to the side that may import it.",
+    demand="import nothing across the policy's boundaries",
+    finds=(
+        "An import, in a file that `from` matches, of a file or a package that `forbid` matches. Imports are resolved, "
+        "so relative paths, aliases, re-exports, `require`, `import()` and a full name used with no import all count. "
+        "A file that moves inside a boundary is judged as new."
+    ),
+    cannot_see="A dependency through a third module, or on a name that is worked out at run time.",
+    example=Example(
+        {"interlock.toml": '[[boundary]]\nfrom = "app/domain/**"\nforbid = ["flask"]\n'},
+        {"app/domain/order.py": "from flask import request\n"},
+    ),
+    languages=tuple(language.name for language in LANGUAGES),
+    scan=_scan,
+)

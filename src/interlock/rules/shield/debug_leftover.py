@@ -1,0 +1,20 @@
+"""shield/debug-leftover"""
+
+from interlock.rules.rule import Example, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
+
+RULE = Rule(
+    id="shield/debug-leftover",
+    summary="a breakpoint or a debugging print left in",
+    why="It stops the program, or litters its output, for everyone else.",
+    fix="Remove it.",
+    demand="leave no breakpoints or debug prints",
+    finds=(
+        "`breakpoint()`, `set_trace()`, `debugger`, `dbg!`, `runtime.Breakpoint()`, `spew.Dump`, "
+        "`Thread.dumpStack()`, and a print whose text starts with `DEBUG` or `HERE` and that no flag guards."
+    ),
+    cannot_see="Whether an ordinary `print` or `console.log` is meant to stay. A shield of your own can say that.",
+    example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),
+    languages=EVERY_LANGUAGE,
+    scan=scan_for_signs("debug-leftover", "{} is left over from debugging", in_tests=True),
+)

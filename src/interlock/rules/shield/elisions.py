@@ -1,0 +1,119 @@
+"""For `shield/placeholder`: a note that stands where lines were lost."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from interlock.languages.facts import Facts
+from interlock.model.text import plural, shorten
+from interlock.rules.rule import Fault
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change, FileChange
+
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc", ".diff", ".patch", ".snap")
+_COMMENT = r"^\s*(?:\{?/\*|//|#|<!--|--|;)"
+_OLD = r"(?:rest|remainder) of|remaining|existing|previous|original|other|same|unchanged|more"
+_CODE = (
+    r"code|file|class|module|function|method|implementation|logic|body|component|import|route|handler|field|test|case"
+    r"|config\w*|setting|content|propert|helper|endpoint|style|definition|step|job|service|struct|impl|validation"
+)
+_KEPT = (
+    r"unchanged|(?:remains?|stays?|is|are) (?:the same|as (?:is|before))|as before|omitted|(?:goes? )?here$|untouched"
+)
+_DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
+_WORDED = (
+    rf"^(?:the |all |keep |your )?(?:{_OLD})\b(?: \w+){{0,3}} (?:{_CODE})\w*(?:$|(?: \w+){{0,3}} ?\(?(?:{_KEPT}))"
+    rf"|^(?:the )?(?:rest|remainder|everything else)(?: \w+){{0,4}} (?:{_KEPT})|for brevity|^(?:same as before|unchanged)$"
+    rf"|^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$|^keep (?:the )?(?:existing|rest)\b(?: \w+){{0,3}}$|^\.\.\.$"
+    r"|^(?:todo|fixme)\W+(?:re-?)?implement"
+)
+
+
+def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
+    new = file.latest
+    for line, note in () if new.path.endswith(_PROSE) else _new_notes(change, file):
+        is_plain = re.search(_DOTTED, note) is not None
+        lost, written = _loss_at(change, file, line)
+        shown = shorten(new.line_at(line), 60)
+        if lost > (0 if is_plain else written):
+            yield Fault(new.path, line, f"`{shown}` stands in place of {plural(lost, 'line')} of code", note)
+        elif is_plain and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
+            yield Fault(new.path, line, f"`{shown}` stands for code that is not there", note, only_warns=True)
+
+
+def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:
+    """The added comments that speak of code left out, and the added statements that fail in its place."""
+    new, fresh = file.latest, change.derive(_fresh_lines)
+    added = {number for number in file.added_lines() if new.line_at(number).strip() in fresh}
+    for line, text in _comments(new):
+        note = " ".join(text.lower().replace("…", "...").split()).strip("/*#<!->;{}()[] ")
+        note = note if note.endswith("...") else note.rstrip(".")
+        if line in added and len(note) < 120 and re.search(f"{_DOTTED}|{_WORDED}", note):
+            yield line, note
+    if new.language and file.old and not change.new.is_test(new.path):
+        from interlock.languages.search.stubs import unwritten_branches
+
+        yield from ((match.line, match.text) for match in unwritten_branches(new) if match.line in added)
+
+
+def _comments(facts: Facts) -> Iterator[tuple[int, str]]:
+    if facts.language is None:
+        yield from ((number, line) for number, line in enumerate(facts.lines, 1) if re.match(_COMMENT, line))
+        return
+    from interlock.languages.search.matches import comments_in
+
+    comments = comments_in(facts)
+    lines = {comment.line for comment in comments}
+    for comment in comments:
+        # In a paragraph, or in documentation, such words are part of an explanation.
+        is_in_paragraph = {comment.line - 1, comment.line + 1} <= lines or comment.text.startswith(("///", "//!"))
+        if not is_in_paragraph:
+            yield comment.line, comment.text
+
+
+def _loss_at(change: "Change", file: "FileChange", line: int) -> tuple[int, int]:
+    """How many lines of code the change lost at this place, and how many it wrote there."""
+    if file.old is None:
+        return 0, 0
+    gone = change.derive(_gone_lines)
+    for before, first, last, written in file.latest.derive(_hunks, file.old):
+        if first <= line <= last:
+            is_code = _is_code(file.latest.line_at(line))
+            return sum(text in gone for text in before), written - is_code
+    return 0, 0
+
+
+def _hunks(new: Facts, old: Facts) -> list[tuple[list[str], int, int, int]]:
+    """Each run of old code that changed: its lines, the new lines between its neighbours, and how many are code."""
+    from difflib import SequenceMatcher
+
+    before = [line.strip() for line in old.lines if _is_code(line)]
+    numbers = [number for number, line in enumerate(new.lines, 1) if _is_code(line)]
+    edges = [0, *numbers, len(new.lines) + 1]
+    matcher = SequenceMatcher(None, before, [new.line_at(number).strip() for number in numbers])
+    return [
+        (before[old_start:old_end], edges[start], edges[end + 1], end - start)
+        for action, old_start, old_end, start, end in matcher.get_opcodes()
+        if action in ("replace", "delete")
+    ]
+
+
+def _is_code(line: str) -> bool:
+    return re.search(r"\w", line) is not None and not re.match(rf"{_COMMENT}(?!\[|include)|\s*\* ", line)
+
+
+def _balance(change: "Change") -> Counter[str]:
+    """How many more of each line the change leaves than it found. A line that only moved counts nothing."""
+    balance = Counter(line.strip() for facts in change.new_files() for line in facts.lines)
+    balance.subtract(line.strip() for facts in change.old_files() for line in facts.lines)
+    return balance
+
+
+def _fresh_lines(change: "Change") -> set[str]:
+    return set(+change.derive(_balance))
+
+
+def _gone_lines(change: "Change") -> set[str]:
+    return set(-change.derive(_balance))

@@ -1,0 +1,53 @@
+"""What the shields share: from a match to a fault that stays old through later edits."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.search.matches import Match
+from interlock.languages.search.sightings import injections, is_test_code, sightings
+from interlock.languages.search.signs import shield_for
+from interlock.model.text import shorten
+from interlock.rules.rule import Fault
+
+if TYPE_CHECKING:
+    from interlock.codebase.tree import Tree
+    from interlock.languages.facts import Facts
+    from interlock.policy.settings import Policy
+    from interlock.rules.rule import Scan
+
+EVERY_LANGUAGE = tuple(language.name for language in LANGUAGES)
+
+
+def fault_at(match: Match, subject: str, message: str, key: str, alias: str = "") -> Fault:
+    """It is old if its key was anywhere in the change, or if its function had one with the same alias."""
+    fix = shield_for(match.facts, subject).fix
+    return Fault(match.facts.path, match.line, message, key, match.column, fix, alias=f"{match.owner}: {alias}")
+
+
+def scan_for_signs(subject: str, message: str, *, in_tests: bool = False) -> "Scan":
+    """A scan for which each sign in the language's table is a fault. `{}` in the message is the sign's name."""
+
+    def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+        for match, *_ in sightings(facts, subject) if in_tests or not tree.is_test(facts.path) else ():
+            if in_tests or not is_test_code(match):
+                yield fault_at(match, subject, message.format(match.name), match.words)
+
+    return scan
+
+
+def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], object] = lambda _: False) -> "Scan":
+    """A scan for which a sign is a fault only if outside input reaches it. The message has `{input}` and `{sink}`."""
+
+    def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+        for match, value in () if tree.is_test(facts.path) else injections(facts, subject):
+            inputs = [text for text in dict.fromkeys(value.inputs) if not is_trusted(text)]
+            if inputs and not is_test_code(match):
+                literal = re.sub(r"""[\s"'\\]|%s|\{\w*\}""", "", value.literal).replace("_", "")
+                said = message.format(
+                    input=" and ".join(f"`{shorten(text, 40)}`" for text in inputs[:2]), sink=match.name
+                )
+                yield fault_at(match, subject, said, f"{len(inputs)} in {literal or match.words}", str(len(inputs)))
+
+    return scan

@@ -1,0 +1,97 @@
+"""shield/float-money"""
+
+import re
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
+
+from interlock.languages.search.floats import floats_in
+from interlock.languages.search.matches import Match, definitions_around
+from interlock.languages.search.sightings import is_test_code
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
+from interlock.rules.shield.screen import MONEY_WORDS
+
+if TYPE_CHECKING:
+    from interlock.codebase.tree import Tree
+    from interlock.languages.facts import Facts
+    from interlock.policy.settings import Policy
+
+
+def _vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# A name is about its last word, once these are set aside: `price_with_tax`, `amount_due`.
+_PREPOSITIONS = _vocabulary("per with without of in before after for at to by from incl excl including excluding")
+_QUALIFIERS = _vocabulary(
+    "f float double value val due paid owed net gross min max limit sum raw remaining available outstanding charged"
+    " refunded delta list jpy inr cad aud chf"
+)
+_OTHER_QUANTITIES = _vocabulary(
+    "rate ratio factor percent percentage pct fraction multiplier probability score weight time second sec ms milli"
+    " minute byte load white color colour blur scroll zoom rotation noise fade blend lerp mix opacity brightness"
+    " contrast saturation damage heal rain rainfall water ml gram path edge node move movement heuristic cpu memory"
+    " io query plan compute class audio stereo channel energy mass pitch g h"
+)
+# `total` is money only in the company of these, or of a word for money.
+_COMMERCE = _vocabulary("order invoice cart basket bill billing checkout receipt purchase sale grand ledger")
+_MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
+
+
+def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+    money = {_singular(word.lower()) for word in policy.option(RULE.id, "words")}
+    lowered = facts.text.lower()
+    if tree.is_test(facts.path) or not any(word in lowered for word in money):
+        return
+    for match, value in floats_in(facts):
+        if (word := _money_in(match, value, money)) and not is_test_code(match):
+            message = f"`{match.name}` holds money in a binary float"
+            yield fault_at(match, "float-money", message, " ".join(_words(match.name)), word)
+
+
+def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
+    """The word that makes this name one for money."""
+    words = _words(match.name)
+    subject = words[: next((place for place, word in enumerate(words) if place and word in _PREPOSITIONS), len(words))]
+    head = next((word for word in reversed(subject) if word not in _QUALIFIERS), "")
+    owners = {word for owner in definitions_around(match.facts, match.node) for word in _words(owner.name)}
+    if not head:  # the `value` of a `Price`
+        return next((word for word in _words(match.owner)[-1:] if word in money and "value" in words), None)
+    if head not in money or _OTHER_QUANTITIES.intersection(words if head == "amount" else subject):
+        return None
+    if head == "total":
+        company = {*words, *owners, *_words(value)} - {"total"}
+        return head if company & (money | _COMMERCE) else None
+    return None if words in (["amount"], ["cost"], ["balance"]) and owners & (_MEASURES | _OTHER_QUANTITIES) else head
+
+
+def _words(name: str) -> list[str]:
+    return [_singular(word.lower()) for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return f"{word[:-3]}y"
+    return word[:-2] if word.endswith("xes") else word[:-1] if re.fullmatch(r"..+[^s]s", word) else word
+
+
+RULE: Rule = Rule(
+    id="shield/float-money",
+    summary="money held in a floating-point number",
+    why="A binary float cannot hold 0.10, so sums drift by cents.",
+    fix="Use a decimal type, or whole cents in an integer.",
+    demand="never hold money in a float",
+    finds=(
+        "A field, variable, parameter, result or column whose name ends in one of `words` and whose declared type or "
+        "value is a float. `unit_price`, `amountDue` and `amount_f64` count; `tax_rate`, `total_seconds` and "
+        "`blur_amount` do not. `total` counts only beside a word of trade, as in `Order.total`."
+    ),
+    cannot_see=(
+        "A float behind an alias or an inferred type. In TypeScript `number` alone is not evidence, since it is also "
+        "the integer type: a fraction, `parseFloat` or a float column is. Test code is left out."
+    ),
+    example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
+    languages=EVERY_LANGUAGE,
+    options={"words": MONEY_WORDS},
+    scan=_scan,
+)

@@ -1,0 +1,32 @@
+"""shield/sql-injection"""
+
+import re
+
+from interlock.rules.rule import Example, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+
+
+def _names_part_of_the_schema(expression: str) -> object:
+    """An object's own `table` cannot be bound, and was set by the program."""
+    own_field = r"(?:self|this|cls|[a-z]|model|meta)\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?"
+    return re.fullmatch(own_field, expression)
+
+
+RULE = Rule(
+    id="shield/sql-injection",
+    summary="a value pasted into the text of a query",
+    why="Whoever controls the value controls the query.",
+    fix="Pass the value as a bound parameter.",
+    demand="bind SQL values, never format them in",
+    finds=(
+        "SQL that is put together by interpolation, `+`, a format call or a builder, from a value that is not a "
+        "constant, and is then run. The value is followed through the variables of one function. Bound parameters, "
+        "tagged templates, rows of `?`, numbers, quoted values and names checked against a list all pass."
+    ),
+    cannot_see="A query that is built in one function and run in another. Test code is left out.",
+    example=Example(
+        {}, {"users.py": 'def find(db, name):\n    db.execute(f"SELECT * FROM users WHERE name = {name}")\n'}
+    ),
+    languages=EVERY_LANGUAGE,
+    scan=scan_for_input("sql-injection", "the SQL given to {sink} is built from {input}", _names_part_of_the_schema),
+)

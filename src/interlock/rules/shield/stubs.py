@@ -1,0 +1,93 @@
+"""For `shield/placeholder`: a function that no longer does anything, or does nothing yet."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from interlock.languages.facts import Facts
+from interlock.rules.rule import Fault
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change, FileChange
+    from interlock.languages.definitions import Definition
+    from interlock.languages.search.stubs import Stub
+
+_UNFINISHED = r"(?i)\b(?:todo|fixme|stub(?:bed)?|placeholder|unimplemented|not (?:yet )?implemented|implement (?:me|this|later))\b"
+
+
+def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
+    new = file.latest
+    if new.language is None:
+        return
+    from interlock.languages.search.stubs import has_body, stub_in
+
+    for function in (each for namesakes in new.derive(_functions).values() for each in namesakes):
+        if (file.old and function.text in file.old.derive(_texts)) or not (stub := stub_in(new, function)):
+            continue
+        name, before = function.qualified_name, file.old and _former_self(function, file.old, new)
+        line = _line_of(stub) or function.line
+        if file.old and before and has_body(before) and not stub_in(file.old, before):
+            if _is_a_loss(stub, before) and before.body not in change.derive(_new_bodies):
+                yield Fault(new.path, line, f"`{name}` worked, and is now a stub", name)
+        elif not before and _is_admitted(stub) and not change.new.is_test(new.path):
+            if function.name not in change.derive(_old_names):
+                yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
+
+
+def _is_admitted(stub: "Stub") -> bool:
+    return any(re.search(_UNFINISHED, match.text) for match in (*stub.comments, stub.statement) if match)
+
+
+def _is_a_loss(stub: "Stub", before: "Definition") -> bool:
+    """A body that was emptied or made to fail on purpose says why. One that returns a constant may be right."""
+    if _is_admitted(stub):
+        return True
+    statement = stub.statement.text if stub.statement else ""
+    if stub.fails:
+        return re.search("[\"']", statement) is None
+    is_explained = any(comment.text not in before.text for comment in stub.comments)
+    return statement in ("", "pass", "...") and not is_explained and "return" in before.body[:-1]
+
+
+def _line_of(stub: "Stub") -> int | None:
+    notes = [comment for comment in stub.comments if re.search(_UNFINISHED, comment.text)]
+    places = [stub.statement, *notes] if stub.fails else [*notes, stub.statement]
+    return next((match.line for match in places if match), None)
+
+
+def _former_self(function: "Definition", old: Facts, new: Facts) -> "Definition | None":
+    """Overloads share a name, so they are told apart by their parameters."""
+    before, now = (facts.derive(_functions).get(function.qualified_name, []) for facts in (old, new))
+    if len(before) == len(now):
+        return before[now.index(function)]
+    return next((each for each in before if each.signature.parameters == function.signature.parameters), None)
+
+
+def _functions(facts: Facts) -> "dict[str, list[Definition]]":
+    functions = defaultdict(list)
+    for definition in facts.definitions:
+        if definition.kind == "function" and definition.name:
+            functions[definition.qualified_name].append(definition)
+    return functions
+
+
+def _texts(facts: Facts) -> set[str]:
+    return {definition.text for definition in facts.definitions if definition.kind == "function"}
+
+
+def _new_bodies(change: "Change") -> set[tuple[str, ...]]:
+    """The bodies that the change wrote, so that one that moved is not taken for lost."""
+    return {
+        definition.body
+        for file in change.files
+        for definition in (file.new.definitions if file.new else ())
+        if definition.kind == "function" and not (file.old and definition.text in file.old.derive(_texts))
+    }
+
+
+def _old_names(change: "Change") -> set[str]:
+    """The stubs that were there already, wherever they are now."""
+    from interlock.languages.search.stubs import stub_in
+
+    return {each.name for facts in change.old_files() for each in facts.definitions if stub_in(facts, each)}

@@ -1,0 +1,54 @@
+"""shield/suppression"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from interlock.languages.search.matches import comments_in
+from interlock.languages.search.sightings import sightings
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
+from interlock.rules.shield.screen import SUPPRESSION_CUES
+
+if TYPE_CHECKING:
+    from interlock.codebase.tree import Tree
+    from interlock.languages.facts import Facts
+    from interlock.policy.settings import Policy
+
+# Each counts only at the start of a comment, as its tool reads it, and only if it names no check.
+_BLANKET = (
+    r"(?:#|//+|/\*+)\s*("
+    r"(?:(?:flake8|ruff):\s*)?(?i:noqa)\b(?!\s*:\s*\w)|(?:type|pyright|ty):\s*ignore\b(?!\s*\[)|mypy:\s*ignore-errors"
+    r"|pylint:\s*(?:skip-file|disable(?:-next)?\s*=\s*all\b)|#?nosec\b(?![\s:]*[A-Z]\d)"
+    r"|@ts-(?:ignore|nocheck)\b|(?:(?:es|ox)lint-disable|tslint:disable|deno-lint-ignore)(?:-next-line|-line|-file)?"
+    r"(?=\s*(?:$|\*/|--))|biome-ignore(?:-all)? lint(?=:)"
+    r"|nolint(?::all\b|\b(?!:))|NOSONAR\b|NOPMD\b(?![\s-]*\w)|CHECKSTYLE:OFF\b(?![\s:]*\w))"
+)
+
+
+def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+    found = [(match, "".join(match.text.split())) for match, *_ in sightings(facts, "suppression")]
+    lowered = facts.text.lower()
+    for comment in comments_in(facts) if any(cue in lowered for cue in SUPPRESSION_CUES) else ():
+        found += [(comment, directive[1]) for directive in re.finditer(_BLANKET, comment.text)]
+    for match, directive in found:
+        beside = facts.line_at(match.line)[: match.column - 1].strip() or facts.line_at(match.line + 1)
+        key = " ".join([directive, *re.findall(r"\w+", beside)])
+        yield fault_at(match, "suppression", f"`{directive}` silences every check, not one", key, directive)
+
+
+RULE = Rule(
+    id="shield/suppression",
+    summary="a linter or type checker silenced wholesale",
+    why="It hides today's error, and every later one in the same place.",
+    fix="Mend what the tool reports, or name the one check.",
+    demand="no blanket noqa, ts-ignore or nolint",
+    finds=(
+        "A suppression that names no check: a bare `noqa`, `type: ignore`, `eslint-disable` or `nolint`, `@ts-ignore`, "
+        '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")` and their like. One that names its check passes.'
+    ),
+    cannot_see="A check that is switched off in a linter's settings. `protect` can guard those files.",
+    example=Example({}, {"ages.py": "def age(text: str) -> int:\n    return text  # type: ignore\n"}),
+    languages=EVERY_LANGUAGE,
+    scan=_scan,
+)

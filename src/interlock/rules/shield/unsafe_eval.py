@@ -1,0 +1,21 @@
+"""shield/unsafe-eval"""
+
+from interlock.rules.rule import Example, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+
+RULE = Rule(
+    id="shield/unsafe-eval",
+    summary="outside data run as code",
+    why="Whoever supplies the data can run anything that the program can.",
+    fix="Parse it as data.",
+    demand="never eval or unpickle outside data",
+    finds=(
+        "A value that is not a constant given to `eval`, `exec`, `new Function`, Node's `vm`, a script engine or an "
+        "embedded interpreter, or to a reader that builds arbitrary objects: pickle, marshal, YAML without the safe "
+        "loader, `ObjectInputStream`. A method that is only named `eval` passes, and so does a file at a fixed path."
+    ),
+    cannot_see="Whether the caller's data can be trusted. Test code is left out.",
+    example=Example({}, {"calc.py": 'def calculate(request):\n    return eval(request.args["sum"])\n'}),
+    languages=EVERY_LANGUAGE,
+    scan=scan_for_input("unsafe-eval", "{sink} can run code from {input}"),
+)

@@ -1,0 +1,29 @@
+"""shield/unsafe-html"""
+
+import re
+
+from interlock.rules.rule import Example, Rule
+from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+
+
+def _is_markup_already(expression: str) -> object:
+    """Markup read back from the page, or named as cleaned."""
+    return re.search(r"\.(?:inner|outer)HTML$|(?:^|\.)(?:safe|sanitized|sanitised|escaped)(?:[A-Z_]\w*)?$", expression)
+
+
+RULE = Rule(
+    id="shield/unsafe-html",
+    summary="a value written into a page as markup",
+    why="A `<script>` in the value runs in every reader's browser.",
+    fix="Write it as text, or escape it.",
+    demand="escape values that go into HTML",
+    finds=(
+        "A value that is not a constant given to `innerHTML`, `dangerouslySetInnerHTML`, `mark_safe`, `Markup`, "
+        "`template.HTML`, `PreEscaped` and their like, or pasted between tags in a response. Literals, numbers and "
+        "values that went through an escaping or sanitising call pass."
+    ),
+    cannot_see="Template files (`|safe`, `v-html`), and escaping done by a caller. Test code is left out.",
+    example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
+    languages=EVERY_LANGUAGE,
+    scan=scan_for_input("unsafe-html", "{sink} takes {input} as HTML, unescaped", _is_markup_already),
+)
