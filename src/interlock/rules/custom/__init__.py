@@ -1,9 +1,11 @@
-"""The policy's own shields."""
+"""The policy's own shields. Those that are scripts are run by `gates`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from interlock.policy.settings import Policy
+from interlock.rules.custom.matching import rule_of
+from interlock.rules.custom.shield import shields_of
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -11,4 +13,9 @@ if TYPE_CHECKING:
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable["Rule"]:
-    return ()
+    shields = [shield for shield in shields_of(policy) if not shield.command]
+    if policy.shield_dirs:
+        from interlock.rules.custom.folders import shields_for_change
+
+        shields += shields_for_change(change, policy)
+    return (rule_of(shield) for shield in shields if policy.level(shield.id, shield.level) != "off")

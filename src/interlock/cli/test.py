@@ -1,0 +1,63 @@
+"""Try each of the policy's own shields on its `blocks` and `allows` examples. Scripts are run.
+
+A miss is a `blocks` example that passes, and a false alarm an `allows` example that does not.
+Exit status: 0 all is well, 1 a miss or a false alarm, 2 a shield that cannot fire.
+
+examples:
+  interlock test                            try them all
+  interlock replay --rule custom/no-print   then see what one would have stopped"""
+
+import argparse
+import sys
+
+from interlock.cli.report import Pen
+from interlock.cli.terminal import add_format, print_json
+from interlock.gates.examples import Problem, Trial, try_shields
+from interlock.model.secrets import mask
+from interlock.model.text import plural, printable, shorten
+from interlock.repo.repository import Repository
+
+_EXIT_STATUS = {"pass": 0, "block": 1, "error": 2}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_format(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    trials = try_shields(Repository.here())
+    kinds = {problem.kind for trial in trials for problem in trial.problems}
+    verdict = "error" if "cannot fire" in kinds else "block" if kinds else "pass"
+    if arguments.format == "json":
+        shields = [trial._asdict() | {"problems": list(map(_as_json, trial.problems))} for trial in trials]
+        print_json({"verdict": verdict, "shields": shields})
+    else:
+        _print_trials(trials, verdict)
+    return _EXIT_STATUS[verdict]
+
+
+def _as_json(problem: Problem) -> dict[str, str]:
+    return problem._asdict() | {"text": mask(problem.text)}
+
+
+def _print_trials(trials: list[Trial], verdict: str) -> None:
+    pen = Pen(sys.stdout)
+    for trial in trials:
+        mark = pen("block", "FAIL") if trial.problems else pen("pass", "ok  ")
+        examples = plural(trial.examples, "example") if trial.examples else "no examples"
+        print(mark, printable(trial.rule), pen("dim", f"({trial.source}, {examples})"))
+        for problem in trial.problems:
+            print(f"     {pen('bold', f'{problem.kind}:')} {printable(shorten(mask(problem.text), 240))}")
+            if problem.hint:
+                print(f"     hint: {printable(problem.hint)}")
+    failed = sum(bool(trial.problems) for trial in trials)
+    summary = (
+        f"Failed: {failed} of {plural(len(trials), 'shield')}."
+        if failed
+        else f"Passed: {plural(len(trials), 'shield')}."
+    )
+    print(
+        pen(verdict, summary)
+        if trials
+        else "The policy has no shields of its own. docs/shields.md shows how to add one."
+    )

@@ -1,0 +1,71 @@
+"""Tries the project's own shields on their examples."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from interlock.codebase.tree import Tree
+from interlock.gates.policies import policy_of
+from interlock.gates.scripts import run_script
+from interlock.model.errors import InterlockError
+from interlock.model.globs import matches
+from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+from interlock.rules.custom.folders import shields_in
+from interlock.rules.custom.matching import Matcher, check_shield, is_in_language
+from interlock.rules.custom.shield import Shield, shields_of
+
+
+class Problem(NamedTuple):
+    kind: Literal["miss", "false alarm", "cannot fire"]
+    text: str
+    """The example, or the reason."""
+    hint: str = ""
+
+
+class Trial(NamedTuple):
+    rule: str
+    source: str
+    examples: int
+    problems: list[Problem]
+
+
+def try_shields(repository: Repository) -> list[Trial]:
+    tree = Tree(Disk(repository.git))
+    policy, paths = policy_of(tree.snapshot), tree.paths()
+    trials = []
+    for shield in (*shields_of(policy), *shields_in(tree, policy)):
+        problems = list(_problems(shield, policy, paths, repository.root))
+        trials.append(Trial(shield.id, shield.source, len(shield.blocks + shield.allows), problems))
+    sources = [[each["from"]] if isinstance(each["from"], str) else each["from"] for each in policy.boundaries]
+    if idle := [problem for globs in sources for problem in _idle_globs(globs, paths)]:
+        trials.append(Trial("shield/boundary", POLICY_FILE, 0, idle))
+    return trials
+
+
+def _problems(shield: Shield, policy: Policy, paths: list[str], root: str) -> Iterator[Problem]:
+    try:
+        blocks = _judge_of(shield, root)
+        yield from (Problem("miss", example) for example in shield.blocks if not blocks(example))
+        yield from (Problem("false alarm", example) for example in shield.allows if blocks(example))
+    except InterlockError as error:
+        yield Problem("cannot fire", error.message, error.hint)
+        return
+    readable = [path for path in paths if is_in_language(shield, path) and shield.covers(path, policy)]
+    yield from _idle_globs(list(shield.paths), readable, shield.language)
+
+
+def _judge_of(shield: Shield, root: str) -> Callable[[str], bool]:
+    def script_blocks(example: str) -> bool:
+        objection = run_script(shield, example.rstrip("\n") + "\n", root)
+        return objection is not None and not objection.only_warns
+
+    check_shield(shield)
+    return script_blocks if shield.command else Matcher(shield).finds_example
+
+
+def _idle_globs(globs: list[str], paths: list[str], language: str = "") -> Iterator[Problem]:
+    for glob in globs:
+        if not glob.startswith("!") and not any(matches(path, [glob]) for path in paths):
+            noun = f"{language} file".lstrip()
+            yield Problem("cannot fire", f"`{glob}` matches no {noun}", "A glob starts at the repository's root.")

@@ -1,0 +1,127 @@
+"""A project's own ast-grep rule. ast-grep loads some rules that can never match, so each is tried here first."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from interlock.languages.facts import Facts
+from interlock.languages.limits import why_unreadable
+from interlock.languages.nodes import Node, parse
+from interlock.languages.search.matches import Match, search
+from interlock.model.errors import InterlockError
+from interlock.model.text import did_you_mean, shorten
+
+_RELATIONS = ("inside", "has", "precedes", "follows")
+_KEYS = (*_RELATIONS, "pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches")
+_VARIABLE = r"\$+(?:[A-Z_][A-Z0-9_]*)?"
+# Some grammars read a statement as such only inside a function.
+_FRAMES = {
+    "go": ("func f() {{\n{}\n}}",),
+    "rust": ("fn f() {{\n{}\n}}",),
+    "dart": ("void f() {{\n{};\n}}",),
+    "css": ("a {{\n{}\n}}",),
+    **dict.fromkeys(("c", "cpp"), ("void f() {{\n{};\n}}",)),
+    **dict.fromkeys(("java", "csharp"), ("class C {{ void f() {{\n{};\n}} }}", "class C {{\n{}\n}}")),
+}
+
+
+class OwnQuery:
+    def __init__(self, grammar: str, settings: Mapping[str, Any], examples: "tuple[str, ...]" = ()) -> None:
+        """`settings` has `rule` and what goes with it. Raises if it cannot fire, which finding an example disproves."""
+        self._grammar = grammar
+        self._doubted: list[str] = []
+        named = {key: settings[key] for key in ("constraints", "utils") if isinstance(settings.get(key), dict)}
+        prepared = {key: {name: self._prepared(rule) for name, rule in rules.items()} for key, rules in named.items()}
+        self._settings = {**settings, **prepared}
+        self._rule = self._prepared(self._settings.pop("rule"))
+        _run(parse("", grammar), self._rule, self._settings)
+        if self._doubted and not any(map(self.finds_example, examples)):
+            raise InterlockError(
+                f"`{shorten(self._doubted[0])}` does not parse as {grammar}",
+                "Write one whole expression or statement, or a `pattern` table with `context` and `selector`.",
+            )
+
+    def find(self, facts: Facts) -> list[Match]:
+        root = facts.root if facts.grammar == self._grammar else facts.derive(_parsed_as, self._grammar)
+        return [Match(facts, node) for node in _run(root, self._rule, self._settings)]
+
+    def finds_example(self, text: str) -> bool:
+        """An example may be a bare statement. What matches the first line of a frame is the frame."""
+        root = parse(text, self._grammar)
+        if _run(root, self._rule, self._settings):
+            return True
+        framed = [] if _is_clean(root) else [tree for tree in _framed(text, self._grammar) if _is_clean(tree)]
+        return any(node.range().start.line for tree in framed for node in _run(tree, self._rule, self._settings))
+
+    def _prepared(self, rule: Any, more_keys: "tuple[str, ...]" = ()) -> Any:
+        """The rule with each of its patterns tried. What is not a table is left for ast-grep to refuse."""
+        if isinstance(rule, list):
+            return [self._prepared(each) for each in rule]
+        if not isinstance(rule, dict):
+            return rule
+        for key in rule.keys() - {*_KEYS, *more_keys}:
+            raise InterlockError(f"ast-grep has no key `{key}` there", did_you_mean(str(key), (*_KEYS, *more_keys)))
+        return {key: self._prepared_value(key, value) for key, value in rule.items()}
+
+    def _prepared_value(self, key: str, value: Any) -> Any:
+        if key == "pattern" and isinstance(value, str):
+            working = _working_pattern(value, self._grammar)
+            self._doubted += [] if working else [value]
+            return working or value
+        if key in _RELATIONS:
+            return self._prepared(value, ("stopBy", "field"))
+        return self._prepared(value) if key in ("all", "any", "not", "stopBy") else value
+
+
+def _working_pattern(pattern: str, grammar: str) -> "str | dict[str, str] | None":
+    """The pattern, or the same in a function where only that matches code of its own shape. None if it is not code."""
+    for sample in _samples(pattern):
+        for tree in filter(_is_clean, _readings(sample, grammar)):
+            if _run(tree, {"pattern": pattern}, {}):
+                return pattern
+    for frame in _FRAMES.get(grammar, ()):
+        sample = next(_samples(pattern)).strip()
+        tree = parse(frame.format(sample), grammar)
+        nodes = [node for node in search(tree, {"pattern": "$ANY"}) if node.text() == sample]
+        if nodes and _is_clean(tree):
+            in_context = {"context": frame.format(pattern), "selector": str(nodes[-1].kind())}
+            if _run(tree, {"pattern": in_context}, {}):
+                return in_context
+    return pattern if any(_is_clean(parse(sample, grammar)) for sample in _samples(pattern)) else None
+
+
+def _samples(pattern: str) -> Iterator[str]:
+    """Code that the pattern should match. A variable stands for a name, for nothing, or for a string."""
+    for one, several in (("x", "x"), ("x", ""), ("x", "x;"), ('"x"', "")):
+        yield re.sub(_VARIABLE, one, re.sub(r"\$\$\$[A-Z0-9_]*", several, pattern))
+    head, mark, tail = pattern.rpartition("$")
+    yield re.sub(_VARIABLE, "x", head) + re.sub(_VARIABLE, '"x"', mark + tail)
+
+
+def _readings(text: str, grammar: str) -> Iterator[Node]:
+    """In a frame first, since that is where real code has it."""
+    framed = [tree for tree in _framed(text, grammar) if _is_clean(tree)]
+    yield from framed or [parse(text, grammar), parse(f"{text};", grammar)]
+
+
+def _framed(text: str, grammar: str) -> list[Node]:
+    return [parse(frame.format(text), grammar) for frame in _FRAMES.get(grammar, ())]
+
+
+def _is_clean(root: Node) -> bool:
+    return root.find(kind="ERROR") is None
+
+
+def _parsed_as(facts: Facts, grammar: str) -> Node:
+    if reason := why_unreadable(facts.data, facts.text, is_code=True):
+        raise InterlockError(f"{facts.path} cannot be read: {reason}", "Split it, or `exclude` it.")
+    return parse(facts.text, grammar)
+
+
+def _run(root: Node, rule: Any, settings: Mapping[str, Any]) -> list[Node]:
+    try:
+        return search(root, rule, **settings)
+    except Exception as error:  # ast-grep has no exception of its own
+        causes = re.split(r"\n\s+\d+: |Caused by:", str(error).partition("Stack backtrace")[0])
+        hint = "Rules are described at https://ast-grep.github.io/reference/rule.html"
+        raise InterlockError(f"ast-grep refuses it: {shorten(causes[-1], 200)}", hint) from error

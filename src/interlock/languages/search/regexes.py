@@ -1,0 +1,57 @@
+"""Runs a project's own regular expression, which may backtrack without end."""
+
+import re
+import signal
+import sys
+
+from interlock.model.errors import InterlockError
+
+SECONDS = 1
+_START_UP_SECONDS = 1
+_SEARCH = (
+    "import json, re, sys; pattern, text = json.load(sys.stdin); "
+    "json.dump([match.span() for match in re.finditer(pattern, text, re.MULTILINE)], sys.stdout)"
+)
+
+
+def check_regex(pattern: str) -> None:
+    try:
+        matches_nothing = re.compile(pattern, re.MULTILINE).match("")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InterlockError(f"its regex is not valid: {error}", "It is read by Python's `re`.") from error
+    if matches_nothing:
+        raise InterlockError("its regex matches empty text, and so every file", "Require at least one character.")
+
+
+def spans_of(pattern: str, text: str) -> list[tuple[int, int]]:
+    """Raises `TimeoutError`. Only a signal interrupts `re`, and only the main thread gets signals."""
+    try:
+        previous = signal.signal(signal.SIGVTALRM, _interrupt)
+    except (ValueError, AttributeError):  # another thread, or Windows
+        return _spans_in_a_process(pattern, text)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)  # processor time, so that a busy machine is no failure
+        return [match.span() for match in re.finditer(pattern, text, re.MULTILINE)]
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def _interrupt(*_: object) -> None:
+    raise TimeoutError
+
+
+def _spans_in_a_process(pattern: str, text: str) -> list[tuple[int, int]]:
+    import json
+    import subprocess
+
+    command, request = [sys.executable, "-I", "-S", "-c", _SEARCH], json.dumps([pattern, text]).encode()
+    try:
+        done = subprocess.run(
+            command, input=request, capture_output=True, check=True, timeout=SECONDS + _START_UP_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise TimeoutError from error
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise InterlockError("could not start Python to run its regex", f"Check that {sys.executable} runs.") from error
+    return [(start, end) for start, end in json.loads(done.stdout)]

@@ -1,0 +1,108 @@
+"""Makes a rule of a shield that is a query or a regular expression."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from interlock.languages.facts import Facts
+from interlock.languages.search.grammars import endings_of, require_grammar
+from interlock.model.errors import InterlockError
+from interlock.model.text import shorten
+from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.rules.custom.shield import Shield
+from interlock.rules.rule import Fault, Rule
+
+if TYPE_CHECKING:
+    from interlock.codebase.tree import Tree
+    from interlock.languages.search.matches import Match
+    from interlock.languages.search.queries import OwnQuery
+
+
+def rule_of(shield: Shield) -> Rule:
+    """One that cannot fire becomes a rule that says so, on every change."""
+    try:
+        return shield.as_rule()._replace(scan=Matcher(shield).scan)
+    except InterlockError as error:
+        failure = shield.cannot_fire(error)
+        return shield.as_rule()._replace(compare=lambda change, policy: [failure])
+
+
+def check_shield(shield: Shield) -> None:
+    """Raises for what can be wrong with a shield of any kind."""
+    if shield.flaw:
+        raise shield.flaw
+    if shield.language:
+        require_grammar(shield.language)
+
+
+def is_in_language(shield: Shield, path: str) -> bool:
+    return not shield.language or any(path.endswith(endings_of(grammar)) for grammar in _grammars(shield))
+
+
+class Matcher:
+    def __init__(self, shield: Shield) -> None:
+        """Raises if the shield cannot fire."""
+        check_shield(shield)
+        self._shield = shield
+        self._queries: dict[str, OwnQuery] = {}
+        if shield.query:
+            self._queries = _queries(shield)
+        else:
+            from interlock.languages.search.regexes import check_regex
+
+            check_regex(shield.regex)
+
+    def scan(self, facts: Facts, tree: "Tree", policy: Policy) -> Iterator[Fault]:
+        if not (self._shield.covers(facts.path, policy) and is_in_language(self._shield, facts.path)):
+            return
+        if self._shield.regex:
+            yield from self._regex_faults(facts)
+        for grammar, query in self._queries.items():
+            if facts.path.endswith(endings_of(grammar)):
+                yield from map(self._query_fault, query.find(facts))
+
+    def finds_example(self, text: str) -> bool:
+        if self._shield.regex:
+            return any(self._regex_faults(Facts("an example", text.encode())))
+        return any(query.finds_example(text) for query in self._queries.values())
+
+    def _query_fault(self, match: "Match") -> Fault:
+        def filled(text: str) -> str:
+            return re.sub(r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(match.captured(name[1]) or name[0]), text)
+
+        message = filled(self._shield.message) or f"{match.name} is not allowed here"
+        return Fault(match.facts.path, match.line, message, match.words, match.column, filled(self._shield.fix))
+
+    def _regex_faults(self, facts: Facts) -> Iterator[Fault]:
+        from interlock.languages.search.regexes import SECONDS, spans_of
+
+        try:
+            spans = spans_of(self._shield.regex, facts.text)
+        except TimeoutError as error:
+            hint = "Look for a repeat inside a repeat, such as `(a+)+`."
+            raise InterlockError(f"its regex ran for over {SECONDS} second on {facts.path}", hint) from error
+        line, position = 1, 0
+        for start, end in spans:
+            line, position = line + facts.text.count("\n", position, start), start
+            found = " ".join((facts.text[start:end] or facts.line_at(line)).split())
+            message = self._shield.message or "this text is not allowed here"
+            yield Fault(facts.path, line, message, found, start - facts.text.rfind("\n", 0, start))
+
+
+def _grammars(shield: Shield) -> list[str]:
+    """ast-grep's own rules keep `.tsx` apart from TypeScript. Someone who writes a `[[shield]]` means both."""
+    grammars = [require_grammar(shield.language)] if shield.language else []
+    return [*grammars, "tsx"] if grammars == ["typescript"] and shield.source == POLICY_FILE else grammars
+
+
+def _queries(shield: Shield) -> "dict[str, OwnQuery]":
+    from interlock.languages.search.queries import OwnQuery
+
+    queries = {}
+    for grammar in _grammars(shield):
+        try:
+            queries[grammar] = OwnQuery(grammar, shield.query, shield.blocks)
+        except InterlockError:
+            if not queries:  # otherwise it is about syntax that `.tsx` does not have, such as `<T>value`
+                raise
+    return queries
