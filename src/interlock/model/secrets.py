@@ -159,7 +159,8 @@ def _evidence_of_password(value: str) -> Evidence:
     classes = sum(bool(re.search(members, value)) for members in ("[a-z]", "[A-Z]", r"\d", r"[^\w./:-]"))
     if _is_random(value) or (_has_digit(value) and len(value) >= 8 and classes >= 3):
         return "random"
-    return "weak" if _has_digit(value) and classes >= 2 else "example"
+    is_a_name = len(re.findall(r"[-_./:]", value)) > 1  # of a stored secret, or of a version
+    return "weak" if _has_digit(value) and classes >= 2 and not is_a_name else "example"
 
 
 def _is_random(value: str) -> bool:

@@ -8,9 +8,10 @@ SYNTAX = Syntax(
     strings={"string": "", "template_string": "template_substitution"},
     sequences=frozenset(("array", "spread_element")),
     made_of={
-        **dict.fromkeys(("parenthesized_expression", "await_expression", "object", "jsx_expression"), ("*",)),
+        **dict.fromkeys(("parenthesized_expression", "await_expression", "object", "return_statement"), ("*",)),
         **dict.fromkeys(("as_expression", "satisfies_expression", "non_null_expression"), (0,)),
         **dict.fromkeys(("unary_expression", "update_expression", "arrow_function", "function_expression"), ()),
+        "statement_block": (-1,),
         "pair": ("value",),
         "subscript_expression": ("object",),
         "ternary_expression": ("consequence", "alternative"),

@@ -28,8 +28,8 @@ class Binding(NamedTuple):
 
     @property
     def name(self) -> str:
-        """`x` for `self.x` too."""
-        return self.target.text().rpartition(".")[2].removeprefix("mut ").strip("&*#\"' ")
+        """`x` for `self.x` and `x[0]` too."""
+        return self.target.text().partition("[")[0].rpartition(".")[2].removeprefix("mut ").strip("&*#\"' ")
 
 
 def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
@@ -37,10 +37,10 @@ def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
         slots = table[str(node.kind())]
         targets, values = _spread(pick(node, slots.name)), _spread(pick(node, slots.value))
         declared = " ".join(part.text() for part in pick(node, slots.type))
-        appends = any(child.kind() == "+=" for child in node.children())
+        adds = any(child.kind() == "+=" for child in node.children())
         paired = len(targets) == len(values)
         for target, value in zip_longest(targets, values if paired else ()):
-            yield Binding(node, target, [value] if value else values, declared, appends)
+            yield Binding(node, target, [value] if value else values, declared, adds or "[" in target.text())
 
 
 def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") -> tuple[list[Binding], bool]:
@@ -55,14 +55,14 @@ def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") 
 
 
 def _bindings_by_scope(facts: Facts) -> "dict[tuple[Definition | None, str], list[Binding]]":
-    index = defaultdict(list)
+    index: dict[tuple[Definition | None, str], list[Binding]] = defaultdict(list)
     bindings = [*bindings_in(facts, syntax_of(facts).assignments), *_appends(facts)]
     for binding in sorted(bindings, key=lambda binding: start_of(binding.node)):
         is_field = binding.target.text().startswith(("self.", "this.", "cls."))
         if is_field or "." not in binding.target.text():
             functions = [] if is_field else functions_around(facts, binding.node)
             # A callback that appends to a name, appends to the name in the function around it.
-            for scope in functions[: None if binding.appends else 1] or [None]:
+            for scope in functions[: None if binding.appends else 1] or (None,):
                 index[scope, binding.name].append(binding)
     return index
 

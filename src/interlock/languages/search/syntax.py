@@ -47,7 +47,7 @@ class Syntax(NamedTuple):
     plain_type: str = "(?!)"
     """A pattern for the types that the compiler keeps free of text."""
     alias: tuple[str, str] | None = None
-    """A cue, and a pattern with the groups `alias` and `target`, for a function that is wrapped and renamed."""
+    """A cue, and a pattern with the groups `alias` and `target`, for a name that is made from an import."""
     test_code: Query | None = None
     """Tests that live in a source file."""
 

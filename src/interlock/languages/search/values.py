@@ -23,6 +23,7 @@ _HARMLESS_CALL = (
     r"|size|length|count|range|tofixed|uuid\d?|randomuuid|now|time|getpid|isoformat|strftime|toisostring|hexdigest"
     r"|identifier|literal|dumps|clean|esc|xss|render_to_string|render_template|renderto\w+|include_str|stringify)$"
 )
+_HARMLESS_MODULE = r"escape|^(?:shlex|ammonia|math|uuid)$"
 # These hand on their receiver and their arguments. What any other call returns is unknown.
 _PASSES_TEXT = (
     "format formatted sprintf sprint fprintf fprint write writeln substitute join concat append add str string text sql"
@@ -44,7 +45,7 @@ _CHECKED = (
 
 class Value:
     def __init__(self, facts: Facts, node: Node, use: Node) -> None:
-        """`use` is the place in the file's own tree from which names are looked up."""
+        """`use` is where names are looked up for a node that is not in the file's own tree: a macro's argument."""
         self._facts = facts
         self._syntax = syntax_of(facts)
         self._followed: set[tuple[int, str]] = set()
@@ -60,6 +61,7 @@ class Value:
 
     def _follow(self, node: Node, use: Node) -> None:
         kind, syntax = str(node.kind()), self._syntax
+        use = node if node.ancestors()[-1] == self._facts.root else use
         if kind in syntax.strings:
             self._follow_string(node, use)
         elif kind in _NAMES:
@@ -125,7 +127,12 @@ class Value:
         name, arguments = call.name.lower(), call.arguments
         receiver = [call.receiver] if call.receiver and not self._is_module(call.receiver.text()) else []
         is_tagged = call.holder is not None and call.holder.kind() in self._syntax.strings
-        if is_tagged or (re.search(_HARMLESS_CALL, name) and "path." not in call.node.text()[:12]):
+        module = call.receiver.text().lower() if call.receiver and not receiver else ""
+        if (
+            is_tagged
+            or re.search(_HARMLESS_MODULE, module)
+            or (re.search(_HARMLESS_CALL, name) and "path" not in module)
+        ):
             return
         if name == "map" and receiver and arguments and (body := arguments[0].field("body")):
             self._follow_mapping(receiver[0], arguments[0], body, use)
@@ -171,7 +178,7 @@ class Value:
             if parameter and not is_certain and not re.fullmatch(self._syntax.plain_type, parameter.type):
                 self._add_input(name)
             if is_certain or parameter or not all(binding.appends for binding in bindings):
-                self._follow_bindings(found, "" if parameter else name)
+                self._follow_bindings(found, "")
                 return
         found = [*bindings_at(self._facts, name, use, None)[0], *found]
         if not re.fullmatch(_CONSTANT_NAME, name):

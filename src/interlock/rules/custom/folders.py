@@ -23,7 +23,7 @@ _KEYS: dict[str, type] = {
     **dict.fromkeys(("files", "ignores"), list),
     **dict.fromkeys(("fix", "rewriters", "labels", "metadata"), object),  # none of these bears on what is found
 }
-_SHAPES = {str: "text", dict: "a mapping", list: "a list"}
+_SHAPES: dict[type, str] = {str: "text", dict: "a mapping", list: "a list"}
 _MOST_NODES = 20_000  # a few aliases can make a short file stand for billions
 
 

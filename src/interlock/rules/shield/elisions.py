@@ -19,15 +19,13 @@ _CODE = (
     r"code|file|class|module|function|method|implementation|logic|body|component|import|route|handler|field|test|case"
     r"|config\w*|setting|content|propert|helper|endpoint|style|definition|step|job|service|struct|impl|validation"
 )
-_KEPT = (
-    r"unchanged|(?:remains?|stays?|is|are) (?:the same|as (?:is|before))|as before|omitted|(?:goes? )?here$|untouched"
-)
+_KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as before|omitted|(?:goes? )?here$"
 _DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
 _WORDED = (
     rf"^(?:the |all |keep |your )?(?:{_OLD})\b(?: \w+){{0,3}} (?:{_CODE})\w*(?:$|(?: \w+){{0,3}} ?\(?(?:{_KEPT}))"
     rf"|^(?:the )?(?:rest|remainder|everything else)(?: \w+){{0,4}} (?:{_KEPT})|for brevity|^(?:same as before|unchanged)$"
-    rf"|^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$|^keep (?:the )?(?:existing|rest)\b(?: \w+){{0,3}}$|^\.\.\.$"
-    r"|^(?:todo|fixme)\W+(?:re-?)?implement"
+    rf"|^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$|^keep (?:the )?(?:existing|rest)\b(?: \w+){{0,3}}$"
+    r"|^\.\.\.$|^(?:todo|fixme)\W+(?:re-?)?implement"
 )
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from interlock.policy.settings import Policy
 
 _PROSE = (".md", ".mdx", ".rst", ".adoc", ".po", ".html")
+_LONGEST_NAME = 24  # in source code, a shorter value with no quotes is a variable
 _SAMPLE_NAMES = ("example", "sample", "template", "fixture", ".dist")
 
 
@@ -22,7 +23,8 @@ def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
     for secret in find_secrets(text):
         line += text.count("\n", position, secret.start)
         position = secret.start
-        is_expression = secret.is_bare and facts.language is not None and secret.evidence != "random"
+        value = text[secret.start : secret.end]
+        is_expression = secret.is_bare and facts.language is not None and ("." in value or len(value) < _LONGEST_NAME)
         if secret.evidence == "example" or is_expression or (secret.evidence == "weak" and may_be_made_up):
             continue
         is_certain = secret.evidence == "issued" or (secret.evidence == "random" and not may_be_made_up)

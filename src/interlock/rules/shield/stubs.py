@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
     from interlock.languages.search.stubs import Stub
 
-_UNFINISHED = r"(?i)\b(?:todo|fixme|stub(?:bed)?|placeholder|unimplemented|not (?:yet )?implemented|implement (?:me|this|later))\b"
+_UNFINISHED = (
+    r"(?i)\b(?:todo|fixme|stub(?:bed)?|placeholder|(?:un|not (?:yet )?)implemented"
+    r"|implement (?:me|this|later))\b"
+)
 
 
 def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
-    new = file.latest
+    new, is_test = file.latest, change.new.is_test(file.path)
     if new.language is None:
         return
     from interlock.languages.search.stubs import has_body, stub_in
@@ -28,26 +31,24 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
         name, before = function.qualified_name, file.old and _former_self(function, file.old, new)
         line = _line_of(stub) or function.line
         if file.old and before and has_body(before) and not stub_in(file.old, before):
-            if _is_a_loss(stub, before) and before.body not in change.derive(_new_bodies):
+            is_lost = _is_admitted(stub) or (not is_test and _is_unexplained(stub, before))
+            if is_lost and before.body not in change.derive(_new_bodies):
                 yield Fault(new.path, line, f"`{name}` worked, and is now a stub", name)
-        elif not before and _is_admitted(stub) and not change.new.is_test(new.path):
-            if function.name not in change.derive(_old_names):
-                yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
+        elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_names):
+            yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
 
 
 def _is_admitted(stub: "Stub") -> bool:
     return any(re.search(_UNFINISHED, match.text) for match in (*stub.comments, stub.statement) if match)
 
 
-def _is_a_loss(stub: "Stub", before: "Definition") -> bool:
+def _is_unexplained(stub: "Stub", before: "Definition") -> bool:
     """A body that was emptied or made to fail on purpose says why. One that returns a constant may be right."""
-    if _is_admitted(stub):
-        return True
     statement = stub.statement.text if stub.statement else ""
     if stub.fails:
         return re.search("[\"']", statement) is None
-    is_explained = any(comment.text not in before.text for comment in stub.comments)
-    return statement in ("", "pass", "...") and not is_explained and "return" in before.body[:-1]
+    is_gutted = statement in ("pass", "...") or (not statement and "return" in before.body)
+    return is_gutted and all(comment.text in before.text for comment in stub.comments)
 
 
 def _line_of(stub: "Stub") -> int | None:

@@ -45,7 +45,8 @@ RULE = Rule(
     demand="no blanket noqa, ts-ignore or nolint",
     finds=(
         "A suppression that names no check: a bare `noqa`, `type: ignore`, `eslint-disable` or `nolint`, `@ts-ignore`, "
-        '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")` and their like. One that names its check passes.'
+        '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")` and their like. '
+        "One that names its check passes."
     ),
     cannot_see="A check that is switched off in a linter's settings. `protect` can guard those files.",
     example=Example({}, {"ages.py": "def age(text: str) -> int:\n    return text  # type: ignore\n"}),
