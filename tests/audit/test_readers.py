@@ -76,6 +76,20 @@ def test_codex_tells_a_servers_failure_in_an_event_of_its_own(tmp_path, outcome,
     assert rules(audit_of(tmp_path, rollout("a", *lines))) == expected
 
 
+def test_codex_calls_inside_a_script_are_judged_and_the_script_is_charged(tmp_path):
+    answer = {"content": [{"type": "text", "text": "401 Unauthorized"}]}
+    inner = {"type": "McpToolCall", "id": "exec-1", "server": "index", "tool": "find", "result": answer}
+    lines = [
+        codex("response_item", type="custom_tool_call", name="exec", input="text(await tools.find())", call_id="c"),
+        codex("event_msg", type="item_completed", item=inner),
+        codex("event_msg", type="item_completed", item={"type": "CommandExecution", "id": "exec-2", "command": ["ls"]}),
+        codex("response_item", type="custom_tool_call_output", call_id="c", output="x" * 400),
+    ]
+    report = audit_of(tmp_path, rollout("a", *lines, counter(1000), counter(2200)))
+    assert ([finding.tool for finding in report.findings], report.calls) == (["mcp__index__find"], 2)
+    assert [source for source in report.by_source() if source.startswith("tool")] == ["tool: exec"]
+
+
 def test_gemini_document_with_thoughts_added_to_output(tmp_path):
     message = {"id": "1", "type": "gemini", "model": "gemini-2.5-pro", "content": "Done."}
     message["tokens"] = {"input": 100, "cached": 60, "output": 7, "thoughts": 30}

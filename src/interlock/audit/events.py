@@ -77,7 +77,7 @@ class Request:
 
 @dataclass(slots=True)
 class Call:
-    """A tool answered, and its answer joined the context."""
+    """A tool answered."""
 
     thread: Thread
     place: Place
@@ -87,6 +87,7 @@ class Call:
     result: str
     failed: bool
     directory: str = ""  # where the agent was working
+    scripted: bool = False  # made by a script of the model's, so only what that script printed joined the context
 
 
 Event = Text | Compaction | Request | Call

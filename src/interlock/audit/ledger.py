@@ -87,6 +87,8 @@ class Ledger:
         if isinstance(event, Request):
             self._open(event, window)
             return
+        if isinstance(event, Call) and event.scripted:
+            return
         change = Text(event.thread, output_of(event.tool), len(event.result)) if isinstance(event, Call) else event
         if window.current:
             window.after.append(change)

@@ -8,7 +8,7 @@ function slidersFor(run) {
   const misses = run.cached ? run.breaks.length : run.turns - 1;
   return [
     ["rules", "R: a long rule prompt, tokens", 8000, 50000],
-    ["contract", "C: the contract, tokens", 400, 5000],
+    ["contract", "C: the contract, tokens", 250, 5000],
     ["turns", "N: turns", run.turns, 200, 1],
     ["changes", "B: turns on which the prefix changes", misses, Math.max(200, 2 * run.turns)],
     ["opening", "P: the opening prompt, tokens", run.opening, 100000],

@@ -1,6 +1,5 @@
 """Codex: a rollout with running token totals, which a fork opens with a copy of its parent's."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -18,6 +17,7 @@ from interlock.audit.events import (
     Thread,
     output_of,
 )
+from interlock.audit.readers.codex_results import reports_failure, scripted_call, unwrap
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, increase, text_of, time_of
 from interlock.trace.usage import Usage
 
@@ -25,8 +25,6 @@ KINDS = ("session_meta", "turn_context", "response_item", "event_msg", "token_us
 BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")
 TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 INJECTED = ("<environment_context>", "<user_instructions>", "<recommended_plugins>", "# AGENTS.md")
-OUTPUT_HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script \w+).*\n(?:.+\n){0,5}?Output:\n*")
-FAILURE_IN_HEADER = re.compile(r"(?:exited with code|Exit code:) -?[1-9]|Script failed")
 
 
 def lineage(record: Record) -> tuple[str, str]:
@@ -49,7 +47,8 @@ class CodexReader:
         self._started: datetime | None = None
         self._first_own_ordinal = 0
         self._total: Usage | None = None
-        self._itemised = False
+        self._itemised = self._scripted = False
+        self._reply_ended = False
         self._calls: dict[str, Record] = {}
         self._failed: set[str] = set()
         self._reply: list[Event] = []  # usage follows the reply and even its results, which it did not read
@@ -66,10 +65,12 @@ class CodexReader:
             yield from self._item(record, place)
         elif kind == "token_usage_record":
             yield from self._itemised_usage(record, place)
-        elif kind == "event_msg" and payload.get("type") == "token_count":
-            yield from self._running_total(record, place)
-        elif kind in ("event_msg", "turn_context"):
-            self._note(payload, is_context=kind == "turn_context")
+        elif kind == "event_msg":
+            yield from self._event(record, place)
+        elif kind == "turn_context":
+            self._model = str(payload.get("model") or self._model)
+            self._directory = str(payload.get("cwd") or self._directory)
+            self._turn = str(payload.get("turn_id") or "")
         elif kind == "compacted":
             yield from self.finish()
             yield Compaction(self._thread)
@@ -93,13 +94,19 @@ class CodexReader:
         self._first_own_ordinal = count(meta, "subagent_history_start_ordinal")
         yield Text(self._thread, SYSTEM, len(text_of(meta.get("base_instructions") or meta.get("instructions"))))
 
-    def _note(self, payload: Record, *, is_context: bool) -> None:
-        if is_context:
-            self._model = str(payload.get("model") or self._model)
-            self._directory = str(payload.get("cwd") or self._directory)
-        if is_context or payload.get("type") == "task_started":
+    def _event(self, record: Record, place: Place) -> Iterator[Event]:
+        payload = record["payload"]
+        item = payload.get("item") or payload
+        if payload.get("type") == "token_count":
+            yield from self._running_total(record, place)
+        elif payload.get("type") == "task_started":
             self._turn = str(payload.get("turn_id") or "")
-        elif _reports_failure(item := payload.get("item") or payload):
+        elif payload.get("type") == "item_completed" and (call := scripted_call(item)):
+            self._scripted = True
+            if not self._is_inherited(record):
+                key = self._thread.session, str(item["id"])
+                yield Call(self._thread, place, key, *call, reports_failure(item), self._directory, scripted=True)
+        elif reports_failure(item):
             self._failed.add(str(item.get("call_id") or item.get("id")))
 
     def _is_inherited(self, record: Record) -> bool:
@@ -142,29 +149,36 @@ class CodexReader:
 
     def _item(self, record: Record, place: Place) -> Iterator[Event]:
         item = record["payload"]
-        kind = item["type"]
-        if kind.endswith("_output"):
-            if call := self._calls.pop(item.get("call_id"), None):
-                self._reply.append(self._answered(call, record, place))
-        elif kind.endswith("_call") or kind == "reasoning" or item.get("role") == "assistant":
-            if self._reply and isinstance(self._reply[-1], Call):  # a new reply, so the last one's usage is not coming
-                yield from self.finish()
-            if "call_id" in item:
-                self._calls[item["call_id"]] = item
-            said = item.get("content") or item.get("arguments") or item.get("input")
-            self._reply.append(Text(self._thread, HISTORY, len(text_of(said))))
+        if item["type"].endswith("_call") or item["type"] == "reasoning" or item.get("role") == "assistant":
+            yield from self._said(item)
             return
+        self._reply_ended = True
+        if self._reply:
+            self._reply.append(self._heard(record, place))
         else:
-            text = text_of(item.get("content"))
-            injected = item.get("role") in ("developer", "system") or text.startswith(INJECTED)
-            self._reply.append(Text(self._thread, SYSTEM if injected else TASK, len(text)))
-        if len(self._reply) == 1:
+            yield self._heard(record, place)
+
+    def _said(self, item: Record) -> Iterator[Event]:
+        if self._reply_ended:  # so the last reply's usage is not coming
             yield from self.finish()
+        self._reply_ended = False
+        if "call_id" in item:
+            self._calls[item["call_id"]] = item
+        text = text_of(item.get("content") or item.get("arguments") or item.get("input"))
+        self._reply.append(Text(self._thread, HISTORY, len(text)))
+
+    def _heard(self, record: Record, place: Place) -> Event:
+        item = record["payload"]
+        if call := self._calls.pop(item.get("call_id"), None):
+            return self._answered(call, record, place)
+        text = text_of(item.get("content"))
+        injected = item.get("role") in ("developer", "system") or text.startswith(INJECTED)
+        return Text(self._thread, SYSTEM if injected else TASK, len(text))
 
     def _answered(self, call: Record, record: Record, place: Place) -> Event:
         tool = "__".join(str(call[part]).strip("_") for part in ("namespace", "name") if call.get(part)) or call["type"]
-        result, failed = _unwrap(record["payload"].get("output", record["payload"].get("tools")))
-        if self._is_inherited(record):
+        result, failed = unwrap(record["payload"].get("output", record["payload"].get("tools")))
+        if self._is_inherited(record) or (tool == "exec" and self._scripted):  # its calls are judged elsewhere
             return Text(self._thread, output_of(tool), len(result))
         arguments = arguments_of(call.get("arguments") or call.get("input") or call.get("action"))
         key, failed = (self._thread.session, call["call_id"]), failed or call["call_id"] in self._failed
@@ -179,30 +193,3 @@ def _usage(usage: Record) -> Usage:
         cache_write=count(usage, "cache_write_input_tokens"),
         output=count(usage, "output_tokens"),
     )
-
-
-def _reports_failure(item: Record) -> bool:
-    result = item.get("result")
-    if isinstance(result, dict) and ("Err" in result or result.get("Ok", result).get("isError")):
-        return True
-    return item.get("status") == "failed" or item.get("success") is False
-
-
-def _unwrap(output: object) -> tuple[str, bool]:
-    """What a tool printed and whether it failed, without the envelope that Codex puts around a command."""
-    if isinstance(output, dict) and "content" in output:
-        return text_of(output["content"]), output.get("success") is False
-    text = text_of(output)
-    if header := OUTPUT_HEADER.match(text):
-        return _server_text(text[header.end() :]), bool(FAILURE_IN_HEADER.search(header.group()))
-    if text.startswith('{"output":') and "metadata" in (envelope := arguments_of(text)):
-        return text_of(envelope["output"]), bool(envelope["metadata"].get("exit_code"))
-    return _server_text(text), False
-
-
-def _server_text(text: str) -> str:
-    """An MCP server's parts arrive as JSON inside the string."""
-    try:
-        return text_of(json.loads(text)) if text.startswith(('[{"type":', '[{"text":')) else text
-    except ValueError:
-        return text
