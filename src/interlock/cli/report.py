@@ -26,7 +26,7 @@ def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
     pen = Pen(stream)
     for finding, following in zip(verdict.findings, (*verdict.findings[1:], None), strict=False):
         advised_next = following is not None and (following.fix, following.why) == (finding.fix, finding.why)
-        print(*_finding_lines(finding, pen, advise=not advised_next), sep="\n", file=stream)
+        print(*finding_lines(finding, pen, advise=not advised_next), sep="\n", file=stream)
     for approval in verdict.approved:
         note = f"approved: {approval.path} {approval.rule} [{approval.id}] {approval.finding} ({approval.reason})"
         print(pen("dim", note), file=stream)
@@ -46,7 +46,7 @@ def summary(verdict: Verdict) -> str:
     return f"{headline}: {detail}." if detail else f"{headline}."
 
 
-def _finding_lines(finding: Finding, pen: Pen, *, advise: bool) -> list[str]:
+def finding_lines(finding: Finding, pen: Pen, *, advise: bool = True) -> list[str]:
     place = f"{finding.path}:{finding.line}:{finding.column}".replace("\n", "\\n") if finding.path else "command"
     level = pen(finding.level, f"{finding.level} {finding.rule}")
     lines = [f"{pen('bold', place)}: {level} {pen('dim', f'[{finding.id}]')}"]

@@ -44,8 +44,7 @@ def in_use(plan: Plan) -> list[str]:
 
 def wire(plan: Plan, host: str, path: Path, stop_seconds: int) -> None:
     if host == "opencode":
-        plugin = resources.files("interlock.install").joinpath("opencode.js").read_text()
-        plan.write(path, plugin.replace("HOOK_COMMAND", json.dumps(hook_command(host))))
+        plan.write(path, plugin_text())
         return
     before = _read(plan, path)
     settings = {"version": 1} | before if host in ("copilot", "cursor") else dict(before)
@@ -72,13 +71,22 @@ def unwire(plan: Plan, host: str, path: Path) -> None:
     _write(plan, path, None if settings.keys() <= {"version"} else settings)
 
 
+def plugin_text() -> str:
+    plugin = resources.files("interlock.install").joinpath("opencode.js").read_text()
+    return plugin.replace("HOOK_COMMAND", json.dumps(hook_command("opencode")))
+
+
+def in_hosts_unit(host: str, seconds: float) -> int:
+    return int(seconds * 1000 if host == "gemini" else seconds)
+
+
 def _entry(host: str, matcher: str, seconds: int) -> Settings:
     command = hook_command(host)
     if host == "copilot":
         return {"type": "command", "bash": command, "timeoutSec": seconds}
     if host == "cursor":
         return {"command": command, "timeout": seconds}
-    hook = {"type": "command", "command": command, "timeout": seconds * 1000 if host == "gemini" else seconds}
+    hook = {"type": "command", "command": command, "timeout": in_hosts_unit(host, seconds)}
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}  # Copilot rejects an empty matcher
 
 

@@ -1,0 +1,138 @@
+"""Proves that each gate fires, by sending a known-bad change through its real command in a scratch repository."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from interlock.gates.policies import policy_of
+from interlock.gates.process import run_command
+from interlock.gates.wired import has_commit_gate, has_host, hooks_folder
+from interlock.hosts.event import Shell, Write
+from interlock.install import agents, probes
+from interlock.model.errors import InterlockError
+from interlock.model.text import decode, shorten
+from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
+from interlock.policy.wiring import GIT_HOOK, PROGRAM_SETTING, WIRING, hook_command
+from interlock.repo.git import Git, detached_environment
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+
+_TEST = "tests/test_total.py"
+_KEPT = "def test_one():\n    assert sum([1]) == 1\n"
+_WHOLE = _KEPT + "\n\ndef test_two():\n    assert max([1, 2]) == 2\n"
+_SECONDS = 60
+_REINSTALL = "Run: interlock init"
+
+
+@dataclass(frozen=True)
+class Result:
+    host: str
+    gate: str
+    fault: str = ""
+    remedy: str = ""
+
+
+def examine(repository: Repository) -> Iterator[Result]:
+    seconds_for_checks = 0.0
+    try:
+        seconds_for_checks = policy_of(Disk(repository.git)).seconds_for_checks
+        yield Result("policy", "loads")
+    except InterlockError as error:
+        yield Result("policy", "loads", error.message, error.hint)
+    with TemporaryDirectory(prefix="interlock-doctor-") as folder:
+        scratch = _Scratch(Path(folder).resolve(), repository)
+        yield _commit_gate(repository, scratch)
+        for host in WIRING:
+            if has_host(repository, host):
+                yield from _host_gates(repository, host, scratch, seconds_for_checks)
+
+
+class _Scratch:
+    def __init__(self, root: Path, real: Repository) -> None:
+        self.root = root
+        self.git = Git(str(root))
+        self.git.output("init", "--quiet", "--template=")
+        if program := real.setting(PROGRAM_SETTING):
+            self.git.output("config", PROGRAM_SETTING, program)
+        (root / _TEST).parent.mkdir()
+        self.write(_WHOLE)
+        self.git.output("add", "--force", _TEST)
+        identity = ("-c", "user.name=interlock", "-c", "user.email=interlock@localhost")
+        commit = self.git.text(*identity, "commit-tree", "--no-gpg-sign", "-m", "scratch", self.git.text("write-tree"))
+        self.git.output("-c", "core.hooksPath=/dev/null", "update-ref", "HEAD", commit)
+
+    def write(self, text: str) -> None:
+        (self.root / _TEST).write_text(text)
+
+    def run(self, command: str | list[str], stdin: str = "") -> tuple[int, str]:
+        environment = detached_environment() | {"CLAUDE_PROJECT_DIR": str(self.root), "INTERLOCK_DOCTOR": "1"}
+        outcome = run_command(command, cwd=self.root, timeout=_SECONDS, environment=environment, stdin=stdin)
+        return outcome.status, outcome.stdout + outcome.stderr
+
+
+def _commit_gate(repository: Repository, scratch: _Scratch) -> Result:
+    hook = Path(hooks_folder(repository), GIT_HOOK)
+    if not has_commit_gate(repository):
+        return Result("git", "commit", f"git runs {hook}, which is missing, not executable or not ours", _REINSTALL)
+    scratch.write(_KEPT)
+    scratch.git.output("add", "--force", _TEST)
+    (scratch.root / ".git/message").write_text("scratch\n")
+    status, said = scratch.run(["sh", "-c", '"$0" .git/message message', str(hook)])
+    scratch.write(_WHOLE)
+    scratch.git.output("add", "--force", _TEST)
+    return _result("git", "commit", bool(status) and "tests/deleted" in said, said)
+
+
+def _host_gates(repository: Repository, host: str, scratch: _Scratch, seconds_for_checks: float) -> Iterator[Result]:
+    wiring, disk = WIRING[host], Disk(repository.git)
+    texts = {path: decode(disk.read(path) or b"") for path in (wiring.shared, wiring.personal)}
+    hooks = [hook for text in texts.values() for hook in our_hooks(text, host)]
+    if fault := _fault_in_settings(host, texts, hooks, seconds_for_checks):
+        yield fault
+        return
+
+    def send(kind: str, tool: Shell | Write | None = None) -> str:
+        name = probes.tool_call(host, tool)[0] if tool else ""
+        wired = [hook.command for hook in hooks if hook.event == probes.event_name(host, kind) and _matches(hook, name)]
+        payload = json.dumps(probes.payload(host, kind, str(scratch.root), tool, session=host))
+        commands = wired[:1] if wiring.events else [hook_command(host)]
+        return "".join(scratch.run(command, payload)[1] for command in commands)
+
+    scratch.write(_WHOLE)
+    answers = {"write": send("before", Write(_TEST, _KEPT)), "command": send("before", Shell("git commit --no-verify"))}
+    send("before", Shell("python tidy.py"))
+    scratch.write(_KEPT)
+    answers |= {"after": send("after", Shell("python tidy.py")), "stop": send("stop")}
+    for gate, said in answers.items():
+        yield _result(host, gate, ("shell/bypass" if gate == "command" else "tests/deleted") in said, said)
+
+
+def _fault_in_settings(host: str, texts: dict[str, str], hooks: list[Hook], seconds_for_checks: float) -> Result | None:
+    wiring = WIRING[host]
+    if off := [path for path, text in texts.items() if switches_hooks_off(text)]:
+        return Result(host, "all", f"{off[0]} switches hooks off", "Take that setting out.")
+    if not wiring.events and texts[wiring.shared] != agents.plugin_text():
+        return Result(host, "all", f"{wiring.shared} is not the plugin that this release writes", _REINSTALL)
+    if missing := [event for event in wiring.events if event not in {hook.event for hook in hooks}]:
+        return Result(host, "all", f"no hook for {', '.join(missing)} can be read from {wiring.shared}", _REINSTALL)
+    timeouts = [hook.timeout or math.inf for hook in hooks if hook.event == wiring.stop]
+    if any(timeout < agents.in_hosts_unit(host, seconds_for_checks) for timeout in timeouts):
+        return Result(host, "stop", "its timeout is too short for the policy's checks", _REINSTALL)
+    return None
+
+
+def _matches(hook: Hook, tool: str) -> bool:
+    try:
+        return hook.matcher in ("", "*") or not tool or re.fullmatch(hook.matcher, tool) is not None
+    except re.error:
+        return False
+
+
+def _result(host: str, gate: str, fired: bool, said: str) -> Result:
+    if fired:
+        return Result(host, gate)
+    return Result(host, gate, f"a known-bad change passed. It said: {shorten(said, 200) or 'nothing'}", _REINSTALL)
