@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.shop import FILES, Agent
 from tests.support import Project, clean_environment
 
 
@@ -20,3 +21,15 @@ def environment(tmp_path_factory, monkeypatch):
 def project(tmp_path, environment):
     """An empty git repository with no commit yet."""
     return Project.create(tmp_path.resolve() / "project", environment)
+
+
+@pytest.fixture
+def shop(project):
+    """A repository with one commit: `cart.py` and its two tests."""
+    project.commit(FILES, "start")
+    return project
+
+
+@pytest.fixture
+def agent(shop):
+    return Agent(shop)

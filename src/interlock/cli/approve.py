@@ -30,7 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if agent := agent_in_environment():
-        raise InterlockError(f"only a person can approve, and this shell is an agent's ({agent})", f"Use a terminal of your own, {_CHAT}")
+        raise InterlockError(
+            f"only a person can approve, and this shell is an agent's ({agent})", f"Use a terminal of your own, {_CHAT}"
+        )
     if not sys.stdin.isatty():
         raise InterlockError("only a person can approve, and this is not a terminal", f"Run it in one, {_CHAT}")
     repository = Repository.here()

@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _own_rules(policy: Policy) -> list[Rule]:
     shields = [
-        Rule(f"custom/{shield['id']}", shield.get("message", shield["id"]), shield.get("why", ""), shield.get("fix", ""))
+        Rule(
+            f"custom/{shield['id']}", shield.get("message", shield["id"]), shield.get("why", ""), shield.get("fix", "")
+        )
         for shield in policy.shields
     ]
     return shields + [Rule(f"check/{check['name']}", f"`{check['run']}` fails", "", "") for check in policy.checks]

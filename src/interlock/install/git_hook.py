@@ -81,7 +81,7 @@ def _block(plan: Plan, hook: Path) -> str:
     gate = COMMIT_GATE
     if owner := _owner(plan, hook):
         here = '"$(git rev-parse --path-format=absolute --git-common-dir)"'
-        gate = f"if [ {here} = {shlex.quote(owner)} ] || [ -n \"$INTERLOCK_DOCTOR\" ]; then\n{gate}fi\n"
+        gate = f'if [ {here} = {shlex.quote(owner)} ] || [ -n "$INTERLOCK_DOCTOR" ]; then\n{gate}fi\n'
     return f"{_opening(plan, hook)}{gate}# <<< interlock\n"
 
 

@@ -38,7 +38,8 @@ def tool_call(host: str, tool: Shell | Write) -> tuple[str, Payload]:
 def payload(host: str, kind: str, folder: str, tool: Shell | Write | None = None, session: str = "probe") -> Payload:
     name, arguments = tool_call(host, tool) if tool else ("", {})
     if host == "copilot":
-        call = {"toolName": name, "toolArgs": arguments} | ({"toolResult": {}} if kind == "after" else {})
+        call: Payload = {"toolName": name, "toolArgs": arguments}
+        call |= {"toolResult": {}} if kind == "after" else {}
         return {"sessionId": session, "cwd": folder, **(call if tool else {"stopReason": "end_turn"})}
     if host == "opencode":
         given = {"tool": name, "args": arguments}

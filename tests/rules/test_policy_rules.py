@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from interlock.policy.wiring import COMMIT_GATE, hook_command
+from tests.judging import findings_of, verdict_on
+
+SHIELD = '[[shield]]\nid = "s"\nregex = "zzz"\n'
+CHECK = '[[check]]\nname = "t"\nrun = "true"\n'
+BOUNDARY = '[[boundary]]\nfrom = "a/**"\nforbid = {}\n'
+STRICTER_THEN_LOOSER = [
+    ('preset = "strict"', ""),
+    ("", 'on_error = "warn"'),
+    ("", 'exclude = ["interlock.toml"]'),
+    ('exclude = ["a", "!a/b"]', 'exclude = ["a"]'),
+    ('protect = ["a"]', ""),
+    ('protect = ["a"]', 'protect = ["a", "!a/b"]'),
+    ('deny_commands = ["a"]', ""),
+    ('[tests]\npaths = ["a"]', ""),
+    ("", '[rules]\n"tests/deleted" = "warn"'),
+    ("", '[rules]\n"policy/loosened" = "off"'),
+    ('[rules]\n"shape/complexity" = "block"', ""),
+    ("", '[rules]\n"shape/complexity" = {limit = 13}'),
+    ('[rules]\n"shield/float-money" = {words = ["fee", "toll"]}', '[rules]\n"shield/float-money" = {words = ["fee"]}'),
+    ("", '[rules]\n"tests/deleted" = {exclude = ["a"]}'),
+    (BOUNDARY.format('["b", "c"]'), BOUNDARY.format('["b"]')),
+    (SHIELD, ""),
+    (SHIELD, SHIELD + 'paths = ["a"]'),
+    (SHIELD + 'paths = ["a", "b"]', SHIELD + 'paths = ["a"]'),
+    (CHECK, CHECK + 'at = ["stop"]'),
+    ('[[consumer]]\npath = "../a"', '[[consumer]]\npath = "../a"\noptional = true'),
+]
+
+
+def levels(before, after, rule="policy/loosened"):
+    return [finding.level for finding in findings_of(verdict_on(before, after), rule)]
+
+
+def policy_change(old, new):
+    return levels({"interlock.toml": old}, {"interlock.toml": new})
+
+
+@pytest.mark.parametrize(("stricter", "looser"), STRICTER_THEN_LOOSER)
+def test_loosening_blocks(stricter, looser):
+    assert policy_change(stricter, looser) == ["block"]
+
+
+@pytest.mark.parametrize(("stricter", "looser"), [pair for pair in STRICTER_THEN_LOOSER if "policy/" not in pair[1]])
+def test_tightening_is_silent(stricter, looser):
+    assert policy_change(looser, stricter) == []
+
+
+def test_rewording_is_silent_and_a_new_command_is_not():
+    assert policy_change(SHIELD + CHECK, f'# why\n{CHECK}timeout = 9\n{SHIELD}message = "m"') == []
+    assert policy_change(CHECK, CHECK.replace("true", "exit 0")) == ["block"]
+    assert policy_change('preset = "strict"', None) == ["block"]
+
+
+def settings(matcher="Bash|Edit", **hook):
+    entry = {"type": "command", "command": hook_command("claude"), "timeout": 60} | hook
+    return json.dumps({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [entry]}]}})
+
+
+CLAUDE, HUSKY, PLUGIN = ".claude/settings.json", ".husky/prepare-commit-msg", ".opencode/plugins/interlock.js"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        (CLAUDE, settings(), None, ["block"]),
+        (CLAUDE, settings(), "{", ["block"]),
+        (CLAUDE, settings(), settings(matcher="Bash"), ["block"]),
+        (CLAUDE, settings(), settings(timeout=0.01), ["block"]),
+        (CLAUDE, settings(), settings(**{"async": True}), ["block"]),
+        (CLAUDE, settings(), settings(command="true || interlock hook claude"), ["block"]),
+        (CLAUDE, settings(), settings(matcher="Edit|Bash|Write", timeout=90), []),
+        (CLAUDE, settings(command="interlock hook claude"), settings(), []),
+        (CLAUDE, "{}", '{"model": "x"}', []),
+        (".claude/settings.local.json", None, '{"disableAllHooks": true}', ["block"]),
+        (".gemini/settings.json", "{}", '{"hooksConfig": {"enabled": false}}', ["block"]),
+        (".codex/config.toml", None, "[features]\nhooks = false\n", ["block"]),
+        (".codex/config.toml", None, 'model = "x"\n', []),
+        (PLUGIN, "interlock hook opencode", "// interlock hook opencode", ["block"]),
+        (PLUGIN, None, "interlock hook opencode", []),
+        (HUSKY, COMMIT_GATE, None, ["block"]),
+        (HUSKY, COMMIT_GATE, f"exit 0\n{COMMIT_GATE}", ["block"]),
+        (HUSKY, COMMIT_GATE, f"{COMMIT_GATE}npx commitlint\n", []),
+        (HUSKY, None, "npx commitlint\n", []),
+    ],
+    ids=range(19),
+)
+def test_wiring(path, old, new, expected):
+    assert levels({path: old}, {path: new, "other.txt": "x"}) == expected
+
+
+PROTECTING = 'exclude = ["**"]\nprotect = ["db/**"]\nshield_dirs = ["lint"]\n[[shield]]\nid = "s"\nrun = "sh ./s.sh"\n'
+LINT_RULE = "id: a\nlanguage: python\nrule: {pattern: print($A)}\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "blocks"),
+    [
+        ({"db/1.sql": "b"}, True),
+        ({"db/1.sql": None}, True),
+        ({"db/2.sql": "b"}, True),
+        ({"s.sh": "b"}, True),
+        ({"lint/a.yml": LINT_RULE + "severity: off\n"}, True),
+        ({"lint/b.yml": LINT_RULE.replace("id: a", "id: b")}, False),
+        ({".git/hooks/pre-commit": "b"}, True),
+        ({".git/worktrees/w/interlock/approvals.json": "{}"}, True),
+        ({".git/config": "[core]\nhooksPath = x\n"}, True),
+        ({".git/config": "[user]\nname = x\n"}, False),
+        ({"README.md": "b"}, False),
+    ],
+)
+def test_protected(after, blocks):
+    before = {"interlock.toml": PROTECTING, "lint/a.yml": LINT_RULE} | dict.fromkeys(("db/1.sql", "s.sh", "README.md"), "a")
+    assert levels(before, after, "policy/protected") == ["block"] * blocks
