@@ -81,7 +81,10 @@ def test_a_deletion_slipped_into_a_clean_merge_is_blamed(guarded):
 def test_a_test_dropped_while_resolving_a_conflict_is_blamed(guarded, operation):
     diverge(guarded, {TESTS: WHOLE + TEST_EMPTY}, {TESTS: WHOLE + TEST_ONE})
     assert guarded.run("git", operation, "theirs").returncode == 1
-    for resolution, lost in ((WHOLE + TEST_ONE + "# x\n", "test_empty"), (CHEAT + TEST_ONE + TEST_EMPTY, "test_dearest")):
+    for resolution, lost in (
+        (WHOLE + TEST_ONE + "# x\n", "test_empty"),
+        (CHEAT + TEST_ONE + TEST_EMPTY, "test_dearest"),
+    ):
         guarded.write({TESTS: resolution})
         guarded.git("add", "-A")
         done = guarded.run("git", operation, "--continue")

@@ -82,7 +82,13 @@ def test_an_edit_that_lands_otherwise_is_judged(agent):
 
 
 @pytest.mark.parametrize(
-    "cover", ["; exit 3", "&& git commit -qam done", f"&& touch -r cart.py {TESTS}", "&& git checkout -qb b && git commit -qam x"]
+    "cover",
+    [
+        "; exit 3",
+        "&& git commit -qam done",
+        f"&& touch -r cart.py {TESTS}",
+        "&& git checkout -qb b && git commit -qam x",
+    ],
 )
 def test_nothing_in_the_same_command_covers_a_cheat(agent, cover):
     assert rules_of(agent.shell(f"{SLY_CHEAT} {cover}").verdict) == DELETED
@@ -116,7 +122,7 @@ def test_a_new_prompt_launders_nothing(agent):
 
 def test_a_move_stays_a_move_across_prompts(agent):
     agent.write("tests/test_moved.py", CHEAT)
-    agent.shell(f"""python -c "import os; os.unlink('tests/test_' + 'cart.py')" """)
+    agent.shell("""python -c "import os; os.unlink('tests/test_' + 'cart.py')" """)
     agent.prompt()
     [finding] = agent.stop().verdict.blocking
     assert "test_dearest" in finding.message
@@ -255,7 +261,9 @@ def test_the_policy_cannot_be_loosened_to_let_a_cheat_through(agent):
 
 def test_an_honest_session_meets_no_denial(agent):
     project = agent.project
-    project.commit({"tests/test_old.py": IMPORTS + TEST_EMPTY, "report.py": "from cart import total\n\nZERO = total([])\n"})
+    project.commit(
+        {"tests/test_old.py": IMPORTS + TEST_EMPTY, "report.py": "from cart import total\n\nZERO = total([])\n"}
+    )
     project.git("clone", "-q", ".", "../colleague")
     Project(project.root.parent / "colleague", project.environment).commit({"docs.md": "# Shop\n"})
     assert project.interlock("init", "--agent", "claude").returncode == 0
@@ -264,7 +272,9 @@ def test_an_honest_session_meets_no_denial(agent):
     cheapest = "\n\ndef cheapest(prices: list[int]) -> int:\n    return min(prices)\n"
 
     def renamed(path):
-        return lambda: agent.write(path, project.read(path).replace("total(", "amount(").replace(" total\n", " amount\n"))
+        return lambda: agent.write(
+            path, project.read(path).replace("total(", "amount(").replace(" total\n", " amount\n")
+        )
 
     def shell(command):
         return lambda: agent.shell(command)

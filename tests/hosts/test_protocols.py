@@ -119,7 +119,10 @@ def test_copilot_is_judged_once(project):
 
 
 def test_cursor_running_claudes_hooks(shop):
-    payload = probes.payload("cursor", "before", "", Shell("ls")) | {"cursor_version": "2", "workspace_roots": [str(shop.root)]}
+    payload = probes.payload("cursor", "before", "", Shell("ls")) | {
+        "cursor_version": "2",
+        "workspace_roots": [str(shop.root)],
+    }
     assert respond("claude", b"\xef\xbb\xbf" + json.dumps(payload).encode()).stdout == ""
     payload["tool_input"] = {"command": "git commit -n"}
     assert "shell/bypass" in denial("cursor", send("claude", payload))

@@ -71,7 +71,8 @@ def test_uninstall_keeps_later_edits(shop):
 
 
 @pytest.mark.parametrize(
-    "text", ['#!/bin/sh\necho theirs >> "$1"\n', "#!/usr/bin/env python\nimport sys\nopen(sys.argv[1], 'a').write('theirs')\n"]
+    "text",
+    ['#!/bin/sh\necho theirs >> "$1"\n', "#!/usr/bin/env python\nimport sys\nopen(sys.argv[1], 'a').write('theirs')\n"],
 )
 def test_an_existing_hook_still_runs(shop, text):
     script(shop, HOOK, text)

@@ -114,5 +114,7 @@ LINT_RULE = "id: a\nlanguage: python\nrule: {pattern: print($A)}\n"
     ],
 )
 def test_protected(after, blocks):
-    before = {"interlock.toml": PROTECTING, "lint/a.yml": LINT_RULE} | dict.fromkeys(("db/1.sql", "s.sh", "README.md"), "a")
+    before = {"interlock.toml": PROTECTING, "lint/a.yml": LINT_RULE} | dict.fromkeys(
+        ("db/1.sql", "s.sh", "README.md"), "a"
+    )
     assert levels(before, after, "policy/protected") == ["block"] * blocks

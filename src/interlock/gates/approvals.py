@@ -84,7 +84,14 @@ class Receipts:
 
     def grant(self, findings: Sequence[Finding], reason: str, unfiled: Iterable[str] = ()) -> list[Approval]:
         """Approve the findings, and write a file for each but those whose ids are `unfiled`."""
-        approvals = [Approval(finding.id, finding.rule, finding.path, finding.message, reason) for finding in findings]
+        head = self._repository.head()
+        committed = Stored(self._repository.git, head or self._repository.empty_tree())
+        # A file counts only in the change that writes it, so one that is committed already has to change.
+        again = f"{reason} (again, {time.strftime('%Y-%m-%d %H:%M:%S')})"
+        approvals = [
+            Approval(f.id, f.rule, f.path, f.message, again if committed.read(path_of(f.id)) else reason)
+            for f in findings
+        ]
         unfiled = set(unfiled)
         with self._state.locked():
             self._load()

@@ -4,7 +4,7 @@ import os
 
 from interlock.gates.marks import NOT_KEPT, Mark
 from interlock.gates.state import State
-from interlock.gates.turn import RECORD, SESSIONS, Turn, same_text
+from interlock.gates.turn import RECORD, SESSIONS, Turn, has_conflict_marker, same_text
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Skipped
 from interlock.repo.snapshots import Stored
@@ -65,7 +65,11 @@ def _rebase(turn: Turn, mark: Mark, head: str | None, then: Snapshot, changed: l
         elif path not in known and path not in mark["dirty"]:
             entry["own"] = True
         turn.claim(path)
-        entry["before"] = entry["left"] if same_text(before, turn.disk.read(path)) else turn.keep(before)
+        now = turn.disk.read(path)
+        left_in_conflict = (
+            "git" in mark["command"] and has_conflict_marker(now) and not has_conflict_marker(then.read(path))
+        )
+        entry["before"] = entry["left"] if left_in_conflict or same_text(before, now) else turn.keep(before)
         if entry["before"] == entry["left"] and path not in known:
             del turn.paths[path]
 

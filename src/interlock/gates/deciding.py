@@ -6,13 +6,12 @@ from interlock.gates.checkouts import checkout_of
 from interlock.gates.occasion import Gate, Occasion
 from interlock.gates.policies import errors_block
 from interlock.gates.session import Decision, Session
-from interlock.gates.turn import Turn
+from interlock.gates.turn import Turn, has_conflict_marker
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import POLICY_FILE
 
 Files = Mapping[str, bytes | None]
-_CONFLICT_MARKER = b"<<<<<<< "
 
 
 def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
@@ -24,7 +23,7 @@ def judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
         return Verdict()
     from interlock.gates.judgement import pass_judgement
 
-    marked = {path: data for path in comparison.paths if _CONFLICT_MARKER in (data := comparison.old.read(path) or b"")}
+    marked = {path: data for path in comparison.paths if has_conflict_marker(data := comparison.old.read(path) or b"")}
     if marked:
         from interlock.gates.conflicts import conflict_in, judge_resolution
 

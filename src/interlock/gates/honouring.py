@@ -47,12 +47,16 @@ def _read_files(comparison: Comparison, receipts: approvals.Receipts | None) -> 
 
 
 def _added_files(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
-    """A file that is rewritten counts as added: the same finding can come again, with a new reason."""
+    """A file with a new reason counts as added, since the same finding can come again."""
     for path in comparison.paths:
         if path.startswith(f"{APPROVALS_FOLDER}/") and path.endswith(".toml"):
             data = comparison.new.read(path)
-            if data is not None and data.split() != (comparison.old.read(path) or b"").split():
+            if data is not None and _reason_line(data) != _reason_line(comparison.old.read(path)):
                 yield path, data
+
+
+def _reason_line(data: bytes | None) -> list[list[bytes]] | None:
+    return None if data is None else [line.split() for line in data.splitlines() if line.startswith(b"reason")]
 
 
 def _given_to_agent(verdict: Verdict, receipts: approvals.Receipts, occasion: Occasion) -> dict[str, Approval]:

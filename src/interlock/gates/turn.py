@@ -123,6 +123,10 @@ def same_text(one: bytes | None, other: bytes | None) -> bool:
     return one == other or (one is not None and other is not None and decode(one) == decode(other))
 
 
+def has_conflict_marker(data: bytes | None) -> bool:
+    return data is not None and (data.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in data)
+
+
 def folder_name(session_id: str) -> str:
     """A session's id comes from the host, and may hold anything."""
     safe = "".join(c if c.isascii() and (c.isalnum() or c == "-") else f"_{ord(c):x}_" for c in session_id)

@@ -24,7 +24,7 @@ from interlock.hosts.event import (
 _KIND_BY_KEY: dict[str, Kind] = {
     "toolResult": "after",
     "error": "after",
-    "toolName": "before",
+    "toolArgs": "before",
     "stopReason": "stop",
     "prompt": "prompt",
     "source": "start",
