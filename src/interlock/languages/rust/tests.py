@@ -1,7 +1,153 @@
-"""No tests are read in this language yet."""
+"""Tests in Rust: `#[test]` and its async kin, rstest, test-case, and macros that declare tests."""
 
-from interlock.languages.testing.lowering import lowering
-from interlock.languages.testing.vocabulary import Dialect
-from interlock.model.terms import NOTHING
+import posixpath
+import re
+from collections.abc import Iterator
 
-DIALECT = Dialect(lowering({}), lambda _: (), lambda *_: NOTHING, lambda _: True, ("ERROR",), frozenset())
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parse, parts
+from interlock.languages.rust.terms import arguments_of, lower
+from interlock.languages.test_paths import is_test_path
+from interlock.languages.testing.lowering import first_part, part_of_kind, placed
+from interlock.languages.testing.outline import Declaration, Expand, Scope
+from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.model.terms import NOTHING, TRUE, Term, block, call, name, pair, patterns_of, sequence, text
+
+_TEST_ATTRIBUTE = r"#\[\s*(\w+::)*(test|rstest|test_case|quickcheck|proptest|\w+_test)\b"
+_ONLY_IN_TESTS = r"#\[cfg\((all\(.*)?\btest\b"
+
+
+def declarations(scope: Scope) -> Iterator[Declaration]:
+    return _read(scope.facts.root, scope, is_test_code=is_test_path(scope.facts.path))
+
+
+def _items(body: Node | None) -> Iterator[tuple[Node, list[Node]]]:
+    """Each item with the attributes above it."""
+    attributes: list[Node] = []
+    for node in parts(body):
+        if node.kind() == "attribute_item":
+            attributes.append(node)
+        else:
+            yield (first_part(node) or node) if node.kind() == "expression_statement" else node, attributes
+            attributes = []
+
+
+def _read(body: Node | None, scope: Scope, *, is_test_code: bool) -> Iterator[Declaration]:
+    for node, attributes in _items(body):
+        kind, title = node.kind(), field_text(node, "name")
+        is_for_tests = is_test_code or _has(attributes, _ONLY_IN_TESTS)
+        if kind == "function_item" and _has(attributes, _TEST_ATTRIBUTE):
+            yield Declaration(scope, title, line_of(node), node, tuple(attributes))
+        elif kind in ("mod_item", "ERROR") or (kind == "impl_item" and is_for_tests):
+            inner = Scope(scope.facts, title or field_text(node, "type"), scope)
+            inner.marks = attributes
+            yield from _read(node if kind == "ERROR" else node.field("body"), inner, is_test_code=is_for_tests)
+        elif kind == "inner_attribute_item":
+            scope.marks.append(node)
+        elif is_for_tests and kind in ("function_item", "const_item", "static_item"):
+            scope.define(title, node)
+        elif is_for_tests and kind == "macro_invocation":
+            yield from _generated(node, attributes, scope)
+
+
+def _has(attributes: list[Node], pattern: str) -> bool:
+    return any(re.match(pattern, attribute.text()) for attribute in attributes)
+
+
+def _generated(node: Node, attributes: list[Node], scope: Scope) -> Iterator[Declaration]:
+    """`proptest! { #[test] fn … }`, and a project's own `some_test!(name, …)`."""
+    tree, macro = part_of_kind(node, "token_tree") or node, field_text(node, "macro")
+    if "#[test]" in tree.text():
+        yield from _read(parse("\n" * (line_of(tree) - 1) + tree.text()[1:-1], "rust"), scope, is_test_code=True)
+    elif title := re.match(r".\s*(\w+)\s*[,:]", tree.text()):
+        definition = re.search(rf"(?s)macro_rules! {macro}\b.{{0,600}}#\[test\]", scope.facts.text)
+        if definition or "test" in macro:
+            yield Declaration(scope, title[1], line_of(node), node, tuple(attributes))
+
+
+def program(test: Declaration, expand: Expand) -> Term:
+    marks = [
+        _attribute(node) for node in (*(each for scope in test.scope.lineage for each in scope.marks), *test.marks)
+    ]
+    body = _function_body(test.node, marks) if test.node.kind() == "function_item" else _macro_body(lower(test.node))
+    for mark in marks:
+        if mark.title == "should_panic":
+            message = [pair("match", each) for each in (mark.get("expected"), *mark.arguments) if each]
+            body = Term("with", "", [call("raises", *message, at=mark), NOTHING, body])
+    return block(*map(_skip, marks), body)
+
+
+def _attribute(node: Node) -> Term:
+    """`#[a(b)]` as the call `a(b)`."""
+    attribute = first_part(node) or node
+    title = re.match(r"[\w:]*", attribute.text())
+    path = title[0].split("::") if title else [""]
+    given = arguments_of(attribute.field("arguments")) or [lower(each) for each in attribute.field_children("value")]
+    arguments = [pair(each.parts[0].name, each.parts[1]) if each.kind == "bind" else each for each in given]
+    return placed(call("case" if path[0] == "case" else path[-1], *arguments), node)
+
+
+def _skip(mark: Term) -> Term:
+    if mark.title == "ignore":
+        return Term("skip", "", [TRUE], mark)
+    is_gated = mark.title == "cfg" and mark.parts[1:] != (name("test"),)
+    if is_gated or (mark.title == "cfg_attr" and re.search(r"\bignore\b", mark.source)):
+        is_never = re.search(r"cfg\((any\(\)|false|FALSE|not\(test\))\)", mark.source)
+        return Term("skip", "", [TRUE if is_never else Term("other", "cfg", [text(mark.source)])], mark)
+    return NOTHING
+
+
+def _function_body(node: Node, marks: list[Term]) -> Term:
+    declared = lower(node).parts[1]
+    parameters = [(each, list(map(_attribute, above))) for each, above in _items(node.field("parameters"))]
+    kinds = [(lower(each.field("pattern")), above[0] if above else NOTHING) for each, above in parameters]
+    fixtures = [pattern for pattern, mark in kinds if mark is NOTHING]
+    rows = [Term("list", "", mark.arguments, mark) for mark in marks if mark.title in ("case", "test_case")]
+    columns = [pattern for pattern, mark in kinds if mark.title == "case"] or (patterns_of(declared) if rows else [])
+    body = block(
+        *(Term("bind", "", [each, Term("fixture", each.name)]) for each in fixtures if each not in columns),
+        declared.parts[1],
+    )
+    for pattern, mark in kinds:
+        body = Term("each", "", [pattern, sequence(mark.arguments), body]) if mark.title == "values" else body
+    return Term("each", "", [sequence(columns), sequence(rows), body]) if rows else body
+
+
+def _macro_body(invocation: Term) -> Term:
+    """The closure that it is given, or else one assertion on all of its arguments."""
+    arguments = invocation.arguments[1:]
+    closure = next((each for each in arguments if each.kind == "function"), None)
+    return closure.parts[1] if closure else call(f"assert_{invocation.title}", *arguments, at=invocation)
+
+
+def _inline_tests(root: Node) -> Iterator[Node]:
+    for body in (root, *find_kinds(root, ["declaration_list"])):
+        for node, attributes in _items(body):
+            if _has(attributes, _ONLY_IN_TESTS) or _has(attributes, _TEST_ATTRIBUTE):
+                yield from (*attributes, node)
+
+
+def _modules(facts: Facts) -> Iterator[str]:
+    folder, file = posixpath.split(facts.path)
+    is_root = file in ("lib.rs", "main.rs", "mod.rs") or posixpath.basename(folder) == "tests"
+    folder = folder if is_root else facts.path.removesuffix(".rs")
+    for node, attributes in _items(facts.root):
+        is_off = any(
+            _skip(mark).parts == (TRUE,) for mark in map(_attribute, attributes if not node.field("body") else [])
+        )
+        if node.kind() == "mod_item" and not node.field("body") and not is_off:
+            stem = posixpath.join(folder, field_text(node, "name"))
+            yield from (f"{stem}.rs", f"{stem}/mod.rs")
+
+
+DIALECT = Dialect(
+    lower,
+    declarations,
+    program,
+    is_collected=lambda path: True,
+    fields=("field_declaration", "enum_variant", "const_item", "static_item"),
+    not_source=_inline_tests,
+    includes=_modules,
+    fails=words("panic unreachable"),
+    is_typed=True,
+)

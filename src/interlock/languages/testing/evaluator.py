@@ -70,6 +70,10 @@ class Evaluator(ABC):
             return self._fixture(term)
         if term.kind == "await":
             return self.evaluate(term.parts[0])
+        if term.kind == "other" and term.name == "hook":
+            with self.record.within(self.record.now._replace(prepares=True)):
+                self.execute(term.parts[0])
+            return NOTHING
         if term.kind in _STATEMENTS:
             start = len(self.record.steps)
             self.execute(term)

@@ -13,10 +13,6 @@ def source_tokens(facts: Facts) -> list[str]:
     return [token for node in _source_nodes(facts.root, facts) for token in tokens(node)]
 
 
-def count_errors(facts: Facts) -> int:
-    return len(facts.root.find_all(kind="ERROR"))
-
-
 def definitions_in_source(facts: Facts) -> list[Definition]:
     return [each for each in facts.definitions if each.name and _is_source(each.node, facts)]
 

@@ -8,7 +8,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.source_change import SourceChange
 from interlock.codebase.touched_tests import TouchedTests, declarations_in, read_tests
 from interlock.languages.facts import Facts
-from interlock.languages.testing.source import count_errors
+from interlock.languages.syntax import new_mistake
 from interlock.model.tests import Test
 from interlock.rules.tests.likeness import Content, Site
 from interlock.rules.tests.matching import Case, Matching
@@ -44,7 +44,7 @@ class Excuses:
     def _is_unparsed(self, case: Case, loss: "Loss") -> bool:
         """In a file with new syntax errors the parser may miss a test, so only what has left the text is lost."""
         old, new = self._change.old.facts(case.test.path), self._change.new.facts(case.path)
-        if old is None or new is None or not new.language or new.derive(count_errors) <= old.derive(count_errors):
+        if old is None or new is None or new_mistake(old, new) is None:
             return False
         row, site = loss.old.check.row, loss.old.check.site
         lines = [site.line, *([case.test.line] if loss.kind == "test" else []), *(each.line for each in row)]
