@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from interlock import __version__
+from interlock.model.version import VERSION
 from interlock.trace.journal import Record, Replied, Returned, Started
 from interlock.trace.usage import Usage
 
@@ -39,7 +39,7 @@ def trajectory_path(journal: Path) -> Path:
 
 def _agent(start: Started) -> Json:
     tools = [{"type": "function", "function": tool} for tool in start["tools"]]
-    return {"name": "interlock", "version": __version__, "model_name": start["model"], "tool_definitions": tools}
+    return {"name": "interlock", "version": VERSION, "model_name": start["model"], "tool_definitions": tools}
 
 
 def _steps(records: Sequence[Record]) -> list[Json]:
