@@ -47,6 +47,16 @@ def test_a_legacy_function_call_runs(run, note):
     assert server.results() == ["noted a"]
 
 
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("labels", [[(0, "a"), (0, "b")], [(0, "a"), (1, "a")], [(0, None), (1, None)]])
+def test_calls_stay_apart_where_a_server_repeats_an_index_or_an_id(run, note, labels):
+    function = {"name": "note", "arguments": '{"text": "a"}'}
+    calls = [{"index": index, "id": id, "function": function} for index, id in labels]
+    _, server = run([Turn(delta={"tool_calls": calls}), "Done."], tools=[note])
+    assert server.results() == ["noted a"] * 2
+    assert len({message["tool_call_id"] for message in server.requests[1]["messages"][2:]}) == 2
+
+
 @both
 def test_parallel_calls_each_get_a_result_in_order(run, note):
     calls = [("note", {"text": "a"}), ("absent", {}), ("note", {"text": 1}), ("note", '{"text": "b", "x": "cu')]

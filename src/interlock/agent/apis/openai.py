@@ -86,10 +86,13 @@ def _reply(chunks: list[Json]) -> Reply:
 def _calls(deltas: list[Json]) -> list[Json]:
     """Each call from its pieces. Keys that a server adds, such as a thought signature, are kept for the replay."""
     pieces: dict[object, list[Json]] = {}
+    latest: dict[int | None, str | None] = {}
     for delta in deltas:
         legacy = [{"function": delta["function_call"]}] if delta.get("function_call") else []
         for piece in delta.get("tool_calls") or legacy:
-            pieces.setdefault(piece.pop("index", piece.get("id")), []).append(piece)
+            index = piece.pop("index", None)
+            latest[index] = piece.get("id") or latest.get(index)  # some servers give every call the same index
+            pieces.setdefault((index, latest[index]), []).append(piece)
     calls: dict[str, Json] = {}
     for parts in pieces.values():
         id = parts[0].get("id")
