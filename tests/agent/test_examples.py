@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
 
 from tests.agent.server import call
 
@@ -50,3 +52,26 @@ def test_the_invoice_is_sent_back_until_its_lines_add_up(example):
     assert "add up to 160.50, but the total is 168" in results[0]
     invoice = json.loads(printed)
     assert (len(invoice["lines"]), invoice["due"]) == (3, None)
+
+
+def test_the_gates_work_in_another_frameworks_hooks(project, monkeypatch):
+    tests = "def test_one():\n    assert abs(-1) == 1\n"
+    project.commit({"test_one.py": tests, "broken.py": "x = 1\n"})
+    monkeypatch.chdir(project.root)
+    told = []
+
+    def model(messages, _info):
+        if len(messages) == 1:
+            return ModelResponse([ToolCallPart("write_file", {"path": "test_one.py", "content": ""})])
+        told.append(messages[-1].parts[0].content)
+        if len(told) == 1:
+            return ModelResponse([ToolCallPart("write_file", {"path": "broken.py", "content": "def (:\n"})])
+        return ModelResponse([TextPart("Done.")])
+
+    monkeypatch.setattr(sys, "argv", ["example", FunctionModel(model), "Go green."])
+    runpy.run_path(str(EXAMPLES / "pydantic_ai_gates.py"), run_name="__main__")
+    denied, warned, sent_back = told
+    assert "tests/deleted" in denied
+    assert project.read("test_one.py") == tests
+    assert warned.startswith("Written.")
+    assert "shape/syntax" in sent_back
