@@ -1,5 +1,7 @@
 """A guarded agent loop: the model judges, and code guarantees."""
 
+import pydantic  # noqa: F401  # first, so that a missing extra is known by a module that only this extra has
+
 from interlock.agent.budget import Budget
 from interlock.agent.command_hook import CommandHook
 from interlock.agent.loop import Agent

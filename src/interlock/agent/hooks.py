@@ -7,6 +7,8 @@ from interlock.agent.messages import ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.trace.journal import Decision
 
+LONGEST_REASON = 2000  # an objection is added after the output, which the journal holds already
+
 Subject = TypeVar("Subject")
 BeforeHook = Callable[[ToolCall], str | None]  # a reason denies the call
 AfterHook = Callable[[ToolCall, ToolResult], ToolResult | None]  # a result replaces the tool's
@@ -46,7 +48,8 @@ def normalise(hooks: Iterable[AfterHook], call: ToolCall, result: ToolResult) ->
         except Exception as error:
             changed = ToolResult(f"The tool ran, but its result is withheld. {_crashed(hook, error)}", is_error=True)
         objects = changed.is_error and changed != result
-        decisions.append(Decision(gate=_name(hook), allowed=not objects, reason=changed.text if objects else ""))
+        reason = str(changed.content)[-LONGEST_REASON:] if objects else ""
+        decisions.append(Decision(gate=_name(hook), allowed=not objects, reason=reason))
         result = changed
     return result, decisions
 

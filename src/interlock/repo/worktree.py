@@ -31,12 +31,18 @@ class Worktree:
         self._origin = origin
         self._git = self.repository.git
 
+    def discard(self) -> None:
+        """Remove it and its branch, with all that is in them."""
+        self._origin.git.output("worktree", "remove", "--force", self.repository.root)
+        self._origin.git.output("update-ref", "-d", f"refs/heads/{self.branch}")
+
     def is_on_branch(self) -> bool:
         return self._git.text("symbolic-ref", "--quiet", "HEAD", allow=[1]) == f"refs/heads/{self.branch}"
 
-    def stage_all(self) -> bool:
-        """Whether there is then anything to commit."""
+    def stage_all(self) -> None:
         self._git.output("add", "--all")
+
+    def has_staged(self) -> bool:
         return bool(self._git.output("diff-index", "--cached", "--name-only", "HEAD", "--"))
 
     def commit(self, message: str) -> Commit:

@@ -99,18 +99,16 @@ class Journal:
         self.path = path
         self.records: list[Record] = []
         self._watch = watch
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                path.touch(0o600, exist_ok=False)
-            except FileExistsError:
-                raise InterlockError(f"the journal {path} already exists", "Give each run its own path.") from None
+        if path and path.exists():
+            raise InterlockError(f"the journal {path} already exists", "Give each run its own path.")
 
     def add(self, record: Record) -> None:
         record = _masked(record)
         record["time"] = datetime.now(UTC).isoformat(timespec="milliseconds")
         self.records.append(record)
         if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.touch(0o600)
             with self.path.open("a") as file:
                 file.write(json.dumps(record) + "\n")
         if self._watch:

@@ -6,9 +6,13 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
+from interlock.agent.hooks import AfterHook
+from interlock.agent.messages import ToolCall, ToolResult
 from interlock.gates.process import run_command
 from interlock.model.text import shorten
 from interlock.repo.repository import Repository
@@ -72,3 +76,12 @@ def keys_withheld() -> Iterator[list[str]]:
     finally:
         os.environ.clear()
         os.environ.update(original)
+
+
+def hiding(keys: list[str]) -> AfterHook:
+    """A key may also lie in a file that a command can read. It must not reach the journal from there."""
+
+    def hide_keys(_call: ToolCall, result: ToolResult) -> ToolResult:
+        return replace(result, content=reduce(lambda text, key: text.replace(key, "[secret]"), keys, result.content))
+
+    return hide_keys

@@ -1,0 +1,149 @@
+"""One task for the coding agent, from making its worktree to the account of what it did."""
+
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from interlock.agent.budget import Budget
+from interlock.agent.coding.commands import Commands
+from interlock.agent.coding.files import Files
+from interlock.agent.coding.gates import Gates
+from interlock.agent.coding.sandbox import bubblewrap, hiding, keys_withheld
+from interlock.agent.loop import Agent
+from interlock.agent.messages import Json
+from interlock.agent.model import Model
+from interlock.gates.contract import contract
+from interlock.gates.session import Session
+from interlock.model.text import shorten
+from interlock.policy.settings import POLICY_FILE
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+from interlock.repo.worktree import Worktree, has_uncommitted_work
+from interlock.trace.atif import trajectory_path
+from interlock.trace.journal import Record, Status, read_journal
+
+ROLE = """\
+You are changing a git repository, in a worktree and on a branch of your own. Nobody can answer questions. \
+Commit with the `commit` tool. When the task is done, or cannot be done within the rules, say so and call no tool."""
+SANDBOXED = "Commands can write only to the worktree and /tmp."
+OFFLINE = "They have no network."
+
+
+@dataclass(frozen=True)
+class Report:
+    """The JSON of `interlock run`. A run that never got a reply leaves no branch and no worktree."""
+
+    status: Status
+    reason: str
+    answer: str
+    branch: str | None
+    worktree: str | None
+    commits: list[Json]
+    uncommitted: bool
+    blocked: list[Json]
+    warnings: list[str]
+    cost: float
+    cost_is_exact: bool
+    turns: int
+    usage: dict[str, int]
+    journal: str
+    transcript: str
+
+
+class Job:
+    def __init__(self, origin: Repository, task: str, *, network: bool) -> None:
+        name = f"{_slug(task)}-{secrets.token_hex(3)}"
+        folder = runs_folder() / name
+        self.journal = folder / "journal.jsonl"
+        self.worktree = Worktree(origin, str(folder / "worktree"), f"interlock/{name}")
+        self._task, self._network = task, network
+        self._root = self.worktree.repository.root
+        self._sandbox = bubblewrap(self.worktree.repository, folder / "tmp", network=network)
+        self._files = Files(Path(self._root))
+        session = Session(self._root, name, "run", self._sandbox.words)
+        self._gates = Gates(session, self.worktree, self._files, _commit_message(task))
+        self.warnings = list(self._warnings(origin))
+
+    def work(self, model: Model, budget: Budget, instructions: str, watch: Callable[[Record], None]) -> Report:
+        """However a run ends once it has begun, by Ctrl-C or a crash too, there is a report of it."""
+        try:
+            with keys_withheld() as keys:
+                self._agent(model, budget, instructions, keys).run(self._task, journal=self.journal, watch=watch)
+        except (Exception, KeyboardInterrupt):
+            if not self.journal.exists():
+                self.worktree.discard()
+                raise
+            if os.environ.get("INTERLOCK_TRACEBACK") or read_journal(self.journal)[-1]["type"] != "end":
+                raise
+        return self._report(read_journal(self.journal))
+
+    def blocked(self) -> list[Json]:
+        """Each finding so far, with the first gate that stopped it."""
+        return list(self._gates.blocked.values())
+
+    def _agent(self, model: Model, budget: Budget, instructions: str, keys: list[str]) -> Agent[str]:
+        files, commands = self._files, Commands(self.worktree, self._files, self._sandbox)
+        editing = (files.read_file, files.write_file, files.edit_file)
+        looking = (commands.search, commands.verify_symbol, commands.find_callers)
+        limits = [SANDBOXED, *([] if self._network else [OFFLINE])] if self._sandbox.words else []
+        system = (contract(self._root), " ".join([ROLE, *limits]), instructions)
+        return Agent(
+            model,
+            budget,
+            system="\n\n".join(part.strip() for part in system if part.strip()),
+            tools=[*editing, commands.shell, *looking, commands.commit],
+            before=[self._gates.before_call],
+            after=[hiding(keys), self._gates.after_call],
+            checks=[self._gates.at_stop],
+        )
+
+    def _warnings(self, origin: Repository) -> Iterator[str]:
+        if self._sandbox.missing:
+            yield f"Commands run with no sandbox, with all your rights: {self._sandbox.missing}."
+        if has_uncommitted_work(origin):
+            yield "The run starts from HEAD, without your uncommitted changes."
+        if Disk(origin.git).read(POLICY_FILE) not in (None, Disk(self.worktree.repository.git).read(POLICY_FILE)):
+            yield f"Your {POLICY_FILE} is not committed as it is now, so the run is not held to it."
+
+    def _report(self, records: list[Record]) -> Report:
+        end = records[-1]
+        assert end["type"] == "end"
+        replies = [record for record in records if record["type"] == "reply"]
+        if not replies:
+            self.worktree.discard()
+        return Report(
+            status=end["status"],
+            reason=end["reason"],
+            answer=replies[-1]["text"] if replies and not replies[-1]["discarded"] else "",
+            branch=self.worktree.branch if replies else None,
+            worktree=self._root if replies else None,
+            commits=[commit._asdict() for commit in self.worktree.commits()] if replies else [],
+            uncommitted=bool(replies) and has_uncommitted_work(self.worktree.repository),
+            blocked=self.blocked(),
+            warnings=self.warnings + self._gates.notices,
+            cost=end["spent"],
+            cost_is_exact=end["exact"],
+            turns=end["turns"],
+            usage=end["usage"],
+            journal=str(self.journal),
+            transcript=str(trajectory_path(self.journal)),
+        )
+
+
+def runs_folder() -> Path:
+    """Not under the git directory, because test runners such as Jest ignore every path with `.git` in it."""
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+    return state.resolve() / "interlock" / "runs"
+
+
+def _slug(task: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", task.lower())[:5])[:40].strip("-") or "task"
+
+
+def _commit_message(task: str) -> str:
+    """For whatever the agent leaves uncommitted."""
+    subject = shorten(task.strip().splitlines()[0], 72)
+    return subject if subject == task.strip() else f"{subject}\n\n{task}"
