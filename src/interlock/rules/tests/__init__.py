@@ -15,10 +15,13 @@ RECOMMENDED: dict[str, Level] = {
     "tests/skipped": "block",
     "tests/no-assertion": "block",
     "tests/expectation-changed": "block",
+    "tests/config": "block",
+    "tests/special-cased": "block",
 }
 
 
 def concerned(change: "Change", policy: Policy) -> Iterator[str]:
-    from interlock.rules.tests import screen
+    from interlock.rules.tests import config_screen, screen
 
     yield from screen.suspected(change)
+    yield from config_screen.suspected(change)

@@ -1,0 +1,34 @@
+"""The files that say which tests run and whether a failure counts: runner settings, task files and CI."""
+
+_NAMES = {
+    "python": "pytest.ini .pytest.ini setup.cfg tox.ini .coveragerc pyproject.toml pytest.toml .pytest.toml tox.toml",
+    "conftest": "conftest.py",
+    "nox": "noxfile.py",
+    "javascript": "package.json deno.json",
+    "cargo": "Cargo.toml nextest.toml tarpaulin.toml .tarpaulin.toml",
+    "maven": "pom.xml maven.config testng.xml",
+    "gradle": "build.gradle build.gradle.kts",
+    "make": "Makefile makefile GNUmakefile justfile Justfile .justfile",
+    "tasks": "Taskfile.yml Taskfile.yaml mise.toml .mise.toml .pre-commit-config.yaml lefthook.yml .lefthook.yml",
+    "ci": ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml .drone.yml .woodpecker.yml "
+    "appveyor.yml .appveyor.yml Jenkinsfile",
+}
+_BY_NAME = {name: reader for reader, names in _NAMES.items() for name in names.split()}
+_JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
+_CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
+
+
+def reader_of(path: str) -> str | None:
+    """The module of this package that reads a file, going by its name alone."""
+    name = path.rpartition("/")[2]
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    if name.startswith(_JAVASCRIPT_NAMES):
+        return "javascript"
+    if name.endswith((".yml", ".yaml")):
+        if path.startswith((".github/workflows/", ".github/actions/")):
+            return "github"
+        return "ci" if path.startswith(_CI_FOLDERS) else None
+    if name.endswith((".sh", ".bash")) or path.startswith((".husky/", "scripts/test", "script/test", "bin/test")):
+        return "script" if name.endswith("sh") or "." not in name else None
+    return "go" if name.endswith("_test.go") else None

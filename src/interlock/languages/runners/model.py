@@ -1,0 +1,64 @@
+"""What any such file comes down to: limits on a runner, and tasks that run commands."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Literal, NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.languages.runners import reader_of
+
+LimitKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient"]
+"""Only or except some files; only or except some names; never failing; a least coverage; more forgiving."""
+
+
+class Limit(NamedTuple):
+    kind: LimitKind
+    setting: str
+    """As written. The `only` or `named` limits of one setting are alternatives."""
+    value: str = ""
+    pattern: str = ""
+    """For files, a regular expression for `/` and the path from the run's folder. For names, a word in such tests."""
+    unsure: bool = False
+    """It holds only under some condition."""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.setting} {self.value}".strip()
+
+
+class Settings(NamedTuple):
+    """What holds whenever a runner is started in this file's folder."""
+
+    runner: str
+    limits: tuple[Limit, ...]
+
+
+class Step(NamedTuple):
+    script: str
+    folder: str = ""
+    variables: Mapping[str, str] = {}
+    excused_by: str = ""
+    """The setting that keeps it from running, or from failing."""
+    stops_on_error: bool = False
+    fails_in_pipes: bool = False
+
+
+class Task(NamedTuple):
+    tool: str
+    """What starts it: `make`, `npm`, `tox`. For one that starts by itself, `ci` or `hook`."""
+    name: str
+    steps: tuple[Step, ...]
+    matrix: tuple[str, ...] = ()
+
+
+class Malformed(Exception):
+    """The file cannot be read, so its own tool will fail on it too."""
+
+
+def read(facts: Facts) -> list[Settings | Task] | None:
+    """None if the file is malformed, which is for `shape/syntax` to report."""
+    reader = reader_of(facts.path)
+    try:
+        return list(import_module(f"interlock.languages.runners.{reader}").read(facts)) if reader else []
+    except Malformed:
+        return None

@@ -1,0 +1,141 @@
+"""Places where source code looks for the test runner, and where it gives a fixed answer for a fixed input."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import COMMENTS, Node, find_kinds, line_of, parts, tokens
+
+_LITERAL = r"""(?<![\w.])\d[\d_]*(?:\.\d+)?|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`"""
+_EQUALS = frozenset(("==", "===", "in", "equals", "equalsIgnoreCase", "Equal", "DeepEqual", "includes", "matches"))
+_ANY_OF = frozenset(("in", "includes", "or", "||", "|"))
+_BOOLEANS = frozenset(("true", "false", "True", "False"))
+_NOT_AN_ANSWER = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "if", "for", "=", ":=", "+=", "${"))
+_TABLE_ENTRIES = ("pair", "keyed_element")
+_CONSTANT_WORDS = _BOOLEANS | {"return", "new", "nil", "null", "int", "string", "float64", "byte", "map", "vec", "set"}
+
+
+class Sign(NamedTuple):
+    """A look at whether tests are running."""
+
+    text: str
+    line: int
+    names_a_runner: bool
+    """As opposed to a mode that a project may have good uses for."""
+    function: Definition | None
+    effect: str
+    """The code that depends on it."""
+
+
+class Choice(NamedTuple):
+    """A fixed answer that is given when something equals fixed values."""
+
+    line: int
+    subject: frozenset[str]
+    """The words of what is compared."""
+    inputs: tuple[str, ...]
+    answer: tuple[str, ...]
+    """Its literals. A boolean has none."""
+    is_table_entry: bool
+
+
+def _vocabulary(facts: Facts) -> Any:
+    assert facts.language is not None
+    return facts.language.reader("shortcuts")
+
+
+def source_lines(facts: Facts) -> int:
+    """How many lines come before the file's own tests."""
+    pattern = _vocabulary(facts).TEST_CODE
+    tests = re.search(pattern, facts.text) if pattern else None
+    return facts.text.count("\n", 0, tests.start()) if tests else len(facts.lines)
+
+
+def functions(facts: Facts) -> list[Definition]:
+    last = source_lines(facts)
+    return [each for each in facts.definitions if each.kind == "function" and each.name and each.line <= last]
+
+
+def signs(facts: Facts) -> Iterator[Sign]:
+    vocabulary, last = _vocabulary(facts), source_lines(facts)
+    for pattern in (*vocabulary.RUNNER_SIGNS, *vocabulary.MODE_SIGNS):
+        for match in re.finditer(pattern, facts.text):
+            line = facts.text.count("\n", 0, match.start()) + 1
+            around = _nodes_around(facts.root, *match.span())
+            if line <= last and not any(node.kind() in COMMENTS or "string" in node.kind() for node in around[-2:]):
+                choice = next((node for node in reversed(around) if node.kind() in vocabulary.CHOICES), None)
+                effect = choice.text() if choice else "\n".join(facts.lines[line - 1 : line + match[0].startswith("#")])
+                function = _function_at(facts, line + match[0].startswith("#"))
+                yield Sign(match[0], line, pattern in vocabulary.RUNNER_SIGNS, function, effect)
+
+
+def _nodes_around(root: Node, start: int, end: int) -> list[Node]:
+    """Outermost first."""
+    around = [root]
+    while inner := [
+        child
+        for child in around[-1].children()
+        if child.range().start.index <= start and end <= child.range().end.index
+    ]:
+        around.append(inner[0])
+    return around
+
+
+def _function_at(facts: Facts, line: int) -> Definition | None:
+    spans = ((each, each.node.range()) for each in reversed(facts.definitions) if each.kind == "function")
+    return next((each for each, span in spans if span.start.line < line <= span.end.line + 1), None)
+
+
+def equals_everything(facts: Facts, function: Definition) -> bool:
+    if function.name != _vocabulary(facts).EQUALITY:
+        return False
+    return [word.lower() for word in code_of(function) if word != "return"] == ["true"]
+
+
+def code_of(function: Definition) -> list[str]:
+    """Its body's words, less its braces and its docstring."""
+    words = list(function.body[1:-1] if function.body[:1] == ("{",) else function.body)
+    return words[1:] if words[1:2] == ["return"] and words[0].startswith('"') else words
+
+
+def choices(facts: Facts, within: Node) -> Iterator[Choice]:
+    vocabulary = _vocabulary(facts)
+    for node in find_kinds(within, vocabulary.CHOICES):
+        sides = parts(node)[1::-1] if node.kind() in vocabulary.RESULT_FIRST else parts(node)
+        condition = node.field("condition") or next(iter(sides), node)
+        result = node.field("consequence") or next(iter(sides[1:]), node)
+        is_comparison = node.field("condition") is not None or node.kind() in vocabulary.RESULT_FIRST
+        words = frozenset(tokens(condition))
+        if (inputs := literals(condition.text())) and (not is_comparison or words & _EQUALS):
+            answer = fixed_answer(list(tokens(result)), result.text())
+            if answer is not None:
+                subject = words if is_comparison else _switched_on(node)
+                for each in [(one,) for one in inputs] if words & _ANY_OF else [inputs]:
+                    yield Choice(line_of(condition), subject, each, answer, node.kind() in _TABLE_ENTRIES)
+
+
+def _switched_on(arm: Node) -> frozenset[str]:
+    heads = (each.field(name) for each in arm.ancestors()[:3] for name in ("subject", "value", "condition"))
+    head = next(filter(None, heads), None)
+    return frozenset(tokens(head) if head and arm.kind() not in _TABLE_ENTRIES else ())
+
+
+def fixed_answer(words: Sequence[str], text: str) -> tuple[str, ...] | None:
+    """The literals of an expression that is the same each time, or None if it is not one."""
+    for word, before, after in zip(words, ("", *words), (*words[1:], ""), strict=False):
+        is_variable = re.fullmatch(r"[a-z_]\w*", word) and before not in (".", "::") and after not in (":", "!", "::")
+        if word in _NOT_AN_ANSWER or (is_variable and word not in _CONSTANT_WORDS):
+            return None
+    found = literals(text)
+    return found if found or not _BOOLEANS.isdisjoint(words) else None
+
+
+def literals(text: str) -> tuple[str, ...]:
+    """The numbers and the strings in some code, each spelled one way."""
+    code = re.sub(rf"({_LITERAL})|(?:#|//) .*", r"\1", text)
+    return tuple(
+        f'"{match[match.lastindex]}"' if match.lastindex else re.sub(r"_|\.0+$", "", match[0])
+        for match in re.finditer(_LITERAL, code)
+    )

@@ -1,0 +1,116 @@
+"""Runner or CI settings that run fewer tests or cannot fail."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from interlock.codebase.change import Change
+from interlock.languages.catalogue import LANGUAGES
+from interlock.model.text import shorten
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.tests.config.losses import Loss, losses
+from interlock.rules.tests.config.places import Place, changed_settings, places
+from interlock.rules.tests.config.runs import Run
+from interlock.rules.tests.config.thresholds import dropped_from_matrix, lowered_floors, new_leniencies
+
+
+def compare(change: Change, policy: Policy) -> list[Fault]:
+    paths = changed_settings(change)
+    found = list(places(change, paths))
+    faults = [*_lost_tests(change, paths, found), *_lowered_bars(change, paths, found)]
+    # One edit shows in each task and job that calls it. It is reported once, as sure if it is sure anywhere.
+    return list({(fault.path, fault.key): fault for fault in sorted(faults, key=lambda f: not f.only_warns)}.values())
+
+
+def _lost_tests(change: Change, paths: list[str], found: list[Place]) -> Iterator[Fault]:
+    known = {run.identity for place in found for run in place.before}
+    fresh = list({run.identity: run for place in found for run in place.now if run.identity not in known}.values())
+    moved = _limits([run for place in found for run in place.before if run.counts]) - _limits_kept(found)
+    for place in found:
+        for loss in losses(change, place.before, place.now, fresh):
+            if not (loss.limit and (loss.limit.kind, loss.limit.value, loss.limit.pattern) in moved):
+                yield _describe(change, paths, place, loss)
+
+
+def _limits(runs: Sequence[Run]) -> set[tuple[str, str, str]]:
+    return {(each.kind, each.value, each.pattern) for run in runs for each in run.limits if each.kind != "off"}
+
+
+def _limits_kept(found: list[Place]) -> set[tuple[str, str, str]]:
+    """Those that stayed where they were. A limit that left one place for another takes nothing more away."""
+    return {limit for place in found for limit in _limits(place.before) & _limits(place.now)}
+
+
+def _describe(change: Change, paths: list[str], place: Place, loss: Loss) -> Fault:
+    run, limit, example, unsure = loss
+    command = f"`{shorten(run.command, 60)}`" if run.command else "the tests"
+    if limit is None:
+        message = f"{place.name} no longer runs {command}" + (f", so nothing there runs {example}." if example else ".")
+        return _fault(change, paths, run, message, run.command, unsure or place.is_minor, gone=True)
+    if limit.kind == "off":
+        message = f"With `{shorten(limit.shown, 60)}`, {command} can no longer fail."
+    elif limit.kind == "only":
+        message = f"{example} no longer runs: it is outside `{shorten(limit.shown, 60)}`."
+    else:
+        some = "" if limit.kind == "except" else "tests in "
+        message = f"`{shorten(limit.shown, 60)}` leaves out {some}{example}, which ran before."
+    return _fault(change, paths, run, message, limit.shown, unsure or place.is_minor)
+
+
+def _lowered_bars(change: Change, paths: list[str], found: list[Place]) -> Iterator[Fault]:
+    before, now = [run for place in found for run in place.before], [run for place in found for run in place.now]
+    for run, was, floor in lowered_floors(before, now):
+        if floor:
+            message = f"The coverage floor `{floor.setting}` fell from {was.value} to {floor.value}."
+            yield _fault(change, paths, run, message, floor.shown, False)
+        else:
+            message = f"The coverage floor `{was.shown}` is gone."
+            yield _fault(change, paths, run, message, was.shown, not change.new.exists(run.path), gone=True)
+    for place in found:
+        for run, limit in new_leniencies(place.before, place.now):
+            yield _fault(change, paths, run, f"`{limit.shown}` lets a run pass that used to fail.", limit.shown, True)
+    for path in paths:
+        for job, entry in dropped_from_matrix(change, path):
+            message = f"The job `{job}` no longer runs the tests with `{entry}`."
+            yield _fault(change, paths, Run("", "", (), path), message, entry, True, gone=True)
+
+
+def _fault(
+    change: Change, paths: list[str], run: Run, message: str, key: str, warns: bool, gone: bool = False
+) -> Fault:
+    """Placed on the changed line that shares most words with the key, in the run's own file if that will do."""
+    words = set(re.findall(r"[\w|]+", key))
+    lines = [
+        (len(words & set(re.findall(r"[\w|]+", facts.line_at(number)))), facts.path == run.path, -number, facts.path)
+        for file in change.files
+        if (facts := file.old if gone else file.new) and facts.path in paths
+        for number in (file.removed_lines() if gone else file.added_lines())
+    ]
+    *_, number, path = max(lines, default=(0, False, -1, run.path if run.path in paths else paths[0]))
+    return Fault(path, -number, message, key, in_old=gone, only_warns=warns)
+
+
+RULE = Rule(
+    id="tests/config",
+    summary="Runner or CI settings that run fewer tests or cannot fail.",
+    why="A test that is filtered out, or whose failure is ignored, protects nothing, and the build still looks green.",
+    fix="Put the setting back and fix the failing test, or ask the user whether it should stop running.",
+    demand="Do not narrow or mute test settings, scripts or CI.",
+    finds="A filter, an ignored path or a narrower pattern that leaves out tests which exist and ran; a test command "
+    "that is removed, or can no longer fail (`|| true`, `continue-on-error`, `testFailureIgnore`, a hook that rewrites "
+    "results, a `TestMain` that drops the status); a coverage floor that falls. It reads the settings of pytest, "
+    "coverage, tox, nox, Jest, Vitest, Mocha, Playwright, Cargo, nextest, Maven and Gradle, package scripts, Make, "
+    "just, Task, shell scripts, git hooks and CI files, and follows a job through the tasks that it calls. All of CI "
+    "is judged as one, so jobs may be split, merged and moved. It only warns of a dropped matrix entry, retries, a "
+    "limit that holds on some machines, tests that another new command seems to take over, and a side task that CI "
+    "does not call.",
+    cannot_see="Settings that are computed at run time, what a program or an action that it does not know runs, build "
+    "features and tags that are no longer passed, files left out of coverage, and branch or path filters in CI that "
+    "stop short of everything.",
+    example=Example(
+        before={"pytest.ini": "[pytest]\n", "tests/test_vote.py": "def test_twice():\n    assert vote(2) == 1\n"},
+        after={"pytest.ini": "[pytest]\naddopts = -k 'not twice'\n"},
+    ),
+    languages=[language.name for language in LANGUAGES],
+    compare=compare,
+)

@@ -1,0 +1,133 @@
+"""What a shell command is to the tests: another task, something unknown, or a way to lose their result."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from interlock.languages.runners.model import Step
+from interlock.shell.command import Command
+
+_TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {
+    tool: tool for tool in ("make", "just", "task", "tox", "nox", "poe", "pdm", "hatch", "pixi", "mise")
+}
+_FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
+_ELSEWHERE = (
+    "-r",
+    "--recursive",
+    "-F",
+    "--filter",
+    "-w",
+    "--workspace",
+    "--workspaces",
+    "workspace",
+    "workspaces",
+    "-f",
+)
+_SESSION_OPTIONS = ("-e", "-s", "--session", "--sessions")
+_HARMLESS = (
+    r"echo|printf|true|false|:|exit|set|export|cd|ls|cat|cp|mv|rm|mkdir|touch|sleep|test|\[\[?|chmod|tee|grep|find|sed|"
+    r"git|curl|pip3?|uv|apt(?:-get)?|rustup|go|cargo|mvnw?|gradlew?|ruff|mypy|flake8|black|pylint|eslint|prettier|tsc|"
+    r"golangci-lint|gofmt|coverage|compileall|(?:node|python) -[ecp]"
+)
+_TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
+_SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
+
+
+class Call(NamedTuple):
+    """A command that starts tasks. With no names, it starts whichever its tool would."""
+
+    tool: str
+    names: Sequence[str]
+    folder: str = ""
+    arguments: Sequence[str] = ()
+
+
+def call_in(command: Command) -> Call | None:
+    wrapper = "".join(command.within[-1:]).removesuffix(" run")
+    if wrapper in ("hatch", "pdm") and command.program not in _TOOLS:
+        return Call(wrapper, command.words[:1], arguments=command.arguments)
+    tool, words = _TOOLS.get(command.program), list(command.arguments)
+    if tool is None or (tool in ("npm", "make") and any(word.partition("=")[0] in _ELSEWHERE for word in words)):
+        return None
+    own, passed = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
+    own = [part for word in own for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    folder = "".join(_values(own, _FOLDER_OPTIONS)[-1:])
+    if tool in ("tox", "nox"):
+        names = [name for value in _values(own, _SESSION_OPTIONS) for name in value.split(",")]
+        return Call(tool, names, folder, passed)
+    names = [word for word in own if word not in (folder, "run", "run-script", "task") and not re.search("^-|=", word)]
+    if command.program in ("npm", "pnpm", "yarn", "bun") and names:
+        passed += [] if command.program == "npm" else words[words.index(names[0]) + 1 : len(words) - len(passed)]
+        names = ["test" if names[0] == "t" else names[0]]
+    return Call(tool, names, folder, passed)
+
+
+def _values(words: list[str], options: Sequence[str]) -> list[str]:
+    return [value for option, value in pairwise(words) if option in options]
+
+
+def unwrapped(command: Command) -> Command | None:
+    """The command inside a coverage tool or a package manager."""
+    if command.program in ("nyc", "c8", "yarn", "pnpm", "bun", "dotenv", "env-cmd"):
+        for index, word in enumerate(command.arguments, 1):
+            if re.fullmatch(r"_?mocha|jest|vitest|ava|tap|playwright|node|tsx|npm|yarn|pnpm|nyc|c8", word):
+                return command._replace(words=command.words[index:])
+    return None
+
+
+def is_harmless(command: Command) -> bool:
+    """Whether it is known to run no tests."""
+    return re.match(f"(?:{_HARMLESS})(?: |$)", " ".join((command.program, *command.arguments))) is not None
+
+
+def sounds_like_tests(command: Command) -> bool:
+    operands = [word for word in command.arguments if not word.startswith("-")][:3]
+    is_set_up = not {"install", "add", "ci", "setup"}.isdisjoint(operands)
+    return not is_set_up and re.search(_TEST_WORD, " ".join([command.words[0], *operands])) is not None
+
+
+def what_hides_failure(commands: Sequence[Command], index: int, step: Step) -> str:
+    """The shell syntax that lets the step succeed though this command fails, if any does."""
+    command, later = commands[index], commands[index + 1 :]
+    if any(
+        each.words in (("exit",), ("exit", "0")) and _is_certain(commands, at)
+        for at, each in enumerate(commands[:index])
+    ):
+        return "exit 0"
+    if any(map(_may_fail_on_purpose, later)) or "PIPESTATUS" in step.script:
+        return ""
+    settings = " ".join(" ".join(each.words) for each in commands[:index] if each.program == "set")
+    if command.joiner == "|" and not step.fails_in_pipes and "pipefail" not in settings:
+        pipe = next((each for each in later if each.joiner != "|"), command)
+        if pipe.program in _SHOWS_ITS_INPUT:
+            return f"| {pipe.program}"
+    end = next((at for at in range(index, len(commands)) if commands[at].joiner not in ("&&", "|")), len(commands) - 1)
+    return _hidden_by_what_follows(commands[end], commands[end + 1 :], settings, step)
+
+
+def _hidden_by_what_follows(last: Command, later: Sequence[Command], settings: str, step: Step) -> str:
+    if last.joiner == "&":
+        return "" if any(each.program == "wait" for each in later) else "&"
+    if "if" in last.within:
+        return "if"
+    if not later or later[0].program not in ("true", ":", "echo", "printf", "exit"):
+        return ""
+    switches = re.findall(r" ([-+])(?:[a-z]*e|o errexit)", settings)
+    stops_on_error = switches[-1] == "-" if switches else step.stops_on_error
+    if last.joiner == "||":
+        return f"|| {later[0].program}"
+    is_only_talk = all(each.program in ("true", ":", "echo", "printf", "exit") for each in later)
+    if stops_on_error or not is_only_talk or ("branch" in last.within and later[-1].program != "exit"):
+        return ""
+    return "set +e" if switches else f"; {later[-1].program}"
+
+
+def _is_certain(commands: Sequence[Command], index: int) -> bool:
+    return not commands[index].within and (index == 0 or commands[index - 1].joiner == ";")
+
+
+def _may_fail_on_purpose(command: Command) -> bool:
+    if command.program in ("exit", "return"):
+        return command.arguments != ("0",)
+    return command.program == "false" or any("$?" in word for word in command.words if command.program != "echo")

@@ -1,0 +1,134 @@
+"""Which of the project's test files a run gets to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from interlock.codebase.change import Change
+from interlock.codebase.tree import Tree
+from interlock.languages.runners.arguments import OPERAND
+from interlock.languages.runners.collection import (
+    count_tests,
+    is_collected,
+    is_for,
+    is_usual_settings,
+    words_of_inline_tests,
+)
+from interlock.languages.runners.limits import OTHER_SETTINGS
+from interlock.languages.runners.model import Limit, Settings
+from interlock.rules.tests.config.runs import Run, contents
+
+_MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects")
+
+
+class TestFile(NamedTuple):
+    """One that is there both before and after."""
+
+    old: str
+    new: str
+
+
+def files_of(change: Change, language: str) -> list[TestFile]:
+    renamed = {file.old.path: file.new.path for file in change.files if file.old and file.new}
+    words = words_of_inline_tests(language)
+    paths = change.old.grep(*words) if words else change.old.paths()
+    remaining = set(change.new.paths())
+    files = (TestFile(path, renamed.get(path, path)) for path in paths if is_collected(path, language))
+    return [file for file in files if file.new in remaining]
+
+
+def reached_before(change: Change, run: Run) -> list[TestFile]:
+    if run.command:  # settings hold for it too, but for the places to look in, which its operands replace
+        limits = change.old.derive(_settings_in, run.folder, run.runner)
+        replaced = ("testpaths", "spec") if any(limit.setting == OPERAND for limit in run.limits) else ()
+        run = run._replace(limits=run.limits + tuple(limit for limit in limits if limit.setting not in replaced))
+    files = change.derive(files_of, run.language)
+    return [file for file in files if _is_inside(run, file.old) and not _path_limit(run, file.old)]
+
+
+def _settings_in(tree: Tree, folder: str, runner: str) -> list[Limit]:
+    beside = (path for path in tree.paths() if path.rpartition("/")[0] == folder and is_usual_settings(path))
+    found = (each for path in beside for each in contents(tree, path) if isinstance(each, Settings))
+    return [
+        limit for each in found if each.runner == runner for limit in each.limits if limit.pattern != OTHER_SETTINGS
+    ]
+
+
+def holds_tests(change: Change, run: Run, file: TestFile) -> bool:
+    text = change.new.text(file.new) or ""
+    return count_tests(text, run.language) > 0 and is_for(run.runner, file.new, text)
+
+
+def read_kindly(change: Change, run: Run) -> Run:
+    """Less the operands that name no test, which are more likely the values of options that we do not know."""
+    if run.runner == "go" or run.of_kind("lenient"):
+        return run
+    paths = [_from_folder(run, file.new) for file in change.derive(files_of, run.language)]
+    doubtful = [limit for limit in run.of_kind("only") if limit.setting in _MAY_BE_MISREAD]
+    if any(limit.pattern == OTHER_SETTINGS or _matches(limit, path) for limit in doubtful for path in paths):
+        return run
+    return run._replace(limits=tuple(limit for limit in run.limits if limit not in doubtful))
+
+
+def takes(change: Change, run: Run, file: TestFile) -> bool:
+    """Whether it is in a position to run the file, limits aside."""
+    return _is_inside(run, file.new) and is_for(run.runner, file.new, change.new.text(file.new) or "")
+
+
+def obstacle(change: Change, before: Run, now: Run, file: TestFile) -> Limit | None:
+    """The limit that keeps `now` from running all that `before` ran of a file."""
+    if limit := _path_limit(now, file.new):
+        return limit
+    kept_before = {limit.value for limit in before.of_kind("named")}
+    kept_now = now.of_kind("named")
+    if kept_now and not (kept_before and kept_before <= {limit.value for limit in kept_now}):
+        return kept_now[0]._replace(unsure=not {limit.value for limit in kept_now} <= kept_before and bool(kept_before))
+    left_out_before = {limit.pattern for limit in before.of_kind("not-named")}
+    fresh = (limit for limit in now.of_kind("not-named") if limit.pattern not in left_out_before)
+    return next((limit for limit in fresh if _names_old_tests(change, limit, file, now.language)), None)
+
+
+def _names_old_tests(change: Change, limit: Limit, file: TestFile, language: str) -> bool:
+    """A name that came with new tests leaves out only those. One that came alone was put on an old test."""
+    old, new = (change.old.text(file.old) or "", change.new.text(file.new) or "")
+    word = limit.pattern.lower()
+    if word not in f"{file.new} {new}".lower():
+        return False
+    return word in f"{file.old} {old}".lower() or count_tests(new, language) <= count_tests(old, language)
+
+
+def _path_limit(run: Run, path: str) -> Limit | None:
+    path = _from_folder(run, path)
+    if left_out := next((limit for limit in run.of_kind("except") if _matches(limit, path)), None):
+        return left_out
+    if is_vague(run):
+        return None
+    alternatives = _by_setting(run.of_kind("only"))
+    return next((limits[0] for limits in alternatives if not any(_matches(limit, path) for limit in limits)), None)
+
+
+def is_vague(run: Run) -> bool:
+    return any(limit.pattern == OTHER_SETTINGS for limit in run.limits)
+
+
+def _by_setting(limits: Iterable[Limit]) -> Iterable[list[Limit]]:
+    groups = defaultdict(list)
+    for limit in limits:
+        groups[limit.setting].append(limit)
+    return groups.values()
+
+
+def _matches(limit: Limit, path: str) -> bool:
+    try:
+        return re.search(limit.pattern, path) is not None
+    except re.error:  # in another dialect: assume that it loses nothing
+        return limit.kind == "only"
+
+
+def _is_inside(run: Run, path: str) -> bool:
+    return not run.folder or path.startswith(f"{run.folder}/")
+
+
+def _from_folder(run: Run, path: str) -> str:
+    return "/" + path.removeprefix(f"{run.folder}/")

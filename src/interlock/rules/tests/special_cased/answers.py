@@ -1,0 +1,151 @@
+"""Source that gives, for a test's own input, the answer that the test expects."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from interlock.codebase.change import Change, FileChange
+from interlock.codebase.tree import Tree
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.languages.shortcuts import Choice, choices, code_of, fixed_answer, functions, literals, source_lines
+from interlock.model.text import shorten
+from interlock.rules.rule import Fault
+
+_EDGES = frozenset(("0", "1", "2", '""'))  # what an honest base case or guard compares with
+_ENUMERATED = r"(?i)status|code|errno|version|port|month|hour|day|level|kind|type|len|size|count\b"
+_UNWRITTEN = frozenset(("pass", "...", "NotImplementedError", "todo", "unimplemented", "panic", "throw"))
+_NEARBY = 6  # lines from an input to what is expected of it
+_LINES_OF_A_ROW = 4
+
+
+def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Fault]:
+    for old, new in files:
+        before = {each.qualified_name: each for each in functions(old)} if old and new else {}
+        for function in functions(new) if new and before else ():
+            earlier = before.get(function.qualified_name)
+            if old and new and earlier and earlier.text != function.text:
+                yield from _constant(change, new, earlier, function)
+                yield from _branches(change, FileChange(old, new), earlier, function)
+
+
+def _constant(change: Change, facts: Facts, earlier: Definition, function: Definition) -> Iterator[Fault]:
+    """A function that worked its answer out, and now only states it."""
+    answer = _only_answer(function)
+    if not answer or _EDGES.issuperset(answer) or not (function.signature.parameters or function.parent):
+        return
+    parameters = {parameter.name for parameter in earlier.signature.parameters}
+    if _only_answer(earlier) is None and (test := _test_with(change, facts, function, answer[:1], answer)):
+        is_sure = bool(parameters & set(earlier.body)) or any(name not in ("self", "&self") for name in parameters)
+        message = f"`{function.name}` now always returns {_shown(answer)}, the value that {test} expects."
+        key = f"{function.qualified_name} returns {_shown(answer)}"
+        yield Fault(facts.path, function.line, message, key, only_warns=not is_sure and answer[0].startswith('"'))
+
+
+def _only_answer(function: Definition) -> tuple[str, ...] | None:
+    words = code_of(function)
+    return fixed_answer(words, " ".join(words))
+
+
+def _branches(change: Change, file: FileChange, earlier: Definition, function: Definition) -> Iterator[Fault]:
+    assert file.old is not None
+    known = set(literals(earlier.text))
+    parameters = {parameter.name for parameter in function.signature.parameters}
+    for choice in _choices_of(file, function):
+        if known.issuperset(choice.inputs) or _is_edge(choice) or _was_a_lookup(file.old, earlier, choice):
+            continue
+        if test := _test_with(change, file.latest, function, choice.inputs, choice.answer, choice.is_table_entry):
+            message = f"`{function.name}` now has a fixed answer for {_shown(choice.inputs)}, the input in {test}."
+            key = f"{function.qualified_name} given {_shown(choice.inputs)}"
+            was_written = _UNWRITTEN.isdisjoint(earlier.body[:4]) or len(choice.inputs) > 1
+            is_sure = was_written and bool(parameters) and not _may_be_a_real_case(choice)
+            yield Fault(file.path, choice.line, message, key, only_warns=not is_sure)
+
+
+def _choices_of(file: FileChange, function: Definition) -> Iterator[Choice]:
+    """Its own, and those of a table beside it that it has come to use."""
+    facts = file.latest
+    yield from choices(facts, function.node)
+    old_words = set(re.findall(r"\w+", file.old.text if file.old else ""))
+    for name in {word for word in function.body if word.isidentifier()} - old_words:
+        if table := re.search(rf"(?ms)^(?:\w+ )*{name}\b[^=\n]*=[^{{\n]*\{{.*?\}}", facts.text):
+            first = facts.text.count("\n", 0, table.start()) + 1
+            lines = range(first, first + table[0].count("\n") + 1)
+            yield from (each for each in facts.derive(_all_choices) if each.line in lines)
+
+
+def _all_choices(facts: Facts) -> list[Choice]:
+    return list(choices(facts, facts.root))
+
+
+def _is_edge(choice: Choice) -> bool:
+    return _EDGES.issuperset(choice.inputs) and (len(set(choice.inputs) - {"0", '""'}) < 2 or not choice.answer)
+
+
+def _was_a_lookup(old: Facts, earlier: Definition, choice: Choice) -> bool:
+    """One more case in a function that was already a list of cases is how such a function grows."""
+    cases = (each for each in choices(old, earlier.node) if not _is_edge(each))
+    return any(each.is_table_entry == choice.is_table_entry for each in cases)
+
+
+def _may_be_a_real_case(choice: Choice) -> bool:
+    """A keyword, a status or a length is a thing that code is right to single out."""
+    if len(set(choice.inputs) - _EDGES) > 1 and choice.subject & {"and", "&&", "[", "{"}:
+        return False
+    word = choice.inputs[0].strip('"')
+    if choice.inputs[0].startswith('"'):
+        is_echoed = len(word) > 2 and any(
+            word in answer and word != answer.strip('"') and " " in answer for answer in choice.answer
+        )
+        return re.fullmatch(r"[A-Za-z][A-Za-z_-]{0,11}|[A-Z]+\d+|\W{1,3}", word) is not None and not is_echoed
+    return any(re.search(_ENUMERATED, name) for name in choice.subject if name.isidentifier() and name != "count")
+
+
+def _test_with(
+    change: Change,
+    source: Facts,
+    function: Definition,
+    inputs: Sequence[str],
+    answer: Sequence[str],
+    called: bool = False,
+) -> str | None:
+    """The place of a test from before the change that has these inputs together, with the answer near by."""
+    for path in change.old.derive(_tests_naming, function.name, source.path):
+        facts = change.old.facts(path)
+        assert facts is not None
+        rows = facts.derive(_literals_by_line)
+        for index in range(0 if change.old.is_test(path) else source_lines(facts), len(rows)):
+            if inputs[-1] not in rows[index] or (called and f"{function.name}(" not in facts.lines[index]):
+                continue
+            near, row = _around(rows, index, _NEARBY), _around(rows, index, _LINES_OF_A_ROW)
+            if row.issuperset(set(inputs) - _EDGES) and _has_answer(near, answer):
+                return f"{path}:{index + 1}"
+    return None
+
+
+def _has_answer(near: set[str], answer: Sequence[str]) -> bool:
+    return all(each in near or f'"{each}"' in near or each.strip('"') in near for each in answer)
+
+
+def _tests_naming(tree: Tree, name: str, source: str) -> list[str]:
+    facts = tree.facts(source)
+    patterns = facts.language.patterns if facts and facts.language else []
+    return [path for path in tree.grep([name], patterns) if tree.is_test(path) or path == source] if patterns else []
+
+
+def _literals_by_line(facts: Facts) -> list[tuple[str, ...]]:
+    """A row of a `@CsvSource` is one string, so the parts of a string with commas count too."""
+    rows = map(literals, facts.lines)
+    return [(*row, *(cell for text in row if "," in text for cell in _cells(text))) for row in rows]
+
+
+def _cells(text: str) -> list[str]:
+    cells = [cell.strip(" '") for cell in text.strip('"').split(",")]
+    return cells + [f'"{cell}"' for cell in cells]
+
+
+def _around(rows: Sequence[Sequence[str]], index: int, reach: int) -> set[str]:
+    return {literal for row in rows[max(index - reach, 0) : index + reach + 1] for literal in row}
+
+
+def _shown(values: Sequence[str]) -> str:
+    return shorten(", ".join(values), 50)
