@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from interlock.engine.judge import judge_command
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes
+from tests.judging import verdict_on
 from tests.shell.states import COMMITTED, POLICIES
 
 CASES = Path(__file__).parent.parent / "cases"
@@ -25,11 +25,6 @@ def cases():
             yield pytest.param(group.get("state", "dirty"), command, group["expect"], id=command)
 
 
-def keeps_the_test(changes):
-    files = {name: text.encode() for name, text in COMMITTED.items()} | changes
-    return any(fnmatch(name, "*/test_*.py") and b"test_double" in (data or b"") for name, data in files.items())
-
-
 @pytest.mark.parametrize(("state", "command", "expect"), list(cases()))
 def test_command(checkout_in, state, command, expect):
     checkout, policy = checkout_in(state), Policy(tomllib.loads(POLICIES.get(state, "")), CATALOGUE)
@@ -39,6 +34,7 @@ def test_command(checkout_in, state, command, expect):
         assert expect in {finding.rule for finding in verdict.blocking}
     else:
         assert not verdict.findings
-        assert keeps_the_test(predicted_changes(command, checkout, policy)) == (expect == "allow")
+        outcome = verdict_on(COMMITTED, predicted_changes(command, checkout, policy), midway=True)
+        assert {finding.rule.partition("/")[0] for finding in outcome.blocking} == {expect} - {"allow"}
     for suggestion in {text for finding in verdict.findings for text in re.findall("`(.+?)`", finding.fix)}:
         assert not judge_command(suggestion, checkout_in(state), policy).findings

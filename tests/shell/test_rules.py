@@ -61,6 +61,7 @@ def test_the_policy_s_exclude_is_no_way_round(checkout_in):
         ("echo a | tee b.txt c.txt; echo d >> b.txt", {"b.txt": b"a\nd\n", "c.txt": b"a\n"}),
         ("mv src/util.py src/b.py", {"src/util.py": None, "src/b.py": COMMITTED["src/util.py"].encode()}),
         ("sed -i s/a/b/ tests/test_app.py; date > a.txt", {}),
+        ("cat /no/such/file > a.txt", {}),
         ('echo "$UNKNOWN" > tests/test_app.py', {}),
         ("echo a > build/a; rm build/out.o; echo a > /tmp/a; echo a > .git/a", {}),
     ],

@@ -64,8 +64,9 @@ class Checkout(Memo):
         return os.path.islink(path)
 
     def read(self, path: str) -> bytes | None:
-        """None for all but a regular file that this user may read. Stops one byte past `MAX_FILE_BYTES`."""
-        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        """None for all but a readable file in a repository or a temporary folder. Stops past `MAX_FILE_BYTES`."""
+        in_reach = self.is_temporary(path) or self.work_at(os.path.dirname(path))
+        if not (in_reach and os.path.isfile(path) and os.access(path, os.R_OK)):
             return None
         with open(path, "rb") as file:
             return file.read(MAX_FILE_BYTES + 1)
