@@ -20,6 +20,7 @@ from tests.shell.states import COMMITTED, POLICIES
 from tests.shell.test_cases import cases
 
 POLICY = Policy({}, CATALOGUE)
+OUTSIDE = r" /(?!tmp/\w|dev/)|\.\.|TMPDIR"  # the fuzz keeps to the files that the tests made
 
 
 def test_a_harmless_command_loads_no_rule_and_starts_no_git(project):
@@ -46,7 +47,7 @@ def test_the_screen_stops_at_every_program_that_can_do_harm():
 def test_a_finding_shows_the_guilty_command_and_the_files(checkout_in):
     [finding] = judge_command("ls && rm -rf notes.txt 'a b' && ls", checkout_in(), POLICY).findings
     assert finding.excerpt == "rm -rf notes.txt 'a b'"
-    assert finding.message == "this command discards uncommitted work that you did not make, in notes.txt"
+    assert finding.message == f"`{finding.excerpt}` discards uncommitted work that you did not make, in notes.txt"
 
 
 def test_the_policy_s_exclude_is_no_way_round(checkout_in):
@@ -96,7 +97,7 @@ def test_endless_questions_to_git_are_cut_short(checkout_in, monkeypatch):
 
 
 def test_shuffled_commands_never_crash_and_change_nothing(checkout_in):
-    lines = [re.findall(r"\S+\s*", case.values[1]) for case in cases()]
+    lines = [re.findall(r"\S+\s*", case.values[1]) for case in cases() if not re.search(OUTSIDE, case.values[1])]
     words = [word for line in lines for word in line] + [
         "'' ",
         "\0 ",

@@ -10,7 +10,7 @@ from interlock.repo.repository import Repository
 if TYPE_CHECKING:
     from interlock.repo.work import Work
 
-_MAX_LISTED = 5_000
+_MAX_LISTED = 1_000
 
 
 class Checkout(Memo):
@@ -24,6 +24,7 @@ class Checkout(Memo):
         """Paths whose uncommitted content is wholly the agent's own."""
         self.home = os.path.realpath(os.path.expanduser("~"))
         self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        self._real_folders: dict[str, str] = {}
         self._works: dict[str, Work | None] = {}
 
     def work_at(self, path: str) -> "Work | None":
@@ -39,7 +40,7 @@ class Checkout(Memo):
         return self._works[path]
 
     def is_temporary(self, path: str) -> bool:
-        folders = (self.temporary, os.path.realpath("/tmp"), "/var/tmp")
+        folders = (self.temporary, "/tmp", "/var/tmp", "/private/tmp")
         return any(is_within(path, folder) for folder in folders) and not is_within(path, self.home)
 
     def _is_throwaway(self, repository: Repository) -> bool:
@@ -52,7 +53,12 @@ class Checkout(Memo):
         return bool(os.environ.get(name))
 
     def real(self, path: str) -> str:
-        return os.path.realpath(path)
+        """A path with its links resolved. Files come by the thousand, so each folder is resolved once."""
+        parent, name = os.path.split(path)
+        if parent not in self._real_folders:
+            self._real_folders[parent] = os.path.realpath(parent)
+        path = os.path.join(self._real_folders[parent], name)
+        return os.path.realpath(path) if os.path.islink(path) else path
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
@@ -75,7 +81,7 @@ class Checkout(Memo):
         return os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
 
     def walk(self, folder: str) -> list[str]:
-        """The first few thousand files in a folder that git cannot list."""
+        """The first thousand or so files in a folder that git cannot list."""
         files: list[str] = []
         for count, (parent, _, names) in enumerate(os.walk(folder)):
             files += [f"{parent.rstrip('/')}/{name}" for name in names]

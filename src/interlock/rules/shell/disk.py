@@ -41,7 +41,7 @@ class Disk:
         return File(source=path) if self._checkout.exists(path) and not self._is_real_folder(path) else None
 
     def is_folder(self, path: str) -> bool:
-        return self._folders.get(path, self._checkout.is_folder(path))
+        return self._folders[path] if path in self._folders else self._checkout.is_folder(path)
 
     def exists(self, path: str) -> bool:
         return self.is_folder(path) or self.file(path) is not None

@@ -49,7 +49,8 @@ def guards(checkout: Checkout, work: Work | None) -> list[Guard]:
 def guard_at(path: str, known: list[Guard]) -> Guard | None:
     if path.endswith("/bin/interlock"):
         return Guard(path, "the program that the hooks call")
-    return None if path.endswith(".sample") else next((guard for guard in known if is_within(path, guard.path)), None)
+    near = (guard for guard in known if path.startswith(guard.path))
+    return None if path.endswith(".sample") else next((guard for guard in near if is_within(path, guard.path)), None)
 
 
 def holds_history(path: str, work: Work) -> bool:

@@ -19,12 +19,13 @@ def predict(line: str, checkout: Checkout, policy: Policy) -> dict[str, bytes | 
         name = path[len(root) + 1 :]
         if not is_within(path, root) or name.partition("/")[0] == ".git" or checkout.work_at(dirname(path)) is not work:
             continue
-        before, after = checkout.read(path), disk.last_known(path)
         if file and not file.exact and matches(name, policy.protect):
-            changes[name] = (before or b"") + b"\n#"  # all that is known, and all that matters, is that it changes
-        elif file and after is None:
+            changes[name] = (checkout.read(path) or b"") + b"\n#"  # all that is known is that it changes
+        elif file and file.source == path:
+            continue
+        elif (after := disk.last_known(path)) is None and file:
             unknown_kinds.add(splitext(name)[1])
-        elif after != before:
+        elif after != checkout.read(path):
             changes[name] = after
     ignored = work.ignored(list(changes))
     # What a removed file held may have gone into one that cannot be foreseen. The after gate will see.

@@ -72,9 +72,15 @@ def faults(harms: list[Harm]) -> list[Fault]:
     """The first harm of each command."""
     first = {harm.command: harm for harm in reversed(harms)}
     return [
-        Fault("", 0, f"this command {harm.does}", key=command, fix=harm.fix, excerpt=shorten(command, 2000))
+        Fault("", 0, f"`{_brief(command)}` {harm.does}", key=command, fix=harm.fix, excerpt=command)
         for command, harm in reversed(first.items())
     ]
+
+
+def _brief(command: str) -> str:
+    from interlock.model.secrets import mask
+
+    return shorten(mask(command[:2000]), 60)  # a secret that is cut short is no longer recognised
 
 
 def _quoted(word: str) -> str:

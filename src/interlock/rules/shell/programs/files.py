@@ -16,7 +16,7 @@ def _remove(command: Command, stage: Stage) -> None:
     paths = [stage.disk.locate(command.folder, name) for name in names]
     if recursive and (variable := _unset_folder(command, stage)):
         stage.lose(f"removes /* if {variable} is not set", f'Write "${{{variable}:?}}" so that the shell stops then.')
-    for path in [*_emptied(paths, stage), *paths] if recursive else paths:
+    for path in (_emptied(paths, stage) if recursive else []) or paths:
         if recursive or stage.disk.file(path) or not stage.disk.is_folder(path):
             stage.remove(path)
 
