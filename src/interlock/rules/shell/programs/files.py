@@ -33,7 +33,8 @@ def _emptied(paths: list[str], stage: Stage) -> list[str]:
     """`/*` and `~/*` are as good as the folder itself."""
     folders = [folder for folder in ("/", stage.checkout.home) if any(posixpath.dirname(p) == folder for p in paths)]
     visible = {folder: [name for name in stage.disk.names(folder) if name[0] != "."] or ["*"] for folder in folders}
-    return [folder for folder in folders if {posixpath.join(folder, name) for name in visible[folder]} <= set(paths)]
+    several = [folder for folder in folders if len(visible[folder]) > 1 or visible[folder] == ["*"]]
+    return [folder for folder in several if {posixpath.join(folder, name) for name in visible[folder]} <= set(paths)]
 
 
 def _transfers(options: Options, folder: str, stage: Stage) -> list[tuple[str, str]]:
