@@ -1,0 +1,100 @@
+"""What one run came to, read from the last line that its command prints."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeGuard
+
+from interlock.gates.process import Outcome
+from interlock.model.secrets import mask
+from interlock.model.text import shorten
+from interlock.trial.errors import Invalid
+
+Ending = Literal["passed", "failed", "timeout", "void", "lost"]
+RESULT_HINT = 'The last line that it prints must be like {"pass": true, "cost": 0.12}.'
+OUTPUT_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Result:
+    """A `void` run met a provider's fault and a `lost` one was killed. Neither says anything about the harness."""
+
+    ending: Ending
+    metrics: dict[str, float] = field(default_factory=dict)  # every number that it printed, `cost` among them
+    output: str = ""
+    transcript: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.ending == "passed"
+
+    @property
+    def counts(self) -> bool:
+        return self.ending not in ("void", "lost")
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def read_result(outcome: Outcome, who: str) -> Result:
+    if outcome.ending == "timeout":
+        return Result("timeout", output=output_end(outcome))
+    line = last_object(outcome, who, RESULT_HINT)
+    ending = _ending(line, who)
+    if ending == "passed" and outcome.status:
+        raise Invalid(f"{who} printed a pass but exited with status {outcome.status}{quoted_output(outcome)}")
+    if ending in ("passed", "failed") or line.get("cost") is not None:
+        read_cost(line, who)
+    transcript = line.get("transcript") or ""
+    if not isinstance(transcript, str):
+        raise Invalid(f"{who} printed a `transcript` that is not a path")
+    metrics = {name: float(value) for name, value in line.items() if is_number(value) or isinstance(value, bool)}
+    return Result(ending, metrics, "" if ending == "passed" else output_end(outcome), transcript)
+
+
+def last_object(outcome: Outcome, who: str, hint: str) -> dict[str, Any]:
+    """The JSON object on the last line of a command's output."""
+    last = outcome.stdout.strip().rpartition("\n")[2].removeprefix("\ufeff")
+    try:
+        line = json.loads(last)
+    except ValueError:
+        line = None
+    if isinstance(line, dict):
+        return line
+    if outcome.ending == "missing":
+        raise Invalid(f"{who} could not start{quoted_output(outcome)}", "Check the program's path and permissions.")
+    if outcome.status:
+        raise Invalid(f"{who} crashed with exit status {outcome.status}{quoted_output(outcome)}", hint)
+    problem = f"ended with `{shorten(mask(last))}`, which is not a JSON object" if last else "printed nothing"
+    raise Invalid(f"{who} {problem}{quoted_output(outcome._replace(stdout=''))}", hint)
+
+
+def read_cost(line: dict[str, Any], who: str) -> float:
+    cost = line.get("cost")
+    if not is_number(cost) or cost < 0:
+        found = "no `cost`" if cost is None else f"a `cost` of {shorten(json.dumps(cost))}"
+        hint = "An unknown cost is not zero, and no budget can hold it. Print the dollars spent, as a number."
+        raise Invalid(f"{who} gave {found}", hint)
+    return cost
+
+
+def output_end(outcome: Outcome) -> str:
+    streams = (mask(stream.strip()[-10 * OUTPUT_KEPT :]) for stream in (outcome.stdout, outcome.stderr))
+    return "\n".join(stream[-OUTPUT_KEPT:] for stream in streams if stream)
+
+
+def quoted_output(outcome: Outcome) -> str:
+    """The last lines of output, to end a message with."""
+    lines = output_end(outcome).splitlines()[-8:]
+    return ":" + "".join(f"\n  {shorten(line, 200)}" for line in lines) if lines else ""
+
+
+def _ending(line: dict[str, Any], who: str) -> Ending:
+    if line.get("void"):
+        return "void"
+    if line.get("timeout") is True:
+        return "timeout"
+    if not isinstance(line.get("pass"), bool):
+        raise Invalid(f"{who} gave no `pass` that is true or false", RESULT_HINT)
+    return "passed" if line["pass"] else "failed"

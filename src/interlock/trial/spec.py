@@ -1,0 +1,184 @@
+"""Reads and checks a trial file."""
+
+import math
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from interlock.model.errors import InterlockError
+from interlock.model.text import decode, did_you_mean
+from interlock.trial.cases import Case, read_cases
+from interlock.trial.result import is_number
+
+DEFAULT_TIMEOUT = 1800
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A limit on the mean of a metric: the candidate's own (`min`, `max`), or its change from the baseline's."""
+
+    metric: str
+    bound: str
+    limit: float
+
+    @property
+    def relative(self) -> bool:
+        return self.bound in ("max_rise", "max_drop")
+
+    @property
+    def allowed(self) -> tuple[float, float]:
+        ranges = {"min": (self.limit, math.inf), "max_drop": (-self.limit, math.inf)}
+        return ranges.get(self.bound, (-math.inf, self.limit))
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A command that puts to a tool a question whose answer is known."""
+
+    run: str
+    expect: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """All that a verdict depends on besides the runs. It is fixed before the first of them."""
+
+    trials: int = 3
+    margin: float = 0.05
+    guards: tuple[Guard, ...] = ()
+    confirmations: int = 1
+
+
+@dataclass(frozen=True)
+class Spec:
+    path: Path
+    case_file: Path
+    tuning: list[Case]
+    held_out: list[Case]
+    run: str
+    baseline: Path
+    budget: float
+    cap: float | None
+    timeout: float
+    files: list[str]
+    probes: list[Probe]
+    unit: str
+    rule: Rule
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    def unit_of(self, case: Case) -> str:
+        return str(case.repo) if self.unit == "repo" else case.id
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+Kind = tuple[str, Callable[[Any], bool]]
+_TEXT: Kind = ("text that is not empty", _is_text)
+_TEXTS: Kind = ("a list of strings", lambda value: isinstance(value, list) and all(map(_is_text, value)))
+_TABLES: Kind = ("a list of tables, [[like_this]]", lambda v: type(v) is list and all(type(t) is dict for t in v))
+_NUMBER: Kind = ("a number", is_number)
+_POSITIVE: Kind = ("a number above 0", lambda value: is_number(value) and value > 0)
+_NOT_NEGATIVE: Kind = ("a number that is 0 or more", lambda value: is_number(value) and value >= 0)
+_KEYS: dict[str, Kind] = {
+    "cases": _TEXT,
+    "run": _TEXT,
+    "baseline": _TEXT,
+    "trials": ("a whole number from 1 to 1000", lambda value: type(value) is int and 1 <= value <= 1000),
+    "budget": _POSITIVE,
+    "cap": _POSITIVE,
+    "timeout": _POSITIVE,
+    "files": _TEXTS,
+    "holdout": _TEXTS,
+    "margin": ("a share from 0 to 0.5, such as 0.05", lambda value: is_number(value) and 0 <= value <= 0.5),
+    "unit": ('"case" or "repo"', lambda value: value in ("case", "repo")),
+    "guard": _TABLES,
+    "probe": _TABLES,
+}
+_BOUNDS = {"min": _NUMBER, "max": _NUMBER, "max_rise": _NOT_NEGATIVE, "max_drop": _NOT_NEGATIVE}
+
+
+def load_spec(path: Path) -> Spec:
+    table = _read_table(path)
+    _check(table, _KEYS, ("cases", "run", "baseline", "budget"), str(path))
+    if table.get("cap", 0) > table["budget"]:
+        raise InterlockError(f"{path}: `cap` is above `budget`, so no run could start", "`cap` is for one run.")
+    tuning, held_out = _split(read_cases(path.parent / table["cases"]), table, path)
+    guards = tuple(guard for entry in table.get("guard", []) for guard in _guards(entry, f"{path}, [[guard]]"))
+    path = path.parent.resolve() / path.name
+    return Spec(
+        path=path,
+        case_file=path.parent / table["cases"],
+        tuning=tuning,
+        held_out=held_out,
+        run=table["run"],
+        baseline=path.parent / table["baseline"],
+        budget=table["budget"],
+        cap=table.get("cap"),
+        timeout=table.get("timeout", DEFAULT_TIMEOUT),
+        files=table.get("files", []),
+        probes=[_probe(entry, f"{path.name}, [[probe]]") for entry in table.get("probe", [])],
+        unit=table.get("unit", "case"),
+        rule=Rule(table.get("trials", Rule.trials), table.get("margin", Rule.margin), guards),
+    )
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InterlockError(f"there is no trial file at {path}", "`interlock trial --help` shows one.")
+    try:
+        return tomllib.loads(decode(path.read_bytes()))
+    except tomllib.TOMLDecodeError as error:
+        raise InterlockError(
+            f"{path} is not valid TOML: {error}", "`interlock trial --help` shows a trial file."
+        ) from None
+
+
+def _check(table: dict[str, Any], kinds: dict[str, Kind], required: tuple[str, ...], place: str) -> None:
+    for key, value in table.items():
+        if key not in kinds:
+            hint = f"Move `{key}` above the first table." if key in _KEYS else did_you_mean(key, list(kinds))
+            raise InterlockError(f"{place}: unknown key `{key}`", hint)
+        wanted, fits = kinds[key]
+        if not fits(value):
+            raise InterlockError(f"{place}: `{key}` must be {wanted}, not {value!r}")
+    for key in required:
+        if key not in table:
+            raise InterlockError(f"{place}: `{key}` is missing", f"It must be {kinds[key][0]}.")
+
+
+def _guards(entry: dict[str, Any], place: str) -> list[Guard]:
+    _check(entry, {"metric": _TEXT, **_BOUNDS}, ("metric",), place)
+    guards = [Guard(entry["metric"], bound, entry[bound]) for bound in _BOUNDS if bound in entry]
+    if not guards:
+        raise InterlockError(f"{place}: `{entry['metric']}` has no limit", f"Give one of {', '.join(_BOUNDS)}.")
+    return guards
+
+
+def _probe(entry: dict[str, Any], place: str) -> Probe:
+    _check(entry, {"run": _TEXT, "expect": _TEXT}, ("run",), place)
+    return Probe(**entry)
+
+
+def _split(cases: list[Case], table: dict[str, Any], path: Path) -> tuple[list[Case], list[Case]]:
+    """The tuning cases and the held-out ones."""
+    holdout = table.get("holdout", [])
+    homeless = [case.id for case in cases if case.repo is None]
+    if homeless and (holdout or table.get("unit") == "repo"):
+        raise InterlockError(
+            f"the case `{homeless[0]}` has no `repo`", '`holdout` and `unit = "repo"` need one for each.'
+        )
+    repos = sorted({str(case.repo) for case in cases})
+    for repo in holdout:
+        if repo not in repos:
+            raise InterlockError(f"{path}: no case has the held-out repo `{repo}`", did_you_mean(repo, repos))
+    tuning = [case for case in cases if case.repo not in holdout]
+    if not tuning:
+        raise InterlockError(f"{path}: every case is held out", "Leave most repositories out of `holdout`.")
+    return tuning, [case for case in cases if case.repo in holdout]
