@@ -1,0 +1,100 @@
+"""Runs on a Dask cluster. Each worker needs interlock, and the trial's folder at the same path."""
+
+# mypy: allow-untyped-calls
+
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from distributed import Client, Event, KilledWorker
+
+from interlock.model.errors import InterlockError
+from interlock.trial.harness import Harness
+from interlock.trial.result import Result
+from interlock.trial.workers import Attempt, Job, LocalWorkers, Setup
+
+CONNECT_SECONDS = 10
+SECONDS_WITHOUT_WORKERS = 60
+_POLL_SECONDS = 1
+_RESUME = "Finished runs are in the journal. Run this again to carry on."
+
+
+class ClusterWorkers:
+    def __init__(self, client: Any, slots: int | None) -> None:
+        self._client = client
+        self.slots: int = slots or sum(client.nthreads().values())
+
+    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+        name = f"interlock-run-{uuid.uuid4().hex}"
+        future = self._client.submit(_run_once, name, setup, job, key=name)
+        try:
+            if not self._wait(future, stop):
+                return Attempt(Result("lost"))
+            attempt: Attempt = future.result()
+            Event(name, self._client).clear()
+            return attempt
+        except KilledWorker:
+            return Attempt(Result("lost"))
+        except (CancelledError, OSError) as error:
+            raise InterlockError(f"the cluster could not finish {job}: {error}", _RESUME) from None
+
+    def probe(self, setup: Setup, harness: Harness) -> None:
+        """Every worker is probed, since one with a stale token would spoil its share of the runs."""
+        futures = {
+            address: self._client.submit(LocalWorkers(1).probe, setup, harness, workers=[address], pure=False)
+            for address in self._client.nthreads()
+        }
+        for address, future in futures.items():
+            while not _finishes_soon(future) and address in self._client.nthreads():
+                continue
+            if future.status == "error":
+                error = future.exception()
+                if isinstance(error, InterlockError):
+                    raise type(error)(f"on the worker {address}, {error.message}", error.hint)
+                if not isinstance(error, KilledWorker):
+                    raise InterlockError(f"the worker {address} failed: {error}", "It needs this version of interlock.")
+
+    def _wait(self, future: Any, stop: threading.Event) -> bool:
+        last_staffed = time.monotonic()
+        while not _finishes_soon(future):
+            if stop.is_set():
+                return False
+            if self._client.nthreads():
+                last_staffed = time.monotonic()
+            elif time.monotonic() - last_staffed > SECONDS_WITHOUT_WORKERS:
+                raise InterlockError("the cluster has no workers left", _RESUME)
+        return True
+
+
+@contextmanager
+def connect(address: str, slots: int | None) -> Iterator[ClusterWorkers]:
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        hint = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        raise InterlockError(f"no Dask scheduler answers at {address}: {error}", hint) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=SECONDS_WITHOUT_WORKERS)
+        except TimeoutError:
+            raise InterlockError(f"the cluster at {address} has no workers", f"Run: dask worker {address}") from None
+        yield ClusterWorkers(client, slots)
+
+
+def _finishes_soon(future: Any) -> bool:
+    done = threading.Event()
+    future.add_done_callback(lambda _: done.set())
+    return done.wait(_POLL_SECONDS)
+
+
+def _run_once(name: str, setup: Setup, job: Job) -> Attempt:
+    """Dask quietly reruns the tasks of a worker that dies. That would spend money that nobody had reserved."""
+    started = Event(name)
+    if started.is_set():
+        return Attempt(Result("lost"))
+    started.set()
+    return LocalWorkers(1).run(setup, job, threading.Event())

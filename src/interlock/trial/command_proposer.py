@@ -1,0 +1,77 @@
+"""A proposer that is any command. It edits a copy of the harness, in a folder that holds only its evidence."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from interlock.gates.process import Outcome, run_command
+from interlock.trial.confinement import confined
+from interlock.trial.edits import changes_between
+from interlock.trial.errors import Invalid
+from interlock.trial.fingerprint import command_files, digest, fingerprints
+from interlock.trial.harness import Harness
+from interlock.trial.proposer import Briefing, Proposal
+from interlock.trial.result import last_object, read_cost
+
+_HINT = 'The last line that it prints must be like {"hypothesis": "…", "cost": 0.05}.'
+
+
+@dataclass(frozen=True)
+class CommandProposer:
+    command: str
+    folder: Path  # where the files that the command names are
+    timeout: float
+
+    @property
+    def identity(self) -> str:
+        return digest(self.command, fingerprints(self.folder, command_files(self.folder, self.command)))
+
+    def propose(self, briefing: Briefing, cap: float) -> Proposal:
+        with tempfile.TemporaryDirectory(prefix="interlock-proposal-", ignore_cleanup_errors=True) as name:
+            workspace = Path(name)
+            harness = briefing.harness.write(workspace / "harness")
+            environment = {
+                **{name: value for name, value in os.environ.items() if name != "OLDPWD"},
+                "INTERLOCK_HARNESS": str(harness),
+                "INTERLOCK_EVIDENCE": str(_write_evidence(briefing, workspace)),
+                "INTERLOCK_CAP": str(cap),
+            }
+            command = confined(self._anchored(), briefing.read_only, briefing.hidden)
+            outcome = run_command(command, cwd=workspace, timeout=self.timeout, environment=environment)
+            hypothesis, cost = _read_answer(outcome)
+            if link := next((path for path in [harness, *harness.rglob("*")] if path.is_symlink()), None):
+                return Proposal(hypothesis, cost, objection=f"it adds the link {link.name}, which could lead anywhere")
+            return Proposal(hypothesis, cost, changes_between(briefing.harness, Harness.read(harness)))
+
+    def _anchored(self) -> str:
+        """The command runs away from the cases, so the files that it names outside quotes get their full paths."""
+
+        def anchor(word: re.Match[str]) -> str:
+            path = self.folder / word.group()
+            return shlex.quote(str(path)) if os.path.isfile(path) else word.group()
+
+        return re.sub(r"""(?:'[^']*'|"[^"]*"|[^\s'";|&<>()])+""", anchor, self.command)
+
+
+def _write_evidence(briefing: Briefing, workspace: Path) -> Path:
+    for name, source in briefing.transcripts.items():
+        (workspace / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, workspace / name)
+    path = workspace / "evidence.json"
+    path.write_text(json.dumps(briefing.evidence, indent=2))
+    return path
+
+
+def _read_answer(outcome: Outcome) -> tuple[str, float]:
+    if outcome.ending == "timeout":
+        raise Invalid("the proposer timed out", "It has the trial file's `timeout`.")
+    line = last_object(outcome._replace(stdout="") if outcome.status else outcome, "the proposer", _HINT)
+    hypothesis = line.get("hypothesis")
+    if not isinstance(hypothesis, str) or not hypothesis.strip():
+        raise Invalid("the proposer gave no `hypothesis`", _HINT)
+    return hypothesis, read_cost(line, "the proposer")

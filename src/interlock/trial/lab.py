@@ -1,0 +1,150 @@
+"""What a trial and an optimization share: making a phase's runs, and refusing those made with a broken tool."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from interlock.model.text import plural
+from interlock.trial import transcripts
+from interlock.trial.budget import Budget
+from interlock.trial.cases import Case
+from interlock.trial.comparison import Pair, Phase
+from interlock.trial.errors import Invalid
+from interlock.trial.fingerprint import STATE_FOLDER, command_files, digest, fingerprints, listed_files
+from interlock.trial.harness import Harness
+from interlock.trial.journal import Journal, open_journal
+from interlock.trial.result import Result
+from interlock.trial.runner import Runner
+from interlock.trial.spec import Spec
+from interlock.trial.wording import PHASE_NAMES
+from interlock.trial.workers import Job, Setup, Workers
+
+
+class Observer(Protocol):
+    def say(self, text: str) -> None: ...
+
+    def progress(self, phase: str, done: int, total: int, spent: float) -> None: ...
+
+
+class Lab:
+    def __init__(self, spec: Spec, workers: Workers, observer: Observer, journal: Journal, purpose: str) -> None:
+        self.spec, self.observer, self.journal, self._workers = spec, observer, journal, workers
+        self.setup = Setup(spec.folder, spec.run, dependencies(spec), spec.probes, spec.timeout, spec.cap)
+        cases = [[case.json for case in cases] for cases in (spec.tuning, spec.held_out)]
+        probes = [(probe.run, probe.expect) for probe in spec.probes]
+        self._conditions = digest(spec.run, self.setup.files, cases, probes, spec.timeout, spec.cap)
+        self.account = digest(self._conditions, purpose)
+        self.budget = Budget(journal, self.account, spec.budget)
+        self.transcripts = _state_folder(spec) / "transcripts"
+        self.notes: list[str] = []
+        guarded = {guard.metric for guard in spec.rule.guards}
+        self._runner = Runner(self.setup, workers, journal, self.budget, self.transcripts, guarded)
+
+    def survey(self, baseline: Harness) -> list[tuple[Case, Result]]:
+        """The baseline's screening runs, on their own."""
+        jobs = self._jobs("screen", "baseline", baseline, "")
+        results = self._run("baseline", [jobs])
+        return [(job.case, results[job.key]) for job in jobs if results[job.key].counts]
+
+    def measure(self, baseline: Harness, candidate: Harness, phase: Phase) -> list[Pair]:
+        """Screening shares the baseline's runs among candidates. Later phases belong to this pair alone."""
+        pairing = "" if phase == "screen" else digest(baseline.digest, candidate.digest)
+        arms = [self._jobs(phase, "baseline", baseline, pairing), self._jobs(phase, "candidate", candidate, pairing)]
+        if phase == "holdout":
+            self._note_held_out_use()
+        results = self._run(PHASE_NAMES[phase], arms)
+        pairs = [
+            Pair(old.case.id, self.spec.unit_of(old.case), results[old.key], results[new.key])
+            for old, new in zip(*arms, strict=True)
+        ]
+        return [pair for pair in pairs if pair.baseline.counts and pair.candidate.counts]
+
+    def transcripts_of(self, results: Sequence[Result]) -> list[Path]:
+        return [self.transcripts / result.transcript for result in results if result.transcript]
+
+    def _jobs(self, phase: Phase, arm: str, harness: Harness, pairing: str) -> list[Job]:
+        return [
+            Job(digest(self._conditions, phase, pairing, arm, harness.digest, case.id, repeat), arm, harness, case)
+            for repeat in range(self.spec.rule.trials)
+            for case in (self.spec.held_out if phase == "holdout" else self.spec.tuning)
+        ]
+
+    def _run(self, name: str, arms: list[list[Job]]) -> dict[str, Result]:
+        jobs = _interleave(arms)
+        self._probe(arms)
+        unfinished = any(job.key not in self.journal.records for job in jobs)
+        if unfinished:
+            with self._discarding(jobs):
+                self._audit(arms)  # mixed with runs made after a fix, those left from before it might pass
+        results = self._runner.run(
+            jobs, lambda done: self.observer.progress(name, done, len(jobs), self.budget.spent())
+        )
+        with self._discarding(jobs):
+            self._audit(arms)
+            if unfinished:
+                self._probe(arms)  # a token may have expired on the way
+        return results
+
+    def _probe(self, arms: list[list[Job]]) -> None:
+        for job, *_ in arms:
+            try:
+                self._workers.probe(self.setup, job.harness)
+            except Invalid as error:
+                raise Invalid(f"with the {job.arm}, {error.message}", error.hint, arm=job.arm) from None
+
+    def _audit(self, arms: list[list[Job]]) -> None:
+        for jobs in arms:
+            results = [Result(**self.journal.records[job.key]) for job in jobs if job.key in self.journal.records]
+            transcripts.refuse_lying_tools(self.transcripts_of(results), jobs[0].arm)
+
+    @contextmanager
+    def _discarding(self, jobs: list[Job]) -> Iterator[None]:
+        """Mending a tool may change no file, as with a wrong token, so the keys alone would not retire its runs."""
+        try:
+            yield
+        except Invalid:
+            self.journal.discard(job.key for job in jobs)
+            raise
+
+    def _note_held_out_use(self) -> None:
+        key = digest("held-out uses", sorted(str(case.repo) + case.id for case in self.spec.held_out))
+        accounts = self.journal.records.get(key, [])
+        if self.account not in accounts:
+            self.journal.record(key, accounts := [*accounts, self.account])
+        earlier = accounts.index(self.account)
+        note = (
+            f"The held-out cases were used by {plural(earlier, 'earlier trial')}. "
+            "If those results shaped this candidate, they are no longer held out."
+        )
+        if earlier and note not in self.notes:
+            self.notes.append(note)
+
+
+@contextmanager
+def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> Iterator[Lab]:
+    """`purpose` tells this trial from others of the same file. Each has the whole budget, once."""
+    state = _state_folder(spec)
+    state.mkdir(parents=True, exist_ok=True)
+    (state.parent / ".gitignore").write_text("*\n")
+    with open_journal(state / "journal.jsonl") as journal:
+        yield Lab(spec, workers, observer, journal, purpose)
+
+
+def dependencies(spec: Spec) -> dict[str, str]:
+    """The fingerprint of each file that the command and the probes depend on."""
+    files = listed_files(spec.folder, spec.files)
+    for command in (spec.run, *(probe.run for probe in spec.probes)):
+        files |= command_files(spec.folder, command)
+    return fingerprints(spec.folder, files - {spec.path})  # or raising the budget would throw every result away
+
+
+def _state_folder(spec: Spec) -> Path:
+    return spec.folder / STATE_FOLDER / spec.path.stem
+
+
+def _interleave(arms: list[list[Job]]) -> list[Job]:
+    """A pair's runs go side by side in random order, so that a provider's bad hour hurts both arms alike."""
+    order = random.Random(arms[0][0].key)
+    return [job for pair in zip(*arms, strict=True) for job in order.sample(pair, len(pair))]

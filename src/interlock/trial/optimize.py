@@ -1,0 +1,208 @@
+"""Rounds of one proposed edit and its trial, and then the held-out cases, once."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from statistics import fmean
+
+from interlock.model.errors import InterlockError
+from interlock.model.text import plural, shorten
+from interlock.trial import edits
+from interlock.trial.budget import Spending
+from interlock.trial.decision import TUNING, Decision, Verdict, decide, stopped
+from interlock.trial.errors import Invalid, OutOfBudget
+from interlock.trial.fingerprint import changed_files, digest, files_under, fingerprints
+from interlock.trial.harness import Harness
+from interlock.trial.lab import Lab, Observer, open_lab
+from interlock.trial.plan import announce
+from interlock.trial.proposer import Briefing, Proposal, Proposer, brief, graded_by
+from interlock.trial.review import objection
+from interlock.trial.spec import Spec
+from interlock.trial.wording import dollars
+from interlock.trial.workers import Workers
+
+HELD_OUT_HEADROOM = 1.5  # held-out cases may be dearer than the tuning ones
+
+
+@dataclass(frozen=True)
+class Limits:
+    rounds: int
+    proposal_cap: float
+
+
+@dataclass(frozen=True)
+class Round:
+    hypothesis: str
+    before: Harness
+    after: Harness
+    decision: Decision
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision.verdict == "accept"
+
+
+@dataclass(frozen=True)
+class Optimization:
+    spec: Spec
+    decision: Decision
+    rounds: list[Round]
+    patch: str
+    spending: Spending
+    notes: list[str]
+
+
+def optimize(spec: Spec, proposer: Proposer, limits: Limits, workers: Workers, observer: Observer) -> Optimization:
+    baseline = Harness.read(spec.baseline)
+    purpose = digest(baseline.digest, proposer.identity, spec.rule.confirmations)
+    with open_lab(spec, workers, observer, purpose) as lab:
+        optimizer = _Optimizer(lab, baseline, proposer, limits)
+        announce(lab)
+        decision = optimizer.run()
+        patch = patch_of(spec, baseline, optimizer.harness) if decision.verdict == "accept" else ""
+        return Optimization(spec, decision, optimizer.rounds, patch, lab.budget.spending(), lab.notes)
+
+
+def patch_of(spec: Spec, old: Harness, new: Harness) -> str:
+    return edits.patch(old, new, spec.baseline.resolve().name)
+
+
+class _Optimizer:
+    def __init__(self, lab: Lab, baseline: Harness, proposer: Proposer, limits: Limits) -> None:
+        self._lab, self._spec, self._proposer, self._limits = lab, lab.spec, proposer, limits
+        self._baseline = self.harness = baseline
+        self._sealed = _seal(lab)
+        self._closing_key = digest(lab.account, "rounds before the held-out cases")
+        self.rounds: list[Round] = []
+
+    def run(self) -> Decision:
+        try:
+            ending = self._run_rounds()
+        except OutOfBudget as error:
+            if not any(round.accepted for round in self.rounds):
+                return stopped(error)
+            ending = error.message
+        except Invalid as error:
+            return stopped(error)
+        if self._spec.held_out and any(round.accepted for round in self.rounds):
+            if error_on_the_way := self._try_held_out():
+                return stopped(error_on_the_way)
+        elif not self._spec.held_out:
+            self._lab.notes.append("With no `holdout`, nothing shows that an edit helps beyond the tuning cases.")
+        return _sum_up(self.rounds, ending)
+
+    def _run_rounds(self) -> str:
+        """Gives the reason for stopping."""
+        closed_after = self._lab.journal.records.get(self._closing_key)
+        while len(self.rounds) != closed_after:
+            if len(self.rounds) >= self._limits.rounds and closed_after is None:
+                return "no rounds are left"
+            if sum(len(round.decision.comparisons) > 1 for round in self.rounds) >= self._spec.rule.confirmations:
+                return "no confirmations are left"
+            proposal = self._next_proposal()
+            if not (proposal.changes or proposal.objection):
+                return f"the proposer made no edit ({shorten(proposal.hypothesis, 200)})"
+            self._try(proposal)
+        return "the held-out cases are used, so no more rounds are run"
+
+    def _next_proposal(self) -> Proposal:
+        lab, cap = self._lab, self._limits.proposal_cap
+        runs = lab.survey(self.harness)
+        self._keep_back(fmean(result.metrics["cost"] for _, result in runs))
+        key = digest(lab.account, "proposal", len(self.rounds), self.harness.digest)
+        if key in lab.journal.records:
+            return Proposal(**lab.journal.records[key])
+        briefing = brief(lab, self.harness, runs, [self._retell(round) for round in self.rounds])
+        ticket = lab.budget.reserve(cap, "proposal")
+        if ticket is None:
+            raise lab.budget.exhausted(f"a proposal may cost {dollars(cap)}")
+        try:
+            proposal = self._ask(briefing)
+        except Invalid as error:
+            lab.journal.settle(ticket, error.cost, "invalid", {})
+            raise
+        lab.journal.settle(ticket, proposal.cost, "proposed", {key: asdict(proposal)})
+        if proposal.cost > cap:
+            raise Invalid(
+                f"a proposal cost {dollars(proposal.cost)}, over its cap of {dollars(cap)}", "See --proposal-cap."
+            )
+        return proposal
+
+    def _ask(self, briefing: Briefing) -> Proposal:
+        try:
+            return self._proposer.propose(briefing, self._limits.proposal_cap)
+        finally:
+            if touched := changed_files(self._spec.folder, self._sealed):
+                hint = "Restore it. A proposer may edit only the copy in $INTERLOCK_HARNESS."
+                raise Invalid(f"{touched[0]} was changed while the proposer worked", hint)
+
+    def _keep_back(self, cost_per_run: float) -> None:
+        """Enough for the held-out runs of the edits accepted so far, and of the next."""
+        edits_to_check = 1 + sum(round.accepted for round in self.rounds)
+        runs = edits_to_check * 2 * self._spec.rule.trials * len(self._spec.held_out)
+        self._lab.budget.kept_back = runs * cost_per_run * HELD_OUT_HEADROOM
+
+    def _try(self, proposal: Proposal) -> None:
+        say, candidate = self._lab.observer.say, edits.with_changes(self.harness, proposal.changes)
+        say(f"Round {len(self.rounds) + 1}: {shorten(proposal.hypothesis, 200)}")
+        refusal = proposal.objection or objection(self.harness, candidate, self._spec.tuning)
+        if not refusal and any(candidate.digest in (round.before.digest, round.after.digest) for round in self.rounds):
+            refusal = "it has been tried already"
+        decision = Decision("reject", f"refused untried: {refusal}") if refusal else self._tune(candidate)
+        say(f"  {decision.verdict}: {decision.reason}")
+        self.rounds.append(Round(proposal.hypothesis, self.harness, candidate, decision))
+        if decision.verdict == "accept":
+            self.harness = candidate
+
+    def _tune(self, candidate: Harness) -> Decision:
+        """An edit that breaks the command loses its round. Any other fault ends the optimization."""
+        decision = decide(partial(self._lab.measure, self.harness, candidate), TUNING, self._spec.rule)
+        error = decision.stopped_by
+        if error and not (isinstance(error, Invalid) and error.arm == "candidate"):
+            raise error
+        return decision
+
+    def _try_held_out(self) -> Invalid | OutOfBudget | None:
+        """Each accepted edit must help again, on its own: a good edit does not carry one that only fits."""
+        self._lab.journal.record(self._closing_key, len(self.rounds))
+        self._lab.budget.kept_back = 0
+        self.harness, error = self._baseline, None
+        for index, round in enumerate(self.rounds):
+            if round.accepted:
+                decision = stopped(error, round.decision.comparisons) if error else self._hold_out(round)
+                self.rounds[index], error = replace(round, decision=decision), decision.stopped_by
+        return error
+
+    def _hold_out(self, round: Round) -> Decision:
+        candidate = edits.carry_over(round.before, round.after, self.harness)
+        if candidate is None:
+            return replace(round.decision, verdict="reject", reason="it builds on an edit that was dropped")
+        measure = partial(self._lab.measure, self.harness, candidate)
+        decision = decide(measure, ["holdout"], self._spec.rule, round.decision)
+        if decision.verdict == "accept":
+            self.harness = candidate
+        return decision
+
+    def _retell(self, round: Round) -> dict[str, str]:
+        diff = patch_of(self._spec, round.before, round.after)
+        return {
+            "hypothesis": round.hypothesis,
+            "diff": diff,
+            "verdict": round.decision.verdict,
+            "reason": round.decision.reason,
+        }
+
+
+def _seal(lab: Lab) -> dict[str, str]:
+    """The fingerprints of what a proposer must leave alone."""
+    spec = lab.spec
+    if inside := sorted(path for path in graded_by(lab) if path.is_relative_to(spec.baseline.resolve())):
+        hint = "A proposer reads and edits the whole harness. Keep the cases and the command's files outside it."
+        raise InterlockError(f"{inside[0]} is inside the baseline harness", hint)
+    return fingerprints(spec.folder, [*graded_by(lab), *files_under(spec.baseline)])
+
+
+def _sum_up(rounds: list[Round], ending: str) -> Decision:
+    verdicts = [round.decision.verdict for round in rounds]
+    verdict: Verdict = "reject" if verdicts and "inconclusive" not in verdicts else "inconclusive"
+    kept = verdicts.count("accept")
+    return Decision("accept" if kept else verdict, f"kept {kept} of {plural(len(rounds), 'edit')}; {ending}")

@@ -1,0 +1,42 @@
+"""What to say before anything is spent: what the trial can detect, and what it may cost."""
+
+from collections.abc import Sequence
+
+from interlock.model.text import plural, shorten
+from interlock.trial import statistics
+from interlock.trial.comparison import Phase
+from interlock.trial.decision import TUNING, level
+from interlock.trial.lab import Lab
+from interlock.trial.spec import Spec
+from interlock.trial.wording import dollars
+
+
+def detectable_gain(spec: Spec, phases: Sequence[Phase] = TUNING) -> float | None:
+    cases = spec.held_out if "holdout" in phases else spec.tuning
+    units = len(set(map(spec.unit_of, cases)))
+    levels = [level(phase, spec.rule) for phase in phases]
+    return statistics.detectable_gain(units, spec.rule.trials * len(cases) / units, levels)
+
+
+def announce(lab: Lab) -> None:
+    spec, say = lab.spec, lab.observer.say
+    trials = spec.rule.trials
+    say(f"{plural(len(spec.tuning), 'case')}, {plural(trials, 'trial')} each: {_reach(spec, TUNING)}")
+    if spec.held_out:
+        say(f"{plural(len(spec.held_out), 'held-out case')}: {_reach(spec, ['holdout'])}")
+    runs = 2 * trials * (len(TUNING) * len(spec.tuning) + len(spec.held_out))
+    say(f"Accepting a candidate takes {runs} runs, {dollars(spec.budget / runs)} each within {dollars(spec.budget)}.")
+    if spec.cap is None:
+        say("With no `cap`, the dearest run so far is reserved, and the budget can be passed by that much.")
+    say(
+        f"Results are kept until these files change: {shorten(', '.join([spec.case_file.name, *lab.setup.files]), 200)}"
+    )
+    if spent := lab.budget.spent():
+        say(f"Resuming, with {dollars(spent)} spent.")
+
+
+def _reach(spec: Spec, phases: Sequence[Phase]) -> str:
+    gain = detectable_gain(spec, phases)
+    if gain is None:
+        return f"too few {spec.unit}s to detect any gain, so nothing can be accepted as better."
+    return f"the smallest detectable gain is about {100 * gain:.0f} points."

@@ -1,0 +1,142 @@
+"""Makes the runs that the journal does not have yet, in parallel and within the budget."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from interlock.model.text import plural, shorten
+from interlock.trial.budget import Budget
+from interlock.trial.errors import Invalid
+from interlock.trial.journal import Journal
+from interlock.trial.result import Result
+from interlock.trial.transcripts import check_format
+from interlock.trial.wording import dollars
+from interlock.trial.workers import Attempt, Job, Setup, Workers
+
+ATTEMPTS = 3  # for a run that is void or lost
+MOST_GIVEN_UP = 0.1  # beyond this share, the runs that remain may not be a fair sample
+MOST_UNPRICED = 5
+
+
+@dataclass
+class Runner:
+    setup: Setup
+    workers: Workers
+    journal: Journal
+    budget: Budget
+    transcripts: Path
+    guarded: set[str]  # metrics that every finished run must give
+
+    def run(self, jobs: Sequence[Job], on_progress: Callable[[int], None]) -> dict[str, Result]:
+        """The result of each job, by its key. A few may be void."""
+        batch = _Batch(len(jobs), deque(job for job in jobs if job.key not in self.journal.records))
+        with ThreadPoolExecutor(self.workers.slots) as pool:
+            try:
+                while batch.left:
+                    on_progress(batch.size - batch.left)
+                    self._start_runs(batch, pool)
+                    batch.collect()
+            except Exception:
+                wait(batch.running)  # they are paid for, so let them reach the journal
+                raise
+            finally:
+                batch.stop.set()
+        for job in batch.given_up:  # only now: after an outage that ends the phase, all are tried again
+            self.journal.record(job.key, asdict(Result("void")))
+        return {job.key: self._recall(job) for job in jobs}
+
+    def _start_runs(self, batch: "_Batch", pool: ThreadPoolExecutor) -> None:
+        self._check_costs_are_known(batch)
+        while self._has_room(batch) and (ticket := self.budget.reserve(self.setup.cap, "run")) is not None:
+            job = batch.waiting.popleft()
+            batch.running[pool.submit(self._attempt, job, ticket, batch.stop)] = job
+        if not batch.running:
+            raise self.budget.exhausted(f"this phase needs {plural(batch.left, 'more run')}")
+
+    def _has_room(self, batch: "_Batch") -> bool:
+        """With no cap, runs go one at a time until there is a cost to reserve, and one from each arm."""
+        informed = self.setup.cap is not None or (batch.attempts.total() >= 2 and self.budget.run_costs())
+        return bool(batch.waiting) and len(batch.running) < (self.workers.slots if informed else 1)
+
+    def _check_costs_are_known(self, batch: "_Batch") -> None:
+        if self.setup.cap is None and batch.attempts.total() >= MOST_UNPRICED and not self.budget.run_costs():
+            hint = "Runs that time out or are void still spend. Set `cap`, raise `timeout`, or print their `cost`."
+            raise Invalid(f"none of the first {MOST_UNPRICED} runs gave a cost", hint)
+
+    def _attempt(self, job: Job, ticket: int, stop: threading.Event) -> Result:
+        """Runs in a thread of the pool, so that a result is journalled the moment it exists."""
+        cost = None
+        try:
+            attempt = self.workers.run(self.setup, job, stop)
+            cost = attempt.result.metrics.get("cost")
+            result = self._keep_transcript(job, attempt)
+            self._check(job, result)
+        except Invalid as error:
+            self.journal.settle(ticket, cost, "invalid", {})
+            error.arm = job.arm
+            raise
+        self.journal.settle(ticket, cost, result.ending, {job.key: asdict(result)} if result.counts else {})
+        return result
+
+    def _check(self, job: Job, result: Result) -> None:
+        cost, cap = result.metrics.get("cost", 0), self.setup.cap
+        if cap is not None and round(cost - cap, 9) > 0:
+            hint = "The budget holds only if the command stops within $INTERLOCK_CAP."
+            raise Invalid(f"{job} cost {dollars(cost)}, which is over its cap of {dollars(cap)}", hint)
+        if result.ending in ("passed", "failed") and (missing := self.guarded - set(result.metrics)):
+            hint = "Print it on the last line of every run, as a number or as true or false."
+            raise Invalid(f"{job} did not give `{min(missing)}`, which a guard needs", hint)
+
+    def _keep_transcript(self, job: Job, attempt: Attempt) -> Result:
+        if attempt.transcript is None:
+            return attempt.result
+        name = job.key + Path(attempt.result.transcript).suffix
+        self.transcripts.mkdir(exist_ok=True)
+        (self.transcripts / name).write_bytes(attempt.transcript)
+        check_format(self.transcripts / name, str(job))
+        return replace(attempt.result, transcript=name)
+
+    def _recall(self, job: Job) -> Result:
+        result = Result(**self.journal.records[job.key])
+        self._check(job, result)  # a guard may have been added since
+        if "cost" in result.metrics:
+            return result
+        return replace(result, metrics={**result.metrics, "cost": self.budget.worst_case(self.setup.cap)})
+
+
+class _Batch:
+    """Where each job of a phase has got to."""
+
+    def __init__(self, size: int, waiting: deque[Job]) -> None:
+        self.size = size
+        self.waiting = waiting
+        self.running: dict[Future[Result], Job] = {}
+        self.attempts: Counter[str] = Counter()
+        self.given_up: list[Job] = []
+        self.stop = threading.Event()
+
+    @property
+    def left(self) -> int:
+        return len(self.waiting) + len(self.running)
+
+    def collect(self) -> None:
+        """Wait until a run ends."""
+        for future in wait(self.running, return_when=FIRST_COMPLETED).done:
+            job, result = self.running.pop(future), future.result()
+            self.attempts[job.key] += 1
+            if not result.counts:
+                self._retry(job, result)
+
+    def _retry(self, job: Job, result: Result) -> None:
+        if self.attempts[job.key] < ATTEMPTS:
+            self.waiting.insert(ATTEMPTS, job)  # soon, to notice an outage early, but not at once
+            return
+        self.given_up.append(job)
+        if len(self.given_up) > MOST_GIVEN_UP * self.size:
+            count = f"{len(self.given_up)} of {plural(self.size, 'run')}"
+            last = shorten(result.output, 200) or "its worker died"
+            hint = "Run this again when the provider has recovered. Finished runs are kept."
+            raise Invalid(f"{count} stayed void through {ATTEMPTS} attempts; the last: {last}", hint)

@@ -1,0 +1,121 @@
+"""One run of the user's command, or of the probes, on whichever machine does the work."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from interlock.gates.process import run_command
+from interlock.trial.cases import Case
+from interlock.trial.errors import MEND_THE_TOOL, Invalid
+from interlock.trial.fingerprint import changed_files
+from interlock.trial.harness import Harness
+from interlock.trial.result import Result, quoted_output, read_result
+from interlock.trial.spec import Probe
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What all runs of a trial share."""
+
+    folder: Path
+    command: str
+    files: dict[str, str]
+    probes: list[Probe]
+    timeout: float
+    cap: float | None
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    arm: str
+    harness: Harness
+    case: Case
+
+    def __str__(self) -> str:
+        return f"the {self.arm}'s run of case `{self.case.id}`"
+
+
+class Attempt(NamedTuple):
+    result: Result
+    transcript: bytes | None = None
+
+
+class Workers(Protocol):
+    @property
+    def slots(self) -> int: ...
+
+    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+        """Run the command at most once, and wait for it."""
+
+    def probe(self, setup: Setup, harness: Harness) -> None:
+        """Raise Invalid unless the probes pass wherever a run could be made."""
+
+
+@dataclass(frozen=True)
+class LocalWorkers:
+    slots: int
+
+    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+        with _environment(job.harness) as environment:
+            environment |= {"INTERLOCK_CASE": job.case.json, "INTERLOCK_SEED": str(int(job.key, 16) % 2**31)}
+            if setup.cap is not None:
+                environment["INTERLOCK_CAP"] = str(setup.cap)
+            outcome = run_command(
+                setup.command, cwd=setup.folder, timeout=setup.timeout, environment=environment, stop=stop
+            )
+            if outcome.ending == "timeout" and stop.is_set():
+                return Attempt(Result("lost"))
+            _check_files(setup)
+            result = read_result(outcome, str(job))
+            return Attempt(result, _read_transcript(setup, job, result))
+
+    def probe(self, setup: Setup, harness: Harness) -> None:
+        _check_files(setup)
+        for probe in setup.probes:
+            with _environment(harness) as environment:
+                outcome = run_command(probe.run, cwd=setup.folder, timeout=setup.timeout, environment=environment)
+            if outcome.ending == "timeout":
+                problem = "timed out"
+            elif outcome.status:
+                problem = f"exited with status {outcome.status}"
+            elif probe.expect not in outcome.stdout:
+                problem = f"did not print `{probe.expect}`"
+            else:
+                continue
+            raise Invalid(f"the probe `{probe.run}` {problem}{quoted_output(outcome)}", MEND_THE_TOOL)
+
+
+@contextmanager
+def _environment(harness: Harness) -> Iterator[dict[str, str]]:
+    """The environment of one command, with a copy of the harness and an empty folder that last as long as it."""
+    with tempfile.TemporaryDirectory(prefix="interlock-trial-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name, "scratch")
+        scratch.mkdir()
+        inherited = {name: value for name, value in os.environ.items() if name != "INTERLOCK_CAP"}
+        yield inherited | {
+            "INTERLOCK_HARNESS": str(harness.write(Path(name, "harness"))),
+            "INTERLOCK_SCRATCH": str(scratch),
+        }
+
+
+def _check_files(setup: Setup) -> None:
+    if changed := changed_files(setup.folder, setup.files):
+        raise Invalid(
+            f"{setup.folder / changed[0]} is not as it was when the trial began",
+            "The command's files must stay the same, on every worker. Runs may not write to them.",
+        )
+
+
+def _read_transcript(setup: Setup, job: Job, result: Result) -> bytes | None:
+    if not (result.transcript and result.counts):
+        return None
+    path = setup.folder / result.transcript
+    if not path.is_file():
+        raise Invalid(f"{job} named the transcript {path}, which is not a file", "It must outlast the command.")
+    return path.read_bytes()
