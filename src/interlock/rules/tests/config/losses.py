@@ -69,9 +69,9 @@ def _whole(runs: Sequence[Run]) -> list[Run]:
 
 def _loss_of(change: Change, run: Run, now: Sequence[Run], fresh: Sequence[Run]) -> Loss | None:
     heirs = [each for each in now if _is_tests(each) and (each.language == run.language or not run.language)]
-    heard = [read_kindly(change, each) for each in {each.identity: each for each in heirs if each.counts}.values()]
     if not run.language:
-        return None if heard else Loss(run, None, unsure=bool(heirs))
+        return None if any(each.counts for each in heirs) else Loss(run, None, unsure=bool(heirs))
+    heard = [read_kindly(change, each) for each in {each.identity: each for each in heirs if each.counts}.values()]
     if is_vague(run):  # what it ran is not known, so only what is left out by name is sure to be lost
         heard = [
             each._replace(limits=tuple(each.of_kind("except", "not-named", "named")), folder=run.folder)
