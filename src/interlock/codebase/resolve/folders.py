@@ -1,0 +1,50 @@
+"""What every language's resolver does with paths."""
+
+import posixpath
+from collections.abc import Iterable
+
+from interlock.codebase.tree import Tree
+
+
+def folders_above(path: str) -> list[str]:
+    """From the nearest to the root."""
+    names = path.split("/")
+    above = ("/".join(names[:count]) for count in range(len(names) - 1, -1, -1))
+    return [folder for folder in above if not folder.endswith("..")]
+
+
+def join(*names: str) -> str:
+    joined = posixpath.normpath(posixpath.join(*names))
+    return "" if joined == "." else joined
+
+
+def first_file(tree: Tree, candidates: Iterable[str]) -> list[str] | None:
+    return next(([path] for path in candidates if tree.exists(path)), None)
+
+
+def files_in(tree: Tree, folder: str) -> list[str] | None:
+    """The files right in a folder, or None if there is no such folder."""
+    return tree.derive(_by_folder).get(folder)
+
+
+def all_folders(tree: Tree) -> Iterable[str]:
+    return tree.derive(_by_folder)
+
+
+def files_named(tree: Tree, name: str) -> list[str]:
+    return tree.derive(_named, name)
+
+
+def _named(tree: Tree, name: str) -> list[str]:
+    ending = f"/{name}"
+    return [path for path in tree.paths() if (path == name or path.endswith(ending)) and "node_modules/" not in path]
+
+
+def _by_folder(tree: Tree) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for path in tree.paths():
+        folders.setdefault(path.rpartition("/")[0], []).append(path)
+    for folder in list(folders):
+        while (folder := folder.rpartition("/")[0]) not in folders:
+            folders[folder] = []
+    return folders
