@@ -1,17 +1,68 @@
-"""What calls a function."""
+"""What calls a function or builds a class, under its own name or another."""
 
-from interlock.codebase import symbols
-from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, look_up
-from interlock.codebase.query import Query
-from interlock.codebase.tree import Tree
+import posixpath
+
+from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, Place, look_up
+from interlock.codebase.search import Search, complete
+from interlock.languages.facts import Facts
+from interlock.languages.names import DEFAULT, WHOLE, Use, reader_of
+from interlock.languages.scopes import exported, uses_of
+from interlock.model.text import plural
+
+_CONSTRUCTORS = ("__init__", "constructor")
 
 
 def find_callers(folder: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
     """Never raises for a failed search: that is an answer with the status `error`."""
-    return look_up(folder, typed, limit, _search)
+    return look_up(folder, typed, limit, lambda tree, query: complete(tree, query, _report))
 
 
-def _search(tree: Tree, query: Query) -> Lookup:
-    answer = symbols.search(tree, query)
-    callers = tuple(place._replace(kind="by-name-only") for place in answer.references if place.kind == "call")
-    return answer._replace(references=(), callers=callers)
+def _report(search: Search) -> Lookup:
+    answer = search.answer()
+    callers = sorted(
+        _callers(search), key=lambda place: (place.kind != "resolved", place.is_test, place.path, place.line)
+    )
+    if answer.status != "found":
+        return answer._replace(callers=tuple(callers))
+    return answer._replace(
+        message=f"{answer.message}, and has {plural(len(callers), 'caller')}", callers=tuple(callers)
+    )
+
+
+def _callers(search: Search) -> set[Place]:
+    """An alias that a file passes on is searched for too, until no new one turns up."""
+    name, owners = search.query.name, search.query.owners
+    names = {name, *(owners[-1:] if name in _CONSTRUCTORS else ())}
+    modules = {
+        _stem(found.facts.path) for found in search.definitions if {DEFAULT, WHOLE} & exported(found.facts).keys()
+    }
+    searched: set[str] = set()
+    callers = set()
+    while words := (names | modules) - searched:
+        searched |= words
+        for facts in search.sources(*sorted(words)):
+            for use in _uses_under_any_name(search, facts, names):
+                relation = search.relation(facts, use)
+                if use.call and relation and (relation == "resolved" or use.name == name):
+                    callers.add(search.place_of(facts, use, relation))
+                if use.alias and relation == "resolved" and reader_of(facts).passes_on(facts, use):
+                    modules.add(_stem(facts.path)) if use.alias == DEFAULT else names.add(use.alias)
+    return callers
+
+
+def _uses_under_any_name(search: Search, facts: Facts, names: set[str]) -> list[Use]:
+    uses = [use for use in reader_of(facts).imports(facts) if use.alias and (use.name == DEFAULT or "/" in use.name)]
+    searched: set[str] = set()
+    while fresh := names.union(use.alias for use in uses if _renames(search, facts, use)) - searched:
+        searched |= fresh
+        uses += uses_of(facts, fresh)
+    return uses
+
+
+def _renames(search: Search, facts: Facts, use: Use) -> bool:
+    return bool(use.alias) and search.relation(facts, use) == "resolved"
+
+
+def _stem(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.basename(folder) or "index" if name.startswith("index.") else name.partition(".")[0]

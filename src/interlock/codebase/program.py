@@ -1,0 +1,254 @@
+"""Follows references through scopes, imports, re-exports and base classes. It reads only the files on the way."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from interlock.codebase.resolve import locate
+from interlock.codebase.tree import Tree
+from interlock.codebase.values import Missing, Module, Opaque, Promise, Routine, Site, Type, Value
+from interlock.languages.facts import Facts
+from interlock.languages.names import (
+    ANY,
+    AWAIT,
+    CALL,
+    DEFAULT,
+    INSTANCE,
+    PROMISE,
+    SUPER,
+    WHOLE,
+    Class,
+    Declaration,
+    Name,
+    Reference,
+    Scope,
+    reader_for,
+    reader_of,
+)
+from interlock.languages.scopes import describe, exported, may_hide, scopes_around
+from interlock.model.facts import Import
+
+_DEEPEST = 40  # look-ups within look-ups; Python's own stack ends not far beyond
+
+
+class Program:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._values: dict[Hashable, Value] = {}
+        self._lineages: dict[Site, list[Site | None]] = {}
+        self._depth = 0
+
+    def source(self, path: str) -> Facts | None:
+        facts = self.tree.facts(path)
+        return facts if facts and facts.language and not facts.why_unreadable else None
+
+    def value(self, facts: Facts, reference: Reference) -> Value:
+        value = self._start(facts, reference)
+        for step in reference.steps:
+            value = self.step(value, step)
+        return value
+
+    def step(self, value: Value, step: str) -> Value:
+        if isinstance(value, Routine) and value.traits.is_property:
+            value = self.result(value)
+        if value is None or isinstance(value, (Missing, Opaque)):
+            return None
+        if step == CALL:
+            return self.result(value)
+        if step == AWAIT:
+            return value.result if isinstance(value, Promise) else value
+        if step == PROMISE:
+            return Promise(value)
+        if isinstance(value, Type):
+            return self._step_from_type(value, step)
+        if isinstance(value, Module):
+            return self._in_module(value, step)
+        return value if step == INSTANCE else None
+
+    def result(self, called: Value) -> Value:
+        if isinstance(called, Type):
+            return called._replace(is_instance=True) if not called.is_instance else None
+        if not isinstance(called, Routine):
+            return None
+        returned = ((site.facts, reference) for site in called.sites for reference in site.as_function.returns)
+        result = self._once((CALL, called), lambda: _agreed([self.value(*pair) for pair in returned]))
+        is_async = any(signature.is_async for signature in called.signatures)
+        return Promise(result) if is_async and not isinstance(result, Promise) else result
+
+    def lineage(self, site: Site) -> list[Site | None]:
+        """A class and its ancestors, in the order in which members are looked for. None is a base out of sight."""
+        if site not in self._lineages:
+            self._lineages[site] = [site, None]  # for a class that seems to inherit from itself
+            inherited = [ancestor for base in site.as_class.bases for ancestor in self.ancestry(site.facts, base)]
+            # An ancestor that two bases share comes after both.
+            self._lineages[site] = [
+                site,
+                *(one for n, one in enumerate(inherited, 1) if not one or one not in inherited[n:]),
+            ]
+        return self._lineages[site]
+
+    def ancestry(self, facts: Facts, base: Reference) -> list[Site | None]:
+        value = self.value(facts, base)
+        return self.lineage(value.site) if isinstance(value, Type) else [None]
+
+    def declared(self, facts: Facts, declarations: list[Declaration]) -> Value:
+        """What all the declarations of one name agree on."""
+        is_shared = any(found.kind in ("function", "variable") for found in declarations)
+        # Where a value and a type share a name, code that runs means the value.
+        references = [found.value for found in declarations if found.value and not (is_shared and found.kind == "type")]
+        key = (facts, declarations[0].node, declarations[0].name)
+        return self._once(key, lambda: _agreed([self.value(facts, reference) for reference in references])) or Opaque(
+            facts
+        )
+
+    def _once(self, key: Hashable, work: Callable[[], Value], meanwhile: Value = None) -> Value:
+        """Also ends cycles: a question that leads back to itself gets `meanwhile`."""
+        if key not in self._values and self._depth < _DEEPEST:
+            self._values[key] = meanwhile
+            self._depth += 1
+            try:
+                self._values[key] = work()
+            finally:
+                self._depth -= 1
+        return self._values.get(key)
+
+    def _start(self, facts: Facts, reference: Reference) -> Value:
+        start = reference.start
+        if start is None:
+            return None
+        if isinstance(start, Name):
+            return self._named(facts, start)
+        if isinstance(start, Import):
+            return self._imported(facts, start)
+        site = Site(facts, start)
+        return Type(site) if isinstance(describe(facts, start), Class) else Routine((site,))
+
+    def _named(self, facts: Facts, name: Name) -> Value:
+        reader, is_certain = reader_of(facts), True
+        for scope in scopes_around(facts, name.node):
+            if name.text in scope:
+                return self.declared(facts, scope[name.text])
+            found = self._through_wildcards(facts, scope, name.text)
+            if found and not isinstance(found, Missing):
+                return found
+            is_certain = is_certain and found is not None
+        if reader.packages_need_no_import:
+            return self._module(facts.path, name.text)
+        is_certain = is_certain and not reader.is_built_in(name.text) and not may_hide(facts, name.text)
+        return Missing(name.text, facts) if is_certain else None
+
+    def _through_wildcards(self, facts: Facts, scope: Scope, name: str) -> Value:
+        def search() -> Value:
+            found = [self._from_wildcard(facts, wildcard, name) for wildcard in reversed(scope[ANY])]
+            return next((value for value in found if value and not isinstance(value, Missing)), _all_missing(found))
+
+        if ANY not in scope:
+            return Missing(name, facts)
+        return self._once((ANY, facts, scope[ANY][0].node, name), search, Missing(name, facts))
+
+    def _from_wildcard(self, facts: Facts, wildcard: Declaration, name: str) -> Value:
+        holder = self.value(facts, wildcard.value) if wildcard.value else None
+        if isinstance(holder, Module) and len(holder.files) == 1:
+            source = self.source(holder.files[0])
+            if source and not reader_of(source).in_wildcard(source, name):
+                return Missing(name, holder)
+        return self.step(holder, name)
+
+    def _imported(self, facts: Facts, imported: Import) -> Value:
+        module = self._module(facts.path, imported.module)
+        if not isinstance(module, Module):
+            return None if imported.name else module
+        if not imported.name:
+            return self._whole(module) or module
+        if module.files == (facts.path,) and (submodule := self._submodule(module, imported.name)):
+            return submodule  # a package that imports its own submodule
+        return self._in_module(module, imported.name)
+
+    def _module(self, importer: str, written: str) -> Value:
+        files = locate(self.tree, importer, written)
+        return Missing(written, None) if files is None else Module(importer, written, tuple(files))
+
+    def _whole(self, module: Module) -> Value:
+        """What a module has put in its own place, if that is a function or a class."""
+        facts = self.source(module.files[0]) if len(module.files) == 1 else None
+        if facts is None or not reader_of(facts).exports or WHOLE not in (scope := exported(facts)):
+            return None
+        whole = self.declared(facts, scope[WHOLE])
+        return whole if len(scope) == 1 and not isinstance(whole, Opaque) else None
+
+    def _in_module(self, module: Module, name: str) -> Value:
+        is_certain = True
+        for path in sorted(module.files, key=lambda path: f"/{name}." not in path):
+            facts = self.source(path)
+            if facts is None or (len(module.files) > 1 and name.rpartition(".")[2] not in facts.text):
+                is_certain = False
+            elif name in (scope := exported(facts)):
+                return self.declared(facts, scope[name])
+            elif len(module.files) == 1:
+                found = self._given_in_bulk(facts, scope, name)
+                if found and not isinstance(found, Missing):
+                    return found
+                is_certain = found is not None and not may_hide(facts, name)
+        return self._submodule(module, name) or (Missing(name, module) if is_certain else None)
+
+    def _given_in_bulk(self, facts: Facts, scope: Scope, name: str) -> Value:
+        if WHOLE not in scope:
+            return self._through_wildcards(facts, scope, name)
+        whole = self.declared(facts, scope[WHOLE])
+        if name == DEFAULT:
+            return whole
+        return None if ANY in scope else self.step(whole, name)
+
+    def _submodule(self, module: Module, name: str) -> Value:
+        written = reader_for(module.importer).submodule(module.written, module.files, name)
+        found = self._module(module.importer, written) if written else None
+        return found if isinstance(found, Module) else None
+
+    def _step_from_type(self, owner: Type, step: str) -> Value:
+        if step == INSTANCE:
+            return owner._replace(is_instance=True, is_exact=False)
+        if step == SUPER:
+            return Type(owner.site, is_instance=True, skips_own=True)
+        lineage = self.lineage(owner.site)[owner.skips_own :]
+        for site in lineage:
+            if site is None:
+                return None
+            if step in site.as_class.members:
+                return _as_member(self.declared(site.facts, site.as_class.members[step]), site, step, owner)
+            if reader_of(site.facts).members_stand_apart and (found := self._declared_apart(site, step)):
+                return found
+        whole_line = [site for site in self.lineage(owner.site) if site]
+        is_open = any(ANY in site.as_class.members or step in site.as_class.built_in for site in whole_line)
+        return None if is_open or any(may_hide(site.facts, step) for site in whole_line) else Missing(step, owner)
+
+    def _declared_apart(self, site: Site, name: str) -> Value:
+        """A method that stands outside its type, in the same file or package."""
+        files = locate(self.tree, site.facts.path, ".") or [site.facts.path]
+        found = self._in_module(Module(site.facts.path, ".", tuple(files)), f"{site.name}.{name}")
+        return None if isinstance(found, Missing) else found
+
+
+def _as_member(value: Value, holder: Site, name: str, owner: Type) -> Value:
+    if not isinstance(value, Routine) or value.is_bound or holder.as_class.members[name][0].kind == "field":
+        return value
+    if value.traits.is_property and not owner.is_instance:
+        return None
+    binds = value.traits.binds
+    return value._replace(is_bound=binds == "class" or (binds == "instance" and owner.is_instance))
+
+
+def _agreed(values: list[Value]) -> Value:
+    """A use of something that is missing further back is not itself at fault, so that is unknown here."""
+    routines = [value for value in values if isinstance(value, Routine)]
+    if routines and len(routines) == len(values) and len({routine.is_bound for routine in routines}) == 1:
+        return routines[0]._replace(sites=tuple(dict.fromkeys(site for routine in routines for site in routine.sites)))
+    identities = {_identity(value) for value in values}
+    return values[0] if len(identities) == 1 and not isinstance(values[0], Missing) else None
+
+
+def _identity(value: Value) -> Hashable:
+    if isinstance(value, Module):
+        return value.files or value.written
+    return (value.site, value.is_instance) if isinstance(value, Type) else value
+
+
+def _all_missing(values: Iterable[Value]) -> Value:
+    return None if None in (found := list(values)) else found[0]

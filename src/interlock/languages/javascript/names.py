@@ -1,0 +1,55 @@
+"""How names work in JavaScript and TypeScript."""
+
+from interlock.languages.facts import Facts
+from interlock.languages.javascript import context, declarations, uses
+from interlock.languages.javascript.classes import describe_class
+from interlock.languages.javascript.exports import exports
+from interlock.languages.javascript.functions import TYPED_ENDINGS, describe_function
+from interlock.languages.javascript.references import FUNCTIONS, SIGNATURES
+from interlock.languages.names import DEFAULT, Class, Function, NameReader, Use
+from interlock.languages.nodes import Node
+from interlock.languages.scopes import enclosing, exported
+
+# What a project often defines for itself until the platform has it.
+_GLOBALS = """
+    AbortController AbortSignal Array Awaited Blob Boolean Buffer Capitalize Comment CustomEvent Date Document Element
+    Error Event EventTarget Exclude Extract File FormData Function Headers Image Iterable Iterator JSON Location Map
+    Math Node NoInfer NonNullable Notification Number Object Omit Option Parameters Partial Performance Pick Promise
+    PropertyKey Range ReadableStream Readonly Record Request Required Response ReturnType Set Storage String Symbol
+    Text TextDecoder TextEncoder URL URLSearchParams WeakMap WebSocket Worker __dirname __filename alert atob btoa
+    close confirm console crypto document escape event exports fetch globalThis history isFinite isNaN localStorage
+    location module name navigator open origin parseFloat parseInt performance print process queueMicrotask require
+    self setImmediate setTimeout status structuredClone window
+"""
+
+
+def _describe(facts: Facts, node: Node) -> Function | Class:
+    is_function = node.kind() in FUNCTIONS or node.kind() in SIGNATURES
+    return describe_function(facts, node) if is_function else describe_class(facts, node)
+
+
+def _passes_on(facts: Facts, use: Use) -> bool:
+    statement = use.node.ancestors()[-2]
+    return (
+        statement.kind() != "import_statement"
+        and enclosing(use.node, FUNCTIONS) is None
+        and (use.alias in exported(facts) or "export" in statement.text()[:20])
+    )
+
+
+READER = NameReader(
+    declarations.opens_scope,
+    declarations.declarations,
+    _describe,
+    uses.uses,
+    exports=exports,
+    in_wildcard=lambda facts, name: name != DEFAULT,
+    imports=lambda facts: facts.derive(uses.imports),
+    passes_on=_passes_on,
+    is_guarded=context.is_guarded,
+    fate=context.fate,
+    is_built_in=lambda name: name in _GLOBALS.split(),
+    drops_surplus=True,
+    is_compiled=lambda path: path.endswith(TYPED_ENDINGS),
+    constructing=("super",),
+)

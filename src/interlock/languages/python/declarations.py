@@ -1,0 +1,147 @@
+"""The names that a Python module, class or function binds."""
+
+import re
+from collections.abc import Iterator
+
+from interlock.languages.facts import Facts
+from interlock.languages.names import ANY, CALL, INSTANCE, UNKNOWN, Declaration, DeclarationKind, Reference
+from interlock.languages.nodes import Node, field_text, find_kinds, parts, unquote
+from interlock.languages.python.imports import STATEMENTS, entries_of
+from interlock.languages.python.references import annotated, decorators_of, own_class, reference
+from interlock.languages.scopes import enclosing
+
+_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
+_TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
+_COMPOUND_ENDINGS = ("_statement", "_clause", "block", "with_item", "decorated_definition", "ERROR")
+_WRITES_OWN_NAMESPACE = (
+    r"\b(?:globals|locals|vars)\(\)\s*(?:\[[^\n]*\]\s*=[^=]|\.update|\.setdefault)"
+    r"|(?m:^\s{0,4}exec\()|sys\.modules\[__name__\]"
+)
+
+
+def opens_scope(node: Node, child: Node, crossed: bool) -> bool:
+    kind = node.kind()
+    if kind in ("function_definition", "lambda"):
+        return child == node.field("body")  # defaults and annotations belong to the scope outside
+    if kind == "class_definition":
+        return not crossed and child == node.field("body")
+    return kind in _COMPREHENSIONS
+
+
+def declarations(scope: Node) -> Iterator[Declaration]:
+    if scope.kind() in _COMPREHENSIONS:
+        for clause in parts(scope):
+            yield from targets(clause.field("left") if clause.kind() == "for_in_clause" else None, UNKNOWN)
+        return
+    yield from _parameters(scope)
+    body = scope.field("body") or scope
+    yield from _statements(body)
+    text = body.text()
+    for walrus in body.find_all(kind="named_expression") if ":=" in text else ():
+        yield from targets(walrus.field("name"), reference(walrus.field("value")))
+    if scope.parent() is None:
+        yield from _set_from_afar(scope, text)
+
+
+def targets(node: Node | None, value: Reference | None, kind: DeclarationKind = "variable") -> Iterator[Declaration]:
+    if node and node.kind() == "identifier":
+        yield Declaration(node.text(), kind, node, value)
+    elif node and node.kind() in (*_TARGET_LISTS, "as_pattern_target"):
+        for part in parts(node):
+            yield from targets(part, UNKNOWN, kind)
+
+
+def assigned_value(assignment: Node) -> Reference | None:
+    annotation = assignment.field("type")
+    if annotation and not annotation.text().endswith(("TypeAlias", "Final")):
+        return annotated(annotation)
+    return None if field_text(assignment, "right") == "None" else reference(assignment.field("right"))
+
+
+def in_wildcard(facts: Facts, name: str) -> bool:
+    listed = facts.derive(_listed_in_all)
+    if listed is None:
+        return "__all__" in facts.text or not name.startswith("_")
+    return name in listed
+
+
+def _listed_in_all(facts: Facts) -> set[str] | None:
+    """None unless `__all__` is one plain list."""
+    lists = facts.root.find_all(pattern="__all__ = $NAMES") if facts.text.count("__all__") == 1 else []
+    names = lists[0]["NAMES"] if lists else None
+    if names is None or names.kind() not in ("list", "tuple") or any(part.kind() != "string" for part in parts(names)):
+        return None
+    return {unquote(part) for part in parts(names)}
+
+
+def _statements(node: Node) -> Iterator[Declaration]:
+    for part in node.named_children():
+        kind = str(part.kind())
+        if kind in ("function_definition", "class_definition"):
+            yield from _definition(part)
+        elif kind in STATEMENTS:
+            yield from _imports(part)
+        elif kind == "assignment":
+            yield from targets(part.field("left"), assigned_value(part))
+            yield from _statements(part)
+        else:
+            yield from _other_bindings(part, kind)
+            if kind.endswith(_COMPOUND_ENDINGS):
+                yield from _statements(part)
+
+
+def _other_bindings(node: Node, kind: str) -> Iterator[Declaration]:
+    if kind in ("for_statement", "augmented_assignment"):
+        yield from targets(node.field("left"), UNKNOWN)
+    elif kind == "as_pattern" and (alias := node.field("alias")) and (parent := node.parent()):
+        entered = reference(parts(node)[0]).then("__enter__", CALL) if parent.kind() == "with_item" else UNKNOWN
+        yield from targets(next(iter(parts(alias)), alias), entered)
+    elif kind == "case_pattern":
+        captures = node.find_all(kind="identifier", regex="^[a-z_]")
+        yield from (Declaration(name.text(), "parameter", name) for name in captures)
+    elif kind == "type_alias_statement" and (name := node.find(kind="identifier")):
+        yield Declaration(name.text(), "type", name)
+
+
+def _definition(node: Node) -> Iterator[Declaration]:
+    name = node.field("name") or node
+    kind: DeclarationKind = "class" if node.kind() == "class_definition" else "function"
+    # The implementation speaks for its overloads, and the getter for its property.
+    is_part = any(mark.text().endswith(("overload", ".setter", ".deleter")) for mark in decorators_of(node))
+    yield Declaration(name.text(), kind, name, None if is_part else Reference(node))
+    if name.text() in ("__getattr__", "__getattribute__"):
+        yield Declaration(ANY, "import", name)
+
+
+def _imports(statement: Node) -> Iterator[Declaration]:
+    for entry, imported in entries_of(statement):
+        if imported.name == "*":
+            yield Declaration(ANY, "import", entry, Reference(imported._replace(name="")))
+        elif imported.name or entry.kind() == "aliased_import":
+            yield Declaration(imported.alias, "import", entry, Reference(imported))
+        else:
+            package = imported.module.partition(".")[0]
+            yield Declaration(package, "import", entry, Reference(imported._replace(module=package)))
+
+
+def _parameters(function: Node) -> Iterator[Declaration]:
+    for position, parameter in enumerate(parts(function.field("parameters"))):
+        name = parameter.text().partition(":")[0].partition("=")[0].strip()
+        annotation = parameter.field("type")
+        value = annotated(annotation) if annotation and name[:1] != "*" else UNKNOWN
+        if position == 0 and name in ("self", "cls") and _is_method(function):
+            value = own_class(function).then(INSTANCE) if name == "self" else own_class(function)
+        yield Declaration(name.lstrip("*"), "parameter", parameter, value)
+
+
+def _is_method(function: Node) -> bool:
+    around = enclosing(function, ("function_definition", "class_definition"))
+    return around is not None and around.kind() == "class_definition"
+
+
+def _set_from_afar(module: Node, text: str) -> Iterator[Declaration]:
+    """What functions bind with `global`, and whatever the module writes into its own namespace."""
+    for statement in find_kinds(module, ("global_statement",)) if "global " in text else ():
+        yield from (Declaration(name.text(), "parameter", name) for name in parts(statement))
+    if any(word in text for word in ("s()", "exec(", "sys.modules")) and re.search(_WRITES_OWN_NAMESPACE, text):
+        yield Declaration(ANY, "import", module)

@@ -1,0 +1,43 @@
+"""How names work in Python."""
+
+import builtins
+from collections.abc import Collection
+
+from interlock.languages.facts import Facts
+from interlock.languages.names import Class, Function, NameReader, Use
+from interlock.languages.nodes import Node
+from interlock.languages.python import context, declarations, uses
+from interlock.languages.python.classes import describe_class
+from interlock.languages.python.functions import describe_function
+from interlock.languages.scopes import enclosing
+
+
+def _describe(facts: Facts, node: Node) -> Function | Class:
+    return describe_class(facts, node) if node.kind() == "class_definition" else describe_function(facts, node)
+
+
+def _submodule(module: str, files: Collection[str], name: str) -> str:
+    is_package = all("__init__." in path for path in files)
+    return (module + name if module.endswith(".") else f"{module}.{name}") if is_package else ""
+
+
+def _passes_on(facts: Facts, use: Use) -> bool:
+    if use.role == "import":
+        return "__init__." in facts.path or "__all__" in facts.text or "compat" in facts.path
+    return enclosing(use.node, ("function_definition",)) is None
+
+
+READER = NameReader(
+    declarations.opens_scope,
+    declarations.declarations,
+    _describe,
+    uses.uses,
+    in_wildcard=declarations.in_wildcard,
+    submodule=_submodule,
+    imports=lambda facts: facts.derive(uses.imports),
+    passes_on=_passes_on,
+    is_guarded=context.is_guarded,
+    fate=context.fate,
+    is_built_in=lambda name: hasattr(builtins, name) or name.startswith("__"),
+    constructing=("__init__", "cls"),
+)

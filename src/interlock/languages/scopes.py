@@ -1,0 +1,123 @@
+"""The scopes of a file, each read once and only when a name is looked for in it."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from interlock.languages.facts import Facts
+from interlock.languages.names import Class, Declaration, Function, Name, Reference, Scope, Use, reader_of
+from interlock.languages.nodes import Node, line_of
+from interlock.model.facts import Import
+
+_DECLARING = "def|class|function|const|let|var|interface|type|enum|namespace|as"
+
+
+def scopes_around(facts: Facts, node: Node) -> Iterator[Scope]:
+    """From the innermost to the file's own."""
+    reader, child, crossed = reader_of(facts), node, False
+    for ancestor in node.ancestors()[:-1]:
+        if reader.opens_scope(ancestor, child, crossed):
+            yield facts.derive(_scope, ancestor)
+            crossed = True
+        child = ancestor
+    yield top_level(facts)
+
+
+def top_level(facts: Facts) -> Scope:
+    return facts.derive(_scope, facts.root)
+
+
+def exported(facts: Facts) -> Scope:
+    return facts.derive(_exported)
+
+
+def describe(facts: Facts, node: Node) -> Function | Class:
+    return facts.derive(reader_of(facts).describe, node)
+
+
+def uses_of(facts: Facts, names: Collection[str]) -> list[Use]:
+    return list(reader_of(facts).uses(facts, names)) if names else []
+
+
+def as_scope(declarations: Iterable[Declaration]) -> dict[str, list[Declaration]]:
+    scope: dict[str, list[Declaration]] = {}
+    for declaration in declarations:
+        scope.setdefault(declaration.name, []).append(declaration)
+    return scope
+
+
+def written_in_place(declaration: Declaration) -> Node | None:
+    """The function, class or object that a declaration names, where it is written right there."""
+    node = declaration.value.start if declaration.value else None
+    if not isinstance(node, Node):
+        return None
+    # `self` and `this` start at the class too, which lies around the declaration.
+    is_inside = node.range().start.index >= declaration.node.range().start.index
+    return node if is_inside or node == declaration.node.parent() else None
+
+
+def origin(facts: Facts, reference: Reference) -> str:
+    """The dotted name with its import spelled out: `dc.field` is `dataclasses.field`. Nothing for a local name."""
+    if not isinstance(start := reference.start, Name):
+        return ""
+    found = next((scope[start.text] for scope in scopes_around(facts, start.node) if start.text in scope), None)
+    if found is None:
+        return ".".join((start.text, *reference.steps))
+    value = found[0].value
+    if value is None or not isinstance(value.start, Import):
+        return ""
+    return ".".join(filter(None, (value.start.module, value.start.name, *value.steps, *reference.steps)))
+
+
+def occurrences(node: Node, kinds: Iterable[str], names: Collection[str]) -> list[Node]:
+    """The nodes of these kinds whose whole text is one of the names."""
+    return node.find_all(any=[{"kind": kind} for kind in kinds], regex=f"^(?:{alternatives(names)})$")
+
+
+def mentions_any(facts: Facts, words: Iterable[str]) -> bool:
+    """As a whole word, which `grep` does not ask."""
+    return any(has_word(facts.text, word) for word in words if word in facts.text)
+
+
+def has_word(text: str, word: str) -> bool:
+    # With the word first, the search can skip ahead to it.
+    before = rf"(?<!\w.{{{len(word)}}})" if word[0].isalnum() or word[0] == "_" else ""
+    after = r"(?!\w)" if word[-1].isalnum() or word[-1] == "_" else ""
+    return re.search(re.escape(word) + before + after, text) is not None
+
+
+def alternatives(names: Collection[str]) -> str:
+    return "|".join(re.sub(r"([^\w\s<>])", r"\\\1", name) for name in sorted(names))
+
+
+def is_field(parent: Node | None, field: str, node: Node) -> bool:
+    return parent is not None and node in parent.field_children(field)
+
+
+def enclosing(node: Node, kinds: Collection[str]) -> Node | None:
+    return next((ancestor for ancestor in node.ancestors() if ancestor.kind() in kinds), None)
+
+
+def line_of_name(node: Node) -> int:
+    return line_of(node.field("name") or node)
+
+
+def may_hide(facts: Facts, name: str) -> bool:
+    """Whether the file may declare the name in a part that the parser did not understand."""
+    if name not in facts.text or not (broken := facts.derive(_unparsed)):
+        return False
+    word = re.escape(name)
+    declares = re.search(rf"(?m)(?:\b(?:{_DECLARING})\s+|^[\w \t]*\b){word}\b\s*[(<=:{{,}}]", facts.text)
+    return declares is not None or any(re.search(rf"\b{word}\b", text) for text in broken)
+
+
+def _unparsed(facts: Facts) -> list[str]:
+    return [node.text() for node in facts.root.find_all(kind="ERROR")]
+
+
+def _scope(facts: Facts, node: Node) -> Scope:
+    return as_scope(reader_of(facts).declarations(node))
+
+
+def _exported(facts: Facts) -> Scope:
+    exports = reader_of(facts).exports
+    return as_scope(exports(facts)) if exports else top_level(facts)
