@@ -9,8 +9,10 @@ from interlock.policy.settings import Policy
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-RECOMMENDED: dict[str, Level] = {}
+RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": "block", "api/stale-override": "block"}
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    return RECOMMENDED
+    from interlock.codebase.drift import suspects
+
+    return RECOMMENDED if change.derive(suspects) else ()

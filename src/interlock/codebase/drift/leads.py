@@ -1,0 +1,131 @@
+"""The names and modules that a change altered: all that is worth searching for."""
+
+import posixpath
+from collections.abc import Iterable
+
+from interlock.codebase.change import Change, FileChange
+from interlock.codebase.drift import LANGUAGES, suspects
+from interlock.codebase.program import Program
+from interlock.codebase.values import Module, Type, Value
+from interlock.languages.catalogue import JAVASCRIPT
+from interlock.languages.differences import Difference, differences
+from interlock.languages.facts import Facts
+from interlock.languages.names import ANY, DEFAULT, WHOLE, Class, Declaration, Reference
+from interlock.languages.scopes import describe, exported, written_in_place
+
+_FOLDER_FILES = ("index", "__init__")
+_OWN_FOLDER = [f"{quote}{path}{quote}" for quote in "'\"" for path in (".", "./", "..", "../", "../..", "../../")]
+
+
+class Leads:
+    """For one language."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self.new_names: set[str] = set()
+        """Only a file that the change touched can use these."""
+        self.modules: set[str] = set()
+        """The old paths of files that are gone, or whose one main export changed."""
+        self.words: set[str] = set()
+        """Any import of one of those files holds one of these."""
+        self.successors: dict[str, str] = {}
+        self.has_classes = False
+        self.is_remapped = False
+        """Whether a setting that maps imports to files changed."""
+
+    def add_module(self, old: Program, path: str) -> None:
+        folder, name = posixpath.split(path)
+        stem = name.partition(".")[0] or name
+        self.modules.add(path)
+        self.words |= {posixpath.basename(folder) or stem} if stem in _FOLDER_FILES else {stem}
+        if not path.endswith((".py", ".pyi")):
+            from interlock.codebase.resolve.javascript import names_for
+
+            self.words |= {*names_for(old.tree, path), *(["/index", *_OWN_FOLDER] if stem == "index" else [])}
+
+
+def find_leads(change: Change, old: Program) -> dict[str, Leads]:
+    found: dict[str, Leads] = {}
+    for file in change.derive(suspects):
+        assert file.old is not None
+        leads = found.setdefault((file.old.language or JAVASCRIPT).name, Leads())
+        if file.new is None or file.new.path != file.old.path:
+            leads.add_module(old, file.old.path)
+        if file.old.language:
+            _add_source(leads, file, old, change)
+        elif file.new:
+            _add_mapping(leads, file.old, file.new)
+    return {language: leads for language, leads in found.items() if leads.names or leads.words}
+
+
+def _add_source(leads: Leads, file: FileChange, old: Program, change: Change) -> None:
+    assert file.old is not None
+    heir = _heir(file, change)
+    if heir is None:
+        return  # its importers fail on the module, and no name needs a search
+    for difference in differences(file.old, heir):
+        if not difference.old:
+            leads.new_names.add(difference.name)
+        elif difference.name in (DEFAULT, WHOLE):
+            leads.add_module(old, file.old.path)
+            leads.has_classes = True
+        else:
+            leads.names |= _names_behind(difference, file.old, heir, old)
+            leads.has_classes |= any(found.kind in ("class", "type") for found in difference.new)
+        if difference.successor:
+            leads.successors[difference.name] = difference.successor
+
+
+def _heir(file: FileChange, change: Change) -> Facts | None:
+    """The file that takes this one's place: itself, or `cart/__init__.py` after `cart.py`."""
+    assert file.old is not None
+    if file.new and file.new.path == file.old.path:
+        return file.new
+    heirs = change.derive(_by_import_path)
+    return heirs.get(_import_path(file.old.path)) or (
+        file.new if file.new and file.new.language == file.old.language else None
+    )
+
+
+def _by_import_path(change: Change) -> dict[str, Facts]:
+    sources = (facts for facts in change.new_files() if facts.language and facts.language.name in LANGUAGES)
+    return {_import_path(facts.path): facts for facts in sources}
+
+
+def _import_path(path: str) -> str:
+    stem = path.rpartition(".")[0]
+    folder, name = posixpath.split(stem)
+    return (folder if name in _FOLDER_FILES else stem) + (".py" if ".py" in path[-4:] else "")
+
+
+def _names_behind(difference: Difference, facts: Facts, heir: Facts, old: Program) -> set[str]:
+    """A wildcard or a base class that goes takes with it names that the file never spells."""
+    lost = [old.value(facts, found.value) for found in difference.old if found.value and difference.name == ANY]
+    if difference.new:
+        kept = {base.spelling for base in _bases(heir, difference.new)}
+        lost += [old.value(facts, base) for base in _bases(facts, difference.old) if base.spelling not in kept]
+    return {difference.name, *(name for value in lost for name in _names_in(value, old, set()))} - {ANY}
+
+
+def _bases(facts: Facts, declarations: list[Declaration]) -> list[Reference]:
+    written = (describe(facts, node) for node in map(written_in_place, declarations) if node)
+    return [base for described in written if isinstance(described, Class) for base in described.bases]
+
+
+def _names_in(value: Value, old: Program, seen: set[str]) -> Iterable[str]:
+    if isinstance(value, Type):
+        yield from (name for site in old.lineage(value.site) if site for name in site.as_class.members)
+    for path in set(value.files) - seen if isinstance(value, Module) else ():
+        seen.add(path)
+        if facts := old.source(path):
+            yield from exported(facts)
+            for wildcard in exported(facts).get(ANY, []):
+                yield from _names_in(old.value(facts, wildcard.value), old, seen) if wildcard.value else ()
+
+
+def _add_mapping(leads: Leads, old: Facts, new: Facts) -> None:
+    from interlock.codebase.resolve.javascript import prefixes_remapped
+
+    prefixes = prefixes_remapped(old.text, new.text)
+    leads.words |= {f"{quote}{prefix}" for prefix in prefixes for quote in "'\""}
+    leads.is_remapped |= bool(prefixes)

@@ -1,0 +1,67 @@
+"""What the three rules share: the survey of a change, and the proof that something is gone."""
+
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.inheritance import inherits_from
+from interlock.codebase.values import Missing, Module, Type
+from interlock.languages.nodes import column_of
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Fault
+
+
+def survey_of(change: Change, policy: Policy) -> Survey:
+    return change.derive(Survey, policy)
+
+
+def fault_at(sighting: Sighting, message: str, key: str, fix: str = "", *, only_warns: bool = False) -> Fault:
+    facts, use = sighting.facts, sighting.use
+    excerpt = facts.line_at(use.line)  # a consumer's file is in neither tree of the change
+    return Fault(facts.path, use.line, message, key, column_of(use.node), fix, only_warns=only_warns, excerpt=excerpt)
+
+
+def lost_things(survey: Survey) -> Iterator[tuple[Sighting, Missing]]:
+    """The uses of something that was there before the change and certainly is not now."""
+    for sighting in survey.sightings:
+        missing = sighting.now
+        if sighting.use.role in ("write", "member") or not isinstance(missing, Missing):
+            continue
+        if sighting.existed and not _is_supplied(survey, missing) and not sighting.is_guarded:
+            yield sighting, missing
+
+
+def rename_note(survey: Survey, name: str) -> str:
+    successor = survey.successor(name)
+    return f"; it seems to be `{successor}` now" if successor else ""
+
+
+def title_of(owner: Type) -> str:
+    return f"`{owner.site.name}` ({owner.site.place})" if owner.site.name else f"the object at {owner.site.place}"
+
+
+def _is_supplied(survey: Survey, missing: Missing) -> bool:
+    """Whether other code sets the name, or a subclass that the receiver may be has it."""
+    owner = missing.owner
+    if not isinstance(owner, (Type, Module)):
+        return False
+    is_renamed = bool(survey.successor(missing.name))
+    for other in survey.named(missing.name):
+        if other.use.role == "write" and _may_write_to(survey, other, missing, is_renamed=is_renamed):
+            return True
+        holder = None if is_renamed else other.holder
+        if holder and isinstance(owner, Type) and not owner.is_exact and inherits_from(survey.new, holder, owner.site):
+            return True
+    return False
+
+
+def _may_write_to(survey: Survey, write: Sighting, missing: Missing, *, is_renamed: bool) -> bool:
+    reference = write.use.reference
+    target = survey.new.value(write.facts, reference._replace(steps=reference.steps[:-1]))
+    if isinstance(missing.owner, Module):
+        return isinstance(target, Module) and target.files == missing.owner.files
+    assert isinstance(missing.owner, Type)
+    if isinstance(target, Type):
+        site = missing.owner.site
+        return target.site in survey.new.lineage(site) or inherits_from(survey.new, target.site, site)
+    return not isinstance(target, Module) and not is_renamed

@@ -1,0 +1,89 @@
+"""api/stale-import"""
+
+import re
+import sys
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.codebase.drift import LANGUAGES
+from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.values import Missing, Module, Type, file_of
+from interlock.model.verdict import Failure, Skipped
+from interlock.policy.settings import Policy
+from interlock.rules.api.evidence import fault_at, lost_things, rename_note, survey_of, title_of
+from interlock.rules.rule import Example, Fault, Rule
+
+_LISTS_DEPENDENCIES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "package.json", ".txt", ".in")
+
+
+def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failure]:
+    survey = survey_of(change, policy)
+    yield from survey.notes
+    told: set[tuple[str, str]] = set()
+    for sighting, missing in lost_things(survey):
+        if (isinstance(missing.owner, Type) and sighting.use.call) or _became_a_dependency(change, missing):
+            continue
+        # Once a file's import is named, its other mentions of that module add nothing.
+        last_name = missing.name.rpartition(".")[2]
+        if sighting.use.role == "import" or (sighting.facts.path, last_name) not in told:
+            yield fault_at(sighting, _message(survey, sighting, missing), missing.name)
+        if missing.owner is None:
+            told.add((sighting.facts.path, last_name))
+
+
+def _message(survey: Survey, sighting: Sighting, missing: Missing) -> str:
+    name, owner = missing
+    if isinstance(owner, Type):
+        return f"{title_of(owner)} no longer has `{name}`{rename_note(survey, name)}."
+    was = file_of(sighting.before)
+    if owner is None or (isinstance(sighting.before, Module) and was and not survey.new.tree.exists(was)):
+        where = survey.moved.get(was, was if survey.new.tree.exists(was) else "")
+        return f"The module `{name}` is no longer found: " + (f"{was} is gone." if not where else f"it is {where}.")
+    if isinstance(owner, Module):
+        return f"{', '.join(owner.files) or owner.written} no longer has `{name}`{_whereabouts(survey, name)}."
+    return f"`{name}` is no longer defined or imported in this file{rename_note(survey, name)}."
+
+
+def _whereabouts(survey: Survey, name: str) -> str:
+    homes = [path for path, names in survey.arrivals.items() if name in names]
+    return f"; it is in {homes[0]} now" if len(homes) == 1 else rename_note(survey, name)
+
+
+def _became_a_dependency(change: Change, missing: Missing) -> bool:
+    """A copy of a package may give way to the published one, under the same name."""
+    if missing.owner is not None or missing.name.startswith((".", "@/", "~", "#")):
+        return False
+    package = re.split(r"[./]", missing.name)[0] if missing.name[0] != "@" else "/".join(missing.name.split("/")[:2])
+    if package in sys.stdlib_module_names:
+        return True
+    requirement = (
+        rf"(?im)(?:^|[\"'])\s*{re.escape(package).replace('_', '[-_]')}(?:\"\s*:\s*\"[\d^~>]|\s*[=<>~\[]|[\"'],|$)"
+    )
+    lists = (file for file in change.files if file.new and file.path.endswith(_LISTS_DEPENDENCIES))
+    return any(re.search(requirement, file.latest.line_at(line)) for file in lists for line in file.added_lines())
+
+
+RULE = Rule(
+    id="api/stale-import",
+    summary="A name or module that the change removed, renamed or moved is still used.",
+    why="The file that uses it fails when it is loaded or reaches that line, often far from the tests that were run.",
+    fix="Update this use, or keep the old name as an alias of the new one.",
+    demand="Update every use of what you rename, move or remove.",
+    finds=(
+        "Imports, re-exports and `__all__` entries; attributes of a module, class, enum or object; names left unbound "
+        "in their own file; and the targets of `mock.patch`, `monkeypatch`, `jest.mock` and `spyOn`. It follows "
+        "aliases, wildcards, `src` layouts, tsconfig paths and workspace packages, here and in each `[[consumer]]`."
+    ),
+    cannot_see=(
+        "Names that are computed, or served by `__getattr__`; members of a class with a base from another project; "
+        "a use that a `try`, `hasattr` or `@ts-expect-error` guards. In Go, Rust and Java the compiler does this job "
+        "inside one repository."
+    ),
+    example=Example(
+        before={"cart.py": "def total(prices):\n    return sum(prices)\n", "checkout.py": "from cart import total\n"},
+        after={"cart.py": "def subtotal(prices):\n    return sum(prices)\n"},
+    ),
+    languages=LANGUAGES,
+    waits=True,
+    compare=compare,
+)
