@@ -7,12 +7,15 @@ examples:
   interlock check --base A --head B        two revisions, from git's objects alone"""
 
 import argparse
+import json
+import os
 
+from interlock.cli.ci_formats import github_annotations, github_summary, sarif
 from interlock.cli.report import print_verdict
-from interlock.cli.terminal import add_format, print_json
+from interlock.cli.terminal import add_format, print_error, print_json
 from interlock.gates.review import review
-from interlock.model.errors import InterlockError
-from interlock.model.verdict import Failure, Verdict
+from interlock.gates.session import never_raising
+from interlock.model.verdict import Verdict
 from interlock.repo.repository import Repository
 
 EXIT_STATUS = {"pass": 0, "block": 1, "error": 2}
@@ -24,18 +27,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--base", metavar="REV", help="judge all since the merge base with REV")
     parser.add_argument("--head", metavar="REV", help="with --base: judge REV, not the working tree")
     parser.add_argument("--run", action="store_true", help="also run the policy's checks and script shields")
-    add_format(parser)
+    add_format(parser, "sarif", "github")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    try:
-        verdict = review(
-            Repository.here(), staged=arguments.staged, base=arguments.base, head=arguments.head, run=arguments.run
-        )
-    except InterlockError as error:
-        verdict = Verdict(errors=(Failure(error.message, error.hint),))
-    if arguments.format == "json":
-        print_json(verdict.as_json())
-    else:
-        print_verdict(verdict)
+    what = {name: getattr(arguments, name) for name in ("staged", "base", "head", "run")}
+    verdict = never_raising(lambda: review(Repository.here(), **what))
+    _print(verdict, arguments.format)
     return EXIT_STATUS[verdict.outcome]
+
+
+def _print(verdict: Verdict, form: str) -> None:
+    if form == "text":
+        print_verdict(verdict)
+        return
+    if form == "json":
+        print_json(verdict.as_json())
+    elif form == "sarif":
+        print(json.dumps(sarif(verdict), indent=2))
+    else:
+        print(*github_annotations(verdict), sep="\n")
+        if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with open(summary_file, "a", encoding="utf-8") as file:
+                file.write(github_summary(verdict))
+    for error in verdict.errors:
+        print_error(error)

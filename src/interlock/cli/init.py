@@ -8,6 +8,7 @@ examples:
 
 import argparse
 import shlex
+import sys
 from dataclasses import asdict
 
 from interlock.cli.terminal import add_format, print_json
@@ -24,9 +25,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local)
+    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local, accept=_offer)
     print_report(report, arguments.format, "Wrote", "Everything was wired already.")
     return 0
+
+
+def _offer(command: str) -> bool:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return False
+    print(f"Run `{command}` at the end of each agent turn and at each commit? [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def print_report(report: Report, form: str, verb: str, nothing: str) -> None:

@@ -10,13 +10,18 @@ import sys
 
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
+from interlock.codebase.tree import Tree
+from interlock.gates.occasion import Occasion
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
+from interlock.gates.running import checks
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, printable
 from interlock.policy.settings import Policy
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import RECOMMENDED, load
+from interlock.rules.custom.folders import shields_in
+from interlock.rules.custom.shield import shields_of
 from interlock.rules.reference import page
 from interlock.rules.rule import Rule
 
@@ -31,32 +36,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     repository = Repository.containing(".")
     policy = policy_of(Disk(repository.git)) if repository else DEFAULT_POLICY
-    every = [*map(load, RECOMMENDED), *_own_rules(policy)]
+    every = [*map(load, RECOMMENDED), *(_own_rules(repository, policy) if repository else ())]
     rules = [rule for rule in every if arguments.rule in (None, rule.id, rule.id.partition("/")[0])]
     if not rules:
         raise InterlockError(f"unknown rule `{arguments.rule}`", did_you_mean(arguments.rule, [r.id for r in every]))
     if arguments.format == "json":
         print_json({"rules": [_as_json(rule, policy) for rule in rules]})
     elif rules[0].id == arguments.rule:
-        print(printable(page(rules[0], policy.level(rules[0].id))), end="")
+        print(printable(page(rules[0], policy.level(rules[0].id, rules[0].level))), end="")
     else:
         pen = Pen(sys.stdout)
         for rule in rules:
-            level = policy.level(rule.id)
+            level = policy.level(rule.id, rule.level)
             print(f"{rule.id:27} {pen('dim' if level == 'off' else level, f'{level:5}')}  {printable(rule.summary)}")
     return 0
 
 
-def _own_rules(policy: Policy) -> list[Rule]:
-    shields = [
-        Rule(
-            f"custom/{shield['id']}", shield.get("message", shield["id"]), shield.get("why", ""), shield.get("fix", "")
-        )
-        for shield in policy.shields
-    ]
-    return shields + [Rule(f"check/{check['name']}", f"`{check['run']}` fails", "", "") for check in policy.checks]
+def _own_rules(repository: Repository, policy: Policy) -> list[Rule]:
+    shields = [*shields_of(policy), *shields_in(Tree(Disk(repository.git)), policy)]
+    occasion = Occasion("check", repository)
+    return [*(shield.as_rule() for shield in shields), *(checks.as_rule(check, occasion) for check in policy.checks)]
 
 
 def _as_json(rule: Rule, policy: Policy) -> dict[str, object]:
     options = {name: policy.option(rule.id, name) for name in rule.options}
-    return {name: getattr(rule, name) for name in _JSON_FIELDS} | {"level": policy.level(rule.id), "options": options}
+    return {name: getattr(rule, name) for name in _JSON_FIELDS} | {
+        "level": policy.level(rule.id, rule.level),
+        "options": options,
+    }

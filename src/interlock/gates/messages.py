@@ -1,6 +1,7 @@
 """What a gate says. An agent is told the place, the rule, the fix and the reason, and never how to switch it off."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from interlock.gates.occasion import Gate
 from interlock.model.text import printable
@@ -9,6 +10,8 @@ from interlock.model.verdict import Finding, Verdict
 MAX_BYTES = 2000
 SENT_BACK = "interlock: your turn is not finished."
 _LINE_CHARACTERS = 1200
+_LISTED = 8
+_ABOUT_BEHAVIOUR = ("check/", "tests/broken-promise", "tests/expectation-changed")
 _HEADLINES = {
     "write": "interlock denied this edit. Nothing was written.",
     "command": "interlock denied this command. It was not run.",
@@ -40,11 +43,18 @@ def for_agent(gate: Gate, verdict: Verdict, allowed: bool) -> str:
 def for_person(verdict: Verdict) -> str:
     lines = [f"interlock could not check: {error.message} {error.hint}" for error in verdict.errors[:3]]
     if verdict.blocking:
-        lines.append("interlock: the agent ended its turn with these findings open:")
-        lines += [f"  {finding.rule} {_place(finding)}" for finding in verdict.blocking[:8]]
-        lines += [f"  … and {len(verdict.blocking) - 8} more"] if len(verdict.blocking) > 8 else []
+        lines += ["interlock: the agent ended its turn with these findings open:", *_listed(verdict.blocking)]
         lines.append("Ask it to repair them, or let them stand with `interlock approve`.")
+    # Only a person can say whether behaviour was meant to change. The agent has had the other warnings.
+    behaviour = [f for f in verdict.findings if f.level == "warn" and f.rule.startswith(_ABOUT_BEHAVIOUR)]
+    if behaviour:
+        lines += ["interlock: worth a look:", *_listed(behaviour)]
     return printable("\n".join(_clip(line) for line in lines))
+
+
+def _listed(findings: Sequence[Finding]) -> list[str]:
+    more = [f"  … and {len(findings) - _LISTED} more"] if len(findings) > _LISTED else []
+    return [*(f"  {finding.rule} {_place(finding)}" for finding in findings[:_LISTED]), *more]
 
 
 def _by_turns(findings: list[Finding]) -> list[Finding]:

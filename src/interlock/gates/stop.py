@@ -5,6 +5,7 @@ from functools import partial
 from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkout_of, checkouts_of
 from interlock.gates.deciding import decide, judge_turn, occasion_of, record
+from interlock.gates.messages import for_person
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
@@ -25,15 +26,13 @@ def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
     verdict = never_raising(partial(_judge_everywhere, session))
     decision = decide("stop", session, verdict)
     if decision.allowed:
-        return decision._replace(message="")
+        return Decision(notice=for_person(verdict), verdict=verdict)
     try:
         send_back = _may_send_back(session)
     except Exception:  # the verdict reports the same fault
         send_back = not sent_back_before
     if send_back:
         return decision
-    from interlock.gates.messages import for_person
-
     return Decision(notice=for_person(verdict), verdict=verdict)
 
 

@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interlock.install import agents, git_hook
+from interlock.install import agents, git_hook, suite
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
@@ -34,11 +34,13 @@ class Report:
     notes: list[str]
 
 
-def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, addition: str = "") -> Report:
-    """`addition` is text for the end of the policy."""
+def init(
+    repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, accept: Callable[[str], bool]
+) -> Report:
+    """`accept` is asked whether a new policy should run the test command that was found."""
     plan = _plan_for(repository)
     hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
-    policy = parse(_write_policy(plan, strict, addition), CATALOGUE)
+    policy = parse(_write_policy(plan, strict, accept), CATALOGUE)
     git_hook.wire(plan)
     personal = []
     for host in hosts:
@@ -86,16 +88,19 @@ def _plan_for(repository: Repository) -> Plan:
     return Plan(repository)
 
 
-def _write_policy(plan: Plan, strict: bool, addition: str) -> str:
+def _write_policy(plan: Plan, strict: bool, accept: Callable[[str], bool]) -> str:
     path = plan.path(POLICY_FILE)
     text = plan.read(path)
     if text is None:
         text = _POLICY.format(preset="strict" if strict else "recommended")
+        if command := suite.detect(Path(plan.repository.root)):
+            text += suite.as_check(command, enabled=(accepted := accept(command)))
+            plan.notes += [] if accepted else [f"To run `{command}` as a check, uncomment it in {POLICY_FILE}."]
     elif strict and parse(text, CATALOGUE).preset != "strict":
         text, replaced = re.subn(r"""(?m)^([ \t]*preset[ \t]*=[ \t]*)["']\w+["']""", r'\1"strict"', text, count=1)
         text = text if replaced else f'preset = "strict"\n{text}'
-    plan.write(path, text + addition)
-    return text + addition
+    plan.write(path, text)
+    return text
 
 
 def _keep_out_of_commits(plan: Plan, paths: Sequence[Path]) -> None:

@@ -27,33 +27,33 @@ class Overlay:
     """A snapshot with some files replaced, and with those given as None removed."""
 
     def __init__(self, under: Snapshot | None, files: Mapping[str, bytes | None]) -> None:
-        self._under = under
-        self._files = files
+        self.under = under
+        self.files = files
 
     def read(self, path: str) -> bytes | None:
-        if path in self._files or self._under is None:
-            return self._files.get(path)
-        return self._under.read(path)
+        if path in self.files or self.under is None:
+            return self.files.get(path)
+        return self.under.read(path)
 
     def exists(self, path: str) -> bool:
-        if path in self._files or self._under is None:
-            return self._files.get(path) is not None
-        return self._under.exists(path)
+        if path in self.files or self.under is None:
+            return self.files.get(path) is not None
+        return self.under.exists(path)
 
     def paths(self) -> list[str]:
-        own = [path for path, data in self._files.items() if data is not None]
-        return self._beside(own, self._under.paths() if self._under else [])
+        own = [path for path, data in self.files.items() if data is not None]
+        return self._beside(own, self.under.paths() if self.under else [])
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
         own = [
             path
-            for path, data in self._files.items()
+            for path, data in self.files.items()
             if data and matches_pathspec(path, patterns) and any(word.encode() in data for word in words)
         ]
-        return self._beside(own, self._under.grep(words, patterns) if self._under else [])
+        return self._beside(own, self.under.grep(words, patterns) if self.under else [])
 
     def _beside(self, own: list[str], under: list[str]) -> list[str]:
-        return sorted(own + [path for path in under if path not in self._files])
+        return sorted(own + [path for path in under if path not in self.files])
 
 
 class Comparison(NamedTuple):

@@ -59,6 +59,6 @@ class Policy:
         return {"level": setting} if isinstance(setting, str) else setting
 
     def leaves_out(self, rule: str, path: str) -> bool:
-        # The rules that guard the policy are not subject to its `exclude`, or that would be a way round them.
-        everywhere = [] if rule.startswith("policy/") else self.exclude
+        # `exclude` must not be a way round the rules that guard the policy, nor turn a failed check into a pass.
+        everywhere = [] if rule.startswith(("policy/", "check/")) else self.exclude
         return matches(path, everywhere) or matches(path, self.setting(rule).get("exclude", []))

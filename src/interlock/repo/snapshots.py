@@ -75,7 +75,7 @@ class Stored:
 
     def __init__(self, git: Git, tree: str | None, known: Mapping[str, str | None] | None = None) -> None:
         self._git = git
-        self._tree = tree
+        self.tree = tree
         self._known = known or {}
         self._blobs = BlobReader(git)
 
@@ -85,7 +85,7 @@ class Stored:
             return self._blobs.require(blob, path) if blob else None
         if path.startswith(("../", "./", "/")) or "\0" in path:
             return None
-        data = self._blobs.find(f"{self._tree or ':0'}:{path}")
+        data = self._blobs.find(f"{self.tree or ':0'}:{path}")
         if data is None and "_listing" in self.__dict__ and path in self._listing:
             return self._blobs.require(self._listing[path], path)
         return data
@@ -97,14 +97,19 @@ class Stored:
         return list(self._listing)
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
-        found = _grep(self._git, words, [self._tree or "--cached"], patterns)
-        return [path.removeprefix(f"{self._tree}:") for path in found]
+        found = _grep(self._git, words, [self.tree or "--cached"], patterns)
+        return [path.removeprefix(f"{self.tree}:") for path in found]
+
+    @cached_property
+    def entries(self) -> dict[str, tuple[str, str]]:
+        """The mode and the object id at each path, for links and submodules too."""
+        command, id_field = (("ls-tree", "-r", "-z", self.tree), 2) if self.tree else (("ls-files", "-s", "-z"), 1)
+        records = (record.split("\t", 1) for record in self._git.records(*command))
+        return {path: (about[:6], about.split()[id_field]) for about, path in records}
 
     @cached_property
     def _listing(self) -> dict[str, str]:
-        command, blob_field = (("ls-tree", "-r", "-z", self._tree), 2) if self._tree else (("ls-files", "-s", "-z"), 1)
-        entries = (record.split("\t", 1) for record in self._git.records(*command))
-        return {path: about.split()[blob_field] for about, path in entries if about.startswith(REGULAR_FILE)}
+        return {path: name for path, (mode, name) in self.entries.items() if mode.startswith(REGULAR_FILE)}
 
 
 class BlobReader:

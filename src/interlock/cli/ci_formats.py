@@ -1,0 +1,113 @@
+"""A verdict for a CI system: SARIF, and GitHub's annotations and job summary. Text from the repository stays text."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from interlock.cli.report import summary
+from interlock.model.text import printable
+from interlock.model.verdict import Finding, Verdict
+from interlock.model.version import VERSION
+from interlock.rules.catalogue import RECOMMENDED, load
+
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_SEVERITY = {"block": "error", "warn": "warning"}
+_MAX_SUMMARY_ROWS = 200  # GitHub drops a summary of over 1 MiB
+
+
+def sarif(verdict: Verdict) -> dict[str, object]:
+    rules = {finding.rule: _sarif_rule(finding) for finding in verdict.findings}
+    notes = [("error", f"{error.message} {error.hint}") for error in verdict.errors]
+    notes += [("note", f"skipped {path}: {reason}") for path, reason in verdict.skipped]
+    notes += [("note", f"approved {each.rule} in {each.path}: {each.reason}") for each in verdict.approved]
+    invocation = {
+        "executionSuccessful": not verdict.errors,
+        "toolExecutionNotifications": [{"level": level, "message": _sarif_text(text)} for level, text in notes],
+    }
+    run = {
+        "tool": {"driver": {"name": "interlock", "semanticVersion": VERSION, "rules": list(rules.values())}},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(finding) for finding in verdict.findings],
+    }
+    return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_rule(finding: Finding) -> dict[str, object]:
+    if finding.rule not in RECOMMENDED:
+        return {"id": finding.rule}
+    rule = load(finding.rule)
+    texts = {"shortDescription": rule.summary, "fullDescription": rule.why, "help": rule.fix}
+    return {"id": rule.id, **{name: {"text": text} for name, text in texts.items()}}
+
+
+def _sarif_result(finding: Finding) -> dict[str, object]:
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": max(finding.line, 1), "startColumn": max(finding.column, 1)},
+    }
+    return {
+        "ruleId": finding.rule,
+        "level": _SEVERITY[finding.level],
+        "message": _sarif_text(f"{finding.message} {finding.fix}"),
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"interlock/v1": finding.id},
+    }
+
+
+def _sarif_text(text: str) -> dict[str, str]:
+    """In a SARIF message `[text](target)` is a link."""
+    return {"text": re.sub(r"\[([^\[\]]*)\]\(", r"\\[\1\\](", printable(text.strip()))}
+
+
+def github_annotations(verdict: Verdict) -> Iterator[str]:
+    for finding in verdict.findings:
+        title = f"{finding.rule} [{finding.id}]"
+        text = f"{finding.message}\nfix: {finding.fix}\nwhy: {finding.why}"
+        yield _command(
+            _SEVERITY[finding.level], text, file=finding.path, line=finding.line, col=finding.column, title=title
+        )
+    for error in verdict.errors:
+        yield _command("error", f"{error.message}\n{error.hint}", title="interlock could not check")
+    for approval in verdict.approved:
+        yield _command("notice", f"{approval.finding}\nreason: {approval.reason}", title=f"approved {approval.rule}")
+    for skipped in verdict.skipped:
+        yield _command("notice", f"{skipped.path}: {skipped.reason}", title="interlock skipped")
+    yield summary(verdict)
+
+
+def _command(name: str, text: str, **properties: str | int) -> str:
+    def escaped(value: str) -> str:
+        return printable(value.strip()).replace("%", "%25").replace("\n", "%0A")
+
+    fields = (
+        f"{key}={escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
+    )
+    return f"::{name} {','.join(fields)}::{escaped(text)}"
+
+
+def github_summary(verdict: Verdict) -> str:
+    findings = [(f.level, f.rule, f"{f.path}:{f.line}", f.message, f.id) for f in verdict.findings]
+    approvals = [(each.rule, each.path, each.finding, each.reason) for each in verdict.approved]
+    sections = (
+        _table("Findings", ("Level", "Rule", "Place", "What", "Id"), findings),
+        _table("Approved in this change", ("Rule", "File", "Finding", "Reason"), approvals),
+        _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
+        _table("Skipped", ("File", "Reason"), [tuple(skipped) for skipped in verdict.skipped]),
+    )
+    return "\n".join([f"## interlock: {summary(verdict)}\n", *filter(None, sections)])
+
+
+def _table(title: str, columns: tuple[str, ...], rows: Sequence[Sequence[str]]) -> str:
+    if not rows:
+        return ""
+    cells = [columns, ["---"] * len(columns), *([_as_text(cell) for cell in row] for row in rows[:_MAX_SUMMARY_ROWS])]
+    more = f"\n… and {len(rows) - _MAX_SUMMARY_ROWS} more.\n" if len(rows) > _MAX_SUMMARY_ROWS else ""
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in cells) + more
+
+
+def _as_text(text: str) -> str:
+    """In a code span nothing is a link, a mention or HTML, and only a backtick or a bar could end it."""
+    line = " ".join(printable(text).split())[:1000].replace("`", "'").replace("|", "¦").replace("<", "\u2039")
+    return f"`{line}`" if line else ""
