@@ -1,8 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The tests start interlock hundreds of times, which is slow with no bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint
+.PHONY: demo test lint e2e bench docs
+
+demo: .venv/installed-core
+	@$(BIN)/python examples/demo.py
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
@@ -13,7 +18,21 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q -e ".[dev]"
+e2e: .venv/installed
+	$(BIN)/pytest -q e2e
+
+bench: .venv/installed
+	$(BIN)/python bench/gates.py
+
+docs: .venv/installed-core
+	$(BIN)/python docs/generate.py
+
+.venv/installed-core: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -e .
 	touch $@
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@ .venv/installed-core

@@ -156,7 +156,8 @@ def test_the_copy_runs_and_not_an_editable_install(project, tmp_path, install):
     [packages] = project.root.glob(".venv/lib/*/site-packages")
     source = project.root / "lib/deep"
     finder = (
-        "import sys, importlib.util as u; sys.meta_path.append(type('F', (), {'find_spec': lambda s, n, p, t=None, u=u: "
+        "import sys, importlib.util as u; "
+        "sys.meta_path.append(type('F', (), {'find_spec': lambda s, n, p, t=None, u=u: "
         f"u.spec_from_file_location(n, '{source}/cart.py') if n == 'cart' else None}})())"
     )
     (packages / "own.pth").write_text(

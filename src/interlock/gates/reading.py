@@ -2,7 +2,7 @@
 
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import POLICY_FILE
-from interlock.shell import Recorder
+from interlock.shell.recorder import Recorder
 
 _READERS = frozenset(
     "cat cd cut df diff du echo file grep head ls nl printf pwd rg stat tail test tr true wc which".split()  # noqa: SIM905

@@ -13,7 +13,8 @@ _LOOK_AHEAD = 60
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 # The line with which each runner announces a failure. One with a path and no name is a file that did not load.
 _ANNOUNCEMENTS = (
-    r"(?:FAILED|ERROR|SUBFAIL(?:ED)?\S*(?: \(.*?\))?) (?P<path>[^:]+?\.py)(?:::(?P<name>[^\[ ]+(?:\[.*?\])?))?(?: - (?P<detail>.*))?",
+    r"(?:FAILED|ERROR|SUBFAIL(?:ED)?\S*(?: \(.*?\))?) (?P<path>[^:]+?\.py)"
+    r"(?:::(?P<name>[^\[ ]+(?:\[.*?\])?))?(?: - (?P<detail>.*))?",
     r"(?:FAIL|ERROR): \w+ \((?P<name>[\w.]+)\).*",  # unittest
     r"\s*--- FAIL: (?P<name>\S+) \(.*",  # go test
     r"FAIL\s+(?P<path>\S+) \[(?:build|setup) failed\]",
