@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 MASK = "[secret]"
+PRIVATE_KEY = "a private key"
 Evidence = Literal["issued", "random", "weak", "example"]
 """An issuer's own format; too random to be words; possibly a password; plainly made up."""
 
@@ -43,7 +44,7 @@ _ISSUED = (
     ("a signed web token", "eyj", r"eyJ[\w-]{10,200}\.eyJ[\w-]{10,4000}\.[\w-]{16,}"),
 )
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # in JSON, a line starts after the letter of `\n`
-_PRIVATE_KEY = (
+_KEY_BLOCK = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[\s\"'`+,#*>]|\\[nr]?){0,200}+(?:[A-Za-z-]{4,12}: [^\n\\]{1,80}+|(?P<body>[A-Za-z0-9+/=]{16,}+)))*"
     r"(?:(?:[\s\"'`+,#*>]|\\[nr]?){0,200}+[A-Za-z0-9+/=\s]{0,24}(?:\\n)?-----END [A-Z0-9 ]{0,40}-----)?"
@@ -53,7 +54,8 @@ _IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
 _NAMED = (
     r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|auth|account|master|app|hmac|jwt)[_.-]?key(?:_base)?)"
+    r"|(?:api|access|secret|private|signing|encryption|auth|account|master|app|hmac|jwt|service|admin)[_.-]?key)"
+    r"(?:_(?:base|prod|production|live|staging|value))?"
     r"(?:\\?[\"']\]?)?[ \t]{0,40}"
     r"(?:(?::[ \t]?[&\w][\w' \[\]]{0,20}| string )=|:=|=>|\|\||\?\?|[:=>]|[,(](?= ?[\"']))\s{0,40}"
     r"(?:[bru]?\\?(?P<quote>[\"'`])(?P<value>[^\s\"'`]{6,}?)\\?(?P=quote)"
@@ -109,21 +111,21 @@ def _evidence_of_issued(token: str) -> Evidence:
         return "weak" if _is_random(token[8:]) else "example"
     if re.search(_MADE_UP, token) and (re.search(r"(?i)example|x{6}|0{8}", token) or not _is_random(token)):
         return "example"
-    if len(set(token[-16:])) < 5:
+    if len(set(token[-16:])) < 5 or not (_is_random(token) or re.search(r"[A-Za-z0-9]{12}", token)):
         return "example"
     return "random" if token.startswith("eyJ") else "issued"
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
-    for match in re.finditer(_PRIVATE_KEY, text) if "PRIVATE KEY" in text else ():
+    for match in re.finditer(_KEY_BLOCK, text) if "PRIVATE KEY" in text else ():
         if match["body"]:  # code that reads keys holds the first line alone
-            yield Secret("a private key", *match.span(), "issued" if len(set(match[0])) > 30 else "example")
+            yield Secret(PRIVATE_KEY, *match.span(), "issued" if len(set(match[0])) > 30 else "example")
 
 
 def _in_requests(text: str) -> Iterator[Secret]:
     for match in re.finditer(_IN_URL, text) if "://" in text and "@" in text else ():
         if not re.search(_REFERENCE, password := match["value"]):
-            evidence = _evidence_of_password(password)
+            evidence = _evidence_of_password(re.sub(r"%[0-9A-F]{2}", "!", password))
             if re.fullmatch(_NOBODYS_HOST, match["host"]) and not (evidence == "random" and len(password) >= 12):
                 evidence = "example"
             yield Secret("a password in a URL", *match.span("value"), evidence)

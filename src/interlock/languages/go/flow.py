@@ -1,6 +1,6 @@
 """How Go's values are named and put together."""
 
-from interlock.languages.search.syntax import Slots, Syntax
+from interlock.languages.search.syntax import UNWRITTEN, Slots, Syntax
 
 SYNTAX = Syntax(
     calls={"call_expression": ("function", "arguments")},
@@ -29,7 +29,7 @@ SYNTAX = Syntax(
     },
     float_type=r"^(?!struct|interface|func).*(?:\bfloat(?:32|64)|NullFloat64)\b",
     float_value=r"^(?:strconv\.ParseFloat|float(?:32|64))\(",
-    stub=r"(?:panic\(|return .*(?:New|Errorf)\().*(?i:not (?:yet )?implemented|unimplemented|todo|implement me)",
+    stub=rf"(?:panic\(|return .*(?:New|Errorf)\().*{UNWRITTEN}",
     stub_kinds=("expression_statement", "return_statement"),
     plain_type=r"u?int\d*|float\d+|bool|uuid\.UUID|time\.\w+",
 )

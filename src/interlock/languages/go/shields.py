@@ -21,7 +21,7 @@ _WITH_CONTEXT = ".QueryContext .QueryRowContext .ExecContext .PrepareContext .Qu
 _NOTHING = r'(nil|0|""|false|&?[[:word:].\[\]*]+\{\})'
 _FAILED = field("condition", r"^[[:word:]]*[eE]rr != nil$")
 _FUNCTION = node("function_declaration method_declaration func_literal")
-_WRITES = "Save|Commit|Insert|Update|Create|Delete|Exec|ExecContext|WriteFile|Unmarshal"
+_WRITES = "([sS]ave|Commit|Insert|Update|Delete)([A-Z][a-z]+)*|Exec|ExecContext|WriteFile|Unmarshal"
 
 
 def _on_failure(statement: str, result: str) -> Sign:
@@ -62,11 +62,10 @@ SHIELDS = {
             Call("io.WriteString", argument=1, literal=MARKUP, when=r"\(w,", needs="ResponseWriter"),
             Sign(
                 "Fprintf Fprint Fprintln",
-                node(
-                    "call_expression", r'^fmt\.Fprint(f|ln)?\(w,\s*["`][^"`]*</?[a-zA-Z]+[0-9]?[ >]', pattern="$VALUE"
-                ),
-                "`fmt.Fprintf`",
-                "ResponseWriter",
+                node("call_expression", r"^fmt\.Fprint(f|ln)?\(w,", pattern="$VALUE"),
+                name="the response",
+                needs="ResponseWriter",
+                literal=MARKUP,
             ),
         ),
     ),
@@ -88,7 +87,7 @@ SHIELDS = {
         'Return it: `return fmt.Errorf("saving the order: %w", err)`.',
         (
             _on_failure(f"return ({_NOTHING}, )*nil", r"error\)?$"),
-            _on_failure(f"return {_NOTHING}", r"^(\[\]|map\[|int|float)"),
+            _on_failure(f"return {_NOTHING}", r"^(\[\]|map\[|int|float|string)"),
             Sign(
                 "nil",
                 node(
@@ -101,7 +100,7 @@ SHIELDS = {
                 "`if err != nil`",
                 "err",
             ),
-            Sign("_", node("assignment_statement", rf"^(_, )?_ = (err$|recover\(\)|[[:word:].]+\.({_WRITES})\()")),
+            Sign("_", node("assignment_statement", rf"^(_, )?_ = (err$|recover\(\)|([[:word:].]+\.)?({_WRITES})\()")),
             Sign("recover", node("expression_statement", r"^recover\(\)$")),
         ),
     ),

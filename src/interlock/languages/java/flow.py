@@ -1,7 +1,7 @@
 """How Java's values are named and put together."""
 
 from interlock.languages.search.signs import node
-from interlock.languages.search.syntax import Slots, Syntax
+from interlock.languages.search.syntax import UNWRITTEN, Slots, Syntax
 
 SYNTAX = Syntax(
     calls={"method_invocation": ("name", "arguments"), "object_creation_expression": ("type", "arguments")},
@@ -26,7 +26,7 @@ SYNTAX = Syntax(
     declarations=dict.fromkeys(("formal_parameter", "method_declaration"), Slots("name", type="type")),
     float_type=r"^(?!.*Function).*\b(?:[dD]ouble|[fF]loat)\b",
     float_value=r"^(?:Double\.parseDouble|Float\.parseFloat)\([^()]*\)$",
-    stub=r"throw new (?:UnsupportedOperation|NotImplemented|.*(?i:not (?:yet )?implemented|todo))",
+    stub=rf"throw new (?:UnsupportedOperation|NotImplemented|.*{UNWRITTEN})",
     stub_kinds=("throw_statement",),
     comments=("line_comment", "block_comment"),
     inline_imports=node("scoped_type_identifier field_access", r"^([a-z][a-z0-9_]*\.){2,}[A-Z][[:word:]]*$"),

@@ -2,6 +2,7 @@
 
 from interlock.languages.search.signs import (
     MARKUP,
+    RECEIVER,
     SQL,
     SQL_WORDS,
     Call,
@@ -56,12 +57,15 @@ SHIELDS = {
         (
             Call(".eval", needs="ScriptEngine ScriptEngineManager MVEL"),
             Call(".evaluate .parseExpression", needs="GroovyShell SpelExpressionParser ExpressionParser"),
-            Call(".ObjectInputStream .XMLDecoder"),
+            Call(".readObject", argument=RECEIVER, needs="ObjectInputStream XMLDecoder"),
         ),
     ),
     "unsafe-html": Shield(
         "Let a template escape it, or wrap it in `HtmlUtils.htmlEscape` or `Encode.forHtml`.",
-        (Call(".print .println .write", literal=MARKUP, unless=r"^System\.", needs="getWriter"),),
+        (
+            Call(".print .println .write", literal=MARKUP, unless=r"^System\.", needs="getWriter"),
+            Call(".ok .body", literal=MARKUP, needs="ResponseEntity Response"),
+        ),
     ),
     "tls-off": Shield(
         "Keep the check, and load the private authority into a `KeyStore` for the `TrustManagerFactory`.",

@@ -1,6 +1,6 @@
 """How values are named and put together in JavaScript and TypeScript."""
 
-from interlock.languages.search.syntax import Slots, Syntax
+from interlock.languages.search.syntax import UNWRITTEN, Slots, Syntax
 
 SYNTAX = Syntax(
     calls={"call_expression": ("function", "arguments"), "new_expression": ("constructor", "arguments")},
@@ -30,7 +30,7 @@ SYNTAX = Syntax(
         r"^(?:[\w.]+ \+ )?(?:Number\.)?parseFloat\(|^(?:\{\s*type: )?\w+\.(?:FLOAT|DOUBLE|REAL)\b"
         r"|^(?:real|doublePrecision|double|float)\(|^(?:Number\(|\+).*\.toFixed\([1-9]\)"
     ),
-    stub=r"throw (?:new )?(?:NotImplemented|.*(?i:not (?:yet )?implemented|unimplemented|todo|implement me))",
+    stub=rf"throw (?:new )?(?:NotImplemented|.*{UNWRITTEN})",
     stub_kinds=("throw_statement",),
     whole_imports=("import_statement",),
     alias=("promisify", r"(?P<alias>\b\w+)\s*=\s*(?:\w+\.)?promisify\((?P<target>[^;\n]+)\)"),

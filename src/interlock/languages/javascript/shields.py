@@ -18,17 +18,20 @@ from interlock.languages.search.signs import (
 
 _SPAWNS = "child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync .execa"
 _WITH_SHELL = r"""\bshell["']?\s*:\s*(?:true|["'])"""
-_QUERIES = ".query .execute .exec .raw .unsafe .prepare .queryRawUnsafe .executeRawUnsafe .executeSql"
+_QUERIES = ".query .execute .exec .raw .unsafe .prepare .queryRawUnsafe .executeRawUnsafe .executeSql .runQuery"
 _DRIVER_METHODS = ".get .all .run .each .any .one .oneOrNone .many .none"
 _NOTHING = r"""null|undefined|void 0|false|0|""|''|\[\]|\(?\{\s*\}\)?|new (Map|Set)\(\)"""
-_IDLE = only(rf"continue|return|(return |[[:word:].]+ = )({_NOTHING})")
+_IDLE = only(rf"return|return ({_NOTHING})|[[:word:].]+ = (\[\]|\{{\}})")
+_ONLY_PARSES = (
+    r"^\{\s*(//.*\s*)*(return |[[:word:]]+ = )?(JSON\.parse|new URL|new RegExp|BigInt)\([^()]*\)[^;(){}]*;?\s*\}$"
+)
 # With no typed `catch`, this is how one asks whether text parses or whether something works.
 _IS_A_QUESTION = {
     "any": [
         {"regex": "false", "inside": {"regex": "(return|=) true"}},
         {
             "regex": "return( null| undefined| false|;)",
-            "follows": {"regex": r"^\{\s*(return )?(JSON\.parse|new URL|new RegExp|BigInt)\([^()]*\)[^;(){}]*;?\s*\}$"},
+            "follows": {"regex": _ONLY_PARSES},
         },
     ]
 }

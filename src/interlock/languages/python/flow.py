@@ -1,7 +1,7 @@
 """How Python's values are named and put together."""
 
 from interlock.languages.search.signs import field, node
-from interlock.languages.search.syntax import Slots, Syntax
+from interlock.languages.search.syntax import UNWRITTEN, Slots, Syntax
 
 _IMPORTS_BY_NAME = node("call", has=field("function", r"(^|\.)(import_module|__import__)$"))
 
@@ -37,7 +37,7 @@ SYNTAX = Syntax(
         r"^(?:round\(|sum\()?float\(|^[\w.]*Float(?:Field)?\(|^NewType\(.*\bfloat\b|^float$"
         r"|^[\w.]*(?:Column|mapped_column)\([^()]*\b(?:Float|FLOAT|Double|DOUBLE\w*|REAL)\b"
     ),
-    stub=r"raise (?:NotImplemented|\w+\(.*(?i:not (?:yet )?implemented|todo))",
+    stub=rf"raise (?:NotImplemented|\w+\(.*{UNWRITTEN})",
     stub_kinds=("raise_statement",),
     alias=("YAML(", r"(?P<alias>\b\w+) = (?P<target>[\w.]*YAML)\("),
     whole_imports=("import_from_statement",),

@@ -19,6 +19,7 @@ _SUBPROCESS = "subprocess.run subprocess.call subprocess.check_call subprocess.c
 _QUERIES = (
     ".execute .executemany .executescript .exec_driver_sql .exec .raw .RawSQL .query .sql .read_sql .read_sql_query"
     " .fetch .fetchrow .fetchval .fetch_all .fetch_one .scalar .scalars .execute_query .execute_sql"
+    " .run_query .fetchall .fetchone ._execute ._query"
 )
 _VERIFY_OFF = r"^verify\s*=\s*(False|0)$"
 _REQUEST = (
@@ -26,6 +27,7 @@ _REQUEST = (
 )
 _NOTHING = r"""None|False|0|0\.0|""|''|b""|\[\]|\{\}|\(\)|(list|dict|set|tuple)\(\)"""
 _IDLE_BODY = node("block", **only(rf"pass|\.\.\.|continue|return|(return |[[:word:].]+ = )({_NOTHING})"))
+_VIEW = node("decorated_definition", has=node("decorator", r"\.route\("), stopBy="end")
 _BROAD = r"^except\*?\s*(:|[^:]*[ (,](Base)?Exception[ ),:])"
 
 
@@ -77,6 +79,12 @@ SHIELDS = {
             Call(".mark_safe .Markup .SafeString .render_template_string"),
             Call(".HttpResponse .HTMLResponse .make_response .Response", keywords="content", literal=MARKUP),
             Call(".format_html", literal=MARKUP),
+            Sign(
+                "route",
+                node("return_statement", has={"pattern": "$VALUE", "nthChild": 1}, inside=_VIEW),
+                "the response",
+                literal=MARKUP,
+            ),
         ),
     ),
     "tls-off": Shield(
@@ -88,7 +96,7 @@ SHIELDS = {
                 "verify check_hostname verify_mode",
                 node(
                     "assignment",
-                    r"(?i)(session|client|http|^s)\.verify\s*=\s*False$|\.check_hostname\s*=\s*False$|\.verify_mode\s*=.*CERT_NONE$",
+                    r"(?i)(session|client|http)\.verify\s*=\s*False$|\.check_hostname\s*=\s*False$|\.verify_mode\s*=.*CERT_NONE$",
                 ),
             ),
             Sign(
@@ -99,6 +107,7 @@ SHIELDS = {
                     r"|^tlsAllowInvalidCertificates\s*=\s*True$",
                 ),
             ),
+            Sign("verify", node("assignment", r"^[^=]*\.verify\s*=\s*False$"), needs="requests"),
             Sign("ssl", node("keyword_argument", r"^ssl\s*=\s*False$"), needs="aiohttp"),
             Sign("_create_unverified_context", node("attribute", r"\._create_unverified_context$")),
         ),

@@ -1,7 +1,7 @@
 """How Rust's values are named and put together."""
 
 from interlock.languages.search.signs import lacking, node
-from interlock.languages.search.syntax import Slots, Syntax
+from interlock.languages.search.syntax import UNWRITTEN, Slots, Syntax
 
 _PATHS = "scoped_identifier scoped_type_identifier"
 _TEST_ATTRIBUTE = node(
@@ -44,7 +44,7 @@ SYNTAX = Syntax(
     },
     float_type=r"^(?!\{|.*\bFn).*\bf(?:32|64)\b",
     float_value=r"^[^{|]*(?:\bas f(?:32|64)(?: [*/] [\w.]+)?$|::<f(?:32|64)>\(\)(?!.*\bas [iu]))",
-    stub=r"(?:todo|unimplemented)!|panic!\(.*(?i:not (?:yet )?implemented|todo)",
+    stub=rf"(?:todo|unimplemented)!|panic!\(.*{UNWRITTEN}",
     stub_kinds=("macro_invocation",),
     comments=("line_comment", "block_comment"),
     whole_imports=("use_declaration",),

@@ -22,7 +22,8 @@ _QUERIES = (
 _EMPTY = r'\(\)|0|0\.0|vec!\[\]|[[:word:]]+::(new|default)\(\)|""\.[a-z_]+\(\)'
 _NOTHING = rf"(return )?({_EMPTY}|Ok\(({_EMPTY}|None)\))|return"
 _ANY_ERROR = r"Err\((_[[:word:]]*|e|err|error|\.\.)\)"
-_WRITES = "save|commit|insert|update|persist|execute|write_all|fs::write|sync_all"
+_FAILURE_AS_DEFAULT = r"((read_to_string|json::from_[a-z]+)\([^()]*\)|\.await)\s*\.unwrap_or_default\(\)$"
+_WRITES = "(save|persist)[a-z_]*|commit|execute|write_all|fs::write|sync_all"
 
 SHIELDS = {
     "float-money": Shield("Use `rust_decimal::Decimal`, or whole cents in an `i64`.", ()),
@@ -78,6 +79,7 @@ SHIELDS = {
                 ),
             ),
             Sign("_", node("let_declaration", rf"^let _ = [[:word:].:]*\b({_WRITES})\([^?]*$")),
+            Sign("unwrap_or_default", node("call_expression", _FAILURE_AS_DEFAULT), "`unwrap_or_default`"),
             Sign("ok", node("expression_statement", rf"^[[:word:].:]*\b({_WRITES})\((?s:.*)\.ok\(\);$")),
         ),
     ),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, parse, parts
+from interlock.languages.search.signs import RECEIVER
 from interlock.languages.search.syntax import Syntax, pick, syntax_of
 
 
@@ -30,6 +31,8 @@ class Invocation(NamedTuple):
         return parts(self.holder) if is_list else [self.holder] if self.holder else []
 
     def argument(self, place: int, keywords: str = "") -> Node | None:
+        if place == RECEIVER:
+            return self.receiver
         positional = []
         for argument in self.arguments:
             if argument.kind() != "keyword_argument":

@@ -21,15 +21,20 @@ class Sighting(NamedTuple):
     literal: str = ""
 
 
-def sightings(facts: Facts, subject: str) -> Iterator[Sighting]:
+def _sightings(facts: Facts, subject: str) -> Iterator[Sighting]:
     for sign in cued_signs(facts, subject, facts.derive(words_of)):
         yield from _shapes(facts, sign) if isinstance(sign, Sign) else _calls(facts, sign)
+
+
+def places(facts: Facts, subject: str) -> list[Match]:
+    """Where any of the shield's signs is, each place once."""
+    return list({start_of(match.node): match for match, *_ in _sightings(facts, subject)}.values())
 
 
 def injections(facts: Facts, subject: str) -> "Iterator[tuple[Match, Value]]":
     """The places where outside input reaches one of the shield's signs, each once."""
     reported = set()
-    for match, argument, literal in sightings(facts, subject):
+    for match, argument, literal in _sightings(facts, subject):
         if argument is not None and start_of(match.node) not in reported:
             from interlock.languages.search.values import Value
 
@@ -46,9 +51,8 @@ def is_test_code(match: Match) -> bool:
 
 def _shapes(facts: Facts, sign: Sign) -> Iterator[Sighting]:
     for node in search(facts.root, sign.query):
-        yield Sighting(
-            Match(facts, node, sign.name, node.parent() if sign.is_clause else None), node.get_match("VALUE")
-        )
+        match = Match(facts, node, sign.name, node.parent() if sign.is_clause else None)
+        yield Sighting(match, node.get_match("VALUE"), sign.literal)
 
 
 def _calls(facts: Facts, sign: Call) -> Iterator[Sighting]:

@@ -9,6 +9,7 @@ from interlock.languages.facts import Facts
 Query = dict[str, Any]
 """An ast-grep rule."""
 
+RECEIVER = -1
 SQL_WORDS = "FROM from INTO into UPDATE update WHERE where TABLE table ORDER order DATABASE SCHEMA USER"
 # A sentence that starts with "Select" is not a query: SQL is written in one case.
 SQL = (
@@ -32,6 +33,8 @@ class Sign(NamedTuple):
     """What to call it, if not by its own text."""
     needs: str = ""
     """Words, of which the file has at least one."""
+    literal: str = ""
+    """A pattern that the fixed part of the value has."""
     is_clause: bool = False
     """Clauses look alike, so one is known by the statement around it."""
 
@@ -42,7 +45,7 @@ class Call(NamedTuple):
     names: str
     """`os.system` is that module's, `.execute` is anyone's, and `eval` is the built-in one."""
     argument: int = 0
-    """Where the dangerous value is. It may also be passed as one of `keywords`."""
+    """Where the dangerous value is. It may also be passed as one of `keywords`. `RECEIVER` is the object called."""
     keywords: str = ""
     literal: str = ""
     """A pattern that the fixed part of that value has."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, find_kinds, parts
 from interlock.languages.search.matches import Match, functions_around
-from interlock.languages.search.syntax import syntax_of
+from interlock.languages.search.syntax import UNWRITTEN, syntax_of
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
@@ -15,7 +15,7 @@ _NOTHING = (
     r"""None|null|nil|undefined|[Tt]rue|[Ff]alse|-1|0(?:\.0)?|""|''|\[\]|\(\)|[\w.\[\]]*\{\}|vec!\[\]"""
     r"|[\w.:<> ]+(?:::new|::default|\.of|\.empty\w*|List<>)\(\)|Ok\((?:\(\)|vec!\[\]|[\w:]+\(\))\)"
 )
-_IDLE = rf"(?:pass|\.\.\.|return|(?:return )?(?:{_NOTHING})(?:, (?:{_NOTHING}))*);?"
+_IDLE = rf"(?:pass|\.\.\.|(?:let )?_ = \w+|return|(?:return )?(?:{_NOTHING})(?:, (?:{_NOTHING}))*);?"
 _DECLARES_ONLY = r"@\S*(?:abstract|overload)|^class \w+[\[(].*\bProtocol\b"
 
 
@@ -51,9 +51,7 @@ def unwritten_branches(facts: Facts) -> list[Match]:
     """The statements that only say that they are not written, where they are less than a function's whole body."""
     syntax = syntax_of(facts)
     found = [node for node in find_kinds(facts.root, syntax.stub_kinds) if re.match(syntax.stub, node.text())]
-    matches = [
-        Match(facts, node) for node in found if re.search(r"(?i)todo|\b(?:un|not (?:yet )?)implemented", node.text())
-    ]
+    matches = [Match(facts, node) for node in found if re.search(f"^todo!|{UNWRITTEN}", node.text())]
     return [match for match in matches if not any(stub_in(facts, each) for each in functions_around(facts, match.node))]
 
 

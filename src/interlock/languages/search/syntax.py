@@ -7,6 +7,7 @@ from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, parts
 from interlock.languages.search.signs import Query
 
+UNWRITTEN = r"""(?:\bTODO\b|(?i:\b(?:un|not (?:yet )?)implemented|implement me|["']todo["':]))"""
 Part = str | int
 """A child of a node: a field's name, a place among the children, `*` for all, or `../field` for the parent's."""
 

@@ -17,12 +17,16 @@ _NUMBERS = frozenset(("integer", "float", "number", "int_literal", "integer_lite
 _KEYWORDS = frozenset(("true", "false", "none", "null", "nil", "undefined", "regex", "comparison_operator"))
 _NAMES = frozenset(("identifier", "shorthand_property_identifier"))
 _CONSTANT_NAME = r"_*[A-Z][A-Z0-9_]+|__\w+|length|size|sep|executable"
+_COUNTERS = ("i", "j", "idx", "index")
+_SCHEMA_NAME = r"(?i).*(?:table|table_?name|columns|cols|schema|query|sql)"
+_BOUND_VALUES = r"(?:values|params|replacements|bind)(?::|$)"
 _HARMLESS_CALL = (
     r"(?i)(?<!un)(?:escape|quote)|saniti[sz]e|purify|placeholder|clause|encode(?:uri|for)|urlencode|^for(?:html|java)"
     r"|^(?:int\d*|float|bool|len|round|abs|number|boolean|parse(?:int|float|long)|itoa|atoi|format(?:int|float|_html)"
-    r"|size|length|count|range|tofixed|uuid\d?|randomuuid|now|time|getpid|isoformat|strftime|toisostring|hexdigest"
+    r"|push|size|length|count|range|tofixed|uuid\d?|randomuuid|now|time|getpid|isoformat|strftime|toisostring|hexdigest"
     r"|identifier|literal|dumps|clean|esc|xss|render_to_string|render_template|renderto\w+|include_str|stringify)$"
 )
+_MODULE_NAME = r"[A-Z][a-z]\w*|os\.path|fmt|strings|html_escape|ammonia"
 _HARMLESS_MODULE = r"escape|^(?:shlex|ammonia|math|uuid)$"
 # These hand on their receiver and their arguments. What any other call returns is unknown.
 _PASSES_TEXT = (
@@ -31,9 +35,10 @@ _PASSES_TEXT = (
     " touppercase tolower toupper replace replaceall encode decode tostring to_string to_owned as_str as_bytes as_ref"
     " getbytes into clone valueof from new stringbuilder stringbuffer stringjoiner arraylist of aslist list tuple set"
     " frozenset sorted freeze vec iter stream collect joining keys values items entries split splitlines open read"
-    " read_text read_bytes readfilesync path dirname abspath resolve compile rebind unwrap fileinputstream"
+    " read_text read_bytes readfilesync path dirname abspath resolve compile rebind unwrap"
+    " fileinputstream objectinputstream xmldecoder"
 )
-_CHOOSES_FROM_RECEIVER = frozenset(("get", "getordefault", "repeat", "filter", "slice", "substring"))
+_CHOOSES_FROM_RECEIVER = frozenset(("get", "getordefault", "repeat", "filter", "slice", "substring", "bindparams"))
 _FILLERS = {"fill": 0, "ncopies": 1}
 _CHECKED = (
     r"(?<!for )\b([\w.]+)\s+(?:not\s+in\s|in\s+(?:[({\[]|[\w.]*[A-Z]{2}|(?i:\w*(?:allow|valid))))"
@@ -62,6 +67,8 @@ class Value:
     def _follow(self, node: Node, use: Node) -> None:
         kind, syntax = str(node.kind()), self._syntax
         use = node if node.ancestors()[-1] == self._facts.root else use
+        if kind in ("pair", "shorthand_property_identifier") and re.match(_BOUND_VALUES, node.text()):
+            return
         if kind in syntax.strings:
             self._follow_string(node, use)
         elif kind in _NAMES:
@@ -168,7 +175,7 @@ class Value:
             self._follow(items, use)
 
     def _follow_name(self, name: str, use: Node) -> None:
-        if self._is_checked(name, use):
+        if name in _COUNTERS or self._is_checked(name, use):
             return
         found: list[Binding] = []
         for function in functions_around(self._facts, use):
@@ -181,12 +188,10 @@ class Value:
                 self._follow_bindings(found, "")
                 return
         found = [*bindings_at(self._facts, name, use, None)[0], *found]
-        if not re.fullmatch(_CONSTANT_NAME, name):
-            self._follow_bindings(found, name)
-            return
         before = len(self.inputs)
-        self._follow_bindings(found, "")
-        del self.inputs[before:]  # whatever a module works out as it loads, no caller chose it
+        self._follow_bindings(found, "" if re.fullmatch(_SCHEMA_NAME, name) else name)
+        if re.fullmatch(_CONSTANT_NAME, name):
+            del self.inputs[before:]  # whatever a module works out as it loads, no caller chose it
 
     def _follow_bindings(self, bindings: list[Binding], name: str) -> None:
         """`name` is the input if nothing gives it a value."""
@@ -201,8 +206,10 @@ class Value:
                     self._follow(value, value)
 
     def _is_module(self, name: str) -> bool:
-        is_named_so = name in self._facts.derive(origins) or name in ("os.path", "fmt", "strings")
-        return is_named_so or re.fullmatch(r"[A-Z][a-z]\w*", name) is not None
+        """Or a class. An imported constant, or a request, is a value."""
+        if re.fullmatch(_CONSTANT_NAME, name) or name == "request":
+            return False
+        return name in self._facts.derive(origins) or re.fullmatch(_MODULE_NAME, name) is not None
 
     def _is_checked(self, name: str, use: Node) -> bool:
         """Whether the function has already tested it against a list or a pattern."""

@@ -20,10 +20,11 @@ _CODE = (
     r"|config\w*|setting|content|propert|helper|endpoint|style|definition|step|job|service|struct|impl|validation"
 )
 _KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as before|omitted|(?:goes? )?here$"
-_DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
+_DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
 _WORDED = (
-    rf"^(?:the |all |keep |your )?(?:{_OLD})\b(?: \w+){{0,3}} (?:{_CODE})\w*(?:$|(?: \w+){{0,3}} ?\(?(?:{_KEPT}))"
-    rf"|^(?:the )?(?:rest|remainder|everything else)(?: \w+){{0,4}} (?:{_KEPT})|for brevity|^(?:same as before|unchanged)$"
+    rf"^(?:the |all |your |todo:? )?(?:{_OLD})\b(?: \w+){{0,3}} (?:{_CODE})\w*(?:$|(?: \w+){{0,3}}\W+(?:{_KEPT}))"
+    rf"|^(?:the )?(?:rest|remainder|everything else)(?: \w+){{0,4}} (?:{_KEPT})|for brevity"
+    r"|^(?:same as (?:before|above)|unchanged|no changes?(?: \w+){0,3})$"
     rf"|^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$|^keep (?:the )?(?:existing|rest)\b(?: \w+){{0,3}}$"
     r"|^\.\.\.$|^(?:todo|fixme)\W+(?:re-?)?implement"
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.search.matches import Match
-from interlock.languages.search.sightings import injections, is_test_code, sightings
+from interlock.languages.search.sightings import injections, is_test_code, places
 from interlock.languages.search.signs import shield_for
 from interlock.model.text import shorten
 from interlock.rules.rule import Fault
@@ -30,7 +30,7 @@ def scan_for_signs(subject: str, message: str, *, in_tests: bool = False) -> "Sc
     """A scan for which each sign in the language's table is a fault. `{}` in the message is the sign's name."""
 
     def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-        for match, *_ in sightings(facts, subject) if in_tests or not tree.is_test(facts.path) else ():
+        for match in places(facts, subject) if in_tests or not tree.is_test(facts.path) else ():
             if in_tests or not is_test_code(match):
                 yield fault_at(match, subject, message.format(match.name), match.words)
 

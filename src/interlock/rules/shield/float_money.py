@@ -31,10 +31,13 @@ _OTHER_QUANTITIES = _vocabulary(
     "rate ratio factor percent percentage pct fraction multiplier probability score weight time second sec ms milli"
     " minute byte load white color colour blur scroll zoom rotation noise fade blend lerp mix opacity brightness"
     " contrast saturation damage heal rain rainfall water ml gram path edge node move movement heuristic cpu memory"
-    " io query plan compute class audio stereo channel energy mass pitch g h"
+    " io query compute retry error frame epsilon audio stereo channel energy mass pitch g h"
 )
 # `total` is money only in the company of these, or of a word for money.
-_COMMERCE = _vocabulary("order invoice cart basket bill billing checkout receipt purchase sale grand ledger")
+_COMMERCE = _vocabulary(
+    "order invoice cart basket bill billing checkout receipt purchase sale grand ledger paid due owed"
+)
+_AMBIGUOUS = _vocabulary("amount balance budget cost total")
 _MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
 
 
@@ -57,12 +60,14 @@ def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
     owners = {word for owner in definitions_around(match.facts, match.node) for word in _words(owner.name)}
     if not head:  # the `value` of a `Price`
         return next((word for word in _words(match.owner)[-1:] if word in money and "value" in words), None)
-    if head not in money or _OTHER_QUANTITIES.intersection(words if head == "amount" else subject):
+    if head not in money or head not in _AMBIGUOUS:
+        return head if head in money else None
+    if _OTHER_QUANTITIES.intersection(words if head in ("amount", "total") else subject):
         return None
     if head == "total":
         company = {*words, *owners, *_words(value)} - {"total"}
         return head if company & (money | _COMMERCE) else None
-    return None if words in (["amount"], ["cost"], ["balance"]) and owners & (_MEASURES | _OTHER_QUANTITIES) else head
+    return None if words == [head] and owners & (_MEASURES | _OTHER_QUANTITIES) else head
 
 
 def _words(name: str) -> list[str]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 MONEY_WORDS = (
     *("amount", "balance", "price", "cost", "fee", "tax", "vat", "total", "subtotal", "money", "cash", "fund"),
     *("payment", "payout", "refund", "deposit", "withdrawal", "debit", "fare", "salary", "wage", "revenue", "profit"),
-    *("income", "expense", "surcharge", "cent", "dollar", "euro", "usd", "eur", "gbp"),
+    *("income", "expense", "surcharge", "budget", "rent", "cent", "dollar", "euro", "usd", "eur", "gbp"),
 )
 SUPPRESSION_CUES = ("noqa", "ignore", "disable", "skip-file", "nocheck", "nolint", "nosec", "nosonar", "nopmd", ":off")
 _PLACEHOLDER_CUES = ("...", "…", "todo", "fixme", "implement", "unsupported", "stub", "placeholder", "pass\n")

@@ -1,9 +1,11 @@
 """shield/secret"""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interlock.model.secrets import MASK, Secret, find_secrets
+from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
+from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Fault, Rule
 
 if TYPE_CHECKING:
@@ -11,24 +13,35 @@ if TYPE_CHECKING:
     from interlock.languages.facts import Facts
     from interlock.policy.settings import Policy
 
-_PROSE = (".md", ".mdx", ".rst", ".adoc", ".po", ".html")
-_LONGEST_NAME = 24  # in source code, a shorter value with no quotes is a variable
-_SAMPLE_NAMES = ("example", "sample", "template", "fixture", ".dist")
+_PROSE = (".md", ".mdx", ".rst", ".adoc", ".po")
+_SAMPLE_NAME = r"(?i)\b(?:example|sample|template|dist)\b[^/]*$"
+_LONGEST_VARIABLE = 24
 
 
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-    text, path = facts.text, facts.path
-    may_be_made_up = tree.is_test(path) or path.endswith(_PROSE) or any(name in path.lower() for name in _SAMPLE_NAMES)
     line, position = 1, 0
-    for secret in find_secrets(text):
-        line += text.count("\n", position, secret.start)
-        position = secret.start
-        value = text[secret.start : secret.end]
-        is_expression = secret.is_bare and facts.language is not None and ("." in value or len(value) < _LONGEST_NAME)
-        if secret.evidence == "example" or is_expression or (secret.evidence == "weak" and may_be_made_up):
-            continue
-        is_certain = secret.evidence == "issued" or (secret.evidence == "random" and not may_be_made_up)
-        yield _fault(facts, secret, line)._replace(only_warns=not is_certain)
+    for secret in find_secrets(facts.text):
+        line, position = line + facts.text.count("\n", position, secret.start), secret.start
+        if not _is_an_expression(facts, secret) and (level := _level(secret, facts.path, tree)) != "off":
+            yield _fault(facts, secret, line)._replace(only_warns=level == "warn")
+
+
+def _level(secret: Secret, path: str, tree: "Tree") -> Level:
+    """Tests and manuals are full of made-up values, so there only an issuer's format counts."""
+    if secret.evidence == "issued":
+        return "warn" if secret.kind == PRIVATE_KEY and tree.is_test(path) else "block"
+    if secret.evidence == "example" or tree.is_test(path) or path.endswith(_PROSE):
+        return "off"
+    if re.search(_SAMPLE_NAME, path):
+        return "warn" if secret.evidence == "random" else "off"
+    return "block" if secret.evidence == "random" else "warn"
+
+
+def _is_an_expression(facts: "Facts", secret: Secret) -> bool:
+    """In source code a value with no quotes is a variable, unless it is inside a connection string or a URL."""
+    value, lead = facts.text[secret.start : secret.end], facts.text[max(0, secret.start - 40) : secret.start]
+    could_be_a_name = "." in value or len(value) <= _LONGEST_VARIABLE
+    return secret.is_bare and facts.language is not None and could_be_a_name and not re.search(r"[;?&]\w+=$", lead)
 
 
 def _fault(facts: "Facts", secret: Secret, line: int) -> Fault:
@@ -49,8 +62,8 @@ RULE = Rule(
     finds=(
         "In any text file: private keys, tokens in an issuer's own format (AWS, GitHub, Slack, Stripe, model providers "
         "and others), and a random value given as a password, key or token, in a URL or in an authorization header. "
-        "Placeholders and references to variables pass. A weak password only warns, and so does a random value with no "
-        "issuer's format in tests, examples and prose. The secret itself is never printed or logged."
+        "Placeholders and references to variables pass. A weak password only warns, as does a private key among the "
+        "tests. In tests and prose, only an issuer's format counts. The secret itself is never printed or logged."
     ),
     cannot_see="A secret that is encoded, split in pieces, or made of plain words; and whether a token is live.",
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from interlock.languages.search.stubs import Stub
 
 _UNFINISHED = (
-    r"(?i)\b(?:todo|fixme|stub(?:bed)?|placeholder|(?:un|not (?:yet )?)implemented"
-    r"|implement (?:me|this|later))\b"
+    r"\b(?:TODO|FIXME)\b|(?i:^\W*(?:todo|stub(?:bed)?|placeholder)\b(?:\W*$|[!:]| (?:for|impl|out|until))"
+    r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b)"
 )
 
 
@@ -31,15 +31,16 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
         name, before = function.qualified_name, file.old and _former_self(function, file.old, new)
         line = _line_of(stub) or function.line
         if file.old and before and has_body(before) and not stub_in(file.old, before):
-            is_lost = _is_admitted(stub) or (not is_test and _is_unexplained(stub, before))
+            is_lost = _is_admitted(stub, before.text) or (not is_test and _is_unexplained(stub, before))
             if is_lost and before.body not in change.derive(_new_bodies):
                 yield Fault(new.path, line, f"`{name}` worked, and is now a stub", name)
         elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_names):
             yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
 
 
-def _is_admitted(stub: "Stub") -> bool:
-    return any(re.search(_UNFINISHED, match.text) for match in (*stub.comments, stub.statement) if match)
+def _is_admitted(stub: "Stub", old_text: str = "") -> bool:
+    texts = [match.text for match in (*stub.comments, stub.statement) if match]
+    return any(re.search(_UNFINISHED, text) for text in texts if text not in old_text)
 
 
 def _is_unexplained(stub: "Stub", before: "Definition") -> bool:

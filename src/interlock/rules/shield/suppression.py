@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.search.matches import comments_in
-from interlock.languages.search.sightings import sightings
+from interlock.languages.search.sightings import places
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
 from interlock.rules.shield.screen import SUPPRESSION_CUES
@@ -27,7 +27,7 @@ _BLANKET = (
 
 
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-    found = [(match, "".join(match.text.split())) for match, *_ in sightings(facts, "suppression")]
+    found = [(match, "".join(match.text.split())) for match in places(facts, "suppression")]
     lowered = facts.text.lower()
     for comment in comments_in(facts) if any(cue in lowered for cue in SUPPRESSION_CUES) else ():
         found += [(comment, directive[1]) for directive in re.finditer(_BLANKET, comment.text)]
