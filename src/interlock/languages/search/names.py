@@ -31,6 +31,11 @@ class Binding(NamedTuple):
         """`x` for `self.x` and `x[0]` too."""
         return self.target.text().partition("[")[0].rpartition(".")[2].removeprefix("mut ").strip("&*#\"' ")
 
+    @property
+    def is_a_count(self) -> bool:
+        """The first name of a loop over `enumerate(…)`."""
+        return any(value.text().startswith("enumerate(") for value in self.values) and self.target.prev() is None
+
 
 def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
     for node in find_kinds(facts.root, table):

@@ -50,7 +50,8 @@ class OwnQuery:
         root = parse(text, self._grammar)
         if _run(root, self._rule, self._settings):
             return True
-        framed = [] if _is_clean(root) else [tree for tree in _framed(text, self._grammar) if _is_clean(tree)]
+        is_whole = _is_clean(root) and not any(child.kind() == "expression_statement" for child in root.children())
+        framed = [] if is_whole else [tree for tree in _framed(text, self._grammar) if _is_clean(tree)]
         return any(node.range().start.line for tree in framed for node in _run(tree, self._rule, self._settings))
 
     def _prepared(self, rule: Any, more_keys: "tuple[str, ...]" = ()) -> Any:

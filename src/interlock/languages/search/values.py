@@ -17,7 +17,6 @@ _NUMBERS = frozenset(("integer", "float", "number", "int_literal", "integer_lite
 _KEYWORDS = frozenset(("true", "false", "none", "null", "nil", "undefined", "regex", "comparison_operator"))
 _NAMES = frozenset(("identifier", "shorthand_property_identifier"))
 _CONSTANT_NAME = r"_*[A-Z][A-Z0-9_]+|__\w+|length|size|sep|executable"
-_COUNTERS = ("i", "j", "idx", "index")
 _SCHEMA_NAME = r"(?i).*(?:table|table_?name|columns|cols|schema|query|sql)"
 _BOUND_VALUES = r"(?:values|params|replacements|bind)(?::|$)"
 _HARMLESS_CALL = (
@@ -102,13 +101,14 @@ class Value:
                 self._pieces.append(part.text())
 
     def _follow_operation(self, node: Node, use: Node) -> None:
-        (left, *_, right), operator = parts(node), field_text(node, "operator")
+        operands, operator = [*pick(node, "left"), *pick(node, "right")], field_text(node, "operator")
         if operator == "%":
-            self._follow_format([left, *(parts(right) if right.kind() == "tuple" else [right])], use)
+            values = [part for right in operands[1:] for part in (parts(right) if right.kind() == "tuple" else [right])]
+            self._follow_format([*operands[:1], *values], use)
         elif operator in ("*", "&&"):
-            self._follow(left if operator == "*" else right, use)
-        elif operator in ("+", "/", "||", "??") and right.kind() not in _NUMBERS:
-            self._follow_all([left, right], use)
+            self._follow_all(operands[:1] if operator == "*" else operands[1:], use)
+        elif operator in ("+", "/", "||", "??") and not any(right.kind() in _NUMBERS for right in operands[1:]):
+            self._follow_all(_terms(node), use)
 
     def _follow_format(self, arguments: list[Node], use: Node) -> None:
         """A template and its values, less those that it prints as numbers."""
@@ -118,7 +118,8 @@ class Value:
         self._follow_all(arguments, use)
 
     def _follow_member(self, node: Node, use: Node) -> None:
-        *holder, name = (child for part in self._syntax.members[str(node.kind())] for child in pick(node, part))
+        holder, names = (pick(node, part) for part in self._syntax.members[str(node.kind())])
+        name = names[0] if names else node
         from_outside = re.match(r"(?i)(?:request|req|process\.env)\b", node.text())
         if (re.fullmatch(_CONSTANT_NAME, name.text()) and not from_outside) or self._is_checked(node.text(), use):
             return
@@ -175,7 +176,7 @@ class Value:
             self._follow(items, use)
 
     def _follow_name(self, name: str, use: Node) -> None:
-        if name in _COUNTERS or self._is_checked(name, use):
+        if self._is_checked(name, use):
             return
         found: list[Binding] = []
         for function in functions_around(self._facts, use):
@@ -195,7 +196,7 @@ class Value:
 
     def _follow_bindings(self, bindings: list[Binding], name: str) -> None:
         """`name` is the input if nothing gives it a value."""
-        if any(re.fullmatch(self._syntax.plain_type, binding.type) for binding in bindings if binding.type):
+        if any(binding.is_a_count or re.fullmatch(self._syntax.plain_type, binding.type) for binding in bindings):
             return
         if name and not any(binding.values for binding in bindings):
             self._add_input(name)
@@ -215,6 +216,15 @@ class Value:
         """Whether the function has already tested it against a list or a pattern."""
         functions = functions_around(self._facts, use)
         return any(self._facts.derive(_checks, each).get(name, start_of(use) + 1) < start_of(use) for each in functions)
+
+
+def _terms(node: Node) -> list[Node]:
+    """A long chain of `+` nests deeper than recursion may go."""
+    terms = pick(node, "right")
+    while (left := node.field("left")) and left.kind() == node.kind() and field_text(left, "operator") == "+":
+        node = left
+        terms += pick(node, "right")
+    return [*pick(node, "left"), *reversed(terms)]
 
 
 def _checks(facts: Facts, function: "Definition") -> dict[str, int]:

@@ -18,7 +18,19 @@ MONEY_WORDS = (
 )
 SUPPRESSION_CUES = ("noqa", "ignore", "disable", "skip-file", "nocheck", "nolint", "nosec", "nosonar", "nopmd", ":off")
 _PLACEHOLDER_CUES = ("...", "…", "todo", "fixme", "implement", "unsupported", "stub", "placeholder", "pass\n")
-_ELISION_CUES = ("rest of", "remain", "unchanged", "existing", "previous", "same", "before", "omitted", "here", "keep")
+_ELISION_CUES = (
+    "rest of",
+    "remain",
+    "unchanged",
+    "existing",
+    "previous",
+    "same",
+    "before",
+    "omitted",
+    "here",
+    "keep",
+    "no change",
+)
 _COMMENT_MARKS = ("#", "//", "/*", "<!--", "--")
 _FOLLOW_VALUES = ("sql-injection", "shell-injection", "unsafe-eval", "unsafe-html")
 _LINES_AROUND = 8  # how far a handler's keyword, or a setting's name, may be from the edit that made it a fault

@@ -8,8 +8,8 @@ from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 
 def _names_part_of_the_schema(expression: str) -> object:
     """An object's own `table` cannot be bound, and was set by the program."""
-    own_field = r"(?:self|this|cls|[a-z]|model|meta|settings|config|cfg)\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?"
-    return re.fullmatch(own_field, expression)
+    owner = "self|this|cls|[a-z]|model|meta|settings|config|cfg"
+    return re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", expression)
 
 
 RULE = Rule(
