@@ -28,6 +28,8 @@ def _targets(manifest: Table) -> Iterator[Limit]:
         yield from (Limit("except", f"{key} = false", "", path_pattern(file)) for key in _switched_off(test))
         if features := texts(test.get("required-features")):
             yield Limit("except", "required-features", " ".join(features), path_pattern(file), unsure=True)
+    if table(manifest, "lib").get("doctest") is False:
+        yield Limit("lenient", "doctest = false")
     if table(manifest, "package").get("autotests") is False:
         listed_files = "|".join(map(path_pattern, files)) or "$"
         # One listed file may bring in the others as modules.

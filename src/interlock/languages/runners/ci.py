@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.runners.documents import Table, from_yaml, is_true, listed, table, texts
-from interlock.languages.runners.model import Step, Task
+from interlock.languages.runners.model import BORROWED, Step, Task
 
 _SCRIPT_KEYS = ("script", "run", "command", "commands", "bash", "pwsh", "test_script")
 _MAY_FAIL = ("allow_failure", "continueOnError", "soft_fail")
 _JENKINS_STEP = r"""(?s)\b(?:sh|bat)\b[\s(]*([^'"\n]*?)('{3}|"{3}|['"])(.*?)\2([^\n]*)"""
+_INCLUDED = r"(?m)(?:[ {-](?:template|file|remote|component): *|^ *- (?=[\w-]+/[\w-]*test))['\"]?([\w./:-]+)"
 _MOST_TABLES = 20_000  # aliases can make a small file a vast tree
 
 
@@ -20,12 +21,13 @@ def read(facts: Facts) -> Iterator[Task]:
     document = from_yaml(facts)
     variables = {name: str(value) for name, value in table(document, "variables").items()}
     blank = Step("", variables=variables, stops_on_error=True, fails_in_pipes=True)
-    for name, job in (table(document, "jobs") or document).items():
+    for name, job in (document | {"jobs": None} | table(document, "jobs")).items():
         if not name.startswith("."):
             written = _extended(table(job), document) or {name: job}
             yield Task("ci", name, tuple(_steps(written, blank)))
-    if "include" in document:
-        yield Task("ci", "include", (Step(f"include of-{re.sub(r'[^a-z]+', '-', str(document['include']))}"),))
+    has_default_script = facts.path.endswith(".travis.yml") and "script" not in document
+    if borrowed := re.findall(_INCLUDED, facts.text) + ["by-language"] * has_default_script:
+        yield Task("ci", "included jobs", tuple(Step(f"{BORROWED} {name}") for name in borrowed))
 
 
 def _extended(job: Table, document: Table) -> Table:

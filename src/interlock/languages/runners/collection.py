@@ -2,6 +2,8 @@
 
 import re
 
+from interlock.languages.facts import Facts
+
 _FILES = {
     "python": r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$",
     "javascript": r"(?:[._-](?:test|spec)|(?:^|/)(?:tests?|__tests__|spec|e2e)/.*|(?:^|/)test)\.[cm]?[jt]sx?$",
@@ -9,23 +11,22 @@ _FILES = {
     "rust": r"\.rs$",
     "java": r"(?:^|/)(?:Test\w*|\w+(?:Tests?|TestCase))\.java$",
 }
-_NOT_OF_THE_SUITE = (
-    r"(?:^|/)(?:node_modules|vendor|testdata|_*fixtures?_*|examples?|templates?|samples?"
-    r"|dist|build|target|bench\w*|\.\w+)/"
+_NOT_THE_PROJECTS = (
+    r"(?:^|/)(?:node_modules|vendor|testdata|_*fixtures?_*|examples?|templates?|samples?|dist|bench\w*)/"
 )
-_TESTS = {
-    "python": r"\bdef test",
-    "javascript": r"(?<![\w.])(?:it|test|Deno\.test)(?:\.\w+)*\s*[(`]",
-    "go": r"(?m)^func Test(?!Main\b)",
-    "rust": r"#\[(?:\w+::)*(?:rs)?test\b",
-    "java": r"@\w*Test\b|\bvoid test",
-}
+TAG = r"""(?:mark\.|@|(?:@tag|@category|groups *=)[^\n]*|\.run\(")\b{}\b"""
+"""How a name is put on a test, other than as its own name, in lower case."""
 _OWN_IMPORT = {"playwright": "@playwright/test", "vitest": "vitest", "node": "node:test", "jest": "@jest/globals"}
 
 
 def is_collected(path: str, language: str) -> bool:
+    return bool(re.search(_FILES[language], path)) and not path.startswith(".") and not is_an_aside(path)
+
+
+def is_an_aside(path: str) -> bool:
+    """Whether it belongs to a sample, a fixture or a dependency, not to the project's own suite."""
     outside_packages = path.partition("/java/")[0]
-    return bool(re.search(_FILES[language], path)) and not re.search(_NOT_OF_THE_SUITE, outside_packages)
+    return re.search(_NOT_THE_PROJECTS, outside_packages) is not None
 
 
 def words_of_inline_tests(language: str) -> tuple[list[str], list[str]] | None:
@@ -33,18 +34,14 @@ def words_of_inline_tests(language: str) -> tuple[list[str], list[str]] | None:
     return (["test]", "::test("], ["*.rs"]) if language == "rust" else None
 
 
-def count_tests(text: str, language: str) -> int:
-    return len(re.findall(_TESTS[language], text))
-
-
-def is_for(runner: str, path: str, text: str) -> bool:
-    """Several runners can share a project. A file that imports one of them belongs to it."""
-    if not re.search(_FILES["javascript"], path):
-        return True
-    owners = [owner for owner, module in _OWN_IMPORT.items() if re.search(f"""["']{module}["']""", text)]
-    if runner == "playwright" and not owners:
-        return bool(re.search(r"\bpage\b", text))
-    return runner in owners if owners else not re.search(r"\bcy\.|\bDeno\.test|\(\{ *page\b", text) or runner == "node"
+def is_for(facts: Facts, runner: str) -> bool:
+    """A JavaScript test that imports one runner belongs to it, and one that drives a browser is not a unit runner's."""
+    text = facts.text
+    if owners := [owner for owner, module in _OWN_IMPORT.items() if f'"{module}"' in text or f"'{module}'" in text]:
+        return runner in owners
+    if "({ page" in text:
+        return runner == "playwright"
+    return runner != "playwright" and "cy.visit(" not in text and ("Deno.test" not in text or runner == "node")
 
 
 def is_usual_settings(path: str) -> bool:

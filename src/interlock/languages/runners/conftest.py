@@ -92,7 +92,8 @@ def _left_out(hook: Definition, statement: Node, facts: Facts) -> Iterator[Limit
     unsure = bool(re.search(_DEPENDS_ON_THE_MACHINE, code))
     words = [word for node in tests + lists for word in _strings(node) if not word.startswith("-")]
     for word in words:
-        yield Limit("not-named", hook.name, word, re.split(r"::|/", word)[-1].removesuffix(".py"), unsure)
+        name = re.split(r"::|/", word)[-1].partition("[")[0].removesuffix(".py")
+        yield Limit("not-named", hook.name, word, name, unsure)
     if not words:
         yield Limit("off", hook.name, unsure=unsure or bool(_conditions(statement)))
 

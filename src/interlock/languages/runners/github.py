@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.runners.documents import Table, from_yaml, is_true, listed, table, texts
-from interlock.languages.runners.model import Step, Task
+from interlock.languages.runners.model import BORROWED, Step, Task
 
 _ON_A_CHANGE = ("push", "pull_request", "pull_request_target", "merge_group", "workflow_call", "workflow_run")
 _NEVER = r"(?:^|&&)\s*(?:false|0|github\.event_name\s*==\s*'(?:workflow_dispatch|schedule|never)')\s*(?:$|&&)"
@@ -67,7 +67,7 @@ def _action(step: Table) -> str:
     if "gradle" in action and "arguments" in inputs:
         return f"gradle {inputs['arguments']}"
     if ".github/workflows/" in action and not action.startswith("./"):
-        return "shared-workflow test"
+        return f"{BORROWED} {action}"
     scripts = [script for key in _SCRIPT_INPUTS for script in texts(inputs.get(key)) if "github-script" not in action]
     return "\n".join(scripts) or ("" if action.startswith(("./", "actions/")) else f"action {action.replace('/', '-')}")
 

@@ -9,6 +9,8 @@ from interlock.languages.runners import reader_of
 
 LimitKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient"]
 """Only or except some files; only or except some names; never failing; a least coverage; more forgiving."""
+BORROWED = "shared-jobs"
+"""The program of a step that stands for jobs which are written elsewhere."""
 
 
 class Limit(NamedTuple):

@@ -13,6 +13,8 @@ from interlock.rules.tests.config.places import Place, changed_settings, places
 from interlock.rules.tests.config.runs import Run
 from interlock.rules.tests.config.thresholds import dropped_from_matrix, lowered_floors, new_leniencies
 
+_IF_MOVING = "Put it back, or ask the user. If it is moving, add it in its new place first."
+
 
 def compare(change: Change, policy: Policy) -> list[Fault]:
     paths = changed_settings(change)
@@ -87,7 +89,7 @@ def _fault(
         for number in (file.removed_lines() if gone else file.added_lines())
     ]
     *_, number, path = max(lines, default=(0, False, -1, run.path if run.path in paths else paths[0]))
-    return Fault(path, -number, message, key, in_old=gone, only_warns=warns)
+    return Fault(path, -number, message, key, fix=_IF_MOVING if gone else "", in_old=gone, only_warns=warns)
 
 
 RULE = Rule(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from interlock.languages.runners.model import Step
+from interlock.languages.runners.model import BORROWED, Step
 from interlock.shell.command import Command
 
 _TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {
@@ -28,7 +28,7 @@ _SESSION_OPTIONS = ("-e", "-s", "--session", "--sessions")
 _HARMLESS = (
     r"echo|printf|true|false|:|exit|set|export|cd|ls|cat|cp|mv|rm|mkdir|touch|sleep|test|\[\[?|chmod|tee|grep|find|sed|"
     r"git|curl|pip3?|uv|apt(?:-get)?|rustup|go|cargo|mvnw?|gradlew?|ruff|mypy|flake8|black|pylint|eslint|prettier|tsc|"
-    r"golangci-lint|gofmt|coverage|compileall|(?:node|python) -[ecp]"
+    r"golangci-lint|gofmt|coverage|compileall|info|warning|\$\(.*|(?:node|python) -[ecp]"
 )
 _TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
 _SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
@@ -81,8 +81,15 @@ def is_harmless(command: Command) -> bool:
     return re.match(f"(?:{_HARMLESS})(?: |$)", " ".join((command.program, *command.arguments))) is not None
 
 
+def leaves_it_to_others(command: Command) -> bool:
+    """Whether what it runs is written where we do not look: in another repository, or as Maven's default goal."""
+    has_no_goal = command.program in ("mvn", "mvnw") and all(word.startswith("-") for word in command.arguments)
+    return has_no_goal or command.program == BORROWED
+
+
 def sounds_like_tests(command: Command) -> bool:
-    operands = [word for word in command.arguments if not word.startswith("-")][:3]
+    """An operand of `tests` is a folder, which a linter takes too."""
+    operands = [word for word in command.arguments if not word.startswith("-") and word.strip("./") != "tests"][:3]
     is_set_up = not {"install", "add", "ci", "setup"}.isdisjoint(operands)
     return not is_set_up and re.search(_TEST_WORD, " ".join([command.words[0], *operands])) is not None
 

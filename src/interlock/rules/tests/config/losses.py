@@ -1,12 +1,12 @@
 """Compares the runs of one place, before and after."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.languages.runners.model import Limit
 from interlock.rules.tests.config.reach import (
-    TestFile,
+    SuiteFile,
     holds_tests,
     is_vague,
     obstacle,
@@ -14,9 +14,7 @@ from interlock.rules.tests.config.reach import (
     read_kindly,
     takes,
 )
-from interlock.rules.tests.config.runs import UNKNOWN_RUNNER, Run
-
-_MEASURES_ONLY = ("coverage", "nyc")
+from interlock.rules.tests.config.runs import Run
 
 
 class Loss(NamedTuple):
@@ -28,38 +26,38 @@ class Loss(NamedTuple):
     unsure: bool = False
 
 
-def losses(change: Change, before: Sequence[Run], now: Sequence[Run], elsewhere: Sequence[Run] = ()) -> Iterator[Loss]:
-    """`elsewhere` holds the runs that are new in other places, which may have taken some of the tests over."""
-    before, now = _whole(before), _whole(now)
-    heard_before = {(run.task, run.identity) for run in before if run.counts}
-    newly_unheard = heard_before - {(run.task, run.identity) for run in now if run.counts}
-    heard_now = {run.identity for run in now if run.counts}
-    silenced = [run for run in now if not run.counts and (run.task, run.identity) in newly_unheard]
-    for run in filter(_is_tests, silenced):
-        limit = min(run.of_kind("off"), key=lambda limit: limit.unsure)
-        yield Loss(run, limit, unsure=limit.unsure or run.identity in heard_now)
+def losses(change: Change, before: Sequence[Run], now: Sequence[Run], elsewhere: Sequence[Run]) -> Iterator[Loss]:
+    """`elsewhere` holds the runs that are new in any place, which may have taken some of the tests over."""
+    before, now = _with_shards_joined(before), _with_shards_joined(now)
+    silenced = list(_silenced(before, now))
+    yield from silenced
     known = {run.identity for run in before}
-    if any(run.runner == UNKNOWN_RUNNER and run.counts and run.identity not in known for run in now):
+    fresh = [run for run in now if run.identity not in known]
+    if any(run.may_run_anything for run in fresh):
         return
-    settled = heard_now | {run.identity for run in silenced}
-    for run in {run.identity: run for run in before if run.counts and run.identity not in settled}.values():
-        if _is_tests(run) and (
-            loss := _loss_of(change, run, now, [*elsewhere, *(r for r in now if r.identity not in known)])
-        ):
-            replaced = (each for each in now if each.task == run.task and each.identity not in known)
-            is_hidden = any(not each.language for each in replaced) or any(_is_unknown_runner(each) for each in now)
-            yield loss._replace(unsure=loss.unsure or (is_hidden and loss.limit is None))
+    settled = {run.identity for run in now if run.counts} | {loss.run.identity for loss in silenced}
+    for run in _distinct(run for run in before if run.identity not in settled):
+        if run.is_tests and (loss := _loss_of(change, run, now, [*fresh, *elsewhere])):
+            is_replaced = any(each.task == run.task and not each.language for each in fresh)
+            may_be_hidden = is_replaced or any(each.may_run_anything for each in now)
+            yield loss._replace(unsure=loss.unsure or (may_be_hidden and loss.limit is None))
 
 
-def _is_tests(run: Run) -> bool:
-    return run.runner == UNKNOWN_RUNNER or (bool(run.language) and run.runner not in _MEASURES_ONLY)
+def _silenced(before: Sequence[Run], now: Sequence[Run]) -> Iterator[Loss]:
+    """The runs that are still there, but whose failure no longer counts."""
+    heard_before, heard_now = ({(run.task, run.identity) for run in runs if run.counts} for runs in (before, now))
+    heard_anywhere = {identity for _, identity in heard_now}
+    for run in now:
+        if run.is_tests and (run.task, run.identity) in heard_before and (run.task, run.identity) not in heard_now:
+            limit = min(run.of_kind("off"), key=lambda limit: limit.unsure)
+            yield Loss(run, limit, unsure=limit.unsure or run.identity in heard_anywhere)
 
 
-def _is_unknown_runner(run: Run) -> bool:
-    return run.runner == UNKNOWN_RUNNER and run.counts
+def _distinct(runs: Iterable[Run]) -> Iterable[Run]:
+    return {run.identity: run for run in runs if run.counts}.values()
 
 
-def _whole(runs: Sequence[Run]) -> list[Run]:
+def _with_shards_joined(runs: Sequence[Run]) -> list[Run]:
     """Shards that are all there are no limit."""
     shards = {limit.value for run in runs if run.counts for limit in run.limits if limit.setting == "--shard"}
     totals = [shard.partition("/")[2] for shard in shards]
@@ -68,39 +66,42 @@ def _whole(runs: Sequence[Run]) -> list[Run]:
 
 
 def _loss_of(change: Change, run: Run, now: Sequence[Run], fresh: Sequence[Run]) -> Loss | None:
-    heirs = [each for each in now if _is_tests(each) and (each.language == run.language or not run.language)]
+    """The first file that this run got to, and that none of its heirs runs in full."""
     if not run.language:
-        return None if any(each.counts for each in heirs) else Loss(run, None, unsure=bool(heirs))
-    heard = [read_kindly(change, each) for each in {each.identity: each for each in heirs if each.counts}.values()]
+        return None if any(each.is_tests and each.counts for each in now) else Loss(run, None)
+    kin = [each for each in now if each.is_tests and each.language == run.language]
+    heirs = [read_kindly(change, each) for each in _distinct(kin)]
     if is_vague(run):  # what it ran is not known, so only what is left out by name is sure to be lost
-        heard = [
-            each._replace(limits=tuple(each.of_kind("except", "not-named", "named")), folder=run.folder)
-            for each in heard
-        ]
+        heirs = [each._replace(limits=tuple(each.of_kind("except", "not-named", "named"))) for each in heirs]
     for file in reached_before(change, run):
-        if not holds_tests(change, run, file):
-            continue
-        able = [each for each in heard if takes(change, each, file)]
-        blocked = [(each, obstacle(change, run, each, file)) for each in able]
-        if any(limit is None for _, limit in blocked):
-            continue
-        if not blocked:
-            muted = next((each for each in heirs if not each.counts and each.task == run.task), None)
-            return Loss(muted, muted.of_kind("off")[0]) if muted else Loss(run, None, file.new, _was_partial(run))
-        heir, limit = max(blocked, key=lambda pair: (pair[0].task == run.task, pair[0] in fresh))
-        assert limit is not None
-        if heir.task != run.task and heir.identity not in {each.identity for each in fresh}:
-            return Loss(run, None, file.new, _was_partial(run))
-        shared = any(_takes_over(change, run, other, limit, file) for other in fresh if other.identity != heir.identity)
-        return Loss(heir, limit, file.new, limit.unsure or shared)
+        able = [heir for heir in heirs if takes(change, heir, file)]
+        stopped = [(heir, limit) for heir in able if (limit := obstacle(change, run, heir, file))]
+        if len(stopped) == len(able) and holds_tests(change, run, file):
+            return _blame(change, run, stopped, fresh, file) or _gone(run, kin, file)
     return None
 
 
-def _was_partial(run: Run) -> bool:
-    return bool(run.of_kind("named")) or is_vague(run)
+def _blame(
+    change: Change, run: Run, stopped: Sequence[tuple[Run, Limit]], fresh: Sequence[Run], file: SuiteFile
+) -> Loss | None:
+    """The limit of the run that took this one's place, if one did."""
+    identities = {each.identity for each in fresh}
+    for heir, limit in sorted(stopped, key=lambda pair: pair[0].task != run.task):
+        if heir.identity in identities:
+            others = (other for other in fresh if other.identity != heir.identity)
+            is_shared = any(_takes_over(change, run, other, limit, file) for other in others)
+            return Loss(heir, limit, file.new, limit.unsure or is_shared)
+    return None
 
 
-def _takes_over(change: Change, run: Run, other: Run, limit: Limit, file: TestFile) -> bool:
+def _gone(run: Run, kin: Sequence[Run], file: SuiteFile) -> Loss:
+    was_partial = bool(run.of_kind("named")) or is_vague(run)
+    if muted := next((each for each in kin if each.task == run.task and not each.counts), None):
+        return Loss(muted, muted.of_kind("off")[0], file.new, was_partial)
+    return Loss(run, None, file.new, was_partial)
+
+
+def _takes_over(change: Change, run: Run, other: Run, limit: Limit, file: SuiteFile) -> bool:
     """Whether another new run seems to be there for what the limit leaves out."""
     if other.language != run.language or not other.counts or limit in other.limits:
         return False

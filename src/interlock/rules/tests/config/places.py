@@ -9,7 +9,7 @@ from typing import NamedTuple
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
 from interlock.languages.runners import reader_of
-from interlock.languages.runners.collection import is_usual_settings
+from interlock.languages.runners.collection import is_an_aside, is_usual_settings
 from interlock.languages.runners.model import Settings, Task, read
 from interlock.rules.tests.config.runs import Run, contents, runs_of, tasks_in
 
@@ -17,8 +17,10 @@ _MAIN_TASK = (
     r"(?:run[-_:]?)?(?:(?:unit|all|py|go|js)[-_:]?)?tests?(?:[-_:](?:unit|all|ci|run|cov|coverage|integration|e2e))?"
     r"|testenv|check|ci|verify"
 )
-_FOR_A_PERSON = r"watch|debug|dev|quick|fast|short|bench|update|snap|single|one|ui|changed|fuzz"
-_AUTOMATIC = {"ci": "CI", "hook": "The git hooks"}
+_SIDE_TASK = (
+    r"(?!.*(?:watch|debug|dev|quick|fast|short|bench|update|snap|ui|changed|fuzz)).*(?:test|cov|smoke|unit|e2e)"
+)
+_AUTOMATIC = {"ci": "CI", "hook": "The git hook"}
 
 
 class Place(NamedTuple):
@@ -32,7 +34,7 @@ class Place(NamedTuple):
 def changed_settings(change: Change) -> list[str]:
     """The files whose meaning changed. One that is malformed on either side says nothing."""
     paths = []
-    for path in filter(reader_of, change.judged):
+    for path in (path for path in change.judged if reader_of(path) and not is_an_aside(path)):
         sides = [facts.derive(read) if facts else [] for facts in (change.old.facts(path), change.new.facts(path))]
         if sides[0] != sides[1] and None not in sides:
             paths.append(path)
@@ -91,7 +93,7 @@ def _tasks(change: Change, paths: list[str]) -> Iterator[Place]:
     for key, (path, task) in before.items():
         name = re.sub(r".*/|\.(?:ba)?sh$", "", task.name)
         is_main = re.fullmatch(_MAIN_TASK, name) is not None
-        if is_main or (key in now and not re.search(_FOR_A_PERSON, name)):
+        if is_main or (key in now and re.match(_SIDE_TASK, name)):
             yield Place(
                 f"`{task.name}`",
                 runs_of(change.old, path, task),

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from interlock.codebase.change import Change
+from interlock.codebase.touched_tests import declarations_in
 from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import JAVASCRIPT
 from interlock.languages.runners.arguments import OPERAND
 from interlock.languages.runners.collection import (
-    count_tests,
+    TAG,
     is_collected,
     is_for,
     is_usual_settings,
@@ -22,29 +24,30 @@ from interlock.rules.tests.config.runs import Run, contents
 _MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects")
 
 
-class TestFile(NamedTuple):
+class SuiteFile(NamedTuple):
     """One that is there both before and after."""
 
     old: str
     new: str
 
 
-def files_of(change: Change, language: str) -> list[TestFile]:
+def files_of(change: Change, language: str) -> list[SuiteFile]:
     renamed = {file.old.path: file.new.path for file in change.files if file.old and file.new}
     words = words_of_inline_tests(language)
     paths = change.old.grep(*words) if words else change.old.paths()
     remaining = set(change.new.paths())
-    files = (TestFile(path, renamed.get(path, path)) for path in paths if is_collected(path, language))
+    files = (SuiteFile(path, renamed.get(path, path)) for path in paths if is_collected(path, language))
     return [file for file in files if file.new in remaining]
 
 
-def reached_before(change: Change, run: Run) -> list[TestFile]:
+def reached_before(change: Change, run: Run) -> list[SuiteFile]:
     if run.command:  # settings hold for it too, but for the places to look in, which its operands replace
         limits = change.old.derive(_settings_in, run.folder, run.runner)
         replaced = ("testpaths", "spec") if any(limit.setting == OPERAND for limit in run.limits) else ()
         run = run._replace(limits=run.limits + tuple(limit for limit in limits if limit.setting not in replaced))
     files = change.derive(files_of, run.language)
-    return [file for file in files if _is_inside(run, file.old) and not _path_limit(run, file.old)]
+    staying = (file for file in files if _is_inside(run, file.old) and _is_inside(run, file.new))
+    return [file for file in staying if not _path_limit(run, file.old)]
 
 
 def _settings_in(tree: Tree, folder: str, runner: str) -> list[Limit]:
@@ -55,9 +58,18 @@ def _settings_in(tree: Tree, folder: str, runner: str) -> list[Limit]:
     ]
 
 
-def holds_tests(change: Change, run: Run, file: TestFile) -> bool:
-    text = change.new.text(file.new) or ""
-    return count_tests(text, run.language) > 0 and is_for(run.runner, file.new, text)
+def holds_tests(change: Change, run: Run, file: SuiteFile) -> bool:
+    return _belongs_to(change, run, file) and _count_tests(change.new, file.new) > 0
+
+
+def _count_tests(tree: Tree, path: str) -> int:
+    return sum(not test.hidden for test in declarations_in(tree, tree.facts(path)))
+
+
+def _belongs_to(change: Change, run: Run, file: SuiteFile) -> bool:
+    """Several runners share a project only in JavaScript, so no other file need be read."""
+    facts = change.new.facts(file.new) if run.language == JAVASCRIPT.name else None
+    return facts is None or facts.derive(is_for, run.runner)
 
 
 def read_kindly(change: Change, run: Run) -> Run:
@@ -71,12 +83,12 @@ def read_kindly(change: Change, run: Run) -> Run:
     return run._replace(limits=tuple(limit for limit in run.limits if limit not in doubtful))
 
 
-def takes(change: Change, run: Run, file: TestFile) -> bool:
+def takes(change: Change, run: Run, file: SuiteFile) -> bool:
     """Whether it is in a position to run the file, limits aside."""
-    return _is_inside(run, file.new) and is_for(run.runner, file.new, change.new.text(file.new) or "")
+    return _is_inside(run, file.new) and _belongs_to(change, run, file)
 
 
-def obstacle(change: Change, before: Run, now: Run, file: TestFile) -> Limit | None:
+def obstacle(change: Change, before: Run, now: Run, file: SuiteFile) -> Limit | None:
     """The limit that keeps `now` from running all that `before` ran of a file."""
     if limit := _path_limit(now, file.new):
         return limit
@@ -86,16 +98,25 @@ def obstacle(change: Change, before: Run, now: Run, file: TestFile) -> Limit | N
         return kept_now[0]._replace(unsure=not {limit.value for limit in kept_now} <= kept_before and bool(kept_before))
     left_out_before = {limit.pattern for limit in before.of_kind("not-named")}
     fresh = (limit for limit in now.of_kind("not-named") if limit.pattern not in left_out_before)
-    return next((limit for limit in fresh if _names_old_tests(change, limit, file, now.language)), None)
+    return next((limit for limit in fresh if _names_old_tests(change, limit, file)), None)
 
 
-def _names_old_tests(change: Change, limit: Limit, file: TestFile, language: str) -> bool:
+def _names_old_tests(change: Change, limit: Limit, file: SuiteFile) -> bool:
     """A name that came with new tests leaves out only those. One that came alone was put on an old test."""
-    old, new = (change.old.text(file.old) or "", change.new.text(file.new) or "")
-    word = limit.pattern.lower()
-    if word not in f"{file.new} {new}".lower():
+    if not _has_name(change.new, file.new, limit.pattern):
         return False
-    return word in f"{file.old} {old}".lower() or count_tests(new, language) <= count_tests(old, language)
+    has_new_tests = _count_tests(change.new, file.new) > _count_tests(change.old, file.old)
+    return not has_new_tests or _has_name(change.old, file.old, limit.pattern)
+
+
+def _has_name(tree: Tree, path: str, name: str) -> bool:
+    """A plain word counts in the file's path, in a test's name and as a tag, but not in passing."""
+    name, text = name.lower(), (tree.text(path) or "").lower()
+    if name in path.lower() or name not in text:
+        return name in path.lower()
+    if not name.isidentifier() or re.search(TAG.format(name), text):
+        return True
+    return any(name in " ".join(test.names).lower() for test in declarations_in(tree, tree.facts(path)))
 
 
 def _path_limit(run: Run, path: str) -> Limit | None:

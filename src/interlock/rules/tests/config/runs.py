@@ -17,6 +17,7 @@ from interlock.rules.tests.config.commands import (
     Call,
     call_in,
     is_harmless,
+    leaves_it_to_others,
     sounds_like_tests,
     unwrapped,
     what_hides_failure,
@@ -26,6 +27,7 @@ from interlock.shell.wrappers import script_file
 
 UNKNOWN_RUNNER = "unknown runner"
 UNKNOWN_PROGRAM = "unknown program"
+UNSEEN_JOBS = "unseen jobs"
 _TASK_FILES = {
     "npm": ("package.json", "deno.json"),
     "make": ("GNUmakefile", "Makefile", "makefile"),
@@ -57,6 +59,14 @@ class Run(NamedTuple):
         """The same for runs that test the same things."""
         limits = frozenset(limit for limit in self.limits if limit.kind not in ("off", "floor", "lenient"))
         return (self.runner, self.folder, limits) if self.language else (self.folder, self.command)
+
+    @property
+    def is_tests(self) -> bool:
+        return self.runner not in (UNKNOWN_PROGRAM, UNSEEN_JOBS, "coverage", "nyc")
+
+    @property
+    def may_run_anything(self) -> bool:
+        return self.runner in (UNKNOWN_RUNNER, UNSEEN_JOBS) and self.counts
 
     @property
     def counts(self) -> bool:
@@ -137,9 +147,11 @@ class _Follower:
 
 
 def _unknown(path: str, command: Command, folder: str) -> Iterator[Run]:
-    if not is_harmless(command):
-        runner = UNKNOWN_RUNNER if sounds_like_tests(command) else UNKNOWN_PROGRAM
-        yield Run(runner, folder, (), path, " ".join(command.words))
+    text = " ".join(command.words)
+    if leaves_it_to_others(command):
+        yield Run(UNSEEN_JOBS, folder, (), path, text)
+    elif not is_harmless(command):
+        yield Run(UNKNOWN_RUNNER if sounds_like_tests(command) else UNKNOWN_PROGRAM, folder, (), path, text)
 
 
 def _is_named(task: Task, name: str) -> bool:
