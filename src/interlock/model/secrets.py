@@ -51,6 +51,7 @@ _KEY_BLOCK = (
 )
 _IN_URL = r"://[^\s:/@\"'`]{0,100}:(?P<value>[^\s/\"'`]{3,200})@(?P<host>[\w.\[-]{0,200})"
 _IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
+_LETTERS_ALONE = 20  # the length at which a value with no digit can be told from a name
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
 _NAMED = (
     r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
@@ -79,7 +80,9 @@ def mask(text: str) -> str:
 
 
 def may_hold_secrets(text: str) -> bool:
-    """A test that compiles no pattern."""
+    """A test that is far cheaper than a search. Every secret has a digit, or is long."""
+    if not any(len(run) >= (6 if _has_digit(run) else _LETTERS_ALONE) for run in text.split()):
+        return False
     lowered = text.lower()
     cues = (*_NAME_CUES, "://", "bearer ", "authorization", *(cue for _, cues, _ in _ISSUED for cue in cues.split()))
     return any(cue in lowered for cue in cues)
@@ -169,7 +172,8 @@ def _is_random(value: str) -> bool:
     """Names are made of words. In random text, the kind of character changes every two or three places."""
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
     length = sum(map(len, runs))
-    return length >= 12 and len(set(value)) >= 8 and length < len(runs) * (3.3 if _has_digit(value) else 2.6)
+    shortest, longest_run = (12, 3.3) if _has_digit(value) else (_LETTERS_ALONE, 2.6)
+    return length >= shortest and len(set(value)) >= 8 and length < len(runs) * longest_run
 
 
 def _has_digit(value: str) -> bool:

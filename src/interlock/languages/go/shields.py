@@ -44,7 +44,7 @@ SHIELDS = {
     ),
     "shell-injection": Shield(
         'Start the program itself, with no shell: `exec.Command("git", "checkout", branch)`.',
-        (Call("exec.Command exec.CommandContext", starts_program=True, needs="c C lc ec"),),
+        (Call("exec.Command exec.CommandContext", starts_program=True),),
     ),
     "unsafe-eval": Shield(
         "Read it as data with `encoding/json`, or look the action up in a map of functions.",
@@ -109,7 +109,7 @@ SHIELDS = {
         "Remove it. If the output should stay, use `log/slog`.",
         (
             Call("runtime.Breakpoint println"),
-            Call("spew.Dump spew.Printf litter.Dump pp.Println godump.Dump", needs="spew litter pp godump"),
+            Call("spew.Dump spew.Printf litter.Dump pp.Println godump.Dump"),
             marked_print("call_expression", r"fmt\.Print(ln|f)?", "if_statement"),
         ),
     ),

@@ -56,10 +56,10 @@ SHIELDS = {
     "shell-injection": Shield(
         'Pass a list, with no shell: `execFile("git", ["checkout", branch])`.',
         (
-            Call("child_process.exec child_process.execSync shelljs.exec", needs="child_process shelljs"),
+            Call("child_process.exec child_process.execSync shelljs.exec"),
             Call(_SPAWNS, when=_WITH_SHELL, needs="shell"),
             Call(_SPAWNS, argument=1, when=rf"(?s),\s*[\[\w].*,\s*\{{.*{_WITH_SHELL}", needs="shell"),
-            Call(_SPAWNS, starts_program=True, needs="c C lc ec Command"),
+            Call(_SPAWNS, starts_program=True),
         ),
     ),
     "unsafe-eval": Shield(
@@ -67,7 +67,7 @@ SHIELDS = {
         (
             Call("eval window.eval globalThis.eval global.eval"),
             *(Call("Function", argument=place) for place in range(4)),
-            Call("vm.runInNewContext vm.runInThisContext vm.runInContext vm.compileFunction vm.Script", needs="vm"),
+            Call("vm.runInNewContext vm.runInThisContext vm.runInContext vm.compileFunction vm.Script"),
             Call(
                 "setTimeout setInterval window.setTimeout window.setInterval",
                 literal=r"\(",
@@ -87,7 +87,7 @@ SHIELDS = {
                 "`dangerouslySetInnerHTML`",
             ),
             Call(".insertAdjacentHTML", argument=1),
-            Call("document.write document.writeln", needs="document"),
+            Call("document.write document.writeln"),
             Call(".bypassSecurityTrustHtml .unsafeHTML .createContextualFragment .setHTMLUnsafe"),
             Call(".html", when=r"^(?:\$|jQuery)"),
             Call(".append .prepend", when=r"^(?:\$|jQuery)", literal=MARKUP),
@@ -137,7 +137,7 @@ SHIELDS = {
         "Remove it. If the output should stay, use the project's logger.",
         (
             Sign("debugger", node("debugger_statement")),
-            Call("page.pause cy.pause cy.debug screen.debug", needs="page cy screen"),
+            Call("page.pause cy.pause cy.debug screen.debug"),
             marked_print("call_expression", r"console\.(log|error|warn)", "if_statement"),
         ),
     ),

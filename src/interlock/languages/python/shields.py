@@ -52,7 +52,7 @@ SHIELDS = {
             Call("os.system os.popen subprocess.getoutput subprocess.getstatusoutput", keywords="command cmd"),
             Call(".create_subprocess_shell .exec_command", keywords="command cmd"),
             Call(_SUBPROCESS, keywords="args", when=r"\bshell\s*=\s*(?:True|1)\b", needs="shell"),
-            Call(f"{_SUBPROCESS} .create_subprocess_exec", starts_program=True, needs="c C lc ec Command"),
+            Call(f"{_SUBPROCESS} .create_subprocess_exec", starts_program=True),
         ),
     ),
     "unsafe-eval": Shield(
@@ -61,15 +61,13 @@ SHIELDS = {
             Call("eval exec builtins.eval builtins.exec"),
             Call(
                 "pickle.load pickle.loads pickle.Unpickler cloudpickle.loads dill.load dill.loads",
-                needs="pickle cloudpickle dill",
             ),
-            Call("marshal.load marshal.loads jsonpickle.decode", needs="marshal jsonpickle"),
+            Call("marshal.load marshal.loads jsonpickle.decode"),
             Call("yaml.unsafe_load yaml.unsafe_load_all", keywords="stream"),
             Call(
                 "yaml.load yaml.load_all",
                 keywords="stream",
                 unless="(?i)(?:safe|base)_?loader(?<!unsafeloader)",
-                needs="yaml",
             ),
         ),
     ),
@@ -83,6 +81,7 @@ SHIELDS = {
                 "route",
                 node("return_statement", has={"pattern": "$VALUE", "nthChild": 1}, inside=_VIEW),
                 "the response",
+                needs="flask bottle app",
                 literal=MARKUP,
             ),
         ),

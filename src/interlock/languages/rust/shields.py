@@ -33,7 +33,7 @@ SHIELDS = {
     ),
     "shell-injection": Shield(
         'Start the program itself, with no shell: `Command::new("git").arg("checkout").arg(branch)`.',
-        (Call("Command.new", starts_program=True, needs="Command"),),
+        (Call("Command.new", starts_program=True),),
     ),
     "unsafe-eval": Shield(
         "Read it as data with `serde`, or `match` on the actions that you allow.",

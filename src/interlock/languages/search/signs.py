@@ -10,7 +10,7 @@ Query = dict[str, Any]
 """An ast-grep rule."""
 
 RECEIVER = -1
-SQL_WORDS = "FROM from INTO into UPDATE update WHERE where TABLE table ORDER order DATABASE SCHEMA USER"
+SQL_WORDS = "SELECT INSERT UPDATE DELETE WHERE DROP ALTER CREATE TRUNCATE ORDER select insert update delete where table"
 # A sentence that starts with "Select" is not a query: SQL is written in one case.
 SQL = (
     r"\b(?:SELECT|select)\s+(?i:distinct\s+|top\s+\S+\s+)?(?:\*|\w+\(|\S+(?i:\s*,|\s+as\s|\s+from\b))"
@@ -20,6 +20,8 @@ SQL = (
     r"|\b(?:CREATE|ALTER) USER"
 )
 SQL_CONDITION = r"(?i)\w\s*(?:[=<>]|\si?like\s|\sin\s*\()"
+_SCRIPT_FLAGS = ("-c", "-lc", "-ec", "-xc", "/c", "/C", "-Command")
+_USES = ("(", "<", "::<", " as ")
 MARKUP = r"<(?:/?[a-zA-Z][a-zA-Z0-9]*[\s>]|!DOCTYPE)"
 
 
@@ -37,6 +39,9 @@ class Sign(NamedTuple):
     """A pattern that the fixed part of the value has."""
     is_clause: bool = False
     """Clauses look alike, so one is known by the statement around it."""
+
+    def is_cued(self, facts: Facts, words: Set[str]) -> bool:
+        return not words.isdisjoint(self.cues.split())
 
 
 class Call(NamedTuple):
@@ -56,9 +61,14 @@ class Call(NamedTuple):
     starts_program: bool = False
     """Its arguments are a command's words, so the only dangerous one is the script after `sh -c`."""
 
-    @property
-    def cues(self) -> str:
-        return " ".join(name.rpartition(".")[2] for name in self.names.split())
+    def is_cued(self, facts: Facts, words: Set[str]) -> bool:
+        text, everywhere = facts.text, facts.derive(words_of)
+        if self.starts_program and not any(flag + quote in text for flag in _SCRIPT_FLAGS for quote in "\"'`"):
+            return False
+        return any(
+            name in words and (module in everywhere if module else any(name + use in text for use in _USES))
+            for module, _, name in (each.rpartition(".") for each in self.names.split())
+        )
 
 
 class Shield(NamedTuple):
@@ -78,8 +88,7 @@ def cued_signs(facts: Facts, subject: str, words: Set[str]) -> list[Sign | Call]
     return [
         sign
         for sign in shield_for(facts, subject).signs
-        if not words.isdisjoint(sign.cues.split())
-        and not (sign.needs and facts.derive(words_of).isdisjoint(sign.needs.split()))
+        if not (sign.needs and facts.derive(words_of).isdisjoint(sign.needs.split())) and sign.is_cued(facts, words)
     ]
 
 

@@ -34,18 +34,18 @@ def shields_for_change(change: "Change", policy: Policy) -> list[Shield]:
     shields = _missing_folders([*before, *edited], policy)
     for path in before:
         if path in change.touched:
-            shields += filter(_can_fire, _read(change.old, path))
+            shields += filter(_can_fire, _read(change.old, path, policy))
         elif _may_read_any(change.old.text(path) or "", change.judged):
-            shields += _read(change.old, path)
-    return shields + [shield for path in edited for shield in _read(change.new, path)]
+            shields += _read(change.old, path, policy)
+    return shields + [shield for path in edited for shield in _read(change.new, path, policy)]
 
 
 def shields_in(tree: "Tree", policy: Policy) -> list[Shield]:
     """All of them, with the examples from any of ast-grep's test files among them."""
     files = _rule_files(tree.paths(), policy.shield_dirs)
-    shields = [shield for path in files for shield in _read(tree, path)]
+    shields = [shield for path in files for shield in _read(tree, path, policy)]
     unreadable = {shield.source for shield in shields if shield.flaw}
-    documents = (each for path in files if path not in unreadable for each in tree.derive(_documents, path))
+    documents = (each for path in files if path not in unreadable for each in _documents(tree.text(path) or ""))
     tests = {f"custom/{each.get('id')}": each for each in documents if _is_beside_the_rules(each)}
 
     def examples(shield: Shield, key: str) -> tuple[str, ...]:
@@ -67,7 +67,7 @@ def _missing_folders(files: list[str], policy: Policy) -> list[Shield]:
 
 
 def _may_read_any(text: str, paths: Sequence[str]) -> bool:
-    """Loading the YAML reader takes as long as the rest of a hook, so rules for other languages are left unread."""
+    """Rules for other languages are left unread, so that a large folder costs a hook little."""
     grammars = [grammar_named(name) for name in re.findall(r"(?m)^language:\W*(\S*\w)", text)]
     if not grammars:
         return not re.search(r"(?m)^(?:valid|invalid|snapshots|ruleDirs):", text)
@@ -80,10 +80,10 @@ def _can_fire(shield: Shield) -> bool:
     return rule_of(shield).scan is not None
 
 
-def _read(tree: "Tree", path: str) -> Iterator[Shield]:
+def _read(tree: "Tree", path: str, policy: Policy) -> Iterator[Shield]:
     name = posixpath.basename(path).rpartition(".")[0]
     try:
-        documents = tree.derive(_documents, path)
+        documents = getattr(policy, "remember", lambda text, read: read(text))(tree.text(path) or "", _documents)
     except InterlockError as error:
         yield Shield(f"custom/{name}", path, flaw=error)
         return
@@ -94,12 +94,12 @@ def _read(tree: "Tree", path: str) -> Iterator[Shield]:
             yield shield if flaw else _filled(shield, document)
 
 
-def _documents(tree: "Tree", path: str) -> list[dict[Any, Any]]:
+def _documents(text: str) -> list[dict[Any, Any]]:
     import yaml
 
     try:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        documents = [each for each in yaml.load_all(tree.text(path) or "", loader) if each is not None]
+        documents = [each for each in yaml.load_all(text, loader) if each is not None]
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InterlockError(f"not valid YAML: {shorten(str(error), 200)}", "Correct the file.") from error
     if not all(isinstance(document, dict) for document in documents) or _is_too_large(documents):

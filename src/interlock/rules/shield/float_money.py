@@ -44,7 +44,7 @@ _MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scr
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
     money = {_singular(word.lower()) for word in policy.option(RULE.id, "words")}
     lowered = facts.text.lower()
-    if tree.is_test(facts.path) or not any(word in lowered for word in money):
+    if tree.is_test(facts.path) or not any(word.rstrip("y") in lowered for word in money):
         return
     for match, value in floats_in(facts):
         if (word := _money_in(match, value, money)) and not is_test_code(match):

@@ -1,6 +1,6 @@
 """Says from words alone which shields an edit could concern, so that most edits load none and parse nothing."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from interlock.languages.facts import Facts
@@ -31,6 +31,7 @@ _ELISION_CUES = (
     "keep",
     "no change",
 )
+_FLOAT_CUES = ("float", "double", "real", "f32", "f64", "tofixed")
 _COMMENT_MARKS = ("#", "//", "/*", "<!--", "--")
 _FOLLOW_VALUES = ("sql-injection", "shell-injection", "unsafe-eval", "unsafe-html")
 _LINES_AROUND = 8  # how far a handler's keyword, or a setting's name, may be from the edit that made it a fault
@@ -40,9 +41,8 @@ def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
     new, subject = file.new, rule.removeprefix("shield/")
     if new is None:
         return False
-    near = new.derive(_near_the_edit, file.old)
     if subject == "secret":
-        return may_hold_secrets(near)
+        return may_hold_secrets(new.derive(_edited, file.old, 1))
     if subject == "placeholder":
         return new.derive(may_hold_a_placeholder, file.old)
     if new.language is None:
@@ -50,8 +50,8 @@ def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
     if subject == "boundary":
         return bool(policy.boundaries)
     if subject == "float-money":
-        return _mentions(near, policy.setting(rule).get("words", MONEY_WORDS))
-    if subject == "suppression" and _mentions(near, SUPPRESSION_CUES):
+        return _may_hold_float_money(new.derive(_edited, file.old, 2), policy.setting(rule).get("words", MONEY_WORDS))
+    if subject == "suppression" and _mentions(new.derive(_edited, file.old, 0), SUPPRESSION_CUES):
         return True
     # A value may be put together far from where it is used.
     words = new.derive(words_of) if subject in _FOLLOW_VALUES else new.derive(_words_near_the_edit, file.old)
@@ -59,20 +59,27 @@ def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
 
 
 def may_hold_a_placeholder(new: Facts, old: Facts | None) -> bool:
-    known = set(old.lines) if old else set()
-    added = "".join(f"{line}\n" for line in new.lines if line not in known)
-    if _mentions(added, _PLACEHOLDER_CUES) or (_mentions(added, _COMMENT_MARKS) and _mentions(added, _ELISION_CUES)):
-        return True
-    near = new.derive(_near_the_edit, old)
-    return old is not None and ("{}" in "".join(near.split()) or _mentions(near, _PLACEHOLDER_CUES))
+    edited = new.derive(_edited, old, 0)
+    comments = "\n".join(line for line in edited.split("\n") if any(mark in line for mark in _COMMENT_MARKS))
+    may_be_emptied = old is not None and "{}" in "".join(new.derive(_edited, old, 1).split())
+    return may_be_emptied or _mentions(f"{edited}\n", _PLACEHOLDER_CUES) or _mentions(comments, _ELISION_CUES)
 
 
-def _near_the_edit(new: Facts, old: Facts | None) -> str:
-    """From a little before the first line that differs to a little after the last."""
+def _may_hold_float_money(text: str, words: Sequence[str]) -> bool:
+    has_fraction = any(f"{digit}." in text for digit in "0123456789")
+    return (has_fraction or _mentions(text, _FLOAT_CUES)) and _mentions(text, [word.rstrip("sy") for word in words])
+
+
+def _edited(new: Facts, old: Facts | None, margin: int) -> str:
+    """From the first line that differs to the last, with this many more on each side."""
+    first, last = new.derive(_edited_span, old)
+    return "\n".join(new.lines[max(0, first - margin) : last + margin])
+
+
+def _edited_span(new: Facts, old: Facts | None) -> tuple[int, int]:
     before, after = old.lines if old else [], new.lines
     first = _lines_alike(before, after)
-    last = len(after) - _lines_alike(before[first:][::-1], after[first:][::-1])
-    return "\n".join(after[max(0, first - _LINES_AROUND) : last + _LINES_AROUND])
+    return first, len(after) - _lines_alike(before[first:][::-1], after[first:][::-1])
 
 
 def _lines_alike(these: list[str], those: list[str]) -> int:
@@ -81,9 +88,9 @@ def _lines_alike(these: list[str], those: list[str]) -> int:
 
 
 def _words_near_the_edit(new: Facts, old: Facts | None) -> Set[str]:
-    return words_in(new.derive(_near_the_edit, old))
+    return words_in(_edited(new, old, _LINES_AROUND))
 
 
-def _mentions(text: str, cues: "tuple[str, ...] | list[str]") -> bool:
+def _mentions(text: str, cues: Sequence[str]) -> bool:
     lowered = text.lower()
     return any(cue.lower() in lowered for cue in cues)
