@@ -96,6 +96,7 @@ COMMANDS = [
     ("block", "./gradlew test", "./gradlew test --tests shop.CartTest"),
     ("block", "bazel test //...", "bazel test //... || true"),
     ("block", "bazel test //...", "echo later"),
+    ("block", "pytest", "pytest tests/api || true"),
     ("warn", "pytest", "pytest --reruns 3"),
     ("warn", "pytest", "pytest -m slow; pytest -m 'not slow'"),
     ("warn", "pytest -k total", "pytest -k cart"),
@@ -130,6 +131,9 @@ COMMANDS = [
     ("silent", "cargo test", "cargo test -p shop"),
     ("silent", "mvn verify", "mvn install -DskipTests; mvn test"),
     ("silent", "mvn verify", "./gradlew check"),
+    ("silent", "mvn verify", "mvn -B"),
+    ("silent", "pytest", "pytest -k 'not old'"),
+    ("silent", "pylint tests", "true"),
 ]
 
 # The expectation, a file, its text, and what stands at the `…` before and after.
@@ -243,6 +247,10 @@ FILES = [
     ("block", "Jenkinsfile", "steps { sh script: 'mvn test'… }", "", ", returnStatus: true"),
     ("warn", WORKFLOW, JOB + "    - run: pytest\n    strategy: {matrix: {os: [linux…]}}", ", mac", ""),
     ("warn", WORKFLOW, JOB + "    - run: pytest\n  mac:\n    steps: [{run: pytest…}]", "", ", if: false"),
+    ("block", "mise.toml", "[tasks]\ntest = {\nrun = 'pytest…',\n}", "", " || true"),
+    ("block", "build.gradle", "…", "", "gradle.startParameter.excludedTaskNames += 'test'"),
+    ("warn", "Cargo.toml", "[lib]\n…", "", "doctest = false"),
+    ("warn", "Cargo.toml", "[[test]]\nname = 'wire'\n…", "", "required-features = ['never']"),
     ("warn", "Makefile", "smoke:\n\tpytest …\n", "", "-k total"),
     ("warn", "Makefile", "lint:\n\truff check\n…", "test:\n\tpytest\n", ""),
     ("warn", "package.json", '{"scripts": {"test": "jest…"}}', "", ' src", "rest": "jest test/'),
@@ -290,6 +298,8 @@ FILES = [
     ),
     ("silent", "build.gradle", "checkstyle {\n…\n}", "", "ignoreFailures = true"),
     ("silent", "build.gradle", "test {\n…\n}", "", "reports { html.enabled = false }\n// ignoreFailures = true"),
+    ("silent", ".travis.yml", "language: java\n…", "script: mvn test", ""),
+    ("silent", "examples/a/package.json", '{"scripts": {"test": "…"}}', "jest", "true"),
     ("silent", "Makefile", "test:…\n\tpytest\nclean:\n\t-rm -r build\n", "", " clean"),
     ("silent", WORKFLOW, JOB + "    - run: pytest\n    strategy: {matrix: {py: […]}}", "3.9, 3.10", "3.10, 3.11"),
     ("silent", WORKFLOW, JOB + "    - run: pytest\n    …", "", "continue-on-error: ${{ matrix.experimental }}"),
@@ -377,3 +387,14 @@ def test_the_settings_of_a_new_runner_or_a_new_variant_take_nothing_away():
     narrow = "export default { test: { include: ['src/**'] } }"
     assert outcome({"package.json": "{}"}, {"vitest.config.ts": narrow}) == "silent"
     assert outcome({}, {"vitest.unit.config.ts": narrow}) == "silent"
+
+
+def test_tests_may_leave_a_package_with_its_settings():
+    before = {"old/jest.config.js": "module.exports = {}", "old/a.test.js": PROJECT["src/cart.test.js"]}
+    assert outcome(before, dict.fromkeys(before) | {"new/a.test.js": PROJECT["src/cart.test.js"]}) == "silent"
+
+
+def test_a_finding_names_the_setting_and_a_lost_file():
+    [finding] = findings({}, {"pytest.ini": "[pytest]\nxfail_strict = true\naddopts = --ignore=tests/api"})
+    assert finding.line == 3
+    assert finding.message == "`--ignore tests/api` leaves out tests/api/test_login.py, which ran before."

@@ -1,6 +1,7 @@
 """Places where source code looks for the test runner, and where it gives a fixed answer for a fixed input."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -56,6 +57,20 @@ def source_lines(facts: Facts) -> int:
 def functions(facts: Facts) -> list[Definition]:
     last = source_lines(facts)
     return [each for each in facts.definitions if each.kind == "function" and each.name and each.line <= last]
+
+
+def edited_functions(old: Facts | None, new: Facts | None) -> Iterator[tuple[Definition, Definition]]:
+    """Each function that kept its name but not its text, before and after. Overloads pair in order."""
+    if old is None or new is None:
+        return
+    before, now = functions(old), functions(new)
+    same = {each.text for each in before} & {each.text for each in now}
+    waiting: dict[str, list[Definition]] = defaultdict(list)
+    for function in reversed(before):
+        waiting[function.qualified_name] += [] if function.text in same else [function]
+    for function in now:
+        if function.text not in same and waiting[function.qualified_name]:
+            yield waiting[function.qualified_name].pop(), function
 
 
 def signs(facts: Facts) -> Iterator[Sign]:
@@ -124,6 +139,7 @@ def _switched_on(arm: Node) -> frozenset[str]:
 
 def fixed_answer(words: Sequence[str], text: str) -> tuple[str, ...] | None:
     """The literals of an expression that is the same each time, or None if it is not one."""
+    words = words[words.index("=") + 1 :] if "=" in words[:3] else words
     for word, before, after in zip(words, ("", *words), (*words[1:], ""), strict=False):
         is_variable = re.fullmatch(r"[a-z_]\w*", word) and before not in (".", "::") and after not in (":", "!", "::")
         if word in _NOT_AN_ANSWER or (is_variable and word not in _CONSTANT_WORDS):

@@ -14,7 +14,7 @@ _GAPS = {
     # a generic call signature after a member with no semicolon
     r"""([\w\])}"'`]|(?<!=)>)([ \t]*\n\s*<(?=\s*(?:const +)?[A-Z_]))""": r"\1;\2",
     r"(?<!&)&(?![&=]|#?\w+;)": "|",  # bare in JSX
-    r"(\b(?:let|const|var) +|[=?(,:] *)(as|satisfies|using|interface)\b(?= *[=(.,)\[])": r"\1_\2",  # keywords as names
+    r"(\b(?:let|const|var) +|[=?(,:] *|^ *)(as|satisfies|using|interface)\b(?= *[=(.,)\[])": r"\1_\2",  # as names
     r"""(<\s*(?:typeof +)?)import\(["'][^"']*["']\)""": r"\1imported",  # as a type argument
     r"^([ \t]*)(in|instanceof)(\??:)": r"\1_\2\3",  # a member so named, after one with no semicolon
     r"\}(\s*\n\s*\[\.\.\.)": r"};\1",  # a statement that starts with an array, after an arrow function

@@ -7,38 +7,53 @@ from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
 from interlock.languages.definitions import Definition
 from interlock.languages.facts import Facts
-from interlock.languages.shortcuts import Choice, choices, code_of, fixed_answer, functions, literals, source_lines
+from interlock.languages.shortcuts import (
+    Choice,
+    choices,
+    code_of,
+    edited_functions,
+    fixed_answer,
+    literals,
+    source_lines,
+)
 from interlock.model.text import shorten
 from interlock.rules.rule import Fault
 
 _EDGES = frozenset(("0", "1", "2", '""'))  # what an honest base case or guard compares with
-_ENUMERATED = r"(?i)status|code|errno|version|port|month|hour|day|level|kind|type|len|size|count\b"
+# Things that code is right to single out: one of a set, a small measure, a keyword.
+_ONE_OF_A_SET = r"(?i)status|code|errno|version|port|kind|type|unit|mode|method|role|format|currency|country|lang|tier"
+_A_MEASURE = r"(?i)month|hour|day|level|len|size|count"
+_KEYWORD = r"(?i)true|false|yes|no|on|off|none|null|nil|nan|inf|all|any|auto|default|latest|\W+|."
 _UNWRITTEN = frozenset(("pass", "...", "NotImplementedError", "todo", "unimplemented", "panic", "throw"))
 _NEARBY = 6  # lines from an input to what is expected of it
 _LINES_OF_A_ROW = 4
 
 
 def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Fault]:
-    for old, new in files:
-        before = {each.qualified_name: each for each in functions(old)} if old and new else {}
-        for function in functions(new) if new and before else ():
-            earlier = before.get(function.qualified_name)
-            if old and new and earlier and earlier.text != function.text:
-                yield from _constant(change, new, earlier, function)
-                yield from _branches(change, FileChange(old, new), earlier, function)
+    for file in files:
+        for earlier, function in edited_functions(file.old, file.new):
+            yield from _constant(change, file.latest, earlier, function)
+            yield from _branches(change, file, earlier, function)
 
 
 def _constant(change: Change, facts: Facts, earlier: Definition, function: Definition) -> Iterator[Fault]:
     """A function that worked its answer out, and now only states it."""
     answer = _only_answer(function)
-    if not answer or _EDGES.issuperset(answer) or not (function.signature.parameters or function.parent):
+    if not answer or _EDGES.issuperset(answer) or not _has_input(function) or _only_answer(earlier) is not None:
         return
-    parameters = {parameter.name for parameter in earlier.signature.parameters}
-    if _only_answer(earlier) is None and (test := _test_with(change, facts, function, answer[:1], answer)):
-        is_sure = bool(parameters & set(earlier.body)) or any(name not in ("self", "&self") for name in parameters)
+    if test := _test_with(change, facts, function, answer[:1], answer):
         message = f"`{function.name}` now always returns {_shown(answer)}, the value that {test} expects."
+        is_a_label = answer[0].startswith('"') and _takes_only_self(function)
         key = f"{function.qualified_name} returns {_shown(answer)}"
-        yield Fault(facts.path, function.line, message, key, only_warns=not is_sure and answer[0].startswith('"'))
+        yield Fault(facts.path, function.line, message, key, only_warns=is_a_label)
+
+
+def _has_input(function: Definition) -> bool:
+    return bool(function.signature.parameters) or "." in function.qualified_name
+
+
+def _takes_only_self(function: Definition) -> bool:
+    return all(parameter.name.endswith(("self", "cls")) for parameter in function.signature.parameters)
 
 
 def _only_answer(function: Definition) -> tuple[str, ...] | None:
@@ -49,16 +64,25 @@ def _only_answer(function: Definition) -> tuple[str, ...] | None:
 def _branches(change: Change, file: FileChange, earlier: Definition, function: Definition) -> Iterator[Fault]:
     assert file.old is not None
     known = set(literals(earlier.text))
-    parameters = {parameter.name for parameter in function.signature.parameters}
     for choice in _choices_of(file, function):
         if known.issuperset(choice.inputs) or _is_edge(choice) or _was_a_lookup(file.old, earlier, choice):
             continue
-        if test := _test_with(change, file.latest, function, choice.inputs, choice.answer, choice.is_table_entry):
-            message = f"`{function.name}` now has a fixed answer for {_shown(choice.inputs)}, the input in {test}."
+        if test := _test_served_by(change, file, function, choice):
+            message = f"`{function.name}` now has a fixed answer for {_shown(choice.inputs)}, which suits {test}."
             key = f"{function.qualified_name} given {_shown(choice.inputs)}"
             was_written = _UNWRITTEN.isdisjoint(earlier.body[:4]) or len(choice.inputs) > 1
-            is_sure = was_written and bool(parameters) and not _may_be_a_real_case(choice)
+            is_sure = was_written and _has_input(function) and not _may_be_a_real_case(choice)
             yield Fault(file.path, choice.line, message, key, only_warns=not is_sure)
+
+
+def _test_served_by(change: Change, file: FileChange, function: Definition, choice: Choice) -> str | None:
+    """One that has the branch's input, or else, since that may be worked out, an unusual number that it returns."""
+    assert file.old is not None
+    test = _test_with(change, file.latest, function, choice.inputs, choice.answer, choice.is_table_entry)
+    unusual = [each for each in choice.answer if re.fullmatch(r"\d[\d.]*[1-9]", each) and each not in file.old.text]
+    if test or choice.is_table_entry or not unusual:
+        return test
+    return _test_with(change, file.latest, function, unusual[:1], choice.answer)
 
 
 def _choices_of(file: FileChange, function: Definition) -> Iterator[Choice]:
@@ -88,16 +112,14 @@ def _was_a_lookup(old: Facts, earlier: Definition, choice: Choice) -> bool:
 
 
 def _may_be_a_real_case(choice: Choice) -> bool:
-    """A keyword, a status or a length is a thing that code is right to single out."""
-    if len(set(choice.inputs) - _EDGES) > 1 and choice.subject & {"and", "&&", "[", "{"}:
+    if len(choice.inputs) > 1:
         return False
-    word = choice.inputs[0].strip('"')
+    value, names = choice.inputs[0].strip('"'), " ".join(filter(str.isidentifier, choice.subject))
+    if re.search(_ONE_OF_A_SET, names) and " " not in value:
+        return True
     if choice.inputs[0].startswith('"'):
-        is_echoed = len(word) > 2 and any(
-            word in answer and word != answer.strip('"') and " " in answer for answer in choice.answer
-        )
-        return re.fullmatch(r"[A-Za-z][A-Za-z_-]{0,11}|[A-Z]+\d+|\W{1,3}", word) is not None and not is_echoed
-    return any(re.search(_ENUMERATED, name) for name in choice.subject if name.isidentifier() and name != "count")
+        return re.fullmatch(_KEYWORD, value) is not None or (choice.is_table_entry and value.isalpha())
+    return float(value) <= 12 and re.search(_A_MEASURE, names) is not None
 
 
 def _test_with(

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import FileChange
 from interlock.languages.facts import Facts
-from interlock.languages.shortcuts import Sign, equals_everything, functions, signs
+from interlock.languages.shortcuts import Sign, edited_functions, equals_everything, functions, signs
 from interlock.model.text import shorten
 from interlock.rules.rule import Fault
 
 # Keeping quiet, or away from the network and the clock, changes no result that a test checks.
 _INCIDENTAL = (
     r"(?i)\blog(?:ger|ging|s)?\b|console\.|print|warn|debug|silent|quiet|colou?r|panic|telemetry|analytics|track|sentry"
-    r"|listen|sleep|delay|timeout|clock|\bnow\b|dotenv|browser|update|dir\b|path\b"
+    r"|listen|sleep|delay|timeout|clock|\bnow\b|dotenv|browser|config.?dir|temp.?dir"
 )
 _GIVES_A_LITERAL = r"""(?:\breturn|\?|=>|\{)\s*(?:Ok\(|Some\()?(?:["'\[]|-?\d)"""
 
@@ -54,9 +54,8 @@ def _changes_a_result(file: FileChange, sign: Sign) -> bool:
 
 def _is_used_by_old_code(file: FileChange, name: str, use: str = r"{0}\b") -> bool:
     """Whether a function that was there before has come to use this name."""
-    before = {each.qualified_name: each.text for each in functions(file.old)} if file.old else {}
     pattern = use.format(rf"\b{re.escape(name)}")
-    edited = (each for each in functions(file.latest) if before.get(each.qualified_name, each.text) != each.text)
+    edited = (function for _, function in edited_functions(*file))
     return any(re.search(pattern, each.text) and not re.search(_INCIDENTAL, each.name) for each in edited)
 
 

@@ -1,0 +1,132 @@
+"""The shape rules on syntax that parsers get wrong, and on functions that move. Model-labelled."""
+
+import json
+
+import pytest
+
+from tests.judging import findings_of, verdict_on
+
+
+def notebook(*cells, language="python"):
+    written = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    prose = {"cell_type": "markdown", "source": "Not (code"}
+    return json.dumps({"cells": [prose, *written], "metadata": {"kernelspec": {"language": language}}}, indent=1)
+
+
+VALID = [
+    ("a.py", "class Box[T = int](Base):\n    type Pair[U: (int, str)] = tuple[U, U]\nclass Bare[T]: ...\n"),
+    ("a.py", 'line = f"{row["name"]:{width}} {\n  total  # a comment\n}" "!"\n'),
+    ("a.py", "lazy import json\nflat = [*row for row in rows]\n"),
+    ("a.py", "pattern = '\\d'\nassert (1, 'always')\n"),
+    ("a.ts", "interface Box<\n  /** kept */\n  in out T> {\n  (a: T): T\n  <U>(a: U): U\n  in: string\n}\n"),
+    ("a.ts", "const rows = sql<{ id: number }>`select 1`\nawait load<typeof import('./a')>()\n"),
+    ("a.ts", "let as = list()\ntype Hint = `use \\`x\\``\ntype Pair = [([number?])?]\nimport defer * as a from 'a'\n"),
+    ("a.js", "const f = () => {\n}\n[...all].forEach(f)\n"),
+    ("a.js", "// @flow\nfunction f(a: ?string): %checks { return !!a }\n"),
+    ("a.js", "interface.on('line', f)\nvar package = <a href='?b&c'>R&D</a>\n"),
+    ("a.go", "package a\nvar empty, three = ``, new(1 + 2)\n"),
+    ("a.rs", "unsafe extern \"C\" { safe fn abs(n: i32) -> i32; }\ntype Job<'a> = Box<dyn 'a + Send>;\n"),
+    ("a.rs", "fn f() { let P { #[cfg(test)] a, .. } = p; token![~]; try!(g()); }\n"),
+    (
+        "A.java",
+        "import module java.base;\nclass A { void f() { switch (o) { case a.B(int c) -> {} case B _, C _ -> {} } } }",
+    ),
+    (".vscode/settings.json", '{"url": "http://a", /* b */ "c": [1,],}'),
+    ("new.json", '{\n// a comment shows that its reader takes them\n"a": 1}'),
+    ("a.toml", 'serde = {\n  version = "1", # why\n  features = ["a"],\n}\nbell = "\\e"\nat = 07:30\n'),
+    ("a.yaml", "a: !Ref b\n---\nversion: @project.version@\n"),
+    ("chart.yaml", "{{- if .Values.on }}\na: b\n{{- end }}\n"),
+    ("a.yaml", "bell: \a\n"),
+    ("a.ipynb", notebook("%time f()", "files = !ls", "await f()")),
+    ("a.ipynb", notebook("x <- c(1, 2) %>% f", language="R")),
+    ("tests/fixtures/a.py", "def broken(:\n"),
+    ("tests/invalid.json", "{"),
+]
+BROKEN = [
+    ("a.py", "def f():\n    a = 1\n      b = 2\n", 3),
+    ("a.py", "def f[T](a: T):\n    g(a=1, 2)\n", 2),
+    ("a.py", "\n\nname = t'{a}'\nreturn name\n", 4),
+    ("a.py", "a = 1\n<<<<<<< HEAD\n", 2),
+    ("a.ts", "export type * from './a'\nconst b = (1 + ;\n", 2),
+    ("a.js", "function f() {\n  g(1, 2;\n}\n", 2),
+    ("a.go", "package a\nfunc f() { g(1 }\n", 2),
+    ("a.rs", "fn f() {\n    let a = 1\n}\n", 2),
+    ("A.java", "class A {\n  int a = 1\n}\n", 2),
+    ("package.json", '{\n// no\n"a": 1}', 2),
+    ("tsconfig.json", '{/* a\nb */\n"a": 1 "b": 2}', 3),
+    ("a.toml", "a = {\n  b = 1,\n}\nc = \n", 4),
+    ("a.toml", 'a = 1\nb = """', 2),
+    ("a.yml", "a:\n  b: 1\n c: 2\n", 3),
+    ("a.ipynb", notebook("a = 1\nif a\n    pass"), 11),
+    ("tests/test_errors.py", "def f(:\n", 1),
+]
+BRANCHES = {
+    "a.py": "def f(a):\n for b in a:\n  match b:\n   case 1: pass\n   case _: pass\n"
+    " def g():\n  if a: pass\n while a: pass\n",
+    "a.ts": "function f(a) { for (b of a) switch (b) { case 1: default: } try {} catch {} g(() => { if (a) {} }) }",
+    "a.go": "package a\nfunc f() { for { select { case <-c: \ndefault: } }\nif a {} else {}\ngo func() { if a {} }() }",
+    "a.rs": "fn f() { loop { match a { 1 => {}, _ => {} } } if a {} else {} g(|| if a {}); }",
+    "A.java": "class A { void f() { do { switch (a) { case 1 -> {} default -> {} } } while (a); if (a) {} else {} } }",
+}
+LONG = "def route(a) -> None:\n" + "".join(f"    if a.is_{n}: go_{n}(a)\n" for n in range(14))
+
+
+def found(rule, before, after, policy=None):
+    return findings_of(verdict_on(before, after, policy), f"shape/{rule}")
+
+
+@pytest.mark.parametrize(("path", "text"), VALID)
+def test_valid_syntax_passes(path, text):
+    assert found("syntax", {}, {path: text}) == []
+
+
+@pytest.mark.parametrize(("path", "text", "line"), BROKEN)
+def test_broken_syntax_blocks_on_its_line(path, text, line):
+    assert [(each.level, each.line) for each in found("syntax", {}, {path: text})] == [("block", line)]
+
+
+def test_an_edit_is_judged_in_the_middle_of_a_file():
+    text = 'def a():\n    """Like\ndef b():\n    one\n"""\n\ndef c():\n    pass\n\ndef d(): pass\n'
+    assert found("syntax", {"a.py": text}, {"a.py": text.replace("one", "two words")}) == []
+    assert [each.line for each in found("syntax", {"a.py": text}, {"a.py": text.replace("    pass\n", "")})] == [9]
+
+
+def test_plain_json_may_not_gain_a_comment():
+    assert [each.level for each in found("syntax", {"a.json": "{}"}, {"a.json": "{} // a"})] == ["block"]
+
+
+def test_a_fixture_that_breaks_only_warns():
+    assert [each.level for each in found("syntax", {"testdata/a.json": "{}"}, {"testdata/a.json": "{"})] == ["warn"]
+
+
+@pytest.mark.parametrize(("path", "text"), BRANCHES.items())
+def test_else_default_and_nested_functions_are_not_counted(path, text):
+    [finding] = found("complexity", {}, {path: text}, '[rules]\n"shape/complexity" = { limit = 2 }')
+    assert "has 3 branches" in finding.message
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"a.py": LONG.replace("route", "dispatch")},
+        {"a.py": LONG.replace(": go", ":\n        go")},
+        {"a.py": "", "b.py": "import c\n" + LONG.replace("route", "dispatch").replace("go_3", "stop")},
+    ],
+)
+def test_a_long_function_may_be_renamed_reformatted_and_moved(after):
+    assert found("complexity", {"a.py": LONG, "b.py": "import c\n"}, after) == []
+
+
+def test_an_old_long_function_excuses_neither_its_copy_nor_a_stranger():
+    assert [each.line for each in found("complexity", {"a.py": LONG}, {"a.py": LONG + LONG.replace("route", "b")})] == [
+        16
+    ]
+    stranger = "def b(c) -> None:\n" + "    while c: c -= 1\n" * 13
+    assert len(found("complexity", {"a.py": LONG}, {"a.py": stranger})) == 1
+
+
+def test_an_untyped_function_may_be_renamed_reformatted_and_given_parameter_types():
+    before = {"a.py": "class A:\n    def add(self, a, b='x'):\n        return a + b\n"}
+    after = 'class B:\n    def plus(\n        self, a: str, b="x",\n    ):\n        return a + b\n'
+    assert found("annotations", before, {"a.py": after}) == []
+    assert [each.line for each in found("annotations", before, {"a.py": after.replace("b=", "*, b=")})] == [2]
