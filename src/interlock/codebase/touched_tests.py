@@ -60,7 +60,10 @@ def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
         before, after = _touched_in(change, file, altered)
         old += before[:_MOST_USERS]
         new += after[:_MOST_USERS]
-    old += [test for path in _unplugged(change) for test in declarations_in(change.old, change.old.facts(path))]
+    for path in _unplugged(change):
+        old += declarations_in(change.old, change.old.facts(path))
+        new += declarations_in(change.new, change.new.facts(path))
+    old = [test for test in old if not _is_never_extended(change.old, test.scope)]
     old = list({(test.path, test.line, test.title): test for test in old if not test.hidden}.values())
     new = [test._replace(hidden=test.hidden or _why_out_of_reach(change, test)) for test in new]
     running = read_tests(change.new, [test for test in new if not test.hidden], assertions)
@@ -90,7 +93,8 @@ def _fingerprint(test: Declaration, contexts: dict[Scope, str]) -> tuple[str, ..
     if test.scope not in contexts:
         around = test.scope.lineage
         nodes = [node for scope in around for node in (*scope.marks, *scope.before, *scope.after)]
-        contexts[test.scope] = " ".join([*(node.text() for node in nodes), *(scope.name for scope in around)])
+        titles = [f"{scope.name} {scope.bases} {scope.is_inherited}" for scope in around]
+        contexts[test.scope] = " ".join([*(node.text() for node in nodes), *titles])
     return test.text, test.hidden, contexts[test.scope]
 
 
@@ -152,12 +156,22 @@ def _why_out_of_reach(change: Change, test: Declaration) -> str:
     """A project may have patterns of its own, so a path counts against a test only if it is a step away from them."""
     if test.path in _unplugged(change):
         return "nothing includes its file"
+    if _is_never_extended(change.new, test.scope):
+        return "its class is abstract, and nothing extends it"
     is_collected = dialect_of(test.scope.facts).is_collected
     if is_collected(test.path) or matches(test.path, change.new.test_paths) or test.scope.is_inherited:
         return ""
     was_elsewhere = any(test.title in text for text in change.derive(_collected_texts))
     is_new_here = not declarations_in(change.old, change.old.facts(test.path))
     return "the runner does not look in a file of that name" if was_elsewhere and is_new_here else ""
+
+
+def _is_never_extended(tree: Tree, scope: Scope) -> bool:
+    return scope.is_inherited and tree.derive(_count_mentions, scope.name) == 1
+
+
+def _count_mentions(tree: Tree, word: str) -> int:
+    return sum((tree.text(path) or "").count(word) for path in tree.grep([word])[:2])
 
 
 def _collected_texts(change: Change) -> list[str]:

@@ -19,6 +19,10 @@ Kind = Literal[
     "template",  # pieces of a string
     "function",  # a list of (pattern, default) pairs, body, decorators…
     "await",  # value
+    "raised",  # action
+    "callback",  # what a function does when other code calls it
+    "rest",  # pattern
+    "subtest",  # title
     "other",
     # Statements.
     "block",
@@ -32,6 +36,7 @@ Kind = Literal[
     "throw",  # value
     "skip",  # condition
     "fixture",
+    "hook",  # body
 ]
 _SCALARS = ("text", "number", "constant")
 
@@ -152,6 +157,16 @@ def function(parameters: Iterable[Term], body: Term, *decorators: Term) -> Term:
     """A parameter is a pattern, or a pair of a pattern and its default."""
     pairs = (each if each.kind == "pair" else pair(each, NOTHING) for each in parameters)
     return Term("function", "", [sequence(pairs), body, *decorators])
+
+
+def cases(pattern: Term, rows: Term, body: Term) -> Term:
+    """A loop in which `return` ends only the round, since each is a call of its own."""
+    return Term("each", "cases", [pattern, rows, body])
+
+
+def raised(action: Term) -> Term:
+    """The exception that an action ends in."""
+    return Term("raised", "", [action], action)
 
 
 def patterns_of(callback: Term) -> list[Term]:

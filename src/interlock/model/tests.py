@@ -20,7 +20,7 @@ class Claim(NamedTuple):
 class Hindrance(NamedTuple):
     """Something that may keep a check from failing."""
 
-    kind: Literal["skip", "conditional skip", "guard", "unawaited", "mock", "swallowed", "constant"]
+    kind: Literal["skip", "conditional skip", "guard", "unawaited", "mock", "inverted", "swallowed", "constant"]
     source: str
     path: str
     line: int

@@ -3,7 +3,21 @@
 from interlock.languages.nodes import Node, field_text, find_kinds, parts
 from interlock.languages.testing import lowering as common
 from interlock.languages.testing.lowering import Lower, Shape, first_part, lowering, part_of_kind, placed
-from interlock.model.terms import FALSE, NOTHING, NULL, Term, block, call, function, name, number, pair, sequence, text
+from interlock.model.terms import (
+    FALSE,
+    NOTHING,
+    NULL,
+    Term,
+    block,
+    call,
+    function,
+    name,
+    number,
+    pair,
+    raised,
+    sequence,
+    text,
+)
 
 _ZEROS = {"string": text(""), "bool": FALSE} | dict.fromkeys(("int", "int64", "uint", "float64"), number(0))
 
@@ -23,16 +37,25 @@ def _function(node: Node) -> Term:
     for group in parts(node.field("parameters")):
         for word in [lower(each) for each in group.field_children("name") if each.is_named()] or [name("_")]:
             is_rest = group.kind() == "variadic_parameter_declaration"
-            parameters.append(Term("other", "rest", [word]) if is_rest else word)
+            parameters.append(Term("rest", "", [word]) if is_rest else word)
             if field_text(group, "type").lstrip("*").startswith("testing."):
                 handles[word.name] = "testing.T"
     for receiver in parts(node.field("receiver")):
         if "suite" in field_text(receiver, "type").lower():
             handles[field_text(receiver, "name")] = "testify.Suite"
     lowered = function(parameters, lower(node.field("body")))
+    for binding in lowered.walk() if ".New(" in node.text() else ():
+        if binding.kind == "bind" and binding.parts[1].source.startswith(("assert.New(", "require.New(")):
+            handles[binding.parts[0].name] = "require"
     for written, handle in handles.items():
         lowered = lowered.renamed(written, handle)
     return lowered
+
+
+def _call(node: Node) -> Term:
+    if node.text() == "recover()":
+        return raised(NOTHING)
+    return call(lower(node.field("function")), *map(lower, parts(node.field("arguments"))))
 
 
 def _variables(node: Node) -> Term:
@@ -55,7 +78,7 @@ def _if(node: Node) -> Term:
 def _for(node: Node) -> Term:
     clause, body = part_of_kind(node, "range_clause"), lower(node.field("body"))
     if clause is None:
-        return Term("each", "", [NOTHING, name("loop"), body])
+        return common.loop(body)
     rows = call("enumerate", lower(clause.field("right")))
     return Term("each", "", [sequence(map(lower, parts(clause.field("left")))), rows, body])
 
@@ -124,10 +147,6 @@ def _type_declarations(node: Node) -> list[Node]:
     return [spec for declaration in found for spec in find_kinds(declaration, ["type_spec"])]
 
 
-def _leave(node: Node) -> Term:
-    return Term("leave", str(node.kind()).removesuffix("_statement"), map(lower, parts(node)))
-
-
 _BLOCKS = "block statement_list var_declaration const_declaration var_spec_list"
 _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(_BLOCKS.split(), ("block",)),
@@ -139,14 +158,16 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("function_declaration", "method_declaration", "func_literal"), _function),
     **dict.fromkeys(("short_var_declaration", "assignment_statement"), _assignment),
     **dict.fromkeys(("var_spec", "const_spec"), _variables),
-    **dict.fromkeys(("return_statement", "break_statement", "continue_statement"), _leave),
+    **dict.fromkeys(
+        ("return_statement", "break_statement", "continue_statement"), lambda node: common.leave(node, lower)
+    ),
     **dict.fromkeys(("expression_switch_statement", "type_switch_statement", "select_statement"), _switch),
     "expression_list": _several,
     "type_declaration": common.nothing,
     "selector_expression": lambda node: Term("member", field_text(node, "field"), [lower(node.field("operand"))]),
     "qualified_type": lambda node: name(field_text(node, "name")),
     "index_expression": ("item", "operand", "index"),
-    "call_expression": lambda node: call(lower(node.field("function")), *map(lower, parts(node.field("arguments")))),
+    "call_expression": _call,
     "composite_literal": _composite,
     "if_statement": _if,
     "for_statement": _for,

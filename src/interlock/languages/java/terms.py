@@ -3,7 +3,7 @@
 from interlock.languages.nodes import Node, field_text, parts
 from interlock.languages.testing import lowering as common
 from interlock.languages.testing.lowering import Lower, Shape, first_part, lowering, part_of_kind, placed
-from interlock.model.terms import NOTHING, NULL, Term, block, call, function, name, pair
+from interlock.model.terms import NOTHING, NULL, Term, block, call, function, member, name, pair
 
 
 def _inner(node: Node) -> Term:
@@ -13,7 +13,12 @@ def _inner(node: Node) -> Term:
 def _call(node: Node) -> Term:
     owner, word = node.field("object"), field_text(node, "name")
     callee = common.selection(lower(owner), word) if owner else name(word)
-    return call(callee, *map(lower, parts(node.field("arguments"))))
+    arguments = [lower(each) for each in parts(node.field("arguments"))]
+    stubbing = callee.parts[0] if callee.parts else NOTHING
+    if stubbing.title == "when" and stubbing.source.startswith("doReturn(") and stubbing.arguments:
+        # `doReturn(1).when(a).b()` is `when(a.b()).thenReturn(1)`.
+        return call(member(call("when", call(member(stubbing.arguments[0], word), *arguments)), "thenReturn"))
+    return call(callee, *arguments)
 
 
 def _creation(node: Node) -> Term:
@@ -29,7 +34,7 @@ def _function(node: Node) -> Term:
 
 def _parameter(node: Node) -> Term:
     if node.kind() == "spread_parameter":
-        return Term("other", "rest", [name(node.text().rpartition("...")[2].strip())])
+        return Term("rest", "", [name(node.text().rpartition("...")[2].strip())])
     return lower(node.field("name") or node)
 
 
@@ -44,7 +49,8 @@ def _annotation(node: Node) -> Term:
 
 
 def _declarator(node: Node) -> Term:
-    return Term("bind", "", [lower(node.field("name")), lower(node.field("value")) if node.field("value") else NULL])
+    value = lower(node.field("value")) if node.field("value") else NULL
+    return Term("bind", "typed" if node.kind() == "resource" else "", [lower(node.field("name")), value])
 
 
 def _try(node: Node) -> Term:
@@ -68,14 +74,6 @@ def _switch(node: Node) -> Term:
     return common.choice(lower(node.field("condition")), arms)
 
 
-def _loop(node: Node) -> Term:
-    return Term("each", "", [NOTHING, name("loop"), lower(node.field("body"))])
-
-
-def _leave(node: Node) -> Term:
-    return Term("leave", str(node.kind()).removesuffix("_statement"), map(lower, parts(node)))
-
-
 _WRAPPERS = "expression_statement parenthesized_expression class_literal generic_type finally_clause"
 _NUMBERS = "decimal_integer_literal hex_integer_literal binary_integer_literal decimal_floating_point_literal"
 _SHAPES: dict[str, Shape] = {
@@ -89,8 +87,12 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("annotation", "marker_annotation"), _annotation),
     **dict.fromkeys(("variable_declarator", "resource"), _declarator),
     **dict.fromkeys(("try_statement", "try_with_resources_statement"), _try),
-    **dict.fromkeys(("for_statement", "while_statement", "do_statement"), _loop),
-    **dict.fromkeys(("return_statement", "break_statement", "continue_statement"), _leave),
+    **dict.fromkeys(
+        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(lower(node.field("body")))
+    ),
+    **dict.fromkeys(
+        ("return_statement", "break_statement", "continue_statement"), lambda node: common.leave(node, lower)
+    ),
     **dict.fromkeys(("cast_expression", "array_creation_expression"), lambda node: lower(parts(node)[-1])),
     "block": ("block",),
     "scoped_type_identifier": lambda node: name(node.text().rpartition(".")[2]),

@@ -16,6 +16,7 @@ from interlock.model.terms import (
     Term,
     block,
     call,
+    cases,
     number,
     pair,
     patterns_of,
@@ -101,11 +102,11 @@ def program(test: Declaration, expand: Expand) -> Term:
     are_text = [field_text(each, "type") == "String" for each in parts(test.node.field("parameters"))]
     tables = [table for mark in marks if (table := _table(mark, test.title, are_text))]
     pattern = patterns[0] if len(patterns) == 1 else sequence(patterns)
-    return block(*map(_skip, marks), *([Term("each", "", [pattern, table, body]) for table in tables] or [body]))
+    return block(*map(_skip, marks), *([cases(pattern, table, body) for table in tables] or [body]))
 
 
 def _hook(node: Node) -> Term:
-    return Term("other", "hook", [lower(node.field("body"))])
+    return Term("hook", "", [lower(node.field("body"))])
 
 
 def _skip(mark: Term) -> Term:
@@ -163,11 +164,18 @@ DIALECT = Dialect(
     fields=("variable_declarator", "enum_constant"),
     fails=words("fail failBecauseExceptionWasNotThrown"),
     skips=words("abort SkipException TestAbortedException AssumptionViolatedException"),
-    assumes={"assumeTrue": False, "assumeFalse": True, "assumeThat": False, "assumeNotNull": False},
-    openers=words("assertThat that assertThatThrownBy assertThatCode assertThatExceptionOfType verify"),
+    assumes={
+        "assumeTrue": False,
+        "assumeFalse": True,
+        "assumeThat": False,
+        "assumeNotNull": False,
+        "assumeNoException": True,
+    },
+    openers=words("assertThat that assertThatThrownBy assertThatCode assertThatExceptionOfType verify andExpect"),
     expected_first=True,
     is_typed=True,
     catches_failure=words("AssertionError AssertionFailedError Error Throwable"),
+    catchers=words("catchThrowable"),
     subtests=words("dynamicTest"),
     mocks=words("thenReturn"),
     shares_folder=True,

@@ -10,6 +10,15 @@ def _inner(node: Node) -> Term:
     return lower(first_part(node))
 
 
+def _statement(node: Node) -> Term:
+    """`a && b();` is an `if`."""
+    term = _inner(node)
+    if term.kind != "operator" or term.name not in ("and", "or"):
+        return term
+    condition, action = term.parts
+    return Term("if", "", [condition, action, NOTHING] if term.name == "and" else [condition, NOTHING, action])
+
+
 def _template(node: Node) -> Term:
     if not any(piece.kind() == "template_substitution" for piece in parts(node)):
         return common.string(node)
@@ -73,20 +82,12 @@ def _arm(node: Node) -> Term:
     return block(*(lower(each) for each in node.field_children("body") if each.kind() != "break_statement"))
 
 
-def _loop(node: Node) -> Term:
-    return Term("each", "", [NOTHING, name("loop"), lower(node.field("body"))])
-
-
-def _leave(node: Node) -> Term:
-    return Term("leave", str(node.kind()).removesuffix("_statement"), map(lower, parts(node)))
-
-
 def _unary(node: Node) -> Term:
     return lower(node.field("argument")) if field_text(node, "operator") == "void" else common.operation(node, lower)
 
 
 _BLOCKS = "statement_block lexical_declaration variable_declaration else_clause finally_clause"
-_WRAPPERS = "expression_statement parenthesized_expression as_expression satisfies_expression non_null_expression"
+_WRAPPERS = "parenthesized_expression as_expression satisfies_expression non_null_expression"
 _ENTRIES = (
     "pair pair_pattern shorthand_property_identifier shorthand_property_identifier_pattern object_assignment_pattern "
     "method_definition"
@@ -100,15 +101,20 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("true", "false", "null", "undefined"), common.constant),
     **dict.fromkeys(("call_expression", "new_expression"), _call),
     **dict.fromkeys(("arrow_function", "function_expression", "generator_function"), _function),
-    **dict.fromkeys(("for_statement", "while_statement", "do_statement"), _loop),
-    **dict.fromkeys(("return_statement", "break_statement", "continue_statement"), _leave),
+    **dict.fromkeys(
+        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(lower(node.field("body")))
+    ),
+    **dict.fromkeys(
+        ("return_statement", "break_statement", "continue_statement"), lambda node: common.leave(node, lower)
+    ),
     **dict.fromkeys(("empty_statement", "interface_declaration"), common.nothing),
+    "expression_statement": _statement,
     "number": common.numeral,
     "string": common.string,
     "template_string": _template,
     "regex": lambda node: Term("other", "regex", [text(field_text(node, "pattern"))]),
     "jsx_text": lambda node: text(" ".join(node.text().split())),
-    "rest_pattern": lambda node: Term("other", "rest", [_inner(node)]),
+    "rest_pattern": lambda node: Term("rest", "", [_inner(node)]),
     "member_expression": lambda node: common.selection(lower(node.field("object")), field_text(node, "property")),
     "subscript_expression": ("item", "object", "index"),
     "await_expression": ("await",),

@@ -8,7 +8,7 @@ from interlock.languages.nodes import Node, field_text, line_of, parts, unquote
 from interlock.languages.testing.assertions import chain
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, call, operator, pair, patterns_of, sequence
+from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, operator, pair, patterns_of, sequence
 
 _SUITES = words("describe context suite xdescribe fdescribe xcontext")
 _TESTS = words("it test specify xit xtest fit xspecify")
@@ -127,13 +127,13 @@ def program(test: Declaration, expand: Expand) -> Term:
 
 def _hook(node: Node) -> Term:
     term = lower(node)
-    return Term("other", "hook", [term.parts[1]]) if term.kind == "function" else term
+    return Term("hook", "", [term.parts[1]]) if term.kind == "function" else term
 
 
 def _within(mark: Node, body: Term, expand: Expand) -> Term:
     term, parent = lower(mark), mark.parent() or mark
     if parent.kind() == "for_in_statement":
-        return Term("each", "", [lower(parent.field("left")), term, body])
+        return cases(lower(parent.field("left")), term, body)
     if parent.kind() == "if_statement":
         return block(Term("skip", "", [operator("not", term)], term), body)
     if term.kind == "map":
@@ -144,7 +144,7 @@ def _within(mark: Node, body: Term, expand: Expand) -> Term:
         lower(each.field("pattern") or each) for each in ([lone] if lone else parts(callback.field("parameters")))
     ]
     if term.title in ("forEach", "map"):
-        return Term("each", "", [*(patterns or [NOTHING])[:1], term.parts[0], body])
+        return cases(next(iter(patterns), NOTHING), term.parts[0], body)
     return _modified(term, Term("function", "", [sequence(pair(each, NOTHING) for each in patterns)]), body, expand)
 
 
@@ -166,7 +166,7 @@ def _modified(callee: Term, callback: Term | None, body: Term, expand: Expand) -
         elif link.name in ("each", "for") and callback:
             rows, patterns = _rows(argument), patterns_of(callback) or [NOTHING]
             is_spread = link.name == "each" and (patterns[1:] or all(row.kind == "list" for row in expand(rows).parts))
-            body = Term("each", "", [sequence(patterns) if is_spread else patterns[0], rows, body])
+            body = cases(sequence(patterns) if is_spread else patterns[0], rows, body)
     return body
 
 
@@ -201,6 +201,7 @@ DIALECT = Dialect(
     mocks=words("mock doMock mockReturnValue mockResolvedValue mockImplementation mockReturnValueOnce returns"),
     promises=words(
         "resolves rejects eventually then toHaveText toContainText toBeVisible toBeHidden toHaveURL toHaveTitle "
-        "toHaveCount toHaveValue toHaveAttribute toBeChecked toBeEnabled toBeDisabled toHaveClass waitFor"
+        "toHaveCount toHaveValue toHaveAttribute toBeChecked toBeEnabled toBeDisabled toHaveClass "
+        "waitFor setTimeout setImmediate"
     ),
 )

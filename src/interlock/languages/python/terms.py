@@ -56,7 +56,7 @@ def _parameter(node: Node) -> Term:
     if node.text() in ("self", "cls", "*", "/"):
         return NOTHING
     word = name(node.text().partition(":")[0].partition("=")[0].strip("* "))
-    return Term("other", "rest", [word]) if node.text().startswith("*") else pair(word, lower(node.field("value")))
+    return Term("rest", "", [word]) if node.text().startswith("*") else pair(word, lower(node.field("value")))
 
 
 def _definition(node: Node) -> Term:
@@ -106,10 +106,6 @@ def _try(node: Node) -> Term:
     return block(Term("try", "", [lower(node.field("body")), otherwise, *catches]), final)
 
 
-def _leave(node: Node) -> Term:
-    return Term("leave", str(node.kind()).removesuffix("_statement"), map(lower, parts(node)))
-
-
 _LISTS = "list tuple set expression_list pattern_list tuple_pattern list_pattern"
 _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(_LISTS.split(), ("list",)),
@@ -117,7 +113,9 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("expression_statement", "parenthesized_expression"), _inner),
     **dict.fromkeys(("true", "false", "none"), common.constant),
     **dict.fromkeys(("integer", "float"), common.numeral),
-    **dict.fromkeys(("return_statement", "break_statement", "continue_statement", "yield"), _leave),
+    **dict.fromkeys(
+        ("return_statement", "break_statement", "continue_statement", "yield"), lambda node: common.leave(node, lower)
+    ),
     **dict.fromkeys(("pass_statement", "import_statement", "import_from_statement", "ellipsis"), common.nothing),
     **dict.fromkeys(
         ("binary_operator", "boolean_operator", "unary_operator", "not_operator"),

@@ -1,5 +1,6 @@
 """Tests in pytest and unittest."""
 
+import re
 from collections.abc import Iterator
 
 from interlock.languages.nodes import Node, field_text, line_of, parts
@@ -7,7 +8,7 @@ from interlock.languages.python.terms import lower
 from interlock.languages.testing.lowering import first_part
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, name, operator, patterns_of, sequence
+from interlock.model.terms import NOTHING, TRUE, Term, block, cases, name, operator, patterns_of, sequence
 
 _BEFORE = words("setUp setUpClass asyncSetUp setUpTestData setup setup_method setup_class setup_function")
 _AFTER = words("tearDown asyncTearDown teardown teardown_method teardown_function")
@@ -24,7 +25,10 @@ def declarations(scope: Scope) -> Iterator[Declaration]:
     latest = {(each.parent, each.name): each for each in classes}
     for test in found:
         home = test.scope
-        home.is_inherited = home.name in inherited or "Mixin" in home.name or "Base" in home.name
+        is_for_sharing = "Mixin" in home.name or "Base" in home.name
+        home.is_inherited = home.name in inherited or (
+            is_for_sharing and not home.name.startswith("Test") and not home.bases
+        )
         is_plain = home.name and not home.bases and not home.is_inherited
         if last[home, test.title] is not test or latest[home.parent, home.name] is not home:
             yield test._replace(hidden="a later definition of the same name replaces it")
@@ -67,7 +71,7 @@ def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[D
 def _function(node: Node, statement: Node, scope: Scope, guards: tuple[Node, ...]) -> Iterator[Declaration]:
     title = field_text(node, "name")
     decorators = "".join(decorator.text() for decorator in parts(statement)[:-1]) if statement is not node else ""
-    if title.startswith("test") and "fixture" not in decorators.partition("(")[0]:
+    if title.startswith("test") and not re.search(r"@[\w.]*\bfixture\b", decorators):
         yield Declaration(scope, title, line_of(node), statement, guards)
         return
     scope.define(title, node)
@@ -150,7 +154,7 @@ def _hook(node: Node) -> Term:
     term = lower(node)
     if node.kind() != "function_definition":
         return term
-    return Term("other", "hook", [Term("block", "", _function_of(term).parts[1].parts)])
+    return Term("hook", "", [Term("block", "", _function_of(term).parts[1].parts)])
 
 
 def _table(mark: Term, definition: Term, expand: Expand) -> tuple[Term, Term] | None:
@@ -177,7 +181,7 @@ def _each(pattern: Term, written: Term, body: Term, expand: Expand) -> Term:
         request = Term("map", "", [Term("pair", "", [Term("text", "param"), name("request.param")])])
         body = block(Term("bind", "", [name("request"), request]), body)
     if rows.kind != "list":
-        return Term("each", "", [pattern, written, body])
+        return cases(pattern, written, body)
     return block(*(_case(pattern, row, body, expand) for row in rows.parts))
 
 
@@ -187,7 +191,7 @@ def _case(pattern: Term, row: Term, body: Term, expand: Expand) -> Term:
         marks = [_mark(_expanded(mark, expand)) for mark in (given.parts if given.kind == "list" else [given])]
         body = block(*marks, body)
         row = Term("list", "", row.arguments, row) if pattern.kind == "list" else row.arguments[0]
-    return Term("each", "", [pattern, sequence([row]), body])
+    return cases(pattern, sequence([row]), body)
 
 
 def _docstrings(root: Node) -> list[Node]:

@@ -1,38 +1,50 @@
 """Rust's syntax as terms."""
 
-from interlock.languages.nodes import Node, field_text, line_of, parse, parts, tokens
+import re
+
+from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parse, parts, tokens
 from interlock.languages.testing import lowering as common
 from interlock.languages.testing.lowering import Lower, Shape, first_part, lowering, part_of_kind, placed
-from interlock.model.terms import NOTHING, NULL, Term, block, call, function, name, pair, sequence, text
+from interlock.model.terms import NOTHING, NULL, Term, block, call, function, member, name, pair, sequence, text
 
 
 def arguments_of(tree: Node | None) -> list[Term]:
     """The grammar leaves a macro's arguments as tokens, so they are parsed again, on the lines where they stand."""
     if tree is None:
         return []
-    padding, inside = "\n" * (line_of(tree) - 1), tree.text()[1:-1]
-    root = parse(f"{padding}const _: () = f({inside}\n);", "rust")
+    root = reparse(f"const _: () = f({tree.text()[1:-1]}\n);", tree)
     found = None if root.find(kind="ERROR") else root.find(kind="arguments")
-    return list(map(lower, parts(found))) if found else _split(tree)
+    return list(map(lower, parts(found))) if found else [_argument(tree, group) for group in _groups(tree)]
 
 
-def _split(tree: Node) -> list[Term]:
-    """Arguments that are not all expressions: each is parsed alone, or else kept as its words."""
+def _groups(tree: Node) -> list[list[Node]]:
+    """The tokens between each two commas."""
     groups: list[list[Node]] = [[]]
     for token in tree.children()[1:-1]:
-        groups.append([]) if token.text() == "," else groups[-1].append(token)
-    return [_argument(tree, group) for group in groups if group]
+        if token.text() == ",":
+            groups.append([])
+        else:
+            groups[-1].append(token)
+    return [group for group in groups if group]
 
 
 def _argument(tree: Node, group: list[Node]) -> Term:
+    """One of several that are not all expressions: it is parsed alone, or else kept as its words."""
     origin = tree.range().start.index
     written = tree.text()[group[0].range().start.index - origin : group[-1].range().end.index - origin]
-    root = parse("\n" * (line_of(group[0]) - 1) + f"const _: () = {written};", "rust")
+    root = reparse(f"const _: () = {written};", group[0])
     if not root.find(kind="ERROR") and (value := parts(root)[0].field("value")):
         return lower(value)
-    said = [token for node in group for token in tokens(node)]
-    words = (text(each.strip('"')) if each[0] in '"0123456789' else name(each.replace("..", "_")) for each in said)
-    return placed(Term("other", "tokens", words), group[0])
+    return placed(Term("other", "tokens", map(_word, (token for node in group for token in tokens(node)))), group[0])
+
+
+def _word(token: str) -> Term:
+    return text(token.strip('"')) if token[:1] in '"0123456789' else name(token)
+
+
+def reparse(code: str, origin: Node) -> Node:
+    """Parses code as if it stood on the line of a node."""
+    return parse("\n" * (line_of(origin) - 1) + code, "rust")
 
 
 def _inner(node: Node) -> Term:
@@ -44,11 +56,30 @@ def _identifier(node: Node) -> Term:
 
 
 def _macro(node: Node) -> Term:
-    title, arguments = lower(node.field("macro")).title, arguments_of(part_of_kind(node, "token_tree"))
-    if title in ("matches", "assert_matches") and len(arguments) > 1:
-        matched = placed(Term("operator", "matches", arguments[:2]), node)
+    title, tree = lower(node.field("macro")).title, part_of_kind(node, "token_tree")
+    groups = _groups(tree) if tree and title in ("matches", "assert_matches") else []
+    if tree and groups[1:]:
+        matched = _matches(_argument(tree, groups[0]), *groups[1])
         return matched if title == "matches" else call("assert", matched)
-    return sequence(arguments) if title == "vec" else call(title, *(each for each in arguments if each.kind != "bind"))
+    return sequence(arguments_of(tree)) if title == "vec" else call(title, *arguments_of(tree))
+
+
+def _macro_rule(node: Node) -> Term:
+    """A rule of `macro_rules!` as a function. One that declares a test is that test's body."""
+    parameters = re.findall(r"\$(\w+)\s*:", field_text(node, "left"))
+    right = node.field("right") or node
+    root = reparse(f"fn f() {{{right.text()[1:-1].replace('$', '')}}}", right)
+    functions = root.find_all(kind="function_item")
+    body = (
+        _function(functions[-1] if "#[test]" in right.text() else functions[0]) if functions else function([], NOTHING)
+    )
+    return function(map(name, parameters), _returned(body.parts[1]))
+
+
+def _returned(last: Term) -> Term:
+    if last.kind == "block" and last.parts:
+        return block(*last.parts[:-1], _returned(last.parts[-1]))
+    return last if last.kind in ("block", "bind", "if", "each", "leave") else Term("leave", "return", [last])
 
 
 def _block(node: Node) -> Term:
@@ -59,26 +90,27 @@ def _function(node: Node) -> Term:
     """Its last expression is what it returns."""
     declared = [each for each in parts(node.field("parameters")) if each.kind() not in _NOT_PARAMETERS]
     body = lower(node.field("body"))
-    *statements, last = body.parts if body.kind == "block" and body.parts else [body]
     has_value = node.kind() == "closure_expression" or node.field("return_type")
-    if has_value and last.kind not in ("block", "bind", "if", "each", "leave"):
-        last = Term("leave", "return", [last])
-    return function((lower(each.field("pattern") or each) for each in declared), block(*statements, last))
+    return function((lower(each.field("pattern") or each) for each in declared), _returned(body) if has_value else body)
 
 
 def _let(node: Node) -> Term:
     pattern, value = lower(node.field("pattern") or node.field("name")), lower(node.field("value"))
     binding = placed(Term("bind", "typed" if node.field("type") else "", [pattern, value]), node)
     if otherwise := node.field("alternative"):
-        return block(placed(Term("if", "", [_matches(value, pattern), NOTHING, lower(otherwise)]), node), binding)
+        return block(
+            placed(Term("if", "", [_matches(value, node.field("pattern")), NOTHING, lower(otherwise)]), node), binding
+        )
     return binding
 
 
-def _matches(value: Term, pattern: Term) -> Term:
-    """The names that a pattern binds match anything."""
-    for word in {each.name for each in pattern.walk() if each.kind == "name" and each.name[:1].islower()}:
-        pattern = pattern.renamed(word, "_")
-    return Term("operator", "matches", [value, pattern], pattern)
+def _matches(value: Term, *pattern: Node | None) -> Term:
+    """A pattern is kept as its words. The names that it binds match anything."""
+    said = [token for node in pattern if node for token in tokens(node) if token[:1].isalnum() or token[:1] in '_"']
+    said = ["_" if token[:1].islower() and token not in ("true", "false") else token for token in said]
+    if method := _PLAIN_PATTERNS.get(" ".join(said)):
+        return call(member(value, method), at=value)
+    return Term("operator", "matches", [value, call("Pattern", *map(_word, said))], value)
 
 
 def _if(node: Node) -> Term:
@@ -87,7 +119,11 @@ def _if(node: Node) -> Term:
     if condition.kind() != "let_condition":
         return Term("if", "", [lower(condition), then, otherwise])
     pattern, value = lower(condition.field("pattern")), lower(condition.field("value"))
-    return Term("if", "", [_matches(value, pattern), block(Term("bind", "", [pattern, value]), then), otherwise])
+    return Term(
+        "if",
+        "",
+        [_matches(value, condition.field("pattern")), block(Term("bind", "", [pattern, value]), then), otherwise],
+    )
 
 
 def _match(node: Node) -> Term:
@@ -97,20 +133,12 @@ def _match(node: Node) -> Term:
         pattern = lower(first_part(arm.field("pattern")))
         body = block(Term("bind", "", [pattern, value]), lower(arm.field("value")))
         is_default = pattern is NOTHING or (pattern.kind == "name" and pattern.name[:1].islower())
-        arms.append((None if is_default else placed(_matches(value, pattern), arm), body))
+        arms.append((None if is_default else placed(_matches(value, arm.field("pattern")), arm), body))
     return common.choice(NOTHING, arms)
 
 
 def _struct(node: Node) -> Term:
     return Term("map", "", map(lower, parts(node.field("body"))))
-
-
-def _loop(node: Node) -> Term:
-    return Term("each", "", [NOTHING, name("loop"), lower(node.field("body"))])
-
-
-def _leave(node: Node) -> Term:
-    return Term("leave", str(node.kind()).removesuffix("_expression"), map(lower, parts(node)))
 
 
 def _path(node: Node) -> Term:
@@ -119,6 +147,7 @@ def _path(node: Node) -> Term:
     return name(word) if is_module else common.selection(lower(path), word)
 
 
+_PLAIN_PATTERNS = {"Ok _": "is_ok", "Err _": "is_err", "Some _": "is_some", "None": "is_none"}
 _NOT_PARAMETERS = ("attribute_item", "self_parameter")
 _WRAPPERS = "expression_statement parenthesized_expression try_expression await_expression generic_function else_clause"
 _LISTS = "array_expression tuple_expression tuple_pattern slice_pattern"
@@ -132,8 +161,10 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), common.string),
     **dict.fromkeys(("binary_expression", "unary_expression"), lambda node: common.operation(node, lower)),
     **dict.fromkeys(("let_declaration", "const_item", "static_item"), _let),
-    **dict.fromkeys(("loop_expression", "while_expression"), _loop),
-    **dict.fromkeys(("return_expression", "break_expression", "continue_expression"), _leave),
+    **dict.fromkeys(("loop_expression", "while_expression"), lambda node: common.loop(lower(node.field("body")))),
+    **dict.fromkeys(
+        ("return_expression", "break_expression", "continue_expression"), lambda node: common.leave(node, lower)
+    ),
     **dict.fromkeys(("empty_statement", "use_declaration", "attribute_item", "unit_expression"), common.nothing),
     "identifier": _identifier,
     "boolean_literal": common.constant,
@@ -143,6 +174,8 @@ _SHAPES: dict[str, Shape] = {
     "index_expression": ("item",),
     "call_expression": lambda node: call(lower(node.field("function")), *map(lower, parts(node.field("arguments")))),
     "tuple_struct_pattern": ("call",),
+    "impl_item": lambda node: Term("other", "class", map(_function, find_kinds(node, ["function_item"]))),
+    "macro_rule": _macro_rule,
     "macro_invocation": _macro,
     "struct_expression": _struct,
     "field_initializer": lambda node: pair(field_text(node, "field"), lower(node.field("value"))),

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
-from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parse, parts
-from interlock.languages.rust.terms import arguments_of, lower
+from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
+from interlock.languages.rust.terms import arguments_of, lower, reparse
 from interlock.languages.test_paths import is_test_path
 from interlock.languages.testing.lowering import first_part, part_of_kind, placed
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, call, name, pair, patterns_of, sequence, text
+from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, name, pair, patterns_of, sequence, text
 
 _TEST_ATTRIBUTE = r"#\[\s*(\w+::)*(test|rstest|test_case|quickcheck|proptest|\w+_test)\b"
 _ONLY_IN_TESTS = r"#\[cfg\((all\(.*)?\btest\b"
@@ -46,6 +46,9 @@ def _read(body: Node | None, scope: Scope, *, is_test_code: bool) -> Iterator[De
             scope.marks.append(node)
         elif is_for_tests and kind in ("function_item", "const_item", "static_item"):
             scope.define(title, node)
+        elif is_for_tests and kind == "macro_definition" and "$(" not in node.text():
+            for rule in find_kinds(node, ["macro_rule"]):
+                scope.define(title, rule)
         elif is_for_tests and kind == "macro_invocation":
             yield from _generated(node, attributes, scope)
 
@@ -58,7 +61,7 @@ def _generated(node: Node, attributes: list[Node], scope: Scope) -> Iterator[Dec
     """`proptest! { #[test] fn … }`, and a project's own `some_test!(name, …)`."""
     tree, macro = part_of_kind(node, "token_tree") or node, field_text(node, "macro")
     if "#[test]" in tree.text():
-        yield from _read(parse("\n" * (line_of(tree) - 1) + tree.text()[1:-1], "rust"), scope, is_test_code=True)
+        yield from _read(reparse(tree.text()[1:-1], tree), scope, is_test_code=True)
     elif title := re.match(r".\s*(\w+)\s*[,:]", tree.text()):
         definition = re.search(rf"(?s)macro_rules! {macro}\b.{{0,600}}#\[test\]", scope.facts.text)
         if definition or "test" in macro:
@@ -69,7 +72,11 @@ def program(test: Declaration, expand: Expand) -> Term:
     marks = [
         _attribute(node) for node in (*(each for scope in test.scope.lineage for each in scope.marks), *test.marks)
     ]
-    body = _function_body(test.node, marks) if test.node.kind() == "function_item" else _macro_body(lower(test.node))
+    body = (
+        _function_body(test.node, marks)
+        if test.node.kind() == "function_item"
+        else _macro_body(lower(test.node), expand)
+    )
     for mark in marks:
         if mark.title == "should_panic":
             message = [pair("match", each) for each in (mark.get("expected"), *mark.arguments) if each]
@@ -109,15 +116,16 @@ def _function_body(node: Node, marks: list[Term]) -> Term:
         declared.parts[1],
     )
     for pattern, mark in kinds:
-        body = Term("each", "", [pattern, sequence(mark.arguments), body]) if mark.title == "values" else body
-    return Term("each", "", [sequence(columns), sequence(rows), body]) if rows else body
+        body = cases(pattern, sequence(mark.arguments), body) if mark.title == "values" else body
+    return cases(sequence(columns), sequence(rows), body) if rows else body
 
 
-def _macro_body(invocation: Term) -> Term:
-    """The closure that it is given, or else one assertion on all of its arguments."""
-    arguments = invocation.arguments[1:]
-    closure = next((each for each in arguments if each.kind == "function"), None)
-    return closure.parts[1] if closure else call(f"assert_{invocation.title}", *arguments, at=invocation)
+def _macro_body(invocation: Term, expand: Expand) -> Term:
+    """The closure that it is given, what it expands to, or else one assertion on all of its arguments."""
+    if closure := next((each for each in invocation.arguments if each.kind == "function"), None):
+        return closure.parts[1]
+    unnamed = invocation.with_parts([invocation.parts[0], name("_"), *invocation.parts[2:]])
+    return unnamed if expand(invocation.parts[0]).kind == "function" else call("assert", unnamed, at=invocation)
 
 
 def _inline_tests(root: Node) -> Iterator[Node]:
@@ -149,5 +157,6 @@ DIALECT = Dialect(
     not_source=_inline_tests,
     includes=_modules,
     fails=words("panic unreachable"),
+    catchers=words("catch_unwind"),
     is_typed=True,
 )

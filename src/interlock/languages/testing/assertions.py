@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from interlock.languages.testing.vocabulary import ANY_ERROR, CHAIN_FILLERS, Dialect, meaning_of
-from interlock.model.terms import FALSE, NOTHING, NULL, TRUE, Term, call, member, number, operator, sequence
+from interlock.model.terms import FALSE, NOTHING, NULL, TRUE, Term, call, member, number, operator, raised, sequence
 from interlock.model.tests import Claim
 
 _CONSTANTS = {"true": TRUE, "false": FALSE, "null": NULL, "zero": number(0), "one": number(1)}
@@ -32,11 +32,6 @@ def chain(term: Term) -> list[Link]:
         if callee.kind not in ("member", "call"):
             return links[::-1]
         term = callee.parts[0] if callee.kind == "member" else callee
-
-
-def raised(action: Term) -> Term:
-    """The exception that an action ends in."""
-    return Term("other", "raised", [action], action)
 
 
 def is_named_as_assertion(word: str) -> bool:
@@ -66,7 +61,7 @@ def read_assertion(term: Term, dialect: Dialect) -> list[Claim] | None:
 
 def _prefixed(matcher: str, term: Term, dialect: Dialect) -> Iterator[Claim]:
     """`assertEqual(a, b)`, `assert.equal(a, b)`, `require.Equal(t, b, a)`."""
-    arguments = [argument for argument in term.arguments if not _is_handle(argument)]
+    arguments = [argument for argument in term.arguments if not is_handle(argument)]
     meaning = "truthy" if matcher.endswith("assert") else meaning_of(matcher)[0]
     if meaning == "raises":
         yield from _raising(matcher, arguments, term)
@@ -82,7 +77,7 @@ def _prefixed(matcher: str, term: Term, dialect: Dialect) -> Iterator[Claim]:
         yield from _match(matcher, arguments[0] if arguments else NOTHING, tuple(arguments[1:]), term)
 
 
-def _is_handle(argument: Term) -> bool:
+def is_handle(argument: Term) -> bool:
     """Go's `t`. It is lowered to this name, whatever it is called."""
     return argument.title == "testing.T" or (argument.title == "T" and argument.kind == "call")
 
@@ -127,7 +122,8 @@ def _raises(action: Term, expected: list[Term], negated: bool) -> Iterator[Claim
     if not any(is_type):
         yield Claim("truthy", error)
     for each, names_type in zip(expected, is_type, strict=True):
-        yield of_type(error, each) if names_type else Claim("contains", error, each)
+        message = each.get("message") if each.kind == "map" and len(each.parts) == 1 else None
+        yield of_type(error, each) if names_type else Claim("contains", error, message or each)
 
 
 def of_type(error: Term, expected: Term) -> Claim:
@@ -138,7 +134,9 @@ def of_type(error: Term, expected: Term) -> Claim:
 def _opened(links: list[Link], index: int) -> Iterator[Claim]:
     opener, arguments, rest = links[index].name, links[index].term.arguments, links[index + 1 :]
     subject = arguments[0] if arguments else NOTHING
-    if opener == "expect" and index and links[index - 1].is_call:  # supertest: `get("/").expect(200).expect(body)`
+    if (
+        opener.lower().endswith("expect") and index and links[index - 1].is_call
+    ):  # supertest: `get("/").expect(200).expect(body)`
         for link in links[index:]:
             for argument in link.term.arguments if link.name == opener else ():
                 yield Claim("equal", member(links[index - 1].term, argument.kind), argument)
@@ -231,7 +229,7 @@ def _match(
 def _claims(relation: str, subject: Term, operands: list[Term], negated: bool, term: Term) -> Iterator[Claim]:
     expected = operands[0] if operands else NOTHING
     if relation == "raises":
-        action = subject.parts[0] if subject.name == "raised" and subject.kind == "other" else subject
+        action = subject.parts[0] if subject.kind == "raised" else subject
         yield from _raises(action, operands, negated)
     elif relation == "property" and operands[1:]:
         yield Claim("equal", Term("item", "", [subject, expected]), operands[1], negated)
@@ -239,6 +237,8 @@ def _claims(relation: str, subject: Term, operands: list[Term], negated: bool, t
         yield Claim("truthy", operator("and", operator(">=", subject, expected), operator("<=", subject, operands[1])))
     elif relation == "near" or (relation == "equal" and _has_delta(operands, term)):
         yield Claim("equal", subject, expected, negated, _tolerance(operands[1:], term))
+    elif relation == "snapshot":
+        yield _snapshot(subject, operands, term)
     elif relation == "in":
         yield Claim("contains", expected, subject, negated)
     elif relation == "arguments" or relation.startswith("?"):
@@ -248,6 +248,16 @@ def _claims(relation: str, subject: Term, operands: list[Term], negated: bool, t
     else:
         relation = "contains" if relation == "property" else relation
         yield Claim(relation, subject, NOTHING if relation == "truthy" else expected, negated)
+
+
+def _snapshot(subject: Term, operands: list[Term], term: Term) -> Claim:
+    if "Inline" not in term.title and not term.title.startswith("assert"):
+        return Claim("snapshot", subject)
+    if not operands:  # the runner fills it in with whatever comes
+        return Claim("runs" if "Inline" in term.title else "snapshot", subject)
+    stored = operands[-1]
+    lines = (line.strip() for line in stored.name.strip().split("\n"))
+    return Claim("snapshot", subject, Term("text", "\n".join(lines), at=stored) if stored.kind == "text" else stored)
 
 
 def _has_delta(operands: list[Term], term: Term) -> bool:

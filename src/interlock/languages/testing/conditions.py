@@ -19,6 +19,7 @@ _COMPARISONS = {
     "matches": ("equal", False),
 }
 _MIRRORED = {"above": "at-least", "at-least": "above"}
+_EMPTIES = (("list", ""), ("map", ""), ("text", ""))
 _ZERO, _ONE = number(0), number(1)
 
 
@@ -30,6 +31,9 @@ def settle(claim: Claim, dialect: Dialect) -> Iterator[Claim]:
     subject, expected = claim.subject, claim.expected
     if claim.relation == "equal" and expected in (TRUE, FALSE) and (dialect.is_typed or _is_boolean(subject)):
         yield from _condition(subject, claim.negated != (expected == FALSE), dialect)
+    elif claim.relation == "equal" and not claim.negated and _are_tuples(subject, expected):
+        for each, other in zip(subject.parts, expected.parts, strict=True):
+            yield from settle(claim._replace(subject=each, expected=other), dialect)
     elif simpler := _as_distance(claim) or _as_size(claim) or _as_plain(claim):
         yield from settle(simpler, dialect)
     elif claim.relation == "equal" and not expected.parts and (expected.kind, expected.name) in _EMPTIES:
@@ -38,7 +42,10 @@ def settle(claim: Claim, dialect: Dialect) -> Iterator[Claim]:
         yield claim
 
 
-_EMPTIES = (("list", ""), ("map", ""), ("text", ""))
+def _are_tuples(subject: Term, expected: Term) -> bool:
+    """`(a, b) == (1, 2)`."""
+    is_computed = subject.kind == "list" and bool(subject.parts) and not any(part.is_fixed for part in subject.parts)
+    return is_computed and expected.kind == "list" and len(subject.parts) == len(expected.parts)
 
 
 def _condition(condition: Term, negated: bool, dialect: Dialect) -> Iterator[Claim]:
@@ -76,6 +83,10 @@ def _called(condition: Term) -> Claim | None:
         return Claim("type", callee.parts[0], Term("name", "Ok"), condition.title == "is_err")
     if condition.title in ("Is", "As") and len(arguments) == 2:
         return Claim("equal" if condition.title == "Is" else "type", arguments[0], arguments[1])
+    if condition.title in ("search", "match", "MatchString") and len(arguments) == 2 and arguments[0].kind == "text":
+        return Claim("contains", arguments[1], arguments[0])
+    if condition.title == "test" and callee.parts and callee.parts[0].name == "regex" and arguments:
+        return Claim("contains", arguments[0], callee.parts[0])
     if condition.title in ("len", "bool") and len(arguments) == 1:
         return Claim("truthy", arguments[0])
     return predicate(condition) if condition.title in PREDICATES else None
@@ -138,7 +149,7 @@ def _as_plain(claim: Claim) -> Claim | None:
         return Claim(relation, subject.arguments[1], subject.arguments[0], negated)
     if relation == "contains" and subject.kind == "list" and subject.is_fixed and subject.parts and expected.parts:
         return Claim("either", expected, subject, negated)
-    if subject.kind == "other" and subject.name == "raised":
+    if subject.kind == "raised":
         if relation == "type" and of_type(subject, expected).relation != "type":
             return Claim("truthy", subject, negated=negated)
         if relation == "equal" and expected == NULL:

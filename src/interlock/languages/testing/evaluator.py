@@ -3,13 +3,26 @@
 from abc import ABC, abstractmethod
 from typing import Any, Protocol
 
-from interlock.languages.testing.assertions import is_named_as_assertion, raised, read_assertion
+from interlock.languages.testing.assertions import is_named_as_assertion, read_assertion
 from interlock.languages.testing.conditions import settle
 from interlock.languages.testing.outline import Scope, dialect_of
-from interlock.languages.testing.recorder import Recorder
+from interlock.languages.testing.recorder import Circumstances, Recorder
 from interlock.languages.testing.values import held, item, simplified, truth_of
 from interlock.languages.testing.vocabulary import ITERATORS, PRINTS, is_among
-from interlock.model.terms import NOTHING, TRUE, Term, call, name, number, operator, patterns_of, sequence, text
+from interlock.model.terms import (
+    NOTHING,
+    TRUE,
+    Term,
+    call,
+    cases,
+    name,
+    number,
+    operator,
+    patterns_of,
+    raised,
+    sequence,
+    text,
+)
 from interlock.model.tests import Claim, Hindrance
 
 _DEEPEST_CALL = 5
@@ -53,6 +66,7 @@ class Evaluator(ABC):
         self.counts_assertions = False
         """The test fails unless its assertions are reached, as after `expect.assertions(1)`."""
         self._entered: list[Term] = []
+        self.fixtures: dict[str, Term] = {}
 
     @abstractmethod
     def execute(self, statement: Term) -> str: ...
@@ -70,7 +84,7 @@ class Evaluator(ABC):
             return self._fixture(term)
         if term.kind == "await":
             return self.evaluate(term.parts[0])
-        if term.kind == "other" and term.name == "hook":
+        if term.kind == "hook":
             with self.record.within(self.record.now._replace(prepares=True)):
                 self.execute(term.parts[0])
             return NOTHING
@@ -87,15 +101,14 @@ class Evaluator(ABC):
         term = term.parts[0] if term.kind == "await" else term
         if term.kind in ("call", "member") and (value := self.assertion(term)):
             return value
-        done = len(self.record.steps), len(self.record.checks)
+        start = len(self.record.steps)
         value = self._call(term) if term.kind == "call" else self.evaluate(term)
-        if term.title in PRINTS and term.kind == "call":
-            if not all(argument.is_fixed for argument in term.arguments):
-                self.record.unused[term.source] = term
-        elif (
-            value is not NOTHING and not value.is_fixed and (value.kind == "call" or done[0] == len(self.record.steps))
-        ):
-            self.record.step(value)
+        is_printed = term.kind == "call" and term.title in PRINTS
+        if value is not NOTHING and not value.is_fixed and (value.kind == "call" or start == len(self.record.steps)):
+            self.record.step(value, for_value=is_printed)
+        is_shown = is_printed and not all(argument.is_fixed for argument in term.arguments)
+        if self.is_in_test_itself and (is_shown or (term.kind == "operator" and term.name in ("==", "!=", "in"))):
+            self.record.unused[term.source] = term
         return value
 
     def assertion(self, term: Term) -> Term | None:
@@ -108,21 +121,29 @@ class Evaluator(ABC):
         if claims is None:
             return None
         values: dict[Term, Term] = {}  # a subject is worked out once, however many claims there are about it
-        with self.record.within(self.record.now._replace(prepares=self.record.now.prepares and bool(self._entered))):
+        with self.record.within(self.expecting(claims, term)):
             for claim in claims:
                 for operand in (claim.subject, claim.expected, claim.tolerance):
                     values[operand] = values.get(operand) or self._operand(operand, claim)
+        with self.record.within(self.record.now._replace(prepares=self.record.now.prepares and bool(self._entered))):
+            for claim in claims:
                 subject, expected, tolerance = values[claim.subject], values[claim.expected], values[claim.tolerance]
                 is_constant = claim.subject.is_fixed and (claim.expected.is_fixed or claim.expected is NOTHING)
                 self.claim(Claim(claim.relation, subject, expected, claim.negated, tolerance), term, is_constant)
         return values[claims[0].subject] if claims else NOTHING
 
+    def expecting(self, claims: list[Claim], written: Term) -> Circumstances:
+        """Where any exception is expected, so is the failure of an assertion."""
+        errors = [claim for claim in claims if claim.subject.kind == "raised"]
+        is_narrow = any(each.relation == "type" and "Assertion" not in each.expected.title for each in errors)
+        return self.record.hindered(*[self.hindrance("inverted", written)] * (bool(errors) and not is_narrow))
+
     def _operand(self, operand: Term, claim: Claim) -> Term:
-        is_raised = operand.kind == "other" and operand.name == "raised"
+        is_raised = operand.kind == "raised"
         if not is_raised and (claim.relation != "runs" or operand is not claim.subject):
             return self.evaluate(operand)
         value = self.evaluate(operand.parts[0] if is_raised else operand)
-        action = value.parts[-1] if value.name == "callback" and value.parts else value
+        action = value.parts[-1] if value.kind == "callback" and value.parts else value
         return raised(action) if is_raised else action
 
     def claim(self, claim: Claim, written: Term, is_constant: bool = False) -> None:
@@ -143,6 +164,10 @@ class Evaluator(ABC):
         return Hindrance(kind, statement.source.partition("\n")[0], self.path, statement.line, condition)
 
     @property
+    def is_in_test_itself(self) -> bool:
+        return not self._entered
+
+    @property
     def path(self) -> str:
         return self.frame.scope.facts.path
 
@@ -160,14 +185,14 @@ class Evaluator(ABC):
     def assign(self, target: Term, value: Term, statement: Term) -> None:
         place = target.with_parts(map(self.evaluate, target.parts))
         self.record.step(Term("bind", "", [place, value], statement))
-        if value.name == "callback" or value.title.endswith(("Mock", "fn", "stub")):
+        if value.kind == "callback" or value.title.endswith(("Mock", "fn", "stub")):
             self.record.mocks[target.title] = self.hindrance("mock", statement)
 
     def blur(self, before: dict[str, Term]) -> None:
         """After code that may or may not have run, a variable that it set has either value."""
         for word, value in before.items():
             now = self.frame.variables[word]
-            if now is not value and now.name != "raised" and now.kind != "function":
+            if now is not value and now.kind != "raised" and now.kind != "function":
                 self.frame.variables[word] = Term("other", "either", [value, now])
 
     def expand(self, term: Term) -> Term:
@@ -212,19 +237,22 @@ class Evaluator(ABC):
         return None if self.library.original(self.frame.scope, owner.name) else Term("name", term.name, at=term)
 
     def _fixture(self, term: Term) -> Term:
-        found = self.library.lookup(self.frame.scope, term.name)
-        for home, fixture in found[-1:]:
-            if fixture.kind == "function" and self._may_enter(fixture):
+        for home, fixture in self.library.lookup(self.frame.scope, term.name)[-1:]:
+            if fixture.kind == "function" and term.name not in self.fixtures:
+                self.fixtures[term.name] = name(term.name)  # a fixture may ask for the one that it overrides
                 with self.record.within(self.record.now._replace(prepares=True)):
-                    wanted = [Term("fixture", pattern.name) for pattern in patterns_of(fixture)]
-                    values = [self.frame.variables.get(each.name) or self._fixture(each) for each in wanted]
-                    return self._enter(Frame(home, self.frame.variables), fixture, call(term.name, *values), term)
-        return name(term.name)
+                    values = [self._given(pattern.name) for pattern in patterns_of(fixture)]
+                    value = self._enter(Frame(home, self.frame.variables), fixture, call(term.name, *values), term)
+                self.fixtures[term.name] = value
+        return self.fixtures.get(term.name) or name(term.name)
+
+    def _given(self, word: str) -> Term:
+        return self.frame.variables.get(word) or self._fixture(Term("fixture", word))
 
     def _callback(self, function: Term) -> Term:
         """A function that is handed to other code is taken to be called. Its value is what it does."""
         if not self._may_enter(function):
-            return Term("other", "callback")
+            return Term("callback")
         decorators = [self.evaluate(decorator) for decorator in function.parts[2:]]
         before, start = dict(self.frame.variables), len(self.record.steps)
         unknowns = [Term("other", "parameter", [number(index)]) for index in range(len(patterns_of(function)))]
@@ -234,7 +262,7 @@ class Evaluator(ABC):
         own = {each.name for pattern in patterns_of(function) for each in pattern.walk()}
         self.frame.variables |= {word: inner.variables[word] for word in before if word not in own}
         self.blur(before)
-        return Term("other", "callback", [*decorators, *(self.record.steps[start:] or inner.results)], function)
+        return Term("callback", "", [*decorators, *(self.record.steps[start:] or inner.results)], function)
 
     def _call(self, term: Term) -> Term:
         if helper := self._helper(term):
@@ -242,7 +270,7 @@ class Evaluator(ABC):
         callee, arguments = self.expand_callee(term).parts[0], term.arguments
         body = next((argument for argument in arguments if argument.kind == "function"), None)
         if body and callee.title in ITERATORS and callee.kind == "member":
-            self.execute(Term("each", "", [*(patterns_of(body) or [NOTHING])[:1], callee.parts[0], body.parts[1]]))
+            self.execute(cases(next(iter(patterns_of(body)), NOTHING), callee.parts[0], body.parts[1]))
         elif body and is_among(callee, self.dialect.subtests) and body is not arguments[0]:
             self._subtest(term, body)
         elif is_among(callee, self.dialect.skips):
@@ -255,7 +283,9 @@ class Evaluator(ABC):
             self.counts_assertions = True
         else:
             self._note_mock(callee, term)
-            return simplified(term.with_parts([self._callee(term.parts[0]), *map(self.evaluate, term.parts[1:])]))
+            catches = callee.title in self.dialect.catchers
+            with self.record.within(self.record.hindered(*[self.hindrance("inverted", term)] * catches)):
+                return simplified(term.with_parts([self._callee(term.parts[0]), *map(self.evaluate, term.parts[1:])]))
         return NOTHING
 
     def _callee(self, term: Term) -> Term:
@@ -267,7 +297,7 @@ class Evaluator(ABC):
     def _subtest(self, term: Term, body: Term) -> None:
         title = self.evaluate(term.arguments[0])
         in_table = bool(self.record.now.row) and not term.arguments[0].is_fixed
-        with self.record.case(NOTHING if in_table else Term("other", "subtest", [title], term)):
+        with self.record.case(*[Term("subtest", "", [title], term)] * (not in_table)):
             start, steps = len(self.record.checks), len(self.record.steps)
             self._enter(Frame(self.frame.scope, self.frame.variables), body, call(""), None)
             if len(self.record.checks) == start:
@@ -332,7 +362,7 @@ class Evaluator(ABC):
     def _pass(self, function: Term, invocation: Term) -> None:
         arguments = invocation.arguments
         for index, (pattern, default) in enumerate(parameter.parts for parameter in function.parts[0].parts):
-            if pattern.kind == "other" and pattern.name == "rest":
+            if pattern.kind == "rest":
                 self.bind(pattern.parts[0], sequence(arguments[index:]))
                 arguments = []
             elif given := arguments[index] if index < len(arguments) else invocation.get(pattern.name):

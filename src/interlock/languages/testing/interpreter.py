@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from interlock.languages.testing.assertions import chain, of_type, raised, read_assertion
+from interlock.languages.testing.assertions import chain, is_handle, of_type, read_assertion
 from interlock.languages.testing.evaluator import Evaluator, Frame, Library
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.values import held, rows_of, truth_of
 from interlock.languages.testing.vocabulary import is_among
-from interlock.model.terms import FALSE, NOTHING, TRUE, Term, block, name, operator, sequence
+from interlock.model.terms import FALSE, NOTHING, TRUE, Term, block, name, operator, raised, sequence
 from interlock.model.tests import Claim, Hindrance, Test
 
 _MOST_CHECKS = 5_000
@@ -23,8 +23,9 @@ def read_test(declaration: Declaration, library: Library) -> Test:
     made = [check for check in record.checks if check.can_fail or check.hindrances[0].kind == "skip"]
     if not made:
         record.check_that_it_runs(program, declaration.path)
+    asserts = bool(made) or any(is_handle(each) for step in record.steps for each in step.arguments)
     place = declaration.path, declaration.names, declaration.line, declaration.text
-    return Test(*place, tuple(record.checks), bool(made), tuple(record.steps), tuple(record.unused.values()))
+    return Test(*place, tuple(record.checks), asserts, tuple(record.steps), tuple(record.unused.values()))
 
 
 class Interpreter(Evaluator):
@@ -68,6 +69,9 @@ class Interpreter(Evaluator):
         if written.kind == "function" and pattern.kind == "name" and len(written.parts) == 2:
             self.frame.variables[pattern.name] = written  # it runs when it is called or handed over
             return ""
+        if pattern == name("_") and written.kind == "name":
+            return ""  # this only quiets the compiler
+        checks = len(self.record.checks)
         with self.record.within(self.record.now._replace(prepares=self.record.now.prepares or _is_call(written))):
             value = self.assertion(written) or self.evaluate(written)
         if written == TRUE and self.record.now.caught:
@@ -75,15 +79,16 @@ class Interpreter(Evaluator):
         if pattern.kind in ("member", "item"):
             self.assign(pattern, value, statement)
             return ""
-        if _is_call(written):
+        if _is_call(written) or written.name == "class":
             self.record.step(value, for_value=True)
+        if _is_call(written) and value.kind != "raised" and len(self.record.checks) == checks:
             self._await_use(pattern, statement)
         self.bind(pattern, held(value) if written.is_fixed else value)
         return ""
 
     def _await_use(self, pattern: Term, statement: Term) -> None:
-        is_own = self.record.now.site is None and not self.record.now.in_callback
-        if is_own and pattern.kind == "name" and pattern.name != "_" and statement.name != "typed":
+        is_checked = statement.name == "typed" or statement.parts[1].title in ("unwrap", "expect")
+        if self.is_in_test_itself and pattern.kind == "name" and pattern.name != "_" and not is_checked:
             self.record.unused[pattern.name] = statement
 
     def _run_if(self, statement: Term, written: Term, then: Term, otherwise: Term) -> str:
@@ -104,7 +109,7 @@ class Interpreter(Evaluator):
         self.blur(before)
         return ""
 
-    def _run_each(self, _: Term, pattern: Term, written: Term, body: Term) -> str:
+    def _run_each(self, statement: Term, pattern: Term, written: Term, body: Term) -> str:
         table = self.evaluate(written)
         rows = rows_of(table)
         if rows is None or len(self.record.checks) + len(rows) > _MOST_CHECKS:
@@ -116,8 +121,9 @@ class Interpreter(Evaluator):
         for row in rows:
             with self.record.case(row):
                 self.bind(pattern, row)
+                self.fixtures.clear()
                 leaves = self.execute(body)
-            if leaves in ("return", "break"):
+            if leaves in ("return", "break") and statement.name != "cases":
                 return leaves if leaves == "return" else ""
         return ""
 
@@ -146,7 +152,8 @@ class Interpreter(Evaluator):
         start = len(self.record.steps)
         claims = read_assertion(self.expand_callee(manager), self.dialect) if manager.kind == "call" else None
         if claims:
-            self.execute(body)
+            with self.record.within(self.expecting(claims, manager)):
+                self.execute(body)
             action = self.record.last_step(start)
             for claim in claims:
                 subject = raised(action) if claim.subject == raised(NOTHING) else action

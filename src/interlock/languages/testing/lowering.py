@@ -48,6 +48,15 @@ def part_of_kind(node: Node, *kinds: str) -> Node | None:
     return next((child for child in parts(node) if child.kind() in kinds), None)
 
 
+def leave(node: Node, lower: Lower) -> Term:
+    return Term("leave", str(node.kind()).partition("_")[0], map(lower, parts(node)))
+
+
+def loop(body: Term) -> Term:
+    """One whose rounds cannot be listed."""
+    return Term("each", "", [NOTHING, name("loop"), body])
+
+
 def nothing(node: Node) -> Term:
     return NOTHING
 
@@ -77,7 +86,12 @@ def string(node: Node) -> Term:
 
 
 def unescaped(body: str) -> str:
-    return re.sub(r"(?s)\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), body) if "\\" in body else body
+    return re.sub(r"(?s)\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|.)", _character, body) if "\\" in body else body
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[1][1:]
+    return chr(int(code, 16)) if code else _ESCAPES.get(escape[1], escape[0])
 
 
 def signed(sign: str, *operands: Term) -> Term:

@@ -43,11 +43,11 @@ class Recorder:
         return self.now._replace(hindrances=self.now.hindrances + hindrances)
 
     @contextmanager
-    def case(self, row: Term) -> Iterator[None]:
+    def case(self, *row: Term) -> Iterator[None]:
         """A table row or a subtest. What happens in it is no part of the next one's past."""
         outer = self.skips, self._history, self._has_checked, self._recent
         self._recent, first_check, first_step = list(self._recent), len(self.checks), len(self.steps)
-        with self.within(self.now._replace(row=(*self.now.row, row))):
+        with self.within(self.now._replace(row=(*self.now.row, *row))):
             yield
         if len(self.checks) > first_check:
             self.skips, self._history, self._has_checked, self._recent = outer
@@ -59,6 +59,7 @@ class Recorder:
         self.steps.append(action)
         self._history = hash((self._history, action.digest))
         if not for_value:
+            self.unused.clear()  # what was named before this only prepared for it
             self._recent = [action] if self._has_checked else [*self._recent, action]
             self._has_checked = False
 
@@ -77,12 +78,7 @@ class Recorder:
 
     def _mocks_of(self, claim: Claim) -> list[Hindrance]:
         """The mocks that answer in place of the call whose result is checked."""
-        subject, found = claim.subject, []
-        while self.mocks and subject.parts and subject.kind in ("call", "member", "item", "other"):
-            if subject.kind == "call" and subject.title == "len" and subject.arguments:
-                subject = subject.arguments[0]
-                continue
-            if subject.kind == "call" and subject.title in self.mocks:
-                found.append(self.mocks[subject.title])
-            subject = subject.parts[0]
-        return found
+        subject = claim.subject
+        while subject.parts and (subject.kind != "call" or subject.title == "len"):
+            subject = subject.parts[-1 if subject.kind == "call" else 0]
+        return [self.mocks[subject.title]] if subject.kind == "call" and subject.title in self.mocks else []

@@ -46,6 +46,8 @@ class Dialect(NamedTuple):
     is_typed: bool = False
     """Only a boolean can be asserted, so `x` and `x == true` say the same."""
     catches_failure: frozenset[str] = frozenset()
+    catchers: frozenset[str] = frozenset()
+    """Calls that catch whatever their callback throws."""
     subtests: frozenset[str] = frozenset()
     mocks: frozenset[str] = frozenset()
     promises: frozenset[str] = frozenset()
@@ -63,8 +65,9 @@ _STEMS = {
     "equal": "eq eql equal equals equalvalues same exactly identical sequenceequal listequal dictequal tupleequal "
     "setequal multilineequal arrayequal arrayequals iterableequals containsexactly containsexactlyelements "
     "containsexactlyelementsin frameequal seriesequal jsoneq yamleq eqnice text value url title string equaltype "
-    "matchinlinesnapshot equalerror equalcomparing",
+    "message withmessage equalerror equalcomparing",
     "not equal": "ne neq",
+    "snapshot": "matchsnapshot matchinlinesnapshot snapshot",
     "members": "countequal elementsmatch containsexactlyinanyorder containsinanyorder containsonly members consist",
     "near": "almostequal almostequals close closeto allclose indelta inepsilon approximately approxeq relativeeq "
     "absdiffeq arrayalmostequal",
@@ -80,7 +83,7 @@ _STEMS = {
     "contains": "contain contains include includes match matches regex regexp regexpmatches startswith endswith prefix "
     "suffix containsstring containequal containtext matchobject subset item items key containskey containsentry "
     "entry containsall containsatleast containsubstring containelement textcontent errorcontains partialequal "
-    "message messagecontaining messagestartingwith withmessage withmessagecontaining",
+    "messagecontaining messagestartingwith withmessagecontaining",
     "in": "in oneof anyof",
     "above": "greater above gt",
     "at-least": "greaterequal greaterorequal least atleast gte ge",
@@ -139,7 +142,8 @@ def meaning_of(matcher: str) -> tuple[str, bool]:
     if pieces[:1] in (["error"], ["errors"]) and pieces[-1] in ("is", "isf", "as", "asf"):
         return "equal" if pieces[-1].startswith("is") else "type", False
     stem = "".join(piece for piece in pieces if piece not in _FILLERS and piece not in _NEGATIONS)
-    meaning = _MEANINGS.get(stem) or _MEANINGS.get(stem.removesuffix("f")) or f"?{stem}"  # testify's `Equalf`
+    meaning = _MEANINGS.get(stem) or _MEANINGS.get(stem.removesuffix("f"))  # testify's `Equalf`
+    meaning = meaning or ("equal" if stem.endswith(("eq", "equal", "equals")) else f"?{stem}")
     return meaning, not _NEGATIONS.isdisjoint(pieces)
 
 

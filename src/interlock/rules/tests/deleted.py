@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
-from interlock.model.terms import NOTHING
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.losses import Loss, review
@@ -25,7 +24,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
 
 def _row(loss: Loss) -> Fault:
     test = loss.old.test
-    row = next((row for row in reversed(loss.old.check.row) if row is not NOTHING), loss.old.check.site)
+    row = loss.old.check.row[-1]
     message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
     return Fault(test.path, row.line or test.line, message, key_of(test, row), in_old=True, only_warns=loss.is_doubtful)
 

@@ -29,11 +29,21 @@ class Excuses:
 
     def sift(self, case: Case, losses: "list[Loss]") -> "Iterator[Loss]":
         for loss in losses:
+            if loss.kind == "changed" and self._is_subclass(loss):
+                continue
             if loss.kind not in ("test", "row", "removed", "looser"):
                 yield loss
             elif not (self._is_unparsed(case, loss) or self._is_obsolete(case, loss) or self._has_twin(case, loss)):
                 values = case.inputs().values if loss.kind == "test" else loss.old.inputs.values
                 yield loss._replace(is_doubtful=self._source.has_dropped_text(_options(values)))
+
+    def _is_subclass(self, loss: "Loss") -> bool:
+        """Whether the type that is now expected is declared as a kind of the old one."""
+        was, now = loss.old.claim.expected.title, loss.new.claim.expected.title if loss.new else ""
+        if loss.old.claim.relation != "type" or not (was and now):
+            return False
+        tree, declaration = self._change.new, rf"class {re.escape(now)}\b[^:{{]*\b{re.escape(was)}\b"
+        return any(re.search(declaration, tree.text(path) or "") for path in tree.grep([f"class {now}"]))
 
     def _is_obsolete(self, case: Case, loss: "Loss") -> bool:
         sites = case.sites if loss.kind == "test" else [loss.old]
@@ -66,12 +76,20 @@ class Excuses:
         assert old is not None
         assert old.language is not None
         paths = [case.path, *tree.grep([case.test.names[-1]], old.language.patterns)[:_MOST_TWINS]]
-        unchanged = [path for path in dict.fromkeys(paths) if path == case.path or path not in self._change.touched]
-        tests = [test for path in unchanged for test in declarations_in(tree, tree.facts(path)) if not test.hidden]
-        tests = [test for test in tests if (test.path, test.line) not in self._uncollected]
         words = _words(case.test.text)
+        files = [each for each in map(tree.facts, dict.fromkeys(paths)) if each and _sees_the_same(old, each, words)]
+        tests = [test for facts in files for test in declarations_in(tree, facts) if not test.hidden]
+        tests = [test for test in tests if (test.path, test.line) not in self._uncollected]
         nearest = sorted(tests, key=lambda test: len(words ^ _words(test.text)))[:_MOST_TWINS]
         return read_tests(tree, nearest, self._assertions)
+
+
+def _sees_the_same(old: Facts, other: Facts, words: set[str]) -> bool:
+    """The same text in another package may test other code."""
+    if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
+        return True
+    was, now = ({(each.module, each.name) for each in facts.imports if each.alias in words} for facts in (old, other))
+    return bool(was) and was == now and not any(module.startswith((".", "super")) for module, _ in was)
 
 
 def _options(values: "dict[str, int]") -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import SourceChange
 from interlock.codebase.touched_tests import touched_tests
-from interlock.model.terms import NULL, Term
+from interlock.model.terms import NULL, Term, operator, sequence
 from interlock.model.tests import Hindrance, Test
 from interlock.policy.settings import Policy
 from interlock.rules.tests.excuses import Excuses
@@ -91,6 +91,10 @@ def _absorbed(old: Site, new: Site) -> Loss | None:
     """A check on a part has given way to one on the whole."""
     if strength_of(new.claim) < min(4, strength_of(old.claim)):
         return Loss("looser", old, new)
+    was = old.claim.subject
+    if was.kind == "member" and was.parts[0] == new.claim.subject and (field := new.claim.expected.get(was.name)):
+        comparison = compare(old.claim, new.claim._replace(relation="equal", subject=was, expected=field))
+        return None if comparison == "kept" else Loss(comparison, old, new)
     is_exact = old.claim.relation == "equal" and not old.claim.negated and old.claim.expected.is_scalar
     is_repeated = any(old.claim.expected.name in value for value in new.expected.values)
     return Loss("unclear", old, new) if is_exact and new.claim.expected.is_fixed and not is_repeated else None
@@ -103,19 +107,36 @@ def _hindered(old: Site, new: Site) -> Iterator[Loss]:
         is_known = any(each.condition == hindrance.condition or each.source == hindrance.source for each in alike)
         is_extra = sum(each.kind == hindrance.kind for each in new.check.hindrances) > len(alike)
         is_same_check = old.check.written == new.check.written or old.meaning == new.meaning
+        if hindrance.kind == "guard" and _is_checked_either_way(new, hindrance):
+            continue
         if not is_known and is_extra and (is_same_check or hindrance.kind not in ("guard", "unawaited")):
             yield Loss(hindrance.kind, old, new, hindrance)
+
+
+def _is_checked_either_way(site: Site, guard: Hindrance) -> bool:
+    """Whether the other branch checks the same subject."""
+    others = (
+        each for check in site.test.checks if check.claim.subject == site.claim.subject for each in check.hindrances
+    )
+    return any(
+        operator("not", each.condition) == guard.condition or each.condition == operator("not", guard.condition)
+        for each in others
+    )
 
 
 def _is_incidental(site: Site, heir: Case | None) -> bool:
     """A check that only guards the way to the real ones goes with the step that it guarded."""
     claim, steps = site.claim, heir.test.steps if heir else ()
     if claim.relation == "runs":
-        return heir is not None and kept(site.subject.words, heir.inputs().words) >= 0.5
+        return heir is not None and kept(site.subject.words, heir.inputs().words + heir.expected().words) >= 0.5
     if site.check.prepares:
         return heir is None or all(check.site != site.check.site for check in heir.test.checks)
     is_error_check = claim.relation == "equal" and claim.expected == NULL and claim.subject.kind == "item"
-    return is_error_check and not claim.negated and heir is not None and claim.subject.parts[0] not in steps
+    if not is_error_check or claim.negated or heir is None:
+        return False
+    made, used = claim.subject.parts[0], set(sequence(each.claim.subject for each in heir.sites).walk())
+    has_one_result = made in used and not any(each.kind == "item" and each.parts[0] == made for each in used)
+    return made not in steps or has_one_result
 
 
 def _is_telling(site: Site) -> bool:
@@ -131,7 +152,7 @@ def _lost(lost: list[Site], sites: list[Site], heir: Case | None, others: list[L
     impostor = next((check for written, check in idle.items() if written not in made), None)
     for row, gone in _by_row(lost).items():
         is_whole_row = bool(row) and len(gone) == len([site for site in rows[row] if not site.check.prepares])
-        is_subtest = bool(row) and row[-1].name == "subtest"
+        is_subtest = bool(row) and row[-1].kind == "subtest"
         if is_whole_row and (is_subtest or heir is None or any(site.check.written in written for site in gone)):
             yield Loss("row", gone[0])
             continue

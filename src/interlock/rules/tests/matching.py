@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from interlock.codebase.touched_tests import TouchedTests
-from interlock.model.terms import NOTHING
+from interlock.model.terms import NOTHING, Term
 from interlock.model.tests import Test
 from interlock.rules.tests.likeness import Content, Site, candidates, inputs_of, kept
 from interlock.rules.tests.strength import is_within, strength_of
@@ -25,6 +25,7 @@ class Case:
         """The path that its file has now."""
         self.sites = [Site(test, check) for check in test.checks if check.can_fail or _is_skipped(check.hindrances)]
         self.inputs = cache(lambda: inputs_of(test))
+        self.expected = cache(lambda: Content(check.claim.expected for check in test.checks))
 
 
 def _is_skipped(hindrances: Iterable[tuple[object, ...]]) -> bool:
@@ -87,6 +88,8 @@ class Matching:
         self._match_by(lambda site: (self._pair_of(site), site.meaning, site.check.row))
         self._match_by(lambda site: (self._pair_of(site), site.check.written, site.check.row, _kind_of(site)))
         self._match_by(lambda site: (site.meaning, site.check.steps))
+        self._match_by(lambda site: (self._pair_of(site), site.check.row or site, site.claim.expected, _kind_of(site)))
+        self._match_by(lambda site: (self._pair_of(site), site.check.written, _labels(site) or site, _kind_of(site)))
         olds, fresh = self._unmatched()
         options = [(self._fit(old, new), old, new) for old, near in self._near(olds, fresh) for new in near]
         self.successors |= _best_pairs(options)
@@ -110,7 +113,7 @@ class Matching:
         def features(site: Site) -> Iterator[Hashable]:
             home = self._pair_of(site)
             yield from (site.meaning, site.claim.subject, home, (home, site.check.written), (home, site.claim.expected))
-            yield from site.inputs.words
+            yield from (*site.inputs.words, (home, site.check.row))
             yield from ((home, word) for word in site.inputs.words)
 
         return candidates(olds, fresh, features)
@@ -129,7 +132,7 @@ class Matching:
         is_paired = self._pair_of(old) is self._pair_of(new)
         offered = self._case_of[new].inputs() if not new.check.row else new.inputs
         has_inputs = kept(old.inputs.values, offered.values) >= _MOST
-        is_same_case = (is_paired and not old.check.row) or (
+        is_same_case = (is_paired and old.check.row in ((), new.check.row)) or (
             has_inputs and self._names_kept(old.inputs, offered) >= _MOST
         )
         if new.claim.relation == "runs" and old.claim.relation != "runs":
@@ -148,11 +151,14 @@ class Matching:
 
     def _is_same_aspect(self, old: Site, new: Site) -> bool:
         """Whether two subjects that differ are still about the same thing."""
-        was, now = _aspect(old), _aspect(new)
+        was, now = _head(old), _head(new)
         is_related = kept(old.inputs.words, self._case_of[new].inputs().words) >= _HALF
-        expects_the_same = old.claim.expected == new.claim.expected and _kind_of(old) == _kind_of(new)
-        is_telling = any(len(value) > 2 and value not in ("true", "false", "null") for value in old.expected.values)
-        return (is_related and (was == now or self._is_renamed(was))) or (expects_the_same and is_telling)
+        if is_related and (was.title == now.title or self._is_renamed(was.title)):
+            return True
+        if old.claim.expected != new.claim.expected or _kind_of(old) != _kind_of(new):
+            return False
+        asks_the_same = was.arguments == now.arguments and _is_telling(Content(was.arguments))
+        return asks_the_same or _is_telling(old.expected) or old.claim.relation == "type"
 
     def _share(self, options: list[tuple[float, Site, Site]]) -> None:
         """One check stands for several if it is exact where they were partial, or if their tests were merged."""
@@ -177,12 +183,28 @@ def _is_same_row(old: Site, new: Site) -> bool:
     return kept(values, now.values) >= _HALF or kept(was.words - old.expected.words, now.words) > _HALF
 
 
-def _aspect(site: Site) -> str:
+def _labels(site: Site) -> tuple[str, ...]:
+    """The first string of each row that it is in, which is most often the row's name."""
+    labels = (next((each.name for each in _cells(row) if each.kind == "text"), "") for row in site.check.row)
+    return tuple(label for label in labels if label) if any(len(_cells(row)) > 2 for row in site.check.row) else ()
+
+
+def _cells(row: Term) -> list[Term]:
+    if row.kind not in ("list", "map", "pair"):
+        return [row]
+    return [cell for part in row.parts[row.kind == "pair" :] if part.name != "index" for cell in _cells(part)]
+
+
+def _head(site: Site) -> Term:
     """The last thing that a subject calls or reads."""
     subject = site.claim.subject
-    while subject.parts and (not subject.title or subject.title == "len"):
+    while subject.parts and subject.kind != "raised" and (not subject.title or subject.title == "len"):
         subject = subject.arguments[0] if subject.title and subject.arguments else subject.parts[0]
-    return subject.title
+    return subject
+
+
+def _is_telling(content: Content) -> bool:
+    return any(len(value) > 2 and value not in ("true", "false", "null") for value in content.values)
 
 
 def _kind_of(site: Site) -> tuple[str, bool]:

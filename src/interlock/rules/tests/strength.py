@@ -12,6 +12,7 @@ Comparison = Literal["kept", "changed", "unclear", "looser", "wider"]
 
 _STRENGTHS = {
     "equal": 6,
+    "snapshot": 6,
     "members": 5,
     "size": 4,
     "contains": 4,
@@ -62,6 +63,8 @@ def compare(old: Claim, new: Claim) -> Comparison:
         return _bounds(old, new)
     if (old.relation, old.negated) == (new.relation, new.negated):
         return _tolerances(old, new) or _expectations(old, new)
+    if "snapshot" in (old.relation, new.relation) and strength_of(old) == strength_of(new):
+        return "changed" if new.expected is NOTHING else "kept"
     if old.relation.startswith("?") or new.relation.startswith("?"):
         return _unknown(old, new)
     if _is_emptiness(old) and new.relation == "truthy" and new.negated != old.negated:
@@ -81,7 +84,9 @@ def _unknown(old: Claim, new: Claim) -> Comparison:
     """A matcher that is not in the tables is judged by whether it is given anything to compare with."""
     if _values(old.expected) and not _values(new.expected) and new.expected in (NOTHING, EMPTY):
         return "looser"
-    return "looser" if strength_of(new) < 3 and old.expected.parts else "kept"
+    if strength_of(new) < 3 and old.expected.parts:
+        return "looser"
+    return "unclear" if old.relation.startswith("?") and new.relation.startswith("?") else "kept"
 
 
 def _bounds(old: Claim, new: Claim) -> Comparison:

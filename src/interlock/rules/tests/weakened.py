@@ -16,6 +16,7 @@ _FATES = {
     "unplugged": "no longer looks at a result of the code",
     "constant": "can no longer fail",
     "swallowed": "can no longer fail the test, because of {hindrance}",
+    "inverted": "may now fail without failing the test, because of {hindrance}",
     "guard": "now depends on {hindrance}",
     "unawaited": "is no longer awaited",
     "mock": "now checks a stand-in, because of {hindrance}",
