@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -96,8 +97,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(text.encode()) + missing))
         self.send_header("retry-after-ms", "1")
-        self.end_headers()
-        self.wfile.write(text.encode())
+        with suppress(ConnectionError):  # the client may have been interrupted
+            self.end_headers()
+            self.wfile.write(text.encode())
 
     def log_message(self, *_):
         pass

@@ -116,6 +116,22 @@ def test_the_policy_is_in_the_system_text_and_in_the_gates(shop, code, tmp_path)
     assert (blocks(report), report["commits"]) == ([("command", "shell/denied")], [])
 
 
+def test_the_policys_checks_run_without_the_key_before_the_run_may_finish(shop, code):
+    check = 'test -z "$ANTHROPIC_API_KEY" && python -c "import test_cart; test_cart.test_two()"'
+    shop.commit({"cart.py": MENDED, "interlock.toml": f"[[check]]\nname = 'tests'\nrun = '{check}'\n"})
+    wrong, right = (call("write_file", path="cart.py", content=text) for text in (BROKEN, MENDED + "TAX = 0\n"))
+    status, report, _ = code([wrong, "Done.", right, "Fixed."])
+    assert (status, blocks(report), len(report["commits"])) == (0, [("stop", "check/tests")], 1)
+
+
+@sandboxed
+def test_the_policys_checks_run_in_the_sandbox(shop, code):
+    shop.commit({"interlock.toml": f'[[check]]\nname = "inside"\nrun = "! touch {shop.root}/escaped"\n'})
+    status, report, _ = code([REPAIR, "Fixed."])
+    assert (status, len(report["commits"])) == (0, 1)
+    assert not (shop.root / "escaped").exists()
+
+
 def test_the_repositorys_own_git_hook_is_not_skipped(shop, code):
     shop.write({".git/hooks/pre-commit": "#!/bin/sh\necho frozen until Monday; exit 1\n"})
     (shop.root / ".git/hooks/pre-commit").chmod(0o755)

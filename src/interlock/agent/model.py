@@ -17,6 +17,7 @@ class Model:
 
     The key and the address default to the SDKs' own variables, such as ANTHROPIC_API_KEY and OPENAI_BASE_URL.
     A model whose exact price is not listed needs `price`, which may be `FREE`. `max_tokens` bounds one reply.
+    Its methods are for the loop, and are no part of the public API.
     """
 
     def __init__(
