@@ -57,6 +57,13 @@ def test_any_other_ending_is_could_not_check(project, script, reason):
     assert error.message.startswith("custom/own: `sh guard.sh`") and reason in error.message
 
 
+def test_a_script_shield_that_cannot_fire_says_so(project):
+    project.commit({"interlock.toml": '[[shield]]\nid = "own"\nrun = "true"\nlanguage = "cobol"\n'})
+    project.write({"a.rs": "// a\n"})
+    [error] = check(project.root).errors
+    assert "custom/own in interlock.toml cannot fire" in error.message
+
+
 def test_check_runs_no_script_unless_asked(project):
     guard(project, "touch ran; exit 1")
     project.write({"a.rs": "// a\n"})

@@ -1,6 +1,6 @@
 """Tries the project's own shields on their examples."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from interlock.codebase.tree import Tree
@@ -14,6 +14,7 @@ from interlock.repo.snapshots import Disk
 from interlock.rules.custom.folders import shields_in
 from interlock.rules.custom.matching import Matcher, check_shield, is_in_language
 from interlock.rules.custom.shield import Shield, shields_of
+from interlock.rules.shield.boundary import inside_of
 
 
 class Problem(NamedTuple):
@@ -37,8 +38,7 @@ def try_shields(repository: Repository) -> list[Trial]:
     for shield in (*shields_of(policy), *shields_in(tree, policy)):
         problems = list(_problems(shield, policy, paths, repository.root))
         trials.append(Trial(shield.id, shield.source, len(shield.blocks + shield.allows), problems))
-    sources = [[each["from"]] if isinstance(each["from"], str) else each["from"] for each in policy.boundaries]
-    if idle := [problem for globs in sources for problem in _idle_globs(globs, paths)]:
+    if idle := [problem for each in policy.boundaries for problem in _idle_globs(inside_of(each), paths)]:
         trials.append(Trial("shield/boundary", POLICY_FILE, 0, idle))
     return trials
 
@@ -52,7 +52,7 @@ def _problems(shield: Shield, policy: Policy, paths: list[str], root: str) -> It
         yield Problem("cannot fire", error.message, error.hint)
         return
     readable = [path for path in paths if is_in_language(shield, path) and shield.covers(path, policy)]
-    yield from _idle_globs(list(shield.paths), readable, shield.language)
+    yield from _idle_globs(shield.paths, readable, shield.language)
 
 
 def _judge_of(shield: Shield, root: str) -> Callable[[str], bool]:
@@ -64,7 +64,7 @@ def _judge_of(shield: Shield, root: str) -> Callable[[str], bool]:
     return script_blocks if shield.command else Matcher(shield).finds_example
 
 
-def _idle_globs(globs: list[str], paths: list[str], language: str = "") -> Iterator[Problem]:
+def _idle_globs(globs: Sequence[str], paths: list[str], language: str = "") -> Iterator[Problem]:
     for glob in globs:
         if not glob.startswith("!") and not any(matches(path, [glob]) for path in paths):
             noun = f"{language} file".lstrip()

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from interlock.model.text import shorten
+
 MASK = "[secret]"
 PRIVATE_KEY = "a private key"
 Evidence = Literal["issued", "random", "weak", "example"]
@@ -77,6 +79,11 @@ def mask(text: str) -> str:
         kept += [text[position : secret.start], MASK]
         position = secret.end
     return "".join(kept) + text[position:]
+
+
+def quoted(code: str, limit: int = 60) -> str:
+    """Code as a message shows it. It is masked first, since a secret that was cut short would not be known."""
+    return f"`{shorten(mask(code), limit)}`"
 
 
 def may_hold_secrets(text: str) -> bool:

@@ -24,6 +24,11 @@ class Invocation(NamedTuple):
         return self.callee.text().partition("<")[0].rpartition(".")[2].lstrip("$")
 
     @property
+    def is_tagged(self) -> bool:
+        """A tagged template is handed its values apart from its text."""
+        return self.holder is not None and self.holder.kind() == "template_string"
+
+    @property
     def arguments(self) -> list[Node]:
         if self.holder is not None and self.holder.kind() == "token_tree":
             return _macro_arguments(self.holder)

@@ -7,7 +7,7 @@ from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, column_of, find_kinds, line_of, tokens
 from interlock.languages.search.signs import Query
 from interlock.languages.search.syntax import end_of, start_of, syntax_of
-from interlock.model.text import shorten
+from interlock.model.secrets import quoted
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
@@ -21,8 +21,12 @@ class Match:
         self.line = line_of(node)
         self.column = column_of(node)
         self.text = node.text()
-        self.name = name or f"`{shorten(self.text, 60)}`"
+        self._name = name
         self._whole = whole or node
+
+    @property
+    def name(self) -> str:
+        return self._name or quoted(self.text)
 
     @property
     def words(self) -> str:

@@ -61,7 +61,6 @@ def _calls(facts: Facts, sign: Call) -> Iterator[Sighting]:
 
     for call in (call for name in sign.names.split() for call in calls_to(facts, name)):
         text = call.node.text()
-        is_tagged = call.holder is not None and call.holder.kind() in syntax_of(facts).strings
-        if re.search(sign.when, text) and not (sign.unless and re.search(sign.unless, text)) and not is_tagged:
+        if re.search(sign.when, text) and not (sign.unless and re.search(sign.unless, text)) and not call.is_tagged:
             argument = script_of(facts, call) if sign.starts_program else call.argument(sign.argument, sign.keywords)
             yield Sighting(Match(facts, call.callee, f"`{call.name}`", call.node), argument, sign.literal)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, parts
+from interlock.languages.search import vocabulary
 from interlock.languages.search.calls import Invocation, invocation_of, origins
 from interlock.languages.search.matches import functions_around
 from interlock.languages.search.names import Binding, bindings_at
@@ -16,35 +17,6 @@ if TYPE_CHECKING:
 _NUMBERS = frozenset(("integer", "float", "number", "int_literal", "integer_literal", "decimal_integer_literal"))
 _KEYWORDS = frozenset(("true", "false", "none", "null", "nil", "undefined", "regex", "comparison_operator"))
 _NAMES = frozenset(("identifier", "shorthand_property_identifier"))
-_CONSTANT_NAME = r"_*[A-Z][A-Z0-9_]+|__\w+|length|size|sep|executable"
-_SCHEMA_NAME = r"(?i).*(?:table|table_?name|columns|cols|schema|query|sql)"
-_BOUND_VALUES = r"(?:values|params|replacements|bind)(?::|$)"
-_HARMLESS_CALL = (
-    r"(?i)(?<!un)(?:escape|quote)|saniti[sz]e|purify|placeholder|clause|encode(?:uri|for)|urlencode|^for(?:html|java)"
-    r"|^(?:int\d*|float|bool|len|round|abs|number|boolean|parse(?:int|float|long)|itoa|atoi|format(?:int|float|_html)"
-    r"|push|size|length|count|range|tofixed|uuid\d?|randomuuid|now|time|getpid|isoformat|strftime|toisostring|hexdigest"
-    r"|identifier|literal|dumps|clean|esc|xss|render_to_string|render_template|renderto\w+|include_str|stringify)$"
-)
-_MODULE_NAME = r"[A-Z][a-z]\w*|os\.path|fmt|strings|html_escape|ammonia"
-_HARMLESS_MODULE = r"escape|^(?:shlex|ammonia|math|uuid)$"
-# These hand on their receiver and their arguments. What any other call returns is unknown.
-_PASSES_TEXT = (
-    "format formatted sprintf sprint fprintf fprint write writeln substitute join concat append add str string text sql"
-    " dedent strip lstrip rstrip trim trimsuffix trimright trimspace trim_end_matches lower upper tolowercase"
-    " touppercase tolower toupper replace replaceall encode decode tostring to_string to_owned as_str as_bytes as_ref"
-    " getbytes into clone valueof from new stringbuilder stringbuffer stringjoiner arraylist of aslist list tuple set"
-    " frozenset sorted freeze vec iter stream collect joining keys values items entries split splitlines open read"
-    " read_text read_bytes readfilesync path dirname abspath resolve compile rebind unwrap"
-    " fileinputstream objectinputstream xmldecoder"
-)
-_CHOOSES_FROM_RECEIVER = frozenset(("get", "getordefault", "repeat", "filter", "slice", "substring", "bindparams"))
-_FILLERS = {"fill": 0, "ncopies": 1}
-_CHECKED = (
-    r"(?<!for )\b([\w.]+)\s+(?:not\s+in\s|in\s+(?:[({\[]|[\w.]*[A-Z]{2}|(?i:\w*(?:allow|valid))))"
-    r"|(?:![\w.]+|[A-Z]{2}\w*|(?i:allow|valid)\w*|[\])])\.(?:includes|has|[cC]ontains\w*)\((?:[\w.]+, )?&?([\w.]+)"
-    r"|(?:fullmatch|re\.match|[A-Z]\.match|\.test|\.matcher|MatchString|is_match)\((?:[^\n]{0,80}, )?&?([\w.]+)\)"
-    r"|\b(\w+)\.(?:isdigit|isalnum|isidentifier|isdecimal|matches)\(|(?:if !|ok := )\w+\[([\w.]+)\]"
-)
 
 
 class Value:
@@ -60,13 +32,13 @@ class Value:
 
     @property
     def literal(self) -> str:
-        """Its fixed text, with `_` for each input."""
+        """Its fixed text, with `_` for each gap."""
         return "".join(self._pieces)
 
     def _follow(self, node: Node, use: Node) -> None:
         kind, syntax = str(node.kind()), self._syntax
         use = node if node.ancestors()[-1] == self._facts.root else use
-        if kind in ("pair", "shorthand_property_identifier") and re.match(_BOUND_VALUES, node.text()):
+        if kind in ("pair", "shorthand_property_identifier") and re.match(vocabulary.BOUND_VALUES, node.text()):
             return
         if kind in syntax.strings:
             self._follow_string(node, use)
@@ -96,7 +68,8 @@ class Value:
             if part.kind() == self._syntax.strings[str(node.kind())]:
                 before = len(self._pieces)
                 self._follow_all(parts(part)[:1], use)
-                self._pieces += ["_"] * (len(self._pieces) == before)
+                if len(self._pieces) == before:
+                    self._pieces.append("_")
             elif part.kind() not in ("string_start", "string_end"):
                 self._pieces.append(part.text())
 
@@ -107,8 +80,10 @@ class Value:
             self._follow_format([*operands[:1], *values], use)
         elif operator in ("*", "&&"):
             self._follow_all(operands[:1] if operator == "*" else operands[1:], use)
-        elif operator in ("+", "/", "||", "??") and not any(right.kind() in _NUMBERS for right in operands[1:]):
-            self._follow_all(_terms(node), use)
+        elif operator in ("+", "/", "||", "??"):
+            terms = _terms(node)
+            is_arithmetic = operator in ("+", "/") and len(terms) == 2 and terms[1].kind() in _NUMBERS
+            self._follow_all([] if is_arithmetic else terms, use)
 
     def _follow_format(self, arguments: list[Node], use: Node) -> None:
         """A template and its values, less those that it prints as numbers."""
@@ -120,8 +95,8 @@ class Value:
     def _follow_member(self, node: Node, use: Node) -> None:
         holder, names = (pick(node, part) for part in self._syntax.members[str(node.kind())])
         name = names[0] if names else node
-        from_outside = re.match(r"(?i)(?:request|req|process\.env)\b", node.text())
-        if (re.fullmatch(_CONSTANT_NAME, name.text()) and not from_outside) or self._is_checked(node.text(), use):
+        from_outside = re.match(vocabulary.FROM_OUTSIDE, node.text())
+        if (re.fullmatch(vocabulary.CONSTANT, name.text()) and not from_outside) or self._is_checked(node.text(), use):
             return
         before = len(self.inputs)
         if holder and holder[0].text() in ("self", "this", "cls"):
@@ -133,28 +108,23 @@ class Value:
 
     def _follow_call(self, call: Invocation, use: Node) -> None:
         name, arguments = call.name.lower(), call.arguments
-        receiver = [call.receiver] if call.receiver and not self._is_module(call.receiver.text()) else []
-        is_tagged = call.holder is not None and call.holder.kind() in self._syntax.strings
-        module = call.receiver.text().lower() if call.receiver and not receiver else ""
-        if (
-            is_tagged
-            or re.search(_HARMLESS_MODULE, module)
-            or (re.search(_HARMLESS_CALL, name) and "path" not in module)
-        ):
+        module = call.receiver.text() if call.receiver and self._is_module(call.receiver.text()) else ""
+        receiver = [call.receiver] if call.receiver and not module else []
+        if call.is_tagged or _is_harmless(module.lower(), name):
             return
-        if name == "map" and receiver and arguments and (body := arguments[0].field("body")):
+        if receiver and name == "map" and arguments and (body := arguments[0].field("body")):
             self._follow_mapping(receiver[0], arguments[0], body, use)
-        elif name in _FILLERS:
-            self._follow_all(arguments[_FILLERS[name] :][:1], use)
-        elif name in _CHOOSES_FROM_RECEIVER and (receiver or name == "repeat"):
-            self._follow_all(receiver + arguments[1:] * name.startswith("get") or arguments[:1], use)
-        elif name in _PASSES_TEXT.split() and (
-            receiver or arguments or name in ("new", "stringbuilder", "arraylist", "vec")
-        ):
+        elif receiver and name in vocabulary.CHOOSES:
             self._follow_all(receiver, use)
-            self._follow_format(arguments[name.startswith("fprint") :], use)
+        elif receiver and name in vocabulary.LOOKS_UP:
+            self._follow_all(receiver + arguments[1:], use)  # the table and the default, but not the key
+        elif name in vocabulary.FILLS:
+            self._follow_all(arguments[vocabulary.FILLS[name] :][:1], use)
+        elif name in vocabulary.CONTAINERS or ((receiver or arguments) and re.fullmatch(vocabulary.PASSES_TEXT, name)):
+            self._follow_all(receiver, use)
+            self._follow_format(arguments[1:] if name.startswith("fprint") else arguments, use)
             self._follow_inline_names(call, use)
-        elif name != "make":
+        else:
             self._add_input(call.node.text())
 
     def _follow_inline_names(self, call: Invocation, use: Node) -> None:
@@ -190,8 +160,8 @@ class Value:
                 return
         found = [*bindings_at(self._facts, name, use, None)[0], *found]
         before = len(self.inputs)
-        self._follow_bindings(found, "" if re.fullmatch(_SCHEMA_NAME, name) else name)
-        if re.fullmatch(_CONSTANT_NAME, name):
+        self._follow_bindings(found, "" if re.fullmatch(vocabulary.SCHEMA, name) else name)
+        if re.fullmatch(vocabulary.CONSTANT, name):
             del self.inputs[before:]  # whatever a module works out as it loads, no caller chose it
 
     def _follow_bindings(self, bindings: list[Binding], name: str) -> None:
@@ -208,14 +178,21 @@ class Value:
 
     def _is_module(self, name: str) -> bool:
         """Or a class. An imported constant, or a request, is a value."""
-        if re.fullmatch(_CONSTANT_NAME, name) or name == "request":
+        if re.fullmatch(vocabulary.CONSTANT, name) or name == "request":
             return False
-        return name in self._facts.derive(origins) or re.fullmatch(_MODULE_NAME, name) is not None
+        return name in self._facts.derive(origins) or re.fullmatch(vocabulary.MODULE, name) is not None
 
     def _is_checked(self, name: str, use: Node) -> bool:
         """Whether the function has already tested it against a list or a pattern."""
         functions = functions_around(self._facts, use)
         return any(self._facts.derive(_checks, each).get(name, start_of(use) + 1) < start_of(use) for each in functions)
+
+
+def _is_harmless(module: str, name: str) -> bool:
+    is_for_paths = "path" in module  # its `Clean` cleans nothing else
+    return not is_for_paths and bool(
+        re.search(vocabulary.HARMLESS_MODULE, module) or re.search(vocabulary.HARMLESS_CALL, name)
+    )
 
 
 def _terms(node: Node) -> list[Node]:
@@ -229,5 +206,5 @@ def _terms(node: Node) -> list[Node]:
 
 def _checks(facts: Facts, function: "Definition") -> dict[str, int]:
     """Where a function first checks each name."""
-    checks = reversed(list(re.finditer(_CHECKED, function.text)))
+    checks = reversed(list(re.finditer(vocabulary.CHECKED, function.text)))
     return {"".join(check.groups("")): start_of(function.node) + check.start() for check in checks}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from interlock.languages.facts import Facts
 from interlock.languages.search.grammars import endings_of, require_grammar
 from interlock.model.errors import InterlockError
+from interlock.model.secrets import mask
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.rules.custom.shield import Shield
@@ -68,7 +69,9 @@ class Matcher:
 
     def _query_fault(self, match: "Match") -> Fault:
         def filled(text: str) -> str:
-            return re.sub(r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(match.captured(name[1]) or name[0]), text)
+            return re.sub(
+                r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text
+            )
 
         message = filled(self._shield.message) or f"{match.name} is not allowed here"
         return Fault(match.facts.path, match.line, message, match.words, match.column, filled(self._shield.fix))

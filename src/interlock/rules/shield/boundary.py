@@ -17,47 +17,50 @@ if TYPE_CHECKING:
 
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
     for boundary in policy.boundaries:
-        if matches(facts.path, _inside(boundary)):
+        if matches(facts.path, inside_of(boundary)):
             yield from _crossings(facts, tree, boundary)
 
 
 def _crossings(facts: "Facts", tree: "Tree", boundary: "Table") -> Iterator[Fault]:
-    """One for each forbidden module: a second name from the same module is no new dependency."""
+    """One for each import, however many names it takes."""
     from interlock.languages.search.dependencies import dependencies_of
 
-    inside, reported = _inside(boundary), set()
-    for imported in dependencies_of(facts):
-        target = _forbidden(imported, tree.resolve(facts.path, imported), inside, boundary["forbid"])
-        if target and target not in reported:
-            reported.add(target)
-            message = f"imports `{target}`, which `{', '.join(inside)}` may not depend on"
-            yield Fault(facts.path, imported.line, message, f"{inside} {target}", why=boundary.get("why", ""))
+    inside, forbid = inside_of(boundary), boundary["forbid"]
+    area = next(glob for glob in inside if matches(facts.path, [glob]))
+    crossings = {
+        (imported.line, target): None
+        for imported in dependencies_of(facts)
+        if (target := _forbidden(imported, tree.resolve(facts.path, imported), inside, forbid))
+    }
+    for line, target in crossings:
+        message = f"imports `{target}`, which `{area}` may not depend on"
+        yield Fault(facts.path, line, message, f"{area} {target}", why=boundary.get("why", ""))
 
 
 def _forbidden(imported: "Import", files: list[str], inside: Sequence[str], forbid: Sequence[str]) -> str | None:
     """The file or the package that the import may not name."""
-    if files and all(matches(file, inside) for file in files) and not matches(files[0], _narrower(forbid, inside)):
-        return None
-    # A bare name is a package or a top folder, and not any folder of that name.
-    globs = [entry if re.search(r"[/*]", entry) else re.sub(r"^!?", r"\g<0>/", entry) for entry in forbid]
+    if files and all(matches(file, inside) for file in files):
+        # Where `app/domain/**` may not import `app/**`, its own files are not meant.
+        forbid = [entry for entry in forbid if not any(matches(glob.rstrip("/*"), [entry]) for glob in inside)]
+    globs = [entry if "*" in entry else _from_the_top(entry) for entry in forbid]
     if file := next((file for file in files if matches(file, globs)), None):
         return file.rpartition("/")[0] if len(files) > 1 else file
     module = imported.module.removeprefix("node:")
-    packages = [re.sub(r"^!?", r"\g<0>/", _as_path(entry.replace("node:", ""))) for entry in forbid]
+    packages = [_from_the_top(_as_path(entry.replace("node:", ""))) for entry in forbid]
     is_named = not module.startswith(".") and matches(_as_path(f"{module}.{imported.name}"), packages)
     return module if is_named else None
 
 
-def _narrower(forbid: Sequence[str], inside: Sequence[str]) -> list[str]:
-    """Where `app/domain/**` may not import `app/**`, its own files are not meant."""
-    return [entry for entry in forbid if not any(matches(glob.rstrip("/*"), [entry]) for glob in inside)]
+def _from_the_top(entry: str) -> str:
+    """`react` is that package, and not every folder of its name."""
+    return re.sub(r"^(!?)(?:\./)?", r"\1/", entry)
 
 
 def _as_path(name: str) -> str:
     return re.sub(r"\.|::", "/", name).replace("-", "_").rstrip("/")
 
 
-def _inside(boundary: "Table") -> Sequence[str]:
+def inside_of(boundary: "Table") -> Sequence[str]:
     globs: str | Sequence[str] = boundary["from"]
     return [globs] if isinstance(globs, str) else globs
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.facts import Facts
-from interlock.model.text import plural, shorten
+from interlock.model.secrets import quoted
+from interlock.model.text import plural
 from interlock.rules.rule import Fault
 
 if TYPE_CHECKING:
@@ -20,13 +21,19 @@ _CODE = (
     r"|config\w*|setting|content|propert|helper|endpoint|style|definition|step|job|service|struct|impl|validation"
 )
 _KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as before|omitted|(?:goes? )?here$"
+# With dots, a note can mean only one thing. In words alone it may be an explanation, so the code must have shrunk.
 _DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
-_WORDED = (
-    rf"^(?:the |all |your |todo:? )?(?:{_OLD})\b(?: \w+){{0,3}} (?:{_CODE})\w*(?:$|(?: \w+){{0,3}}\W+(?:{_KEPT}))"
-    rf"|^(?:the )?(?:rest|remainder|everything else)(?: \w+){{0,4}} (?:{_KEPT})|for brevity"
-    r"|^(?:same as (?:before|above)|unchanged|no changes?(?: \w+){0,3})$"
-    rf"|^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$|^keep (?:the )?(?:existing|rest)\b(?: \w+){{0,3}}$"
-    r"|^\.\.\.$|^(?:todo|fixme)\W+(?:re-?)?implement"
+_FEW = r"(?: \w+){0,3}"
+_WORDED = "|".join(
+    (
+        rf"^(?:the |todo:? )?(?:rest of|existing|previous|remaining){_FEW} (?:{_CODE})\w*$",  # rest of the file
+        rf"^(?:the |all |your )?(?:{_OLD}){_FEW} (?:{_CODE})\w*{_FEW}\W+(?:{_KEPT})",  # other methods as before
+        rf"^(?:the )?(?:rest|remainder|everything else){_FEW}(?: \w+)? (?:{_KEPT})",  # the rest is unchanged
+        rf"^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$",  # your code here
+        rf"^(?:same as (?:before|above)|unchanged|(?:no changes?|keep (?:the )?(?:existing|rest)){_FEW})$",
+        rf"^\.\.\.(?:.*\.\.\.|{_FEW} (?:{_CODE})\w*)?$",
+        r"^(?:todo|fixme)\W+(?:re-?)?implement|for brevity",
+    )
 )
 
 
@@ -35,11 +42,11 @@ def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
     for line, note in () if new.path.endswith(_PROSE) else _new_notes(change, file):
         is_plain = re.search(_DOTTED, note) is not None
         lost, written = _loss_at(change, file, line)
-        shown = shorten(new.line_at(line), 60)
+        shown = quoted(new.line_at(line))
         if lost > (0 if is_plain else written):
-            yield Fault(new.path, line, f"`{shown}` stands in place of {plural(lost, 'line')} of code", note)
+            yield Fault(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code", note)
         elif is_plain and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
-            yield Fault(new.path, line, f"`{shown}` stands for code that is not there", note, only_warns=True)
+            yield Fault(new.path, line, f"{shown} stands for code that is not there", note, only_warns=True)
 
 
 def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:

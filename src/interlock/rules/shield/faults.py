@@ -8,7 +8,7 @@ from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.search.matches import Match
 from interlock.languages.search.sightings import injections, is_test_code, places
 from interlock.languages.search.signs import shield_for
-from interlock.model.text import shorten
+from interlock.model.secrets import quoted
 from interlock.rules.rule import Fault
 
 if TYPE_CHECKING:
@@ -45,9 +45,7 @@ def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], objec
             inputs = [text for text in dict.fromkeys(value.inputs) if not is_trusted(text)]
             if inputs and not is_test_code(match):
                 literal = re.sub(r"""[\s"'\\]|%s|\{\w*\}""", "", value.literal).replace("_", "")
-                said = message.format(
-                    input=" and ".join(f"`{shorten(text, 40)}`" for text in inputs[:2]), sink=match.name
-                )
+                said = message.format(input=" and ".join(quoted(text, 40) for text in inputs[:2]), sink=match.name)
                 yield fault_at(match, subject, said, f"{len(inputs)} in {literal or match.words}", str(len(inputs)))
 
     return scan

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _PROSE = (".md", ".mdx", ".rst", ".adoc", ".po")
 _SAMPLE_NAME = r"(?i)\b(?:example|sample|template|dist)\b[^/]*$"
 _LONGEST_VARIABLE = 24
+_LONGEST_LEAD = 160
 
 
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
@@ -46,11 +47,10 @@ def _is_an_expression(facts: "Facts", secret: Secret) -> bool:
 
 def _fault(facts: "Facts", secret: Secret, line: int) -> Fault:
     """The excerpt stops at the secret, so no cut through a long line can leave part of one unmasked."""
-    text = facts.text
-    lead = text[max(0, secret.start - 200) : secret.start].rpartition("\n")[2]
-    key = "".join(text[secret.start : secret.end].split())
-    excerpt = (lead if len(lead) < 200 else "… ") + MASK
-    return Fault(facts.path, line, f"{secret.kind} is written into the file", key, len(lead) + 1, excerpt=excerpt)
+    column = secret.start - facts.text.rfind("\n", 0, secret.start)
+    lead = facts.line_at(line)[: column - 1] if column < _LONGEST_LEAD else "… "
+    key = "".join(facts.text[secret.start : secret.end].split())
+    return Fault(facts.path, line, f"{secret.kind} is written into the file", key, column, excerpt=lead + MASK)
 
 
 RULE = Rule(

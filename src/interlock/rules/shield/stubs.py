@@ -34,7 +34,7 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
             is_lost = _is_admitted(stub, before.text) or (not is_test and _is_unexplained(stub, before))
             if is_lost and before.body not in change.derive(_new_bodies):
                 yield Fault(new.path, line, f"`{name}` worked, and is now a stub", name)
-        elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_names):
+        elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_stubs):
             yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
 
 
@@ -88,7 +88,7 @@ def _new_bodies(change: "Change") -> set[tuple[str, ...]]:
     }
 
 
-def _old_names(change: "Change") -> set[str]:
+def _old_stubs(change: "Change") -> set[str]:
     """The stubs that were there already, wherever they are now."""
     from interlock.languages.search.stubs import stub_in
 
