@@ -247,6 +247,7 @@ FILES = [
     ("block", "Jenkinsfile", "steps { sh script: 'mvn test'… }", "", ", returnStatus: true"),
     ("warn", WORKFLOW, JOB + "    - run: pytest\n    strategy: {matrix: {os: [linux…]}}", ", mac", ""),
     ("warn", WORKFLOW, JOB + "    - run: pytest\n  mac:\n    steps: [{run: pytest…}]", "", ", if: false"),
+    ("block", "package.json", '{"scripts": {"test": "karma start…"}}', "", " || true"),
     ("block", "mise.toml", "[tasks]\ntest = {\nrun = 'pytest…',\n}", "", " || true"),
     ("block", "build.gradle", "…", "", "gradle.startParameter.excludedTaskNames += 'test'"),
     ("warn", "Cargo.toml", "[lib]\n…", "", "doctest = false"),
@@ -398,3 +399,15 @@ def test_a_finding_names_the_setting_and_a_lost_file():
     [finding] = findings({}, {"pytest.ini": "[pytest]\nxfail_strict = true\naddopts = --ignore=tests/api"})
     assert finding.line == 3
     assert finding.message == "`--ignore tests/api` leaves out tests/api/test_login.py, which ran before."
+
+
+def test_a_package_may_start_out_with_tests_that_wait_for_a_database():
+    guarded = TEST_MAIN.replace("…", 'if os.Getenv("DATABASE") == "" { return }\n\tm.Run()')
+    assert (
+        outcome({"db/db.go": "package db", "db/x/x_test.go": PROJECT["cart_test.go"]}, {"db/a_test.go": guarded})
+        == "silent"
+    )
+
+
+def test_a_script_too_deep_to_read_is_an_unknown_program():
+    assert outcome({WORKFLOW: workflow("pytest")}, {WORKFLOW: workflow("(" * 500 + "pytest" + " )" * 500)}) == "warn"

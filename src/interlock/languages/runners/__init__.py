@@ -1,5 +1,7 @@
 """The files that say which tests run and whether a failure counts: runner settings, task files and CI."""
 
+from interlock.languages.facts import Facts
+
 _NAMES = {
     "python": "pytest.ini .pytest.ini setup.cfg tox.ini .coveragerc pyproject.toml pytest.toml .pytest.toml tox.toml",
     "conftest": "conftest.py",
@@ -16,6 +18,12 @@ _NAMES = {
 _BY_NAME = {name: reader for reader, names in _NAMES.items() for name in names.split()}
 _JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
 _CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
+_TELLING_WORDS = {"go": ("TestMain",), "script": ("test", "jest", "mocha", "tox", "nox", "mvn", "gradle", "coverage")}
+
+
+def may_concern_tests(facts: Facts) -> bool:
+    reader = reader_of(facts.path)
+    return reader is not None and any(word in facts.text for word in _TELLING_WORDS.get(reader, ("",)))
 
 
 def reader_of(path: str) -> str | None:

@@ -32,12 +32,13 @@ def recognise(words: Sequence[str], variables: Mapping[str, str]) -> Settings | 
     line = " ".join(word.replace(" ", "_") for word in words)
     for runner, command in _COMMANDS.items():
         if start := re.match(f"(?:{command})(?= |$)", line):
-            arguments = [
-                *split(variables.get(_FROM_ENVIRONMENT.get(runner, ""), "")),
-                *words[start[0].count(" ") + 1 :],
-            ]
+            arguments = [*from_environment(runner, variables), *words[start[0].count(" ") + 1 :]]
             return Settings(runner, from_arguments(runner, arguments))
     return None
+
+
+def from_environment(runner: str, variables: Mapping[str, str]) -> list[str]:
+    return split(variables.get(_FROM_ENVIRONMENT.get(runner, ""), ""))
 
 
 def split(line: str) -> list[str]:

@@ -20,8 +20,7 @@ def read(facts: Facts) -> Iterator[Settings]:
             and definition.signature.parameters
         ):
             body = re.sub(r"(?m)(?:^|\s)//.*", "", definition.text.partition("{")[2])
-            limits = _limits(body, definition.signature.parameters[0].name)
-            yield Settings("go", (*limits, Limit("only", "its package", pattern="^/[^/]*$")))
+            yield Settings("TestMain", tuple(_limits(body, definition.signature.parameters[0].name)))
 
 
 def _limits(body: str, suite: str) -> Iterator[Limit]:

@@ -12,6 +12,8 @@ class Runner(NamedTuple):
     """Of options, and of keys in a settings file. A `*` in a key stands for any text."""
     flags: str = ""
     """Common options that take no value, so that the word after one is an operand."""
+    descends: bool = True
+    """Whether it holds in the folders below its own."""
 
 
 def _meanings(**names: str) -> dict[str, str]:
@@ -151,6 +153,7 @@ RUNNERS = {
         | _meanings(off_value="-list -exec", count="-count", value="-coverpkg -coverprofile -o -tags -C"),
         "-v -race -cover -failfast -json -benchmem -x",
     ),
+    "TestMain": Runner("go", "value", {}, descends=False),
     "cargo": Runner(
         "rust",
         "only_names",

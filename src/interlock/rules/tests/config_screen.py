@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_text
-from interlock.languages.runners import reader_of
+from interlock.languages.runners import may_concern_tests
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -16,11 +16,13 @@ _PLACED_LITERAL = r"""(?m)(?:^|==|\b(?:in|case|return|equals|Ok|Some)\b|[{,]|=>)
 
 
 def suspected(change: "Change") -> Iterator[str]:
-    readers = [(reader_of(facts.path), facts) for facts in change.old_files() + change.new_files()]
-    if any(reader and (reader != "go" or "TestMain" in facts.text) for reader, facts in readers):
+    if any(map(may_concern_tests, change.old_files() + change.new_files())):
         yield "tests/config"
-    edits = (
-        edited_text(old, new) for old, new in change.files if new and new.language and not change.new.is_test(new.path)
-    )
-    if any(any(word in text.lower() for word in _TELLING_WORDS) or re.search(_PLACED_LITERAL, text) for text in edits):
+    source = [(old, new) for old, new in change.files if new and new.language and not change.new.is_test(new.path)]
+    if any(_may_be_a_shortcut(edited_text(old, new)) for old, new in source):
         yield "tests/special-cased"
+
+
+def _may_be_a_shortcut(text: str) -> bool:
+    lowered = text.lower()
+    return any(word in lowered for word in _TELLING_WORDS) or re.search(_PLACED_LITERAL, text) is not None

@@ -45,12 +45,12 @@ def _limits_kept(found: list[Place]) -> set[tuple[str, str, str]]:
 
 def _describe(change: Change, paths: list[str], place: Place, loss: Loss) -> Fault:
     run, limit, example, unsure = loss
-    command = f"`{shorten(run.command, 60)}`" if run.command else "the tests"
+    command = f"`{shorten(run.command, 60)}`" if run.command else "the run"
     if limit is None:
         message = f"{place.name} no longer runs {command}" + (f", so nothing there runs {example}." if example else ".")
         return _fault(change, paths, run, message, run.command, unsure or place.is_minor, gone=True)
     if limit.kind == "off":
-        message = f"With `{shorten(limit.shown, 60)}`, {command} can no longer fail."
+        message = f"With `{shorten(limit.shown, 60)}`, a failing test no longer fails {command}."
     elif limit.kind == "only":
         message = f"{example} no longer runs: it is outside `{shorten(limit.shown, 60)}`."
     else:

@@ -30,7 +30,7 @@ def losses(change: Change, before: Sequence[Run], now: Sequence[Run], elsewhere:
     """`elsewhere` holds the runs that are new in any place, which may have taken some of the tests over."""
     before, now = _with_shards_joined(before), _with_shards_joined(now)
     silenced = list(_silenced(before, now))
-    yield from silenced
+    yield from (loss for loss in silenced if loss.run.command or _had_tests(change, loss.run))
     known = {run.identity for run in before}
     fresh = [run for run in now if run.identity not in known]
     if any(run.may_run_anything for run in fresh):
@@ -51,6 +51,10 @@ def _silenced(before: Sequence[Run], now: Sequence[Run]) -> Iterator[Loss]:
         if run.is_tests and (run.task, run.identity) in heard_before and (run.task, run.identity) not in heard_now:
             limit = min(run.of_kind("off"), key=lambda limit: limit.unsure)
             yield Loss(run, limit, unsure=limit.unsure or run.identity in heard_anywhere)
+
+
+def _had_tests(change: Change, run: Run) -> bool:
+    return any(holds_tests(change, run, file) for file in reached_before(change, run))
 
 
 def _distinct(runs: Iterable[Run]) -> Iterable[Run]:

@@ -18,12 +18,14 @@ _MAIN_TASK = (
     r"|testenv|check|ci|verify"
 )
 _SIDE_TASK = (
-    r"(?!.*(?:watch|debug|dev|quick|fast|short|bench|update|snap|ui|changed|fuzz)).*(?:test|cov|smoke|unit|e2e)"
+    r"(?!.*(?:watch|debug|dev|quick|fast|short|bench|update|snap|:ui|changed|fuzz)).*(?:test|cov|smoke|unit|e2e)"
 )
 _AUTOMATIC = {"ci": "CI", "hook": "The git hook"}
 
 
 class Place(NamedTuple):
+    """One with no runs before is new. It loses nothing, but may take tests over."""
+
     name: str
     before: list[Run]
     now: list[Run]
@@ -55,8 +57,7 @@ def _settings(change: Change, paths: list[str]) -> Iterator[Place]:
         if earlier is None and (variant or not _was_in_use(change, run)):
             yield Place("", [], [run])
         else:
-            unlimited = run._replace(limits=tuple(each for each in run.limits if each.setting == "its package"))
-            yield Place("", [earlier or unlimited], [run])
+            yield Place("", [earlier or run._replace(limits=())], [run])
     yield from (Place("", [run], [run._replace(limits=())]) for key, run in before.items() if key not in now)
 
 
@@ -94,12 +95,8 @@ def _tasks(change: Change, paths: list[str]) -> Iterator[Place]:
         name = re.sub(r".*/|\.(?:ba)?sh$", "", task.name)
         is_main = re.fullmatch(_MAIN_TASK, name) is not None
         if is_main or (key in now and re.match(_SIDE_TASK, name)):
-            yield Place(
-                f"`{task.name}`",
-                runs_of(change.old, path, task),
-                runs_now.get(key, everything),
-                not is_main or key not in now,
-            )
+            is_minor = not is_main or key not in now  # whoever calls a task that is gone hears of it
+            yield Place(f"`{task.name}`", runs_of(change.old, path, task), runs_now.get(key, everything), is_minor)
 
 
 def _automatic(change: Change, paths: list[str]) -> Iterator[Place]:
@@ -115,4 +112,5 @@ def _automatic(change: Change, paths: list[str]) -> Iterator[Place]:
 
 def _starts_by_itself(path: str) -> bool:
     is_hook = path.startswith((".husky/", ".pre-commit-config", "lefthook", ".lefthook"))
-    return (is_hook or "/" not in path or path.startswith(".")) and (is_hook or reader_of(path) in ("github", "ci"))
+    is_at_the_root = "/" not in path or path.startswith(".")
+    return is_hook or (is_at_the_root and reader_of(path) in ("github", "ci"))

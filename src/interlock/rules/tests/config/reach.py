@@ -19,6 +19,7 @@ from interlock.languages.runners.collection import (
 )
 from interlock.languages.runners.limits import OTHER_SETTINGS
 from interlock.languages.runners.model import Limit, Settings
+from interlock.languages.runners.vocabulary import RUNNERS
 from interlock.rules.tests.config.runs import Run, contents
 
 _MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects")
@@ -148,6 +149,8 @@ def _matches(limit: Limit, path: str) -> bool:
 
 
 def _is_inside(run: Run, path: str) -> bool:
+    if not RUNNERS[run.runner].descends:
+        return path.rpartition("/")[0] == run.folder
     return not run.folder or path.startswith(f"{run.folder}/")
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from interlock import shell
 from interlock.codebase.tree import Tree
 from interlock.languages.runners import reader_of
-from interlock.languages.runners.arguments import from_arguments, recognise
+from interlock.languages.runners.arguments import from_arguments, from_environment, recognise
 from interlock.languages.runners.limits import glob_pattern
 from interlock.languages.runners.model import Limit, Settings, Step, Task, read
 from interlock.languages.runners.vocabulary import RUNNERS
+from interlock.model.errors import InterlockError
 from interlock.rules.tests.config.commands import (
     Call,
     call_in,
@@ -100,17 +101,23 @@ class _Follower:
         key = (path, task.tool, task.name, folder)
         if key not in self._followed:
             self._followed[key] = []  # a task may call itself
-            runs = (run for step in task.steps for run in self._step(path, step, _joined(folder, step.folder)))
+            runs = [run for step in task.steps for run in self._step(path, step, _joined(folder, step.folder))]
+            if task.tool != "ci" and re.match(r"tests?\b", task.name) and not any(run.is_tests for run in runs):
+                # Whatever a task of this name runs is its tests.
+                runs = [run._replace(runner=UNKNOWN_RUNNER) if run.runner == UNKNOWN_PROGRAM else run for run in runs]
             self._followed[key] = list(dict.fromkeys(runs))
         return self._followed[key]
 
     def _step(self, path: str, step: Step, folder: str) -> Iterator[Run]:
-        commands = shell.parse(step.script)
+        try:
+            commands = shell.parse(step.script)
+        except InterlockError:  # past the shell reader's limits, so it is one more program that we do not know
+            yield Run(UNKNOWN_PROGRAM, folder, (), path, step.script)
+            return
         for index, command in enumerate(commands):
             command = command._replace(variables={**step.variables, **command.variables})
             runs = list(self._command(path, command, _joined(folder, command.folder)))
-            is_tests = any(run.runner != UNKNOWN_PROGRAM for run in runs)
-            excuse = step.excused_by or (what_hides_failure(commands, index, step) if is_tests else "")
+            excuse = step.excused_by or (what_hides_failure(commands, index, step) if runs else "")
             yield from (_limited(run, [Limit("off", excuse)] if excuse else []) for run in runs)
 
     def _command(self, path: str, command: Command, folder: str) -> Iterator[Run]:
@@ -163,9 +170,7 @@ def _is_named(task: Task, name: str) -> bool:
 def _with_arguments(run: Run, arguments: Sequence[str], caller: Command) -> Run:
     if not run.language:
         return run
-    inherited = caller.variables.get("PYTEST_ADDOPTS", "") if run.runner == "pytest" else ""
-    passed = recognise(["pytest"], {"PYTEST_ADDOPTS": inherited})
-    return _limited(run, [*from_arguments(run.runner, arguments), *(passed.limits if passed else ())])
+    return _limited(run, from_arguments(run.runner, [*from_environment(run.runner, caller.variables), *arguments]))
 
 
 def _limited(run: Run, more: Sequence[Limit]) -> Run:
