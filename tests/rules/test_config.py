@@ -134,6 +134,10 @@ COMMANDS = [
     ("silent", "mvn verify", "mvn -B"),
     ("silent", "pytest", "pytest -k 'not old'"),
     ("silent", "pylint tests", "true"),
+    ("silent", "go test ./...", 'make -- "$TARGET"'),
+    ("silent", "go test ./...", 'for each in $MODULES; do (cd "$each" && go test .); done'),
+    ("silent", "go test ./...", "go run build.go test"),
+    ("silent", "cargo test", "cargo xtask test"),
 ]
 
 # The expectation, a file, its text, and what stands at the `…` before and after.

@@ -27,8 +27,10 @@ _ELSEWHERE = (
 _SESSION_OPTIONS = ("-e", "-s", "--session", "--sessions")
 _HARMLESS = (
     r"echo|printf|true|false|:|exit|set|export|cd|ls|cat|cp|mv|rm|mkdir|touch|sleep|test|\[\[?|chmod|tee|grep|find|sed|"
-    r"git|curl|pip3?|uv|apt(?:-get)?|rustup|go|cargo|mvnw?|gradlew?|ruff|mypy|flake8|black|pylint|eslint|prettier|tsc|"
-    r"golangci-lint|gofmt|coverage|compileall|info|warning|\$\(.*|(?:node|python) -[ecp]"
+    r"git|curl|pip3?|uv|apt(?:-get)?|rustup|mvnw?|ruff|mypy|flake8|black|pylint|eslint|prettier|tsc|"
+    r"golangci-lint|gofmt|coverage|compileall|info|warning|\$\(.*|(?:node|python) -[ecp]|"
+    r"go (?!run|tool)\w+|cargo(?: \+\S+)? (?:build|check|clippy|fmt|doc|install|update|bench)|"
+    r"gradlew?(?: (?:-\S+|clean|assemble|compile\w*|classes|jar))*$"
 )
 _TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
 _SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
@@ -51,6 +53,7 @@ def call_in(command: Command) -> Call | None:
     if tool is None or (tool in ("npm", "make") and any(word.partition("=")[0] in _ELSEWHERE for word in words)):
         return None
     own, passed = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
+    own, passed = (own + passed, []) if tool == "make" else (own, passed)
     own = [part for word in own for part in (word.split("=", 1) if word.startswith("--") else [word])]
     folder = "".join(_values(own, _FOLDER_OPTIONS)[-1:])
     if tool in ("tox", "nox"):
@@ -82,9 +85,10 @@ def is_harmless(command: Command) -> bool:
 
 
 def leaves_it_to_others(command: Command) -> bool:
-    """Whether what it runs is written where we do not look: in another repository, or as Maven's default goal."""
+    """Whether what it runs is written where we do not look: another repository, a default goal, a variable."""
     has_no_goal = command.program in ("mvn", "mvnw") and all(word.startswith("-") for word in command.arguments)
-    return has_no_goal or command.program == BORROWED
+    call = call_in(command)
+    return has_no_goal or command.program == BORROWED or (call is not None and "$" in "".join(call.names))
 
 
 def sounds_like_tests(command: Command) -> bool:

@@ -38,7 +38,8 @@ def losses(change: Change, before: Sequence[Run], now: Sequence[Run], elsewhere:
     settled = {run.identity for run in now if run.counts} | {loss.run.identity for loss in silenced}
     for run in _distinct(run for run in before if run.identity not in settled):
         if run.is_tests and (loss := _loss_of(change, run, now, [*fresh, *elsewhere])):
-            is_replaced = any(each.task == run.task and not each.language for each in fresh)
+            task_is_gone = all(each.task != run.task for each in now)
+            is_replaced = any(not each.language and (task_is_gone or each.task == run.task) for each in fresh)
             may_be_hidden = is_replaced or any(each.may_run_anything for each in now)
             yield loss._replace(unsure=loss.unsure or (may_be_hidden and loss.limit is None))
 

@@ -10,7 +10,7 @@ from interlock import shell
 from interlock.codebase.tree import Tree
 from interlock.languages.runners import reader_of
 from interlock.languages.runners.arguments import from_arguments, from_environment, recognise
-from interlock.languages.runners.limits import glob_pattern
+from interlock.languages.runners.limits import OTHER_SETTINGS, glob_pattern
 from interlock.languages.runners.model import Limit, Settings, Step, Task, read
 from interlock.languages.runners.vocabulary import RUNNERS
 from interlock.model.errors import InterlockError
@@ -29,6 +29,7 @@ from interlock.shell.wrappers import script_file
 UNKNOWN_RUNNER = "unknown runner"
 UNKNOWN_PROGRAM = "unknown program"
 UNSEEN_JOBS = "unseen jobs"
+_IN_AN_UNKNOWN_FOLDER = Limit("only", "cd", pattern=OTHER_SETTINGS)
 _TASK_FILES = {
     "npm": ("package.json", "deno.json"),
     "make": ("GNUmakefile", "Makefile", "makefile"),
@@ -118,7 +119,9 @@ class _Follower:
             command = command._replace(variables={**step.variables, **command.variables})
             runs = list(self._command(path, command, _joined(folder, command.folder)))
             excuse = step.excused_by or (what_hides_failure(commands, index, step) if runs else "")
-            yield from (_limited(run, [Limit("off", excuse)] if excuse else []) for run in runs)
+            limits = [Limit("off", excuse)] if excuse else []
+            limits += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
+            yield from (_limited(run, limits) for run in runs)
 
     def _command(self, path: str, command: Command, folder: str) -> Iterator[Run]:
         text = " ".join(command.words)
