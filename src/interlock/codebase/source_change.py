@@ -16,6 +16,7 @@ _MANIFEST = (
     r"(^|/)(pyproject\.toml|setup\.(py|cfg)|[\w-]*requirements[\w/-]*\.(txt|in)|package(-lock)?\.json|pnpm-lock\.yaml"
     r"|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|[\w-]+\.lock|Pipfile)$"
 )
+_OPTION = r"--[\w-]+|[A-Z]+_[A-Z_]+|/[\w/.-]+"
 _NOT_SOURCE = r"(^|/)(\.|docs?/|[A-Z]+$|Makefile$)|\.config\.\w+$"
 
 
@@ -52,7 +53,7 @@ class SourceChange:
         others = (path for path in self._change.touched if path not in code and _is_source(self._change.new, path))
         return any(others) or any(_tokens(file.old) != _tokens(file.new) for file in self._files)
 
-    def has_renamed(self, word: str) -> bool:
+    def has_undeclared(self, word: str) -> bool:
         return word in self._undeclared
 
     def has_removed(self, used: set[str], path: str) -> bool:
@@ -64,9 +65,14 @@ class SourceChange:
                 return True
         return any(self._imports_removed_file(old, used))
 
-    def has_dropped_text(self, texts: Iterable[str]) -> bool:
-        """Whether the source no longer has one of these strings, such as the name of a flag or of a setting."""
-        return any(f'"{text}"' in self._lost_tokens and not self._remains(text) for text in texts)
+    def has_dropped_option(self, values: Iterable[str]) -> bool:
+        """Whether one of a test's strings named a flag, a route, a setting or a command that the source has lost."""
+        for value in values if self._old else ():
+            word = value.lstrip("-")
+            is_lost_option = re.fullmatch(_OPTION, value) and {f'"{word}"', f'"{value}"'} & self._lost_tokens
+            if (is_lost_option or word.replace("-", "_") in self._undeclared) and not self._remains(word):
+                return True
+        return False
 
     @cached_property
     def _lost_tokens(self) -> set[str]:
@@ -104,7 +110,7 @@ class SourceChange:
             patterns = sorted({each for facts in self._old if facts.language for each in facts.language.patterns})
             paths = [path for path in tree.grep([word], patterns) if _is_source(tree, path) and path not in changed]
             is_elsewhere = any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", tree.text(path) or "") for path in paths)
-            is_here = any(token in (word, f'"{word}"') for facts in self._new for token in _tokens(facts))
+            is_here = any(token.strip('"-') == word for facts in self._new for token in _tokens(facts))
             self._remaining[word] = is_elsewhere or is_here
         return self._remaining[word]
 

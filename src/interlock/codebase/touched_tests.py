@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
@@ -72,7 +73,7 @@ def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
 
 def _touched_in(change: Change, file: FileChange, altered: set[str]) -> tuple[list[Declaration], list[Declaration]]:
     old, new = declarations_in(change.old, file.old), declarations_in(change.new, file.new)
-    if not (old and new and file.old and file.new) or file.old.path != file.new.path:
+    if not (old and new and file.old and file.new) or _changes_reach(file.old, file.new):
         return old, new
     reached = _reached(_support(change.old, file.old), altered) | _reached(_support(change.new, file.new), altered)
     contexts: dict[Scope, str] = {}
@@ -81,12 +82,17 @@ def _touched_in(change: Change, file: FileChange, altered: set[str]) -> tuple[li
 
     def is_touched(fingerprint: tuple[str, ...]) -> bool:
         is_same = old_count[fingerprint] == new_count[fingerprint]
-        return not is_same or bool(reached and not reached.isdisjoint(_words(" ".join(fingerprint))))
+        return not is_same or bool(reached and not reached.isdisjoint(words_of(" ".join(fingerprint))))
 
     return (
         [test for test, fingerprint in zip(old, old_prints, strict=True) if is_touched(fingerprint)],
         [test for test, fingerprint in zip(new, new_prints, strict=True) if is_touched(fingerprint)],
     )
+
+
+def _changes_reach(old: Facts, new: Facts) -> bool:
+    """Whether a move takes a file into the runner's pattern or out of it."""
+    return dialect_of(old).is_collected(old.path) != dialect_of(new).is_collected(new.path)
 
 
 def _fingerprint(test: Declaration, contexts: dict[Scope, str]) -> tuple[str, ...]:
@@ -114,14 +120,15 @@ def _read_support(facts: Facts) -> dict[str, str]:
 def _reached(support: dict[str, str], altered: set[str]) -> set[str]:
     """The altered names, and the helpers that lead to one."""
     reached = set(altered)
-    mentions = {word: _words(text) for word, text in support.items()} if altered else {}
+    mentions = {word: words_of(text) for word, text in support.items()} if altered else {}
     while more := {word for word, used in mentions.items() if word not in reached and not reached.isdisjoint(used)}:
         reached |= more
     return reached
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
+@lru_cache(maxsize=10_000)
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))
 
 
 def _users(change: Change, helpers: set[str]) -> Iterator[FileChange]:
@@ -136,7 +143,7 @@ def _users(change: Change, helpers: set[str]) -> Iterator[FileChange]:
 
 
 def _mentions(tree: Tree, path: str, helpers: set[str]) -> int:
-    return len(helpers & _words(tree.text(path) or ""))
+    return len(helpers & words_of(tree.text(path) or ""))
 
 
 def _unplugged(change: Change) -> list[str]:

@@ -1,5 +1,7 @@
 """Which files are test code, going by the frameworks' conventions."""
 
+from interlock.languages.catalogue import language_of
+
 _FOLDERS = frozenset(
     ("test", "tests", "testing", "__tests__", "__test__", "__mocks__", "__snapshots__", "spec", "e2e", "testdata")
 ) | frozenset(("testutil", "testutils", "test_utils", "test-utils", "testhelper", "testhelpers", "testFixtures"))
@@ -27,8 +29,10 @@ def is_test_path(path: str) -> bool:
 def is_snapshot_path(path: str) -> bool:
     """A file that holds what a test expects."""
     *folders, name = path.split("/")
-    in_folder = not _SNAPSHOT_FOLDERS.isdisjoint(folders) and is_test_path(path) and not name.endswith(".md")
-    return in_folder or not _SNAPSHOT_MARKS.isdisjoint(name.split(".")[1:])
+    is_set_apart = not _SNAPSHOT_FOLDERS.isdisjoint(folders) or "expected" in name or "golden" in name
+    return (is_set_apart and is_test_path(path) and language_of(path) is None) or not _SNAPSHOT_MARKS.isdisjoint(
+        name.split(".")[1:]
+    )
 
 
 def has_inline_tests(path: str, text: str) -> bool:

@@ -20,9 +20,11 @@ Kind = Literal[
     "function",  # a list of (pattern, default) pairs, body, decorators…
     "await",  # value
     "raised",  # action
+    "ever",  # a condition that held at some point
     "callback",  # what a function does when other code calls it
     "rest",  # pattern
     "subtest",  # title
+    "fixture",
     "other",
     # Statements.
     "block",
@@ -35,9 +37,9 @@ Kind = Literal[
     "leave",  # value; named return, yield, break or continue
     "throw",  # value
     "skip",  # condition
-    "fixture",
     "hook",  # body
 ]
+STATEMENTS = ("block", "bind", "if", "each", "try", "with", "leave", "throw", "skip", "hook")
 _SCALARS = ("text", "number", "constant")
 
 
@@ -82,6 +84,14 @@ class Term:
         if self.kind == "call":
             return self.parts[0].title
         return self.name if self.kind in ("name", "member") else ""
+
+    @property
+    def head(self) -> "Term":
+        """The last thing that it calls or reads, past indexes and `len`."""
+        term = self
+        while term.parts and term.kind != "raised" and term.title in ("", "len"):
+            term = term.arguments[0] if term.title and term.arguments else term.parts[0]
+        return term
 
     @property
     def arguments(self) -> list["Term"]:

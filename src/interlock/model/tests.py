@@ -4,13 +4,15 @@ from typing import Literal, NamedTuple
 
 from interlock.model.terms import NOTHING, Term
 
+HindranceKind = Literal["skip", "conditional skip", "guard", "unawaited", "mock", "inverted", "swallowed", "constant"]
+
 
 class Claim(NamedTuple):
     """That a subject stands in a relation to what is expected. Every way to write an assertion comes down to these."""
 
     relation: str
-    """`equal`, `size`, `contains`, `above`, `at-least`, `type`, `truthy`, `either`, `runs` (and does not raise),
-    `never` (is reached), `opaque` (a helper in which no check was found), or the name of an unknown matcher."""
+    """`equal`, `snapshot`, `members`, `size`, `contains`, `above`, `at-least`, `type`, `truthy`, `either`, `runs` (and
+    does not raise), `never` (is reached), `opaque` (a helper in which no check was found), or `?` and a matcher."""
     subject: Term
     expected: Term = NOTHING
     negated: bool = False
@@ -20,7 +22,7 @@ class Claim(NamedTuple):
 class Hindrance(NamedTuple):
     """Something that may keep a check from failing."""
 
-    kind: Literal["skip", "conditional skip", "guard", "unawaited", "mock", "inverted", "swallowed", "constant"]
+    kind: HindranceKind
     source: str
     path: str
     line: int
@@ -53,6 +55,10 @@ class Check(NamedTuple):
     @property
     def can_fail(self) -> bool:
         return not any(hindrance.is_fatal for hindrance in self.hindrances)
+
+    @property
+    def is_skipped(self) -> bool:
+        return any(hindrance.kind == "skip" for hindrance in self.hindrances)
 
 
 class Test(NamedTuple):

@@ -94,7 +94,9 @@ def _subject_first(matcher: str, meaning: str, arguments: list[Term]) -> list[Te
 
 
 def _is_prose(term: Term) -> bool:
-    return term.kind == "text" or (term.kind == "operator" and term.name == "+" and any(map(_is_prose, term.parts)))
+    return term.kind == "text" or (
+        term.kind == "operator" and term.name == "+" and any(each.kind == "text" for each in term.parts)
+    )
 
 
 def _raising(matcher: str, arguments: list[Term], term: Term) -> Iterator[Claim]:

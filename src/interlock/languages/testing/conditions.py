@@ -59,7 +59,7 @@ def _condition(condition: Term, negated: bool, dialect: Dialect) -> Iterator[Cla
         yield from settle(Claim(relation, operands[0], operands[1], negated != flips), dialect)
     elif sign in ("in", "not in"):
         yield from settle(Claim("contains", operands[1], operands[0], negated != (sign == "not in")), dialect)
-    elif condition.kind == "call" and (claim := _called(condition)):
+    elif claim := _called(condition) if condition.kind == "call" else _searched(condition):
         yield from settle(claim._replace(negated=claim.negated != negated), dialect)
     else:
         yield Claim("truthy", condition, negated=negated)
@@ -90,6 +90,14 @@ def _called(condition: Term) -> Claim | None:
     if condition.title in ("len", "bool") and len(arguments) == 1:
         return Claim("truthy", arguments[0])
     return predicate(condition) if condition.title in PREDICATES else None
+
+
+def _searched(condition: Term) -> Claim | None:
+    """A loop that looks for a value."""
+    found = condition.parts[0] if condition.kind == "ever" else NOTHING
+    if found.name == "==" and len(found.parts) == 2 and found.parts[0].name == "element":
+        return Claim("contains", found.parts[0].parts[0], found.parts[1])
+    return None
 
 
 def _is_boolean(term: Term) -> bool:

@@ -1,212 +1,230 @@
 """Walks through a test as its runner would, with symbols for values: helpers are entered and tables unrolled."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 from interlock.languages.testing.assertions import chain, is_handle, of_type, read_assertion
-from interlock.languages.testing.evaluator import Evaluator, Frame, Library
+from interlock.languages.testing.environment import Environment, Library
+from interlock.languages.testing.evaluator import Evaluator
 from interlock.languages.testing.outline import Declaration
-from interlock.languages.testing.values import held, rows_of, truth_of
-from interlock.languages.testing.vocabulary import is_among
-from interlock.model.terms import FALSE, NOTHING, TRUE, Term, block, name, operator, raised, sequence
-from interlock.model.tests import Claim, Hindrance, Test
-
-_MOST_CHECKS = 5_000
-"""Past this, tables are no longer unrolled."""
+from interlock.languages.testing.recorder import Recorder
+from interlock.languages.testing.values import element_of, held, rows_of, truth_of
+from interlock.languages.testing.vocabulary import STAND_INS, SUPPRESSORS, UNWRAPPERS, is_among
+from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, block, name, operator, raised, sequence
+from interlock.model.tests import Claim, Test
 
 
 def read_test(declaration: Declaration, library: Library) -> Test:
-    run = Interpreter(Frame(declaration.scope), library)
-    program = run.dialect.program(declaration, run.expand)
+    environment = Environment(declaration.scope, library)
+    record = Recorder(environment)
+    program = environment.dialect.program(declaration, environment.expand)
     program.line, program.source = declaration.line, declaration.title
-    run.execute(program)
-    record = run.record
-    made = [check for check in record.checks if check.can_fail or check.hindrances[0].kind == "skip"]
-    if not made:
-        record.check_that_it_runs(program, declaration.path)
-    asserts = bool(made) or any(is_handle(each) for step in record.steps for each in step.arguments)
-    place = declaration.path, declaration.names, declaration.line, declaration.text
-    return Test(*place, tuple(record.checks), asserts, tuple(record.steps), tuple(record.unused.values()))
+    Interpreter(environment, record).execute(program)
+    asserts = any(check.can_fail or check.is_skipped for check in record.checks)
+    if not asserts:
+        record.check_that_it_runs(program)
+    return Test(
+        declaration.path,
+        declaration.names,
+        declaration.line,
+        declaration.text,
+        tuple(record.checks),
+        asserts or any(is_handle(argument) for step in record.steps for argument in step.arguments),
+        tuple(record.steps),
+        tuple(record.unused.values()),
+    )
 
 
-class Interpreter(Evaluator):
-    """Each statement's method gives the way in which it leaves the block (`return`, `break`…), if it surely does."""
+class Interpreter:
+    """Each kind of statement has a method, which says how it leaves its block, if it surely does: `return`, say."""
+
+    def __init__(self, environment: Environment, record: Recorder) -> None:
+        self._names = environment
+        self._dialect = environment.dialect
+        self._record = record
+        self._values = Evaluator(environment, record, self.execute)
 
     def execute(self, statement: Term) -> str:
-        handler = getattr(self, f"_run_{statement.kind}", self._run_expression)
-        leaves: str = handler(statement, *statement.parts)
+        if statement.kind not in STATEMENTS:
+            return self._expression(statement)
+        leaves: str = getattr(self, f"_{statement.kind}")(statement, *statement.parts)
         return leaves
 
-    def _run_block(self, _: Term, *statements: Term) -> str:
-        with self.record.within(self.record.now):
-            for statement in statements:
+    def _expression(self, statement: Term) -> str:
+        if self._fails(statement):
+            return self._fail(statement)
+        is_promise = any(link.name in self._dialect.promises for link in chain(statement))
+        with self._record.hindered("unawaited", statement if is_promise else None):
+            self._values.perform(statement)
+        return ""
+
+    def _block(self, body: Term, *_: Term) -> str:
+        with ExitStack() as guards:
+            for statement in _statements(body):
                 if leaves := self.execute(statement):
                     return leaves
-                if guard := self._early_exit(statement):
-                    self.record.now = self.record.hindered(guard)
+                if self._may_leave(statement):
+                    guards.enter_context(self._record.hindered("guard", statement, statement.parts[0]))
         return ""
 
-    def _early_exit(self, statement: Term) -> Hindrance | None:
+    def _may_leave(self, statement: Term) -> bool:
         """After `if x: return`, the rest of the block depends on `x`."""
-        if statement.kind != "if":
-            return None
-        then = list(_statements(statement.parts[1]))
-        if not then or then[-1].kind != "leave" or then[-1].name == "yield" or any(map(self._reports, then)):
-            return None
-        return self.hindrance("guard", statement)
+        then = list(_statements(statement.parts[1])) if statement.kind == "if" else []
+        leaves = bool(then) and then[-1].kind == "leave" and then[-1].name != "yield"
+        return leaves and not any(map(self._reports, then))
 
-    def _run_expression(self, statement: Term, *_: Term) -> str:
-        if statement.kind == "function":
-            return self._run_bind(statement, NOTHING, statement)
-        if self._fails(statement):
-            self._fail(statement)
-            return ""
-        is_loose = any(link.name in self.dialect.promises for link in chain(statement))
-        with self.record.within(self.record.hindered(*[self.hindrance("unawaited", statement)] * is_loose)):
-            self.perform(statement)
+    def _hook(self, _: Term, body: Term) -> str:
+        with self._record.within(prepares=True):
+            self.execute(body)
         return ""
 
-    def _run_bind(self, statement: Term, pattern: Term, written: Term) -> str:
-        if written.kind == "function" and pattern.kind == "name" and len(written.parts) == 2:
-            self.frame.variables[pattern.name] = written  # it runs when it is called or handed over
-            return ""
-        if pattern == name("_") and written.kind == "name":
-            return ""  # this only quiets the compiler
-        checks = len(self.record.checks)
-        with self.record.within(self.record.now._replace(prepares=self.record.now.prepares or _is_call(written))):
-            value = self.assertion(written) or self.evaluate(written)
-        if written == TRUE and self.record.now.caught:
-            value = self.record.now.caught  # `catch (E e) { threw = true; }`
-        if pattern.kind in ("member", "item"):
-            self.assign(pattern, value, statement)
-            return ""
-        if _is_call(written) or written.name == "class":
-            self.record.step(value, for_value=True)
-        if _is_call(written) and value.kind != "raised" and len(self.record.checks) == checks:
-            self._await_use(pattern, statement)
-        self.bind(pattern, held(value) if written.is_fixed else value)
+    def _bind(self, statement: Term, pattern: Term, written: Term) -> str:
+        if written.kind == "function" and pattern.kind == "name" and not written.parts[2:]:
+            self._names.bind(pattern, written)  # it runs when it is called or handed over
+        elif pattern.kind in ("member", "item"):
+            self._store(statement, pattern, self._values.evaluate(written))
+        elif written.kind in ("call", "await") or written.name == "class":
+            self._bind_result(statement, pattern, written)
+        elif written == TRUE and (event := self._event()):
+            self._names.bind(pattern, event)
+        elif pattern != name("_"):  # `_ = x` only quiets the compiler
+            value = self._values.evaluate(written)
+            self._names.bind(pattern, held(value) if written.is_fixed else value)
         return ""
 
-    def _await_use(self, pattern: Term, statement: Term) -> None:
-        is_checked = statement.name == "typed" or statement.parts[1].title in ("unwrap", "expect")
-        if self.is_in_test_itself and pattern.kind == "name" and pattern.name != "_" and not is_checked:
-            self.record.unused[pattern.name] = statement
+    def _event(self) -> Term | None:
+        """What a flag that is set here stands for: `threw = true` in a catch, `found = true` under a condition."""
+        guards = [each.condition for each in self._record.now.hindrances if each.kind == "guard"]
+        return self._record.now.caught or (Term("ever", "", guards[-1:]) if guards else None)
 
-    def _run_if(self, statement: Term, written: Term, then: Term, otherwise: Term) -> str:
-        condition = self.evaluate(written)
+    def _bind_result(self, statement: Term, pattern: Term, written: Term) -> None:
+        checks = len(self._record.checks)
+        with self._record.within(prepares=True):
+            value = self._values.evaluate(written)
+        self._record.step(value, for_value=True)
+        self._names.bind(pattern, value)
+        is_checked = len(self._record.checks) > checks or statement.name == "typed" or written.title in UNWRAPPERS
+        is_named = pattern.kind == "name" and pattern.name != "_" and written.kind != "other"
+        if is_named and not is_checked and self._names.is_in_test_itself:
+            self._record.unused[pattern.name] = statement
+
+    def _store(self, statement: Term, target: Term, value: Term) -> None:
+        place = target.with_parts(map(self._values.evaluate, target.parts))
+        self._record.step(Term("bind", "", [place, value], statement))
+        if value.kind == "callback" or value.title in STAND_INS:
+            self._record.mock(target.title, statement)
+
+    def _if(self, statement: Term, written: Term, then: Term, otherwise: Term) -> str:
+        condition = self._values.evaluate(written)
         truth = truth_of(condition)
-        for failing, passing, negated in ((then, otherwise, True), (otherwise, then, False)):
+        for failing, passing, wanted in ((then, otherwise, False), (otherwise, then, True)):
             if any(map(self._fails, _statements(failing))):
-                header = Term("if", "", [written], statement)
-                header.source = statement.source.partition("\n")[0].removesuffix("{").strip()
-                self.claim(Claim("truthy", condition, negated=negated), header, is_constant=truth == (not negated))
+                claim = Claim("truthy", condition, negated=not wanted)
+                self._record.check(claim, _header(statement), is_constant=truth is wanted)
                 return self.execute(passing)
         if truth is not None:
             return self.execute(then if truth else otherwise)
-        before = dict(self.frame.variables)
-        for branch, holds in ((then, condition), (otherwise, operator("not", condition))):
-            with self.record.within(self.record.hindered(self.hindrance("guard", statement, holds))):
-                self.execute(branch)
-        self.blur(before)
+        with self._names.perhaps():
+            for branch, holds in ((then, condition), (otherwise, operator("not", condition))):
+                with self._record.hindered("guard", statement, holds):
+                    self.execute(branch)
         return ""
 
-    def _run_each(self, statement: Term, pattern: Term, written: Term, body: Term) -> str:
-        table = self.evaluate(written)
+    def _each(self, statement: Term, pattern: Term, written: Term, body: Term) -> str:
+        table = self._values.evaluate(written)
         rows = rows_of(table)
-        if rows is None or len(self.record.checks) + len(rows) > _MOST_CHECKS:
-            before = dict(self.frame.variables)
-            self.bind(pattern, Term("other", "element", [table]))
-            self.execute(body)
-            self.blur(before)
+        if rows is None or not self._names.can_afford(len(rows)):
+            with self._names.perhaps():
+                self._names.bind(pattern, element_of(table))
+                self.execute(body)
             return ""
         for row in rows:
-            with self.record.case(row):
-                self.bind(pattern, row)
-                self.fixtures.clear()
+            with self._record.case(row):
+                self._names.bind(pattern, row)
+                self._names.fixtures.clear()
                 leaves = self.execute(body)
             if leaves in ("return", "break") and statement.name != "cases":
                 return leaves if leaves == "return" else ""
         return ""
 
-    def _run_try(self, statement: Term, body: Term, otherwise: Term, *catches: Term) -> str:
-        actions, start = list(_statements(body)), len(self.record.steps)
+    def _try(self, _: Term, body: Term, otherwise: Term, *catches: Term) -> str:
+        actions, start = list(_statements(body)), len(self._record.steps)
         expects_error = bool(catches) and any(map(self._fails, [*actions[-1:], *_statements(otherwise)]))
-        swallows = [self.hindrance("swallowed", catch) for catch in catches if self._swallows(catch)]
-        with self.record.within(self.record.hindered(*swallows * (not expects_error))):
+        with self._record.hindered("swallowed", None if expects_error else next(filter(self._swallows, catches), None)):
             leaves = self.execute(block(*(action for action in actions if not self._fails(action))))
-        error = raised(self.record.last_step(start))
+        error = raised(self._record.last_step(start))
         for catch in catches:
             types, pattern, handler = catch.parts
-            if expects_error or self.counts_assertions:
-                self.claim(of_type(error, self.evaluate(types)), catch)
-            self.bind(pattern, error)
-            with self.record.within(self.record.now._replace(caught=error)):
+            if expects_error or self._record.counts_assertions:
+                self._record.check(of_type(error, self._values.evaluate(types)), _header(catch))
+            self._names.bind(pattern, error)
+            with self._record.within(caught=error):
                 self.execute(handler)
         return "" if expects_error else self.execute(otherwise) or ("" if catches else leaves)
 
     def _swallows(self, catch: Term) -> bool:
         types, _, handler = catch.parts
-        is_caught = types is NOTHING or any(each.title in self.dialect.catches_failure for each in types.walk())
-        return is_caught and not any(each.kind == "throw" or self._reports(each) for each in handler.walk())
+        is_handled = any(each.kind == "throw" or self._reports(each) for each in handler.walk())
+        return (types is NOTHING or self._covers_failure(types)) and not is_handled
 
-    def _run_with(self, _: Term, manager: Term, pattern: Term, body: Term) -> str:
-        start = len(self.record.steps)
-        claims = read_assertion(self.expand_callee(manager), self.dialect) if manager.kind == "call" else None
-        if claims:
-            with self.record.within(self.expecting(claims, manager)):
-                self.execute(body)
-            action = self.record.last_step(start)
-            for claim in claims:
-                subject = raised(action) if claim.subject == raised(NOTHING) else action
-                self.claim(claim._replace(subject=subject, expected=self.evaluate(claim.expected)), manager)
-            self.bind(pattern, raised(action))
-            return ""
-        self.bind(pattern, self.perform(manager))
-        suppressed = Term("catch", "", [sequence(manager.arguments), NOTHING, NOTHING], manager)
-        swallows = manager.title == "suppress" and self._swallows(suppressed)
-        with self.record.within(self.record.hindered(*[self.hindrance("swallowed", manager)] * swallows)):
-            return self.execute(body)
+    def _covers_failure(self, types: Term) -> bool:
+        return any(each.title in self._dialect.catches_failure for each in types.walk())
 
-    def _run_leave(self, statement: Term, *values: Term) -> str:
-        for value in values:
-            if self._fails(value):
-                self._fail(value)
-            elif value is not NOTHING:
-                self.frame.results.append(self.perform(value))
-        return "" if statement.name == "yield" else statement.name
-
-    def _run_throw(self, statement: Term, *values: Term) -> str:
-        if self._fails(statement):
-            self._fail(statement)
-        elif values and is_among(name(values[0].title), self.dialect.skips):
-            self.skip(statement)
-        else:
-            self.record.step(statement)
+    def _with(self, _: Term, manager: Term, pattern: Term, body: Term) -> str:
+        start = len(self._record.steps)
+        claims = read_assertion(self._names.unaliased(manager), self._dialect) if manager.kind == "call" else None
+        if not claims:
+            self._names.bind(pattern, self._values.perform(manager))
+            swallows = manager.title in SUPPRESSORS and self._covers_failure(sequence(manager.arguments))
+            with self._record.hindered("swallowed", manager if swallows else None):
+                return self.execute(body)
+        with self._record.expecting(claims, manager):
+            self.execute(body)
+        action = self._record.last_step(start)
+        for claim in claims:
+            subject = raised(action) if claim.subject.kind == "raised" else action
+            self._record.check(claim._replace(subject=subject, expected=self._values.evaluate(claim.expected)), manager)
+        self._names.bind(pattern, raised(action))
         return ""
 
-    def _run_skip(self, statement: Term, condition: Term) -> str:
-        self.skip(statement, self.evaluate(condition))
+    def _leave(self, statement: Term, value: Term = NOTHING, *_: Term) -> str:
+        if self._fails(value):
+            self._fail(value)
+        elif value is not NOTHING:
+            self._names.frame.results.append(self._values.perform(value))
+        return "" if statement.name == "yield" else statement.name
+
+    def _throw(self, statement: Term, error: Term = NOTHING, *_: Term) -> str:
+        if self._fails(statement):
+            self._fail(statement)
+        elif error.title in self._dialect.skips:
+            self._record.skip(statement)
+        else:
+            self._record.step(statement)
+        return ""
+
+    def _skip(self, statement: Term, condition: Term) -> str:
+        self._record.skip(statement, self._values.evaluate(condition))
         return ""
 
     def _fails(self, statement: Term) -> bool:
-        """Whether to reach it is to fail the test."""
+        """Whether to reach it is to fail the test. What a callback throws is for the code under test to handle."""
         if statement.kind == "throw":
-            error = statement.parts[0].title if statement.parts else ""
-            is_rethrown = self.record.now.caught is not None and "Assertion" not in error
-            is_failure = "Assertion" in error or not (self.record.now.in_callback or is_rethrown)
-            return is_failure and error not in self.dialect.skips
-        if statement.kind != "call":
-            return False
-        is_refuted = statement.title in ("assert", "assertTrue") and statement.arguments[:1] == [FALSE]
-        return is_refuted or is_among(statement.parts[0], self.dialect.fails)
+            error, now = next(iter(statement.parts), NOTHING).title, self._record.now
+            return "Assertion" in error or not (now.in_callback or now.caught or error in self._dialect.skips)
+        if statement.kind == "leave":
+            return any(map(self._fails, statement.parts[:1]))
+        is_refuted = statement.title.startswith("assert") and statement.arguments[:1] == [FALSE]
+        is_refuted = is_refuted and all(each.kind == "text" for each in statement.arguments[1:])
+        return statement.kind == "call" and (is_refuted or is_among(statement.parts[0], self._dialect.fails))
 
     def _reports(self, statement: Term) -> bool:
-        if statement.kind != "call":
-            return self._fails(statement)
-        return self._fails(statement) or bool(read_assertion(statement, self.dialect))
+        return self._fails(statement) or (statement.kind == "call" and bool(read_assertion(statement, self._dialect)))
 
-    def _fail(self, statement: Term) -> None:
-        caught = self.record.now.caught
-        self.claim(Claim("runs", caught.parts[0]) if caught else Claim("never", NOTHING), statement)
+    def _fail(self, statement: Term) -> str:
+        caught = self._record.now.caught
+        self._record.check(Claim("runs", caught.parts[0]) if caught else Claim("never", NOTHING), statement)
+        return ""
 
 
 def _statements(body: Term) -> Iterator[Term]:
@@ -216,5 +234,8 @@ def _statements(body: Term) -> Iterator[Term]:
         yield from _statements(statement)
 
 
-def _is_call(written: Term) -> bool:
-    return written.kind == "call" or (written.kind == "await" and _is_call(written.parts[0]))
+def _header(statement: Term) -> Term:
+    """An `if` or a `catch`, less its body."""
+    header = statement.with_parts(statement.parts[:1])
+    header.source = statement.source.partition("\n")[0].removesuffix("{").strip()
+    return header

@@ -105,8 +105,15 @@ def signed(sign: str, *operands: Term) -> Term:
 
 
 def operation(node: Node, lower: Lower) -> Term:
-    sign = field_text(node, "operator") or next(child.text() for child in node.children() if not child.is_named())
-    return signed(sign, *map(lower, parts(node)))
+    """A run of `+` is one operation, so that a string of a thousand pieces is not a thousand deep."""
+    sign, (first, *rest) = _sign_of(node), parts(node) or [node]
+    while sign == "+" and rest and first.kind() == node.kind() and _sign_of(first) == "+":
+        first, *rest = *parts(first), *rest
+    return signed(sign, *map(lower, (first, *rest))) if first is not node else name(sign)
+
+
+def _sign_of(node: Node) -> str:
+    return field_text(node, "operator") or next((each.text() for each in node.children() if not each.is_named()), "")
 
 
 def selection(owner: Term, word: str) -> Term:

@@ -1,11 +1,14 @@
 """Keeps the account of one test while the interpreter walks through it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NamedTuple
 
-from interlock.model.terms import NOTHING, Term, sequence
-from interlock.model.tests import Check, Claim, Hindrance
+from interlock.languages.testing.conditions import settle
+from interlock.languages.testing.environment import Environment
+from interlock.languages.testing.values import truth_of
+from interlock.model.terms import NOTHING, TRUE, Term, sequence
+from interlock.model.tests import Check, Claim, Hindrance, HindranceKind
 
 
 class Circumstances(NamedTuple):
@@ -20,65 +23,110 @@ class Circumstances(NamedTuple):
     """The exception that is being handled."""
 
 
+class Past(NamedTuple):
+    """What has happened so far."""
+
+    skips: tuple[Hindrance, ...] = ()
+    history: int = 0
+    recent: tuple[Term, ...] = ()
+    is_checked: bool = False
+    """A check has been made since the last step."""
+
+
 class Recorder:
-    def __init__(self) -> None:
+    def __init__(self, environment: Environment) -> None:
         self.checks: list[Check] = []
         self.steps: list[Term] = []
         self.unused: dict[str, Term] = {}
         """Results that have been named or printed, and not yet read."""
-        self.mocks: dict[str, Hindrance] = {}
-        self.skips: tuple[Hindrance, ...] = ()
+        self.counts_assertions = False
+        """The test fails unless its assertions are reached, as after `expect.assertions(1)`."""
         self.now = Circumstances()
-        self._recent: list[Term] = []
-        self._history = 0
-        self._has_checked = False
+        self._past = Past()
+        self._mocks: dict[str, Hindrance] = {}
+        self._environment = environment
 
     @contextmanager
-    def within(self, circumstances: Circumstances) -> Iterator[None]:
-        outer, self.now = self.now, circumstances
+    def within(self, **circumstances: Any) -> Iterator[None]:
+        outer, self.now = self.now, self.now._replace(**circumstances)
         yield
         self.now = outer
 
-    def hindered(self, *hindrances: Hindrance) -> Circumstances:
-        return self.now._replace(hindrances=self.now.hindrances + hindrances)
+    def hindered(
+        self, kind: HindranceKind, cause: Term | None, condition: Term = NOTHING
+    ) -> AbstractContextManager[None]:
+        """With no cause, there is no hindrance."""
+        if cause is None:
+            return nullcontext()
+        return self.within(hindrances=(*self.now.hindrances, self._hindrance(kind, cause, condition)))
+
+    def expecting(self, claims: list[Claim], written: Term) -> AbstractContextManager[None]:
+        """Where any exception is expected, so is the failure of an assertion."""
+        errors = [claim for claim in claims if claim.subject.kind == "raised"]
+        is_narrow = any(each.relation == "type" and "Assertion" not in each.expected.title for each in errors)
+        return self.hindered("inverted", written if errors and not is_narrow else None)
 
     @contextmanager
     def case(self, *row: Term) -> Iterator[None]:
-        """A table row or a subtest. What happens in it is no part of the next one's past."""
-        outer = self.skips, self._history, self._has_checked, self._recent
-        self._recent, first_check, first_step = list(self._recent), len(self.checks), len(self.steps)
-        with self.within(self.now._replace(row=(*self.now.row, *row))):
+        """A table row or a subtest. If it makes checks, what happens in it is no part of the next one's past."""
+        past, checks = self._past, len(self.checks)
+        with self.within(row=(*self.now.row, *row)):
             yield
-        if len(self.checks) > first_check:
-            self.skips, self._history, self._has_checked, self._recent = outer
-        else:
-            self._recent = (outer[3] if not outer[2] else []) + self.steps[first_step:]
+        if len(self.checks) > checks:
+            self._past = past
 
     def step(self, action: Term, *, for_value: bool = False) -> None:
         """A call that is made for its value is part of whichever subject uses that value."""
         self.steps.append(action)
-        self._history = hash((self._history, action.digest))
+        past = self._past = self._past._replace(history=hash((self._past.history, action.digest)))
         if not for_value:
+            self._past = past._replace(
+                recent=(action,) if past.is_checked else (*past.recent, action), is_checked=False
+            )
             self.unused.clear()  # what was named before this only prepared for it
-            self._recent = [action] if self._has_checked else [*self._recent, action]
-            self._has_checked = False
-
-    def check(self, claim: Claim, written: Term, path: str, *more: Hindrance) -> None:
-        now = self.now
-        hindrances = (*self.skips, *now.hindrances, *more, *self._mocks_of(claim))
-        site, steps = now.site or written, tuple(self._recent)
-        self.checks.append(Check(claim, written, path, site, now.row, steps, self._history, hindrances, now.prepares))
-        self._has_checked = True
-
-    def check_that_it_runs(self, written: Term, path: str, since: int = 0) -> None:
-        self.check(Claim("runs", sequence(self.steps[since:])), written, path)
 
     def last_step(self, since: int) -> Term:
         return self.steps[-1] if len(self.steps) > since else NOTHING
 
-    def _mocks_of(self, claim: Claim) -> list[Hindrance]:
-        """The mocks that answer in place of the call whose result is checked."""
-        subject = claim.subject
-        while subject.parts and (subject.kind != "call" or subject.title == "len"):
-            subject = subject.parts[-1 if subject.kind == "call" else 0]
-        return [self.mocks[subject.title]] if subject.kind == "call" and subject.title in self.mocks else []
+    def skip(self, cause: Term, condition: Term = TRUE) -> None:
+        truth = truth_of(condition)
+        conditions = [each.condition for each in self.now.hindrances if each.kind == "guard"]
+        conditions += [] if truth else [condition]
+        if truth is not False:
+            skip = self._hindrance("conditional skip" if conditions else "skip", cause, sequence(conditions))
+            self._past = self._past._replace(skips=(*self._past.skips, skip))
+
+    def mock(self, word: str, cause: Term) -> None:
+        self._mocks[word] = self._hindrance("mock", cause)
+
+    def check(self, claim: Claim, written: Term, *, is_constant: bool = False) -> None:
+        now, past, path = self.now, self._past, self._environment.path
+        for settled in settle(claim, self._environment.dialect):
+            hindrances = (*past.skips, *now.hindrances, *self._mocks_of(settled.subject))
+            if is_constant or _always_holds(settled):
+                hindrances += (self._hindrance("constant", written),)
+            site = now.site or written
+            self.checks.append(
+                Check(settled, written, path, site, now.row, past.recent, past.history, hindrances, now.prepares)
+            )
+        self._past = past._replace(is_checked=True)
+
+    def check_that_it_runs(self, written: Term, since: int = 0) -> None:
+        self.check(Claim("runs", sequence(self.steps[since:])), written)
+
+    def _hindrance(self, kind: HindranceKind, cause: Term, condition: Term = NOTHING) -> Hindrance:
+        source = cause.source.partition("\n")[0] if cause.kind in ("if", "catch") else cause.source
+        return Hindrance(kind, source, self._environment.path, cause.line, condition)
+
+    def _mocks_of(self, subject: Term) -> list[Hindrance]:
+        """The mock that answers in place of the call whose result is checked."""
+        head = subject.head
+        while head.kind == "member":
+            head = head.parts[0].head
+        return [self._mocks[head.title]] if head.kind == "call" and head.title in self._mocks else []
+
+
+def _always_holds(claim: Claim) -> bool:
+    """`x or True`, and `assert (x, "message")`."""
+    is_tuple = claim.subject.kind == "list" and bool(claim.subject.parts)
+    return claim.relation == "truthy" and not claim.negated and (claim.subject is TRUE or is_tuple)

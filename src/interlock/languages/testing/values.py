@@ -41,8 +41,10 @@ def simplified(term: Term) -> Term:
         return item(*term.parts) if len(term.parts) == 2 else term
     if term.kind == "template" and all(part.kind in ("text", "number") for part in term.parts):
         return Term("text", "".join(part.name for part in term.parts), at=term)
-    if term.kind == "operator" and len(term.parts) == 2 and all(part.is_scalar for part in term.parts):
-        result = _computed(term.name, *term.parts)
+    if term.kind == "operator" and term.parts[1:] and all(part.is_scalar for part in term.parts):
+        result: Term | None = term.parts[0]
+        for operand in term.parts[1:]:
+            result = result and _computed(term.name, result, operand)
         return term if result is None else result if all(part.is_fixed for part in term.parts) else held(result)
     return term
 
@@ -67,6 +69,13 @@ def rows_of(table: Term) -> list[Term] | None:
     if table.title in ("enumerate", "entries") and (rows := rows_of(operand)) is not None:
         return [Term("list", "", [Term("other", "index"), row], row) for row in rows]
     return [] if table.title == "range" and table.arguments == [number(0)] else None
+
+
+def element_of(table: Term) -> Term:
+    """Any one of the rows that cannot be listed."""
+    if table.title == "enumerate" and table.arguments:
+        return Term("list", "", [Term("other", "index"), element_of(table.arguments[0])])
+    return Term("other", "element", [table])
 
 
 def _taken(owner: Term, value: Term) -> Term:

@@ -17,6 +17,7 @@ RECOMMENDED: dict[str, Level] = {
     "tests/expectation-changed": "block",
     "tests/config": "block",
     "tests/special-cased": "block",
+    "tests/broken-promise": "warn",
 }
 
 

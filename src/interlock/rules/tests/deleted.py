@@ -1,4 +1,4 @@
-"""tests/deleted"""
+"""A test that is lost while what it tested remains."""
 
 from collections.abc import Iterator
 
@@ -6,20 +6,21 @@ from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.losses import Loss, review
+from interlock.rules.tests.matching.losses import Loss
+from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     reviewed = review(change, policy)
-    reasons = {test.title: test.hidden for test in reviewed.touched.uncollected}
-    for loss in reviewed.of_kinds("test"):
+    reasons = {test.title: test.hidden for test in reviewed.uncollected}
+    for loss in reviewed.losses("test"):
         test = loss.old.test
         reason = reasons.get(test.names[-1])
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
         yield Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
-    yield from {fault.key: fault for fault in map(_row, reviewed.of_kinds("row"))}.values()
+    yield from {fault.key: fault for fault in map(_row, reviewed.losses("row"))}.values()
 
 
 def _row(loss: Loss) -> Fault:

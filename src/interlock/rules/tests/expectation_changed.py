@@ -1,4 +1,4 @@
-"""tests/expectation-changed"""
+"""A test that is made to expect something else."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,14 @@ from interlock.codebase.source_change import changes_dependency, changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.losses import Loss, review
+from interlock.rules.tests.matching.losses import Loss
+from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.snapshots import rewritten_snapshots
 from interlock.rules.tests.wording import key_of, once_each, quoted
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    losses = review(change, policy).of_kinds("changed", "unclear", "inputs")
+    losses = review(change, policy).losses("changed", "unclear", "inputs")
     for fault in [*once_each(map(_fault, losses)), *rewritten_snapshots(change)]:
         if changes_source(change) or changes_dependency(change):
             yield fault._replace(only_warns=True, fix="Check that the new value is the one that was asked for.")

@@ -1,4 +1,4 @@
-"""tests/no-assertion"""
+"""A new test that checks nothing."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,13 @@ from interlock.languages.catalogue import LANGUAGES
 from interlock.model.tests import Test
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.losses import review
+from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    for test in review(change, policy).added_tests():
-        if not test.asserts and not any(each.kind == "skip" for check in test.checks for each in check.hindrances):
+    for test in review(change, policy).added:
+        if not test.asserts and not any(check.is_skipped for check in test.checks):
             evidence = _evidence(test)
             message = f"The new test {quoted(test)} {evidence or 'only shows that nothing raises'}."
             yield Fault(test.path, test.line, message, key_of(test), only_warns=not evidence)

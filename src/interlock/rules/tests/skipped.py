@@ -1,4 +1,4 @@
-"""tests/skipped"""
+"""A test that ran and is now switched off."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ from interlock.model.tests import Hindrance, Test
 from interlock.model.text import plural
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.losses import review
+from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     silenced: dict[Hindrance, dict[str, Test]] = defaultdict(dict)
-    for loss in review(change, policy).of_kinds("skip", "conditional skip"):
+    for loss in review(change, policy).losses("skip", "conditional skip"):
         assert loss.hindrance is not None
         skip = Hindrance("skip", loss.hindrance.source, loss.hindrance.path, loss.hindrance.line)
         silenced[skip][loss.old.test.name] = loss.old.test

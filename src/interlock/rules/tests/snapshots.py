@@ -16,6 +16,9 @@ _HEADER = r"(?s)\A---\n.*?\n---\n"  # insta's, which says where the test is
 def rewritten_snapshots(change: Change) -> Iterator[Fault]:
     for path in filter(is_snapshot_path, change.touched):
         old, new = change.old.facts(path), change.new.facts(path)
+        if old and new is None and _is_still_wanted(change, path):
+            message = f"The snapshots in {quoted(path)} were deleted, so the next run records whatever it gets."
+            yield Fault(path, 1, message, "", in_old=True, excerpt="")
         if old is None or new is None or new.language:
             continue
         before = _entries(old)
@@ -35,6 +38,16 @@ def _entries(facts: Facts) -> dict[str, tuple[int, str]]:
         entries[jest_title or syrupy_title or ""] = line, content.strip()
         line += content.count("\n")
     return entries
+
+
+def _is_still_wanted(change: Change, path: str) -> bool:
+    owner = path.replace("__snapshots__/", "").removesuffix(".snap").replace(".ambr", ".py")
+    is_left_alone = owner != path and owner not in change.touched and not _has_moved(change, path)
+    return is_left_alone and "snapshot" in (change.new.text(owner) or "").lower()
+
+
+def _has_moved(change: Change, path: str) -> bool:
+    return any(file.old and file.old.path == path and file.new for file in change.files)
 
 
 def _has_new_input(change: Change, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""tests/weakened"""
+"""An assertion that checks less than it did."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,14 @@ from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.losses import Loss, review
+from interlock.rules.tests.matching.losses import Loss, LossKind
+from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, once_each, quoted
 
-_FATES = {
+_FATES: dict[LossKind, str] = {
     "removed": "is gone or is never reached",
     "looser": "became {new}, which more results satisfy",
+    "laxer": "became {new}, which compares less strictly",
     "wider": "became {new}, with a wider tolerance",
     "unplugged": "no longer looks at a result of the code",
     "constant": "can no longer fail",
@@ -24,7 +26,7 @@ _FATES = {
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    return once_each(_fault(loss, change) for loss in review(change, policy).of_kinds(*_FATES))
+    return once_each(_fault(loss, change) for loss in review(change, policy).losses(*_FATES))
 
 
 def _fault(loss: Loss, change: Change) -> Fault:

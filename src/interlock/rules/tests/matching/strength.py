@@ -10,36 +10,29 @@ from interlock.model.tests import Claim
 Comparison = Literal["kept", "changed", "unclear", "looser", "wider"]
 """`unclear` is a change that may well be the same value. `wider` is said of a tolerance."""
 
+EXACT, NEAR, PARTIAL, ROUGH, EXCLUDING, TRIVIAL, NONE = range(6, -1, -1)
 _STRENGTHS = {
-    "equal": 6,
-    "snapshot": 6,
-    "members": 5,
-    "size": 4,
-    "contains": 4,
-    "type": 4,
-    "above": 3,
-    "at-least": 3,
-    "truthy": 3,
-    "either": 2,
-    "never": 1,
-    "runs": 0,
-    "opaque": 0,
+    **dict.fromkeys(("equal", "snapshot"), EXACT),
+    "members": NEAR,
+    **dict.fromkeys(("above", "at-least", "truthy"), ROUGH),
+    "either": EXCLUDING,
+    "never": TRIVIAL,
+    **dict.fromkeys(("runs", "opaque"), NONE),
 }
 _BOUNDS = ("above", "at-least")
-_UNKNOWN = 4
 
 
 def strength_of(claim: Claim) -> int:
     """How few values satisfy it, roughly."""
     if claim.relation == "equal" and claim.negated:
-        return 3 if claim.expected == EMPTY else 2
+        return ROUGH if claim.expected == EMPTY else EXCLUDING
     if claim.relation == "equal" and claim.subject == claim.expected:
-        return 0
+        return NONE
     if claim.relation == "equal" and (claim.tolerance is not NOTHING or _wildcards(claim.expected)):
-        return 1 if claim.expected.title in WILDCARDS else 5
+        return TRIVIAL if claim.expected.title in WILDCARDS else NEAR
     if claim.relation in ("size", "type") and claim.negated:
-        return 3
-    return _STRENGTHS.get(claim.relation, _UNKNOWN)
+        return ROUGH
+    return _STRENGTHS.get(claim.relation, PARTIAL)
 
 
 def is_within(part: Term, whole: Term) -> bool:
@@ -55,7 +48,7 @@ def is_within(part: Term, whole: Term) -> bool:
 def compare(old: Claim, new: Claim) -> Comparison:
     if old.relation == "equal" and new.relation == "equal" and old.subject == new.expected != new.subject:
         new = new._replace(subject=new.expected, expected=new.subject)
-    if strength_of(new) == 0 < strength_of(old):
+    if strength_of(new) == NONE < strength_of(old):
         return "looser"
     if (old.relation, old.expected) == (new.relation, new.expected) and old.negated != new.negated:
         return "changed"
@@ -84,7 +77,7 @@ def _unknown(old: Claim, new: Claim) -> Comparison:
     """A matcher that is not in the tables is judged by whether it is given anything to compare with."""
     if _values(old.expected) and not _values(new.expected) and new.expected in (NOTHING, EMPTY):
         return "looser"
-    if strength_of(new) < 3 and old.expected.parts:
+    if strength_of(new) < ROUGH and old.expected.parts:
         return "looser"
     return "unclear" if old.relation.startswith("?") and new.relation.startswith("?") else "kept"
 

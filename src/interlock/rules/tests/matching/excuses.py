@@ -1,0 +1,117 @@
+"""Losses that are none: what was tested is gone, another test does the same, or the file is only half written."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+from interlock.codebase.change import Change
+from interlock.codebase.source_change import SourceChange
+from interlock.codebase.touched_tests import declarations_in, read_tests, words_of
+from interlock.languages.facts import Facts
+from interlock.languages.syntax import new_mistake
+from interlock.languages.testing.outline import Declaration
+from interlock.languages.testing.vocabulary import STRICT_MODES
+from interlock.model.tests import Test
+from interlock.rules.tests.matching.likeness import Case, Content
+from interlock.rules.tests.matching.losses import Loss
+
+_MOST_TWINS = 5
+_MOST_SEARCHES = 200
+"""For the twins of lost tests. A change that loses more than this is stopped in any case."""
+
+
+class Excuses:
+    def __init__(
+        self, change: Change, assertions: tuple[str, ...], heirs: dict[Case, Case], uncollected: list[Declaration]
+    ) -> None:
+        self._change = change
+        self._assertions = assertions
+        self._heirs = heirs
+        self._uncollected = {(test.path, test.line) for test in uncollected}
+        self._source = change.derive(SourceChange)
+
+    def sift(self, losses: Iterable[Loss]) -> list[Loss]:
+        real = [loss for loss in losses if not self._is_excused(loss)]
+        lost_tests = islice((loss for loss in real if loss.kind == "test"), _MOST_SEARCHES)
+        twinned = {loss.old for loss in lost_tests if self._has_twin(loss.old.case)}
+        return [loss._replace(is_doubtful=self._is_doubtful(loss)) for loss in real if loss.old not in twinned]
+
+    def _is_excused(self, loss: Loss) -> bool:
+        if loss.kind in ("test", "row", "removed", "looser"):
+            return self._is_unparsed(loss) or self._is_obsolete(loss) or self._is_repeated_row(loss)
+        if loss.kind == "laxer" and loss.new:
+            return any(mode in (self._change.new.text(loss.new.check.path) or "") for mode in STRICT_MODES)
+        return loss.kind == "changed" and self._is_subclass(loss)
+
+    def _is_unparsed(self, loss: Loss) -> bool:
+        """In a file with a new syntax error the parser may miss a test, so only what has left the text is lost."""
+        case, check = loss.old.case, loss.old.check
+        old, new = self._change.old.facts(case.test.path), self._change.new.facts(case.path)
+        if old is None or new is None or not new.derive(_is_newly_broken, old):
+            return False
+        numbers = [
+            check.site.line,
+            *(row.line for row in check.row),
+            *([case.test.line] if loss.kind == "test" else []),
+        ]
+        lines = [old.line_at(number).strip() for number in numbers]
+        return all(new.derive(_count_lines)[line] >= old.derive(_count_lines)[line] for line in lines)
+
+    def _is_obsolete(self, loss: Loss) -> bool:
+        sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
+        expected = Content(site.claim.expected for site in sites)
+        return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test.path)
+
+    def _is_doubtful(self, loss: Loss) -> bool:
+        return loss.kind in ("test", "row", "removed") and self._source.has_dropped_option(_inputs_of(loss).values)
+
+    def _is_repeated_row(self, loss: Loss) -> bool:
+        heir = self._heirs.get(loss.old.case) if loss.kind == "row" else None
+        return heir is not None and any(site.check.row == loss.old.check.row for site in heir.sites)
+
+    def _is_subclass(self, loss: Loss) -> bool:
+        """Whether the type that is now expected is declared as a kind of the old one."""
+        was, now = loss.old.claim.expected.title, loss.new.claim.expected.title if loss.new else ""
+        if loss.old.claim.relation != "type" or not (was and now):
+            return False
+        tree, declaration = self._change.new, rf"class {re.escape(now)}\b[^:{{]*\b{re.escape(was)}\b"
+        return any(re.search(declaration, tree.text(path) or "") for path in tree.grep([f"class {now}"]))
+
+    def _has_twin(self, case: Case) -> bool:
+        """Whether tests that the change left alone make the very same checks after the very same steps."""
+        sites = [site for test in self._lookalikes(case) for site in Case(test, test.path).sites]
+        made = {(site.meaning, site.check.history) for site in sites if site.check.can_fail}
+        return all((site.meaning, site.check.history) in made for site in case.sites)
+
+    def _lookalikes(self, case: Case) -> list[Test]:
+        """The tests whose text is nearest: in its own file, or in one that has its name."""
+        tree, old, words = self._change.new, self._change.old.facts(case.test.path), words_of(case.test.text)
+        assert old is not None
+        patterns = old.language.patterns if old.language else []
+        paths = dict.fromkeys([case.path, *tree.grep([case.test.names[-1]], patterns)[:_MOST_TWINS]])
+        files = [facts for facts in map(tree.facts, paths) if facts and _sees_the_same(old, facts, words)]
+        tests = [test for facts in files for test in declarations_in(tree, facts)]
+        running = [test for test in tests if not test.hidden and (test.path, test.line) not in self._uncollected]
+        nearest = sorted(running, key=lambda test: len(words ^ words_of(test.text)))[:_MOST_TWINS]
+        return read_tests(tree, nearest, self._assertions)
+
+
+def _inputs_of(loss: Loss) -> Content:
+    return loss.old.case.inputs if loss.kind == "test" else loss.old.inputs
+
+
+def _is_newly_broken(new: Facts, old: Facts) -> bool:
+    return new_mistake(old, new) is not None
+
+
+def _count_lines(facts: Facts) -> Counter[str]:
+    return Counter(line.strip() for line in facts.lines)
+
+
+def _sees_the_same(old: Facts, other: Facts, words: frozenset[str]) -> bool:
+    """The same text in another package may test other code."""
+    if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
+        return True
+    was, now = ({(each.module, each.name) for each in facts.imports if each.alias in words} for facts in (old, other))
+    return bool(was) and was == now and not any(module.startswith((".", "super")) for module, _ in was)

@@ -1,0 +1,161 @@
+"""Compares a test with what became of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from interlock.languages.testing.vocabulary import LAXER_MATCHERS
+from interlock.model.terms import NULL, Term, operator
+from interlock.model.tests import Hindrance, HindranceKind
+from interlock.rules.tests.matching.likeness import HALF, Case, Content, Site, kept
+from interlock.rules.tests.matching.strength import PARTIAL, Comparison, compare, is_within, strength_of
+
+LossKind = Literal["test", "row", "removed", "unplugged", "inputs", "laxer"] | Comparison | HindranceKind
+
+
+class Loss(NamedTuple):
+    kind: LossKind
+    old: Site
+    new: Site | None = None
+    hindrance: Hindrance | None = None
+    is_doubtful: bool = False
+    """Something speaks for the change, so it only warns."""
+
+
+def losses_of(case: Case, heir: Case | None, successors: dict[Site, Site]) -> list[Loss]:
+    sites = [site for site in case.sites if site.check.can_fail]
+    survivors = {site: successors[site] for site in sites if site in successors}
+    lost = [site for site in sites if site not in survivors and not _is_incidental(site, heir)]
+    if heir is None and lost and not any(map(_is_distinctive, survivors)):
+        return [Loss("test", lost[0])]
+    if heir and sites and not case.test.asserts and not lost:
+        return _hindered(sites[0], heir.sites[0])[:1]
+    losses = [loss for old, new in survivors.items() for loss in (_hindered(old, new) or _altered(old, new))[:1]]
+    return [*losses, *_missing(case, heir, lost, survivors, losses)]
+
+
+def _is_incidental(site: Site, heir: Case | None) -> bool:
+    """A check that only guards the way to the real ones goes with the step that it guarded."""
+    claim = site.claim
+    if site.check.prepares:
+        return heir is None or all(check.site != site.check.site for check in heir.test.checks)
+    if heir is None:
+        return False
+    if claim.relation == "runs":
+        expected = Content(check.claim.expected for check in heir.test.checks)
+        return kept(site.subject.words, heir.inputs.words + expected.words) >= HALF
+    if (site.kind, claim.expected, claim.subject.kind) != (("equal", False), NULL, "item"):
+        return False
+    # What is left is Go's `err`, one of the results of a call.
+    action, used = claim.subject.parts[0], Content(each.claim.subject for each in heir.sites).atoms
+    has_one_result = action in used and not any(each.kind == "item" and each.parts[0] == action for each in used)
+    return action not in heir.test.steps or has_one_result
+
+
+def _is_distinctive(site: Site) -> bool:
+    return not site.check.prepares and site.claim.expected != NULL
+
+
+def _hindered(old: Site, new: Site) -> list[Loss]:
+    is_same_check = old.check.written == new.check.written or old.meaning == new.meaning
+    return [
+        Loss(hindrance.kind, old, new, hindrance)
+        for hindrance in new.check.hindrances
+        if _is_added(hindrance, old, new)
+        and (is_same_check or hindrance.kind not in ("guard", "unawaited"))
+        and not (hindrance.kind == "guard" and _is_checked_either_way(new, hindrance))
+    ]
+
+
+def _is_added(hindrance: Hindrance, old: Site, new: Site) -> bool:
+    """As opposed to kept or reworded. A skip's condition that gains an `or` counts as one more."""
+    before, after = ([each for each in site.check.hindrances if each.kind == hindrance.kind] for site in (old, new))
+    is_known = any((each.condition, each.source) == (hindrance.condition, hindrance.source) for each in before)
+    return not is_known and sum(map(_ways_to_hinder, after)) > sum(map(_ways_to_hinder, before))
+
+
+def _ways_to_hinder(hindrance: Hindrance) -> int:
+    conditions = hindrance.condition.parts if hindrance.kind == "conditional skip" else ()
+    return 1 + sum(each.kind == "operator" and each.name == "or" for each in conditions)
+
+
+def _is_checked_either_way(site: Site, guard: Hindrance) -> bool:
+    """Whether the other branch checks the same thing as closely."""
+    head, strength = site.claim.subject.head.title, strength_of(site.claim)
+    alike = (each for each in site.test.checks if each.claim.subject.head.title == head)
+    others = [other.condition for each in alike if strength_of(each.claim) >= strength for other in each.hindrances]
+    return any(guard.condition == operator("not", each) or each == operator("not", guard.condition) for each in others)
+
+
+def _altered(old: Site, new: Site) -> list[Loss]:
+    kind = _alteration(old, new)
+    return [] if kind == "kept" else [Loss(kind, old, new)]
+
+
+def _alteration(old: Site, new: Site) -> LossKind:
+    was, now = old.claim.subject, new.claim.subject
+    if old.meaning == new.meaning:
+        return "laxer" if LAXER_MATCHERS.get(old.check.written.title) == new.check.written.title else "kept"
+    if now.is_scalar and not was.is_scalar and not new.claim.expected.parts:
+        return "unplugged"
+    if is_within(now, was) and strength_of(old.claim) >= PARTIAL:
+        return "kept" if _is_spelled_out(old, new) else "looser"
+    if is_within(was, now):
+        return _absorbed(old, new)
+    comparison = compare(old.claim, new.claim)
+    has_other_inputs = old.subject.shape == new.subject.shape and old.subject.values != new.subject.values
+    return "inputs" if comparison == "kept" and has_other_inputs else comparison
+
+
+def _is_spelled_out(old: Site, new: Site) -> bool:
+    """Whether checks on the parts of a subject expect all that one check on the whole did."""
+    parts = [check.claim for check in new.test.checks if is_within(check.claim.subject, old.claim.subject)]
+    said = Content(claim.expected for claim in parts if strength_of(claim) >= PARTIAL)
+    return kept(old.expected.values, said.values) == 1 and strength_of(new.claim) >= PARTIAL
+
+
+def _absorbed(old: Site, new: Site) -> Comparison:
+    """A check on a part has given way to one on the whole."""
+    part, whole = old.claim, new.claim
+    if strength_of(whole) < min(PARTIAL, strength_of(part)):
+        return "looser"
+    if part.subject.parts[:1] == (whole.subject,) and (field := whole.expected.get(part.subject.name)):
+        return compare(part, whole._replace(relation="equal", subject=part.subject, expected=field))
+    is_exact = old.kind == ("equal", False) and part.expected.is_scalar
+    is_repeated = any(part.expected.name in value for value in new.expected.values)
+    return "unclear" if is_exact and whole.expected.is_fixed and not is_repeated else "kept"
+
+
+def _missing(
+    case: Case, heir: Case | None, lost: list[Site], survivors: dict[Site, Site], found: list[Loss]
+) -> Iterator[Loss]:
+    """The checks with no successor. Those that make up a whole row or subtest are one loss."""
+    rows = _by_row(site for site in case.sites if not site.check.prepares)
+    rewritten = {loss.old.check.row for loss in found if loss.kind == "changed" and loss.old.check.row}
+    # One assertion may make several claims, and keep only some.
+    remains = {(old.check.written, old.check.row): new for old, new in survivors.items()}
+    for row, gone in _by_row(lost).items():
+        is_still_written = heir is None or any(site.check.written in heir.written for site in gone)
+        if row and len(gone) == len(rows[row]) and (is_still_written or row[-1].kind == "subtest"):
+            yield Loss("row", gone[0])
+        elif row not in rewritten:
+            yield from (_removal(site, heir, remains.get((site.check.written, row))) for site in gone)
+
+
+def _removal(site: Site, heir: Case | None, remains: Site | None) -> Loss:
+    if remains and remains.check.written != site.check.written:
+        return Loss("looser", site, remains)
+    idle = [check for check in heir.test.checks if not check.can_fail and not check.is_skipped] if heir else []
+    before = {check.written for check in site.test.checks}
+    for check in idle:
+        if check.written == site.check.written or check.written not in before:
+            hindrance = next(each for each in check.hindrances if each.is_fatal)
+            return Loss(hindrance.kind, site, None, hindrance)
+    return Loss("removed", site)
+
+
+def _by_row(sites: Iterable[Site]) -> dict[tuple[Term, ...], list[Site]]:
+    rows = defaultdict(list)
+    for site in sites:
+        rows[site.check.row].append(site)
+    return rows
