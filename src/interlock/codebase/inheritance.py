@@ -1,12 +1,14 @@
 """What a class gets from its ancestors: a constructor, and duties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from interlock.codebase.program import Program
 from interlock.codebase.values import Routine, Site, Type, Value
 from interlock.languages.names import ANY, Function
 from interlock.model.facts import Parameter, Signature
+
+_MAY_BE_FILLED = ("None", "Optional", "Any", "default")
 
 
 class Callee(NamedTuple):
@@ -65,19 +67,28 @@ def _constructor(program: Program, built: Type) -> Callee | None:
             return None
         if name in site.as_class.members:
             return callee_of(program, program.step(Type(site, is_instance=True), name))
-        if site.as_class.fields is not None:
-            return _of_record(site, lineage[position:])
+        if site.as_class.generates != "nothing":
+            return _generated(lineage if site.as_class.generates == "model" else lineage[position:])
     # With `super`, the next in line may be any class that a subclass mixes in.
     if built.skips_own and not lineage:
         return None
     return Callee(built.site, (Signature(()),), Function())
 
 
-def _of_record(site: Site, lineage: list[Site | None]) -> Callee | None:
-    if None in lineage:
+def _generated(lineage: list[Site | None]) -> Callee | None:
+    classes = [site.as_class for site in reversed(lineage) if site]
+    if lineage[0] is None or len(classes) < len(lineage) or any(one.fields is None for one in classes):
         return None
-    fields: dict[str, Parameter] = {}
-    for ancestor in filter(None, reversed(lineage)):
-        fields |= {field.name: field for field in ancestor.as_class.fields or ()}
-    ordered = sorted(fields.values(), key=lambda field: field.kind != "either")
-    return Callee(site, (Signature(tuple(ordered)),), Function())
+    is_model = any(one.generates == "model" for one in classes)
+    having_fields = (one for one in classes if is_model or one.generates == "record")
+    fields = {field.name: field for one in having_fields for field in one.fields or ()}.values()
+    parameters = _of_model(fields) if is_model else sorted(fields, key=lambda field: field.kind != "either")
+    return Callee(lineage[0], (Signature(tuple(parameters)),), Function())
+
+
+def _of_model(fields: Iterable[Parameter]) -> Iterator[Parameter]:
+    """A model ignores keywords that it does not know, and may fill a field that admits nothing by itself."""
+    for field in fields:
+        is_optional = field.optional or field.name[0] == "_" or any(word in field.type for word in _MAY_BE_FILLED)
+        yield field._replace(kind="keyword", optional=is_optional)
+    yield Parameter("data", "keyword-rest", True)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from interlock.languages.facts import Facts
-from interlock.languages.names import ANY, Class, Declaration, Function, Scope
+from interlock.languages.names import ANY, Class, Declaration, Function, Scope, reader_of
 from interlock.languages.nodes import Node, tokens
 from interlock.languages.scopes import describe, exported, top_level, written_in_place
 
@@ -28,6 +28,10 @@ def differences(old: Facts, new: Facts) -> Iterator[Difference]:
     """At the top of the file and in its classes. A name may come more than once."""
     for read in (top_level,) if exported(old) is top_level(old) else (top_level, exported):
         yield from _between(_Side(old, read(old)), _Side(new, read(new)))
+    in_wildcard = reader_of(old).in_wildcard
+    for name, declared in exported(new).items():
+        if name in exported(old) and in_wildcard(old, name) and not in_wildcard(new, name):
+            yield Difference(name, declared, declared)
 
 
 def _between(old: _Side, new: _Side) -> Iterator[Difference]:

@@ -88,8 +88,10 @@ class Class(NamedTuple):
     """The members that it has from the language's own classes."""
     constructor: str = ""
     """The name of the member that builds it. Nothing where that cannot be told."""
-    fields: tuple[Parameter, ...] | None = None
-    """For a record, what its generated constructor takes."""
+    fields: tuple[Parameter, ...] | None = ()
+    """Its own, as a generated constructor would take them. None where they may go by other names."""
+    generates: Literal["nothing", "record", "model"] = "nothing"
+    """A record's constructor takes its fields. So does a model's, by keyword, and that of each subclass."""
     required: frozenset[str] = frozenset()
     """The members that a concrete subclass must define."""
     is_abstract: bool = False
@@ -155,6 +157,7 @@ class NameReader(NamedTuple):
     """Whether the code expects that this use may fail."""
     fate: Callable[[Node], Fate] = lambda call: "passed"
     is_built_in: Callable[[str], bool] = lambda name: False
+    makes_global: Callable[[Facts, str], bool] = lambda facts, name: False
     drops_surplus: bool = False
     """Whether a function ignores arguments that it does not declare."""
     is_compiled: Callable[[str], bool] = lambda path: False

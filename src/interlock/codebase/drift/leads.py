@@ -37,8 +37,11 @@ class Leads:
         folder, name = posixpath.split(path)
         stem = name.partition(".")[0] or name
         self.modules.add(path)
-        self.words |= {posixpath.basename(folder) or stem} if stem in _FOLDER_FILES else {stem}
-        if not path.endswith((".py", ".pyi")):
+        word = (posixpath.basename(folder) or stem) if stem in _FOLDER_FILES else stem
+        self.words.add(word)
+        if path.endswith((".py", ".pyi")):
+            self.names.add(word)  # an attribute of its package, and a step in a patch's path
+        else:
             from interlock.codebase.resolve.javascript import names_for
 
             self.words |= {*names_for(old.tree, path), *(["/index", *_OWN_FOLDER] if stem == "index" else [])}

@@ -1,5 +1,7 @@
 """How names work in JavaScript and TypeScript."""
 
+import re
+
 from interlock.languages.facts import Facts
 from interlock.languages.javascript import context, declarations, uses
 from interlock.languages.javascript.classes import describe_class
@@ -8,7 +10,7 @@ from interlock.languages.javascript.functions import TYPED_ENDINGS, describe_fun
 from interlock.languages.javascript.references import FUNCTIONS, SIGNATURES
 from interlock.languages.names import DEFAULT, Class, Function, NameReader, Use
 from interlock.languages.nodes import Node
-from interlock.languages.scopes import enclosing, exported
+from interlock.languages.scopes import enclosing, exported, top_level
 
 # What a project often defines for itself until the platform has it.
 _GLOBALS = """
@@ -37,6 +39,13 @@ def _passes_on(facts: Facts, use: Use) -> bool:
     )
 
 
+def _makes_global(facts: Facts, name: str) -> bool:
+    is_script = re.search(r"\b(?:import|export|exports|require)\b", facts.text) is None
+    if "declare global" in facts.text or (is_script and name in top_level(facts)):
+        return True
+    return any(f"{holder}.{name} =" in facts.text for holder in ("window", "global", "globalThis"))
+
+
 READER = NameReader(
     declarations.opens_scope,
     declarations.declarations,
@@ -49,6 +58,7 @@ READER = NameReader(
     is_guarded=context.is_guarded,
     fate=context.fate,
     is_built_in=lambda name: name in _GLOBALS.split(),
+    makes_global=_makes_global,
     drops_surplus=True,
     is_compiled=lambda path: path.endswith(TYPED_ENDINGS),
     constructing=("super",),

@@ -39,7 +39,7 @@ def imports(facts: Facts) -> list[Use]:
             found.append(_module_use(source))
         for node, imported in entries_of(statement):
             if imported.name != "*":
-                alias = imported.alias if imported.alias != imported.name else ""
+                alias = imported.alias if imported.alias != imported.name or imported.name == DEFAULT else ""
                 found.append(Use(imported.name, node, Reference(imported), "import", alias=alias))
     for call in facts.root.find_all(kind="call_expression", has={"field": "function", "regex": _TAKES_A_MODULE}):
         if (path := path_argument(call)) and "virtual: true" not in call.text():

@@ -26,7 +26,7 @@ _RECORDS = frozenset(("dataclasses.dataclass", "attrs.define", "attrs.frozen", "
 _HARMLESS = _RECORDS | {"final", "total_ordering", "runtime_checkable", "deprecated", "enum.unique"}
 _SETS_ANY_ATTRIBUTE = r"setattr\((?:self|cls)\b|__setattr__\(|self\.__dict__(?:\.update|\[|\s*=[^=])|vars\(self\)"
 _ASSIGNING = ("assignment", "pattern_list", "tuple_pattern", "as_pattern_target")
-_RENAMES_FIELDS = r"alias|model_validator|root_validator"
+_RENAMES_FIELDS = r"alias(?:_generator)?\s*=|@(?:model|root)_validator|\.default\n"
 
 
 def describe_class(facts: Facts, node: Node) -> Class:
@@ -38,16 +38,19 @@ def describe_class(facts: Facts, node: Node) -> Class:
     metaclass = keywords_of(arguments).get("metaclass", "")
     is_plain = marks.keys() <= _HARMLESS and metaclass.rpartition(".")[2] in ("", "ABCMeta")
     members = as_scope(_members(node, is_open=not is_plain))
-    fields = _record(node, members, [call for name, call in marks.items() if name in _RECORDS], list(known))
-    built_elsewhere = fields is None and "__init__" not in members and not known.keys() <= {*_ADD_NOTHING}
+    options = next((keywords_of(call.field("arguments")) for name, call in marks.items() if name in _RECORDS), None)
+    is_record = (options is not None and options.get("init") != "False") or not known.keys().isdisjoint(_NAMED_TUPLES)
+    is_built_here = is_record or "__init__" in members or known.keys() <= {*_ADD_NOTHING, _MODEL}
     is_root = "abc.ABC" in known or metaclass.endswith("ABCMeta") or any("Protocol" in name for name in known)
+    fields = _fields(members, by_keyword=options is not None and options.get("kw_only") == "True")
     required = _abstract(members)
     return Class(
         members,
         tuple(base for base, name in bases if name not in known),
         built_in={*dir(type), *(member for held in known.values() for member in held)},
-        constructor="__init__" if is_plain and not built_elsewhere and "__new__" not in members else "",
-        fields=fields,
+        constructor="__init__" if is_plain and is_built_here and "__new__" not in members else "",
+        fields=None if re.search(_RENAMES_FIELDS, node.text()) else tuple(fields),
+        generates="model" if _MODEL in known else "record" if is_record else "nothing",
         required=required,
         is_abstract=is_root or bool(required),
         enforces_duties=is_root,
@@ -91,17 +94,6 @@ def _abstract(members: Scope) -> frozenset[str]:
     )
 
 
-def _record(node: Node, members: Scope, decorators: list[Node], bases: list[str]) -> tuple[Parameter, ...] | None:
-    if _MODEL in bases:
-        # A model ignores keywords that it does not know, and an alias or a validator can supply any field.
-        fields = () if re.search(_RENAMES_FIELDS, node.text()) else _fields(members, by_keyword=True)
-        return (*fields, Parameter("data", "keyword-rest", True))
-    options = keywords_of(decorators[0].field("arguments")) if decorators else {}
-    if (decorators and options.get("init") != "False") or any(name in bases for name in _NAMED_TUPLES):
-        return tuple(_fields(members, by_keyword=options.get("kw_only") == "True"))
-    return None
-
-
 def _fields(members: Scope, *, by_keyword: bool) -> Iterator[Parameter]:
     for name, (declared, *_) in members.items():
         assignment = declared.node.parent()
@@ -109,7 +101,8 @@ def _fields(members: Scope, *, by_keyword: bool) -> Iterator[Parameter]:
         if annotation.endswith("KW_ONLY"):
             by_keyword = True
         elif assignment and annotation and "ClassVar" not in annotation:
-            yield from _field(name, assignment.field("right"), by_keyword=by_keyword)
+            fields = _field(name, assignment.field("right"), by_keyword=by_keyword)
+            yield from (field._replace(type=annotation) for field in fields)
 
 
 def _field(name: str, value: Node | None, *, by_keyword: bool) -> Iterator[Parameter]:

@@ -97,7 +97,8 @@ def _awaiting(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Fa
             return None
         message = f"`{name}` ({now.site.place}) is async now, and this call {_UNAWAITED[fate]}."
         return fault_at(sighting, message, name, "Await the call.", only_warns=not is_evident)
-    if is_async == {False} and fate == "awaited":
+    declares_awaitable = now.traits.may_return_awaitable and now.signatures[0].returns
+    if is_async == {False} and fate == "awaited" and not declares_awaitable:
         message = f"`{name}` ({now.site.place}) is no longer async, and this call still waits on its result."
         return fault_at(sighting, message, name, "Use the result as it is.", only_warns=now.traits.may_return_awaitable)
     return None

@@ -8,6 +8,8 @@ from interlock.codebase.change import Change
 from interlock.codebase.drift import LANGUAGES
 from interlock.codebase.drift.survey import Sighting, Survey
 from interlock.codebase.values import Missing, Module, Type, file_of
+from interlock.languages.facts import Facts
+from interlock.languages.names import reader_of
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.evidence import fault_at, lost_things, rename_note, survey_of, title_of
@@ -22,6 +24,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failur
     told: set[tuple[str, str]] = set()
     for sighting, missing in lost_things(survey):
         if (isinstance(missing.owner, Type) and sighting.use.call) or _became_a_dependency(change, missing):
+            continue
+        if isinstance(missing.owner, Facts) and _may_be_global(survey, sighting):
             continue
         # Once a file's import is named, its other mentions of that module add nothing.
         last_name = missing.name.rpartition(".")[2]
@@ -47,6 +51,16 @@ def _message(survey: Survey, sighting: Sighting, missing: Missing) -> str:
 def _whereabouts(survey: Survey, name: str) -> str:
     homes = [path for path, names in survey.arrivals.items() if name in names]
     return f"; it is in {homes[0]} now" if len(homes) == 1 else rename_note(survey, name)
+
+
+def _may_be_global(survey: Survey, sighting: Sighting) -> bool:
+    """Another project's names often are, such as a test runner's. One of this project's must have been made so."""
+    name, old = sighting.use.name, survey.old_self(sighting.facts)
+    imports = [imported for imported in old.imports if imported.alias.partition(".")[0] == name] if old else []
+    if old and imports and not survey.old.tree.resolve(old.path, imports[0]):
+        return True
+    mentioning = (facts for facts in survey.change.new_files() if facts.language and name in facts.text)
+    return any(reader_of(facts).makes_global(facts, name) for facts in mentioning)
 
 
 def _became_a_dependency(change: Change, missing: Missing) -> bool:

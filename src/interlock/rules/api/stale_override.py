@@ -12,7 +12,7 @@ from interlock.languages.names import Arguments, reader_of
 from interlock.model.facts import Signature
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.api.binding import by_position, misfit, spell
+from interlock.rules.api.binding import by_position, displaced, misfit, spell
 from interlock.rules.api.evidence import fault_at, survey_of, title_of
 from interlock.rules.rule import Example, Fault, Rule
 
@@ -77,6 +77,12 @@ def _mismatched(
     name, place = sighting.use.name, now[1].sites[0].place
     if base.is_async != own.is_async and old_base.is_async == old_own.is_async:
         return _out_of_step(sighting, now, has_base_changed=base.is_async != old_base.is_async)
+
+    if own == old_own and displaced(old_base, base, Arguments(tuple(one.name for one in by_position(own)))):
+        message = (
+            f"{spell(name, own)} has the old order of the method that it overrides: {spell(name, base)} ({place})."
+        )
+        return fault_at(sighting, message, name)
 
     def refuses(signature: Signature, arguments: Arguments) -> bool:
         found = misfit([signature], arguments)
