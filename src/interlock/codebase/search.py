@@ -114,7 +114,7 @@ class Search:
         name = self.query.name
         found = ((facts, use) for facts in self.sources(name) for use in uses_of(facts, [name]))
         return sorted(
-            ((facts, use) for facts, use in found if use.role != "member"),
+            ((facts, use) for facts, use in found if use.role != "member" and use.name == name),
             key=lambda pair: (self.tree.is_test(pair[0].path), pair[0].path, pair[1].line),
         )
 

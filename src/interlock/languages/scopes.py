@@ -105,9 +105,8 @@ def may_hide(facts: Facts, name: str) -> bool:
     """Whether the file may declare the name in a part that the parser did not understand."""
     if name not in facts.text or not (broken := facts.derive(_unparsed)):
         return False
-    word = re.escape(name)
-    declares = re.search(rf"(?m)(?:\b(?:{_DECLARING})\s+|^[\w \t]*\b){word}\b\s*[(<=:{{,}}]", facts.text)
-    return declares is not None or any(re.search(rf"\b{word}\b", text) for text in broken)
+    declares = re.search(rf"\b(?:{_DECLARING})\s+{re.escape(name)}\b", facts.text)
+    return declares is not None or any(has_word(text, name) for text in broken)
 
 
 def _unparsed(facts: Facts) -> list[str]:

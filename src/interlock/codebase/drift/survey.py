@@ -13,7 +13,7 @@ from interlock.codebase.values import Missing, Routine, Site, Type, Value
 from interlock.codebase.views import Mounted, Rewound, Shifted
 from interlock.languages.catalogue import LANGUAGES, ending_of
 from interlock.languages.facts import Facts
-from interlock.languages.names import DEFAULT, Arguments, Use, reader_of
+from interlock.languages.names import DEFAULT, Arguments, Name, Reference, Use, reader_of
 from interlock.languages.nodes import field_text
 from interlock.languages.scopes import mentions_any, top_level, uses_of
 from interlock.model.facts import Import
@@ -52,7 +52,10 @@ class Sighting:
     @property
     def existed(self) -> bool:
         """Whether what it names was declared before, whatever its value."""
-        return self.before is not None and not isinstance(self.before, Missing)
+        before, old = self.before, self._survey.old_self(self.facts)
+        if old and isinstance(self.now, Missing) and self.now.owner is self.facts:  # not a local namesake, then
+            before = self._survey.old.value(old, Reference(Name(self.now.name, old.root)))
+        return before is not None and not isinstance(before, Missing)
 
     @property
     def is_untouched(self) -> bool:
@@ -174,11 +177,22 @@ class Survey:
     def _carries(self, sighting: Sighting, leads: Leads) -> bool:
         """Whether a use gives a new name to something that changed. If other files can use that name, it is a lead."""
         alias, facts = sighting.use.alias, sighting.facts
-        if not alias or not isinstance(sighting.now, (Routine, Type)):
+        if not alias or not _is_callable(sighting.now) or _answers_for_itself(sighting.holder):
             return False
         if reader_of(facts).passes_on(facts, sighting.use):
             leads.add_module(self.old, facts.path) if alias == DEFAULT else leads.names.add(alias)
         return alias != DEFAULT
+
+
+def _is_callable(value: Value) -> bool:
+    return isinstance(value, Routine) or (isinstance(value, Type) and not value.is_instance)
+
+
+def _answers_for_itself(subclass: Site | None) -> bool:
+    """A concrete class with its own constructor hides a change in its base from those who use it."""
+    if subclass is None:
+        return False
+    return subclass.as_class.constructor in subclass.as_class.members and not subclass.as_class.is_abstract
 
 
 def _defined(facts: Facts | None) -> set[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from interlock.languages.javascript.imports import entries_of
-from interlock.languages.javascript.references import CLASSES, FUNCTIONS, key_of, reference, typed
+from interlock.languages.javascript.references import CLASSES, FUNCTIONS, SIGNATURES, key_of, reference, typed
 from interlock.languages.names import UNKNOWN, Declaration, DeclarationKind, Reference
 from interlock.languages.nodes import Node, field_text, parts
 from interlock.languages.scopes import occurrences
 
 VARIABLES = ("lexical_declaration", "variable_declaration")
+_HAVE_PARAMETERS = FUNCTIONS | SIGNATURES | {"call_signature", "construct_signature", "constructor_type"}
 _BLOCKS = frozenset(("statement_block", "switch_body", "for_statement", "for_in_statement", "catch_clause"))
 _HOLDERS = ("export_statement", "ambient_declaration", "expression_statement", "switch_case", "switch_default", "ERROR")
 _NAMED: dict[str, DeclarationKind] = {
@@ -21,14 +22,14 @@ _NAMED: dict[str, DeclarationKind] = {
 
 def opens_scope(node: Node, child: Node, crossed: bool) -> bool:
     kind = node.kind()
-    return kind in _BLOCKS or (kind in FUNCTIONS and child != node.field("name")) or _is_generic(node)
+    return kind in _BLOCKS or (kind in _HAVE_PARAMETERS and child != node.field("name")) or _is_generic(node)
 
 
 def declarations(scope: Node) -> Iterator[Declaration]:
     kind = scope.kind()
     for parameter in parts(scope.field("type_parameters")):
         yield Declaration(field_text(parameter, "name"), "parameter", parameter)
-    if kind in FUNCTIONS:
+    if kind in _HAVE_PARAMETERS:
         yield from _parameters(scope)
     elif kind in ("for_in_statement", "catch_clause"):
         yield from pattern(scope.field("left") or scope.field("parameter"), UNKNOWN, "parameter")

@@ -12,6 +12,7 @@ from interlock.languages.scopes import enclosing
 
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
+_LITERALS = ("string", "tuple", "list", "set", "dictionary")
 _COMPOUND_ENDINGS = ("_statement", "_clause", "block", "with_item", "decorated_definition", "ERROR")
 _WRITES_OWN_NAMESPACE = (
     r"\b(?:globals|locals|vars)\(\)\s*(?:\[[^\n]*\]\s*=[^=]|\.update|\.setdefault)"
@@ -110,7 +111,36 @@ def _definition(node: Node) -> Iterator[Declaration]:
     is_part = any(mark.text().endswith(("overload", ".setter", ".deleter")) for mark in decorators_of(node))
     yield Declaration(name.text(), kind, name, None if is_part else Reference(node))
     if name.text() in ("__getattr__", "__getattribute__"):
-        yield Declaration(ANY, "import", name)
+        yield from (Declaration(served, "import", name) for served in _served_by(node))
+
+
+def _served_by(fallback: Node) -> list[str]:
+    """The names that a `__getattr__` answers for. That is any, unless it picks them out and refuses the rest."""
+    *statements, last = parts(fallback.field("body")) or [fallback]
+    answering = [statement for statement in statements if statement.find(kind="return_statement")]
+    tests = [part.field("condition") for one in answering for part in (one, *one.field_children("alternative"))]
+    if not last.text().startswith("raise AttributeError") or not all(tests):
+        return [ANY]
+    listed = [_compared_with(test) for test in tests if test]
+    return (
+        [unquote(string) for node in listed if node for string in node.find_all(kind="string")]
+        if all(listed)
+        else [ANY]
+    )
+
+
+def _compared_with(test: Node) -> Node | None:
+    """The literal in `name == "old"` or `name in _MOVED`."""
+    if not re.match(r"\w+ (?:==|in) ", test.text()) or test.kind() != "comparison_operator":
+        return None
+    other: Node | None = parts(test)[-1]
+    if other and other.kind() == "identifier":
+        module = test.ancestors()[-1]
+        table = module.find(kind="assignment", has={"field": "left", "regex": f"^{other.text()}$"})
+        is_fixed = not re.search(rf"\b{other.text()}(?:\[.*\] *=[^=]|\.update|\.add| \|=)", module.text())
+        other = table.field("right") if table and is_fixed else None
+    is_literal = other and other.kind() in _LITERALS and not any(part.text()[0] == "*" for part in parts(other))
+    return other if is_literal else None
 
 
 def _imports(statement: Node) -> Iterator[Declaration]:

@@ -27,7 +27,7 @@ def uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
             {"kind": "string_content", "regex": rf"^(?:\w+\.)*(?:{words})(?:\.\w+)*$"},
         ]
     ):
-        yield from _in_code(node) if node.kind() == "identifier" else _in_string(node, names)
+        yield from _in_code(node) if node.kind() == "identifier" else _in_string(node)
 
 
 def imports(facts: Facts) -> list[Use]:
@@ -92,7 +92,7 @@ def _call(node: Node) -> Call:
     )
 
 
-def _in_string(content: Node, names: Collection[str]) -> Iterator[Use]:
+def _in_string(content: Node) -> Iterator[Use]:
     string, holder, call, *_ = *content.ancestors(), None, None
     if holder is None or call is None or len(parts(string)) != 3:
         return
@@ -101,7 +101,7 @@ def _in_string(content: Node, names: Collection[str]) -> Iterator[Use]:
     elif call.kind() == "call" and keywords_of(holder).keys().isdisjoint(("create", "raising")):
         called, arguments = field_text(call, "function"), parts(holder)
         if arguments[0] == string and re.search(_TAKES_A_PATH, called):
-            yield from _dotted_path(content, names)
+            yield from _dotted_path(content)
         elif arguments[1:2] == [string] and (
             re.search(_TAKES_AN_OWNER, called) or (called == "getattr" and len(arguments) == 2)
         ):
@@ -110,9 +110,8 @@ def _in_string(content: Node, names: Collection[str]) -> Iterator[Use]:
             yield Use(content.text(), content, reference(arguments[0]).then(content.text()), "write")
 
 
-def _dotted_path(content: Node, names: Collection[str]) -> Iterator[Use]:
+def _dotted_path(content: Node) -> Iterator[Use]:
     package, *steps = content.text().split(".")
     for count, name in enumerate((package, *steps)):
-        if name in names:
-            start = Import(package, "", "", line_of(content))
-            yield Use(name, content, Reference(start, tuple(steps[:count])), "import")
+        start = Import(package, "", "", line_of(content))
+        yield Use(name, content, Reference(start, tuple(steps[:count])), "import")
