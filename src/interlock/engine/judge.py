@@ -35,7 +35,8 @@ def examine(change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway
         level = policy.level(rule.id, rule.level)
         if level != "off":
             run = partial(_run_on_change, rule, change, policy)
-            verdict = verdict.merged(_verdict_of(rule, run, "warn" if midway and rule.waits else level, policy, change))
+            found = _verdict_of(rule, run, level, policy, change)
+            verdict = verdict.merged(_as_warnings(found) if midway and rule.waits else found)
     return verdict
 
 
@@ -46,6 +47,12 @@ def judge_command(command: str, checkout: "Checkout", policy: Policy) -> Verdict
         run = partial(rule.command, command, checkout, policy)
         verdict = verdict.merged(_verdict_of(rule, run, policy.level(rule.id), policy, None))
     return verdict
+
+
+def _as_warnings(verdict: Verdict) -> Verdict:
+    """What such a rule could not check waits too. The stop gate reports it."""
+    findings = tuple(finding._replace(level="warn") for finding in verdict.findings)
+    return Verdict(findings, (), (*verdict.skipped, *(Skipped(error.path, error.message) for error in verdict.errors)))
 
 
 def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":

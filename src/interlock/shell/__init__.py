@@ -1,22 +1,6 @@
 """Command lines to the commands that they would run. Nothing here runs a program or looks at the disk."""
 
-from typing import TYPE_CHECKING
-
 from interlock.shell.command import Command
-
-if TYPE_CHECKING:
-    from interlock.shell.recorder import Recorder
-
-__all__ = ["Command", "Recorder", "parse"]
-
-
-def __getattr__(name: str) -> object:
-    """`Recorder` brings the parser with it, and the screen passes most lines without one."""
-    if name != "Recorder":
-        raise AttributeError(name)
-    from interlock.shell.recorder import Recorder
-
-    return Recorder
 
 
 def parse(line: str) -> list[Command]:
