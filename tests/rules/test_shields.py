@@ -29,7 +29,10 @@ def cases_of(rule):
 def test_a_finding_stays_old_when_its_file_is_renamed_and_shifted(rule):
     for case in cases_of(rule):
         before = case.get("before", {}) | case["after"]
-        moved = {path.replace("/a.", "/b.") if "/" in path else f"lib/{path}": f"\n\n{text}" for path, text in case["after"].items()}
+        moved = {
+            path.replace("/a.", "/b.") if "/" in path else f"lib/{path}": f"\n\n{text}"
+            for path, text in case["after"].items()
+        }
         assert not shield_findings(before, dict.fromkeys(case["after"]) | moved, case["policy"]), case["id"]
 
 

@@ -1,5 +1,6 @@
 """The entry point, and the one place where a failure becomes an exit status."""
 
+import gc
 import os
 import sys
 
@@ -22,9 +23,25 @@ EXTRA_OF_MODULE = {
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is not None:
+        return _run(arguments)
+    if not _is_hook(sys.argv[1:]):
+        return _run(sys.argv[1:])
+    # A hook lives for milliseconds. Collecting its garbage and taking the interpreter apart would add a sixth to that.
+    gc.disable()
+    status = _run(sys.argv[1:])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    return len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-")
+
+
+def _run(arguments: list[str]) -> int:
     try:
-        if len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
+        if _is_hook(arguments):
             from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
 
             return serve(arguments[1])
@@ -37,8 +54,6 @@ def main(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return COULD_NOT_CHECK
     except Exception as error:
-        if os.environ.get("INTERLOCK_TRACEBACK"):
-            raise
         from interlock.cli.terminal import print_error
 
         print_error(explain(error))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from interlock.model.errors import InterlockError
+from interlock.model.errors import as_failure
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Failure, Level, Skipped, Verdict
 from interlock.policy.settings import Policy
@@ -19,14 +19,22 @@ if TYPE_CHECKING:
     Reports = Iterable[Fault | Skipped | Failure]
 
 
-def judge(comparison: Comparison, policy: Policy, *, midway: bool = False) -> Verdict:
-    """`midway` is for a change that is still being made, in which the rules that wait only warn."""
+def judge(comparison: Comparison, policy: Policy, *, midway: bool = False, isolated: bool = False) -> Verdict:
+    """`midway` is for a change that is still being made, in which the rules that wait only warn.
+
+    `isolated` runs the rules in child processes, which can be stopped when their time is up.
+    """
     from interlock.engine.scope import build_change
 
     change, left_out = build_change(comparison, policy)
     if not change.touched:
         return left_out
-    return left_out.merged(examine(change, policy, catalogue.for_change(change, policy), midway=midway))
+    rules = list(catalogue.for_change(change, policy))
+    if isolated:
+        from interlock.engine.parallel import examine_apart
+
+        return left_out.merged(examine_apart(change, policy, rules))
+    return left_out.merged(examine(change, policy, rules, midway=midway))
 
 
 def examine(change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway: bool = False) -> Verdict:
@@ -79,10 +87,11 @@ def _verdict_of(
                 errors.append(report)
             elif not (report.path and policy.leaves_out(rule.id, report.path)):
                 faults.append(report)
-    except InterlockError as error:
-        errors.append(Failure(f"{rule.id}: {error.message}", error.hint))
     except RecursionError:
         errors.append(Failure(f"{rule.id}: the code is nested too deeply to judge", "Flatten it."))
+    except Exception as error:
+        failure = as_failure(error)
+        errors.append(failure._replace(message=f"{rule.id}: {failure.message}"))
     if not faults:
         return Verdict(skipped=tuple(skipped), errors=tuple(errors))
     from interlock.engine.findings import to_findings

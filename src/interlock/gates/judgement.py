@@ -1,5 +1,7 @@
 """Judges a comparison by the stricter of its two policies, and lets through what a person has approved."""
 
+from functools import partial
+
 from interlock.engine.judge import examine, judge
 from interlock.engine.scope import build_change
 from interlock.gates.occasion import Occasion
@@ -14,11 +16,12 @@ from interlock.policy.wiring import APPROVALS_FOLDER
 
 def pass_judgement(comparison: Comparison, occasion: Occasion) -> Verdict:
     base, own = _policies(comparison, occasion)
-    verdict = judge(comparison, base, midway=occasion.midway)
+    under = partial(judge, comparison, midway=occasion.midway, isolated=not occasion.midway)
+    verdict = under(base)
     trusted = base
     if own.document != base.document:
         about_policy = _only_about_policy(verdict)
-        under_own = judge(comparison, own, midway=occasion.midway)
+        under_own = under(own)
         if _all_approved(about_policy, comparison, occasion):
             verdict, trusted = about_policy.merged(under_own), own
         else:
@@ -65,7 +68,8 @@ def _untrusted_commands(trusted: Policy, own: Policy) -> tuple[Skipped, ...]:
 
 
 def _run_commands(comparison: Comparison, policy: Policy, occasion: Occasion) -> Verdict:
-    if occasion.midway and not any("run" in shield for shield in policy.shields):
+    has_scripts = any("run" in shield for shield in policy.shields)
+    if not has_scripts and (occasion.midway or not (policy.checks or occasion.run)):
         return Verdict()
     from interlock.gates.project_commands import rules_that_run
 

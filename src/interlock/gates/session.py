@@ -37,6 +37,4 @@ def never_raising(judge: Callable[[], Verdict]) -> Verdict:
     try:
         return judge()
     except Exception as error:
-        if os.environ.get("INTERLOCK_TRACEBACK"):
-            raise
         return Verdict(errors=(as_failure(error),))

@@ -7,6 +7,7 @@ from interlock.model.snapshot import MAX_FILE_BYTES
 
 MAX_LINE_CHARACTERS = 200_000
 MAX_NESTING = 1_000
+MAX_COMMENT_LINES = 3_000  # the Python grammar reads the rest of the run again at each line
 _DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
@@ -19,6 +20,8 @@ def why_unreadable(data: bytes, text: str, *, is_code: bool) -> str | None:
         return f"has a line of over {MAX_LINE_CHARACTERS:,} characters"
     if sum(map(text.count, "([{")) > MAX_NESTING and _nesting(text) > MAX_NESTING:
         return f"nested over {MAX_NESTING:,} brackets deep"
+    if text.count("#") > MAX_COMMENT_LINES and _longest_comment(text) > MAX_COMMENT_LINES:
+        return f"has over {MAX_COMMENT_LINES:,} `#` comment lines in a row"
     if is_binary(text):
         return "not text"
     return None
@@ -32,3 +35,8 @@ def is_binary(text: str) -> bool:
 
 def _nesting(text: str) -> int:
     return max(accumulate(map(_DEPTH.__getitem__, re.findall(r"[()\[\]{}]", text))))
+
+
+def _longest_comment(text: str) -> int:
+    starts = (line.lstrip()[:1] for line in text.split("\n"))
+    return max(map(len, re.findall("#+", "".join(starts))), default=0)

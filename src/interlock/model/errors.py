@@ -1,5 +1,7 @@
 """The one kind of failure that interlock explains to people."""
 
+import os
+
 from interlock.model.verdict import Failure
 
 
@@ -22,6 +24,10 @@ def as_failure(error: BaseException) -> Failure:
         return Failure(str(error), "Check that the path exists, that you may use it and that the disk has room.")
     if isinstance(error, MemoryError):
         return Failure("out of memory", "Judge a smaller change, or `exclude` its largest files.")
+    if os.environ.get("INTERLOCK_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(error)
     return Failure(
         f"interlock crashed: {type(error).__name__}: {error}",
         "This is a bug. Run again with INTERLOCK_TRACEBACK=1 and report what it prints.",

@@ -1,0 +1,67 @@
+"""Work in a child process, so that a hang or a crash in native code still ends in an answer.
+
+No signal or thread can interrupt the parser.
+"""
+
+import os
+import select
+import time
+from collections.abc import Callable
+
+from interlock.model.errors import InterlockError
+
+_SIGKILL = 9  # `signal` is slow to import
+_HINT = "Look for a huge or odd file in the change; `exclude` can leave it out."
+
+
+class Worker:
+    """Starts at once. Where there is no `fork`, the work is done in this process, with no limit."""
+
+    def __init__(self, work: Callable[[], bytes], seconds: float) -> None:
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
+        self._child = 0
+        if not hasattr(os, "fork"):
+            self._answer = work()
+            return
+        self._pipe, theirs = os.pipe()
+        self._child = os.fork()
+        if self._child == 0:
+            _serve(theirs, work)
+        os.close(theirs)
+
+    def answer(self) -> bytes:
+        if not self._child:
+            return self._answer
+        answer = None
+        try:
+            answer = _read_until(self._pipe, self._deadline)
+        finally:
+            os.close(self._pipe)
+            if answer is None:
+                os.kill(self._child, _SIGKILL)
+            status = os.waitstatus_to_exitcode(os.waitpid(self._child, 0)[1])
+        if answer is None:
+            raise InterlockError(f"no answer after {self._seconds:.3g} seconds.", _HINT)
+        if status:
+            raise InterlockError(f"the judging process died with status {status}.", _HINT)
+        return answer
+
+
+def _serve(pipe: int, work: Callable[[], bytes]) -> None:
+    status = 1
+    try:
+        with os.fdopen(pipe, "wb") as stream:
+            stream.write(work())
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def _read_until(pipe: int, deadline: float) -> bytes | None:
+    chunks: list[bytes] = []
+    while select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+        if not (chunk := os.read(pipe, 1 << 16)):
+            return b"".join(chunks)
+        chunks.append(chunk)
+    return None
