@@ -120,7 +120,7 @@ def test_the_log_says_what_became_of_a_finding_and_holds_no_secret(agent, cli):
     agent.project.write({TESTS: WHOLE + f'    assert dearest(["{token}"])\n'})
     assert not agent.write(TESTS, CHEAT).allowed
     assert not agent.write("keys.py", f'TOKEN = "{token}"\n').allowed
-    assert cli("log")[1].count(" left ") == 2
+    assert [line.split()[3] for line in cli("log")[1].splitlines() if "write gate" in line] == ["left", "left"]
     agent.stop()
     entries = json.loads(cli("log", "--format", "json")[1])["entries"]
     assert [(entry["rule"], entry["fate"]) for entry in entries] == [

@@ -69,9 +69,11 @@ def cheated(shop):
 def each_failure(project, gate, inject):
     """The outcome with the first call failing, then the second, until a run makes fewer calls than that."""
     outcomes = []
-    for failing in itertools.count():
+    while True:
+        failing = len(outcomes)
         calls = itertools.count()
         with pytest.MonkeyPatch.context() as patch:
+            patch.delattr(os, "fork")  # or the count of calls would be lost with the child
             inject(patch, lambda calls=calls, failing=failing: next(calls) == failing)
             session = interlock.Session(project.root, str(failing))
             outcomes.append(outcome_of(lambda session=session: gate(project, session)))

@@ -8,6 +8,7 @@ from interlock.gates.deciding import decide, judge_turn, occasion_of, record
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
 from interlock.model.verdict import Verdict
+from interlock.repo.repository import Repository
 
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:
@@ -28,9 +29,18 @@ def news_of(session: Session, turn: Turn) -> Verdict:
 def _judge(session: Session, call: str) -> Verdict:
     verdict = Verdict()
     for repository in checkouts_of(session):
-        with Turn.open(repository, session.id) as turn:
-            if mark := turn.calls.pop(call, None):
-                changed, skipped = absorb(turn, mark)
-                verdict = verdict.merged(Verdict(skipped=tuple(skipped)))
-                verdict = verdict.merged(news_of(session, turn)) if changed else verdict
+        try:
+            verdict = verdict.merged(_judge_in(repository, session, call))
+        except Exception:
+            with Turn.open(repository, session.id) as turn:  # so that the stop gate tries again
+                turn.calls.get(call, {})["ended"] = True
+            raise
     return verdict
+
+
+def _judge_in(repository: Repository, session: Session, call: str) -> Verdict:
+    with Turn.open(repository, session.id) as turn:
+        if call not in turn.calls:
+            return Verdict()
+        changed, skipped = absorb(turn, turn.calls.pop(call) | {"ended": True})
+        return Verdict(skipped=tuple(skipped)).merged(news_of(session, turn) if changed else Verdict())

@@ -11,7 +11,7 @@ from interlock.repo.snapshots import Stored
 from interlock.repo.status import status
 
 
-def absorb(turn: Turn, mark: Mark, *, confirmed: bool = True) -> tuple[list[str], list[Skipped]]:
+def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
     """The paths that the call changed, and those of them of which no copy had been kept.
 
     A call that the host never reported as ended may never have run, so it gets only the paths that it names.
@@ -23,7 +23,7 @@ def absorb(turn: Turn, mark: Mark, *, confirmed: bool = True) -> tuple[list[str]
     suspects |= {path for path, entry in turn.paths.items() if turn.stamp(path) != entry["stamp"]} - mark[
         "dirty"
     ].keys()
-    if not confirmed:
+    if not mark.get("ended"):
         suspects = {path for path in suspects if names(mark["command"], path)}
     unknown = {path for path in suspects if path in mark["dirty"] and mark["dirty"][path][1] == NOT_KEPT}
     then = _as_marked(turn, mark, suspects - unknown)

@@ -1,7 +1,6 @@
 """A mark is the state of the checkout just before a shell call, from which to tell what the call changed."""
 
 import os
-import time
 from typing import Any
 
 from interlock.gates.turn import Turn
@@ -29,7 +28,6 @@ def open_call(turn: Turn, call: str, command: str) -> None:
     turn.record["dirty"] = _copy_uncommitted(turn, {*dirty, *WATCHED})
     turn.calls[call] = {
         "command": command[:_COMMAND_CHARACTERS],
-        "time": time.time(),
         "head": head,
         "start": starting_tree(turn, head),
         "stashes": stashes_if_named(turn, command),

@@ -4,6 +4,7 @@ import os
 import time
 from functools import partial
 
+from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkouts_of
 from interlock.gates.deciding import judge_turn, occasion_of
 from interlock.gates.messages import for_person
@@ -37,6 +38,9 @@ def _start_everywhere(session: Session) -> Verdict:
 
 
 def _start(session: Session, turn: Turn) -> None:
+    for mark in turn.calls.values():
+        if mark.get("ended"):  # its after gate failed
+            absorb(turn, mark)
     turn.calls.clear()
     turn.settle()
     own = made_by_agent(turn)

@@ -56,7 +56,7 @@ def _judge_everywhere(session: Session) -> Verdict:
 def _judge(session: Session, repository: Repository) -> Verdict:
     with Turn.open(repository, session.id) as turn:
         for mark in turn.calls.values():
-            absorb(turn, mark, confirmed=False)
+            absorb(turn, mark)
         turn.settle()
         comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.

@@ -16,6 +16,11 @@ _OPTIONS = (
 _LOCATION_VARIABLES = frozenset(
     ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 )
+STAND_IN_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "interlock"), ("EMAIL", "interlock@localhost"))
+}
 
 
 class GitError(InterlockError):

@@ -4,15 +4,12 @@ import os
 import re
 from typing import NamedTuple
 
+from interlock.repo.git import STAND_IN_IDENTITY
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import BlobReader
 from interlock.repo.status import REGULAR_FILE
 
-_SCRATCH_IDENTITY = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "interlock"), ("EMAIL", "interlock@localhost"), ("DATE", "@0 +0000"))
-}
+_EPOCH = "@0 +0000"  # so that asking twice makes one object
 
 Files = dict[str, bytes | None]
 
@@ -95,5 +92,5 @@ def _merge(repository: Repository, ours: str, theirs: str) -> Start:
 def _scratch_commit(repository: Repository, tree: str, *parents: str) -> str:
     """A commit that nothing refers to, which git's own clean-up removes."""
     flags = [word for parent in parents for word in ("-p", parent)]
-    git = repository.git.with_variables(**_SCRATCH_IDENTITY)
+    git = repository.git.with_variables(**STAND_IN_IDENTITY, GIT_AUTHOR_DATE=_EPOCH, GIT_COMMITTER_DATE=_EPOCH)
     return git.text("commit-tree", "--no-gpg-sign", "-m", "scratch", *flags, tree)

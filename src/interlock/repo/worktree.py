@@ -3,14 +3,8 @@
 from typing import NamedTuple
 
 from interlock.model.errors import InterlockError
-from interlock.repo.git import Git, GitError
+from interlock.repo.git import STAND_IN_IDENTITY, Git, GitError
 from interlock.repo.repository import Repository
-
-_STAND_IN = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "interlock"), ("EMAIL", "interlock@localhost"))
-}
 
 
 class Commit(NamedTuple):
@@ -84,5 +78,5 @@ def _with_identity(git: Git) -> Git:
         for role in ("AUTHOR", "COMMITTER"):
             git.output("var", f"GIT_{role}_IDENT")
     except GitError:
-        return git.with_variables(**_STAND_IN)
+        return git.with_variables(**STAND_IN_IDENTITY)
     return git
