@@ -3,10 +3,13 @@
 import re
 import signal
 import sys
+import time
+from functools import partial
 
 from interlock.model.errors import InterlockError
 
 SECONDS = 1
+_STRETCH_SECONDS = 0.2
 _START_UP_SECONDS = 1
 _SEARCH = (
     "import json, re, sys; pattern, text = json.load(sys.stdin); "
@@ -26,19 +29,21 @@ def check_regex(pattern: str) -> None:
 def spans_of(pattern: str, text: str) -> list[tuple[int, int]]:
     """Raises `TimeoutError`. Only a signal interrupts `re`, and only the main thread gets signals."""
     try:
-        previous = signal.signal(signal.SIGVTALRM, _interrupt)
+        previous = signal.signal(signal.SIGVTALRM, partial(_interrupt_after, time.monotonic() + SECONDS))
     except (ValueError, AttributeError):  # another thread, or Windows
         return _spans_in_a_process(pattern, text)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)  # processor time, so that a busy machine is no failure
+        # The clock is read only after each stretch of processor time, so a busy machine fails no quick search.
+        signal.setitimer(signal.ITIMER_VIRTUAL, _STRETCH_SECONDS, _STRETCH_SECONDS)
         return [match.span() for match in re.finditer(pattern, text, re.MULTILINE)]
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def _interrupt(*_: object) -> None:
-    raise TimeoutError
+def _interrupt_after(deadline: float, *_: object) -> None:
+    if time.monotonic() >= deadline:
+        raise TimeoutError
 
 
 def _spans_in_a_process(pattern: str, text: str) -> list[tuple[int, int]]:

@@ -61,6 +61,8 @@ def _statements(body: Node) -> list[Node]:
 
 def _only_declares(facts: Facts, function: "Definition") -> bool:
     parent = function.node.parent()
-    decorators = [child.text() for child in parts(parent) if child.kind() == "decorator"]
+    decorators = (
+        [child.text() for child in parts(parent)[:-1]] if parent and parent.kind() == "decorated_definition" else []
+    )
     heading = function.parent.text.partition("\n")[0] if function.parent else ""
     return facts.path.endswith(".pyi") or any(re.search(_DECLARES_ONLY, text) for text in (*decorators, heading))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
+from interlock.languages.edited import edited_lines
 from interlock.languages.facts import Facts
 from interlock.languages.search.signs import cued_signs, words_in, words_of
 from interlock.model.secrets import may_hold_secrets
@@ -72,19 +73,12 @@ def _may_hold_float_money(text: str, words: Sequence[str]) -> bool:
 
 def _edited(new: Facts, old: Facts | None, margin: int) -> str:
     """From the first line that differs to the last, with this many more on each side."""
-    first, last = new.derive(_edited_span, old)
-    return "\n".join(new.lines[max(0, first - margin) : last + margin])
+    span = new.derive(_edited_span, old)
+    return "\n".join(new.lines[max(0, span.start - margin) : span.stop + margin])
 
 
-def _edited_span(new: Facts, old: Facts | None) -> tuple[int, int]:
-    before, after = old.lines if old else [], new.lines
-    first = _lines_alike(before, after)
-    return first, len(after) - _lines_alike(before[first:][::-1], after[first:][::-1])
-
-
-def _lines_alike(these: list[str], those: list[str]) -> int:
-    differing = (number for number, (this, that) in enumerate(zip(these, those, strict=False)) if this != that)
-    return next(differing, min(len(these), len(those)))
+def _edited_span(new: Facts, old: Facts | None) -> range:
+    return edited_lines(old, new)
 
 
 def _words_near_the_edit(new: Facts, old: Facts | None) -> Set[str]:
