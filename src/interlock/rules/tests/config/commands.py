@@ -1,11 +1,11 @@
-"""What a shell command is to the tests: another task, something unknown, or a way to lose their result."""
+"""What a shell command is to the tests: a call of another task, something harmless, or something unknown."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from interlock.languages.runners.model import BORROWED, Step
+from interlock.languages.runners.model import BORROWED
 from interlock.shell.command import Command
 
 _TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {
@@ -33,7 +33,6 @@ _HARMLESS = (
     r"gradlew?(?: (?:-\S+|clean|assemble|compile\w*|classes|jar))*$"
 )
 _TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
-_SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
 
 
 class Call(NamedTuple):
@@ -96,49 +95,3 @@ def sounds_like_tests(command: Command) -> bool:
     operands = [word for word in command.arguments if not word.startswith("-") and word.strip("./") != "tests"][:3]
     is_set_up = not {"install", "add", "ci", "setup"}.isdisjoint(operands)
     return not is_set_up and re.search(_TEST_WORD, " ".join([command.words[0], *operands])) is not None
-
-
-def what_hides_failure(commands: Sequence[Command], index: int, step: Step) -> str:
-    """The shell syntax that lets the step succeed though this command fails, if any does."""
-    command, later = commands[index], commands[index + 1 :]
-    if any(
-        each.words in (("exit",), ("exit", "0")) and _is_certain(commands, at)
-        for at, each in enumerate(commands[:index])
-    ):
-        return "exit 0"
-    if any(map(_may_fail_on_purpose, later)) or "PIPESTATUS" in step.script:
-        return ""
-    settings = " ".join(" ".join(each.words) for each in commands[:index] if each.program == "set")
-    if command.joiner == "|" and not step.fails_in_pipes and "pipefail" not in settings:
-        pipe = next((each for each in later if each.joiner != "|"), command)
-        if pipe.program in _SHOWS_ITS_INPUT:
-            return f"| {pipe.program}"
-    end = next((at for at in range(index, len(commands)) if commands[at].joiner not in ("&&", "|")), len(commands) - 1)
-    return _hidden_by_what_follows(commands[end], commands[end + 1 :], settings, step)
-
-
-def _hidden_by_what_follows(last: Command, later: Sequence[Command], settings: str, step: Step) -> str:
-    if last.joiner == "&":
-        return "" if any(each.program == "wait" for each in later) else "&"
-    if "if" in last.within:
-        return "if"
-    if not later or later[0].program not in ("true", ":", "echo", "printf", "exit"):
-        return ""
-    switches = re.findall(r" ([-+])(?:[a-z]*e|o errexit)", settings)
-    stops_on_error = switches[-1] == "-" if switches else step.stops_on_error
-    if last.joiner == "||":
-        return f"|| {later[0].program}"
-    is_only_talk = all(each.program in ("true", ":", "echo", "printf", "exit") for each in later)
-    if stops_on_error or not is_only_talk or ("branch" in last.within and later[-1].program != "exit"):
-        return ""
-    return "set +e" if switches else f"; {later[-1].program}"
-
-
-def _is_certain(commands: Sequence[Command], index: int) -> bool:
-    return not commands[index].within and (index == 0 or commands[index - 1].joiner == ";")
-
-
-def _may_fail_on_purpose(command: Command) -> bool:
-    if command.program in ("exit", "return"):
-        return command.arguments != ("0",)
-    return command.program == "false" or any("$?" in word for word in command.words if command.program != "echo")

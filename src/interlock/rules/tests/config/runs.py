@@ -21,8 +21,8 @@ from interlock.rules.tests.config.commands import (
     leaves_it_to_others,
     sounds_like_tests,
     unwrapped,
-    what_hides_failure,
 )
+from interlock.rules.tests.config.hiding import what_hides_failure
 from interlock.shell.command import Command
 from interlock.shell.wrappers import script_file
 
@@ -102,14 +102,16 @@ class _Follower:
         key = (path, task.tool, task.name, folder)
         if key not in self._followed:
             self._followed[key] = []  # a task may call itself
-            runs = [run for step in task.steps for run in self._step(path, step, _joined(folder, step.folder))]
-            if task.tool != "ci" and re.match(r"tests?\b", task.name) and not any(run.is_tests for run in runs):
+            is_for_tests = task.tool != "ci" and re.match(r"tests?\b", task.name) is not None
+            runs = [run for step in task.steps for run in self._step(path, step, folder, is_for_tests)]
+            if is_for_tests and not any(run.is_tests for run in runs):
                 # Whatever a task of this name runs is its tests.
                 runs = [run._replace(runner=UNKNOWN_RUNNER) if run.runner == UNKNOWN_PROGRAM else run for run in runs]
             self._followed[key] = list(dict.fromkeys(runs))
         return self._followed[key]
 
-    def _step(self, path: str, step: Step, folder: str) -> Iterator[Run]:
+    def _step(self, path: str, step: Step, folder: str, is_for_tests: bool) -> Iterator[Run]:
+        folder = _joined(folder, step.folder)
         try:
             commands = shell.parse(step.script)
         except InterlockError:  # past the shell reader's limits, so it is one more program that we do not know
@@ -118,7 +120,8 @@ class _Follower:
         for index, command in enumerate(commands):
             command = command._replace(variables={**step.variables, **command.variables})
             runs = list(self._command(path, command, _joined(folder, command.folder)))
-            excuse = step.excused_by or (what_hides_failure(commands, index, step) if runs else "")
+            matters = is_for_tests or any(run.runner != UNKNOWN_PROGRAM for run in runs)
+            excuse = step.excused_by or (what_hides_failure(commands, index, step) if matters else "")
             limits = [Limit("off", excuse)] if excuse else []
             limits += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
             yield from (_limited(run, limits) for run in runs)
