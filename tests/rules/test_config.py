@@ -98,6 +98,7 @@ COMMANDS = [
     ("block", "bazel test //...", "echo later"),
     ("block", "pytest", "pytest tests/api || true"),
     ("block", "pytest", "pytest || true; test -f report || exit 1"),
+    ("block", "pytest $FOLDER", "pytest $FOLDER -k 'not big'"),
     ("warn", "pytest", "pytest --reruns 3"),
     ("warn", "pytest", "pytest -m slow; pytest -m 'not slow'"),
     ("warn", "pytest -k total", "pytest -k cart"),

@@ -16,6 +16,7 @@ def notebook(*cells, language="python"):
 VALID = [
     ("a.py", "class Box[T = int](Base):\n    type Pair[U: (int, str)] = tuple[U, U]\nclass Bare[T]: ...\n"),
     ("a.py", 'line = f"{row["name"]:{width}} {\n  total  # a comment\n}" "!"\n'),
+    ("a.py", "type Id = int\ntype Call[\n    *Ts,\n    **P,\n] = int\ndef f[\n    T,\n](a): ...\n"),
     ("a.py", "lazy import json\nflat = [*row for row in rows]\n"),
     ("a.py", "pattern = '\\d'\nassert (1, 'always')\n"),
     ("a.ts", "interface Box<\n  /** kept */\n  in out T> {\n  (a: T): T\n  <U>(a: U): U\n  in: string\n}\n"),

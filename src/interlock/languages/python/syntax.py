@@ -9,13 +9,13 @@ from interlock.languages.syntax import Mistake, bridged
 
 _TOP_LEVEL = ("def ", "async def ", "class ", "@")
 _ALLOW_TOP_LEVEL_AWAIT = 0x2000  # `ast` has this flag, but is slow to import
-_BRACKETS = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*\]"
+_OPENED = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"  # up to the bracket that closes it
 # What came after the oldest Python that may be running this.
 _NEWER = {
-    rf"\b(def +\w+) *{_BRACKETS} *\(": r"\1(",
-    rf"\b(class +\w+) *{_BRACKETS} *\(": r"\1(",
-    rf"\b(class +\w+) *(?=\[)({_BRACKETS}) *:": r"\1:",
-    rf"(^|[:;])([ \t]*)type +(\w+) *(?:{_BRACKETS})? *= *(\(?)": r"\1\2\3 = \4",
+    rf"\b((?:def|class) +\w+) *{_OPENED}\] *\(": r"\1(",
+    rf"\b(class +\w+) *{_OPENED}\] *:": r"\1:",
+    rf"((?:^|[:;])[ \t]*)type +(\w+) *{_OPENED}": r"\1\2[0",
+    r"((?:^|[:;])[ \t]*)type +(?=\w+ *=)": r"\1",
     r"^([ \t]*except\b\*?)((?:[^:\n#](?! as ))*,(?:[^:\n#](?! as ))*):": r"\1 (\2):",
     r"^([ \t]*)lazy +(import|from)\b": r"\1\2",
     r"([\[({]\s*)\*\*?(?=[\w.]+(?:\([^()]*\)|\[[^][]*\])?\s+(?:async +)?for\b)": r"\1",

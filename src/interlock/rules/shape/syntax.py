@@ -16,22 +16,19 @@ _INPUT_FOLDERS = ("/data/", "/cases/", "/resources/", "/samples/", "/inputs/", "
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     for old, new in change.files:
-        if new is None or (old is None and _may_be_broken_on_purpose(new.path, change)):
-            continue
-        if mistake := new_mistake(old, new):
-            message = f"This file {'no longer parses' if old else 'does not parse'}: {mistake.reason}."
-            only_warns = _is_sample(new.path)
-            yield Fault(new.path, mistake.line, message, key="syntax", column=mistake.column, only_warns=only_warns)
-
-
-def _is_sample(path: str) -> bool:
-    return any(word in path.lower().rpartition("/")[0] for word in _SAMPLE_WORDS)
+        if new and (mistake := new_mistake(old, new)):
+            is_excused = _may_be_broken_on_purpose(new.path, change)
+            if old or not is_excused:
+                message = f"This file {'no longer parses' if old else 'does not parse'}: {mistake.reason}."
+                yield Fault(new.path, mistake.line, message, "syntax", mistake.column, only_warns=is_excused)
 
 
 def _may_be_broken_on_purpose(path: str, change: Change) -> bool:
+    folder, _, name = path.rpartition("/")
+    if any(word in folder.lower() for word in _SAMPLE_WORDS):
+        return True
     is_input = any(word in path.lower() for word in _BROKEN_WORDS + _INPUT_FOLDERS)
-    is_named_a_test = change.new.is_test(path.rpartition("/")[2])
-    return _is_sample(path) or (is_input and change.new.is_test(path) and not is_named_a_test)
+    return is_input and change.new.is_test(path) and not change.new.is_test(name)
 
 
 RULE = Rule(

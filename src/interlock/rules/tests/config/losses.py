@@ -75,15 +75,19 @@ def _loss_of(change: Change, run: Run, now: Sequence[Run], fresh: Sequence[Run])
     if not run.language:
         return None if any(each.is_tests and each.counts for each in now) else Loss(run, None)
     kin = [each for each in now if each.is_tests and each.language == run.language]
-    heirs = [read_kindly(change, each) for each in _distinct(kin)]
-    if is_vague(run):  # what it ran is not known, so only what is left out by name is sure to be lost
-        heirs = [each._replace(limits=tuple(each.of_kind("except", "not-named", "named"))) for each in heirs]
+    heirs = [(each, _as_compared(change, run, each)) for each in _distinct(kin)]
     for file in reached_before(change, run):
-        able = [heir for heir in heirs if takes(change, heir, file)]
-        stopped = [(heir, limit) for heir in able if (limit := obstacle(change, run, heir, file))]
+        able = [(heir, compared) for heir, compared in heirs if takes(change, heir, file)]
+        stopped = [(heir, limit) for heir, compared in able if (limit := obstacle(change, run, compared, file))]
         if len(stopped) == len(able) and holds_tests(change, run, file):
             return _blame(change, run, stopped, fresh, file) or _gone(run, kin, file)
     return None
+
+
+def _as_compared(change: Change, run: Run, heir: Run) -> Run:
+    if is_vague(run):  # what it ran is not known, so only what is left out by name is sure to be lost
+        return heir._replace(limits=tuple(heir.of_kind("except", "not-named", "named")))
+    return read_kindly(change, heir)
 
 
 def _blame(
