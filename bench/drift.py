@@ -1,7 +1,7 @@
 """Break a real, imported function at random, and see whether and how fast `interlock check` says so.
 
 python bench/drift.py caught CHECKOUT...           the share of renames and new parameters that are caught
-python bench/drift.py speed CHECKOUT PROGRAM...    time beside type checkers, such as ty and pyrefly
+python bench/drift.py speed CHECKOUT PROGRAM...    time beside the fastest of these type checkers
 
 Each works on a clone of its own. Functions are picked by their text, with none of interlock's code.
 """
@@ -138,9 +138,12 @@ def caught(arguments):
 
 
 def speed(arguments):
-    commands = {"interlock": INTERLOCK} | {Path(program).name: [program, "check"] for program in arguments.programs}
     times, hits = defaultdict(list), 0
     with clone_of(arguments.checkout) as root:
+        trial = {program: timed([program, "check"], root)[1] for program in arguments.programs}
+        print("one run each, CPU:", ", ".join(f"{Path(name).name} {cpu:.1f} s" for name, cpu in trial.items()))
+        fastest = sorted(trial, key=trial.get)[:1]
+        commands = {"interlock": INTERLOCK} | {Path(program).name: [program, "check"] for program in fastest}
         chosen = picks([one for one in imported_functions(root) if one.is_called], arguments)
         for function in chosen:
             with broken(function, with_new_parameter):

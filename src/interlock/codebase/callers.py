@@ -1,9 +1,11 @@
 """What calls a function or builds a class, under its own name or another."""
 
 import posixpath
+from functools import partial
 
 from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, Place, look_up
-from interlock.codebase.search import Search, complete
+from interlock.codebase.search import Search
+from interlock.codebase.thorough import search_thoroughly
 from interlock.languages.facts import Facts
 from interlock.languages.names import DEFAULT, WHOLE, Use, reader_of
 from interlock.languages.scopes import exported, uses_of
@@ -14,7 +16,7 @@ _CONSTRUCTORS = ("__init__", "constructor")
 
 def find_callers(folder: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
     """Never raises for a failed search: that is an answer with the status `error`."""
-    return look_up(folder, typed, limit, lambda tree, query: complete(tree, query, _report))
+    return look_up(folder, typed, limit, partial(search_thoroughly, _report))
 
 
 def _report(search: Search) -> Lookup:

@@ -10,7 +10,6 @@ from interlock.model.secrets import mask
 from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Failure
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 DEFAULT_LIMIT = 50
 Status = Literal["found", "not_found", "error"]
@@ -66,7 +65,7 @@ class Lookup(NamedTuple):
         return printable("\n".join(lines))
 
 
-def look_up(folder: str, typed: str, limit: int, search: Callable[[Tree, Query], Lookup]) -> Lookup:
+def look_up(folder: str, typed: str, limit: int, search: Callable[[Repository, Query], Lookup]) -> Lookup:
     """Search the checkout that holds a folder."""
     root, commit = "", None
     try:
@@ -75,7 +74,7 @@ def look_up(folder: str, typed: str, limit: int, search: Callable[[Tree, Query],
             raise InterlockError("there is no working tree here", "Change to a checkout of this repository.")
         root = repository.root
         commit = repository.head()
-        answer = search(Tree(Disk(repository.git)), parse_query(typed))
+        answer = search(repository, parse_query(typed))
     except InterlockError as error:
         answer = Lookup("error", "the search did not finish", errors=(Failure(error.message, error.hint),))
     shown: dict[str, Any] = {

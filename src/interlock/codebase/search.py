@@ -3,10 +3,8 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from interlock.codebase.inheritance import callee_of, inherits_from
@@ -19,8 +17,7 @@ from interlock.languages.catalogue import ending_of, language_of
 from interlock.languages.declared import Declared, around, declared_as, holder_of
 from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Use
-from interlock.languages.scopes import describe, has_word, may_hide, mentions_any, uses_of
-from interlock.model.errors import InterlockError
+from interlock.languages.scopes import describe, has_word, may_hide, mentioned, uses_of
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
@@ -66,7 +63,6 @@ _OTHER_CODE = frozenset(
         ".ipynb",
     ]
 )
-_NEAR_NAMES = 5
 
 
 class Found(NamedTuple):
@@ -91,14 +87,14 @@ class Search:
         paths = self.tree.paths() if self._reads_all else self.tree.grep(words)
         code = (path for path in paths if language_of(path) or ending_of(path) in _OTHER_CODE)
         files = (self.tree.facts(path) for path in sorted(code, key=lambda path: (self.tree.is_test(path), path)))
-        return [facts for facts in files if facts and (mentions_any(facts, words) or _is_cut_short(facts))]
+        return [facts for facts in files if facts and (mentioned(facts, words) or _is_cut_short(facts))]
 
     def sources(self, *words: str) -> list[Facts]:
         return [facts for facts in self.mentioning(*words) if self.program.source(facts.path)]
 
     @cached_property
     def namesakes(self) -> list[Found]:
-        return self._declared_as(self.query.name)
+        return list(self.declared_as(self.query.name))
 
     @cached_property
     def definitions(self) -> list[Found]:
@@ -178,23 +174,11 @@ class Search:
             return Lookup("error", "the search did not finish", errors=errors)
         return Lookup("not_found", f"`{self.query}` is not defined here")
 
-    def near_names(self) -> tuple[str, ...]:
-        """Definitions of this name under another owner, then those that are spelled nearly alike."""
-        name = self.query.name
-        words = {word for path in self.tree.paths() if language_of(path) for word in _words(self.tree.text(path) or "")}
-        folded = {_fold(word): word for word in sorted(words - {name})}
-        alike = [folded[word] for word in get_close_matches(_fold(name), folded, n=2 * _NEAR_NAMES, cutoff=0.7)]
-        alike += sorted((word for fold, word in folded.items() if _fold(name) in fold), key=len)[:_NEAR_NAMES]
-        defined = (next(iter(self._declared_as(word, most=1)), None) for word in dict.fromkeys(alike))
-        found = (*self.namesakes[:_NEAR_NAMES], *filter(None, defined))
-        return tuple(dict.fromkeys(one.declared.qualified_name for one in found))[:_NEAR_NAMES]
-
-    def _declared_as(self, name: str, most: int | None = None) -> list[Found]:
-        found = (Found(facts, one) for facts in self.sources(name) for one in declared_as(facts, name))
-        return list(islice(found, most))
+    def declared_as(self, name: str) -> Iterator[Found]:
+        return (Found(facts, one) for facts in self.sources(name) for one in declared_as(facts, name))
 
     def _inherited(self) -> list[Found]:
-        classes = (one.site for one in self._declared_as(self.query.owners[-1]) if one.site)
+        classes = (one.site for one in self.declared_as(self.query.owners[-1]) if one.site)
         owners = [site for site in classes if isinstance(describe(*site), Class)]
         by_holder = defaultdict(list)
         for found in self.namesakes:
@@ -230,17 +214,6 @@ class Search:
                 yield from (Place.at(self.tree, facts.path, number, "", "text") for number in numbers)
 
 
-def complete(tree: Tree, query: Query, report: Callable[[Search], Lookup]) -> Lookup:
-    """Say `not_found` only after reading every file."""
-    answer = report(Search(tree, query))
-    if answer.status != "not_found":
-        return answer
-    if not tree.paths():
-        raise InterlockError("git lists no files here", "Change to your project's folder.")
-    answer = report(thorough := Search(tree, query, reads_all=True))
-    return answer._replace(near=thorough.near_names()) if answer.status == "not_found" else answer
-
-
 def _is_cut_short(facts: Facts) -> bool:
     return len(facts.data) > MAX_FILE_BYTES
 
@@ -254,11 +227,3 @@ def _is_owned(found: Found, owners: tuple[str, ...]) -> bool:
 def _ends_with(use: Use, names: tuple[str, ...]) -> bool:
     written = re.findall(r"[\w$#]+", " ".join(step for step in use.reference.spelling if step[:1] != "<"))
     return len(names) == 1 or tuple(written[-len(names) :]) == names
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d]\w{2,}", text))
-
-
-def _fold(name: str) -> str:
-    return name.lower().replace("_", "")

@@ -1,14 +1,17 @@
 """Where a name is defined and used."""
 
+from functools import partial
+
 from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, look_up
 from interlock.codebase.query import Query
-from interlock.codebase.search import Search, complete
+from interlock.codebase.search import Search
+from interlock.codebase.thorough import search_thoroughly
 from interlock.codebase.tree import Tree
 
 
 def find_symbol(folder: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
     """Never raises for a failed search: that is an answer with the status `error`."""
-    return look_up(folder, typed, limit, lambda tree, query: complete(tree, query, _report))
+    return look_up(folder, typed, limit, partial(search_thoroughly, _report))
 
 
 def search(tree: Tree, query: Query) -> Lookup:

@@ -8,6 +8,7 @@ from interlock.languages.names import Class, Declaration, Function, Name, Refere
 from interlock.languages.nodes import Node, line_of
 from interlock.model.facts import Import
 
+MANY_WORDS = 100  # past this, it is quicker to list a file's words than to look for each
 _DECLARING = "def|class|function|const|let|var|interface|type|enum|namespace|as"
 
 
@@ -42,6 +43,7 @@ def as_scope(declarations: Iterable[Declaration]) -> dict[str, list[Declaration]
     scope: dict[str, list[Declaration]] = {}
     for declaration in declarations:
         scope.setdefault(declaration.name, []).append(declaration)
+    scope.pop("", None)  # such as a member under a symbol, which no use can spell
     return scope
 
 
@@ -73,12 +75,21 @@ def occurrences(node: Node, kinds: Iterable[str], names: Collection[str]) -> lis
     return node.find_all(any=[{"kind": kind} for kind in kinds], regex=f"^(?:{alternatives(names)})$")
 
 
-def mentions_any(facts: Facts, words: Iterable[str]) -> bool:
-    """As a whole word, which `grep` does not ask."""
-    return any(has_word(facts.text, word) for word in words if word in facts.text)
+def mentioned(facts: Facts, words: Collection[str]) -> set[str]:
+    """Those that the file holds as whole words, which `grep` does not ask."""
+    if len(words) > MANY_WORDS:
+        plain = facts.derive(_words).intersection(words)
+        return plain | {word for word in words if not word.isidentifier() and has_word(facts.text, word)}
+    return {word for word in words if has_word(facts.text, word)}
+
+
+def _words(facts: Facts) -> set[str]:
+    return set(re.findall(r"\w+", facts.text))
 
 
 def has_word(text: str, word: str) -> bool:
+    if word not in text:
+        return False
     # With the word first, the search can skip ahead to it.
     before = rf"(?<!\w.{{{len(word)}}})" if word[0].isalnum() or word[0] == "_" else ""
     after = r"(?!\w)" if word[-1].isalnum() or word[-1] == "_" else ""

@@ -10,9 +10,16 @@ from interlock.languages.facts import Facts
 _CONTROL = ("if", "for", "while", "switch", "try", "else", "}", "class ", "export class ", "export default class ")
 
 
-def keeps_surface(old: Facts, new: Facts) -> bool:
+def keeps_surface(old: Facts, new: Facts, *, is_test: bool) -> bool:
     """Whether each top-level statement is still there, apart from the bodies of its functions."""
-    return set(_statements(old)) <= set(_statements(new))
+    lost = set(_statements(old)) - set(_statements(new))
+    return all(is_test and _is_a_test(statement) for statement in lost)
+
+
+def _is_a_test(statement: str) -> bool:
+    """Only the runner calls one."""
+    first = next((line for line in statement.split("\n") if line[0] not in "@ \t)]"), "")
+    return first.startswith(("def test_", "async def test_", "it(", "test(", "describe("))
 
 
 def _statements(facts: Facts) -> Iterator[str]:

@@ -67,6 +67,8 @@ def _add_source(leads: Leads, file: FileChange, old: Program, change: Change) ->
     if heir is None:
         return  # its importers fail on the module, and no name needs a search
     for difference in differences(file.old, heir):
+        if difference.name.startswith("test_") and change.old.is_test(file.old.path):
+            continue  # only the runner calls it
         if not difference.old:
             leads.new_names.add(difference.name)
         elif difference.name in (DEFAULT, WHOLE):

@@ -15,7 +15,7 @@ from interlock.languages.catalogue import LANGUAGES, ending_of
 from interlock.languages.facts import Facts
 from interlock.languages.names import DEFAULT, Arguments, Name, Reference, Use, reader_of
 from interlock.languages.nodes import field_text
-from interlock.languages.scopes import mentions_any, top_level, uses_of
+from interlock.languages.scopes import MANY_WORDS, mentioned, top_level, uses_of
 from interlock.model.facts import Import
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
@@ -134,16 +134,22 @@ class Survey:
         paths = [facts.path for facts in self.change.new_files() if f"*{ending_of(facts.path)}" in patterns]
         while words := (leads.names | leads.words) - searched:
             searched |= words
-            for path in dict.fromkeys((*paths, *self.new.tree.grep(sorted(words), patterns))):
-                if facts := self._candidate(path, searched | leads.new_names):
+            wanted = words | (leads.new_names if paths else set())
+            for path in dict.fromkeys((*paths, *self._holding(words, patterns))):
+                if facts := self._candidate(path, wanted):
                     found[path] = self._sight(facts, leads)
             paths = []
         self.sightings += [sighting for path in sorted(found) for sighting in found[path]]
 
+    def _holding(self, words: set[str], patterns: list[str]) -> list[str]:
+        if len(words) <= MANY_WORDS:
+            return self.new.tree.grep(sorted(words), patterns)
+        return [path for path in self.new.tree.paths() if f"*{ending_of(path)}" in patterns]
+
     def _candidate(self, path: str, words: set[str]) -> Facts | None:
         facts = self.new.tree.facts(path)
         has_moved = self._was.get(path, path) != path
-        if facts is None or not (has_moved or mentions_any(facts, words)) or is_generated(self.old.tree, path):
+        if facts is None or not (has_moved or mentioned(facts, words)) or is_generated(self.old.tree, path):
             return None
         if facts.why_unreadable:
             self.notes.append(Skipped(path, facts.why_unreadable))
@@ -151,8 +157,9 @@ class Survey:
         return facts
 
     def _sight(self, facts: Facts, leads: Leads) -> list[Sighting]:
-        names = leads.names | (leads.new_names if facts.path in self._touched else set())
-        names = {name for name in names if name in facts.text}
+        names = mentioned(facts, leads.names)
+        if facts.path in self._touched:
+            names |= mentioned(facts, leads.new_names)
         sightings = {(use.node, use.name): Sighting(self, facts, use) for use in self._imports_of_leads(facts, leads)}
         if leads.has_classes:
             names |= {*reader_of(facts).constructing}

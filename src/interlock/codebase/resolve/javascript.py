@@ -37,9 +37,13 @@ def names_for(tree: Tree, path: str) -> list[str]:
     """The packages and whole aliases by which a file may be imported with no word of its own path."""
     names = []
     for folder in folders_above(path):
-        names += [name for name in [_json(tree, join(folder, "package.json")).get("name")] if isinstance(name, str)]
+        names += [
+            name for name in [_json(tree, join(folder, "package.json")).get("name")] if name and isinstance(name, str)
+        ]
     _, aliases = _config_for(tree, path)
-    return names[:1] + [alias for alias in aliases if "*" not in alias and locate(tree, path, alias) == [path]]
+    return names[:1] + [
+        alias for alias in aliases if alias and "*" not in alias and locate(tree, path, alias) == [path]
+    ]
 
 
 def prefixes_remapped(old: str, new: str) -> list[str]:

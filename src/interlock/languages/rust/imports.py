@@ -7,9 +7,11 @@ from interlock.model.facts import Import
 
 
 def read(root: Node) -> Iterator[Import]:
-    for declaration in find_kinds(root, ("use_declaration",)):
+    for declaration in find_kinds(root, ("use_declaration", "extern_crate_declaration")):
         if argument := declaration.field("argument"):
             yield from _leaves(argument, [])
+        elif crate := field_text(declaration, "name"):
+            yield Import(crate, "", field_text(declaration, "alias") or crate, line_of(declaration))
 
 
 def _leaves(node: Node, prefix: list[str]) -> Iterator[Import]:

@@ -1,0 +1,152 @@
+"""The api rules where a case file cannot go: exact findings, real checkouts, consumers and cost."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from interlock.engine.judge import judge
+from interlock.gates.policies import policy_of
+from interlock.gates.review import check
+from interlock.model.snapshot import Overlay
+from tests.judging import comparison_of, findings_of, verdict_on
+from tests.support import Project
+
+CASES = [
+    case
+    for file in sorted((Path(__file__).parents[1] / "cases").glob("api*.toml"))
+    for case in tomllib.loads(file.read_text("utf-8"))["case"]
+    if "at" in case and "known_miss" not in case
+]
+EVENTS = "def emit(topic):\n    return topic\n"
+CALLER = "from shop.events import emit\n\nemit('x')\n"
+SHOP = {"src/shop/__init__.py": "", "src/shop/events.py": EVENTS}
+RENAMED = {"src/shop/events.py": EVENTS.replace("emit", "publish")}
+
+
+def places(verdict):
+    return [f"{finding.path}:{finding.line}" for finding in findings_of(verdict, "api")]
+
+
+def neighbour(project, name, files):
+    Project.create(project.root.parent / name, project.environment).commit(files)
+
+
+def with_consumer(project, path, extra=""):
+    project.commit(SHOP | {"interlock.toml": f'[[consumer]]\npath = "{path}"\n{extra}'})
+    project.write(RENAMED)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_nothing_else_is_named(case):
+    after = dict.fromkeys(case.get("deleted", [])) | case.get("after", {})
+    assert sorted(places(verdict_on(case["before"], after))) == sorted(case["at"])
+
+
+def test_a_21_file_rename_names_the_one_caller_left(project):
+    project.commit(SHOP | {f"src/shop/user_{n}.py": CALLER for n in range(20)})
+    project.write(RENAMED | {f"src/shop/user_{n}.py": CALLER.replace("emit", "publish") for n in range(19)})
+    [finding] = project.check()["findings"]
+    assert (finding["rule"], finding["path"], finding["line"]) == ("api/stale-import", "src/shop/user_19.py", 1)
+    assert finding["message"] == "src/shop/events.py no longer has `emit`; it seems to be `publish` now."
+
+
+def test_the_index_and_revisions_are_searched_as_they_are(project):
+    base = project.commit(SHOP | {"main.py": CALLER})
+    project.write(RENAMED)
+    project.git("add", "-A")
+    project.write({"main.py": CALLER.replace("emit", "publish")})
+    assert places(check(project.root)) == []
+    assert places(check(project.root, staged=True)) == ["main.py:1"]
+    project.git("commit", "-qm", "half")
+    assert places(check(project.root, base=base, head="HEAD")) == ["main.py:1"]
+
+
+def test_one_of_twenty_consumers_is_named(project):
+    with_consumer(project, "../apps/*")
+    for number in range(19):
+        Project(project.root.parent / f"apps/{number}", {}).write({"main.py": CALLER.replace("emit", "publish")})
+    neighbour(project, "apps/crm", {"crm/main.py": CALLER})
+    [finding] = check(project.root).findings
+    assert (finding.path, finding.line, finding.excerpt) == ("../apps/crm/crm/main.py", 1, CALLER.split("\n")[0])
+
+
+def test_a_consumers_own_package_comes_first(project):
+    with_consumer(project, "../*")
+    neighbour(project, "fork", {"shop/__init__.py": "", "shop/events.py": EVENTS, "main.py": CALLER})
+    assert places(check(project.root)) == []
+
+
+def test_a_consumer_imports_by_package_name_or_by_path(project):
+    manifest = '{"name": "@acme/money", "main": "dist/index.js"}'
+    source = "export function format(cents: number) {}\n"
+    project.commit(
+        {"interlock.toml": '[[consumer]]\npath = "../web"\n', "package.json": manifest, "src/index.ts": source}
+    )
+    caller = 'import { format } from "%s";\nformat(1);\n'
+    neighbour(project, "web", {"a.ts": caller % "@acme/money", "b.ts": caller % "../project/src/index.js"})
+    project.write({"src/index.ts": source.replace("number", "number, unit: string")})
+    assert places(check(project.root)) == ["../web/a.ts:2", "../web/b.ts:2"]
+    project.write({"src/index.ts": None})
+    assert places(check(project.root)) == ["../web/a.ts:1", "../web/b.ts:1"]
+
+
+def test_a_linked_worktree_has_the_main_ones_neighbours(project):
+    with_consumer(project, "../crm")
+    neighbour(project, "crm", {"main.py": CALLER})
+    linked = Project(project.root.parent / "elsewhere/work", project.environment)
+    project.git("worktree", "add", "-q", linked.root)
+    linked.write(RENAMED)
+    assert places(check(linked.root)) == ["../../crm/main.py:1"]
+
+
+@pytest.mark.parametrize("path", ["../crm", "../apps/*"])
+def test_a_missing_consumer_is_could_not_check(project, path):
+    with_consumer(project, path)
+    verdict = check(project.root)
+    assert (verdict.outcome, [error.path for error in verdict.errors]) == ("error", [path])
+
+
+def test_a_missing_optional_consumer_is_listed(project):
+    with_consumer(project, "../crm", "optional = true\n")
+    verdict = check(project.root)
+    assert (verdict.outcome, [skipped.path for skipped in verdict.skipped]) == ("pass", ["../crm"])
+
+
+def test_a_consumer_that_git_cannot_read_is_could_not_check(project):
+    with_consumer(project, "../crm")
+    neighbour(project, "crm", {"main.py": CALLER})
+    (project.root.parent / "crm/.git/index").write_text("not an index")
+    assert check(project.root).outcome == "error"
+
+
+def test_a_caller_too_large_to_parse_is_listed():
+    verdict = verdict_on(SHOP | {"huge.py": CALLER + "x = 1;" * 40_000}, RENAMED)
+    assert [skipped.path for skipped in verdict.skipped] == ["huge.py"]
+
+
+def test_a_refactor_in_progress_only_warns():
+    verdict = verdict_on(SHOP | {"main.py": CALLER}, RENAMED, midway=True)
+    assert [finding.level for finding in findings_of(verdict, "api")] == ["warn"]
+
+
+class Unsearchable(Overlay):
+    def grep(self, words, patterns=()):
+        raise AssertionError(f"searched for {words}")
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.py", EVENTS, EVENTS.replace("return topic", "return [topic]")),
+        ("a.py", EVENTS, EVENTS + "\n\ndef other() -> None:\n    print()\n"),
+        ("a.py", EVENTS, EVENTS.replace("(topic)", "(topic: str) -> str")),
+        ("a.py", "LIMIT = 1\n", "LIMIT = 2\n"),
+        ("a.py", "class A:\n    def f(self): ...\n", "class A:\n    def f(self): ...\n    def g(self) -> None: ...\n"),
+        ("a.ts", "export function f(\n  a,\n) {\n  return 1;\n}\n", "export function f(a) {\n  return 2;\n}\n"),
+    ],
+)
+def test_an_edit_that_breaks_no_interface_searches_nothing(path, before, after):
+    comparison = comparison_of({path: before}, {path: after})
+    comparison = comparison._replace(new=Unsearchable(comparison.new, {}))
+    assert findings_of(judge(comparison, policy_of(comparison.old)), "api") == []
