@@ -150,3 +150,15 @@ def test_an_edit_that_breaks_no_interface_searches_nothing(path, before, after):
     comparison = comparison_of({path: before}, {path: after})
     comparison = comparison._replace(new=Unsearchable(comparison.new, {}))
     assert findings_of(judge(comparison, policy_of(comparison.old)), "api") == []
+
+
+def test_a_missing_consumer_is_reported_before_it_matters(project):
+    with_consumer(project, "../crm")
+    project.write({"src/shop/events.py": EVENTS.replace("return topic", "return [topic]")})
+    assert check(project.root).outcome == "error"
+
+
+def test_a_rename_of_many_names_finds_the_one_left():
+    definitions = "".join(f"def step_{number}(): ...\n" for number in range(150))
+    before = {"steps.py": definitions, "main.py": "from steps import step_77\n", "other.py": "step = 1\n"}
+    assert places(verdict_on(before, {"steps.py": definitions.replace("step_", "stage_")})) == ["main.py:1"]

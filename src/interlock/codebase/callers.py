@@ -26,9 +26,8 @@ def _report(search: Search) -> Lookup:
     )
     if answer.status != "found":
         return answer._replace(callers=tuple(callers))
-    return answer._replace(
-        message=f"{answer.message}, and has {plural(len(callers), 'caller')}", callers=tuple(callers)
-    )
+    message = f"{answer.message}{' and' if answer.definitions else '; it has'} {plural(len(callers), 'caller')}"
+    return answer._replace(message=message, callers=tuple(callers))
 
 
 def _callers(search: Search) -> set[Place]:

@@ -15,4 +15,11 @@ RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
     from interlock.codebase.drift import suspects
 
-    return RECOMMENDED if change.derive(suspects) else ()
+    if change.derive(suspects):
+        return RECOMMENDED
+    if policy.consumers and any(file.latest.language for file in change.files):
+        from interlock.codebase.consumers import find_consumers
+
+        if find_consumers(change.root, policy.consumers).absent:
+            return RECOMMENDED  # say so now, and not on the day that it matters
+    return ()
