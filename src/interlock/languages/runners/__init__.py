@@ -4,7 +4,7 @@ from interlock.languages.facts import Facts
 
 _NAMES = {
     "python": "pytest.ini .pytest.ini setup.cfg tox.ini .coveragerc pyproject.toml pytest.toml .pytest.toml tox.toml",
-    "conftest": "conftest.py",
+    "pytest_hooks": "conftest.py",
     "nox": "noxfile.py",
     "javascript": "package.json deno.json",
     "cargo": "Cargo.toml nextest.toml tarpaulin.toml .tarpaulin.toml",

@@ -1,6 +1,8 @@
 """Whether a file parses."""
 
+import re
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from interlock.languages.catalogue import ending_of
@@ -32,13 +34,11 @@ def new_mistake(old: Facts | None, new: Facts) -> Mistake | None:
 
 def bridged(text: str, gaps: Gaps) -> str:
     """The text with a stand-in for each gap. Every line keeps its number."""
-    import re
-
     for pattern, stand_in in gaps.items():
-
-        def replace(match: re.Match[str], stand_in: str = stand_in) -> str:
-            replacement = match.expand(stand_in)
-            return replacement + "\n" * (match[0].count("\n") - replacement.count("\n"))
-
-        text = re.sub(pattern, replace, text, flags=re.MULTILINE)
+        text = re.sub(pattern, partial(_filled_in, stand_in), text, flags=re.MULTILINE)
     return text
+
+
+def _filled_in(stand_in: str, gap: re.Match[str]) -> str:
+    replacement = gap.expand(stand_in)
+    return replacement + "\n" * (gap[0].count("\n") - replacement.count("\n"))
