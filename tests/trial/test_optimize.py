@@ -121,6 +121,13 @@ def test_bad_edits_lose_their_round_and_cost_little(bench):
     reasons = ["to be brief", "names the case", "to be brief", "crashed with exit status 3", "tried already"]
     assert all(reason in round["reason"] for reason, round in zip(reasons, report.rounds, strict=True))
     assert (report.verdict, len(bench.calls())) == ("reject", 9)
+    assert bench.optimize(*PROPOSER).spent == report.spent
+
+
+def test_no_edit_stays_accepted_when_a_later_round_is_invalid(bench):
+    bench.write({"propose": f'grep -q tests "$INTERLOCK_HARNESS/prompt.md" && exit 1\n{PROPOSE}'})
+    report = bench.optimize(*PROPOSER)
+    assert (report.verdict, verdicts(report), report.diff) == ("invalid", ["invalid"], "")
 
 
 @pytest.mark.parametrize("name", ["tools.sh", "cases.jsonl", "trial.toml", "base/prompt.md"])
@@ -133,7 +140,9 @@ def test_a_proposer_that_touches_what_it_may_not_ends_the_optimization(bench, un
 
 @pytest.mark.skipif(not confinement.is_available(), reason="needs a working bubblewrap")
 def test_under_bubblewrap_it_can_neither_read_the_cases_nor_write_the_grader(bench):
-    script = "cat cases.jsonl .interlock-trials/*/* > seen.log; rm tools.sh; echo >> run-case; echo > base/new"
+    bench.write({"hidden/bank.py": "assert total == 42"})
+    bench.configure(files=["hidden", "propose"])
+    script = "cat cases.jsonl hidden/* .interlock-trials/*/* > seen.log; rm tools.sh; echo >> run-case; echo > base/new"
     bench.write({"propose": f'cd "${{0%/*}}"; {script}; {DONE}'})
     assert "the proposer made no edit" in bench.optimize(*PROPOSER).reason
     assert bench.read("seen.log") == ""

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.text import Text
 
 from interlock.cli.terminal import console, print_error
-from interlock.model.text import printable, shorten
+from interlock.model.text import plural, printable, shorten
 from interlock.trial import report
 from interlock.trial.decision import Decision
 from interlock.trial.lab import Observer
@@ -27,18 +27,17 @@ class _Watcher:
     def __init__(self, bar: Progress) -> None:
         self._bar = bar
         self._task = bar.add_task("", visible=False, spent="")
-        self._phase = ""
 
     def say(self, text: str) -> None:
         self._bar.console.print(printable(text))
 
-    def progress(self, phase: str, done: int, total: int, spent: float) -> None:
-        if phase != self._phase:
-            self._phase = phase
-            self._bar.reset(self._task, description=phase, visible=True)
-            if self._bar.disable:
-                self.say(f"{phase}: {total - done} runs to make")
-        self._bar.update(self._task, completed=done, total=total, spent=dollars(spent))
+    def begin(self, phase: str, runs: int) -> None:
+        self._bar.reset(self._task, description=phase, total=runs, visible=True, spent="")
+        if self._bar.disable:
+            self.say(f"{phase}: {plural(runs, 'run')} to make")
+
+    def advance(self, runs: int, spent: float) -> None:
+        self._bar.update(self._task, advance=runs, spent=dollars(spent))
 
 
 @contextmanager
@@ -90,7 +89,7 @@ def _print_evidence(decision: Decision, spec: Spec) -> None:
         f"{points(comparison.gain)}, {comparison.confidence:.0%}"
         for comparison in decision.comparisons
     ]
-    rows = ["{:<13}{:>11}{:>9}{:>14}{:>18}".format(*row) for row in report.score_rows(decision.comparisons[-1], spec)]
+    rows = ["{:<15}{:>9}{:>9}{:>14}{:>18}".format(*row) for row in report.score_rows(decision.comparisons[-1], spec)]
     console().print(printable("\n".join(["", *lines, "", *rows, *report.remarks(decision, spec)])))
 
 

@@ -1,14 +1,13 @@
 """The budget: money is reserved before it can be spent, so neither parallel runs nor a kill can pass it."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 
 from interlock.trial.errors import OutOfBudget
-from interlock.trial.journal import Charge, Journal
+from interlock.trial.journal import Journal
 from interlock.trial.wording import dollars
 
-_DUST = 1e-9
+_DUST = 1e-9  # of float sums, which must not refuse a run that fits exactly
 
 
 @dataclass(frozen=True)
@@ -23,31 +22,28 @@ class Spending:
 class Budget:
     """The journal's charges to one account, which is one trial or optimization through all its restarts."""
 
-    def __init__(self, journal: Journal, account: str, limit: float) -> None:
-        self._journal = journal
-        self._account = account
-        self._limit = limit
-        self._charges = [charge for charge in journal.charges if charge.account == account]
+    def __init__(self, journal: Journal, name: str, limit: float) -> None:
+        self._journal, self._name, self._limit = journal, name, limit
+        self._account = journal.accounts[name]
         self.kept_back = 0.0  # for the held-out cases
 
-    def run_costs(self) -> list[float]:
-        return [charge.cost for charge in self._charges if charge.kind == "run" and charge.cost is not None]
+    @property
+    def knows_a_cost(self) -> bool:
+        return self._account.dearest_run is not None
 
     def worst_case(self, cap: float | None) -> float:
         """What a run is taken to cost until it says."""
-        return max(self.run_costs(), default=0) if cap is None else cap
+        return (self._account.dearest_run or 0) if cap is None else cap
 
     def spent(self) -> float:
-        dearest = self.worst_case(None)
-        return math.fsum(_amount(charge, dearest) for charge in self._charges)
+        with self._journal.lock:
+            return self._account.paid + sum(map(self.worst_case, self._account.reserved.values()))
 
     def reserve(self, cap: float | None, kind: str) -> int | None:
         """A ticket to settle with the journal, or None if the money is not there."""
         if self.spent() + self.worst_case(cap) + self.kept_back > self._limit + _DUST:
             return None
-        ticket = self._journal.reserve(self._account, cap, kind)
-        self._charges.append(self._journal.charges[ticket])
-        return ticket
+        return self._journal.reserve(self._name, cap, kind)
 
     def exhausted(self, left_undone: str) -> OutOfBudget:
         kept = f" and {dollars(self.kept_back)} kept for the held-out cases" if self.kept_back else ""
@@ -55,16 +51,5 @@ class Budget:
         return OutOfBudget(f"{message}: {left_undone}", "Raise `budget` and run this again to carry on.")
 
     def spending(self) -> Spending:
-        return Spending(
-            budget=self._limit,
-            spent=round(self.spent(), 9),
-            unknown_costs=sum(charge.cost is None for charge in self._charges),
-            dearest_run=max(self.run_costs(), default=None),
-            runs=Counter(charge.ending for charge in self._charges if charge.kind == "run"),
-        )
-
-
-def _amount(charge: Charge, dearest: float) -> float:
-    if charge.cost is not None:
-        return charge.cost
-    return dearest if charge.cap is None else charge.cap
+        account = self._account
+        return Spending(self._limit, round(self.spent(), 9), len(account.reserved), account.dearest_run, account.runs)

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from distributed import Client, Event, KilledWorker
@@ -86,9 +86,9 @@ def connect(address: str, slots: int | None) -> Iterator[ClusterWorkers]:
 
 
 def _finishes_soon(future: Any) -> bool:
-    done = threading.Event()
-    future.add_done_callback(lambda _: done.set())
-    return done.wait(_POLL_SECONDS)
+    with suppress(TimeoutError, CancelledError):
+        future.exception(timeout=_POLL_SECONDS)
+    return bool(future.done())
 
 
 def _run_once(name: str, setup: Setup, job: Job) -> Attempt:

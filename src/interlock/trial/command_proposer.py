@@ -41,12 +41,19 @@ class CommandProposer:
                 "INTERLOCK_EVIDENCE": str(_write_evidence(briefing, workspace)),
                 "INTERLOCK_CAP": str(cap),
             }
-            command = confined(self._anchored(), briefing.read_only, briefing.hidden)
-            outcome = run_command(command, cwd=workspace, timeout=self.timeout, environment=environment)
+            outcome = run_command(
+                self._confined(briefing), cwd=workspace, timeout=self.timeout, environment=environment
+            )
             hypothesis, cost = _read_answer(outcome)
             if link := next((path for path in [harness, *harness.rglob("*")] if path.is_symlink()), None):
                 return Proposal(hypothesis, cost, objection=f"it adds the link {link.name}, which could lead anywhere")
             return Proposal(hypothesis, cost, changes_between(briefing.harness, Harness.read(harness)))
+
+    def _confined(self, briefing: Briefing) -> str | list[str]:
+        """Its own scripts stay readable, even where `files` lists them too."""
+        own = command_files(self.folder, self.command)
+        hidden = [path for path in briefing.hidden if not any(file.is_relative_to(path) for file in own)]
+        return confined(self._anchored(), briefing.read_only, hidden)
 
     def _anchored(self) -> str:
         """The command runs away from the cases, so the files that it names outside quotes get their full paths."""

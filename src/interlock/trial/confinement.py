@@ -19,9 +19,15 @@ def is_available() -> bool:
 def confined(command: str, read_only: Iterable[Path], hidden: Iterable[Path]) -> str | list[str]:
     if not is_available():
         return command
-    words = list(_BUBBLEWRAP)
-    for path in map(Path.resolve, read_only):
+    words, hidden = list(_BUBBLEWRAP), _outermost(hidden)
+    for path in _outermost([*read_only, *hidden]):
         words += ["--ro-bind", str(path), str(path)]
-    for path in map(Path.resolve, hidden):
+    for path in hidden:
         words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
     return [*words, "/bin/sh", "-c", command]
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    """A folder stands for all that it holds, since bubblewrap takes only so many mounts."""
+    resolved = set(map(Path.resolve, paths))
+    return sorted(path for path in resolved if resolved.isdisjoint(path.parents))

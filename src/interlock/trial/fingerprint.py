@@ -40,13 +40,14 @@ def changed_files(folder: Path, known: Mapping[str, str]) -> list[str]:
     return [name for name, fingerprint in known.items() if _fingerprint(folder / name) != fingerprint]
 
 
-def listed_files(folder: Path, patterns: Iterable[str]) -> set[Path]:
+def listed_paths(folder: Path, patterns: Iterable[str]) -> set[Path]:
+    """The files and folders that the patterns match."""
     found: set[Path] = set()
     for pattern in patterns:
         matches = [folder / match for match in glob.glob(pattern, root_dir=folder, recursive=True)]
         if not matches:
             raise InterlockError(f"`{pattern}` in `files` matches nothing", "It is relative to the trial file.")
-        found.update(path for match in matches if _LITTER.isdisjoint(match.parts) for path in files_under(match))
+        found.update(match for match in matches if _LITTER.isdisjoint(match.parts[len(folder.parts) :]))
     return found
 
 

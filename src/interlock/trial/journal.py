@@ -4,9 +4,10 @@ import fcntl
 import json
 import os
 import threading
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,29 +17,43 @@ VERSION = 1
 
 
 @dataclass
-class Charge:
-    """Money set aside for one run or proposal. It stays charged until the true cost is known."""
+class Account:
+    """The money of one trial or optimization."""
 
-    account: str
-    cap: float | None
-    kind: str
-    cost: float | None = None
-    ending: str = "lost"
+    paid: float = 0.0
+    reserved: dict[int, float | None] = field(default_factory=dict)  # the cap of each ticket whose cost is not known
+    dearest_run: float | None = None
+    runs: Counter[str] = field(default_factory=Counter)  # by ending, which is `lost` until a run says otherwise
+
+    def reserve(self, ticket: int, kind: str, cap: float | None) -> None:
+        self.reserved[ticket] = cap
+        if kind == "run":
+            self.runs["lost"] += 1
+
+    def settle(self, ticket: int, kind: str, cost: float | None, ending: str) -> None:
+        if cost is not None:
+            del self.reserved[ticket]
+            self.paid += cost
+        if kind == "run":
+            self.runs["lost"] -= 1
+            self.runs[ending] += 1
+            if cost is not None:
+                self.dearest_run = max(cost, self.dearest_run or 0)
 
 
 class Journal:
     def __init__(self, file: IO[bytes]) -> None:
-        self.charges: list[Charge] = []
+        self.accounts: defaultdict[str, Account] = defaultdict(Account)
         self.records: dict[str, Any] = {}
+        self.lock = threading.Lock()  # runs settle from their own threads
+        self._tickets: list[tuple[Account, str]] = []
         self._file = file
-        self._lock = threading.Lock()
         self._replay()
 
     def reserve(self, account: str, cap: float | None, kind: str) -> int:
         """Gives the ticket to settle with."""
-        ticket = len(self.charges)
         self._append({"event": "reserve", "account": account, "cap": cap, "kind": kind})
-        return ticket
+        return len(self._tickets) - 1
 
     def settle(self, ticket: int, cost: float | None, ending: str, records: dict[str, Any]) -> None:
         """The cost and the result share a line, so a kill cannot keep one without the other."""
@@ -52,7 +67,7 @@ class Journal:
         self._append({"event": "discard", "keys": sorted(keys)})
 
     def _append(self, entry: dict[str, Any]) -> None:
-        with self._lock:
+        with self.lock:
             self._file.write(json.dumps({"version": VERSION, **entry}).encode() + b"\n")
             self._file.flush()
             os.fsync(self._file.fileno())
@@ -60,10 +75,12 @@ class Journal:
 
     def _apply(self, entry: dict[str, Any]) -> None:
         if entry["event"] == "reserve":
-            self.charges.append(Charge(entry["account"], entry["cap"], entry["kind"]))
+            account = self.accounts[entry["account"]]
+            account.reserve(len(self._tickets), entry["kind"], entry["cap"])
+            self._tickets.append((account, entry["kind"]))
         elif entry["event"] == "settle":
-            charge = self.charges[entry["ticket"]]
-            charge.cost, charge.ending = entry["cost"], entry["ending"]
+            account, kind = self._tickets[entry["ticket"]]
+            account.settle(entry["ticket"], kind, entry["cost"], entry["ending"])
         self.records.update(entry.get("records", {}))
         for key in entry.get("keys", []):
             self.records.pop(key, None)

@@ -12,7 +12,7 @@ from interlock.trial.budget import Budget
 from interlock.trial.cases import Case
 from interlock.trial.comparison import Pair, Phase
 from interlock.trial.errors import Invalid
-from interlock.trial.fingerprint import STATE_FOLDER, command_files, digest, fingerprints, listed_files
+from interlock.trial.fingerprint import STATE_FOLDER, command_files, digest, files_under, fingerprints, listed_paths
 from interlock.trial.harness import Harness
 from interlock.trial.journal import Journal, open_journal
 from interlock.trial.result import Result
@@ -25,7 +25,9 @@ from interlock.trial.workers import Job, Setup, Workers
 class Observer(Protocol):
     def say(self, text: str) -> None: ...
 
-    def progress(self, phase: str, done: int, total: int, spent: float) -> None: ...
+    def begin(self, phase: str, runs: int) -> None: ...
+
+    def advance(self, runs: int, spent: float) -> None: ...
 
 
 class Lab:
@@ -74,13 +76,12 @@ class Lab:
     def _run(self, name: str, arms: list[list[Job]]) -> dict[str, Result]:
         jobs = _interleave(arms)
         self._probe(arms)
-        unfinished = any(job.key not in self.journal.records for job in jobs)
+        unfinished = sum(job.key not in self.journal.records for job in jobs)
         if unfinished:
             with self._discarding(jobs):
                 self._audit(arms)  # mixed with runs made after a fix, those left from before it might pass
-        results = self._runner.run(
-            jobs, lambda done: self.observer.progress(name, done, len(jobs), self.budget.spent())
-        )
+            self.observer.begin(name, unfinished)
+        results = self._runner.run(jobs, lambda runs: self.observer.advance(runs, self.budget.spent()))
         with self._discarding(jobs):
             self._audit(arms)
             if unfinished:
@@ -134,7 +135,7 @@ def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> 
 
 def dependencies(spec: Spec) -> dict[str, str]:
     """The fingerprint of each file that the command and the probes depend on."""
-    files = listed_files(spec.folder, spec.files)
+    files = {file for path in listed_paths(spec.folder, spec.files) for file in files_under(path)}
     for command in (spec.run, *(probe.run for probe in spec.probes)):
         files |= command_files(spec.folder, command)
     return fingerprints(spec.folder, files - {spec.path})  # or raising the budget would throw every result away

@@ -57,6 +57,8 @@ def optimize(spec: Spec, proposer: Proposer, limits: Limits, workers: Workers, o
     with open_lab(spec, workers, observer, purpose) as lab:
         optimizer = _Optimizer(lab, baseline, proposer, limits)
         announce(lab)
+        if not spec.held_out:
+            lab.notes.append("With no `holdout`, nothing shows that an edit helps beyond the tuning cases.")
         decision = optimizer.run()
         patch = patch_of(spec, baseline, optimizer.harness) if decision.verdict == "accept" else ""
         return Optimization(spec, decision, optimizer.rounds, patch, lab.budget.spending(), lab.notes)
@@ -75,20 +77,15 @@ class _Optimizer:
         self.rounds: list[Round] = []
 
     def run(self) -> Decision:
+        error: Invalid | OutOfBudget | None = None
         try:
             ending = self._run_rounds()
-        except OutOfBudget as error:
-            if not any(round.accepted for round in self.rounds):
-                return stopped(error)
-            ending = error.message
-        except Invalid as error:
-            return stopped(error)
-        if self._spec.held_out and any(round.accepted for round in self.rounds):
-            if error_on_the_way := self._try_held_out():
-                return stopped(error_on_the_way)
-        elif not self._spec.held_out:
-            self._lab.notes.append("With no `holdout`, nothing shows that an edit helps beyond the tuning cases.")
-        return _sum_up(self.rounds, ending)
+        except (Invalid, OutOfBudget) as stop:
+            ending, error = stop.message, stop
+        if any(round.accepted for round in self.rounds):
+            # What was accepted before the money ran out still stands, and its held-out runs are provided for.
+            error = self._review_accepted(error if isinstance(error, Invalid) else None)
+        return stopped(error) if error else _sum_up(self.rounds, ending)
 
     def _run_rounds(self) -> str:
         """Gives the reason for stopping."""
@@ -148,24 +145,31 @@ class _Optimizer:
         if not refusal and any(candidate.digest in (round.before.digest, round.after.digest) for round in self.rounds):
             refusal = "it has been tried already"
         decision = Decision("reject", f"refused untried: {refusal}") if refusal else self._tune(candidate)
-        say(f"  {decision.verdict}: {decision.reason}")
+        say(f"  {'promising' if decision.verdict == 'accept' else decision.verdict}: {decision.reason}")
         self.rounds.append(Round(proposal.hypothesis, self.harness, candidate, decision))
         if decision.verdict == "accept":
             self.harness = candidate
 
     def _tune(self, candidate: Harness) -> Decision:
         """An edit that breaks the command loses its round. Any other fault ends the optimization."""
-        decision = decide(partial(self._lab.measure, self.harness, candidate), TUNING, self._spec.rule)
-        error = decision.stopped_by
-        if error and not (isinstance(error, Invalid) and error.arm == "candidate"):
-            raise error
-        return decision
+        journal, key = self._lab.journal, digest(self._lab.account, "broke the command", candidate.digest)
+        if key not in journal.records:
+            decision = decide(partial(self._lab.measure, self.harness, candidate), TUNING, self._spec.rule)
+            error = decision.stopped_by
+            if error is None:
+                return decision
+            if not isinstance(error, Invalid) or error.arm != "candidate":
+                raise error
+            journal.record(key, error.message)
+        return Decision("invalid", journal.records[key])
 
-    def _try_held_out(self) -> Invalid | OutOfBudget | None:
-        """Each accepted edit must help again, on its own: a good edit does not carry one that only fits."""
-        self._lab.journal.record(self._closing_key, len(self.rounds))
+    def _review_accepted(self, error: Invalid | OutOfBudget | None) -> Invalid | OutOfBudget | None:
+        """Each accepted edit must help on the held-out cases by itself, so a good one carries none that only fits.
+
+        After an error, here or before, no edit stays accepted.
+        """
         self._lab.budget.kept_back = 0
-        self.harness, error = self._baseline, None
+        self.harness = self._baseline
         for index, round in enumerate(self.rounds):
             if round.accepted:
                 decision = stopped(error, round.decision.comparisons) if error else self._hold_out(round)
@@ -176,8 +180,11 @@ class _Optimizer:
         candidate = edits.carry_over(round.before, round.after, self.harness)
         if candidate is None:
             return replace(round.decision, verdict="reject", reason="it builds on an edit that was dropped")
-        measure = partial(self._lab.measure, self.harness, candidate)
-        decision = decide(measure, ["holdout"], self._spec.rule, round.decision)
+        decision = round.decision
+        if self._spec.held_out:
+            self._lab.journal.record(self._closing_key, len(self.rounds))
+            measure = partial(self._lab.measure, self.harness, candidate)
+            decision = decide(measure, ["holdout"], self._spec.rule, decision)
         if decision.verdict == "accept":
             self.harness = candidate
         return decision

@@ -20,7 +20,7 @@ section { border-top: 1px solid var(--line); margin-top: 1.5rem; }
 h2 { font-size: 1.1rem; } h2, p { overflow-wrap: anywhere; white-space: pre-line; }
 .accept { color: #1f9d55; } .reject, .invalid { color: #dc4040; } .inconclusive { color: #b7791f; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-td, th { padding: .1rem 1.5rem .1rem 0; text-align: right; } td:first-child { text-align: left; }
+td, th { padding: .1rem 1.5rem .1rem 0; text-align: right; } tr > :first-child { text-align: left; }
 pre { background: #8881; padding: .75rem; overflow-x: auto; } ins, del { text-decoration: none; }
 ins { background: #1f9d5533; } del { background: #dc404033; }
 svg { width: 100%; font-size: 13px; fill: currentColor; } .band { fill: #8883; } .axis { stroke: var(--line); }

@@ -12,11 +12,12 @@ from typing import Any, Protocol
 from interlock.trial import transcripts
 from interlock.trial.cases import Case
 from interlock.trial.edits import Changes
-from interlock.trial.fingerprint import STATE_FOLDER
+from interlock.trial.fingerprint import STATE_FOLDER, listed_paths
 from interlock.trial.harness import Harness
 from interlock.trial.lab import Lab
 from interlock.trial.result import Result
 from interlock.trial.review import RULES
+from interlock.trial.spec import Spec
 
 MOST_FAILURES = 20
 
@@ -69,8 +70,12 @@ def brief(lab: Lab, harness: Harness, runs: Sequence[tuple[Case, Result]], earli
     }
     paths = lab.transcripts_of([failed[case][0] for case in shown])
     named = {f"transcripts/{path.name}": path for path in paths}
-    hidden = [lab.spec.case_file, lab.spec.folder / STATE_FOLDER]
-    return Briefing(harness, evidence, named, [*graded_by(lab), lab.spec.baseline], hidden)
+    return Briefing(harness, evidence, named, [*graded_by(lab), lab.spec.baseline], _held_back(lab.spec))
+
+
+def _held_back(spec: Spec) -> list[Path]:
+    """Where held-out cases, their hidden tests and their results are."""
+    return [spec.case_file, spec.folder / STATE_FOLDER, *listed_paths(spec.folder, spec.files)]
 
 
 def graded_by(lab: Lab) -> list[Path]:

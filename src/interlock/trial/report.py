@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from interlock.model.text import plural
-from interlock.trial.budget import Spending
 from interlock.trial.comparison import Comparison, baseline_noise, equal_cost_pass_rate
 from interlock.trial.decision import Decision, describe_guard
 from interlock.trial.optimize import Optimization, patch_of
@@ -13,7 +12,7 @@ from interlock.trial.plan import detectable_gain
 from interlock.trial.spec import Spec
 from interlock.trial.statistics import Estimate
 from interlock.trial.trial import Trial
-from interlock.trial.wording import dollars, percent
+from interlock.trial.wording import PHASE_NAMES, dollars, percent
 
 _ENDINGS = {"timeout": "timed out", "void": "void", "lost": "lost", "invalid": "invalid"}
 
@@ -35,7 +34,13 @@ def optimization_json(optimization: Optimization) -> dict[str, Any]:
 
 def score_rows(comparison: Comparison, spec: Spec) -> list[tuple[str, str, str, str, str]]:
     """A heading, then a row for each arm."""
-    heading = ("", "pass rate", f"pass^{spec.rule.trials}", "cost per run", "cost per success")
+    heading = (
+        PHASE_NAMES[comparison.phase],
+        "pass rate",
+        f"pass^{spec.rule.trials}",
+        "cost per run",
+        "cost per success",
+    )
     return [heading] + [
         (
             arm,
@@ -83,7 +88,7 @@ def _notes(report: Trial | Optimization) -> list[str]:
 
 
 def _accounts_json(report: Trial | Optimization) -> dict[str, Any]:
-    spending: Spending = report.spending
+    spending = report.spending
     return {
         "detectable_gain": detectable_gain(report.spec),
         "budget": spending.budget,

@@ -36,9 +36,10 @@ class Runner:
         with ThreadPoolExecutor(self.workers.slots) as pool:
             try:
                 while batch.left:
-                    on_progress(batch.size - batch.left)
+                    left = batch.left
                     self._start_runs(batch, pool)
                     batch.collect()
+                    on_progress(left - batch.left)
             except Exception:
                 wait(batch.running)  # they are paid for, so let them reach the journal
                 raise
@@ -58,11 +59,11 @@ class Runner:
 
     def _has_room(self, batch: "_Batch") -> bool:
         """With no cap, runs go one at a time until there is a cost to reserve, and one from each arm."""
-        informed = self.setup.cap is not None or (batch.attempts.total() >= 2 and self.budget.run_costs())
+        informed = self.setup.cap is not None or (batch.attempts.total() >= 2 and self.budget.knows_a_cost)
         return bool(batch.waiting) and len(batch.running) < (self.workers.slots if informed else 1)
 
     def _check_costs_are_known(self, batch: "_Batch") -> None:
-        if self.setup.cap is None and batch.attempts.total() >= MOST_UNPRICED and not self.budget.run_costs():
+        if self.setup.cap is None and batch.attempts.total() >= MOST_UNPRICED and not self.budget.knows_a_cost:
             hint = "Runs that time out or are void still spend. Set `cap`, raise `timeout`, or print their `cost`."
             raise Invalid(f"none of the first {MOST_UNPRICED} runs gave a cost", hint)
 

@@ -79,7 +79,7 @@ def detectable_gain(units: int, runs_per_unit: float, levels: Sequence[float]) -
         return None
     thresholds = [float(stdtrit(units - 1, 1 - level)) for level in levels]
     for gain in (points / 100 for points in range(1, 100)):
-        unevenness = min(2 * gain**2, gain * (1 - gain))  # an edit helps some cases and not others
+        unevenness = min(gain**2, gain * (1 - gain))  # an edit helps some cases and not others
         error = math.sqrt((ASSUMED_FLIPS / runs_per_unit + unevenness) / units)
         step = 1 / (units * runs_per_unit)  # the sum moves by whole runs, and a tie counts against the candidate
         if math.prod(float(ndtr((gain - step) / error - threshold)) for threshold in thresholds) >= POWER:
