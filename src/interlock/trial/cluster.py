@@ -2,6 +2,7 @@
 
 # mypy: allow-untyped-calls
 
+import logging
 import threading
 import time
 import uuid
@@ -13,6 +14,8 @@ from typing import Any
 from distributed import Client, Event, KilledWorker
 
 from interlock.model.errors import InterlockError
+from interlock.model.text import shorten
+from interlock.trial.errors import Invalid
 from interlock.trial.harness import Harness
 from interlock.trial.result import Result
 from interlock.trial.workers import Attempt, Job, LocalWorkers, Setup
@@ -30,33 +33,33 @@ class ClusterWorkers:
 
     def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
         name = f"interlock-run-{uuid.uuid4().hex}"
-        future = self._client.submit(_run_once, name, setup, job, key=name)
-        try:
-            if not self._wait(future, stop):
+        with _explaining(f"finish {job}"):
+            future = self._client.submit(_run_once, name, setup, job, key=name)
+            if not self._wait(future, stop) or _worker_died(future):
                 return Attempt(Result("lost"))
             attempt: Attempt = future.result()
             Event(name, self._client).clear()
             return attempt
-        except KilledWorker:
-            return Attempt(Result("lost"))
-        except (CancelledError, OSError) as error:
-            raise InterlockError(f"the cluster could not finish {job}: {error}", _RESUME) from None
 
     def probe(self, setup: Setup, harness: Harness) -> None:
         """Every worker is probed, since one with a stale token would spoil its share of the runs."""
-        futures = {
-            address: self._client.submit(LocalWorkers(1).probe, setup, harness, workers=[address], pure=False)
-            for address in self._client.nthreads()
-        }
-        for address, future in futures.items():
-            while not _finishes_soon(future) and address in self._client.nthreads():
-                continue
-            if future.status == "error":
-                error = future.exception()
-                if isinstance(error, InterlockError):
-                    raise type(error)(f"on the worker {address}, {error.message}", error.hint)
-                if not isinstance(error, KilledWorker):
-                    raise InterlockError(f"the worker {address} failed: {error}", "It needs this version of interlock.")
+        with _explaining("run the probes"):
+            futures = {
+                address: self._client.submit(LocalWorkers(1).probe, setup, harness, workers=[address], pure=False)
+                for address in self._client.nthreads()
+            }
+            for address, future in futures.items():
+                self._await_probe(address, future)
+
+    def _await_probe(self, address: str, future: Any) -> None:
+        while not _finishes_soon(future):
+            if address not in self._client.nthreads():
+                return
+        try:
+            if not _worker_died(future):
+                future.result()
+        except Invalid as error:
+            raise Invalid(f"on the worker {address}, {error.message}", error.hint) from None
 
     def _wait(self, future: Any, stop: threading.Event) -> bool:
         last_staffed = time.monotonic()
@@ -72,6 +75,7 @@ class ClusterWorkers:
 
 @contextmanager
 def connect(address: str, slots: int | None) -> Iterator[ClusterWorkers]:
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for what we explain
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -83,6 +87,22 @@ def connect(address: str, slots: int | None) -> Iterator[ClusterWorkers]:
         except TimeoutError:
             raise InterlockError(f"the cluster at {address} has no workers", f"Run: dask worker {address}") from None
         yield ClusterWorkers(client, slots)
+
+
+@contextmanager
+def _explaining(task: str) -> Iterator[None]:
+    """A lost scheduler, or a worker without interlock, comes as any of a dozen exceptions."""
+    try:
+        yield
+    except InterlockError:
+        raise
+    except Exception as error:
+        hint = f"Check that the scheduler is up and that each worker has this version of interlock. {_RESUME}"
+        raise InterlockError(f"the cluster could not {task}: {shorten(str(error), 200)}", hint) from None
+
+
+def _worker_died(future: Any) -> bool:
+    return future.status == "error" and isinstance(future.exception(), KilledWorker)
 
 
 def _finishes_soon(future: Any) -> bool:
