@@ -60,10 +60,11 @@ def test_bad_trial_files(bench, keys, message):
     assert message in error_of(bench)
 
 
-def test_holding_out_needs_each_cases_repository(bench):
-    bench.write({"cases.jsonl": CASE + '{"id": "b"}'})
+@pytest.mark.parametrize(("repo", "message"), [("null", "the case `b` has no `repo`"), ('"Shop "', "another way")])
+def test_no_held_out_case_slips_in_with_the_tuning_ones(bench, repo, message):
+    bench.write({"cases.jsonl": CASE + f'{{"id": "b", "repo": {repo}}}'})
     bench.configure(holdout=["shop"])
-    assert "the case `b` has no `repo`" in error_of(bench)
+    assert message in error_of(bench)
 
 
 def test_bad_paths(bench):
@@ -93,3 +94,4 @@ def test_a_command_depends_on_what_it_names_and_on_their_scripts_but_not_on_logs
     found = command_files(bench.root, "bash go --config=model.toml 2> out.txt")
     names = {str(path.relative_to(bench.root)) for path in found}
     assert names == {"go", "model.toml", "grade", "lib/agent.py", "lib/lookup.py", "tools/search.py"}
+    assert command_files(bench.root / "lib", f"/bin/sh {bench.root}/unrelated.py") == {bench.root / "unrelated.py"}

@@ -73,8 +73,9 @@ def _named_files(text: str, folders: list[Path]) -> Iterator[Path]:
         relative = word.lstrip("/")  # as in "$HERE/grade.py"
         names = [relative, relative.replace(".", "/").lstrip("/") + ".py"]
         paths = [Path(os.path.normpath(folder / name)) for folder in folders for name in names]
-        if word.startswith("/") and word.startswith(tuple(f"{folder}/" for folder in folders)):
-            paths.append(Path(word))
+        whole = Path(word)
+        if whole.is_absolute() and (whole.suffix in _SCRIPT_SUFFIXES or whole.is_relative_to(folders[-1])):
+            paths.append(whole)  # but not an interpreter, which may differ from worker to worker
         yield from filter(os.path.isfile, paths)
 
 

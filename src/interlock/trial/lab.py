@@ -33,8 +33,8 @@ class Observer(Protocol):
 class Lab:
     def __init__(self, spec: Spec, workers: Workers, observer: Observer, journal: Journal, purpose: str) -> None:
         self.spec, self.observer, self.journal, self._workers = spec, observer, journal, workers
-        self.setup = Setup(spec.folder, spec.run, dependencies(spec), spec.probes, spec.timeout, spec.cap)
-        cases = [[case.json for case in cases] for cases in (spec.tuning, spec.held_out)]
+        self.setup = Setup(spec.folder, spec.run, _dependencies(spec), spec.probes, spec.timeout, spec.cap)
+        cases = [[case.json for case in group] for group in (spec.tuning, spec.held_out)]
         probes = [(probe.run, probe.expect) for probe in spec.probes]
         self._conditions = digest(spec.run, self.setup.files, cases, probes, spec.timeout, spec.cap)
         self.account = digest(self._conditions, purpose)
@@ -89,7 +89,7 @@ class Lab:
         return results
 
     def _probe(self, arms: list[list[Job]]) -> None:
-        for job, *_ in arms:
+        for job in (jobs[0] for jobs in arms):
             try:
                 self._workers.probe(self.setup, job.harness)
             except Invalid as error:
@@ -133,7 +133,7 @@ def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> 
         yield Lab(spec, workers, observer, journal, purpose)
 
 
-def dependencies(spec: Spec) -> dict[str, str]:
+def _dependencies(spec: Spec) -> dict[str, str]:
     """The fingerprint of each file that the command and the probes depend on."""
     files = {file for path in listed_paths(spec.folder, spec.files) for file in files_under(path)}
     for command in (spec.run, *(probe.run for probe in spec.probes)):

@@ -178,6 +178,9 @@ def _split(cases: list[Case], table: dict[str, Any], path: Path) -> tuple[list[C
     for repo in holdout:
         if repo not in repos:
             raise InterlockError(f"{path}: no case has the held-out repo `{repo}`", did_you_mean(repo, repos))
+    for repo in set(repos) - set(holdout):
+        if repo.strip().casefold() in map(str.casefold, holdout):
+            raise InterlockError(f"{path}: `{repo}` is a held-out repo spelled another way", "Spell it one way.")
     tuning = [case for case in cases if case.repo not in holdout]
     if not tuning:
         raise InterlockError(f"{path}: every case is held out", "Leave most repositories out of `holdout`.")

@@ -94,12 +94,12 @@ class LocalWorkers:
 @contextmanager
 def _environment(harness: Harness) -> Iterator[dict[str, str]]:
     """The environment of one command, with a copy of the harness and an empty folder that last as long as it."""
-    with tempfile.TemporaryDirectory(prefix="interlock-trial-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name, "scratch")
+    with tempfile.TemporaryDirectory(prefix="interlock-trial-", ignore_cleanup_errors=True) as root:
+        scratch = Path(root, "scratch")
         scratch.mkdir()
         inherited = {name: value for name, value in os.environ.items() if name != "INTERLOCK_CAP"}
         yield inherited | {
-            "INTERLOCK_HARNESS": str(harness.write(Path(name, "harness"))),
+            "INTERLOCK_HARNESS": str(harness.write(Path(root, "harness"))),
             "INTERLOCK_SCRATCH": str(scratch),
         }
 
