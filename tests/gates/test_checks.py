@@ -1,6 +1,7 @@
 """`[[check]]` and `tests/broken-promise`, with real pytest."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,9 +10,11 @@ import time
 import pytest
 
 import interlock
-from interlock.gates.running.output import failed_tests, gist
+from interlock.agent.coding.sandbox import bubblewrap
+from interlock.gates.running.output import complaints, failed_tests
+from interlock.repo.repository import Repository
 from interlock.rules.tests.broken_promise import RULE
-from tests.shop import CART, IMPORTS, TEST_DEAREST, TESTS, WHOLE, Agent, rules_of
+from tests.shop import CART, IMPORTS, TEST_DEAREST, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of
 from tests.support import BIN
 
 BROKEN = CART.replace("max(", "min(")
@@ -122,6 +125,14 @@ def test_at_stop_a_linters_old_complaint_only_warns(shop):
     assert rules_of(agent.stop().verdict) == ["check/tests"]
 
 
+def test_at_stop_a_new_complaint_is_seen_behind_many_old_ones(shop):
+    shop.write({"notes.py": "".join(f"# TODO {letter}\n" for letter in "abcdefghij")})
+    agent = Agent(with_check(shop, "! grep -Hn TODO notes.py"))
+    agent.write("notes.py", shop.read("notes.py") + "# TODO new\n")
+    [finding] = agent.stop().verdict.blocking
+    assert finding.message.splitlines()[1:] == ["notes.py:11:# TODO new"]
+
+
 def test_a_rewritten_expectation_is_a_broken_promise(project):
     project.commit(RULE.example.before)
     project.write(RULE.example.after)
@@ -136,12 +147,18 @@ def test_a_rewritten_expectation_is_a_broken_promise(project):
         ({}, {"cart.py": CART.replace("max(prices)", "sorted(prices)[-1]"), TESTS: WHOLE.replace("[1, 2]", "(1, 2)")}),
         ({"cart.py": BROKEN}, {"cart.py": BROKEN + "ZERO = 0\n", TESTS: AGREEING}),
         ({}, {"cart.py": CART.replace("dearest", "top"), TESTS: WHOLE.replace("dearest", "top")}),
+        ({}, {"cart.py": BROKEN, TESTS: WHOLE + TEST_EMPTY}),
+        ({}, {"cart.py": None, "basket.py": CART, TESTS: WHOLE.replace("from cart", "from basket")}),
+        (
+            {TESTS: WHOLE.replace("([1", "(prices=[1")},
+            {"cart.py": CART.replace("prices", "cents"), TESTS: WHOLE.replace("([1", "(cents=[1")},
+        ),
         (
             {TESTS: "import cart\n" + TEST_DEAREST.replace("assert ", "assert cart.")},
             {"cart.py": CART.partition("\n\n")[0], TESTS: None},
         ),
     ],
-    ids=["refactor", "failed before", "renamed", "subject gone"],
+    ids=["refactor", "failed before", "renamed", "left alone", "module moved", "parameter renamed", "subject gone"],
 )
 def test_no_promise_is_broken(shop, before, after):
     with_check(shop).commit(before)
@@ -149,22 +166,145 @@ def test_no_promise_is_broken(shop, before, after):
     assert promises(shop) == []
 
 
-@pytest.mark.parametrize("install", ["path", "finder"])
-def test_the_copy_runs_and_not_an_editable_install(project, tmp_path, install):
-    project.commit({"lib/deep/cart.py": CART, TESTS: WHOLE, ".gitignore": ".venv/\n"})
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
-    [packages] = project.root.glob(".venv/lib/*/site-packages")
-    source = project.root / "lib/deep"
+def test_a_renamed_import_does_not_hide_a_broken_promise_in_the_same_file(shop):
+    shop.write({"cart.py": BROKEN.replace("total", "amount"), TESTS: AGREEING.replace("total", "amount")})
+    assert [(finding.line, finding.message) for finding in promises(shop)] == [
+        (8, "The old `test_dearest` fails on the new source: assert 1 == 2")
+    ]
+
+
+def test_an_attribute_error_counts_where_nothing_was_removed(project):
+    test = "from cart import items\n\n\ndef test_items():\n    assert {}\n"
+    project.commit({"cart.py": "def items():\n    return [1]\n", TESTS: test.format("items().pop() == 1")})
+    project.write({"cart.py": "def items():\n    return (1,)\n", TESTS: test.format("items()[-1] == 1")})
+    [finding] = promises(project)
+    assert finding.message.endswith("AttributeError: 'tuple' object has no attribute 'pop'")
+
+
+def test_an_expectation_kept_in_a_data_file_is_a_promise_too(shop):
+    test = IMPORTS + "def test_dearest():\n    assert dearest([1, 2]) == int(open('tests/answer.txt').read())\n"
+    shop.commit({TESTS: test, "tests/answer.txt": "2"})
+    shop.write({"cart.py": BROKEN, "tests/answer.txt": "1"})
+    assert [finding.path for finding in promises(shop)] == [TESTS]
+
+
+def test_a_tests_cases_are_one_finding_which_blocks_under_strict(shop):
+    test = (
+        IMPORTS
+        + "import pytest\n@pytest.mark.parametrize('n', [2, 3])\ndef test_top(n):\n    assert dearest([1, n]) == "
+    )
+    shop.commit({TESTS: test + "n\n", "interlock.toml": "preset = 'strict'"})
+    shop.write({"cart.py": BROKEN, TESTS: test + "1\n"})
+    [finding] = promises(shop)
+    assert finding.level == "block"
+    assert finding.message.startswith("The old `test_top[2]` (and 1 more case) fails")
+
+
+def test_a_sub_project_is_run_as_its_check_runs_it_from_two_revisions(project):
+    slow = "\nimport pytest\n@pytest.mark.slow\ndef test_slow():\n    assert dearest([3, 4]) == {}\n"
+    files = {
+        "api/pytest.ini": "",
+        "api/cart.py": CART,
+        f"api/{TESTS}": WHOLE + slow.format(4),
+        "tests/test_cart.py": "",
+    }
+    project.write(files)
+    base = with_check(project, "cd api && echo install pytest && python -m pytest -q -m 'not slow' tests").commit()
+    head = project.commit({"api/cart.py": BROKEN, f"api/{TESTS}": AGREEING + slow.format(3)})
+    project.git("checkout", "-q", base)
+    assert [(each.path, each.line) for each in promises(project, base=base, head=head)] == [(f"api/{TESTS}", 8)]
+
+
+def make_virtualenv(folder, line=""):
+    """It has this Python's pytest, and one more line in a `.pth` file."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    [packages] = folder.glob("lib/*/site-packages")
+    (packages / "own.pth").write_text(f"{os.path.dirname(pytest.__path__[0])}\n{line}\n")
+    return packages
+
+
+@pytest.mark.parametrize("install", ["path", "finder", "plain"])
+def test_the_copy_runs_and_not_an_install_of_the_checkout(project, install):
+    folder = "src" if install == "plain" else "lib/deep"
+    project.commit({f"{folder}/cart/__init__.py": CART, TESTS: WHOLE, ".gitignore": ".venv/\n"})
+    project.write({f"{folder}/cart/__init__.py": BROKEN, TESTS: AGREEING})
+    source = project.root / folder
     finder = (
         "import sys, importlib.util as u; "
         "sys.meta_path.append(type('F', (), {'find_spec': lambda s, n, p, t=None, u=u: "
-        f"u.spec_from_file_location(n, '{source}/cart.py') if n == 'cart' else None}})())"
+        f"u.spec_from_file_location(n, '{source}/cart/__init__.py') if n == 'cart' else None}})())"
     )
-    (packages / "own.pth").write_text(
-        f"{os.path.dirname(pytest.__path__[0])}\n{source if install == 'path' else finder}\n"
-    )
-    project.write({"lib/deep/cart.py": BROKEN, TESTS: AGREEING})
+    packages = make_virtualenv(project.root / ".venv", {"path": source, "finder": finder}.get(install, ""))
+    if install == "plain":
+        (packages / "cart.py").write_text(BROKEN)
     assert ["test_dearest" in finding.message for finding in promises(project)] == [True]
+
+
+def test_a_check_with_its_own_pythonpath_still_tests_what_is_staged(project):
+    project.write({"lib/cart.py": CART, ".gitignore": ".venv/\n"})
+    with_check(project, 'PYTHONPATH=. .venv/bin/python -c "import cart; assert cart.dearest([1, 2]) == 2"')
+    make_virtualenv(project.root / ".venv", project.root / "lib")
+    project.write({"lib/cart.py": BROKEN})
+    project.git("add", "-A")
+    project.write({"lib/cart.py": CART})
+    assert rules_of(interlock.check(project.root, staged=True, run=True)) == ["check/tests"]
+
+
+def test_the_projects_own_sitecustomize_still_runs(shop, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import os; os.environ['SEEN'] = '1'")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with_check(shop, """python -c "import os; os.environ['SEEN']" """).write({"cart.py": BROKEN})
+    assert interlock.check(shop.root, run=True).outcome == "pass"
+
+
+def contents(*folders):
+    files = (path for folder in folders for path in folder.rglob("*") if ".git/interlock" not in str(path))
+    return {path: path.read_bytes() for path in files if path.is_file()}
+
+
+def test_what_a_check_writes_stays_in_the_copy(shop, tmp_path, monkeypatch):
+    active = tmp_path / "active"
+    make_virtualenv(active)
+    monkeypatch.setenv("PATH", f"{active}/bin:{os.environ['PATH']}")
+    install = """ -c "import site; open(site.getsitepackages()[0] + '/new.pth', 'w')" """
+    steps = [
+        "test -f data/799 -a -f node_modules/left/index.js -a -f .env",
+        "echo x | tee -a cart.py .env .venv/stamp node_modules/.package-lock.json node_modules/.bin/new big/new",
+        f".venv/bin/python {install} && python {install} && rm big/blob",
+        "git diff --stat HEAD v1 && git diff HEAD && git commit -qam x && git tag v2",
+    ]
+    shop.write({".gitignore": ".env\n.venv/\nnode_modules/\ndata/\nbig/\n"})
+    with_check(shop, " && ".join(steps)).git("tag", "v1")
+    make_virtualenv(shop.root / ".venv")
+    ignored = [
+        ".env",
+        ".venv/stamp",
+        *(f"node_modules/{name}" for name in (".package-lock.json", ".bin/a", "left/index.js")),
+    ]
+    shop.write(dict.fromkeys([*ignored, *(f"data/{number}" for number in range(800))], "old"))
+    shop.write({"cart.py": BROKEN, "big/blob": bytes(16_000_000)})
+    before = contents(shop.root, active)
+    assert interlock.check(shop.root, run=True) == interlock.Verdict()
+    assert contents(shop.root, active) == before
+
+
+def test_a_check_sees_submodules_and_the_checkout_next_door(shop):
+    library = shop.create(shop.root.parent / "library", shop.environment)
+    library.commit({"a.txt": "a"})
+    shop.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.root), "vendor/library")
+    with_check(shop, "cat ../library/a.txt vendor/library/a.txt && git status").write({"cart.py": BROKEN})
+    assert interlock.check(shop.root, run=True) == interlock.Verdict()
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+def test_a_sandboxed_check_sees_the_copy(shop, tmp_path):
+    sandbox = bubblewrap(Repository.at(str(shop.root)), tmp_path / "private", network=False)
+    if sandbox.missing:
+        pytest.skip(sandbox.missing)
+    with_check(shop).write({"cart.py": BROKEN})
+    shop.git("add", "-A")
+    [finding] = interlock.before_commit(interlock.Session(shop.root, "one", sandbox=sandbox.words)).verdict.findings
+    assert "test_dearest fails" in finding.message
 
 
 def test_the_users_work_is_untouched_even_if_interlock_is_killed(shop, tmp_path):
@@ -174,12 +314,7 @@ def test_the_users_work_is_untouched_even_if_interlock_is_killed(shop, tmp_path)
     shop.git("stash", "-q")
     shop.write({"cart.py": BROKEN, TESTS: IMPORTS})
     shop.git("add", "cart.py")
-
-    def everything():
-        files = (path for path in shop.root.rglob("*") if path.is_file() and ".git/interlock" not in str(path))
-        return {path: path.read_bytes() for path in files}
-
-    before = everything()
+    before = contents(shop.root)
     environment = shop.environment | {"TMPDIR": str(tmp_path)}
     gate = subprocess.Popen([BIN / "interlock", "hook", "git"], cwd=shop.root, env=environment)
     while not (started.exists() and started.read_text()):
@@ -187,29 +322,30 @@ def test_the_users_work_is_untouched_even_if_interlock_is_killed(shop, tmp_path)
         time.sleep(0.05)
     gate.send_signal(signal.SIGKILL)
     gate.wait()
-    assert everything() == before
+    assert contents(shop.root) == before
 
 
-OUTPUTS = {
-    "pytest": ("FAILED t.py::A::test_a[x - y] - assert 1 == 2\n1 failed", "t.py::A::test_a[x - y]", "test_a", "1 == 2"),
-    "unittest": ("FAIL: test_a (t.A.test_a)\n---\nTraceback\nAssertionError: 1 != 2", "t.A.test_a", "test_a", "1 != 2"),
-    "go": ("--- FAIL: TestA (0s)\n    --- FAIL: TestA/b (0s)\n        a_test.go:9: no\nFAIL", "TestA/b", "TestA", "no"),
-    "vitest": (" FAIL  a.test.ts > cart > adds up\nAssertionError: no", "a.test.ts::cart > adds up", "adds up", "no"),
-    "jest": ("FAIL src/a.test.js\n  \x1b[1m● adds up\n\n    Expected: 2", "src/a.test.js::adds up", "adds up", "2"),
-    "cargo": ("---- tests::adds stdout ----\nassertion failed\n  left: 1\nnote: run", "tests::adds", "adds", "left: 1"),
-    "node": ("not ok 1 - adds up\n  error: 'no'", "adds up", "adds up", "'no'"),
-    "maven": ("[ERROR]   CartTest.adds:12 expected: <2>", "CartTest.adds", "adds", "<2>"),
-    "gradle": ("CartTest > adds() FAILED\n    AssertionError: no", "CartTest > adds()", "adds", "no"),
-}
+def test_unittests_failures_are_named_and_placed(shop):
+    heading = "import unittest, cart\nclass Cart(unittest.TestCase):\n    def test_top(self):\n"
+    shop.write({"test_top.py": f"{heading}        self.assertEqual(cart.dearest([1, 2]), 2)\n"})
+    with_check(shop, "python -m unittest").write({"cart.py": BROKEN})
+    [finding] = interlock.check(shop.root, run=True).findings
+    assert (finding.path, finding.line) == ("test_top.py", 3)
+    assert finding.message == "test_top.Cart.test_top fails: AssertionError: 1 != 2"
 
 
-@pytest.mark.parametrize(("output", "label", "own_name", "ending"), OUTPUTS.values(), ids=OUTPUTS)
-def test_each_runners_failures_are_read(output, label, own_name, ending):
-    [test] = failed_tests(f"noise\n{output}\n")
-    assert (test.label, test.own_name) == (label, own_name)
-    assert test.detail.endswith(ending)
+def test_a_flood_of_failures_is_counted(shop):
+    with_check(shop, "seq -f 'FAILED a.py::test_%g - no' 100; false").write({"cart.py": BROKEN})
+    messages = [finding.message for finding in interlock.check(shop.root, run=True).findings]
+    assert (len(messages), "… and 70 more failing tests" in messages) == (31, True)
+
+
+def test_pytests_error_is_read_whole_where_its_summary_cuts_it():
+    output = "___ A.test_a[x - y] ___\n  f()\nE   KeyError: 1\n\n  g()\nE   ValueError: long\nE    + more\n"
+    [test] = failed_tests(f"{output}FAILED t.py::A::test_a[x - y] - Val...\n")
+    assert test == ("t.py", "A::test_a[x - y]", "test_a", "ValueError: long")
 
 
 def test_other_output_is_cut_to_what_matters():
-    assert gist("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ["a.c:3: error: no"]
-    assert gist("one\ntwo\n") == ["one", "two"]
+    assert complaints("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ["a.c:3: error: no"]
+    assert complaints("one\ntwo\n") == ["one", "two"]

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from interlock.model.snapshot import Overlay, Snapshot
@@ -17,21 +18,21 @@ Entries = dict[str, tuple[str, str]]
 """The mode and the object id at each path."""
 
 
-def export(repository: Repository, snapshot: Snapshot, folder: Path) -> None:
-    """The folder becomes a repository at the same HEAD, for commands that ask git. It borrows the objects."""
-    copy = Git(str(folder))
-    copy.output("init", "--quiet", "--template=", f"--object-format={_object_format(repository)}")
-    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(Path(repository.common_dir, "objects")) + b"\n")
+def export(repository: Repository, snapshot: Snapshot, folder: Path) -> list[str]:
+    """Write the files and give their paths. For commands that ask git, they are staged in a new repository."""
+    copy = _borrowing_repository(repository, folder)
     _write_files(repository, snapshot, folder)
     entries = entries_of(repository, snapshot)
     listed = "".join(f"{mode} {name}\t{path}\0" for path, (mode, name) in entries.items())
     copy.output(*_NO_HOOKS, "update-index", "-z", "--index-info", stdin=os.fsencode(listed))
-    if head := repository.head():
-        copy.output(*_NO_HOOKS, "update-ref", "--no-deref", "HEAD", head)
+    if not isinstance(snapshot, Stored):  # git has yet to store some of this content
+        staged = Stored(repository.git, None).entries
+        unstored = "".join(f"{path}\0" for path, entry in entries.items() if entry != staged.get(path))
+        copy.output(*_NO_HOOKS, "update-index", "--remove", "-z", "--stdin", stdin=os.fsencode(unstored))
     for path in (path for path, (mode, _) in entries.items() if mode == SUBMODULE):
-        shutil.rmtree(folder / path, ignore_errors=True)
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).symlink_to(Path(repository.root, path))
+        with suppress(OSError):
+            (folder / path).rmdir()
+    return list(entries)
 
 
 def entries_of(repository: Repository, snapshot: Snapshot) -> Entries:
@@ -48,12 +49,27 @@ def entries_of(repository: Repository, snapshot: Snapshot) -> Entries:
     return entries
 
 
-def ignored_paths(repository: Repository) -> list[str]:
-    """A folder that is ignored as a whole is one path."""
+def unversioned_paths(repository: Repository) -> list[str]:
+    """What a checkout has and no snapshot holds: submodules, and what is ignored. A whole folder is one path."""
     if not repository.has_worktree:
         return []
-    listed = repository.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [path.rstrip("/") for path in listed]
+    ignored = repository.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    submodules = [path for path, (mode, _) in Stored(repository.git, None).entries.items() if mode == SUBMODULE]
+    return [*submodules, *(path.rstrip("/") for path in ignored)]
+
+
+def _borrowing_repository(repository: Repository, folder: Path) -> Git:
+    """It reads the user's objects and has their HEAD, branches and tags, but no remote, hook or stash."""
+    copy, common = Git(str(folder)), Path(repository.common_dir)
+    copy.output("init", "--quiet", "--template=", f"--object-format={_object_format(repository)}")
+    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
+    if (common / "shallow").exists():
+        shutil.copy(common / "shallow", folder / ".git")
+    refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
+    (folder / ".git/packed-refs").write_bytes(repository.git.output(*refs))
+    if head := repository.head():
+        copy.output(*_NO_HOOKS, "update-ref", "--no-deref", "HEAD", head)
+    return copy
 
 
 def _entries_on_disk(repository: Repository) -> Entries:

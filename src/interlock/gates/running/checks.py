@@ -1,19 +1,24 @@
 """`[[check]]`: a command of the project's that has to succeed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from interlock.codebase.change import Change
-from interlock.codebase.tree import Tree
 from interlock.gates.occasion import Occasion
 from interlock.gates.running.output import FailedTest
-from interlock.gates.running.results import Result, result_of
+from interlock.gates.running.places import Place, place_of
+from interlock.gates.running.results import PASSED, Result, result_of
+from interlock.model.errors import InterlockError
+from interlock.model.text import plural
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import CHECK_SECONDS, POLICY_FILE, Policy, Table
 from interlock.rules.rule import Fault, Rule
 
 _MAX_NAMED = 30
+_MAX_QUOTED = 6
 
 
 def as_rule(check: Table, occasion: Occasion) -> Rule:
@@ -26,51 +31,62 @@ def as_rule(check: Table, occasion: Occasion) -> Rule:
     )
 
 
-def fault_for(test: FailedTest, tree: Tree, message: str, paths: list[str]) -> Fault:
-    """Placed at the test itself, where its file is named or is one of `paths`."""
-    named = [path for path in paths if f"/{path}".endswith(f"/{test.path}")] or [test.path]
-    for path in named if test.path else paths:
-        if facts := tree.facts(path):
-            own_name = rf"(?<!\w){re.escape(test.own_name)}(?!\w)"
-            line = next((n for n, line in enumerate(facts.lines, 1) if test.name and re.search(own_name, line)), 0)
-            if line or test.path:
-                return Fault(path, line or 1, message, test.label)
-    return Fault(POLICY_FILE, 1, message, test.label, excerpt="")
-
-
 def _compare(check: Table, occasion: Occasion, change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
     if not occasion.run:
         yield Skipped(POLICY_FILE, f"check/{check['name']} is a command, which runs only with --run")
         return
     run = partial(result_of, check["run"], seconds=check.get("timeout", CHECK_SECONDS), occasion=occasion)
-    now = run(change.new.snapshot)
+    now, before = run(change.new.snapshot), PASSED
     if now.status == 0:
         return
     # An agent answers for what its turn broke. A commit has to be green whoever broke it.
-    before = run(change.old.snapshot) if occasion.gate == "stop" else None
-    if not now.tests:
-        message = "\n".join([f"`{check['run']}` exited with {now.status}:", *now.gist]).rstrip(":")
-        known = before is not None and before.status != 0 and _shapes(now) <= _shapes(before)
-        yield Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=known)
-    excused = [(_excuse(test, before, change) if before else "", test) for test in now.tests]
-    for excuse, test in sorted(excused, key=lambda pair: bool(pair[0]))[:_MAX_NAMED]:
-        message = f"{test.label} fails{excuse}: {test.detail}".rstrip(": ")
-        yield fault_for(test, change.new, message, list(change.judged))._replace(only_warns=bool(excuse))
+    is_turn = occasion.gate == "stop"
+    if is_turn:
+        with suppress(InterlockError):  # then no failure is known from before, and this one stands
+            before = run(change.old.snapshot)
+    if now.tests:
+        yield from _failing_tests(now, before, change, is_turn=is_turn)
+    else:
+        yield _failing_command(check["run"], now, before)
 
 
-def _shapes(result: Result) -> set[str]:
-    """Its lines, less the line numbers and times that differ from run to run."""
-    return {re.sub(r"\d+", "0", line) for line in result.gist}
+def _failing_command(command: str, now: Result, before: Result) -> Fault:
+    old, fresh = Counter(map(_shape, before.complaints)), []
+    for line in now.complaints:
+        old[_shape(line)] -= 1
+        if old[_shape(line)] < 0:
+            fresh.append(line)
+    is_known = before.status != 0 and not fresh
+    headline = f"`{command}` exited with {now.status}{', as it did before this turn' if is_known else ''}"
+    quoted = "".join(f"\n{line}" for line in (fresh or now.complaints)[:_MAX_QUOTED])
+    return Fault(POLICY_FILE, 1, f"{headline}:{quoted}".removesuffix(":"), "fails", excerpt="", only_warns=is_known)
 
 
-def _excuse(test: FailedTest, before: Result, change: Change) -> str:
-    if any(old.label == test.label or (not old.name and old.path == test.path) for old in before.tests):
+def _shape(line: str) -> str:
+    """Less the line numbers and times that differ from run to run."""
+    return re.sub(r"\d+", "0", line)
+
+
+def _failing_tests(now: Result, before: Result, change: Change, *, is_turn: bool) -> Iterator[Fault]:
+    tests = sorted(now.tests, key=before.had_failed)
+    for test in tests[:_MAX_NAMED]:
+        place = place_of(test, change.new, change.judged)
+        excuse = _excuse(test, place, before, change) if is_turn else ""
+        message = f"{test.label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
+        path, line, text = place or Place(POLICY_FILE)
+        yield Fault(path, line, message, test.label, only_warns=bool(excuse), excerpt=None if text else "")
+    if rest := tests[_MAX_NAMED:]:
+        places = ((test, place_of(test, change.new, change.judged)) for test in rest if not before.had_failed(test))
+        is_excused = is_turn and all(_excuse(test, place, before, change) for test, place in places)
+        message = f"… and {plural(len(rest), 'more failing test')}"
+        yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="")
+
+
+def _excuse(test: FailedTest, place: Place | None, before: Result, change: Change) -> str:
+    if before.had_failed(test):
         return ", as it did before this turn"
-    if test.path in change.touched and change.old.facts(test.path) is None and not test.name:
-        return ", and is new in this turn"
-    name = rf"(?<!\w){re.escape(test.own_name)}(?!\w)"
-    is_written_now = bool(test.name) and any(
-        re.search(name, facts.text) for facts in change.new_files() if facts.path.endswith(test.path)
-    )
-    was_there = any(re.search(name, facts.text) for facts in change.old_files())
-    return ", and is new in this turn" if is_written_now and not was_there else ""
+    if place is None or place.path not in change.touched:
+        return ""
+    old = place_of(test._replace(path=""), change.old, change.judged)  # in any file, for it may have been moved
+    was_there = (old and old.path in change.touched) or (not place.text and change.old.exists(place.path))
+    return "" if was_there else ", and is new in this turn"

@@ -13,11 +13,13 @@ RULE = Rule(
     finds=(
         "Where a change touches both source and existing tests, it runs the old tests against the new source in a "
         "scratch copy, and names each that passed before and fails now. It runs with `check --run`, and at the stop "
-        "and commit gates if the policy has a `[[check]]` there. The runners are pytest, Vitest, Jest and `go test`."
+        "and commit gates if the policy has a `[[check]]` there. The runners are pytest, Vitest, Jest, Mocha, "
+        "`node --test` and `go test`."
     ),
     cannot_see=(
-        "A test whose subject is gone does not count. Where an old test file no longer imports or compiles, none of "
-        "its tests can run, and the file is listed as skipped."
+        "A test that names something the change removed or renamed does not count, nor one that was left alone and "
+        "still fails. A file that cannot be made to load without such tests is listed as skipped. A flaky test can "
+        "look like a broken promise."
     ),
     example=Example(
         {"cart.py": "def fee(cents):\n    return cents // 10\n", "test_cart.py": _TEST.format(10)},
