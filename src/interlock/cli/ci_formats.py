@@ -2,18 +2,21 @@
 
 import os
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from urllib.parse import quote
 
 from interlock.cli.report import summary
-from interlock.model.text import printable
+from interlock.model.text import printable, shorten
 from interlock.model.verdict import Finding, Verdict
 from interlock.model.version import VERSION
 from interlock.rules.catalogue import RECOMMENDED, load
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SEVERITY = {"block": "error", "warn": "warning"}
-_MAX_SUMMARY_ROWS = 200  # GitHub drops a summary of over 1 MiB
+_TABLE_BYTES = 240_000  # there are four, and GitHub drops a summary of over 1 MiB
+_CELL_CHARACTERS = 500
 
 
 def sarif(verdict: Verdict) -> dict[str, object]:
@@ -36,7 +39,7 @@ def sarif(verdict: Verdict) -> dict[str, object]:
 
 def _sarif_rule(finding: Finding) -> dict[str, object]:
     if finding.rule not in RECOMMENDED:
-        return {"id": finding.rule}
+        return {"id": finding.rule, "shortDescription": {"text": printable(finding.why or finding.rule)}}
     rule = load(finding.rule)
     texts = {"shortDescription": rule.summary, "fullDescription": rule.why, "help": rule.fix}
     return {"id": rule.id, **{name: {"text": text} for name, text in texts.items()}}
@@ -58,7 +61,8 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
 
 def _sarif_text(text: str) -> dict[str, str]:
     """In a SARIF message `[text](target)` is a link."""
-    return {"text": re.sub(r"\[([^\[\]]*)\]\(", r"\\[\1\\](", printable(text.strip()))}
+    text = printable(text.strip())
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
 
 
 def github_annotations(verdict: Verdict) -> Iterator[str]:
@@ -71,7 +75,8 @@ def github_annotations(verdict: Verdict) -> Iterator[str]:
     for error in verdict.errors:
         yield _command("error", f"{error.message}\n{error.hint}", title="interlock could not check")
     for approval in verdict.approved:
-        yield _command("notice", f"{approval.finding}\nreason: {approval.reason}", title=f"approved {approval.rule}")
+        text = f"{approval.path}: {approval.finding}\nreason: {approval.reason}"
+        yield _command("notice", text, title=f"approved {approval.rule} [{approval.id}]")
     for skipped in verdict.skipped:
         yield _command("notice", f"{skipped.path}: {skipped.reason}", title="interlock skipped")
     yield summary(verdict)
@@ -79,20 +84,20 @@ def github_annotations(verdict: Verdict) -> Iterator[str]:
 
 def _command(name: str, text: str, **properties: str | int) -> str:
     def escaped(value: str) -> str:
-        return printable(value.strip()).replace("%", "%25").replace("\n", "%0A")
+        return printable(value).replace("%", "%25").replace("\n", "%0A")
 
     fields = (
         f"{key}={escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
     )
-    return f"::{name} {','.join(fields)}::{escaped(text)}"
+    return f"::{name} {','.join(fields)}::{escaped(text.strip())}"
 
 
 def github_summary(verdict: Verdict) -> str:
     findings = [(f.level, f.rule, f"{f.path}:{f.line}", f.message, f.id) for f in verdict.findings]
-    approvals = [(each.rule, each.path, each.finding, each.reason) for each in verdict.approved]
+    approvals = [(each.rule, each.path, each.finding, each.reason, each.id) for each in verdict.approved]
     sections = (
         _table("Findings", ("Level", "Rule", "Place", "What", "Id"), findings),
-        _table("Approved in this change", ("Rule", "File", "Finding", "Reason"), approvals),
+        _table("Approved in this change", ("Rule", "File", "Finding", "Reason", "Id"), approvals),
         _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
         _table("Skipped", ("File", "Reason"), [tuple(skipped) for skipped in verdict.skipped]),
     )
@@ -102,12 +107,15 @@ def github_summary(verdict: Verdict) -> str:
 def _table(title: str, columns: tuple[str, ...], rows: Sequence[Sequence[str]]) -> str:
     if not rows:
         return ""
-    cells = [columns, ["---"] * len(columns), *([_as_text(cell) for cell in row] for row in rows[:_MAX_SUMMARY_ROWS])]
-    more = f"\n… and {len(rows) - _MAX_SUMMARY_ROWS} more.\n" if len(rows) > _MAX_SUMMARY_ROWS else ""
-    return f"### {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in cells) + more
+    lines = [
+        f"| {' | '.join(row)} |\n" for row in (columns, ["---"] * len(columns), *(map(_as_text, row) for row in rows))
+    ]
+    shown = bisect(list(accumulate(len(line.encode()) for line in lines)), _TABLE_BYTES)
+    more = f"\n… and {len(lines) - shown} more, which the log lists.\n" if shown < len(lines) else ""
+    return f"### {title}\n\n{''.join(lines[:shown])}{more}"
 
 
 def _as_text(text: str) -> str:
-    """In a code span nothing is a link, a mention or HTML, and only a backtick or a bar could end it."""
-    line = " ".join(printable(text).split())[:1000].replace("`", "'").replace("|", "¦").replace("<", "\u2039")
+    """In a code span nothing is a link, a mention or HTML. Only a backtick, a bar or a new line could end it."""
+    line = shorten(printable(text), _CELL_CHARACTERS).replace("`", "'").replace("|", "¦").replace("<", "\u2039")
     return f"`{line}`" if line else ""

@@ -1,0 +1,118 @@
+"""`check --base` as CI uses it: whose policy holds, and the SARIF and GitHub formats. e2e/test_ci.py has the schema."""
+
+import json
+import re
+
+import pytest
+
+import interlock
+from interlock.cli.ci_formats import github_annotations, github_summary, sarif
+from interlock.cli.report import print_verdict
+from interlock.model.verdict import Approval, Failure, Finding, Skipped, Verdict
+from tests.shop import CART, CHEAT, TESTS, WHOLE, rules_of
+
+HOSTILE = "a`|<img src=x>[b](c) @d %0A,e::\x1b[2J\r\n::stop-commands::f\nPassed."
+EVERYTHING = Verdict(
+    (Finding("12345678", "custom/x", "warn", HOSTILE, 1, 1, *[HOSTILE] * 3),),
+    (Approval("87654321", *[HOSTILE] * 4),),
+    (Skipped(HOSTILE, HOSTILE),),
+    (Failure(HOSTILE, HOSTILE),),
+)
+PROTECT = {"interlock.toml": "protect = ['cart.py']\n"}
+
+
+def results(project, *arguments):
+    return json.loads(project.interlock("check", "--format", "sarif", *arguments).stdout)["runs"][0]["results"]
+
+
+def test_a_sarif_fingerprint_survives_a_shift_and_a_commit(shop):
+    shop.write({TESTS: CHEAT})
+    [first] = results(shop)
+    shop.commit({TESTS: "# moved down\n\n" + WHOLE})
+    shop.commit({TESTS: CHEAT})
+    [second] = results(shop, "--base", "HEAD^", "--head", "HEAD")
+    assert (first["ruleId"], first["level"]) == ("tests/deleted", "error")
+    assert first["partialFingerprints"] == second["partialFingerprints"]
+    assert first["locations"] != second["locations"]
+
+
+def test_sarif_holds_no_link_and_tells_a_failure_from_a_pass():
+    [run] = sarif(EVERYTHING)["runs"]
+    [result] = run["results"]
+    assert re.fullmatch(r"[\w.%/-]+", result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
+    assert r"\[b\](c)" in result["message"]["text"]
+    assert not run["invocations"][0]["executionSuccessful"]
+    assert sarif(Verdict())["runs"][0]["invocations"][0]["executionSuccessful"]
+
+
+def test_github_gets_annotations_and_a_summary_that_lists_approvals(shop, tmp_path):
+    shop.write({TESTS: CHEAT})
+    [finding] = interlock.check(shop.root).findings
+    summary = {"GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    done = shop.interlock("check", "--format", "github", env=summary)
+    assert done.returncode == 1
+    assert done.stdout.startswith(f"::error file={TESTS},line=8,col=1,title=tests/deleted [{finding.id}]::")
+    fields = {"rule": finding.rule, "path": TESTS, "finding": finding.message, "reason": "Nobody needs it."}
+    approval = "version = 1\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+    shop.commit({f".interlock/approved/{finding.id}.toml": approval})
+    assert shop.interlock("check", "--base", "HEAD^", "--format", "github", env=summary).returncode == 0
+    assert "`Nobody needs it.`" in (tmp_path / "summary.md").read_text().partition("### Approved")[2]
+
+
+def test_an_annotation_is_one_line_with_its_own_properties():
+    *commands, _ = "\n".join(github_annotations(EVERYTHING)).splitlines()
+    assert len(commands) == 4
+    for command in commands:
+        assert re.fullmatch(r"::\w+ (file=[^,:]*,line=1,col=1,)?title=[^,:]*::.*%250A.*", command)
+        assert command.isprintable()
+
+
+def test_in_the_summary_foreign_text_stays_in_its_code_span():
+    outside = re.sub(r"`[^`|\n]*`", "", github_summary(EVERYTHING))
+    assert not set(outside) & set("`<[@%\x1b")
+
+
+def test_the_summary_fits_githubs_limit_and_says_what_it_left_out():
+    summary = github_summary(Verdict(*(part * 3000 for part in EVERYTHING)))
+    assert len(summary.encode()) < 2**20
+    assert summary.count("more, which the log lists.") == 4
+
+
+@pytest.mark.xfail
+def test_in_a_terminal_foreign_text_starts_no_line(capsys):
+    print_verdict(EVERYTHING)
+    printed = "".join(capsys.readouterr())
+    assert not re.search(r"(?m)^(Passed|::)|[\x1b\r]", printed)
+
+
+@pytest.mark.xfail
+def test_an_error_is_no_way_to_a_workflow_command(shop):
+    done = shop.interlock("check", "--base", "x ##[error]y\n::stop-commands::z", "--format", "github")
+    assert (done.returncode, done.stderr, len(done.stdout.splitlines())) == (2, "", 2)
+
+
+def test_a_shallow_clone_is_told_a_command_that_mends_it(shop):
+    shop.git("checkout", "-qb", "topic")
+    shop.commit({TESTS: CHEAT})
+    shop.git("clone", "-q", "--depth=1", f"file://{shop.root}", "../shallow")
+    clone = type(shop)(shop.root.parent / "shallow", shop.environment)
+    [error] = clone.check("--base", "origin/main")["errors"]
+    assert clone.run("sh", "-c", error["hint"].partition("Run: ")[2]).returncode == 0
+    assert rules_of(interlock.check(clone.root, base="origin/main")) == ["tests/deleted"]
+
+
+def test_a_branch_cannot_switch_off_the_rule_that_it_breaks(shop):
+    shop.commit({TESTS: CHEAT, "interlock.toml": "[rules]\n'tests/deleted' = 'off'\n"})
+    assert rules_of(interlock.check(shop.root, base="HEAD^", head="HEAD")) == ["policy/loosened", "tests/deleted"]
+
+
+@pytest.mark.xfail
+def test_the_bases_policy_holds_as_it_is_today(shop):
+    shop.git("branch", "topic")
+    shop.commit(PROTECT)
+    shop.git("checkout", "-q", "topic")
+    shop.commit({"cart.py": CART + "ZERO = 0\n"})
+    assert rules_of(interlock.check(shop.root, base="main")) == ["policy/protected"]
+    shop.commit({"interlock.toml": "protect = ['notes.txt']\n", "notes.txt": "x"})
+    verdict = interlock.check(shop.root, base="main", head="HEAD")
+    assert [finding.path for finding in verdict.findings] == ["cart.py", "notes.txt"]
