@@ -162,3 +162,10 @@ def test_a_rename_of_many_names_finds_the_one_left():
     definitions = "".join(f"def step_{number}(): ...\n" for number in range(150))
     before = {"steps.py": definitions, "main.py": "from steps import step_77\n", "other.py": "step = 1\n"}
     assert places(verdict_on(before, {"steps.py": definitions.replace("step_", "stage_")})) == ["main.py:1"]
+
+
+def test_a_common_member_name_is_followed_where_its_class_is_named():
+    store = "class Store:\n    def get(self): ...\n"
+    noise = {f"noise_{number}.py": "{}.get(1)\n" for number in range(70)}
+    before = noise | {"store.py": store, "main.py": "from store import Store\nStore().get()\n"}
+    assert places(verdict_on(before, {"store.py": store.replace("self", "self, key")})) == ["main.py:2"]

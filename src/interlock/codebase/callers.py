@@ -47,7 +47,8 @@ def _callers(search: Search) -> set[Place]:
                 if use.call and relation and (relation == "resolved" or use.name == name):
                     callers.add(search.place_of(facts, use, relation))
                 if use.alias and relation == "resolved" and reader_of(facts).passes_on(facts, use):
-                    modules.add(_stem(facts.path)) if use.alias == DEFAULT else names.add(use.alias)
+                    modules |= {_stem(facts.path)} if use.alias == DEFAULT else set()
+                    names |= {use.alias} - {DEFAULT}
     return callers
 
 

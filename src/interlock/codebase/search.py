@@ -13,7 +13,7 @@ from interlock.codebase.program import Program
 from interlock.codebase.query import Query
 from interlock.codebase.tree import Tree
 from interlock.codebase.values import Missing, Module, Routine, Site, Type
-from interlock.languages.catalogue import ending_of, language_of
+from interlock.languages.catalogue import language_of
 from interlock.languages.declared import Declared, around, declared_as, holder_of
 from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Use
@@ -22,46 +22,9 @@ from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
 
-_OTHER_CODE = frozenset(
-    [
-        ".c",
-        ".h",
-        ".cc",
-        ".cpp",
-        ".hpp",
-        ".cs",
-        ".m",
-        ".mm",
-        ".swift",
-        ".kt",
-        ".kts",
-        ".scala",
-        ".groovy",
-        ".rb",
-        ".php",
-        ".lua",
-        ".dart",
-        ".ex",
-        ".exs",
-        ".erl",
-        ".hs",
-        ".ml",
-        ".zig",
-        ".r",
-        ".jl",
-        ".pl",
-        ".sh",
-        ".bash",
-        ".sql",
-        ".proto",
-        ".graphql",
-        ".pyx",
-        ".pxd",
-        ".vue",
-        ".svelte",
-        ".astro",
-        ".ipynb",
-    ]
+_OTHER_CODE = (
+    r"\.(?:[ch](?:c|pp)?|cs|mm?|swift|kts?|scala|groovy|rb|php|lua|dart|exs?|erl|hs|ml|zig|[rR]|jl|pl|(?:ba)?sh|sql"
+    r"|proto|graphql|pyx|pxd|vue|svelte|astro|ipynb)$"
 )
 
 
@@ -84,8 +47,8 @@ class Search:
 
     def mentioning(self, *words: str) -> list[Facts]:
         """The files of code that hold one of the words, source before tests."""
-        paths = self.tree.paths() if self._reads_all else self.tree.grep(words)
-        code = (path for path in paths if language_of(path) or ending_of(path) in _OTHER_CODE)
+        paths = self.tree.paths() if self._reads_all else self.tree.derive(_holding, words)
+        code = (path for path in paths if language_of(path) or re.search(_OTHER_CODE, path))
         files = (self.tree.facts(path) for path in sorted(code, key=lambda path: (self.tree.is_test(path), path)))
         return [facts for facts in files if facts and (mentioned(facts, words) or _is_cut_short(facts))]
 
@@ -163,7 +126,8 @@ class Search:
             places.sort(key=lambda place: place.is_test)
             return Lookup("found", f"`{self.query}` has {plural(len(places), 'definition')}", definitions=tuple(places))
         if self._is_in_use():
-            return Lookup("found", f"`{self.query}` is used here, but defined elsewhere or at run time")
+            near = tuple(dict.fromkeys(found.declared.qualified_name for found in self.namesakes))
+            return Lookup("found", f"`{self.query}` is used here, but no definition can be tied to it", near=near)
         if mentions := tuple(self._unread_mentions()):
             message = f"`{self.query}` is in code that interlock cannot parse, so it may be defined there"
             return Lookup("found", message, references=mentions)
@@ -212,6 +176,10 @@ class Search:
             if not self.program.source(facts.path) or may_hide(facts, name):
                 numbers = (number for number, line in enumerate(facts.lines, 1) if has_word(line, name))
                 yield from (Place.at(self.tree, facts.path, number, "", "text") for number in numbers)
+
+
+def _holding(tree: Tree, words: tuple[str, ...]) -> list[str]:
+    return tree.grep(words)
 
 
 def _is_cut_short(facts: Facts) -> bool:

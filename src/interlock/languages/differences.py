@@ -15,6 +15,8 @@ class Difference(NamedTuple):
     name: str
     old: list[Declaration]
     new: list[Declaration]
+    owner: str = ""
+    """For a member, the name of its class."""
     successor: str = ""
     """What a name that is gone seems to be called now."""
 
@@ -34,18 +36,18 @@ def differences(old: Facts, new: Facts) -> Iterator[Difference]:
             yield Difference(name, declared, declared)
 
 
-def _between(old: _Side, new: _Side) -> Iterator[Difference]:
+def _between(old: _Side, new: _Side, owner: str = "") -> Iterator[Difference]:
     gone, added = old.scope.keys() - new.scope.keys(), new.scope.keys() - old.scope.keys()
     successors = _successors(old, new, gone, added) if gone and added else {}
     for name in sorted(old.scope.keys() | new.scope.keys()):
         before, after = old.scope.get(name, []), new.scope.get(name, [])
         if name in gone or name in added:
-            yield Difference(name, before, after, successors.get(name, ""))
+            yield Difference(name, before, after, owner, successors.get(name, ""))
         elif _texts(before) != _texts(after):
             if _shapes(old.facts, before) != _shapes(new.facts, after):
-                yield Difference(name, before, after)
+                yield Difference(name, before, after, owner)
             if (inner_old := _members(old.facts, before)) and (inner_new := _members(new.facts, after)):
-                yield from _between(inner_old, inner_new)
+                yield from _between(inner_old, inner_new, name)
 
 
 def _members(facts: Facts, declared: list[Declaration]) -> _Side | None:

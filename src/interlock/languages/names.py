@@ -158,6 +158,7 @@ class NameReader(NamedTuple):
     fate: Callable[[Node], Fate] = lambda call: "passed"
     is_built_in: Callable[[str], bool] = lambda name: False
     makes_global: Callable[[Facts, str], bool] = lambda facts, name: False
+    """Whether a file gives a name, or a module of that name, to all the others."""
     drops_surplus: bool = False
     """Whether a function ignores arguments that it does not declare."""
     is_compiled: Callable[[str], bool] = lambda path: False

@@ -28,23 +28,38 @@ class Leads:
         """The old paths of files that are gone, or whose one main export changed."""
         self.words: set[str] = set()
         """Any import of one of those files holds one of these."""
+        self.owners: dict[str, set[str]] = {}
+        """For a name that is only a member's, the names of its class and its module."""
         self.successors: dict[str, str] = {}
         self.has_classes = False
         self.is_remapped = False
         """Whether a setting that maps imports to files changed."""
 
+    def add_names(self, names: set[str], owner: str, path: str) -> None:
+        for name in names:
+            if owner and (name in self.owners or name not in self.names):
+                self.owners.setdefault(name, set()).update((owner, _word_for(path)))
+            else:
+                self.owners.pop(name, None)
+        self.names |= names
+
     def add_module(self, old: Program, path: str) -> None:
-        folder, name = posixpath.split(path)
-        stem = name.partition(".")[0] or name
+        word = _word_for(path)
         self.modules.add(path)
-        word = (posixpath.basename(folder) or stem) if stem in _FOLDER_FILES else stem
         self.words.add(word)
         if path.endswith((".py", ".pyi")):
             self.names.add(word)  # an attribute of its package, and a step in a patch's path
         else:
             from interlock.codebase.resolve.javascript import names_for
 
-            self.words |= {*names_for(old.tree, path), *(["/index", *_OWN_FOLDER] if stem == "index" else [])}
+            self.words |= {*names_for(old.tree, path), *(["/index", *_OWN_FOLDER] if "/index." in f"/{path}" else [])}
+
+
+def _word_for(path: str) -> str:
+    """The last word of an import of this file."""
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0] or name
+    return (posixpath.basename(folder) or stem) if stem in _FOLDER_FILES else stem
 
 
 def find_leads(change: Change, old: Program) -> dict[str, Leads]:
@@ -66,19 +81,27 @@ def _add_source(leads: Leads, file: FileChange, old: Program, change: Change) ->
     heir = _heir(file, change)
     if heir is None:
         return  # its importers fail on the module, and no name needs a search
+    is_test = change.old.is_test(file.old.path)
     for difference in differences(file.old, heir):
-        if difference.name.startswith("test_") and change.old.is_test(file.old.path):
-            continue  # only the runner calls it
+        name = difference.name
+        if _is_called_implicitly(difference) or (is_test and name.startswith("test_")):
+            continue
         if not difference.old:
-            leads.new_names.add(difference.name)
-        elif difference.name in (DEFAULT, WHOLE):
+            leads.new_names.add(name)
+        elif name in (DEFAULT, WHOLE):
             leads.add_module(old, file.old.path)
             leads.has_classes = True
         else:
-            leads.names |= _names_behind(difference, file.old, heir, old)
+            leads.add_names(_names_behind(difference, file.old, heir, old), difference.owner, file.old.path)
             leads.has_classes |= any(found.kind in ("class", "type") for found in difference.new)
         if difference.successor:
-            leads.successors[difference.name] = difference.successor
+            leads.successors[name] = difference.successor
+
+
+def _is_called_implicitly(difference: Difference) -> bool:
+    """Such a name is in most files, and its callers do not spell it. A changed constructor changes its class."""
+    name = difference.name
+    return name == "__all__" or (bool(difference.owner) and (name == "constructor" or name[:2] == name[-2:] == "__"))
 
 
 def _heir(file: FileChange, change: Change) -> Facts | None:

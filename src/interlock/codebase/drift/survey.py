@@ -1,79 +1,26 @@
-"""Finds the uses of all that a change altered, and what each means before and after."""
+"""Finds the uses of all that a change altered."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from interlock.codebase.change import Change
 from interlock.codebase.drift.leads import Leads, find_leads
+from interlock.codebase.drift.sighting import Sighting
 from interlock.codebase.generated import is_generated
 from interlock.codebase.program import Program
 from interlock.codebase.tree import Tree
-from interlock.codebase.values import Missing, Routine, Site, Type, Value
+from interlock.codebase.values import Routine, Site, Type, Value
 from interlock.codebase.views import Mounted, Rewound, Shifted
 from interlock.languages.catalogue import LANGUAGES, ending_of
 from interlock.languages.facts import Facts
-from interlock.languages.names import DEFAULT, Arguments, Name, Reference, Use, reader_of
-from interlock.languages.nodes import field_text
+from interlock.languages.names import DEFAULT, Role, Use, reader_of
 from interlock.languages.scopes import MANY_WORDS, mentioned, top_level, uses_of
 from interlock.model.facts import Import
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 
-
-class Sighting:
-    """One use, in the new tree."""
-
-    def __init__(self, survey: "Survey", facts: Facts, use: Use) -> None:
-        self.facts = facts
-        self.use = use
-        self._survey = survey
-
-    @cached_property
-    def now(self) -> Value:
-        return self._survey.new.value(self.facts, self.use.reference)
-
-    @cached_property
-    def twin(self) -> "tuple[Facts, Use] | None":
-        """The use in the old file that is most like this one."""
-        old = self._survey.old_self(self.facts)
-        if old is None or old is self.facts:
-            return (old, self.use) if old else None
-        alike = [use for use in old.derive(_uses_named, self.use.name) if _spelling(use) == _spelling(self.use)]
-        ranked = sorted(alike, key=lambda use: (_arguments(use) != _arguments(self.use), abs(use.line - self.use.line)))
-        return (old, ranked[0]) if ranked else None
-
-    @cached_property
-    def before(self) -> Value:
-        """What it meant, or for a new use what it would have meant."""
-        facts, use = self.twin or (self.facts, self.use)
-        return self._survey.old.value(facts, use.reference)
-
-    @property
-    def existed(self) -> bool:
-        """Whether what it names was declared before, whatever its value."""
-        before, old = self.before, self._survey.old_self(self.facts)
-        if old and isinstance(self.now, Missing) and self.now.owner is self.facts:  # not a local namesake, then
-            before = self._survey.old.value(old, Reference(Name(self.now.name, old.root)))
-        return before is not None and not isinstance(before, Missing)
-
-    @property
-    def is_untouched(self) -> bool:
-        """Whether it was there with the same arguments."""
-        return self.twin is not None and _arguments(self.twin[1]) == _arguments(self.use)
-
-    @property
-    def is_guarded(self) -> bool:
-        return reader_of(self.facts).is_guarded(self.facts, self.use)
-
-    @property
-    def holder(self) -> Site | None:
-        """The class that declares this member or has this base."""
-        return Site(self.facts, self.use.within) if self.use.within else None
-
-    @property
-    def old_holder(self) -> Site | None:
-        return Site(self.twin[0], self.twin[1].within) if self.twin and self.twin[1].within else None
+_COMMON = 60  # files
 
 
 class Survey:
@@ -109,14 +56,14 @@ class Survey:
         files = (file for file in self.change.files if file.new and file.new.language)
         return {file.path: _defined(file.new) - _defined(file.old) for file in files}
 
-    def named(self, name: str) -> list[Sighting]:
-        return self._by_name[name]
+    def named(self, name: str, role: Role) -> list[Sighting]:
+        return self._by_name[name, role]
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Sighting]]:
+    def _by_name(self) -> dict[tuple[str, Role], list[Sighting]]:
         groups = defaultdict(list)
         for sighting in self.sightings:
-            groups[sighting.use.name].append(sighting)
+            groups[sighting.use.name, sighting.use.role].append(sighting)
         return groups
 
     def _with_consumers(self, new: Tree, old: Tree, policy: Policy) -> tuple[Tree, Tree]:
@@ -135,9 +82,11 @@ class Survey:
         while words := (leads.names | leads.words) - searched:
             searched |= words
             wanted = words | (leads.new_names if paths else set())
-            for path in dict.fromkeys((*paths, *self._holding(words, patterns))):
-                if facts := self._candidate(path, wanted):
-                    found[path] = self._sight(facts, leads)
+            for facts in self._candidates((*paths, *self._holding(words, patterns)), wanted, leads):
+                if facts.why_unreadable:
+                    self.notes.append(Skipped(facts.path, facts.why_unreadable))
+                elif not is_generated(self.old.tree, facts.path):
+                    found[facts.path] = self._sight(facts, leads)
             paths = []
         self.sightings += [sighting for path in sorted(found) for sighting in found[path]]
 
@@ -146,15 +95,18 @@ class Survey:
             return self.new.tree.grep(sorted(words), patterns)
         return [path for path in self.new.tree.paths() if f"*{ending_of(path)}" in patterns]
 
-    def _candidate(self, path: str, words: set[str]) -> Facts | None:
-        facts = self.new.tree.facts(path)
-        has_moved = self._was.get(path, path) != path
-        if facts is None or not (has_moved or mentioned(facts, words)) or is_generated(self.old.tree, path):
-            return None
-        if facts.why_unreadable:
-            self.notes.append(Skipped(path, facts.why_unreadable))
-            return None
-        return facts
+    def _candidates(self, paths: Iterable[str], words: set[str], leads: Leads) -> Iterator[Facts]:
+        """A member called `name` or `get` is in every file, so then the file must also name its class or module."""
+        files = filter(None, map(self.new.tree.facts, dict.fromkeys(paths)))
+        held = {facts: mentioned(facts, words) for facts in files}
+        counts = Counter(word for found in held.values() for word in found)
+        common = {name for name in leads.owners if counts[name] > _COMMON}
+        for facts, found in held.items():
+            if self._has_moved(facts) or found - common or any(mentioned(facts, leads.owners[name]) for name in found):
+                yield facts
+
+    def _has_moved(self, facts: Facts) -> bool:
+        return self._was.get(facts.path, facts.path) != facts.path
 
     def _sight(self, facts: Facts, leads: Leads) -> list[Sighting]:
         names = mentioned(facts, leads.names)
@@ -164,16 +116,16 @@ class Survey:
         if leads.has_classes:
             names |= {*reader_of(facts).constructing}
         searched: set[str] = set()
-        while (
-            fresh := (names | {found.use.alias for found in sightings.values() if self._carries(found, leads)})
-            - searched
-        ):
-            searched |= fresh
-            sightings |= {(use.node, use.name): Sighting(self, facts, use) for use in uses_of(facts, fresh)}
+        while True:
+            names |= {found.use.alias for found in sightings.values() if self._carries(found, leads)}
+            if names == searched:
+                break
+            sightings |= {(use.node, use.name): Sighting(self, facts, use) for use in uses_of(facts, names - searched)}
+            searched |= names
         return sorted(sightings.values(), key=lambda sighting: sighting.use.node.range().start.index)
 
     def _imports_of_leads(self, facts: Facts, leads: Leads) -> Iterator[Use]:
-        has_moved = self._was.get(facts.path, facts.path) != facts.path
+        has_moved = self._has_moved(facts)
         for use in reader_of(facts).imports(facts) if leads.modules or leads.is_remapped else ():
             imported = use.reference.start
             assert isinstance(imported, Import)
@@ -186,8 +138,10 @@ class Survey:
         alias, facts = sighting.use.alias, sighting.facts
         if not alias or not _is_callable(sighting.now) or _answers_for_itself(sighting.holder):
             return False
-        if reader_of(facts).passes_on(facts, sighting.use):
-            leads.add_module(self.old, facts.path) if alias == DEFAULT else leads.names.add(alias)
+        if alias == DEFAULT:
+            leads.add_module(self.old, facts.path)
+        elif reader_of(facts).passes_on(facts, sighting.use):
+            leads.names.add(alias)
         return alias != DEFAULT
 
 
@@ -205,18 +159,3 @@ def _answers_for_itself(subclass: Site | None) -> bool:
 def _defined(facts: Facts | None) -> set[str]:
     scope = top_level(facts) if facts and facts.language else {}
     return {name for name, declared in scope.items() if declared[0].kind != "import"}
-
-
-def _uses_named(facts: Facts, name: str) -> list[Use]:
-    return [*uses_of(facts, [name]), *(use for use in reader_of(facts).imports(facts) if use.name == name)]
-
-
-def _spelling(use: Use) -> tuple[object, ...]:
-    return use.role, use.reference.spelling, use.within and field_text(use.within, "name")
-
-
-def _arguments(use: Use) -> Arguments | None:
-    if use.call is None:
-        return None
-    arguments = use.call.arguments
-    return arguments._replace(positional=tuple("".join(text.split()) for text in arguments.positional))

@@ -23,7 +23,7 @@ def is_guarded(facts: Facts, use: Use) -> bool:
         return True
     child = use.node
     for node in use.node.ancestors():
-        if node.kind() == "try_statement" and use.role == "import" and is_field(node, "body", child):
+        if node.kind() == "try_statement" and use.role == "import":
             return node.field("handler") is not None
         if node.kind() == "call_expression" and _expects_failure(node, child, use):
             return True

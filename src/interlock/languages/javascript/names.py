@@ -41,7 +41,7 @@ def _passes_on(facts: Facts, use: Use) -> bool:
 
 def _makes_global(facts: Facts, name: str) -> bool:
     is_script = re.search(r"\b(?:import|export|exports|require)\b", facts.text) is None
-    if "declare global" in facts.text or (is_script and name in top_level(facts)):
+    if ("declare global" in facts.text and name.isidentifier()) or (is_script and name in top_level(facts)):
         return True
     return any(f"{holder}.{name} =" in facts.text for holder in ("window", "global", "globalThis"))
 

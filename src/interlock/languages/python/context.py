@@ -31,6 +31,8 @@ def is_guarded(facts: Facts, use: Use) -> bool:
         kind = node.kind()
         if kind == "try_statement" and is_field(node, "body", child) and _recovers(node, errors, use):
             return True
+        if kind == "except_clause" and re.search(errors, field_text(node, "value").replace("Exception", "")):
+            return True  # a fallback, for when the first way fails
         if kind == "with_statement" and is_field(node, "body", child) and _expects(parts(node)[0].text(), errors):
             return True
         if kind == "call" and not is_field(node, "function", child) and _expects(node.text().split(",")[0], errors):

@@ -1,6 +1,7 @@
 """How names work in Python."""
 
 import builtins
+import re
 from collections.abc import Collection
 
 from interlock.languages.facts import Facts
@@ -27,6 +28,13 @@ def _passes_on(facts: Facts, use: Use) -> bool:
     return enclosing(use.node, ("function_definition",)) is None
 
 
+def _makes_global(facts: Facts, name: str) -> bool:
+    name = re.escape(name)
+    return (
+        re.search(rf"builtins\.{name} =|sys\.modules(?:\[|\.setdefault).*\b{name}[\"'].*[=,]", facts.text) is not None
+    )
+
+
 READER = NameReader(
     declarations.opens_scope,
     declarations.declarations,
@@ -39,5 +47,6 @@ READER = NameReader(
     is_guarded=context.is_guarded,
     fate=context.fate,
     is_built_in=lambda name: hasattr(builtins, name) or name.startswith("__"),
+    makes_global=_makes_global,
     constructing=("__init__", "cls"),
 )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.drift.sighting import Sighting
+from interlock.codebase.drift.survey import Survey
 from interlock.codebase.inheritance import inherits_from
 from interlock.codebase.values import Missing, Module, Type
 from interlock.languages.nodes import column_of
@@ -46,13 +47,14 @@ def _is_supplied(survey: Survey, missing: Missing) -> bool:
     if not isinstance(owner, (Type, Module)):
         return False
     is_renamed = bool(survey.successor(missing.name))
-    for other in survey.named(missing.name):
-        if other.use.role == "write" and _may_write_to(survey, other, missing, is_renamed=is_renamed):
-            return True
-        holder = None if is_renamed else other.holder
-        if holder and isinstance(owner, Type) and not owner.is_exact and inherits_from(survey.new, holder, owner.site):
-            return True
-    return False
+    if any(
+        _may_write_to(survey, write, missing, is_renamed=is_renamed) for write in survey.named(missing.name, "write")
+    ):
+        return True
+    if is_renamed or isinstance(owner, Module) or owner.is_exact:
+        return False
+    holders = (member.holder for member in survey.named(missing.name, "member"))
+    return any(inherits_from(survey.new, holder, owner.site) for holder in holders if holder)
 
 
 def _may_write_to(survey: Survey, write: Sighting, missing: Missing, *, is_renamed: bool) -> bool:

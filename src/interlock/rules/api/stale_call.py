@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.drift.sighting import Sighting
+from interlock.codebase.drift.survey import Survey
 from interlock.codebase.inheritance import Callee, callee_of
 from interlock.codebase.values import Routine, Type
 from interlock.languages.names import Call, reader_of

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.drift.sighting import Sighting
+from interlock.codebase.drift.survey import Survey
 from interlock.codebase.values import Missing, Module, Type, file_of
 from interlock.languages.facts import Facts
 from interlock.languages.names import reader_of
@@ -23,16 +24,15 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failur
     yield from survey.notes
     told: set[tuple[str, str]] = set()
     for sighting, missing in lost_things(survey):
-        if (isinstance(missing.owner, Type) and sighting.use.call) or _became_a_dependency(change, missing):
-            continue
-        if isinstance(missing.owner, Facts) and _may_be_global(survey, sighting):
+        is_a_call = isinstance(missing.owner, Type) and sighting.use.call  # which is api/stale-call's
+        if is_a_call or _comes_from_elsewhere(survey, sighting, missing):
             continue
         # Once a file's import is named, its other mentions of that module add nothing.
-        last_name = missing.name.rpartition(".")[2]
-        if sighting.use.role == "import" or (sighting.facts.path, last_name) not in told:
+        mention = (sighting.facts.path, missing.name.rpartition(".")[2])
+        if sighting.use.role == "import" or mention not in told:
             yield fault_at(sighting, _message(survey, sighting, missing), missing.name)
         if missing.owner is None:
-            told.add((sighting.facts.path, last_name))
+            told.add(mention)
 
 
 def _message(survey: Survey, sighting: Sighting, missing: Missing) -> str:
@@ -53,21 +53,32 @@ def _whereabouts(survey: Survey, name: str) -> str:
     return f"; it is in {homes[0]} now" if len(homes) == 1 else rename_note(survey, name)
 
 
-def _may_be_global(survey: Survey, sighting: Sighting) -> bool:
-    """Another project's names often are, such as a test runner's. One of this project's must have been made so."""
-    name, old = sighting.use.name, survey.old_self(sighting.facts)
-    imports = [imported for imported in old.imports if imported.alias.partition(".")[0] == name] if old else []
-    if old and imports and not survey.old.tree.resolve(old.path, imports[0]):
+def _comes_from_elsewhere(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
+    if isinstance(missing.owner, Facts) and _was_foreign(survey, sighting):
         return True
-    mentioning = (facts for facts in survey.change.new_files() if facts.language and name in facts.text)
+    if missing.owner is None and _became_a_dependency(survey.change, missing.name):
+        return True
+    is_bare = missing.owner is None or isinstance(missing.owner, Facts)
+    return is_bare and survey.change.derive(_is_made_global, missing.name.rpartition(".")[2])
+
+
+def _was_foreign(survey: Survey, sighting: Sighting) -> bool:
+    """Another project's names may be global, as a test runner's are."""
+    old = survey.old_self(sighting.facts)
+    imports = [found for found in old.imports if found.alias.partition(".")[0] == sighting.use.name] if old else []
+    return old is not None and bool(imports) and not survey.old.tree.resolve(old.path, imports[0])
+
+
+def _is_made_global(change: Change, name: str) -> bool:
+    mentioning = (facts for facts in change.new_files() if facts.language and name in facts.text)
     return any(reader_of(facts).makes_global(facts, name) for facts in mentioning)
 
 
-def _became_a_dependency(change: Change, missing: Missing) -> bool:
+def _became_a_dependency(change: Change, module: str) -> bool:
     """A copy of a package may give way to the published one, under the same name."""
-    if missing.owner is not None or missing.name.startswith((".", "@/", "~", "#")):
+    if module.startswith((".", "@/", "~", "#")):
         return False
-    package = re.split(r"[./]", missing.name)[0] if missing.name[0] != "@" else "/".join(missing.name.split("/")[:2])
+    package = re.split(r"[./]", module)[0] if module[0] != "@" else "/".join(module.split("/")[:2])
     if package in sys.stdlib_module_names:
         return True
     requirement = (

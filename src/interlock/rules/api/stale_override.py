@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.survey import Sighting, Survey
+from interlock.codebase.drift.sighting import Sighting
+from interlock.codebase.drift.survey import Survey
 from interlock.codebase.inheritance import inherits_from, promised, unmet_duties
 from interlock.codebase.program import Program
 from interlock.codebase.values import Missing, Routine, Site, Type, Value
@@ -74,29 +75,25 @@ def _mismatched(
     survey: Survey, sighting: Sighting, now: tuple[Routine, Routine], before: tuple[Routine, Routine]
 ) -> Fault | None:
     (own, base), (old_own, old_base) = ([routine.signatures[0] for routine in pair] for pair in (now, before))
-    name, place = sighting.use.name, now[1].sites[0].place
     if base.is_async != own.is_async and old_base.is_async == old_own.is_async:
         return _out_of_step(sighting, now, has_base_changed=base.is_async != old_base.is_async)
-
-    if own == old_own and displaced(old_base, base, Arguments(tuple(one.name for one in by_position(own)))):
-        message = (
-            f"{spell(name, own)} has the old order of the method that it overrides: {spell(name, base)} ({place})."
-        )
+    name = sighting.use.name
+    message = f"{spell(name, own)} no longer matches what it overrides: {spell(name, base)} ({now[1].sites[0].place})."
+    if own == old_own and displaced(old_base, base, _most(own)):
         return fault_at(sighting, message, name)
 
     def refuses(signature: Signature, arguments: Arguments) -> bool:
         found = misfit([signature], arguments)
         return found is not None and not (found.is_surplus and reader_of(sighting.facts).drops_surplus)
 
-    is_certain = refuses(own, _least(base)) and not refuses(old_own, _least(old_base))
-    is_likely = refuses(own, _most(base)) and not refuses(old_own, _most(old_base))
-    calls = [arguments for arguments in _calls_of(survey, now[1], name) if not misfit([base], arguments)]
+    refuses_all = refuses(own, _least(base)) and not refuses(old_own, _least(old_base))
+    if not refuses_all and refuses(old_own, _most(old_base)):
+        return None  # the two were at odds before
+    calls = (call for call in _calls_of(survey, now[1], name) if not misfit([base], call))
     is_reached = any(refuses(own, call) and (base != old_base or not refuses(old_own, call)) for call in calls)
-    was_in_line = not refuses(old_own, _most(old_base)) or is_certain
-    if not (is_certain or is_likely or (is_reached and was_in_line and _names(base) != _names(old_base))):
-        return None
-    message = f"{spell(name, own)} cannot take what the method that it overrides does: {spell(name, base)} ({place})."
-    return fault_at(sighting, message, name, only_warns=not (is_reached or (is_certain and base != old_base)))
+    if is_reached or (refuses_all and base != old_base):
+        return fault_at(sighting, message, name)
+    return fault_at(sighting, message, name, only_warns=True) if refuses_all or refuses(own, _most(base)) else None
 
 
 def _out_of_step(sighting: Sighting, now: tuple[Routine, Routine], *, has_base_changed: bool) -> Fault | None:
@@ -126,13 +123,9 @@ def _most(signature: Signature) -> Arguments:
     )
 
 
-def _names(signature: Signature) -> list[str]:
-    return [parameter.name for parameter in signature.parameters]
-
-
 def _calls_of(survey: Survey, base: Routine, name: str) -> Iterator[Arguments]:
     """The calls through the base, any of which may land on the override."""
-    for sighting in survey.named(name):
+    for sighting in survey.named(name, "read"):
         reference, call = sighting.use.reference, sighting.use.call
         if call and isinstance(sighting.now, Routine) and sighting.now.sites == base.sites:
             receiver = survey.new.value(sighting.facts, reference._replace(steps=reference.steps[:-1]))
@@ -146,11 +139,10 @@ def _new_duties(survey: Survey, sighting: Sighting, holder: Site) -> Iterator[Fa
     old_holder = sighting.old_holder
     if old_holder is None or unmet_duties(survey.old, old_holder):
         return  # it was a base for others all along
-    others = (other.holder for other in survey.named(holder.name) if other.holder)
-    if not reader_of(holder.facts).is_compiled(holder.facts.path) and any(
-        inherits_from(survey.new, other, holder) for other in others
-    ):
-        return
+    others = (other.holder for other in survey.named(holder.name, "base") if other.holder)
+    is_extended = any(inherits_from(survey.new, other, holder) for other in others)
+    if is_extended and not reader_of(holder.facts).is_compiled(holder.facts.path):
+        return  # with no compiler to object, only a class that is built needs them all
     for name, asker in unmet.items():
         message = f"`{holder.name}` does not define `{name}`, which {title_of(Type(asker))} now requires."
         yield fault_at(sighting, message, f"{holder.name}.{name}", f"Define `{name}` here, or give the base a default.")
