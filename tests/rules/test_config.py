@@ -354,7 +354,8 @@ def test_a_deleted_workflow_blocks_unless_its_job_moved():
     ("command", "path", "text"),
     [
         ("make smoke", "Makefile", "smoke:\n\tpytest …\n"),
-        ("make", "Makefile", "smoke:\n\tpytest …\n"),
+        ("make", "Makefile", "$(warning try: make)\n%.o: %.c\nsmoke:\n\tpytest …\n"),
+        ("make", "Makefile", ".DEFAULT_GOAL := smoke\nhelp:\nsmoke:\n\tpytest …\n"),
         ("tox -e py311-cov", "tox.ini", "[testenv:py{311,312}]\ncommands = pytest …"),
         ("tox", "tox.ini", "[testenv:smoke]\ncommands = pytest …"),
         ("pdm run smoke", "pyproject.toml", "[tool.pdm.scripts]\nsmoke = 'pytest …'"),

@@ -7,7 +7,10 @@ from interlock.languages.facts import Facts
 from interlock.languages.runners.model import Step, Task
 
 _ASSIGNMENT = r"(?m)^(?:export +|override +)? *([\w.-]+) *([:?+]*)= *(.*)"
-_RULE = r"(?m)^@?([^\s:=#][^:=#\n]*?)::?(?!=)([^#\n]*).*((?:\n(?:{indent}.*|#.*|(?:if|else|endif).*|$))*)"
+_RULE = (
+    r"(?m)^@?(?!\$\(\w+ |ifn?eq\b)([^\s:=#][^:=#\n]*?)::?(?!:?=)([^#\n]*).*"
+    r"((?:\n(?:{indent}.*|#.*|(?:if|else|endif).*|$))*)"
+)
 _PARAMETERS = r"""(?m)^(@?[\w-]+)(?: +[*+$]?\w+(?:=(?:"[^"]*"|'[^']*'|\w+))?)+(?=:(?!=))"""
 _REFERENCE = r"\$\$|\$[({]([\w.-]+)[)}]|\{\{ *(\w+) *\}\}"
 _DEPTH = 5
@@ -27,7 +30,8 @@ def read(facts: Facts) -> Iterator[Task]:
         for name in names:
             excuse = ".IGNORE" if ignored and name in (ignored[1].split() or [name]) else ""
             steps.setdefault(name, []).extend(_step(line, excuse, blank) for line in lines)
-    yield from (Task(tool, name, tuple(own)) for name, own in steps.items() if not name.startswith("."))
+    default_first = sorted(steps, key=lambda name: name != variables.get(".DEFAULT_GOAL"))
+    yield from (Task(tool, name, tuple(steps[name])) for name in default_first if name[0] != "." and "%" not in name)
 
 
 def _rules(text: str, tool: str, variables: dict[str, str]) -> Iterator[tuple[list[str], list[str]]]:
