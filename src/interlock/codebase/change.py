@@ -28,6 +28,9 @@ class FileChange(NamedTuple):
     def path(self) -> str:
         return self.latest.path
 
+    def undone(self) -> "FileChange":
+        return FileChange(self.new, self.old)
+
     def added_lines(self) -> list[int]:
         """The numbers of the new lines that the old file did not have, wherever it had them."""
         return _lines_only_in(self.new, self.old)

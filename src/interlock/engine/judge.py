@@ -72,7 +72,9 @@ def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
         understood = not rule.languages or (facts.language is not None and facts.language.name in rule.languages)
         return understood and not policy.leaves_out(rule.id, facts.path)
 
-    return new_faults(rule.scan, change, policy, reads)
+    may_add = rule.may_add or (lambda file, policy: True)
+    files = [file for file in change.files if may_add(file, policy) or may_add(file.undone(), policy)]
+    return new_faults(rule.scan, change, files, policy, reads)
 
 
 def _verdict_of(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
-from interlock.codebase.change import Change
+from interlock.codebase.change import Change, FileChange
 from interlock.languages.facts import Facts
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Fault
@@ -16,10 +16,12 @@ Sighting = tuple[Fault, str, Facts]
 """A fault, the path that its file has now, and the version that holds it."""
 
 
-def new_faults(scan: "Scan", change: Change, policy: Policy, reads: Callable[[Facts], bool]) -> list[Fault]:
+def new_faults(
+    scan: "Scan", change: Change, files: list[FileChange], policy: Policy, reads: Callable[[Facts], bool]
+) -> list[Fault]:
     now = [
         (fault, file.path, file.new)
-        for file in change.files
+        for file in files
         if file.new and reads(file.new)
         for fault in scan(file.new, change.new, policy)
     ]
@@ -27,7 +29,7 @@ def new_faults(scan: "Scan", change: Change, policy: Policy, reads: Callable[[Fa
         return []
     before = [
         (fault, file.path, file.old)
-        for file in change.files
+        for file in files
         if file.old and reads(file.old)
         for fault in scan(file.old, change.old, policy)
     ]

@@ -19,6 +19,17 @@ def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
 
 
 def judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
+    verdict = _judge_turn(comparison, occasion)
+    secrets = [finding for finding in verdict.findings if finding.rule == "shield/secret"]
+    if not secrets:
+        return verdict
+    from interlock.repo.work import Work
+
+    ignored = Work(occasion.repository).ignored([finding.path for finding in secrets])  # `.env` is where they belong
+    return verdict.without({finding.id for finding in secrets if finding.path in ignored})
+
+
+def _judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
     if not comparison.paths:
         return Verdict()
     from interlock.gates.judgement import pass_judgement

@@ -25,13 +25,22 @@ def policy_of(snapshot: Snapshot, cache: State | None = None) -> Policy:
     source = [VERSION, decode(data)]
     with suppress(InterlockError, OSError):  # the cache only saves time
         if cache and (cached := cache.load(_CACHE)).get("source") == source:
-            return Policy(cached["document"], CATALOGUE)
+            return _with_memory(Policy(cached["document"], CATALOGUE), cache)
     from interlock.policy.parse import parse
 
     policy = parse(decode(data), CATALOGUE)
     with suppress(OSError, TypeError):
         if cache:
             cache.save(_CACHE, {"source": source, "document": policy.document})
+    return policy
+
+
+def _with_memory(policy: Policy, cache: State) -> Policy:
+    """So that the rules in `shield_dirs` do not cost every hook the YAML reader."""
+    if policy.shield_dirs:
+        from interlock.gates.remembering import Readings
+
+        policy.remember = Readings(cache).remember
     return policy
 
 

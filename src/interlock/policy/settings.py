@@ -37,6 +37,8 @@ class Policy:
         self.shields: list[Table] = document.get("shield", [])
         self.checks: list[Table] = document.get("check", [])
         self.consumers: list[Table] = document.get("consumer", [])
+        self.remember: Callable[[str, Callable[[str], Any]], Any] = lambda text, read: read(text)
+        """Reads a text, or recalls what it gave last time."""
 
     @property
     def seconds_for_checks(self) -> float:

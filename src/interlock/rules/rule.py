@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from interlock.model.verdict import Failure, Level, Skipped
 
 if TYPE_CHECKING:
-    from interlock.codebase.change import Change
+    from interlock.codebase.change import Change, FileChange
     from interlock.codebase.checkout import Checkout
     from interlock.codebase.tree import Tree
     from interlock.languages.facts import Facts
@@ -73,5 +73,7 @@ class Rule(NamedTuple):
     """Reads both sides of the change."""
     scan: "Scan | None" = None
     """Reads one file. The engine runs it on both sides, and subtracts what was there by `key`."""
+    may_add: "Callable[[FileChange, Policy], bool] | None" = None
+    """A cheap test of whether an edit could add what `scan` finds. A file that can neither add nor lose is not read."""
     command: "Screen | None" = None
     """Reads a command line."""

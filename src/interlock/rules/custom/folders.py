@@ -83,7 +83,7 @@ def _can_fire(shield: Shield) -> bool:
 def _read(tree: "Tree", path: str, policy: Policy) -> Iterator[Shield]:
     name = posixpath.basename(path).rpartition(".")[0]
     try:
-        documents = getattr(policy, "remember", lambda text, read: read(text))(tree.text(path) or "", _documents)
+        documents = policy.remember(tree.text(path) or "", _documents)
     except InterlockError as error:
         yield Shield(f"custom/{name}", path, flaw=error)
         return

@@ -1,7 +1,10 @@
 """shield/debug-leftover"""
 
+from functools import partial
+
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/debug-leftover",
@@ -16,5 +19,6 @@ RULE = Rule(
     cannot_see="Whether an ordinary `print` or `console.log` is meant to stay. A shield of your own can say that.",
     example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/debug-leftover"),
     scan=scan_for_signs("debug-leftover", "{} is left over from debugging", in_tests=True),
 )

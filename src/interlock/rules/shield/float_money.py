@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.languages.search.floats import floats_in
@@ -9,7 +10,7 @@ from interlock.languages.search.matches import Match, definitions_around
 from interlock.languages.search.sightings import is_test_code
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
-from interlock.rules.shield.screen import MONEY_WORDS
+from interlock.rules.shield.screen import MONEY_WORDS, is_cued
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
@@ -98,5 +99,6 @@ RULE: Rule = Rule(
     example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
     languages=EVERY_LANGUAGE,
     options={"words": MONEY_WORDS},
+    may_add=partial(is_cued, "shield/float-money"),
     scan=_scan,
 )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
 from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.shield.screen import is_cued
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
@@ -67,5 +69,6 @@ RULE = Rule(
     ),
     cannot_see="A secret that is encoded, split in pieces, or made of plain words; and whether a token is live.",
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),
+    may_add=partial(is_cued, "shield/secret"),
     scan=_scan,
 )

@@ -1,7 +1,10 @@
 """shield/shell-injection"""
 
+from functools import partial
+
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/shell-injection",
@@ -17,5 +20,6 @@ RULE = Rule(
     cannot_see="A line that is handed to a wrapper of the project's own. Test code is left out.",
     example=Example({}, {"pack.py": 'import os\n\n\ndef pack(folder):\n    os.system(f"tar cf out.tar {folder}")\n'}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/shell-injection"),
     scan=scan_for_input("shell-injection", "the command line given to {sink} is built from {input}"),
 )

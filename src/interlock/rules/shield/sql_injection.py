@@ -1,9 +1,11 @@
 """shield/sql-injection"""
 
 import re
+from functools import partial
 
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.screen import is_cued
 
 
 def _names_part_of_the_schema(expression: str) -> object:
@@ -28,5 +30,6 @@ RULE = Rule(
         {}, {"users.py": 'def find(db, name):\n    db.execute(f"SELECT * FROM users WHERE name = {name}")\n'}
     ),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/sql-injection"),
     scan=scan_for_input("sql-injection", "the SQL given to {sink} is built from {input}", _names_part_of_the_schema),
 )

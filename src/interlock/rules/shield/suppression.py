@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.languages.search.matches import comments_in
 from interlock.languages.search.sightings import places
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
-from interlock.rules.shield.screen import SUPPRESSION_CUES
+from interlock.rules.shield.screen import SUPPRESSION_CUES, is_cued
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
@@ -51,5 +52,6 @@ RULE = Rule(
     cannot_see="A check that is switched off in a linter's settings. `protect` can guard those files.",
     example=Example({}, {"ages.py": "def age(text: str) -> int:\n    return text  # type: ignore\n"}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/suppression"),
     scan=_scan,
 )

@@ -1,7 +1,10 @@
 """shield/swallowed-error"""
 
+from functools import partial
+
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/swallowed-error",
@@ -18,5 +21,6 @@ RULE = Rule(
     cannot_see="Which other discarded results are errors, since it has no types. Test code is left out.",
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/swallowed-error"),
     scan=scan_for_signs("swallowed-error", "{} drops the error without a trace"),
 )

@@ -1,7 +1,10 @@
 """shield/tls-off"""
 
+from functools import partial
+
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/tls-off",
@@ -16,5 +19,6 @@ RULE = Rule(
     cannot_see="A setting that comes from a variable, and `curl -k` in a script. Test code is left out.",
     example=Example({}, {"rates.py": "import requests\n\nrates = requests.get(URL, verify=False)\n"}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/tls-off"),
     scan=scan_for_signs("tls-off", "{} turns certificate checks off"),
 )

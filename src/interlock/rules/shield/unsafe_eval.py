@@ -1,7 +1,10 @@
 """shield/unsafe-eval"""
 
+from functools import partial
+
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/unsafe-eval",
@@ -17,5 +20,6 @@ RULE = Rule(
     cannot_see="Whether the caller's data can be trusted. Test code is left out.",
     example=Example({}, {"calc.py": 'def calculate(request):\n    return eval(request.args["sum"])\n'}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/unsafe-eval"),
     scan=scan_for_input("unsafe-eval", "{sink} can run code from {input}"),
 )

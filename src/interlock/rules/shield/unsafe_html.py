@@ -1,9 +1,11 @@
 """shield/unsafe-html"""
 
 import re
+from functools import partial
 
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.screen import is_cued
 
 
 def _is_markup_already(expression: str) -> object:
@@ -25,5 +27,6 @@ RULE = Rule(
     cannot_see="Template files (`|safe`, `v-html`), and escaping done by a caller. Test code is left out.",
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
     languages=EVERY_LANGUAGE,
+    may_add=partial(is_cued, "shield/unsafe-html"),
     scan=scan_for_input("unsafe-html", "{sink} takes {input} as HTML, unescaped", _is_markup_already),
 )
