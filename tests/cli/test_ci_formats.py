@@ -78,14 +78,12 @@ def test_the_summary_fits_githubs_limit_and_says_what_it_left_out():
     assert summary.count("more, which the log lists.") == 4
 
 
-@pytest.mark.xfail
 def test_in_a_terminal_foreign_text_starts_no_line(capsys):
     print_verdict(EVERYTHING)
     printed = "".join(capsys.readouterr())
     assert not re.search(r"(?m)^(Passed|::)|[\x1b\r]", printed)
 
 
-@pytest.mark.xfail
 def test_an_error_is_no_way_to_a_workflow_command(shop):
     done = shop.interlock("check", "--base", "x ##[error]y\n::stop-commands::z", "--format", "github")
     assert (done.returncode, done.stderr, len(done.stdout.splitlines())) == (2, "", 2)
@@ -106,7 +104,6 @@ def test_a_branch_cannot_switch_off_the_rule_that_it_breaks(shop):
     assert rules_of(interlock.check(shop.root, base="HEAD^", head="HEAD")) == ["policy/loosened", "tests/deleted"]
 
 
-@pytest.mark.xfail
 def test_the_bases_policy_holds_as_it_is_today(shop):
     shop.git("branch", "topic")
     shop.commit(PROTECT)

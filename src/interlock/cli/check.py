@@ -12,7 +12,7 @@ import os
 
 from interlock.cli.ci_formats import github_annotations, github_summary, sarif
 from interlock.cli.report import print_verdict
-from interlock.cli.terminal import add_format, print_error, print_json
+from interlock.cli.terminal import add_format, print_error
 from interlock.gates.review import review
 from interlock.gates.session import never_raising
 from interlock.model.verdict import Verdict
@@ -40,15 +40,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _print(verdict: Verdict, form: str) -> None:
     if form == "text":
         print_verdict(verdict)
-        return
-    if form == "json":
-        print_json(verdict.as_json())
-    elif form == "sarif":
-        print(json.dumps(sarif(verdict), indent=2))
-    else:
+    elif form == "github":  # the runner takes commands from stderr too, so errors go out only as annotations
         print(*github_annotations(verdict), sep="\n")
         if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary_file, "a", encoding="utf-8") as file:
                 file.write(github_summary(verdict))
-    for error in verdict.errors:
-        print_error(error)
+    else:
+        print(json.dumps(sarif(verdict) if form == "sarif" else verdict.as_json(), indent=2))
+        for error in verdict.errors:
+            print_error(error)

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-from interlock.cli.terminal import print_error
+from interlock.cli.terminal import hanging, print_error
 from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding, Verdict
 
@@ -18,7 +18,7 @@ class Pen:
         self._coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
     def __call__(self, style: str, text: str) -> str:
-        return f"\x1b[{_ANSI[style]}m{printable(text)}\x1b[0m" if self._coloured else printable(text)
+        return f"\x1b[{_ANSI[style]}m{hanging(text)}\x1b[0m" if self._coloured else hanging(text)
 
 
 def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
@@ -55,5 +55,5 @@ def finding_lines(finding: Finding, pen: Pen, *, advise: bool = True) -> list[st
         lines.append(f"  {pen('dim', f'{finding.line:>4} |')} {printable(finding.excerpt)}")
     if advise:
         advice = (("fix:", finding.fix), ("why:", finding.why))
-        lines += [f"  {pen('bold', label)} {printable(text)}" for label, text in advice if text]
+        lines += [f"  {pen('bold', label)} {hanging(text)}" for label, text in advice if text]
     return [*lines, ""]

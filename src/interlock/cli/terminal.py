@@ -31,10 +31,15 @@ def print_json(report: dict[str, object]) -> None:
     print(json.dumps({"version": 1, **report}, indent=2))
 
 
+def hanging(text: str) -> str:
+    """Foreign text whose later lines are marked, so that none can pass for a line of interlock's own."""
+    return printable(text).replace("\n", "\n  | ")
+
+
 def print_error(error: InterlockError | Failure) -> None:
-    print(f"error: {printable(error.message)}", file=sys.stderr)
+    print(f"error: {hanging(error.message)}", file=sys.stderr)
     if error.hint:
-        print(f"hint: {printable(error.hint)}", file=sys.stderr)
+        print(f"hint: {hanging(error.hint)}", file=sys.stderr)
 
 
 def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:

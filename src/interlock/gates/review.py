@@ -2,6 +2,7 @@
 
 import os
 
+from interlock.gates.branches import judge_branch
 from interlock.gates.conflicts import judge_resolution
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
@@ -12,7 +13,7 @@ from interlock.policy.settings import POLICY_FILE
 from interlock.repo import compare
 from interlock.repo.merges import starting_point
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
+from interlock.repo.snapshots import Disk, Stored
 
 
 def check(
@@ -36,8 +37,10 @@ def review(repository: Repository, *, staged: bool, base: str | None, head: str 
         return review_uncommitted(Occasion("check", repository, run), staged=staged)
     fork = repository.merge_base(base, head or "HEAD")
     if head is None:
-        return pass_judgement(compare.working_tree(repository, fork), Occasion("ci", repository, run))
-    return pass_judgement(compare.revisions(repository, fork, repository.commit(head)), Occasion("ci", repository, run))
+        comparison = compare.working_tree(repository, fork)
+    else:
+        comparison = compare.revisions(repository, fork, repository.commit(head))
+    return judge_branch(comparison, Stored(repository.git, repository.commit(base)), Occasion("ci", repository, run))
 
 
 def review_uncommitted(occasion: Occasion, *, staged: bool) -> Verdict:
