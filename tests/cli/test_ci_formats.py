@@ -3,8 +3,6 @@
 import json
 import re
 
-import pytest
-
 import interlock
 from interlock.cli.ci_formats import github_annotations, github_summary, sarif
 from interlock.cli.report import print_verdict

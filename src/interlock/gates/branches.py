@@ -1,20 +1,20 @@
 """Judges a branch by the policy that its base has today, so that forking from an old commit escapes nothing."""
 
-import posixpath
-
 from interlock.gates.approvals import path_of
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
-from interlock.gates.policies import policy_of
+from interlock.gates.policies import policy_files
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay, Snapshot
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import POLICY_FILE
 
 
 def judge_branch(comparison: Comparison, base: Snapshot, occasion: Occasion) -> Verdict:
     """`comparison` starts at the merge base, and `base` is the tip of the branch that it is to join."""
-    newer = {path: data for path in _policy_paths(base) if (data := base.read(path)) != comparison.old.read(path)}
+    try:
+        newer = {path: data for path, data in policy_files(base).items() if data != comparison.old.read(path)}
+    except InterlockError:  # a policy that does not load cannot govern, and this branch may be its repair
+        newer = {}
     if not newer:
         return pass_judgement(comparison, occasion)
     others = [path for path in comparison.paths if path not in newer]
@@ -26,11 +26,3 @@ def judge_branch(comparison: Comparison, base: Snapshot, occasion: Occasion) -> 
     own = pass_judgement(comparison, occasion._replace(run=False))._replace(skipped=())
     used = {path_of(approval.id) for approval in own.approved}
     return own.merged(verdict._replace(skipped=tuple(each for each in verdict.skipped if each.path not in used)))
-
-
-def _policy_paths(snapshot: Snapshot) -> list[str]:
-    try:
-        folders = tuple(f"{posixpath.normpath(folder)}/" for folder in policy_of(snapshot).shield_dirs)
-    except InterlockError:  # it cannot govern, and this branch may be its repair
-        return []
-    return [POLICY_FILE, *(path for path in (snapshot.paths() if folders else ()) if path.startswith(folders))]

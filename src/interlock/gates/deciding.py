@@ -12,6 +12,7 @@ from interlock.model.verdict import Verdict
 from interlock.policy.settings import POLICY_FILE
 
 Files = Mapping[str, bytes | None]
+_ABOUT_CODE = ("shield/", "shape/", "custom/")
 
 
 def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
@@ -19,17 +20,18 @@ def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
 
 
 def judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
-    verdict = _judge_turn(comparison, occasion)
-    secrets = [finding for finding in verdict.findings if finding.rule == "shield/secret"]
-    if not secrets:
+    """Code in a file that git ignores will never be committed, and `.env` is where a secret belongs."""
+    verdict = _judge_by_conflict_sides(comparison, occasion)
+    about_code = [f for f in verdict.findings if f.rule.startswith(_ABOUT_CODE) and f.path in comparison.paths]
+    if not about_code:
         return verdict
     from interlock.repo.work import Work
 
-    ignored = Work(occasion.repository).ignored([finding.path for finding in secrets])  # `.env` is where they belong
-    return verdict.without({finding.id for finding in secrets if finding.path in ignored})
+    ignored = Work(occasion.repository).ignored([finding.path for finding in about_code])
+    return verdict.without({finding.id for finding in about_code if finding.path in ignored})
 
 
-def _judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
+def _judge_by_conflict_sides(comparison: Comparison, occasion: Occasion) -> Verdict:
     if not comparison.paths:
         return Verdict()
     from interlock.gates.judgement import pass_judgement

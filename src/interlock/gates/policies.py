@@ -35,6 +35,13 @@ def policy_of(snapshot: Snapshot, cache: State | None = None) -> Policy:
     return policy
 
 
+def policy_files(snapshot: Snapshot) -> dict[str, bytes | None]:
+    """The policy and its folders of shields, to lay over a commit that is to be judged by them."""
+    policy = policy_of(snapshot)
+    shields = filter(policy.is_shield_file, snapshot.paths()) if policy.shield_dirs else ()
+    return {path: snapshot.read(path) for path in (POLICY_FILE, *shields)}
+
+
 def _with_memory(policy: Policy, cache: State) -> Policy:
     """So that the rules in `shield_dirs` do not cost every hook the YAML reader."""
     if policy.shield_dirs:

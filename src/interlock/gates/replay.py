@@ -1,17 +1,15 @@
 """Judges commits of the past by the policy of today."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
-from interlock.gates.policies import policy_of
+from interlock.gates.policies import policy_files
 from interlock.gates.session import never_raising
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import POLICY_FILE
 from interlock.repo import compare
 from interlock.repo.history import Commit
 from interlock.repo.repository import Repository
@@ -24,10 +22,7 @@ def today(repository: Repository) -> Snapshot:
 
 def replay(repository: Repository, commits: Sequence[Commit]) -> Iterator[Verdict]:
     """A verdict for each commit, in order, worked out on all cores."""
-    snapshot = today(repository)
-    folders = tuple(f"{posixpath.normpath(folder)}/" for folder in policy_of(snapshot).shield_dirs)
-    paths = [POLICY_FILE, *(path for path in (snapshot.paths() if folders else ()) if path.startswith(folders))]
-    judge = partial(_judge_safely, repository, {path: snapshot.read(path) for path in paths})
+    judge = partial(_judge_safely, repository, policy_files(today(repository)))
     pool = ProcessPoolExecutor()
     try:
         yield from pool.map(judge, commits)
@@ -35,15 +30,15 @@ def replay(repository: Repository, commits: Sequence[Commit]) -> Iterator[Verdic
         pool.shutdown(cancel_futures=True)
 
 
-def _judge_safely(repository: Repository, policy_files: dict[str, bytes | None], commit: Commit) -> Verdict:
-    return never_raising(partial(_judge, repository, policy_files, commit))
+def _judge_safely(repository: Repository, policy: dict[str, bytes | None], commit: Commit) -> Verdict:
+    return never_raising(partial(_judge, repository, policy, commit))
 
 
-def _judge(repository: Repository, policy_files: dict[str, bytes | None], commit: Commit) -> Verdict:
+def _judge(repository: Repository, policy: dict[str, bytes | None], commit: Commit) -> Verdict:
     then = compare.revisions(repository, f"{commit.id}^", commit.id)
     under_today = then._replace(
-        old=Overlay(then.old, policy_files),
-        new=Overlay(then.new, policy_files),
-        paths=[path for path in then.paths if path not in policy_files],
+        old=Overlay(then.old, policy),
+        new=Overlay(then.new, policy),
+        paths=[path for path in then.paths if path not in policy],
     )
     return pass_judgement(under_today, Occasion("ci", repository, run=False))

@@ -45,15 +45,15 @@ class Overlay:
         return self._beside(own, self.under.paths() if self.under else [])
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
-        own = [
-            path
-            for path, data in self.files.items()
-            if data and matches_pathspec(path, patterns) and any(word.encode() in data for word in words)
-        ]
+        own = [path for path, data in self.files.items() if matches_pathspec(path, patterns) and holds_any(data, words)]
         return self._beside(own, self.under.grep(words, patterns) if self.under else [])
 
     def _beside(self, own: list[str], under: list[str]) -> list[str]:
         return sorted(own + [path for path in under if path not in self.files])
+
+
+def holds_any(data: bytes | None, words: Sequence[str]) -> bool:
+    return data is not None and any(word.encode(errors="surrogateescape") in data for word in words)
 
 
 class Comparison(NamedTuple):

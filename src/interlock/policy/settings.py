@@ -1,5 +1,6 @@
 """A policy, as the rest of the program sees it."""
 
+import posixpath
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -44,6 +45,9 @@ class Policy:
     def seconds_for_checks(self) -> float:
         """At worst each check runs now and before the turn, and the old tests against the new source and the old."""
         return 4 * float(sum(check.get("timeout", CHECK_SECONDS) for check in self.checks))
+
+    def is_shield_file(self, path: str) -> bool:
+        return any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in self.shield_dirs)
 
     def level(self, rule: str, default: Level = "block") -> Level:
         """`default` is for a rule that the policy itself defines."""

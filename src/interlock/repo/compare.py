@@ -36,7 +36,7 @@ def working_tree(repository: Repository, old: str) -> Comparison:
     # A path that the index has not changed is the same there as in `old`.
     known = {path: blob for path, blob in dirty.items() if blob != SUBMODULE} | before
     git = repository.git
-    return Comparison(Stored(git, old, known), Disk(git), sorted(known), repository.root, (*skipped, *nested))
+    return Comparison(Stored(git, old, known), Disk(git, known), sorted(known), repository.root, (*skipped, *nested))
 
 
 def _raw_diff(repository: Repository, command: str, *arguments: str) -> tuple[Blobs, Blobs, tuple[Skipped, ...]]:

@@ -2,11 +2,12 @@
 
 import os
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from interlock.model.errors import InterlockError
-from interlock.model.snapshot import MAX_FILE_BYTES
+from interlock.model.globs import matches_pathspec
+from interlock.model.snapshot import MAX_FILE_BYTES, holds_any
 from interlock.repo.git import Git, GitError, failure
 from interlock.repo.spawn import Child
 from interlock.repo.status import REGULAR_FILE
@@ -26,8 +27,10 @@ _GREP = (
 class Disk:
     """The working tree: tracked and untracked files, read raw so that no filter can alter them."""
 
-    def __init__(self, git: Git) -> None:
+    def __init__(self, git: Git, dirty: Collection[str] | None = None) -> None:
+        """`dirty` is what a status has just listed. It spares each search a second walk through every folder."""
         self._git = git
+        self._dirty = dirty
 
     def read(self, path: str) -> bytes | None:
         if not self.exists(path):
@@ -50,11 +53,9 @@ class Disk:
         return self._paths
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
-        # `--untracked` alone leaves out tracked files that an ignore rule matches.
-        found = _grep(self._git, words, ["--untracked"], patterns)
-        if ignored := self._tracked_but_ignored:
-            found += [path for path in _grep(self._git, words, [], patterns) if path in ignored]
-        return sorted(set(found))
+        dirty = self._untracked if self._dirty is None else self._dirty
+        also = [path for path in dirty if matches_pathspec(path, patterns) and holds_any(self.read(path), words)]
+        return sorted({*_grep(self._git, words, [], patterns), *also})
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -62,8 +63,8 @@ class Disk:
         return [path for path in sorted(set(listed)) if self.exists(path)]
 
     @cached_property
-    def _tracked_but_ignored(self) -> set[str]:
-        return set(self._git.records("ls-files", "-z", "--cached", "--ignored", "--exclude-standard"))
+    def _untracked(self) -> list[str]:
+        return self._git.records("ls-files", "-z", "--others", "--exclude-standard")
 
 
 class Stored:

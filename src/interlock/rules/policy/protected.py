@@ -37,7 +37,7 @@ def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
         return "the policy protects it"
     if change.old.facts(path) is None:
         return None  # a new rule only tightens
-    if any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in policy.shield_dirs):
+    if policy.is_shield_file(path):
         return "it is one of the policy's shields"
     for shield in policy.shields:
         if path in (posixpath.normpath(word) for word in re.findall(r"[^\s\"';&|<>]+", shield.get("run", ""))):
