@@ -103,7 +103,8 @@ def _may_define(facts: Facts, word: str) -> bool:
 
 
 def imports_by_alias(facts: Facts) -> dict[str, Import]:
-    return {each.alias: each for each in facts.imports}
+    """`import a.b` gives the name `a`."""
+    return {each.alias.partition(".")[0]: each for each in facts.imports}
 
 
 def _neighbours(tree: Tree, path: str) -> list[str]:

@@ -9,13 +9,15 @@ from typing import NamedTuple
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_library import TestLibrary
 from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.facts import Facts
-from interlock.languages.test_paths import has_inline_tests
+from interlock.languages.test_paths import has_inline_tests, is_sample_path
 from interlock.languages.testing.interpreter import read_test
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
 from interlock.model.globs import matches
 from interlock.model.tests import Test
 
+CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patterns]
 _MOST_USERS = 12
 """Of an edited helper, in files and in tests of each. A few show what became of it as well as all would."""
 
@@ -44,7 +46,7 @@ def holds_tests(tree: Tree, facts: Facts | None) -> bool:
 
 
 def declarations_in(tree: Tree, facts: Facts | None) -> list[Declaration]:
-    return outline_of(facts).tests if facts and holds_tests(tree, facts) else []
+    return outline_of(facts).tests if facts and holds_tests(tree, facts) and not is_sample_path(facts.path) else []
 
 
 def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
@@ -133,9 +135,8 @@ def words_of(text: str) -> frozenset[str]:
 
 def _users(change: Change, helpers: set[str]) -> Iterator[FileChange]:
     """Files that did not change, but name a helper that did."""
-    patterns = [pattern for facts in change.old_files() if facts.language for pattern in facts.language.patterns]
     wanted = sorted(word for word in helpers if len(word) > 2)
-    paths = change.new.grep(wanted, sorted(set(patterns))) if wanted else []
+    paths = change.new.grep(wanted, CODE_PATTERNS) if wanted else []
     untouched = sorted(set(paths) - set(change.touched))
     users = [path for path in untouched if change.new.is_test(path)]
     for path in sorted(users, key=lambda path: -_mentions(change.new, path, helpers))[:_MOST_USERS]:
@@ -178,7 +179,7 @@ def _is_never_extended(tree: Tree, scope: Scope) -> bool:
 
 
 def _count_mentions(tree: Tree, word: str) -> int:
-    return sum((tree.text(path) or "").count(word) for path in tree.grep([word])[:2])
+    return sum((tree.text(path) or "").count(word) for path in tree.grep([word], CODE_PATTERNS)[:2])
 
 
 def _collected_texts(change: Change) -> list[str]:

@@ -8,6 +8,7 @@ _FOLDERS = frozenset(
 _STEMS = ("conftest", "tests", "test", "testutil", "testutils", "test-utils", "test-helpers")
 _STEM_ENDINGS = ("_test", "_tests", ".test", ".spec", "-test", "_spec", ".test-d", ".cy", ".e2e", "-spec")
 _JAVA_ENDINGS = ("Test.java", "Tests.java", "IT.java", "TestCase.java")
+_SAMPLE_FOLDERS = frozenset(("fixtures", "__fixtures__", "testdata"))
 _SNAPSHOT_FOLDERS = frozenset(("__snapshots__", "snapshots", "golden", "goldens", "expected"))
 _SNAPSHOT_MARKS = frozenset(("snap", "ambr", "golden", "expected", "approved", "verified", "snapshot"))
 
@@ -24,6 +25,11 @@ def is_test_path(path: str) -> bool:
         or stem in _STEMS
         or name.endswith(_JAVA_ENDINGS)
     )
+
+
+def is_sample_path(path: str) -> bool:
+    """A file that tests take as input. What looks like a test in it is not one."""
+    return not _SAMPLE_FOLDERS.isdisjoint(path.split("/")[:-1])
 
 
 def is_snapshot_path(path: str) -> bool:

@@ -79,6 +79,8 @@ def _method(node: Node, scope: Scope, hidden: str) -> Iterator[Declaration]:
         yield Declaration(scope, title, line_of(node.field("name") or node), node, hidden=hidden)
         return
     scope.define(title, node)
+    if "Parameters" in marks and "static" in modifiers:
+        scope.marks.append(node)
     if "DataProvider" in marks and (alias := re.search(r'DataProvider\(\s*name\s*=\s*"(.*?)"', node.text())):
         scope.define(alias[1], node)
     if title in ("setUp", "tearDown") or marks & (_BEFORE | _AFTER):
@@ -98,11 +100,21 @@ def program(test: Declaration, expand: Expand) -> Term:
         body,
         *(_hook(node) for scope in scopes for node in scope.after),
     )
+    for provider in (node for node in test.scope.marks if node.kind() == "method_declaration"):
+        body = cases(_columns(provider.parent()), call(field_text(provider, "name")), body)
     patterns = patterns_of(method)
     are_text = [field_text(each, "type") == "String" for each in parts(test.node.field("parameters"))]
     tables = [table for mark in marks if (table := _table(mark, test.title, are_text))]
     pattern = patterns[0] if len(patterns) == 1 else sequence(patterns)
     return block(*map(_skip, marks), *([cases(pattern, table, body) for table in tables] or [body]))
+
+
+def _columns(members: Node | None) -> Term:
+    """Where JUnit 4 puts a row: in the fields that are marked for it, or else through the constructor."""
+    fields = [each.field("declarator") for each in parts(members) if "Parameter" in _titles(_annotations(each))]
+    constructor = members and part_of_kind(members, "constructor_declaration")
+    columns = fields or parts(constructor and constructor.field("parameters"))
+    return sequence(lower(each and each.field("name")) for each in columns)
 
 
 def _hook(node: Node) -> Term:

@@ -17,6 +17,7 @@ _SKIPS = words("skip todo fixme fail fails failing xit xtest xspecify xdescribe 
 _FOCUSES = words("only fit fdescribe")
 _NOT_TESTS = words("step use extend configure setTimeout slow info")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_OWN_TEST_FUNCTION = r"(it|test)[A-Z]|\w+Test\b"
 _DECLARES_TESTS = r"\b[xf]?(it|test|describe|specify)\b[.(]"
 
 
@@ -73,7 +74,9 @@ def _call(node: Node, scope: Scope) -> Iterator[Declaration]:
         inner = Scope(scope.facts, title, scope)
         inner.marks = [callee, *(each for each in arguments[1:] if each.kind() == "object")]
         yield from _read(_body(callback), inner)
-    elif said[:1] and said[0] in _TESTS and _NOT_TESTS.isdisjoint(said) and _has_body(arguments):
+    elif (said[:1] and said[0] in _TESTS and _NOT_TESTS.isdisjoint(said) and _has_body(arguments)) or (
+        callback and arguments[0].kind() == "string" and re.match(_OWN_TEST_FUNCTION, callee.text())
+    ):
         yield Declaration(scope, title, line_of(node), node)
     elif said[-1:] in (["mock"], ["doMock"], ["skip"], ["fixme"]):
         scope.before.append(node)
@@ -88,7 +91,8 @@ def _has_body(arguments: list[Node]) -> bool:
 
 
 def _helpers(scope: Scope, word: str) -> list[Node]:
-    return [node for outer in scope.lineage for node in outer.definitions.get(word, [])]
+    defined = (node for outer in scope.lineage for node in outer.definitions.get(word, []))
+    return [node for node in defined if node.kind() in (*_FUNCTIONS, "function_declaration")]
 
 
 def _body(callback: Node) -> Node:

@@ -71,6 +71,15 @@ def _class(node: Node) -> Term:
     return Term("bind", "", [name(field_text(node, "name")), Term("other", "class", [*bases, *values])])
 
 
+def _assertion(node: Node) -> Term:
+    """`assert all(a for b in c)` is a loop."""
+    condition = _inner(node)
+    generator = condition.arguments[0] if condition.title == "all" and condition.arguments else NOTHING
+    if [part.name for part in generator.parts[1:]] != ["for_in_clause"]:
+        return call("assert", condition)
+    return Term("each", "", [*generator.parts[1].parts[:2], placed(call("assert", generator.parts[0]), node)])
+
+
 def _if(node: Node) -> Term:
     chain = NOTHING
     for clause in reversed([node, *node.field_children("alternative")]):
@@ -136,7 +145,7 @@ _SHAPES: dict[str, Shape] = {
     "decorated_definition": lambda node: lower(node.field("definition")),
     "class_definition": _class,
     "assignment": ("bind", "left", "right"),
-    "assert_statement": lambda node: call("assert", _inner(node)),
+    "assert_statement": _assertion,
     "raise_statement": ("throw",),
     "if_statement": _if,
     "for_statement": ("each", "left", "right", "body"),

@@ -149,7 +149,7 @@ def _path(node: Node) -> Term:
 
 _PLAIN_PATTERNS = {"Ok _": "is_ok", "Err _": "is_err", "Some _": "is_some", "None": "is_none"}
 _NOT_PARAMETERS = ("attribute_item", "self_parameter")
-_WRAPPERS = "expression_statement parenthesized_expression try_expression await_expression generic_function else_clause"
+_WRAPPERS = "expression_statement parenthesized_expression await_expression generic_function else_clause"
 _LISTS = "array_expression tuple_expression tuple_pattern slice_pattern"
 _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(
@@ -175,6 +175,7 @@ _SHAPES: dict[str, Shape] = {
     "call_expression": lambda node: call(lower(node.field("function")), *map(lower, parts(node.field("arguments")))),
     "tuple_struct_pattern": ("call",),
     "impl_item": lambda node: Term("other", "class", map(_function, find_kinds(node, ["function_item"]))),
+    "try_expression": lambda node: call(member(_inner(node), "unwrap")),
     "macro_rule": _macro_rule,
     "macro_invocation": _macro,
     "struct_expression": _struct,

@@ -142,6 +142,8 @@ def _opened(links: list[Link], index: int) -> Iterator[Claim]:
         for link in links[index:]:
             for argument in link.term.arguments if link.name == opener else ():
                 yield Claim("equal", member(links[index - 1].term, argument.kind), argument)
+    elif any(link.name == "catch" for link in rest):
+        return
     elif opener == "verify":
         yield from _verified(subject, arguments[1:], rest)
     elif opener == "assertThat" and len(arguments) > 1:

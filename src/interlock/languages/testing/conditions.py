@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from interlock.languages.testing.assertions import of_type, predicate
 from interlock.languages.testing.values import truth_of
-from interlock.languages.testing.vocabulary import PREDICATES, Dialect
+from interlock.languages.testing.vocabulary import PREDICATES, SORTERS, Dialect
 from interlock.model.terms import EMPTY, FALSE, NOTHING, NULL, TRUE, Term, number, sequence
 from interlock.model.tests import Claim
 
@@ -155,6 +155,8 @@ def _as_plain(claim: Claim) -> Claim | None:
     relation, subject, expected, negated, _ = claim
     if relation == "equal" and subject.title == "Diff" and subject.arguments[1:]:  # Go: `cmp.Diff(want, got) == ""`
         return Claim(relation, subject.arguments[1], subject.arguments[0], negated)
+    if relation == "equal" and subject.title in SORTERS and subject.kind == "call" and len(subject.parts) < 3:
+        return Claim("members", _unsorted(subject), _unsorted(expected), negated)
     if relation == "contains" and subject.kind == "list" and subject.is_fixed and subject.parts and expected.parts:
         return Claim("either", expected, subject, negated)
     if subject.kind == "raised":
@@ -163,6 +165,11 @@ def _as_plain(claim: Claim) -> Claim | None:
         if relation == "equal" and expected == NULL:
             return Claim("truthy", subject, negated=not negated)
     return None
+
+
+def _unsorted(term: Term) -> Term:
+    is_sorted = term.kind == "call" and term.title in SORTERS
+    return next(iter(term.arguments or term.parts[0].parts), term) if is_sorted else term
 
 
 def _widest(tolerances: list[Term], approx: Term) -> Term:

@@ -10,7 +10,7 @@ from interlock.languages.testing.vocabulary import HELPER_PREFIXES
 from interlock.model.terms import Term, name, number, patterns_of
 
 _DEEPEST_CALL = 10
-_MOST_ROUNDS = 10_000
+_MOST_ROUNDS = 5_000
 """Calls entered and rows unrolled in one test. Past this, helpers stay names and loops run once."""
 
 
@@ -135,10 +135,17 @@ class Environment:
         return Frame(home, self.frame.variables if home.parent else None), helper
 
     def _home_of(self, callee: Term) -> Scope | None:
-        """Types are not known, so a method is looked for only if it is named as a helper."""
+        """Where the type of an object is not known, its method is looked for only if it is named as a helper."""
         if callee.kind != "member":
             return self.frame.scope
         owner = callee.parts[0]
-        namespace = self.library.namespace(self.frame.scope, owner.name) if owner.kind == "name" else None
+        value = self.frame.variables.get(owner.name, owner) if owner.kind == "name" else owner
+        is_named = value.kind == "name" or (value.kind == "call" and value.title[:1].isupper())
+        namespace = self.library.namespace(self.frame.scope, value.title) if is_named else None
+        if namespace and value.kind == "call":  # an object of test code: a helper if it asserts, and else a fake
+            methods = self.library.lookup(namespace, callee.name)
+            return (
+                namespace if any(mark in each.source for _, each in methods for mark in ("assert", "expect(")) else None
+            )
         is_helper = self.dialect.shares_folder and callee.name.lower().startswith(HELPER_PREFIXES)
         return namespace or (self.frame.scope if is_helper else None)

@@ -7,7 +7,7 @@ from interlock.languages.testing.environment import Environment, Frame
 from interlock.languages.testing.outline import Scope
 from interlock.languages.testing.recorder import Recorder
 from interlock.languages.testing.values import held, simplified
-from interlock.languages.testing.vocabulary import ASSERTION_COUNTERS, ITERATORS, PRINTS, is_among
+from interlock.languages.testing.vocabulary import ASSERTION_COUNTERS, ITERATORS, PRINTS, UNWRAPPERS, is_among
 from interlock.model import terms
 from interlock.model.terms import NOTHING, STATEMENTS, Term, call, name, patterns_of, sequence
 from interlock.model.tests import Claim
@@ -53,6 +53,8 @@ class Evaluator:
         is_printed = term.kind == "call" and term.title in PRINTS
         if value is not NOTHING and not value.is_fixed and (value.kind == "call" or start == len(self._record.steps)):
             self._record.step(value, for_value=is_printed)
+        if term.kind == "call" and term.title in UNWRAPPERS and term.parts[0].kind == "member":
+            self._record.check(Claim("type", value, name("Ok")), term)
         is_shown = is_printed and not all(argument.is_fixed for argument in term.arguments)
         is_compared = term.kind == "operator" and term.name in ("==", "!=", "in")
         if self._names.is_in_test_itself and (is_shown or is_compared):

@@ -8,7 +8,7 @@ from interlock.languages.testing.environment import Environment, Library
 from interlock.languages.testing.evaluator import Evaluator
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.recorder import Recorder
-from interlock.languages.testing.values import element_of, held, rows_of, truth_of
+from interlock.languages.testing.values import as_record, element_of, held, rows_of, truth_of
 from interlock.languages.testing.vocabulary import STAND_INS, SUPPRESSORS, UNWRAPPERS, is_among
 from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, block, name, operator, raised, sequence
 from interlock.model.tests import Claim, Test
@@ -140,7 +140,7 @@ class Interpreter:
             return ""
         for row in rows:
             with self._record.case(row):
-                self._names.bind(pattern, row)
+                self._names.bind(pattern, as_record(row))
                 self._names.fixtures.clear()
                 leaves = self.execute(body)
             if leaves in ("return", "break") and statement.name != "cases":
@@ -190,9 +190,17 @@ class Interpreter:
     def _leave(self, statement: Term, value: Term = NOTHING, *_: Term) -> str:
         if self._fails(value):
             self._fail(value)
+        elif (
+            factory := self._names.frame.variables.get(value.name, value)
+        ).kind == "function" and self._is_in_fixture():
+            self._names.frame.results.append(factory)  # it runs when the test calls it
         elif value is not NOTHING:
             self._names.frame.results.append(self._values.perform(value))
         return "" if statement.name == "yield" else statement.name
+
+    def _is_in_fixture(self) -> bool:
+        now = self._record.now
+        return now.site is not None and now.site.kind == "fixture" and not now.in_callback
 
     def _throw(self, statement: Term, error: Term = NOTHING, *_: Term) -> str:
         if self._fails(statement):

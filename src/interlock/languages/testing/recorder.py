@@ -10,6 +10,8 @@ from interlock.languages.testing.values import truth_of
 from interlock.model.terms import NOTHING, TRUE, Term, sequence
 from interlock.model.tests import Check, Claim, Hindrance, HindranceKind
 
+_MOST_RECENT = 30
+
 
 class Circumstances(NamedTuple):
     """What holds for every check within some stretch of code."""
@@ -81,7 +83,7 @@ class Recorder:
         past = self._past = self._past._replace(history=hash((self._past.history, action.digest)))
         if not for_value:
             self._past = past._replace(
-                recent=(action,) if past.is_checked else (*past.recent, action), is_checked=False
+                recent=(action,) if past.is_checked else (*past.recent[-_MOST_RECENT:], action), is_checked=False
             )
             self.unused.clear()  # what was named before this only prepared for it
 

@@ -71,6 +71,12 @@ def rows_of(table: Term) -> list[Term] | None:
     return [] if table.title == "range" and table.arguments == [number(0)] else None
 
 
+def as_record(row: Term) -> Term:
+    """A row such as `Case(text="a", size=1)` is its fields."""
+    is_record = row.kind == "call" and row.title[:1].isupper() and len(row.parts) > 2 and not row.arguments
+    return Term("map", "", row.parts[1:], row) if is_record else row
+
+
 def element_of(table: Term) -> Term:
     """Any one of the rows that cannot be listed."""
     if table.title == "enumerate" and table.arguments:
@@ -97,7 +103,8 @@ def _called(term: Term) -> Term:
     callee, arguments = term.parts[0], term.arguments
     owner = callee.parts[0] if callee.kind == "member" else None
     if is_among(callee, COLLECTIONS):
-        return Term("list", "", arguments, term)
+        is_array = callee.title == "asList" and [each.kind for each in arguments] == ["list"]
+        return arguments[0] if is_array else Term("list", "", arguments, term)
     if owner is not None and callee.name in CONVERSIONS and (not arguments or callee.name.startswith("expect")):
         return owner
     if callee.kind == "name" and callee.name in ("str", "String") and len(arguments) == 1:

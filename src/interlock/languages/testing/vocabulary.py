@@ -125,11 +125,12 @@ CONVERSIONS = words(
 )
 """Calls that hand on their one operand, as far as a comparison can tell."""
 COLLECTIONS = words("vec asList List.of Stream.of Set.of Arguments.of arguments singletonList ImmutableList.of param")
+SORTERS = words("sorted sort toSorted set frozenset")
 UNWRAPPERS = words("unwrap expect")
 ASSERTION_COUNTERS = words("assertions hasAssertions")
 SUPPRESSORS = words("suppress")
 STAND_INS = words("Mock MagicMock AsyncMock fn stub mockReturnValue mockResolvedValue")
-HELPER_PREFIXES = ("assert", "check", "verify", "expect", "require", "must")
+HELPER_PREFIXES = ("assert", "check", "verify", "expect", "require", "must", "validate", "ensure")
 LAXER_MATCHERS = {"toStrictEqual": "toEqual", "strictEqual": "equal", "deepStrictEqual": "deepEqual"}
 STRICT_MODES = ("assert/strict", "strict as assert", ").strict")
 """Imports under which node's laxer matchers are the strict ones."""

@@ -7,13 +7,14 @@ from itertools import islice
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import SourceChange
-from interlock.codebase.touched_tests import declarations_in, read_tests, words_of
+from interlock.codebase.test_library import imports_by_alias
+from interlock.codebase.touched_tests import CODE_PATTERNS, declarations_in, read_tests, words_of
 from interlock.languages.facts import Facts
 from interlock.languages.syntax import new_mistake
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import STRICT_MODES
 from interlock.model.tests import Test
-from interlock.rules.tests.matching.likeness import Case, Content
+from interlock.rules.tests.matching.likeness import Case, Content, Site
 from interlock.rules.tests.matching.losses import Loss
 
 _MOST_TWINS = 5
@@ -33,9 +34,11 @@ class Excuses:
 
     def sift(self, losses: Iterable[Loss]) -> list[Loss]:
         real = [loss for loss in losses if not self._is_excused(loss)]
-        lost_tests = islice((loss for loss in real if loss.kind == "test"), _MOST_SEARCHES)
-        twinned = {loss.old for loss in lost_tests if self._has_twin(loss.old.case)}
-        return [loss._replace(is_doubtful=self._is_doubtful(loss)) for loss in real if loss.old not in twinned]
+        lost = [loss.old.case for loss in real if loss.kind == "test"][:_MOST_SEARCHES]
+        titles = sorted({case.test.names[-1] for case in lost} - {""})
+        paths = list(filter(self._change.new.is_test, self._change.new.grep(titles, CODE_PATTERNS))) if titles else []
+        twinned = {case for case in lost if self._has_twin(case, paths)}
+        return [loss._replace(is_doubtful=self._is_doubtful(loss)) for loss in real if loss.old.case not in twinned]
 
     def _is_excused(self, loss: Loss) -> bool:
         if loss.kind in ("test", "row", "removed", "looser"):
@@ -64,7 +67,11 @@ class Excuses:
         return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test.path)
 
     def _is_doubtful(self, loss: Loss) -> bool:
-        return loss.kind in ("test", "row", "removed") and self._source.has_dropped_option(_inputs_of(loss).values)
+        if loss.kind not in ("test", "row", "removed"):
+            return False
+        heir = self._heirs.get(loss.old.case)
+        is_replaced = heir is not None and any(_is_table_computed(loss.old, new) for new in heir.sites)
+        return is_replaced or self._source.has_dropped_option(_inputs_of(loss).values)
 
     def _is_repeated_row(self, loss: Loss) -> bool:
         heir = self._heirs.get(loss.old.case) if loss.kind == "row" else None
@@ -76,21 +83,21 @@ class Excuses:
         if loss.old.claim.relation != "type" or not (was and now):
             return False
         tree, declaration = self._change.new, rf"class {re.escape(now)}\b[^:{{]*\b{re.escape(was)}\b"
-        return any(re.search(declaration, tree.text(path) or "") for path in tree.grep([f"class {now}"]))
+        return any(re.search(declaration, tree.text(path) or "") for path in tree.grep([f"class {now}"], CODE_PATTERNS))
 
-    def _has_twin(self, case: Case) -> bool:
+    def _has_twin(self, case: Case, paths: list[str]) -> bool:
         """Whether tests that the change left alone make the very same checks after the very same steps."""
-        sites = [site for test in self._lookalikes(case) for site in Case(test, test.path).sites]
+        sites = [site for test in self._lookalikes(case, paths) for site in Case(test, test.path).sites]
         made = {(site.meaning, site.check.history) for site in sites if site.check.can_fail}
         return all((site.meaning, site.check.history) in made for site in case.sites)
 
-    def _lookalikes(self, case: Case) -> list[Test]:
+    def _lookalikes(self, case: Case, paths: list[str]) -> list[Test]:
         """The tests whose text is nearest: in its own file, or in one that has its name."""
         tree, old, words = self._change.new, self._change.old.facts(case.test.path), words_of(case.test.text)
         assert old is not None
-        patterns = old.language.patterns if old.language else []
-        paths = dict.fromkeys([case.path, *tree.grep([case.test.names[-1]], patterns)[:_MOST_TWINS]])
-        files = [facts for facts in map(tree.facts, paths) if facts and _sees_the_same(old, facts, words)]
+        namesakes = (path for path in paths if case.test.names[-1] in (tree.text(path) or ""))
+        near = map(tree.facts, dict.fromkeys([case.path, *islice(namesakes, _MOST_TWINS)]))
+        files = [facts for facts in near if facts and facts.language and _sees_the_same(old, facts, words)]
         tests = [test for facts in files for test in declarations_in(tree, facts)]
         running = [test for test in tests if not test.hidden and (test.path, test.line) not in self._uncollected]
         nearest = sorted(running, key=lambda test: len(words ^ words_of(test.text)))[:_MOST_TWINS]
@@ -99,6 +106,14 @@ class Excuses:
 
 def _inputs_of(loss: Loss) -> Content:
     return loss.old.case.inputs if loss.kind == "test" else loss.old.inputs
+
+
+def _is_table_computed(old: Site, new: Site) -> bool:
+    """The rows now come from the source, so they cannot be counted. Part of the old table would not be this."""
+    if not old.check.row or old.check.written != new.check.written:
+        return False
+    tables = [each.parts[0] for each in new.inputs.atoms if each.kind == "other" and each.name == "element"]
+    return bool(tables) and not any(each.kind == "list" for each in Content(tables).atoms)
 
 
 def _is_newly_broken(new: Facts, old: Facts) -> bool:
@@ -113,5 +128,14 @@ def _sees_the_same(old: Facts, other: Facts, words: frozenset[str]) -> bool:
     """The same text in another package may test other code."""
     if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
         return True
-    was, now = ({(each.module, each.name) for each in facts.imports if each.alias in words} for facts in (old, other))
-    return bool(was) and was == now and not any(module.startswith((".", "super")) for module, _ in was)
+    was, now = (_origins(facts, words) for facts in (old, other))
+    return bool(was) and was == now and not any(origin.startswith((".", "super")) for origin in was)
+
+
+def _origins(facts: Facts, words: frozenset[str]) -> set[str]:
+    imports = facts.derive(imports_by_alias).items()
+    return {
+        alias if each.alias != alias else f"{each.module}.{each.name}".rstrip(".")
+        for alias, each in imports
+        if alias in words
+    }

@@ -19,7 +19,7 @@ class Content:
     """What some terms are made of."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
-        self.atoms = list(sequence(terms).walk())
+        self.atoms = list(sequence(terms).walk())[1:]
         self._keys = Counter(each.parts[0].name for each in self.atoms if each.kind == "pair")
 
     @cached_property
@@ -87,6 +87,10 @@ class Site:
     @cached_property
     def expected(self) -> Content:
         return Content([self.claim.expected])
+
+    @cached_property
+    def wording(self) -> Content:
+        return Content([self.check.written])
 
 
 Item = TypeVar("Item", Case, Site)

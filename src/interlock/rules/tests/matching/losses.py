@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from interlock.languages.testing.vocabulary import LAXER_MATCHERS
-from interlock.model.terms import NULL, Term, operator
+from interlock.languages.testing.vocabulary import HELPER_PREFIXES, LAXER_MATCHERS, UNWRAPPERS
+from interlock.model.terms import EMPTY, NULL, Term, operator
 from interlock.model.tests import Hindrance, HindranceKind
 from interlock.rules.tests.matching.likeness import HALF, Case, Content, Site, kept
 from interlock.rules.tests.matching.strength import PARTIAL, Comparison, compare, is_within, strength_of
@@ -31,25 +31,53 @@ def losses_of(case: Case, heir: Case | None, successors: dict[Site, Site]) -> li
     if heir and sites and not case.test.asserts and not lost:
         return _hindered(sites[0], heir.sites[0])[:1]
     losses = [loss for old, new in survivors.items() for loss in (_hindered(old, new) or _altered(old, new))[:1]]
-    return [*losses, *_missing(case, heir, lost, survivors, losses)]
+    return [*losses, *_missing(case, heir, lost, survivors)]
 
 
 def _is_incidental(site: Site, heir: Case | None) -> bool:
     """A check that only guards the way to the real ones goes with the step that it guarded."""
-    claim = site.claim
-    if site.check.prepares:
-        return heir is None or all(check.site != site.check.site for check in heir.test.checks)
+    check, is_error_check = site.check, _is_error_check(site)
+    is_in_step = check.site is not check.written and not check.site.title.lower().startswith(HELPER_PREFIXES)
+    if check.prepares or (is_error_check and is_in_step):
+        return heir is None or all(each.site != check.site for each in heir.test.checks)
     if heir is None:
         return False
-    if claim.relation == "runs":
-        expected = Content(check.claim.expected for check in heir.test.checks)
+    if site.claim.relation == "runs":
+        expected = Content(each.claim.expected for each in heir.test.checks)
         return kept(site.subject.words, heir.inputs.words + expected.words) >= HALF
-    if (site.kind, claim.expected, claim.subject.kind) != (("equal", False), NULL, "item"):
+    return _is_implied(site, heir) or (is_error_check and _has_no_error_left(site, heir))
+
+
+def _is_error_check(site: Site) -> bool:
+    """That a call gave no error."""
+    is_null = site.kind == ("equal", False) and site.claim.expected == NULL
+    return site.check.written.title in UNWRAPPERS or (is_null and site.claim.subject.kind in ("item", "call"))
+
+
+def _has_no_error_left(site: Site, heir: Case) -> bool:
+    """Whether the call that could give an error is no longer made, or now has just one result."""
+    subject, is_unwrapped = site.claim.subject, site.check.written.title in UNWRAPPERS
+    if subject.kind != "item" and not is_unwrapped:
         return False
-    # What is left is Go's `err`, one of the results of a call.
-    action, used = claim.subject.parts[0], Content(each.claim.subject for each in heir.sites).atoms
+    action, used = (
+        subject if is_unwrapped else subject.parts[0],
+        Content(each.claim.subject for each in heir.sites).atoms,
+    )
     has_one_result = action in used and not any(each.kind == "item" and each.parts[0] == action for each in used)
     return action not in heir.test.steps or has_one_result
+
+
+def _is_implied(site: Site, heir: Case) -> bool:
+    """That something is there at all, where a newly written check looks into it."""
+    claim, subject = site.claim, site.claim.subject
+    is_presence = site.kind == ("truthy", False) or (site.kind == ("equal", True) and claim.expected in (NULL, EMPTY))
+    written = (new.claim for new in heir.sites if new.check.written not in site.case.written and new.check.can_fail)
+    return (is_presence or claim.expected.title == "Ok") and any(
+        (new.subject == subject or is_within(new.subject, subject))
+        and strength_of(new) >= PARTIAL
+        and not (new.negated or new.expected in (NULL, EMPTY))
+        for new in written
+    )
 
 
 def _is_distinctive(site: Site) -> bool:
@@ -126,19 +154,19 @@ def _absorbed(old: Site, new: Site) -> Comparison:
     return "unclear" if is_exact and whole.expected.is_fixed and not is_repeated else "kept"
 
 
-def _missing(
-    case: Case, heir: Case | None, lost: list[Site], survivors: dict[Site, Site], found: list[Loss]
-) -> Iterator[Loss]:
+def _missing(case: Case, heir: Case | None, lost: list[Site], survivors: dict[Site, Site]) -> Iterator[Loss]:
     """The checks with no successor. Those that make up a whole row or subtest are one loss."""
     rows = _by_row(site for site in case.sites if not site.check.prepares)
-    rewritten = {loss.old.check.row for loss in found if loss.kind == "changed" and loss.old.check.row}
+    edited = {old.check.row: new for old, new in survivors.items() if new.check.row not in ((), old.check.row)}
     # One assertion may make several claims, and keep only some.
     remains = {(old.check.written, old.check.row): new for old, new in survivors.items()}
     for row, gone in _by_row(lost).items():
         is_still_written = heir is None or any(site.check.written in heir.written for site in gone)
         if row and len(gone) == len(rows[row]) and (is_still_written or row[-1].kind == "subtest"):
             yield Loss("row", gone[0])
-        elif row not in rewritten:
+        elif row and row in edited and is_still_written:  # the row now takes another branch
+            yield Loss("changed", gone[0], edited[row])
+        else:
             yield from (_removal(site, heir, remains.get((site.check.written, row))) for site in gone)
 
 

@@ -1,5 +1,6 @@
 """Compares a claim with the one that took its place."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from interlock.languages.testing.values import truth_of
@@ -64,6 +65,8 @@ def compare(old: Claim, new: Claim) -> Comparison:
         return "kept"
     if _is_emptiness(old) and not old.negated and new.relation == "size":
         return "changed"
+    if old.subject.kind == "raised" and new.relation == "contains" and _values(old.expected) == _values(new.expected):
+        return "kept"  # the frameworks' own ways to expect a message take any that holds it
     if strength_of(new) < strength_of(old):
         return "looser"
     return "changed" if _contradicts(old, new) else "kept"
@@ -121,9 +124,22 @@ def _expectations(old: Claim, new: Claim) -> Comparison:
         inner, outer = (now, was) if old.negated else (was, now)
         if _is_part(inner, outer) or _is_part(outer, inner):
             return "kept" if _is_part(inner, outer) else "looser"
-    if _wildcards(now) < _wildcards(was) or (_values(was) == _values(now) and _values(was)):
-        return "kept"
-    return "changed" if _is_plain(was) and _is_plain(now) else "unclear"
+    return (
+        "kept" if _wildcards(now) < _wildcards(was) else _values_compared(was, now, ordered=old.relation != "members")
+    )
+
+
+def _values_compared(old: Term, new: Term, *, ordered: bool) -> Comparison:
+    """A literal that gives way to a name, or a name to a literal, may be the same value."""
+    was, now = (_values(term) if ordered else sorted(_values(term)) for term in (old, new))
+    named, renamed = _names(old), _names(new)
+    if was == now and named == renamed:
+        return "kept" if was or named or not old.title[:1].isupper() else "changed"
+    if "constant" in (old.kind, new.kind):
+        return "changed"
+    is_exchange = (set(was) - set(now) and renamed - named) or (set(now) - set(was) and named - renamed)
+    is_computed = was == now and not any(word[:1].isupper() for word in named ^ renamed)
+    return "unclear" if is_exchange or is_computed else "changed"
 
 
 def _is_broader(old: Term, new: Term) -> bool:
@@ -136,7 +152,7 @@ def _is_broader(old: Term, new: Term) -> bool:
 def _is_part(inner: Term, outer: Term) -> bool:
     if (inner.is_scalar and outer.is_scalar) or "regex" in (inner.name, outer.name):
         return "".join(_values(inner)).replace("\\", "") in "".join(_values(outer)).replace("\\", "")
-    return bool(_values(inner)) and set(_values(inner)) <= set(_values(outer))
+    return bool(_values(inner)) and {*_values(inner), *_names(inner)} <= {*_values(outer), *_names(outer)}
 
 
 def _contradicts(old: Claim, new: Claim) -> bool:
@@ -160,14 +176,25 @@ def _wildcards(expected: Term) -> int:
     return sum(term.title in WILDCARDS and term.kind != "call" for term in expected.walk())
 
 
+def _atoms(term: Term) -> Iterator[Term]:
+    """Less the functions in it, and the names of the constructors that its values are given to."""
+    pending, seen = [term], set()
+    while pending:
+        current = pending.pop()
+        if current.kind != "callback" and not (current.parts and current in seen):
+            seen.add(current)
+            yield current
+            is_constructor = current.kind == "call" and (current.parts[1:] or current.title[:1].isupper())
+            owner = current.parts[0].parts if is_constructor and current.title[:1].islower() else ()
+            pending += reversed((*owner, *current.parts[1:]) if is_constructor else current.parts)
+
+
 def _values(term: Term) -> list[str]:
-    """Its literals and named constants in order, less the names of the constructors that they are given to."""
-    terms = list(term.walk())
-    callees = {each.parts[0].digest for each in terms if each.kind == "call"}
-    named = (each for each in terms if each.is_scalar or (each.kind in ("name", "member") and each.title.isupper()))
-    return [each.name for each in named if each.digest not in callees]
+    return [each.name for each in _atoms(term) if each.is_scalar]
 
 
-def _is_plain(term: Term) -> bool:
-    """Whether its value can be read off it."""
-    return term.kind in ("list", "map") or term.title[:1].isupper() or (bool(_values(term)) and term.kind != "item")
+def _names(term: Term) -> set[str]:
+    atoms = list(_atoms(term))
+    owners = {each.parts[0] for each in atoms if each.kind == "member"}
+    owners |= {each.parts[0].parts[0] for each in atoms if each.kind == "call" and each.parts[0].kind == "member"}
+    return {each.name for each in atoms if each.kind in ("name", "member") and each not in owners}

@@ -7,7 +7,7 @@ from enum import IntEnum
 from interlock.model.terms import NOTHING, Term
 from interlock.rules.tests.matching import likeness
 from interlock.rules.tests.matching.likeness import HALF, MOST, Case, Content, IsGone, Site, kept, left_over, names_kept
-from interlock.rules.tests.matching.strength import is_within, strength_of
+from interlock.rules.tests.matching.strength import compare, is_within, strength_of
 
 _MOST_ALIKE = 50
 
@@ -25,7 +25,7 @@ class Closeness(IntEnum):
 
 class Succession:
     def __init__(self, olds: list[Case], news: list[Case], heirs: dict[Case, Case], is_gone: IsGone) -> None:
-        self._olds = [site for case in olds for site in case.sites]
+        self._olds = sorted((site for case in olds for site in case.sites), key=lambda site: not site.check.can_fail)
         self._news = [site for case in news for site in case.sites]
         self._heirs = heirs
         self._is_gone = is_gone
@@ -72,11 +72,13 @@ class Succession:
     def _fit(self, old: Site, new: Site) -> float:
         """Zero if the new check cannot stand for the old one. Otherwise the more the better."""
         closeness = self._closeness(old, new)
-        if not closeness:
+        if not closeness or not old.check.can_fail:
             return 0
         is_as_strong = strength_of(new.claim) >= strength_of(old.claim)
-        agreement = kept(old.expected.words, new.expected.words) + kept(old.inputs.words, new.inputs.words)
-        return closeness + is_as_strong + agreement + (self._line_of(old) is new.case) / 2
+        is_kept = compare(old.claim, new.claim) == "kept"
+        sides = (old.expected, new.expected), (old.inputs, new.inputs), (old.wording, new.wording)
+        agreement = sum(kept(was.words, now.words) for was, now in sides)
+        return closeness + is_as_strong + is_kept + agreement + (self._line_of(old) is new.case) / 2
 
     def _closeness(self, old: Site, new: Site) -> Closeness:
         was, now = old.claim.subject, new.claim.subject
