@@ -6,7 +6,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.drift.sighting import Sighting
 from interlock.codebase.drift.survey import Survey
 from interlock.codebase.inheritance import inherits_from
-from interlock.codebase.values import Missing, Module, Type
+from interlock.codebase.values import Missing, Module, Routine, Type
 from interlock.languages.nodes import column_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Fault
@@ -28,7 +28,7 @@ def lost_things(survey: Survey) -> Iterator[tuple[Sighting, Missing]]:
         missing = sighting.now
         if sighting.use.role in ("write", "member") or not isinstance(missing, Missing):
             continue
-        if sighting.existed and not _is_supplied(survey, missing) and not sighting.is_guarded:
+        if sighting.existed and not _is_supplied(survey, sighting, missing) and not sighting.is_guarded:
             yield sighting, missing
 
 
@@ -41,11 +41,13 @@ def title_of(owner: Type) -> str:
     return f"`{owner.site.name}` ({owner.site.place})" if owner.site.name else f"the object at {owner.site.place}"
 
 
-def _is_supplied(survey: Survey, missing: Missing) -> bool:
+def _is_supplied(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
     """Whether other code sets the name, or a subclass that the receiver may be has it."""
     owner = missing.owner
     if not isinstance(owner, (Type, Module)):
         return False
+    if isinstance(owner, Module) and isinstance(sighting.before, Routine):
+        return False  # code that sets a module's function is patching it
     is_renamed = bool(survey.successor(missing.name))
     if any(
         _may_write_to(survey, write, missing, is_renamed=is_renamed) for write in survey.named(missing.name, "write")
