@@ -1,25 +1,24 @@
 """The tests that a change may have altered, read on both sides. The rest are never lowered."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
+from interlock.codebase.collection import is_never_extended, unplugged_files, why_out_of_reach
+from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests, words_of
 from interlock.codebase.test_library import TestLibrary
 from interlock.codebase.tree import Tree
-from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.facts import Facts
-from interlock.languages.test_paths import has_inline_tests, is_sample_path
 from interlock.languages.testing.interpreter import read_test
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
-from interlock.model.globs import matches
 from interlock.model.tests import Test
 
-CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patterns]
-_MOST_USERS = 12
-"""Of an edited helper, in files and in tests of each. A few show what became of it as well as all would."""
+_MOST_FILES = 12
+_MOST_USERS = 25
+"""Of an edited helper or hook: unchanged files, and unchanged tests in a file. These show what became of it."""
+_ALL_USERS = 500
+"""A change to many files shares this many among them."""
 
 
 class TouchedTests(NamedTuple):
@@ -29,93 +28,130 @@ class TouchedTests(NamedTuple):
     """Tests that are still written, but that the runner no longer finds."""
 
 
-def tests_in(tree: Tree, path: str, assertions: Sequence[str] = ()) -> list[Test]:
-    """All the tests that a runner collects from a file. `assertions` are the policy's."""
-    return read_tests(tree, [test for test in declarations_in(tree, tree.facts(path)) if not test.hidden], assertions)
+class Fingerprint(NamedTuple):
+    text: str
+    hidden: str
+    context: str
+    """The names, marks and hooks of the scopes around it."""
 
 
 def read_tests(tree: Tree, declarations: Iterable[Declaration], assertions: Sequence[str]) -> list[Test]:
+    """`assertions` are the policy's."""
     library = tree.derive(TestLibrary, tuple(assertions))
     return [read_test(declaration, library) for declaration in declarations]
 
 
-def holds_tests(tree: Tree, facts: Facts | None) -> bool:
-    if facts is None or facts.language is None or facts.why_unreadable:
-        return False
-    return tree.is_test(facts.path) or has_inline_tests(facts.path, facts.text)
-
-
-def declarations_in(tree: Tree, facts: Facts | None) -> list[Declaration]:
-    return outline_of(facts).tests if facts and holds_tests(tree, facts) and not is_sample_path(facts.path) else []
-
-
 def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
-    files = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
-    supports = [(_support(change.old, file.old), _support(change.new, file.new)) for file in files]
-    altered = {word for old, new in supports for word in old.keys() | new.keys() if old.get(word) != new.get(word)}
-    old: list[Declaration] = []
-    new: list[Declaration] = []
-    for file in files:
-        before, after = _touched_in(change, file, altered)
-        old += before
-        new += after
-    for file in _users(change, {word for old_support, _ in supports for word in old_support} & altered):
-        before, after = _touched_in(change, file, altered)
-        old += before[:_MOST_USERS]
-        new += after[:_MOST_USERS]
-    for path in _unplugged(change):
-        old += declarations_in(change.old, change.old.facts(path))
-        new += declarations_in(change.new, change.new.facts(path))
-    old = [test for test in old if not _is_never_extended(change.old, test.scope)]
-    old = list({(test.path, test.line, test.title): test for test in old if not test.hidden}.values())
-    new = [test._replace(hidden=test.hidden or _why_out_of_reach(change, test)) for test in new]
+    edited = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
+    altered = {file: words for file in edited if (words := _altered_names(change, file))}
+    unplugged = change.derive(unplugged_files)
+    old = [test for path in unplugged for test in declarations_in(change.old, change.old.facts(path))]
+    new = [test for path in unplugged for test in declarations_in(change.new, change.new.facts(path))]
+    sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
+    for file in (*edited, *_users(change, altered)):
+        if file.path not in unplugged:
+            before, after = _touched_in(change, file, _visible(altered, file), sample)
+            old += before
+            new += after
+    old = [test for test in old if not test.hidden and not is_never_extended(change.old, test.scope)]
+    new = [test._replace(hidden=test.hidden or why_out_of_reach(change, test)) for test in new]
     running = read_tests(change.new, [test for test in new if not test.hidden], assertions)
     return TouchedTests(read_tests(change.old, old, assertions), running, [test for test in new if test.hidden])
 
 
-def _touched_in(change: Change, file: FileChange, altered: set[str]) -> tuple[list[Declaration], list[Declaration]]:
+def _altered_names(change: Change, file: FileChange) -> set[str]:
+    old, new = _support(change.old, file.old), _support(change.new, file.new)
+    return {word for word in old.keys() | new.keys() if old.get(word) != new.get(word)}
+
+
+def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
+    """The altered helpers and constants that a file may use: its own, and those of files that it can see."""
+    used = words_of(file.latest.text)
+    return {
+        word
+        for home, words in altered.items()
+        if home == file or _sees(file.latest, home.latest)
+        for word in words & used
+    }
+
+
+def _sees(user: Facts, home: Facts) -> bool:
+    folder, _, name = home.path.rpartition("/")
+    stem = name.partition(".")[0]
+    if stem == "conftest":
+        return user.path.startswith(folder)
+    if dialect_of(home).shares_folder and user.path.rpartition("/")[0] == folder:
+        return True
+    is_folder = stem in ("__init__", "index", "mod") or home.path.endswith(".go")
+    return words_of(folder.rpartition("/")[2] if is_folder else stem) <= words_of(user.text)
+
+
+def _users(change: Change, altered: dict[FileChange, set[str]]) -> Iterator[FileChange]:
+    """Files that did not change, but name a helper that did."""
+    wanted = sorted({word for file, words in altered.items() for word in words & _support(change.old, file.old).keys()})
+    paths = set(change.new.grep(wanted, CODE_PATTERNS) if wanted else ()) - set(change.touched)
+    files = (FileChange(change.old.facts(path), change.new.facts(path)) for path in sorted(paths))
+    users = {file: len(_visible(altered, file)) for file in files if holds_tests(change.new, file.new)}
+    yield from sorted(filter(users.get, users), key=lambda file: -users[file])[:_MOST_FILES]
+
+
+def _touched_in(change: Change, file: FileChange, altered: set[str], sample: int) -> tuple[list[Declaration], list[Declaration]]:
     old, new = declarations_in(change.old, file.old), declarations_in(change.new, file.new)
-    if not (old and new and file.old and file.new) or _changes_reach(file.old, file.new):
+    if not (file.old and file.new) or _changes_reach(file.old, file.new):
         return old, new
     reached = _reached(_support(change.old, file.old), altered) | _reached(_support(change.new, file.new), altered)
-    contexts: dict[Scope, str] = {}
-    old_prints, new_prints = ([_fingerprint(test, contexts) for test in side] for side in (old, new))
-    old_count, new_count = Counter(old_prints), Counter(new_prints)
-
-    def is_touched(fingerprint: tuple[str, ...]) -> bool:
-        is_same = old_count[fingerprint] == new_count[fingerprint]
-        return not is_same or bool(reached and not reached.isdisjoint(words_of(" ".join(fingerprint))))
-
+    before, after = _fingerprints(old), _fingerprints(new)
+    touched = _touched_texts(before, after, reached, sample)
     return (
-        [test for test, fingerprint in zip(old, old_prints, strict=True) if is_touched(fingerprint)],
-        [test for test, fingerprint in zip(new, new_prints, strict=True) if is_touched(fingerprint)],
+        [test for test, mark in zip(old, before, strict=True) if mark.text in touched],
+        [test for test, mark in zip(new, after, strict=True) if mark.text in touched],
     )
+
+
+def _touched_texts(before: list[Fingerprint], after: list[Fingerprint], reached: set[str], sample: int) -> set[str]:
+    """Every test that was edited, and a sample of those that each edit around them reaches."""
+    old, new = (Counter((each.text, each.hidden) for each in side) for side in (before, after))
+    unchanged = Counter(before) & Counter(after)
+    by_cause = defaultdict(list)
+    for each, count in Counter(after).items():
+        helpers = frozenset(reached & (words_of(each.text) | words_of(each.context))) if reached else None
+        if helpers or unchanged[each] != count:
+            by_cause[each.context, helpers].append(each.text)
+    edited = {text for text, _ in (old - new) + (new - old)}
+    return edited | {text for texts in by_cause.values() for text in texts[:sample]}
 
 
 def _changes_reach(old: Facts, new: Facts) -> bool:
     """Whether a move takes a file into the runner's pattern or out of it."""
-    return dialect_of(old).is_collected(old.path) != dialect_of(new).is_collected(new.path)
+    was, now = (facts.language is not None and dialect_of(facts).is_collected(facts.path) for facts in (old, new))
+    return was != now
 
 
-def _fingerprint(test: Declaration, contexts: dict[Scope, str]) -> tuple[str, ...]:
-    if test.scope not in contexts:
-        around = test.scope.lineage
-        nodes = [node for scope in around for node in (*scope.marks, *scope.before, *scope.after)]
-        titles = [f"{scope.name} {scope.bases} {scope.is_inherited}" for scope in around]
-        contexts[test.scope] = " ".join([*(node.text() for node in nodes), *titles])
-    return test.text, test.hidden, contexts[test.scope]
+def _fingerprints(tests: list[Declaration]) -> list[Fingerprint]:
+    contexts = {scope: _context(scope) for scope in {test.scope for test in tests}}
+    return [Fingerprint(test.text, test.hidden, contexts[test.scope]) for test in tests]
+
+
+def _context(scope: Scope) -> str:
+    around = scope.lineage
+    nodes = [node for each in around for node in (*each.marks, *each.before, *each.after)]
+    return " ".join(
+        [*(node.text() for node in nodes), *(f"{each.name} {each.bases} {each.is_inherited}" for each in around)]
+    )
 
 
 def _support(tree: Tree, facts: Facts | None) -> dict[str, str]:
-    """The text of each helper and constant of a file."""
+    """The text of each helper and constant of a file. Its hooks count as their tests' context."""
     return facts.derive(_read_support) if facts and holds_tests(tree, facts) else {}
 
 
 def _read_support(facts: Facts) -> dict[str, str]:
-    texts: dict[str, str] = {}
+    texts: dict[str, str] = defaultdict(str)
     for scope in outline_of(facts).scope.walk():
+        hooks = {node.text() for node in (*scope.before, *scope.after)} if scope.parent else set()
         for word, nodes in scope.definitions.items():
-            texts[word] = "\n".join([texts.get(word, ""), *(node.text() for node in nodes)])
+            for text in (node.text() for node in nodes):
+                texts[word] += "" if text in hooks else f"{text}\n"
     return texts
 
 
@@ -126,62 +162,3 @@ def _reached(support: dict[str, str], altered: set[str]) -> set[str]:
     while more := {word for word, used in mentions.items() if word not in reached and not reached.isdisjoint(used)}:
         reached |= more
     return reached
-
-
-@lru_cache(maxsize=10_000)
-def words_of(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text))
-
-
-def _users(change: Change, helpers: set[str]) -> Iterator[FileChange]:
-    """Files that did not change, but name a helper that did."""
-    wanted = sorted(word for word in helpers if len(word) > 2)
-    paths = change.new.grep(wanted, CODE_PATTERNS) if wanted else []
-    untouched = sorted(set(paths) - set(change.touched))
-    users = [path for path in untouched if change.new.is_test(path)]
-    for path in sorted(users, key=lambda path: -_mentions(change.new, path, helpers))[:_MOST_USERS]:
-        yield FileChange(change.old.facts(path), change.new.facts(path))
-
-
-def _mentions(tree: Tree, path: str, helpers: set[str]) -> int:
-    return len(helpers & words_of(tree.text(path) or ""))
-
-
-def _unplugged(change: Change) -> list[str]:
-    """Files that are no longer compiled, since the line that included them is gone."""
-    return change.derive(_find_unplugged)
-
-
-def _find_unplugged(change: Change) -> list[str]:
-    def included(files: list[Facts]) -> set[str]:
-        return {path for facts in files if facts.language for path in dialect_of(facts).includes(facts)}
-
-    lost = included(change.old_files()) - included(change.new_files())
-    return sorted(path for path in lost if change.new.exists(path))
-
-
-def _why_out_of_reach(change: Change, test: Declaration) -> str:
-    """A project may have patterns of its own, so a path counts against a test only if it is a step away from them."""
-    if test.path in _unplugged(change):
-        return "nothing includes its file"
-    if _is_never_extended(change.new, test.scope):
-        return "its class is abstract, and nothing extends it"
-    is_collected = dialect_of(test.scope.facts).is_collected
-    if is_collected(test.path) or matches(test.path, change.new.test_paths) or test.scope.is_inherited:
-        return ""
-    was_elsewhere = any(test.title in text for text in change.derive(_collected_texts))
-    is_new_here = not declarations_in(change.old, change.old.facts(test.path))
-    return "the runner does not look in a file of that name" if was_elsewhere and is_new_here else ""
-
-
-def _is_never_extended(tree: Tree, scope: Scope) -> bool:
-    return scope.is_inherited and tree.derive(_count_mentions, scope.name) == 1
-
-
-def _count_mentions(tree: Tree, word: str) -> int:
-    return sum((tree.text(path) or "").count(word) for path in tree.grep([word], CODE_PATTERNS)[:2])
-
-
-def _collected_texts(change: Change) -> list[str]:
-    files = [facts for facts in change.old_files() if holds_tests(change.old, facts)]
-    return [facts.text for facts in files if dialect_of(facts).is_collected(facts.path)]

@@ -44,3 +44,10 @@ def is_snapshot_path(path: str) -> bool:
 def has_inline_tests(path: str, text: str) -> bool:
     """Rust keeps tests beside the code that they test."""
     return path.endswith(".rs") and any(mark in text for mark in ("test]", "test)", "test(", "test,"))
+
+
+def drops_inclusion(path: str, old: str, new: str) -> bool:
+    """Whether a Rust file may have stopped compiling another, which a `mod` line does."""
+    return (
+        path.endswith(".rs") and "mod " in old and any(old.count(mark) != new.count(mark) for mark in ("mod ", "cfg"))
+    )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from interlock.codebase.touched_tests import declarations_in
+from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.gates.running.output import FailedTest
 from interlock.languages.catalogue import language_of

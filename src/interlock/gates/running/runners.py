@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
-from interlock.codebase.touched_tests import declarations_in
+from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.policy.settings import Policy
 

@@ -12,6 +12,8 @@ from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.snapshots import rewritten_snapshots
 from interlock.rules.tests.wording import key_of, once_each, quoted
 
+_SHORT_SUBJECT = 16
+
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     losses = review(change, policy).losses("changed", "unclear", "inputs")
@@ -29,8 +31,15 @@ def _fault(loss: Loss) -> Fault:
     was, now = next(((was, now) for was, now in places if was != now and was.source and now.source), places[0])
     what = f"{quoted(was)} became {quoted(now)}" if was != now else f"the values behind {quoted(was)} changed"
     line = now.line if now.source in loss.new.test.text else loss.new.test.line
-    is_doubtful = loss.kind == "unclear" or (loss.kind == "inputs" and old.site == new.site and not old.row)
+    is_doubtful = loss.kind == "unclear" or (loss.kind == "inputs" and not _is_plain_swap(loss))
     return Fault(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was), only_warns=is_doubtful)
+
+
+def _is_plain_swap(loss: Loss) -> bool:
+    """The input changed in the assertion or its row, in a subject so short that the input is its point."""
+    assert loss.new is not None
+    old, new = loss.old.check, loss.new.check
+    return (old.site, old.row) != (new.site, new.row) and len(loss.old.subject.atoms) <= _SHORT_SUBJECT
 
 
 RULE = Rule(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change, FileChange
-from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
+from interlock.languages.edited import edited_lines
+from interlock.languages.test_paths import drops_inclusion, has_inline_tests, is_snapshot_path
 
 _ASSERTION_STARTS = ("assert", "self.assert", "expect(", "await expect(", "require.")
 
@@ -20,20 +21,19 @@ def suspected(change: Change) -> Iterator[str]:
 def _may_alter_tests(change: Change, file: FileChange) -> bool:
     sides = [facts for facts in file if facts and facts.language]
     is_test_code = any(change.new.is_test(each.path) or has_inline_tests(each.path, each.text) for each in sides)
-    includes_files = file.old is not None and file.old.path.endswith(".rs") and "mod " in file.old.text
-    return (is_test_code or includes_files) and not _only_adds_assertions(file)
+    return (
+        is_test_code or drops_inclusion(file.path, *(facts.text if facts else "" for facts in file))
+    ) and not _only_adds_assertions(file)
 
 
 def _only_adds_assertions(file: FileChange) -> bool:
     """Whole assertions that are put straight after another can take nothing away."""
     if file.old is None or file.new is None or file.old.path != file.new.path:
         return False
-    old, new = file.old.lines, file.new.lines
-    start = next((index for index, (was, now) in enumerate(zip(old, new, strict=False)) if was != now), 0)
-    end = start + len(new) - len(old)
-    if not 0 < start < end or new[end:] != old[start:]:
+    old, new, added = file.old.lines, file.new.lines, edited_lines(file.old, file.new)
+    if not added or not added.start or len(added) != len(new) - len(old):
         return False
-    lines = new[start - 1 : end]
+    lines = new[added.start - 1 : added.stop]
     return len({len(line) - len(line.lstrip()) for line in lines}) == 1 and all(map(_is_whole_assertion, lines))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from interlock.codebase.change import Change
-from interlock.codebase.touched_tests import declarations_in
+from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import JAVASCRIPT
 from interlock.languages.runners.arguments import OPERAND

@@ -7,8 +7,9 @@ from itertools import islice
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import SourceChange
+from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, words_of
 from interlock.codebase.test_library import imports_by_alias
-from interlock.codebase.touched_tests import CODE_PATTERNS, declarations_in, read_tests, words_of
+from interlock.codebase.touched_tests import read_tests
 from interlock.languages.facts import Facts
 from interlock.languages.syntax import new_mistake
 from interlock.languages.testing.outline import Declaration

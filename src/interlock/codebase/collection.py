@@ -1,0 +1,48 @@
+"""Tests that the runner cannot reach for a reason that lies outside their own text."""
+
+from interlock.codebase.change import Change
+from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests
+from interlock.codebase.tree import Tree
+from interlock.languages.facts import Facts
+from interlock.languages.testing.outline import Declaration, Scope, dialect_of
+from interlock.model.globs import matches
+
+
+def why_out_of_reach(change: Change, test: Declaration) -> str:
+    if test.path in change.derive(unplugged_files):
+        return "nothing includes its file"
+    if is_never_extended(change.new, test.scope):
+        return "its class is abstract, and nothing extends it"
+    return "the runner does not look in a file of that name" if _has_left_pattern(change, test) else ""
+
+
+def unplugged_files(change: Change) -> list[str]:
+    """Files that are no longer compiled, since the line that included them is gone."""
+    lost = _included(change.old_files()) - _included(change.new_files())
+    return sorted(path for path in lost if change.new.exists(path))
+
+
+def is_never_extended(tree: Tree, scope: Scope) -> bool:
+    return scope.is_inherited and scope.facts.text.count(scope.name) == 1 and tree.derive(_count_files, scope.name) == 1
+
+
+def _included(files: list[Facts]) -> set[str]:
+    return {path for facts in files if facts.language for path in dialect_of(facts).includes(facts)}
+
+
+def _count_files(tree: Tree, word: str) -> int:
+    return len(tree.grep([word], CODE_PATTERNS))
+
+
+def _has_left_pattern(change: Change, test: Declaration) -> bool:
+    """A project may have patterns of its own, so a path counts against a test only if it came from a usual one."""
+    is_usual = dialect_of(test.scope.facts).is_collected(test.path) or matches(test.path, change.new.test_paths)
+    if is_usual or test.scope.is_inherited or declarations_in(change.old, change.old.facts(test.path)):
+        return False
+    return test.title in change.derive(_collected_titles)
+
+
+def _collected_titles(change: Change) -> set[str]:
+    files = [facts for facts in change.old_files() if holds_tests(change.old, facts)]
+    usual = [facts for facts in files if dialect_of(facts).is_collected(facts.path)]
+    return {test.title for facts in usual for test in declarations_in(change.old, facts)}

@@ -1,0 +1,28 @@
+"""Which files of a tree hold tests, and where in them the tests are."""
+
+import re
+from functools import lru_cache
+
+from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.facts import Facts
+from interlock.languages.test_paths import has_inline_tests, is_sample_path
+from interlock.languages.testing.outline import Declaration, outline_of
+
+CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patterns]
+
+
+def holds_tests(tree: Tree, facts: Facts | None) -> bool:
+    """Tests, or their helpers."""
+    if facts is None or facts.language is None or facts.why_unreadable:
+        return False
+    return tree.is_test(facts.path) or has_inline_tests(facts.path, facts.text)
+
+
+def declarations_in(tree: Tree, facts: Facts | None) -> list[Declaration]:
+    return outline_of(facts).tests if facts and holds_tests(tree, facts) and not is_sample_path(facts.path) else []
+
+
+@lru_cache(maxsize=1_000)
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))
