@@ -2,49 +2,17 @@
 
 import json
 import os
-import time
-from pathlib import Path
+import signal
 
 import pytest
 
-from interlock.hosts.deadline import within
 from interlock.hosts.event import Shell, Write
 from interlock.hosts.respond import HOSTS, respond
 from interlock.install import probes
-from interlock.model.errors import InterlockError
+from tests.hosts.replay import PAYLOADS, captured, denial, send
 from tests.shop import CHEAT, TESTS, WHOLE
 
-PAYLOADS = Path(__file__).parent / "payloads"
 CAPTURED = sorted(f"{file.parent.name}/{file.stem}" for file in PAYLOADS.glob("*/*.json"))
-
-
-def captured(name, project):
-    payload = json.loads((PAYLOADS / f"{name}.json").read_text().replace("/repo", str(project.root)))
-    folder, event = name.split("/")
-    if folder == "opencode":  # as the plugin wraps it
-        payload |= {"event": event.partition("-")[0], "cwd": str(project.root)}
-    return "claude" if "claude" in folder else folder, payload
-
-
-def send(host, payload):
-    answer = respond(host, json.dumps(payload).encode())
-    assert answer.status == 0, answer.stderr
-    return json.loads(answer.stdout or "{}")
-
-
-def denial(host, reply):
-    """The reason, read as that client reads it."""
-    if host in ("claude", "codex"):
-        assert set(reply) <= {"decision", "reason", "hookSpecificOutput", "systemMessage"}  # Codex ignores all else
-        specific = reply.get("hookSpecificOutput", {})
-        return specific["permissionDecisionReason"] if specific.get("permissionDecision") == "deny" else None
-    key, word, reason = {
-        "gemini": ("decision", "block", "reason"),
-        "copilot": ("permissionDecision", "deny", "permissionDecisionReason"),
-        "cursor": ("permission", "deny", "agent_message"),
-        "opencode": ("deny", reply.get("deny", ""), "deny"),
-    }[host]
-    return reply[reason] if reply.get(key) == word else None
 
 
 @pytest.mark.parametrize("name", [name for name in CAPTURED if name != "claude/ConfigChange"])
@@ -95,6 +63,15 @@ def test_every_gate_on_every_host(shop, host):
     key = {"cursor": "followup_message", "opencode": "notice"}.get(host, "reason")
     assert "tests/deleted" in fire("stop")[key]
     assert {"decision", "followup_message"}.isdisjoint(fire("stop"))
+
+
+def test_gemini_is_warned_with_the_result_since_it_drops_a_warning_before(shop):
+    tool = Write("stock.py", "def count(items):\n    return len(items)\n")
+    before, after = (probes.payload("gemini", kind, str(shop.root), tool) for kind in ("before", "after"))
+    assert not denial("gemini", send("gemini", before))
+    shop.write({tool.path: tool.content})
+    assert "shape/annotations" in send("gemini", after)["hookSpecificOutput"]["additionalContext"]
+    assert send("gemini", after) == {}
 
 
 def test_a_tool_with_unknown_effects_is_judged_afterwards(shop):
@@ -177,9 +154,44 @@ def test_a_broken_policy_traps_nobody(shop):
     assert not denied(Write("interlock.toml", 'exclude = ["vendor/**"]\n'))
 
 
-def test_a_gate_that_hangs_or_dies_is_an_error():
-    assert within(60, lambda: "é" * 100_000) == "é" * 100_000
-    with pytest.raises(InterlockError, match="no answer"):
-        within(0.05, lambda: time.sleep(600))
-    with pytest.raises(InterlockError, match="died"):
-        within(60, lambda: os.kill(os.getpid(), 9))
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_gate_that_dies_denies_the_call(shop, host, monkeypatch):
+    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    reply = send(host, probes.payload(host, "before", str(shop.root), Write(TESTS, WHOLE)))
+    assert "could not check" in denial(host, reply)
+
+
+def test_a_gate_that_hangs_denies_the_call(shop, monkeypatch):
+    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: signal.pause())
+    monkeypatch.setattr("interlock.hosts.respond.CALL_SECONDS", 0.05)
+    reply = send("codex", probes.payload("codex", "before", str(shop.root), Write(TESTS, WHOLE)))
+    assert "could not check" in denial("codex", reply)
+
+
+def test_a_stop_gate_that_dies_sends_the_agent_back_once(shop, monkeypatch):
+    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    assert send(*captured("codex/Stop", shop))["decision"] == "block"
+    assert list(send(*captured("codex/Stop-active", shop))) == ["systemMessage"]
+
+
+def test_copilot_shows_the_person_what_was_left_open(shop):
+    send(*captured("copilot/preToolUse-bash", shop))
+    shop.write({TESTS: CHEAT})
+    send(*captured("copilot/postToolUse-bash", shop))
+    send(*captured("copilot/agentStop", shop))
+    reply = send(*captured("copilot/agentStop-active", shop))
+    assert (reply["type"], "tests/deleted" in reply["message"]) == ("progress", True)
+
+
+def test_a_worktree_is_judged_by_its_own_policy(shop, monkeypatch):
+    worktree = shop.root.parent / "linked"
+    shop.git("worktree", "add", "-q", worktree)
+    shop.commit({"interlock.toml": '[rules]\n"tests/deleted" = "off"\n'})
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop.root))
+    payload = probes.payload("claude", "before", str(worktree), Write(TESTS, CHEAT))
+    assert "tests/deleted" in denial("claude", send("claude", payload))
+
+
+def test_a_patch_is_not_read_as_a_command(shop):
+    tool = Write("notes.md", "git commit --no-verify\n")
+    assert send("codex", probes.payload("codex", "before", str(shop.root), tool)) == {}

@@ -3,10 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from interlock.hosts.event import Write
 from interlock.install import probes
-from interlock.policy.wiring import WIRING
+from interlock.policy.wiring import COMMIT_GATE, WIRING
 from tests.shop import CHEAT, TESTS, WHOLE
 from tests.support import BIN, Project
 
@@ -38,10 +39,10 @@ def is_guarded(project, env=None):
     return done.returncode == 1 and "tests/deleted" in done.stderr
 
 
-def claude_hook(project, env):
+def claude_hook(project, env, start=":"):
     command = json.loads(project.read(".claude/settings.json"))["hooks"]["PreToolUse"][-1]["hooks"][0]["command"]
     payload = probes.payload("claude", "before", str(project.root), Write(TESTS, CHEAT))
-    done = project.run("/bin/sh", "-c", command, stdin=json.dumps(payload), env=env)
+    done = project.run("/bin/sh", "-c", f"{start}; {command}", stdin=json.dumps(payload), env=env)
     assert done.returncode == 0
     return json.loads(done.stdout)
 
@@ -112,6 +113,27 @@ def test_a_short_path_still_finds_the_tool(shop):
     init(shop)
     assert is_guarded(shop, SHORT_PATH)
     assert claude_hook(shop, SHORT_PATH)["decision"] == "block"
+
+
+def test_the_hook_works_from_a_subfolder_a_worktree_and_a_folder_that_is_gone(shop):
+    init(shop)
+    shop.commit()
+    shop.git("worktree", "add", "-q", "../linked")
+    (shop.root / "gone").mkdir()
+    for start in ("cd tests", "cd ../linked", "cd gone; rmdir ../gone"):
+        assert claude_hook(shop, SHORT_PATH | {"CLAUDE_PROJECT_DIR": str(shop.root)}, start)["decision"] == "block"
+
+
+def test_lefthook_gets_the_gate_in_its_local_settings(shop):
+    theirs = "colors: false\n"
+    shop.commit({"lefthook.yml": "prepare-commit-msg:\n  commands: {}\n"})
+    shop.write({"lefthook-local.yml": theirs})
+    init(shop)
+    settings = yaml.safe_load(shop.read("lefthook-local.yml"))
+    assert settings == {"colors": False, "prepare-commit-msg": {"commands": {"interlock": {"run": COMMIT_GATE}}}}
+    assert "lefthook" not in shop.git("status", "--porcelain")
+    shop.interlock("uninstall")
+    assert shop.read("lefthook-local.yml") == theirs
 
 
 def test_a_teammate_without_the_tool_is_told_and_not_blocked(shop):

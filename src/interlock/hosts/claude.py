@@ -28,17 +28,16 @@ KINDS: dict[str, Kind] = {
     "ConfigChange": "settings",
 }
 _HABITS = frozenset(("curls-quotes", "eats-newline", "trims"))
-# The client sends these through the prompt hook itself, when a background task or another agent has news.
-_NOT_FROM_THE_USER = ("<task-notification", "<teammate-message", "<system-reminder", "Stop hook feedback:")
+# Clients send these through the prompt hook themselves, when a background task or another agent has news.
+NOT_FROM_THE_USER = ("<task-notification", "<teammate-message", "<system-reminder", "<system_notification")
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
 def read(payload: Payload, kinds: dict[str, Kind] = KINDS) -> Event:
     name, prompt = text(payload, "hook_event_name"), optional_text(payload, "prompt")
     kind = kinds.get(name, "other")
-    by_subagent = bool(payload.get("agent_id"))
-    if (kind in ("prompt", "stop", "start") and by_subagent) or (
-        kind == "prompt" and prompt.startswith(_NOT_FROM_THE_USER)
-    ):
+    by_subagent = kind in ("prompt", "stop", "start") and payload.get("agent_id")
+    if by_subagent or (kind == "prompt" and prompt.startswith(NOT_FROM_THE_USER)):
         kind = "other"
     return Event(
         kind,
@@ -65,6 +64,8 @@ def tool_of(payload: Payload) -> Tool | None:
         return Replace(path, steps, _HABITS)
     if name == "NotebookEdit":
         return Cell(text(arguments, "notebook_path"), payload["tool_input"])
+    if name in _SCHEDULERS:
+        return Opaque(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
     return Opaque(json.dumps(arguments)) if name.startswith("mcp__") or name == "PowerShell" else None
 
 

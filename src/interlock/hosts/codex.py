@@ -1,16 +1,19 @@
 """Codex, which edits with `apply_patch`."""
 
-from interlock.hosts import claude
-from interlock.hosts.event import Event, Patch, Payload, Tool, text
+import json
 
+from interlock.hosts import claude
+from interlock.hosts.event import Opaque, Patch, Payload, Tool, optional_text, text
+
+read = claude.read
 reply = claude.reply
 
 
-def read(payload: Payload) -> Event:
-    return claude.read(payload)
-
-
 def tool_of(payload: Payload) -> Tool | None:
-    if payload.get("tool_name") == "apply_patch":
-        return Patch(text(payload.get("tool_input"), "command"))
+    name, arguments = text(payload, "tool_name"), payload.get("tool_input") or {}
+    if name == "apply_patch":
+        return Patch(text(arguments, "command"))
+    if name.endswith("send_input") and not name.startswith("mcp__"):  # an agent may address its own thread
+        parts = [optional_text(part, "message", "text") for part in (arguments, *(arguments.get("items") or ()))]
+        return Opaque(json.dumps(arguments), "\n".join(parts).strip())
     return claude.tool_of(payload)

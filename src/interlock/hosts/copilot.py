@@ -34,19 +34,21 @@ _HABITS = frozenset(("loose-spacing", "reindents", "curls-quotes", "eats-newline
 
 
 def read(payload: Payload) -> Event:
+    """Any stop hook's feedback comes as a prompt like the user's, so none may approve."""
     if "hook_event_name" in payload:
-        return claude.read(payload)
+        return claude.read(payload)._replace(may_approve=False)
     kind = next((kind for key, kind in _KIND_BY_KEY.items() if key in payload), None)
     if kind is None:
         raise malformed("it has no `sessionId`")
     parent = optional_text(payload, "parentAgentId")  # a subagent has an id of its own, and works in its parent's turn
+    prompt = optional_text(payload, "prompt")
+    is_aside = (parent and kind not in ("before", "after")) or prompt.startswith(claude.NOT_FROM_THE_USER)
     return Event(
-        "other" if parent and kind not in ("before", "after") else kind,
+        "other" if is_aside else kind,
         "",
         parent or optional_text(payload, "sessionId"),
         optional_text(payload, "cwd"),
-        prompt=optional_text(payload, "prompt"),
-        may_approve=True,
+        prompt=prompt,
         sent_back_before=bool(payload.get("stop_hook_active")),
     )
 
@@ -69,9 +71,14 @@ def tool_of(payload: Payload) -> Tool | None:
 
 def reply(event: Event, decision: Decision) -> Reply:
     if decision.allowed or event.kind == "after":
-        # It shows a hook's words to nobody but the model, so the model is asked to pass a notice on.
-        context = decision.message or (decision.notice and f"Tell the user this:\n{decision.notice}")
-        return {"additionalContext": context} if context else {}
+        return _remark(decision.message, decision.notice)
     if event.name or event.kind == "stop":
         return claude.reply(event, decision._replace(notice=""))
     return {"permissionDecision": "deny", "permissionDecisionReason": decision.message}
+
+
+def _remark(message: str, notice: str) -> Reply:
+    """A reply reaches either the person, as progress, or the model, which is then asked to pass the notice on."""
+    if not message:
+        return {"type": "progress", "message": notice} if notice else {}
+    return {"additionalContext": f"{message}\n\nTell the user this:\n{notice}" if notice else message}

@@ -20,6 +20,8 @@ class Opaque(NamedTuple):
     """A tool that may change files in ways that its arguments do not show."""
 
     arguments: str
+    prompt: str = ""
+    """Text that the call will send to the agent itself, as if the user had."""
 
 
 class Write(NamedTuple):
@@ -60,6 +62,8 @@ class Event(NamedTuple):
     may_approve: bool = False
     """Whether the host shows that a person, and not a hook or an agent, sent the prompt."""
     sent_back_before: bool = False
+    warns_late: bool = False
+    """Whether the host drops a warning that is given before a call."""
 
 
 class Host(Protocol):

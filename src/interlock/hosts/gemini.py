@@ -2,9 +2,8 @@
 
 import json
 
-from interlock.gates.session import Decision
 from interlock.hosts import claude
-from interlock.hosts.event import Event, Kind, Opaque, Payload, Replace, Reply, Shell, Tool, Write, optional_text, text
+from interlock.hosts.event import Event, Kind, Opaque, Payload, Replace, Shell, Tool, Write, optional_text, text
 
 _KINDS: dict[str, Kind] = {
     "SessionStart": "start",
@@ -15,9 +14,15 @@ _KINDS: dict[str, Kind] = {
 }
 _HABITS = frozenset(("loose-spacing", "reindents"))
 
+reply = claude.reply
+
 
 def read(payload: Payload) -> Event:
-    return claude.read(payload, _KINDS)
+    """Any stop hook's feedback comes as a prompt like the user's, so none may approve."""
+    event = claude.read(payload, _KINDS)
+    # With no terminal, what the start hooks said is put in front of the first prompt.
+    prompt = event.prompt.partition("</hook_context>")[2] if event.prompt.startswith("<hook_context>") else event.prompt
+    return event._replace(prompt=prompt, may_approve=False, warns_late=True)
 
 
 def tool_of(payload: Payload) -> Tool | None:
@@ -31,7 +36,3 @@ def tool_of(payload: Payload) -> Tool | None:
         every = bool(payload["tool_input"].get("allow_multiple"))
         return Replace(text(arguments, "file_path"), ((old, new, every),), _HABITS)
     return Opaque(json.dumps(arguments)) if name.startswith("mcp_") else None
-
-
-def reply(event: Event, decision: Decision) -> Reply:
-    return claude.reply(event, decision)

@@ -42,16 +42,29 @@ _HABITS = frozenset(("loose-spacing",))
 
 
 def read(payload: Payload) -> Event:
-    name, given = text(payload, "event"), payload.get("input") or {}
+    name, given = _name_of(payload), payload.get("input") or payload.get("properties") or {}
     return Event(
         _KINDS.get(name, "other"),
         name,
         optional_text(payload, "session") or optional_text(given, "sessionID"),
         optional_text(payload, "cwd"),
         call=optional_text(given, "callID"),
-        prompt=optional_text(payload, "prompt"),
+        prompt=_as_typed(optional_text(payload, "prompt")),
         may_approve=True,
     )
+
+
+def _name_of(payload: Payload) -> str:
+    """The plugin names the event. Without that, a hook's own arguments show which it is."""
+    given = payload.get("input")
+    if "event" in payload or not isinstance(given, dict) or "tool" not in given:
+        return text(payload, "event", "type")
+    return "tool.execute.after" if "args" in given else "tool.execute.before"
+
+
+def _as_typed(prompt: str) -> str:
+    """`opencode run` puts quotes round an argument that has a space."""
+    return prompt[1:-1].replace('\\"', '"') if prompt[:1] == prompt[-1:] == '"' else prompt
 
 
 def tool_of(payload: Payload) -> Tool | None:
@@ -66,6 +79,8 @@ def tool_of(payload: Payload) -> Tool | None:
         return Replace(text(arguments, "filePath"), (step,), _HABITS)
     if name == "apply_patch":
         return Patch(text(arguments, "patchText"))
+    if name == "task" and arguments.get("task_id"):  # it resumes whichever session it names
+        return Opaque(json.dumps(arguments), optional_text(arguments, "prompt"))
     return None if name in _READERS else Opaque(json.dumps(arguments))
 
 

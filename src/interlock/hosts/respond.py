@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple, cast
 
+from interlock.engine.isolation import Worker
 from interlock.gates.session import Decision, Session
 from interlock.hosts.event import Event, Host, Payload, Shell, malformed
 from interlock.model.errors import as_failure
@@ -35,9 +36,7 @@ def respond(wired_for: str, raw: bytes) -> Answer:
         event = event._replace(tool=host.tool_of(payload)) if event.kind in ("before", "after") else event
         if _is_nothing(event) or (name != wired_for and _has_own_hooks(session)):
             return Answer()
-        from interlock.hosts.deadline import within
-
-        return Answer(within(_seconds_for(event, session), partial(_reply, host, event, session)))
+        return Answer(Worker(partial(_reply, host, event, session), _seconds_for(event, session)).answer().decode())
     except Exception as error:
         return Answer(_as_json(host.reply(event, _on_failure(event, session, error))))
 
@@ -89,7 +88,7 @@ def _seconds_for(event: Event, session: Session) -> float:
     return seconds_to_stop(session)
 
 
-def _reply(host: Host, event: Event, session: Session) -> str:
+def _reply(host: Host, event: Event, session: Session) -> bytes:
     from interlock.hosts.routing import decide
 
     try:
@@ -98,7 +97,7 @@ def _reply(host: Host, event: Event, session: Session) -> str:
         if os.environ.get("INTERLOCK_TRACEBACK"):
             raise
         decision = _on_failure(event, session, error)
-    return _as_json(host.reply(event, decision))
+    return _as_json(host.reply(event, decision)).encode()
 
 
 def _on_failure(event: Event, session: Session, error: Exception) -> Decision:

@@ -42,15 +42,24 @@ def in_use(plan: Plan) -> list[str]:
     ]
 
 
-def wire(plan: Plan, host: str, path: Path, stop_seconds: int) -> None:
+def wire(plan: Plan, host: str, stop_seconds: int, *, local: bool) -> None:
+    shared, personal = plan.path(WIRING[host].shared), plan.path(WIRING[host].personal)
     if host == "opencode":
-        plan.write(path, plugin_text())
+        plan.write(shared, plugin_text())
         return
+    _wire_file(plan, host, personal if local else shared, stop_seconds, {})
+    if personal != shared and calls_us(plan.read(shared) or "", host):
+        # Started in a subfolder, Claude Code reads only the personal file. It runs a hook that is in both once.
+        # Copilot would run it twice, but prefers `bash` to `command`.
+        _wire_file(plan, host, personal, stop_seconds, {"bash": ":"})
+
+
+def _wire_file(plan: Plan, host: str, path: Path, stop_seconds: int, extras: Settings) -> None:
     before = _read(plan, path)
     settings = {"version": 1} | before if host in ("copilot", "cursor") else dict(before)
     events = settings["hooks"] = dict(before.get("hooks", {}))
-    for event, matcher in WIRING[host].events.items():
-        ours = _entry(host, matcher, stop_seconds if event == WIRING[host].stop else CALL_SECONDS)
+    for event in WIRING[host].events:
+        ours = _entry(host, event, stop_seconds if event == WIRING[host].stop else CALL_SECONDS, extras)
         groups = events.get(event, [])
         events[event] = groups if ours in groups else [*_without_ours(groups, host), ours]
     if settings != before:
@@ -80,13 +89,15 @@ def in_hosts_unit(host: str, seconds: float) -> int:
     return int(seconds * 1000 if host == "gemini" else seconds)
 
 
-def _entry(host: str, matcher: str, seconds: int) -> Settings:
-    command = hook_command(host)
+def _entry(host: str, event: str, seconds: int, extras: Settings) -> Settings:
+    command, matcher = hook_command(host, event), WIRING[host].events[event]
     if host == "copilot":
         return {"type": "command", "bash": command, "timeoutSec": seconds}
     if host == "cursor":
         return {"command": command, "timeout": seconds}
-    hook = {"type": "command", "command": command, "timeout": in_hosts_unit(host, seconds)}
+    hook = {"type": "command", "command": command, "timeout": in_hosts_unit(host, seconds)} | extras
+    if host == "claude":  # shown in place of the command
+        hook["statusMessage"] = "interlock"
     return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}  # Copilot rejects an empty matcher
 
 

@@ -16,7 +16,7 @@ from interlock.install import agents, probes
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, shorten
 from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
-from interlock.policy.wiring import GIT_HOOK, PROGRAM_SETTING, WIRING, hook_command
+from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, PROGRAM_SETTING, WIRING, hook_command
 from interlock.repo.git import Git, detached_environment
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
@@ -58,6 +58,8 @@ class _Scratch:
         self.git.output("init", "--quiet", "--template=")
         if program := real.setting(PROGRAM_SETTING):
             self.git.output("config", PROGRAM_SETTING, program)
+        if settings := Disk(real.git).read(LEFTHOOK_LOCAL):
+            (root / LEFTHOOK_LOCAL).write_bytes(settings)
         (root / _TEST).parent.mkdir()
         self.write(_WHOLE)
         self.git.output("add", "--force", _TEST)

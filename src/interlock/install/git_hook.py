@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 from interlock.gates.wired import hooks_folder
+from interlock.install import lefthook
 from interlock.install.plan import Plan
 from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK
 
@@ -14,28 +15,36 @@ _SET_ASIDE = ".before-interlock"
 _CHAIN = f'exec "$0{_SET_ASIDE}" "$@"\n'
 
 
-def wire(plan: Plan) -> None:
+def wire(plan: Plan) -> list[Path]:
+    """Gives those of its files that are for this person only."""
+    local = lefthook.wire(plan)
     for hook in _hook_files(plan):
-        text = plan.read(hook)
-        block = _block(plan, hook)
-        if text is None:
-            plan.write(hook, _SHEBANG + block, executable=True)
-        elif _is_marked(plan, hook, text):
-            plan.write(hook, re.sub(_block_pattern(plan, hook), block.replace("\\", r"\\"), text), executable=True)
-        elif _can_hold_block(hook, text):
-            # Into the script itself, since many hooks find their work from their own name and folder.
-            first, rest = text.partition("\n")[::2] if text.startswith("#!") else (None, text)
-            plan.write(hook, (f"{first}\n" if first else "") + block + rest, executable=True)
-        else:
-            plan.renames.append((hook, hook.with_name(hook.name + _SET_ASIDE)))
-            plan.write(hook, _SHEBANG + block + (_CHAIN if os.access(hook, os.X_OK) else ""), executable=True)
-        if "lefthook" in (text or ""):
-            plan.notes.append(f"lefthook also manages {GIT_HOOK}: run `interlock init` again after `lefthook install`.")
+        if not (local and "call_lefthook" in (plan.read(hook) or "")):
+            _add_gate(plan, hook)
+    return [local] if local else []
+
+
+def _add_gate(plan: Plan, hook: Path) -> None:
+    text, block = plan.read(hook), _block(plan, hook)
+    if text is None:
+        text = _SHEBANG + block
+    elif _is_marked(plan, hook, text):
+        text = re.sub(_block_pattern(plan, hook), lambda _: block, text)
+    elif _can_hold_block(hook, text):
+        # Into the script itself, since many hooks find their work from their own name and folder.
+        first, rest = text.partition("\n")[::2] if text.startswith("#!") else (None, text)
+        text = (f"{first}\n" if first else "") + block + rest
+    else:
+        plan.renames.append((hook, hook.with_name(hook.name + _SET_ASIDE)))
+        text = _SHEBANG + block + (_CHAIN if os.access(hook, os.X_OK) else "")
+    plan.write(hook, text, executable=True)
 
 
 def unwire(plan: Plan) -> None:
+    lefthook.unwire(plan)
     default = Path(plan.repository.common_dir, "hooks", GIT_HOOK)
-    for hook in dict.fromkeys([*_hook_files(plan), default, default.with_suffix(".legacy")]):
+    # Since `init`, pre-commit may have renamed our hook to `.legacy`, or lefthook to `.old`.
+    for hook in dict.fromkeys([*_hook_files(plan), default, *map(default.with_suffix, (".legacy", ".old"))]):
         text = plan.read(hook)
         if text is None or not _is_marked(plan, hook, text):
             continue

@@ -7,15 +7,22 @@ export const Interlock = async ({ client, directory }) => {
   const parents = new Map(); // a subagent has a session of its own, and works in its parent's turn
   const contracts = new Map();
   const warnings = new Map();
-  const rootOf = (id) => (parents.has(id) ? rootOf(parents.get(id)) : id);
+  let stopping;
+
+  const rootOf = async (id) => {
+    if (!id) return id;
+    if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data?.parentID);
+    return parents.get(id) ? rootOf(parents.get(id)) : id;
+  };
 
   const tell = (message) => {
-    console.error(message);
+    if (process.argv.includes("run")) console.error(message); // which would garble the full-screen interface
     client.tui?.showToast({ body: { message, variant: "warning" } })?.catch?.(() => {});
   };
 
-  const ask = (event, session, fields = {}) =>
-    new Promise((resolve) => {
+  const ask = async (event, id, fields = {}) => {
+    const session = await rootOf(id);
+    return new Promise((resolve) => {
       const child = execFile("sh", ["-c", COMMAND], { cwd: directory }, (error, stdout, stderr) => {
         let reply;
         try {
@@ -29,25 +36,24 @@ export const Interlock = async ({ client, directory }) => {
         resolve(reply);
       });
       child.stdin.on("error", () => {}); // the program may be missing, and then nothing reads its input
-      child.stdin.end(JSON.stringify({ event, session: rootOf(session), cwd: directory, ...fields }));
+      child.stdin.end(JSON.stringify({ event, session, cwd: directory, ...fields }));
     });
+  };
 
   return {
     event: async ({ event: { type, properties } }) => {
-      if (type === "session.created" && properties.info.parentID) {
-        parents.set(properties.info.id, properties.info.parentID);
-      }
-      if (type === "session.idle" && !parents.has(properties.sessionID)) await ask(type, properties.sessionID);
+      if (type === "session.idle" && !parents.get(properties.sessionID)) stopping = ask(type, properties.sessionID);
     },
+    dispose: () => stopping, // `opencode run` exits as soon as it is idle, and waits for no event's handler
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const root = rootOf(sessionID);
+      const root = await rootOf(sessionID);
       if (!contracts.has(root)) contracts.set(root, ask("session.start", root));
       const { context } = await contracts.get(root);
       if (context) system.push(context);
     },
     "chat.message": async ({ sessionID }, { parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-      if (parents.has(sessionID) || !typed.length) return;
+      if ((await rootOf(sessionID)) !== sessionID || !typed.length) return;
       const { context } = await ask("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
       if (context) typed.at(-1).text += `\n\n${context}`;
     },

@@ -41,13 +41,10 @@ def init(
     plan = _plan_for(repository)
     hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
     policy = parse(_write_policy(plan, strict, accept), CATALOGUE)
-    git_hook.wire(plan)
-    personal = []
+    personal = git_hook.wire(plan)
     for host in hosts:
         wiring = WIRING[host]
-        # Started in a subfolder, Claude Code reads only the personal file. It runs a hook that is in both once.
-        for name in {wiring.personal} if local else {wiring.shared, wiring.personal}:
-            agents.wire(plan, host, plan.path(name), max(agents.STOP_SECONDS, int(policy.seconds_for_checks) + 120))
+        agents.wire(plan, host, max(agents.STOP_SECONDS, int(policy.seconds_for_checks) + 120), local=local)
         personal += [plan.path(wiring.personal)] if wiring.personal != wiring.shared else []
         plan.notes.append(f"{wiring.title}: {agents.TRUST_STEPS[host]}")
     if not hosts:

@@ -13,10 +13,10 @@ class Hook(NamedTuple):
     command: str
     timeout: float | None
     extras: frozenset[str]
-    """Any other keys, which may make it conditional or asynchronous."""
+    """Its other keys. A new one may make it conditional or asynchronous, or give one client another command."""
 
 
-_USUAL_KEYS = frozenset(("type", "name", "description", "command", "bash", "matcher", "timeout", "timeoutSec"))
+_USUAL_KEYS = frozenset(("type", "name", "description", "statusMessage", "matcher", "timeout", "timeoutSec"))
 
 
 def our_hooks(text: str, host: str) -> list[Hook]:

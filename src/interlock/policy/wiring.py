@@ -9,6 +9,7 @@ STATE_FOLDER = "interlock"
 GIT_HOOK = "prepare-commit-msg"
 HOOK_FILES_OF_MANAGERS = (f".husky/{GIT_HOOK}", f".githooks/{GIT_HOOK}")
 """Committed files in which a hook manager may hold the commit gate."""
+LEFTHOOK_LOCAL = "lefthook-local.yml"
 PROGRAM_SETTING = "interlock.program"
 """The git setting that holds this machine's path to interlock, for a client whose PATH is short."""
 NOT_INSTALLED = (
@@ -37,7 +38,8 @@ WIRING = {
         "Claude Code",
         ".claude/settings.json",
         ".claude/settings.local.json",
-        dict.fromkeys(("PreToolUse", "PostToolUse", "PostToolUseFailure"), _CLAUDE_TOOLS)
+        {"PreToolUse": f"{_CLAUDE_TOOLS}|CronCreate|ScheduleWakeup"}
+        | dict.fromkeys(("PostToolUse", "PostToolUseFailure"), _CLAUDE_TOOLS)
         | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "ConfigChange"), ""),
         "Stop",
     ),
@@ -45,7 +47,7 @@ WIRING = {
         "Codex",
         ".codex/hooks.json",
         ".codex/hooks.json",
-        dict.fromkeys(("PreToolUse", "PostToolUse"), _CODEX_TOOLS)
+        {"PreToolUse": f"{_CODEX_TOOLS}|.*send_input", "PostToolUse": _CODEX_TOOLS}
         | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop"), ""),
         "Stop",
     ),
@@ -90,11 +92,19 @@ else
   echo "{NOT_INSTALLED}" >&2
 fi
 """
-_NOTICE_KEYS = {"copilot": "additionalContext", "cursor": "user_message"}
+# The start of the reply that each agent shows to a person.
+_NOTICE_KEYS = {"copilot": '"type": "progress", "message"', "cursor": '"user_message"'}
+_START_CONTEXT = (
+    ', "hookSpecificOutput": {"hookEventName": "SessionStart", '
+    '"additionalContext": "Tell the user that interlock, which guards this repository, is not installed."}'
+)
 
 
-def hook_command(host: str) -> str:
-    notice = f'{{"{_NOTICE_KEYS.get(host, "systemMessage")}": "{NOT_INSTALLED}"}}'
+def hook_command(host: str, event: str = "") -> str:
+    key = _NOTICE_KEYS.get(host, '"systemMessage"')
+    # With no terminal, a client shows no notice, so at the start the model is told as well.
+    context = _START_CONTEXT if event == "SessionStart" else ""
+    notice = f'{{{key}: "{NOT_INSTALLED}"{context}}}'
     return f'{FIND_PROGRAM}; [ -x "$interlock" ] && exec "$interlock" hook {host}; echo \'{notice}\''
 
 
