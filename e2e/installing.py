@@ -1,0 +1,42 @@
+"""Installs what the end-to-end tests need into `.e2e/`, once."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parent.parent
+CACHE = CHECKOUT / ".e2e"
+_DEVELOPERS = dict(os.environ)  # tests run in a clean environment, but an installer needs the real one's settings
+
+
+def from_npm(name, *packages):
+    """The folder that holds their programs."""
+    require("npm")
+    folder = CACHE / name
+    _once(folder, packages, ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder, *packages])
+    return folder / "node_modules" / ".bin"
+
+
+def from_pip(name, *packages):
+    """The folder that holds their programs."""
+    folder = CACHE / name
+    _once(folder, packages, [sys.executable, "-m", "venv", folder], [folder / "bin/pip", "install", "-q", *packages])
+    return folder / "bin"
+
+
+def require(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.fail(f"Put {' and '.join(missing)} on PATH.")
+
+
+def _once(folder, packages, *commands):
+    receipt = folder / "installed"
+    if not receipt.exists() or receipt.read_text().split() != list(packages):
+        folder.mkdir(parents=True, exist_ok=True)
+        for command in commands:
+            subprocess.run(command, cwd=folder, env=_DEVELOPERS, check=True)
+        receipt.write_text("\n".join(packages))
