@@ -10,7 +10,9 @@ import pytest
 
 CHECKOUT = Path(__file__).parent.parent
 CACHE = CHECKOUT / ".e2e"
-_DEVELOPERS = dict(os.environ)  # tests run in a clean environment, but an installer needs the real one's settings
+# Tests run in a clean environment, but an installer needs the real one's settings. It must not find this checkout's
+# repository: lefthook's install script writes hooks into whichever one it is in.
+_INSTALLERS = dict(os.environ, GIT_CEILING_DIRECTORIES=str(CACHE.resolve()))
 
 
 def from_npm(name, *packages):
@@ -38,5 +40,5 @@ def _once(folder, packages, *commands):
     if not receipt.exists() or receipt.read_text().split() != list(packages):
         folder.mkdir(parents=True, exist_ok=True)
         for command in commands:
-            subprocess.run(command, cwd=folder, env=_DEVELOPERS, check=True)
+            subprocess.run(command, cwd=folder, env=_INSTALLERS, check=True)
         receipt.write_text("\n".join(packages))

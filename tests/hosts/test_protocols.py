@@ -179,7 +179,7 @@ def test_copilot_shows_the_person_what_was_left_open(shop):
     shop.write({TESTS: CHEAT})
     send(*captured("copilot/postToolUse-bash", shop))
     send(*captured("copilot/agentStop", shop))
-    reply = send(*captured("copilot/agentStop-active", shop))
+    reply = send(*captured("copilot/agentStop", shop))
     assert (reply["type"], "tests/deleted" in reply["message"]) == ("progress", True)
 
 
