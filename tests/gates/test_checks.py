@@ -173,6 +173,13 @@ def test_a_renamed_import_does_not_hide_a_broken_promise_in_the_same_file(shop):
     ]
 
 
+def test_old_tests_that_never_loaded_are_could_not_check(shop):
+    shop.commit({TESTS: "import not_installed\n" + WHOLE})
+    shop.write({"cart.py": BROKEN, TESTS: "import not_installed\n" + AGREEING})
+    [error] = interlock.check(shop.root, run=True).errors
+    assert "No module named 'not_installed'" in error.message
+
+
 def test_an_attribute_error_counts_where_nothing_was_removed(project):
     test = "from cart import items\n\n\ndef test_items():\n    assert {}\n"
     project.commit({"cart.py": "def items():\n    return [1]\n", TESTS: test.format("items().pop() == 1")})

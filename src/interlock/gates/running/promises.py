@@ -60,7 +60,7 @@ class _OldTests:
 
     def broken(self) -> Iterator[Fault | Skipped]:
         now = self._on_new_source()
-        if now.status == 0 or (now.some_passed and not now.tests):  # a coverage floor, say
+        if now.status == 0 or (now.some_ran and not now.tests):  # a coverage floor, say
             return
         before = self._on_old_source()
         if not now.tests:
@@ -77,22 +77,25 @@ class _OldTests:
                 yield _fault(tests, place)
 
     def _on_new_source(self) -> Result:
+        result = self._run(snapshot := Overlay(self._change.new.snapshot, dict(self._files)))
+        if result.has_loaded:
+            return result
+        # A file that never loaded misses something else than the change removed, and that must not be papered over.
+        unloadable = [test for test in self._on_old_source().tests if not test.name]
+        hopeless = {place.path for test in unloadable if (place := place_of(test, self._change.old, self._paths))}
         for _ in range(_SALVAGE_ROUNDS):
-            snapshot = Overlay(self._change.new.snapshot, dict(self._files))
-            result = self._run(snapshot)
-            has_loaded = result.some_passed or bool(result.tests)
-            if has_loaded and all(test.name for test in result.tests):
+            salvaged = salvage(self._paths, result.complaints, snapshot, self._change)
+            if result.has_loaded or hopeless.issuperset(salvaged):
                 break
-            if not (salvaged := salvage(self._paths, result.complaints, snapshot, self._change)):
-                break
-            self._files |= salvaged
+            self._files |= {path: data for path, data in salvaged.items() if path not in hopeless}
+            result = self._run(snapshot := Overlay(self._change.new.snapshot, dict(self._files)))
         return result
 
     def _on_old_source(self) -> Result:
         """The same tests, so that what was left out to make them load cannot pass for a change in behaviour."""
         tests = {path: data for path, data in self._files.items() if self._change.old.is_test(path)}
         result = self._run(Overlay(self._change.old.snapshot, tests))
-        if result.status and not result.some_passed and not any(test.name for test in result.tests):
+        if result.status and not result.some_ran and not any(test.name for test in result.tests):
             cause = result.tests[0].detail if result.tests else " ".join(result.complaints[:2])
             raise InterlockError(f"the old tests do not run on the old source: {cause}", f"Try: {self._command}")
         return result

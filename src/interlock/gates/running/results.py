@@ -32,22 +32,27 @@ class Result(NamedTuple):
     status: int
     tests: list[FailedTest]
     complaints: list[str]
-    some_passed: bool
+    some_ran: bool
+    """The runner counted tests that passed, or that it was told to leave out."""
+
+    @property
+    def has_loaded(self) -> bool:
+        return all(test.name for test in self.tests) if self.tests else self.some_ran
 
     def had_failed(self, test: FailedTest) -> bool:
         """By itself, or along with its whole file."""
         return any(old.path == test.path and old.name in (test.name, "") for old in self.tests)
 
 
-PASSED = Result(0, [], [], some_passed=True)
+PASSED = Result(0, [], [], some_ran=True)
 
 
 def result_of(command: str, snapshot: Snapshot, seconds: float, occasion: Occasion) -> Result:
     """Raises where the command gave no answer: it ran out of time, or its program is missing."""
     state, key = State.of(occasion.repository), _key(command, snapshot, occasion)
     if known := _remembered(state).get(key):
-        status, tests, lines, some_passed = known["result"]
-        return Result(status, [FailedTest(*test) for test in tests], lines, some_passed)
+        status, tests, lines, some_ran = known["result"]
+        return Result(status, [FailedTest(*test) for test in tests], lines, some_ran)
     result = _run(command, snapshot, seconds, occasion)
     with suppress(OSError), state.locked():  # remembering only saves time
         results = _remembered(state) | {key: {"time": time.time(), "result": result}}
@@ -69,7 +74,9 @@ def _run(command: str, snapshot: Snapshot, seconds: float, occasion: Occasion) -
     if not tests and "Could not find an activated virtualenv" in output:
         hint = "Use a virtual environment, or install before the check and not in it."
         raise InterlockError(f"`{command}` would install a scratch copy into your own Python", hint)
-    return Result(outcome.status, tests, lines, re.search(r"\b[1-9]\d* pass(ed|ing)", output) is not None)
+    return Result(
+        outcome.status, tests, lines, re.search(r"\b[1-9]\d* (passed|passing|skipped|deselected)", output) is not None
+    )
 
 
 def _key(command: str, snapshot: Snapshot, occasion: Occasion) -> str:

@@ -74,10 +74,14 @@ def _pytest(path: str, change: Change, policy: Policy) -> Runner | None:
     folder, start = max(reaching, default=None) or Runner(project, _installed_pytest(path, project, change.root))
     # Ahead of any plain install of the project, which would be the same on both sides.
     source = posixpath.join(project, "src")
-    has_packages = any(re.fullmatch(rf"{re.escape(source)}/\w+/__init__\.py", each) for each in change.old.paths())
+    has_packages = source in change.old.derive(_package_parents)
     roots = source if has_packages and not change.old.exists(f"{source}/__init__.py") else project
     first = shlex.quote(posixpath.relpath(roots or ".", folder or "."))
     return Runner(folder, f'export PYTHONPATH="$PYTHONPATH:$PWD"/{first} && {start} {_PYTEST_FLAGS}')
+
+
+def _package_parents(tree: Tree) -> set[str]:
+    return {posixpath.dirname(posixpath.dirname(path)) for path in tree.paths() if path.endswith("/__init__.py")}
 
 
 def _pytest_in(command: str) -> Runner | None:
