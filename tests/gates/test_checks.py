@@ -348,7 +348,7 @@ def test_a_flood_of_failures_is_counted(shop):
 
 
 def test_pytests_error_is_read_whole_where_its_summary_cuts_it():
-    output = "___ A.test_a[x - y] ___\n  f()\nE   KeyError: 1\n\n  g()\nE   ValueError: long\nE    + more\n"
+    output = "___ A.test_a[x - y] ___\n  f()\nE   KeyError: 1\n\n  g()\nE   ValueError: long\nE\nE    + more\n"
     [test] = failed_tests(f"{output}FAILED t.py::A::test_a[x - y] - Val...\n")
     assert test == ("t.py", "A::test_a[x - y]", "test_a", "ValueError: long")
 

@@ -34,9 +34,13 @@ class FailedTest(NamedTuple):
         return "::".join(filter(None, (self.path, self.name)))
 
 
-def failed_tests(output: str) -> list[FailedTest]:
+def plain(output: str) -> str:
+    """The text that the readers below expect: no colour, and no endless line."""
+    return "\n".join(line.rstrip()[:_LINE_CHARACTERS] for line in re.sub(_COLOUR, "", output).splitlines())
+
+
+def failed_tests(text: str) -> list[FailedTest]:
     """Every runner is looked for, since a command such as `make test` may start several."""
-    text = _plain(output)
     readers = (_pytest, _unittest, _go, _vitest, _jest, _mocha, _node, _cargo, _maven)
     found: dict[str, FailedTest] = {}
     for test in (test for reader in readers for test in reader(text)):
@@ -44,9 +48,9 @@ def failed_tests(output: str) -> list[FailedTest]:
     return list(found.values())
 
 
-def complaints(output: str) -> list[str]:
+def complaints(text: str) -> list[str]:
     """What a linter, a compiler or a script objects to, or else its last words."""
-    lines = [line for line in _plain(output).splitlines() if line.strip() and not re.match(_NOISE, line)]
+    lines = [line for line in text.splitlines() if line.strip() and not re.match(_NOISE, line)]
     telling = [line for line in lines if re.search(_TELLING, line)]
     return [shorten(line, _DETAIL_CHARACTERS) for line in telling or lines[-_LAST_LINES:]]
 
@@ -55,7 +59,7 @@ def _pytest(text: str) -> Iterator[FailedTest]:
     """The summary has each test's file, but cuts its error to the terminal's width. The traceback has it whole."""
     errors: dict[str, list[str]] = defaultdict(list)
     for heading, body in _sections(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(?!_ )(\S.*?) _+", text):
-        errors[heading[1]] += re.findall(r"(?m)^(?!E ).*\nE +(.*)", body)[-1:]
+        errors[heading[1]] += re.findall(r"(?m)^(?!E |E$).*\nE +(.*)", body)[-1:]
     verdict = r"(?:FAILED|ERROR|SUBFAILED(?:\[.*?\])? ?(?:\(.*?\))?)"
     summary = re.findall(rf"(?m)^{verdict} ([^:\n]+?\.py)(?:::([^\[\s]+(?:\[.*?\])?))?(?: - (.*))?$", text)
     for path, name, cut in summary or [("", name, "") for name in errors if errors[name]]:
@@ -135,10 +139,6 @@ def _cargo(text: str) -> Iterator[FailedTest]:
 def _maven(text: str) -> Iterator[FailedTest]:
     for heading, body in _sections(r"\[ERROR\] ([\w.$]+\.(\w+)(?:\(.*\)\S*)?) -* ?Time elapsed: .* <<< \w+!", text):
         yield FailedTest("", heading[1], heading[2], _detail(body, r"\s*at |\[[A-Z]+\]"))
-
-
-def _plain(output: str) -> str:
-    return "\n".join(line.rstrip()[:_LINE_CHARACTERS] for line in re.sub(_COLOUR, "", output).splitlines())
 
 
 def _sections(heading: str, text: str) -> Iterator[tuple[re.Match[str], str]]:

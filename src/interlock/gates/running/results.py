@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from interlock.gates.occasion import Occasion
-from interlock.gates.running.output import FailedTest, complaints, failed_tests
+from interlock.gates.running.output import FailedTest, complaints, failed_tests, plain
 from interlock.gates.running.scratch import run_in_copy
 from interlock.gates.state import State
 from interlock.model.errors import InterlockError
@@ -67,7 +67,7 @@ def _run(command: str, snapshot: Snapshot, seconds: float, occasion: Occasion) -
         raise InterlockError(f"`{command}` did not end in {seconds:g} seconds", hint)
     if outcome.status == 0:
         return PASSED
-    output = mask(outcome.stdout)
+    output = mask(plain(outcome.stdout))
     tests, lines = failed_tests(output)[:_MAX_LISTED], complaints(output)[:_MAX_LISTED]
     if not tests and (outcome.ending == "missing" or re.search(_MISSING, output)):
         raise InterlockError(f"`{command}` could not start: {' '.join(lines[-2:])}", "Install it, or put it on PATH.")
