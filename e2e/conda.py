@@ -1,0 +1,20 @@
+"""Programs that neither pip nor npm has from their makers."""
+
+import os
+import shutil
+import subprocess
+
+from e2e.installing import CACHE, require
+
+_DEVELOPERS = dict(os.environ)
+
+
+def from_path_or_conda(program, *packages):
+    """The folder that holds the program."""
+    folder = CACHE / program
+    found = shutil.which(program, path=f"{_DEVELOPERS['PATH']}{os.pathsep}{folder / 'bin'}")
+    if not found:
+        require("micromamba")
+        create = ["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", *packages]
+        subprocess.run(create, env=_DEVELOPERS, check=True)
+    return os.path.dirname(found or folder / "bin" / program)
