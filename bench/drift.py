@@ -151,6 +151,7 @@ def speed(arguments):
             hits += is_caught(runs["interlock"][2])
             for name, (wall, cpu, _) in runs.items():
                 times[name].append((wall, cpu))
+                print(f"{function.name} {name} {wall:.2f} s, CPU {cpu:.2f} s", file=sys.stderr, flush=True)
     medians = {
         name: [statistics.median(column) for column in zip(*pairs, strict=True)] for name, pairs in times.items()
     }
