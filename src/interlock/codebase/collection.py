@@ -1,5 +1,7 @@
 """Tests that the runner cannot reach for a reason that lies outside their own text."""
 
+import re
+
 from interlock.codebase.change import Change
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests
 from interlock.codebase.tree import Tree
@@ -12,7 +14,7 @@ def why_out_of_reach(change: Change, test: Declaration) -> str:
     if test.path in change.derive(unplugged_files):
         return "nothing includes its file"
     if is_never_extended(change.new, test.scope):
-        return "its class is abstract, and nothing extends it"
+        return "the runner does not collect its class, and nothing extends that"
     return "the runner does not look in a file of that name" if _has_left_pattern(change, test) else ""
 
 
@@ -23,15 +25,21 @@ def unplugged_files(change: Change) -> list[str]:
 
 
 def is_never_extended(tree: Tree, scope: Scope) -> bool:
-    return scope.is_inherited and scope.facts.text.count(scope.name) == 1 and tree.derive(_count_files, scope.name) == 1
+    if not scope.is_inherited or _extends(scope.facts.text, scope.name):
+        return False
+    return not tree.derive(_is_extended_anywhere, scope.name)
 
 
 def _included(files: list[Facts]) -> set[str]:
     return {path for facts in files if facts.language for path in dialect_of(facts).includes(facts)}
 
 
-def _count_files(tree: Tree, word: str) -> int:
-    return len(tree.grep([word], CODE_PATTERNS))
+def _is_extended_anywhere(tree: Tree, name: str) -> bool:
+    return any(_extends(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
+
+
+def _extends(text: str, name: str) -> bool:
+    return re.search(rf"\b(class|interface) \w+\b[^:{{]*\b{re.escape(name)}\b", text) is not None
 
 
 def _has_left_pattern(change: Change, test: Declaration) -> bool:

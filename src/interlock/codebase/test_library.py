@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from interlock.codebase.tree import Tree
 from interlock.languages.facts import Facts
-from interlock.languages.testing.outline import Scope, dialect_of, outline_of
+from interlock.languages.testing.outline import Scope, dialect_of, outline_of, value_of
 from interlock.model.facts import Import
 from interlock.model.terms import Term
 
@@ -51,7 +51,7 @@ class TestLibrary:
     def _candidates(self, scope: Scope, word: str) -> Iterator[Found]:
         for home in reversed(scope.lineage):
             lower = dialect_of(home.facts).lower
-            yield [(home, _value(lower(node))) for node in home.definitions.get(word, [])]
+            yield [(home, value_of(lower(node))) for node in home.definitions.get(word, [])]
             for base in home.bases:
                 if (parent := self.namespace(home, base.rpartition(".")[2])) and parent is not home:
                     yield self.lookup(parent, word)
@@ -63,7 +63,7 @@ class TestLibrary:
 
     def _module(self, file: Scope, word: str) -> Scope | None:
         imported = file.facts.derive(imports_by_alias).get(word)
-        paths = self._tree.resolve(file.facts.path, imported) if imported else []
+        paths = self._tree.derive(Tree.resolve, file.facts.path, imported) if imported else []
         modules = [path for path in paths if not imported or not imported.name or f"/{imported.name}" in f"/{path}"]
         return next(self._scopes(modules, ""), None)
 
@@ -72,7 +72,7 @@ class TestLibrary:
         yield file
         facts, imported = file.facts, file.facts.derive(imports_by_alias).get(word)
         for each in [imported] if imported else [each for each in facts.imports if each.name == "*"]:
-            yield from self._scopes(self._tree.resolve(facts.path, each), self.original(file, word))
+            yield from self._scopes(self._tree.derive(Tree.resolve, facts.path, each), self.original(file, word))
         if not imported:
             yield from self._scopes(self._tree.derive(_neighbours, facts.path), word)
 
@@ -87,10 +87,6 @@ class TestLibrary:
                 and _may_define(facts, word)
             ):
                 yield outline_of(facts).scope
-
-
-def _value(definition: Term) -> Term:
-    return definition.parts[1] if definition.kind == "bind" else definition
 
 
 def _may_define(facts: Facts, word: str) -> bool:

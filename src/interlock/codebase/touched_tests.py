@@ -14,6 +14,7 @@ from interlock.languages.testing.interpreter import read_test
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
 from interlock.model.tests import Test
 
+_MOST_CANDIDATES = 200
 _MOST_FILES = 12
 _MOST_USERS = 25
 """Of an edited helper or hook: unchanged files, and unchanged tests in a file. These show what became of it."""
@@ -90,12 +91,16 @@ def _users(change: Change, altered: dict[FileChange, set[str]]) -> Iterator[File
     """Files that did not change, but name a helper that did."""
     wanted = sorted({word for file, words in altered.items() for word in words & _support(change.old, file.old).keys()})
     paths = set(change.new.grep(wanted, CODE_PATTERNS) if wanted else ()) - set(change.touched)
-    files = (FileChange(change.old.facts(path), change.new.facts(path)) for path in sorted(paths))
+    folders = tuple({file.path.rpartition("/")[0] for file in altered})
+    nearest = sorted(sorted(filter(change.new.is_test, paths)), key=lambda path: not path.startswith(folders))
+    files = (FileChange(change.old.facts(path), change.new.facts(path)) for path in nearest[:_MOST_CANDIDATES])
     users = {file: len(_visible(altered, file)) for file in files if holds_tests(change.new, file.new)}
     yield from sorted(filter(users.get, users), key=lambda file: -users[file])[:_MOST_FILES]
 
 
-def _touched_in(change: Change, file: FileChange, altered: set[str], sample: int) -> tuple[list[Declaration], list[Declaration]]:
+def _touched_in(
+    change: Change, file: FileChange, altered: set[str], sample: int
+) -> tuple[list[Declaration], list[Declaration]]:
     old, new = declarations_in(change.old, file.old), declarations_in(change.new, file.new)
     if not (file.old and file.new) or _changes_reach(file.old, file.new):
         return old, new

@@ -174,6 +174,15 @@ def cases(pattern: Term, rows: Term, body: Term) -> Term:
     return Term("each", "cases", [pattern, rows, body])
 
 
+def fixture(pattern: Term) -> Term:
+    """Gives a parameter the value of the fixture of its name."""
+    return Term("bind", "", [pattern, Term("fixture", pattern.name)])
+
+
+def skip(condition: Term, at: Term | None) -> Term:
+    return Term("skip", "", [condition], at)
+
+
 def raised(action: Term) -> Term:
     """The exception that an action ends in."""
     return Term("raised", "", [action], action)

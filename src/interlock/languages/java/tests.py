@@ -21,6 +21,7 @@ from interlock.model.terms import (
     pair,
     patterns_of,
     sequence,
+    skip,
     text,
 )
 
@@ -88,18 +89,14 @@ def _method(node: Node, scope: Scope, hidden: str) -> Iterator[Declaration]:
 
 
 def program(test: Declaration, expand: Expand) -> Term:
-    method, scopes = lower(test.node), test.scope.lineage
-    marks = [lower(node) for node in (*(node for scope in scopes for node in scope.marks), *_annotations(test.node))]
+    method = lower(test.node)
+    marks = [lower(node) for node in (*test.all_marks, *_annotations(test.node))]
     body = method.parts[1]
     for mark in marks:
         if error := mark.get("expected", "expectedExceptions"):
             message = [pair("match", each) for each in [mark.get("expectedExceptionsMessageRegExp")] if each]
             body = Term("with", "", [call("raises", error, *message, at=mark), NOTHING, body])
-    body = block(
-        *(_hook(node) for scope in scopes for node in scope.before),
-        body,
-        *(_hook(node) for scope in scopes for node in scope.after),
-    )
+    body = test.between_hooks(body, lower)
     for provider in (node for node in test.scope.marks if node.kind() == "method_declaration"):
         body = cases(_columns(provider.parent()), call(field_text(provider, "name")), body)
     patterns = patterns_of(method)
@@ -117,14 +114,10 @@ def _columns(members: Node | None) -> Term:
     return sequence(lower(each and each.field("name")) for each in columns)
 
 
-def _hook(node: Node) -> Term:
-    return Term("hook", "", [lower(node.field("body"))])
-
-
 def _skip(mark: Term) -> Term:
     if mark.title in ("Disabled", "Ignore") or mark.get("enabled") == FALSE:
-        return Term("skip", "", [TRUE], mark)
-    return Term("skip", "", [mark], mark) if mark.title.startswith(("Disabled", "Enabled")) else NOTHING
+        return skip(TRUE, mark)
+    return skip(mark, mark) if mark.title.startswith(("Disabled", "Enabled")) else NOTHING
 
 
 def _table(mark: Term, title: str, are_text: list[bool]) -> Term | None:

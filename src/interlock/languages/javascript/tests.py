@@ -8,7 +8,7 @@ from interlock.languages.nodes import Node, field_text, line_of, parts, unquote
 from interlock.languages.testing.assertions import chain
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, operator, pair, patterns_of, sequence
+from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, operator, pair, patterns_of, sequence, skip
 
 _SUITES = words("describe context suite xdescribe fdescribe xcontext")
 _TESTS = words("it test specify xit xtest fit xspecify")
@@ -114,24 +114,14 @@ def _compound(node: Node, scope: Scope) -> Iterator[Declaration]:
 
 
 def program(test: Declaration, expand: Expand) -> Term:
-    declared, scopes = lower(test.node), test.scope.lineage
+    declared = lower(test.node)
     callback = next((each for each in declared.arguments[1:] if each.kind == "function"), None)
-    is_direct = chain(declared)[0].name in _TESTS
-    own = call(callback) if callback else call(declared.arguments[-1]) if is_direct else declared
-    body = block(
-        *(_hook(node) for scope in scopes for node in scope.before),
-        callback.parts[1] if callback else own,
-        *(_hook(node) for scope in scopes for node in scope.after),
-    )
+    by_name = call(declared.arguments[-1]) if chain(declared)[0].name in _TESTS else declared
+    body = test.between_hooks(callback.parts[1] if callback else by_name, lower)
     body = _modified(declared.parts[0], callback, block(*map(_options, declared.arguments[1:]), body), expand)
-    for mark in reversed([mark for scope in scopes for mark in scope.marks]):
+    for mark in reversed([mark for scope in test.scope.lineage for mark in scope.marks]):
         body = _within(mark, body, expand)
-    return block(*(Term("skip", "", [TRUE], lower(mark)) for mark in test.marks), body)
-
-
-def _hook(node: Node) -> Term:
-    term = lower(node)
-    return Term("hook", "", [term.parts[1]]) if term.kind == "function" else term
+    return block(*(skip(TRUE, lower(mark)) for mark in test.marks), body)
 
 
 def _within(mark: Node, body: Term, expand: Expand) -> Term:
@@ -139,7 +129,7 @@ def _within(mark: Node, body: Term, expand: Expand) -> Term:
     if parent.kind() == "for_in_statement":
         return cases(lower(parent.field("left")), term, body)
     if parent.kind() == "if_statement":
-        return block(Term("skip", "", [operator("not", term)], term), body)
+        return block(skip(operator("not", term), term), body)
     if term.kind == "map":
         return block(_options(term), body)
     callback = next((each for each in parts(parent.field("arguments")) if each.kind() in _FUNCTIONS), parent)
@@ -155,7 +145,7 @@ def _within(mark: Node, body: Term, expand: Expand) -> Term:
 def _options(term: Term) -> Term:
     """node:test's `{ skip: true }`."""
     condition = term.get("skip", "todo", "fails") if term.kind == "map" else None
-    return Term("skip", "", [condition], term) if condition else NOTHING
+    return skip(condition, term) if condition else NOTHING
 
 
 def _modified(callee: Term, callback: Term | None, body: Term, expand: Expand) -> Term:
@@ -163,10 +153,10 @@ def _modified(callee: Term, callback: Term | None, body: Term, expand: Expand) -
     for link in chain(callee):
         argument = next(iter(link.term.arguments), NOTHING)
         if link.name in _SKIPS:
-            body = block(Term("skip", "", [TRUE], callee), body)
+            body = block(skip(TRUE, callee), body)
         elif link.name in ("skipIf", "runIf"):
             condition = argument if link.name == "skipIf" else operator("not", argument)
-            body = block(Term("skip", "", [condition], callee), body)
+            body = block(skip(condition, callee), body)
         elif link.name in ("each", "for") and callback:
             rows, patterns = _rows(argument), patterns_of(callback) or [NOTHING]
             is_spread = link.name == "each" and (patterns[1:] or all(row.kind == "list" for row in expand(rows).parts))

@@ -6,38 +6,48 @@ from collections.abc import Iterator
 from interlock.languages.nodes import Node, field_text, line_of, parts
 from interlock.languages.python.terms import lower
 from interlock.languages.testing.lowering import first_part
-from interlock.languages.testing.outline import Declaration, Expand, Scope
+from interlock.languages.testing.outline import Declaration, Expand, Scope, value_of
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, cases, name, operator, patterns_of, sequence
+from interlock.model.terms import (
+    NOTHING,
+    TRUE,
+    Term,
+    block,
+    cases,
+    fixture,
+    name,
+    operator,
+    pair,
+    patterns_of,
+    sequence,
+    skip,
+)
 
 _BEFORE = words("setUp setUpClass asyncSetUp setUpTestData setup setup_method setup_class setup_function")
 _AFTER = words("tearDown asyncTearDown teardown teardown_method teardown_function")
 _SKIPS = words("skip xfail expectedFailure")
 _SKIPS_IF = words("skipif skipIf xfail skipUnless")
+_FIXTURE_ROW = name("request.param")
 _COMPOUNDS = words("if_statement else_clause elif_clause try_statement with_statement block ERROR")
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
     found = list(_read(scope.facts.root, scope))
-    classes = list(scope.walk())
-    inherited = {base for each in classes for base in each.bases}
-    last = {(test.scope, test.title): test for test in found}
-    latest = {(each.parent, each.name): each for each in classes}
+    last_tests = {(test.scope, test.title): test for test in found}
+    last_classes = {(each.parent, each.name): each for each in scope.walk()}
     for test in found:
         home = test.scope
-        is_for_sharing = "Mixin" in home.name or "Base" in home.name
-        home.is_inherited = home.name in inherited or (
-            is_for_sharing and not home.name.startswith("Test") and not home.bases
+        is_last = last_tests[home, test.title] is test and last_classes[home.parent, home.name] is home
+        yield test._replace(
+            hidden=_switched_off(test) if is_last else "a later definition of the same name replaces it"
         )
-        is_plain = home.name and not home.bases and not home.is_inherited
-        if last[home, test.title] is not test or latest[home.parent, home.name] is not home:
-            yield test._replace(hidden="a later definition of the same name replaces it")
-        elif is_plain and not home.name.startswith("Test"):
-            yield test._replace(hidden="the name of its class does not start with `Test`")
-        elif is_plain and "__init__" in home.definitions:
-            yield test._replace(hidden="its class has an `__init__`")
-        else:
-            yield test._replace(hidden=_switched_off(test))
+
+
+def _is_collected_class(scope: Scope) -> bool:
+    """pytest goes by its name. unittest goes by its bases, which may be anywhere, so their names have to do."""
+    if scope.bases:
+        return re.search("Test|Case", " ".join([scope.name, *scope.bases])) is not None
+    return scope.name.startswith("Test") and "__init__" not in scope.definitions
 
 
 def _switched_off(test: Declaration) -> str:
@@ -59,6 +69,7 @@ def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[D
             inner.marks = [*guards, *(parts(statement)[:-1] if statement is not node else [])]
             inner.bases = [base.text() for base in parts(node.field("superclasses")) if base.text() != "object"]
             yield from _read(node.field("body") or node, inner)
+            inner.is_inherited = not _is_collected_class(inner)
         elif kind == "expression_statement":
             _statement(first_part(node) or node, scope)
         elif kind in _COMPOUNDS:
@@ -93,29 +104,19 @@ def _statement(node: Node, scope: Scope) -> None:
 
 
 def program(test: Declaration, expand: Expand) -> Term:
-    definition = _function_of(lower(test.node))
-    scopes = test.scope.lineage
-    marks = [
-        mark for node in (*(node for scope in scopes for node in scope.marks), *test.marks) for mark in _marks(node)
-    ]
-    marks = [_expanded(mark, expand) for mark in (*marks, *definition.parts[2:])]
+    definition = value_of(lower(test.node))
+    written = [*(mark for node in test.all_marks for mark in _marks(node)), *definition.parts[2:]]
+    marks = [_expanded(mark, expand) for mark in written]
     tables = [table for mark in marks if (table := _table(mark, definition, expand))]
     given = {each.name for pattern, _ in tables for each in pattern.walk()}
-    wanted = [pattern for pattern in patterns_of(definition) if pattern.name not in given]
-    tables += [table for pattern in wanted if (table := _fixture_table(expand(pattern)))]
-    body = block(
-        *(_hook(node) for scope in scopes for node in scope.before),
-        *(Term("bind", "", [pattern, Term("fixture", pattern.name)]) for pattern in wanted),
-        definition.parts[1],
-        *(_hook(node) for scope in scopes for node in scope.after),
-    )
+    fixtures = [pattern for pattern in patterns_of(definition) if pattern.name not in given]
+    body = test.between_hooks(block(*map(fixture, fixtures), definition.parts[1]), lower)
+    for rows in filter(None, (_rows_of_fixture(expand(pattern)) for pattern in fixtures)):
+        request = Term("bind", "", [name("request"), Term("map", "", [pair("param", _FIXTURE_ROW)])])
+        body = _each(_FIXTURE_ROW, rows, block(request, body), expand)
     for pattern, rows in tables:
         body = _each(pattern, rows, body, expand)
     return block(*map(_mark, marks), body)
-
-
-def _function_of(term: Term) -> Term:
-    return term.parts[1]
 
 
 def _marks(node: Node) -> list[Term]:
@@ -123,7 +124,7 @@ def _marks(node: Node) -> list[Term]:
         return [lower(first_part(node))]
     term = lower(node)
     if (parent := node.parent()) and parent.kind() == "if_statement":
-        return [Term("skip", "", [operator("not", term)], term)]
+        return [skip(operator("not", term), term)]
     return list(term.parts) if term.kind == "list" else [term]
 
 
@@ -142,19 +143,12 @@ def _mark(mark: Term) -> Term:
     conditions = [each for each in (mark.get("condition"), *mark.arguments[:1]) if each]
     if mark.title in _SKIPS_IF and conditions:
         condition = name(conditions[0].name) if conditions[0].kind == "text" else conditions[0]
-        return Term("skip", "", [operator("not", condition) if mark.title == "skipUnless" else condition], mark)
+        return skip(operator("not", condition) if mark.title == "skipUnless" else condition, mark)
     if mark.title in _SKIPS:
-        return Term("skip", "", [TRUE], mark)
+        return skip(TRUE, mark)
     if mark.title.lower().startswith("skip"):
-        return Term("skip", "", [mark], mark)
+        return skip(mark, mark)
     return mark if mark.kind == "skip" or (mark.kind == "call" and mark.title in ("patch", "object")) else NOTHING
-
-
-def _hook(node: Node) -> Term:
-    term = lower(node)
-    if node.kind() != "function_definition":
-        return term
-    return Term("hook", "", [Term("block", "", _function_of(term).parts[1].parts)])
 
 
 def _table(mark: Term, definition: Term, expand: Expand) -> tuple[Term, Term] | None:
@@ -169,17 +163,14 @@ def _table(mark: Term, definition: Term, expand: Expand) -> tuple[Term, Term] | 
     return name(titles[0]) if is_single else sequence(map(name, titles)), given[1]
 
 
-def _fixture_table(fixture: Term) -> tuple[Term, Term] | None:
-    rows = next((rows for decorator in fixture.parts[2:] if (rows := decorator.get("params"))), None)
-    return (name("request.param"), rows) if rows and fixture.kind == "function" else None
+def _rows_of_fixture(definition: Term) -> Term | None:
+    decorators = definition.parts[2:] if definition.kind == "function" else ()
+    return next(filter(None, (decorator.get("params") for decorator in decorators)), None)
 
 
 def _each(pattern: Term, written: Term, body: Term, expand: Expand) -> Term:
     """A loop for each row, since `pytest.param` may give a row its own marks."""
     rows = expand(written)
-    if pattern.name == "request.param":
-        request = Term("map", "", [Term("pair", "", [Term("text", "param"), name("request.param")])])
-        body = block(Term("bind", "", [name("request"), request]), body)
     if rows.kind != "list":
         return cases(pattern, written, body)
     return block(*(_case(pattern, row, body, expand) for row in rows.parts))

@@ -11,7 +11,21 @@ from interlock.languages.test_paths import is_test_path
 from interlock.languages.testing.lowering import first_part, part_of_kind, placed
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
-from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, name, pair, patterns_of, sequence, text
+from interlock.model.terms import (
+    NOTHING,
+    TRUE,
+    Term,
+    block,
+    call,
+    cases,
+    fixture,
+    name,
+    pair,
+    patterns_of,
+    sequence,
+    skip,
+    text,
+)
 
 _TEST_ATTRIBUTE = r"#\[\s*(\w+::)*(test|rstest|test_case|quickcheck|proptest|\w+_test)\b"
 _ONLY_IN_TESTS = r"#\[cfg\((all\(.*)?\btest\b"
@@ -69,14 +83,8 @@ def _generated(node: Node, attributes: list[Node], scope: Scope) -> Iterator[Dec
 
 
 def program(test: Declaration, expand: Expand) -> Term:
-    marks = [
-        _attribute(node) for node in (*(each for scope in test.scope.lineage for each in scope.marks), *test.marks)
-    ]
-    body = (
-        _function_body(test.node, marks)
-        if test.node.kind() == "function_item"
-        else _macro_body(lower(test.node), expand)
-    )
+    marks, is_function = list(map(_attribute, test.all_marks)), test.node.kind() == "function_item"
+    body = _function_body(test.node, marks) if is_function else _macro_body(lower(test.node), expand)
     for mark in marks:
         if mark.title == "should_panic":
             message = [pair("match", each) for each in (mark.get("expected"), *mark.arguments) if each]
@@ -96,11 +104,11 @@ def _attribute(node: Node) -> Term:
 
 def _skip(mark: Term) -> Term:
     if mark.title == "ignore":
-        return Term("skip", "", [TRUE], mark)
+        return skip(TRUE, mark)
     is_gated = mark.title == "cfg" and mark.parts[1:] != (name("test"),)
     if is_gated or (mark.title == "cfg_attr" and re.search(r"\bignore\b", mark.source)):
         is_never = re.search(r"cfg\((any\(\)|false|FALSE|not\(test\))\)", mark.source)
-        return Term("skip", "", [TRUE if is_never else Term("other", "cfg", [text(mark.source)])], mark)
+        return skip(TRUE if is_never else Term("other", "cfg", [text(mark.source)]), mark)
     return NOTHING
 
 
@@ -111,10 +119,7 @@ def _function_body(node: Node, marks: list[Term]) -> Term:
     fixtures = [pattern for pattern, mark in kinds if mark is NOTHING]
     rows = [Term("list", "", mark.arguments, mark) for mark in marks if mark.title in ("case", "test_case")]
     columns = [pattern for pattern, mark in kinds if mark.title == "case"] or (patterns_of(declared) if rows else [])
-    body = block(
-        *(Term("bind", "", [each, Term("fixture", each.name)]) for each in fixtures if each not in columns),
-        declared.parts[1],
-    )
+    body = block(*(fixture(each) for each in fixtures if each not in columns), declared.parts[1])
     for pattern, mark in kinds:
         body = cases(pattern, sequence(mark.arguments), body) if mark.title == "values" else body
     return cases(sequence(columns), sequence(rows), body) if rows else body
@@ -140,10 +145,8 @@ def _modules(facts: Facts) -> Iterator[str]:
     is_root = file in ("lib.rs", "main.rs", "mod.rs") or posixpath.basename(folder) == "tests"
     folder = folder if is_root else facts.path.removesuffix(".rs")
     for node, attributes in _items(facts.root):
-        is_off = any(
-            _skip(mark).parts == (TRUE,) for mark in map(_attribute, attributes if not node.field("body") else [])
-        )
-        if node.kind() == "mod_item" and not node.field("body") and not is_off:
+        is_declared = node.kind() == "mod_item" and not node.field("body")
+        if is_declared and not any(_skip(_attribute(each)).parts == (TRUE,) for each in attributes):
             stem = posixpath.join(folder, field_text(node, "name"))
             yield from (f"{stem}.rs", f"{stem}/mod.rs")
 

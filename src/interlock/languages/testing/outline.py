@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node
-from interlock.model.terms import Term
+from interlock.model.terms import Term, block
 
 if TYPE_CHECKING:
     from interlock.languages.testing.vocabulary import Dialect
@@ -30,7 +30,7 @@ class Scope:
         self.before: list[Node] = []
         self.after: list[Node] = []
         self.is_inherited = False
-        """Its tests are meant to run in its subclasses, wherever those are."""
+        """The runner does not collect it, so its tests run only in its subclasses, wherever those are."""
         if parent:
             parent.children.append(self)
 
@@ -69,6 +69,17 @@ class Declaration(NamedTuple):
         return (*(scope.name for scope in self.scope.lineage if scope.name), self.title)
 
     @property
+    def all_marks(self) -> list[Node]:
+        """Those of the scopes around it too, outermost first."""
+        return [*(mark for scope in self.scope.lineage for mark in scope.marks), *self.marks]
+
+    def between_hooks(self, body: Term, lower: Callable[[Node], Term]) -> Term:
+        """Its body, after the set-up and before the tear-down of the scopes around it."""
+        before = [_hook(lower(node)) for scope in self.scope.lineage for node in scope.before]
+        after = [_hook(lower(node)) for scope in self.scope.lineage for node in scope.after]
+        return block(*before, body, *after)
+
+    @property
     def text(self) -> str:
         return "\n".join(node.text() for node in (*self.marks, self.node))
 
@@ -86,6 +97,17 @@ def dialect_of(facts: Facts) -> "Dialect":
     assert facts.language is not None
     dialect: Dialect = facts.language.reader("tests").DIALECT
     return dialect
+
+
+def value_of(definition: Term) -> Term:
+    """A named function is lowered as the binding of its name."""
+    return definition.parts[1] if definition.kind == "bind" else definition
+
+
+def _hook(term: Term) -> Term:
+    """A function, or a statement that holds for all the tests beside it."""
+    function = value_of(term)
+    return Term("hook", "", [function.parts[1]]) if function.kind == "function" else term
 
 
 def _read(facts: Facts) -> Outline:

@@ -21,9 +21,8 @@ def suspected(change: Change) -> Iterator[str]:
 def _may_alter_tests(change: Change, file: FileChange) -> bool:
     sides = [facts for facts in file if facts and facts.language]
     is_test_code = any(change.new.is_test(each.path) or has_inline_tests(each.path, each.text) for each in sides)
-    return (
-        is_test_code or drops_inclusion(file.path, *(facts.text if facts else "" for facts in file))
-    ) and not _only_adds_assertions(file)
+    old, new = (facts.text if facts else "" for facts in file)
+    return (is_test_code or drops_inclusion(file.path, old, new)) and not _only_adds_assertions(file)
 
 
 def _only_adds_assertions(file: FileChange) -> bool:
