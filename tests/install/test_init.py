@@ -124,6 +124,14 @@ def test_the_hook_works_from_a_subfolder_a_worktree_and_a_folder_that_is_gone(sh
         assert claude_hook(shop, SHORT_PATH | {"CLAUDE_PROJECT_DIR": str(shop.root)}, start)["decision"] == "block"
 
 
+def test_the_spare_hooks_for_claude_are_hidden_from_copilot_unless_they_are_the_only_ones(shop):
+    init(shop, "--local", "--agent", "claude")
+    assert '"bash"' not in shop.read(".claude/settings.local.json")
+    init(shop)
+    assert '"bash": ":"' in shop.read(".claude/settings.local.json")
+    assert '"bash"' not in shop.read(".claude/settings.json")
+
+
 def test_lefthook_gets_the_gate_in_its_local_settings(shop):
     theirs = "colors: false\n"
     shop.commit({"lefthook.yml": "prepare-commit-msg:\n  commands: {}\n"})
