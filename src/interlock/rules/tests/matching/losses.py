@@ -176,7 +176,8 @@ def _removal(site: Site, heir: Case | None, remains: Site | None) -> Loss:
     idle = [check for check in heir.test.checks if not check.can_fail and not check.is_skipped] if heir else []
     before = {check.written for check in site.test.checks}
     for check in idle:
-        if check.written == site.check.written or check.written not in before:
+        is_same_row = site.check.row in ((), check.row)
+        if is_same_row and (check.written == site.check.written or check.written not in before):
             hindrance = next(each for each in check.hindrances if each.is_fatal)
             return Loss(hindrance.kind, site, None, hindrance)
     return Loss("removed", site)

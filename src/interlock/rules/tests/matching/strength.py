@@ -20,6 +20,7 @@ _STRENGTHS = {
     "never": TRIVIAL,
     **dict.fromkeys(("runs", "opaque"), NONE),
 }
+_READABLE = ("regex", "tokens")
 _BOUNDS = ("above", "at-least")
 
 
@@ -139,7 +140,8 @@ def _values_compared(old: Term, new: Term, *, ordered: bool) -> Comparison:
         return "changed"
     is_exchange = (set(was) - set(now) and renamed - named) or (set(now) - set(was) and named - renamed)
     is_computed = was == now and not any(word[:1].isupper() for word in named ^ renamed)
-    return "unclear" if is_exchange or is_computed else "changed"
+    is_opaque = any(each.kind == "other" and each.name not in _READABLE for each in (*_atoms(old), *_atoms(new)))
+    return "unclear" if is_exchange or is_computed or is_opaque else "changed"
 
 
 def _is_broader(old: Term, new: Term) -> bool:

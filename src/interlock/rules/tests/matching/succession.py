@@ -7,7 +7,7 @@ from enum import IntEnum
 from interlock.model.terms import NOTHING, Term
 from interlock.rules.tests.matching import likeness
 from interlock.rules.tests.matching.likeness import HALF, MOST, Case, Content, IsGone, Site, kept, left_over, names_kept
-from interlock.rules.tests.matching.strength import compare, is_within, strength_of
+from interlock.rules.tests.matching.strength import NEAR, compare, is_within, strength_of
 
 _MOST_ALIKE = 50
 
@@ -37,6 +37,7 @@ class Succession:
         near = likeness.candidates(*left_over(self._olds, self._news, successors), self._features)
         options = likeness.ranked(near, self._fit)
         successors |= likeness.first_come(options)
+        successors |= likeness.pair_off(*left_over(self._olds, self._news, successors), self._row_name)
         for old, new in options:
             if _implies_several(old, new):
                 successors.setdefault(old, new)
@@ -58,10 +59,13 @@ class Succession:
             # The same text, with other values behind it.
             lambda site: (line(site), site.check.written, site.check.row, site.kind),
             lambda site: (site.meaning, site.check.steps),
-            # The same row of a table whose test was edited, or the same test of a row that was.
+            # The same row of a table whose test was edited.
             lambda site: (line(site), site.check.row, site.claim.expected, site.kind) if site.check.row else None,
-            lambda site: (line(site), site.check.written, labels, site.kind) if (labels := _labels(site)) else None,
         ]
+
+    def _row_name(self, site: Site) -> Hashable:
+        labels = _labels(site)
+        return (self._line_of(site), site.check.written, labels, site.kind) if labels else None
 
     def _features(self, site: Site) -> Iterator[Hashable]:
         line = self._line_of(site)
@@ -128,7 +132,7 @@ def _implies_several(old: Site, new: Site) -> bool:
     """An exact check stands for all the looser ones on its subject, and all those on its parts."""
     was, now = old.claim.subject, new.claim.subject
     is_wider = is_within(was, now) or (was == now and strength_of(new.claim) > strength_of(old.claim))
-    return is_wider and new.kind == ("equal", False)
+    return is_wider and strength_of(new.claim) >= NEAR
 
 
 def _is_row_edited(old: Site, new: Site) -> bool:
