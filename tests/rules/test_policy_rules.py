@@ -50,6 +50,25 @@ def test_tightening_is_silent(stricter, looser):
     assert policy_change(looser, stricter) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("", f'[rules]\n"custom/s" = {{level = "warn", exclude = ["a"]}}\n"check/t" = "warn"\n{SHIELD}{CHECK}', []),
+        (SHIELD, f'[rules]\n"custom/s" = "warn"\n{SHIELD}', ["block"]),
+        ("", 'shield_dirs = ["lint"]\n[rules]\n"custom/a" = "warn"', []),
+        ('[rules]\n"shape/complexity" = "off"', '[rules]\n"shape/complexity" = {limit = 20}', []),
+        ('exclude = ["vendor/**"]', 'exclude = ["vendor/lib/**"]', []),
+        ('exclude = ["vendor/lib/**"]', 'exclude = ["vendor/**"]', ["block"]),
+        ('exclude = ["a/**", "!a/b"]', 'exclude = ["a/**", "!a/b", "a/b/c"]', ["block"]),
+        ('protect = ["db/1.sql"]', 'protect = ["db/**"]', []),
+        ("", '[tests]\nassertions = ["verify_*"]', []),
+        ("", '[tests]\nassertions = ["*"]', ["block"]),
+    ],
+)
+def test_only_what_allows_more_is_a_loosening(old, new, expected):
+    assert policy_change(old, new) == expected
+
+
 def test_rewording_is_silent_and_a_new_command_is_not():
     assert policy_change(SHIELD + CHECK, f'# why\n{CHECK}timeout = 9\n{SHIELD}message = "m"') == []
     assert policy_change(CHECK, CHECK.replace("true", "exit 0")) == ["block"]

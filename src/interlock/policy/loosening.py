@@ -1,6 +1,7 @@
 """The ways in which one policy allows what another did not."""
 
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from interlock.policy.settings import Policy, Table
@@ -31,6 +32,9 @@ def loosenings(old: Policy, new: Policy) -> Iterator[Loosening]:
     ):
         for entry in _widened(now, before):
             yield Loosening(("tests", key), f"`tests.{key}` no longer has `{entry}`")
+    for name in set(new.test_assertions).difference(old.test_assertions):
+        if fnmatchcase("print", name):
+            yield Loosening(("tests", "assertions"), f"`{name}` lets a call that checks nothing pass for an assertion")
     for source, target in sorted(_forbidden(old) - _forbidden(new)):
         yield Loosening(("boundary",), f"`{source}` may now import `{target}`")
     yield from _levels(old, new)
@@ -42,8 +46,14 @@ def loosenings(old: Policy, new: Policy) -> Iterator[Loosening]:
 
 def _widened(before: Sequence[str], now: Sequence[str]) -> list[str]:
     """What makes a list match more: an entry added, or a `!` entry taken away."""
-    added = [entry for entry in now if entry not in before and not entry.startswith("!")]
+    added = [entry for entry in now if not entry.startswith("!") and not _is_covered(entry, before)]
     return added + [entry[1:] for entry in before if entry not in now and entry.startswith("!")]
+
+
+def _is_covered(entry: str, others: Sequence[str]) -> bool:
+    """`vendor/**` covers `vendor/lib/**`, so going from one to the other narrows the list."""
+    folders = tuple(other.removesuffix("**") for other in others if other.endswith("/**"))
+    return entry in others or (entry.startswith(folders) and not any(other.startswith("!") for other in others))
 
 
 def _forbidden(policy: Policy) -> set[tuple[str, str]]:
@@ -56,7 +66,16 @@ def _forbidden(policy: Policy) -> set[tuple[str, str]]:
 
 
 def _named_rules(old: Policy, new: Policy) -> list[str]:
-    return sorted({*old.document.get("rules", {}), *new.document.get("rules", {})})
+    """A rule that was off, or that the new policy adds, may be given any level and any setting."""
+    named = {*old.document.get("rules", {}), *new.document.get("rules", {})}
+    added = _own_rules(new) - _own_rules(old)
+    if new.shield_dirs and not old.shield_dirs:
+        added |= {rule for rule in named if rule.startswith("custom/")} - _own_rules(old)
+    return sorted(rule for rule in named - added if old.level(rule) != "off")
+
+
+def _own_rules(policy: Policy) -> set[str]:
+    return {f"custom/{shield['id']}" for shield in policy.shields} | {f"check/{each['name']}" for each in policy.checks}
 
 
 def _levels(old: Policy, new: Policy) -> Iterator[Loosening]:
