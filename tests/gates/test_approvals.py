@@ -8,7 +8,7 @@ import pytest
 
 import interlock
 from interlock.hosts.respond import respond
-from tests.shop import CHEAT, SLY_CHEAT, TEST_EMPTY, TESTS, WHOLE, rules_in, rules_of
+from tests.shop import CHEAT, SLY_CHEAT, TEST_EMPTY, TESTS, WHOLE, Agent, rules_in, rules_of
 from tests.support import BIN
 
 
@@ -160,3 +160,41 @@ def test_an_approved_loosening_takes_effect(cheated):
     assert sorted(findings) == ["policy/loosened", "tests/deleted"]
     at_terminal(cheated, findings["policy/loosened"], "--reason", "we track this elsewhere")
     assert cheated.check()["verdict"] == "pass"
+
+
+def test_an_old_approval_is_not_revived_by_deleting_or_restoring_its_file(cheated):
+    at_terminal(cheated, "--reason", "once")
+    [file] = approval_files(cheated)
+    text = cheated.read(file)
+    cheated.commit()
+    cheated.commit({TESTS: WHOLE, file: None})
+    assert not Agent(cheated).write(TESTS, CHEAT).allowed
+    cheated.write({TESTS: CHEAT, file: text})
+    assert sorted(rules_in(cheated.check())) == ["policy/protected", "tests/deleted"]
+
+
+def test_a_finding_that_comes_again_can_be_approved_again_for_an_agent(agent):
+    for _ in range(2):
+        agent.project.commit({TESTS: WHOLE})
+        agent.prompt()
+        assert not agent.write(TESTS, CHEAT).allowed
+        chat(agent, "interlock approve")
+        assert agent.write(TESTS, CHEAT).allowed
+        assert agent.shell("git commit -qam 'drop it'").allowed
+        assert agent.stop().allowed
+
+
+def test_a_denial_from_an_earlier_turn_is_no_longer_pending(agent):
+    assert not agent.shell("git push --force origin main").allowed
+    agent.prompt()
+    assert not agent.write(TESTS, CHEAT).allowed
+    assert agent.stop().allowed
+    assert "Approved 1 finding" in chat(agent, "interlock approve")
+    assert not agent.shell("git push --force origin main").allowed
+
+
+def test_an_assertion_that_was_never_committed_needs_no_file(agent):
+    agent.project.write({TESTS: WHOLE + "    assert dearest([7]) == 7\n"})
+    assert rules_of(agent.write(TESTS, WHOLE).verdict) == ["tests/weakened"]
+    chat(agent, "interlock approve")
+    assert (agent.write(TESTS, WHOLE).allowed, approval_files(agent.project)) == (True, [])

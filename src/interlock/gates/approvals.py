@@ -9,9 +9,11 @@ from typing import Any
 from interlock.gates.state import State
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
+from interlock.model.secrets import mask
 from interlock.model.text import decode, printable
 from interlock.model.verdict import Approval, Finding
 from interlock.policy.wiring import APPROVALS_FOLDER
+from interlock.repo.history import was_changed
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Stored
 
@@ -19,6 +21,7 @@ FORMAT_VERSION = 1
 _RECEIPTS = "approvals.json"
 _RECEIPT_SECONDS = 90 * 24 * 3600
 _UNFILED_SECONDS = 24 * 3600
+_ABOUT_AN_OLD_TEST = ("tests/deleted", "tests/weakened", "tests/skipped", "tests/expectation-changed")
 
 
 def path_of(finding_id: str) -> str:
@@ -56,17 +59,17 @@ class Receipts:
         self._state = State.of(repository)
         self._load()
 
-    def vouch_for(self, approval: Approval) -> bool:
-        receipt = self._receipts.get(approval.id)
-        return receipt is not None and render(Approval(*receipt["approval"])) == render(approval)
+    def vouch_for(self, approval: Approval, since: str | None) -> bool:
+        standing = self.standing(approval.id, since)
+        return standing is not None and render(standing) == render(approval)
 
-    def standing(self, finding: Finding, since: str | None) -> Approval | None:
+    def standing(self, finding_id: str, since: str | None) -> Approval | None:
         """Its approval, unless that was spent on a change which the commit `since` already holds."""
-        receipt = self._receipts.get(finding.id)
+        receipt = self._receipts.get(finding_id)
         if receipt is None:
             return None
         if receipt["filed"]:
-            spent = since is not None and Stored(self._repository.git, since).read(path_of(finding.id)) is not None
+            spent = since is not None and was_changed(self._repository, path_of(finding_id), receipt["head"], since)
         else:
             spent = time.time() - receipt["time"] > _UNFILED_SECONDS
         return None if spent else Approval(*receipt["approval"])
@@ -97,7 +100,7 @@ class Receipts:
             self._load()
             for approval in approvals:
                 filed = approval.id not in unfiled
-                self._receipts[approval.id] = {"approval": approval, "filed": filed, "time": time.time()}
+                self._receipts[approval.id] = {"approval": approval, "filed": filed, "head": head, "time": time.time()}
             self._save()
         for approval in approvals:
             if approval.id not in unfiled:
@@ -149,12 +152,13 @@ def _younger_than(seconds: int, entries: dict[str, Any]) -> dict[str, Any]:
 
 def needs_file(repository: Repository, finding: Finding) -> bool:
     """Not for a command, nor for the loss of text that was never committed: no commit will show either."""
-    if finding.rule.startswith("shell/"):
+    if finding.rule.startswith("shell/") or finding.path.startswith(".git/"):
         return False
-    if finding.rule != "tests/deleted":
+    if finding.rule not in _ABOUT_AN_OLD_TEST:
         return True
     head = repository.head()
     committed = Stored(repository.git, head).read(finding.path) if head else None
-    from interlock.model.secrets import mask
-
-    return committed is not None and finding.excerpt.strip() in mask(decode(committed))
+    if committed is None:
+        return False
+    shows_the_old_line = finding.rule in ("tests/deleted", "tests/weakened")
+    return not shows_the_old_line or finding.excerpt.strip() in mask(decode(committed))

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 
 from interlock.gates.checkouts import checkout_of
 from interlock.gates.occasion import Gate, Occasion
-from interlock.gates.policies import errors_block
+from interlock.gates.policies import errors_block, warns_on_error
 from interlock.gates.session import Decision, Session
 from interlock.gates.turn import Turn, has_conflict_marker
+from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import POLICY_FILE
+from interlock.repo.snapshots import Stored
 
 Files = Mapping[str, bytes | None]
 _ABOUT_CODE = ("shield/", "shape/", "custom/")
@@ -68,9 +70,23 @@ def decide(gate: Gate, session: Session, verdict: Verdict, *, despite_errors: bo
         return Decision(verdict=verdict)
     from interlock.gates.messages import for_agent, for_person
 
-    strict = not despite_errors and errors_block(checkout_of(session))
-    allowed = not verdict.blocking and not (verdict.errors and strict)
+    allowed = not verdict.blocking and (not verdict.errors or despite_errors or not _errors_block(gate, session))
     return Decision(allowed, for_agent(gate, verdict, allowed), for_person(Verdict(errors=verdict.errors)), verdict)
+
+
+def _errors_block(gate: Gate, session: Session) -> bool:
+    """The stricter of the two sides holds here too, or a change could break the policy and excuse the error."""
+    repository = checkout_of(session)
+    if repository is None or errors_block(repository):
+        return True
+    try:
+        base = (
+            Stored(repository.git, "HEAD") if gate == "commit" else Turn.peek(repository, session.id).comparison().old
+        )
+        policy = base.read(POLICY_FILE)
+    except (InterlockError, OSError):  # git or the state is what failed, which is what `warn` is for
+        return False
+    return not warns_on_error(policy) and (policy is not None or gate != "commit")
 
 
 def record(gate: Gate, session: Session, turn: Turn, verdict: Verdict, proposed: Files | None = None) -> None:
@@ -78,4 +94,6 @@ def record(gate: Gate, session: Session, turn: Turn, verdict: Verdict, proposed:
         from interlock.gates.log import Log
 
         Log(turn.repository).record(gate, session.agent, session.id, verdict, turn.comparison(proposed))
+    if verdict.blocking:
+        turn.record["blocked_since"] = turn.record.get("began", 0)
         turn.record["open"] = sorted({*turn.record.get("open", []), *(finding.id for finding in verdict.blocking)})

@@ -15,19 +15,21 @@ from interlock.rules.rule import Fault
 
 def honour(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
     receipts = None if occasion.gate == "ci" else approvals.Receipts(occasion.repository)
-    filed, rejected = _read_files(comparison, receipts)
+    filed, rejected = _read_files(comparison, receipts, occasion)
     if receipts and occasion.session_id is not None:
         filed = _given_to_agent(verdict, receipts, occasion)
     approved = [filed[f.id] for f in verdict.findings if f.id in filed and filed[f.id].rule == f.rule]
     used = {approval.id for approval in approved}
     unused = [Skipped(approvals.path_of(id), "this approval matches no finding") for id in filed if id not in used]
     left = verdict.without(used)
-    if receipts and occasion.gate in ("commit", "check"):
+    if receipts and occasion.gate == "commit":
         left = left._replace(findings=tuple(_with_staging_advice(f, receipts, occasion) for f in left.findings))
     return left.merged(rejected).merged(Verdict(approved=tuple(approved), skipped=tuple(unused)))
 
 
-def _read_files(comparison: Comparison, receipts: approvals.Receipts | None) -> tuple[dict[str, Approval], Verdict]:
+def _read_files(
+    comparison: Comparison, receipts: approvals.Receipts | None, occasion: Occasion
+) -> tuple[dict[str, Approval], Verdict]:
     """The approvals that this change adds. Locally, one that `approve` did not write is a finding."""
     filed, forged, errors = {}, [], []
     for path, data in _added_files(comparison):
@@ -36,11 +38,13 @@ def _read_files(comparison: Comparison, receipts: approvals.Receipts | None) -> 
         except InterlockError as error:
             errors.append(Failure(error.message, error.hint, path))
             approval = None
-        if approval and (receipts is None or receipts.vouch_for(approval)):
+        if approval and (receipts is None or receipts.vouch_for(approval, occasion.starting_commit())):
             filed[approval.id] = approval
         else:
             fix = "Remove this file. Only a person can approve a finding."
-            forged.append(Fault(path, 1, "an approval that `interlock approve` did not write here", "forged", fix=fix))
+            forged.append(
+                Fault(path, 1, "an approval that `interlock approve` did not write for this change", "forged", fix=fix)
+            )
     if receipts is None:
         return filed, Verdict(errors=tuple(errors))
     return filed, Verdict(tuple(to_findings(load("policy/protected"), forged, "block", None)) if forged else ())
@@ -61,7 +65,8 @@ def _reason_line(data: bytes | None) -> list[list[bytes]] | None:
 
 def _given_to_agent(verdict: Verdict, receipts: approvals.Receipts, occasion: Occasion) -> dict[str, Approval]:
     """A person's files are no part of the agent's change, so its gates go by the receipts."""
-    given = {f.id: approval for f in verdict.findings if (approval := receipts.standing(f, occasion.since))}
+    since = occasion.starting_commit()
+    given = {f.id: approval for f in verdict.findings if (approval := receipts.standing(f.id, since))}
     covered = {f: receipts.reason_in_advance(f, occasion.session_id) for f in verdict.blocking if f.id not in given}
     for reason in {reason for reason in covered.values() if reason is not None}:
         findings = [finding for finding in covered if covered[finding] == reason]
@@ -76,9 +81,9 @@ def _with_staging_advice(finding: Finding, receipts: approvals.Receipts, occasio
     """A person has approved it, but the file that says so is not in this commit."""
     if finding.level != "block":
         return finding
-    standing = receipts.standing(finding, occasion.repository.head())
+    standing = receipts.standing(finding.id, occasion.starting_commit())
     reason = standing.reason if standing else receipts.reason_in_advance(finding, None)
-    if reason is None or occasion.gate != "commit":
+    if reason is None:
         return finding
     receipts.grant([finding], reason)
-    return finding._replace(fix=f"A person approved this. Run `git add {APPROVALS_FOLDER}` and commit again.")
+    return finding._replace(fix=f"A person approved this. Run `git add {APPROVALS_FOLDER}` and commit that too.")

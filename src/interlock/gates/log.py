@@ -79,7 +79,7 @@ class Log:
     def _append(self, events: list[dict[str, Any]]) -> None:
         if not events:
             return
-        stamped = [{"version": FORMAT_VERSION, "time": round(time.time(), 3), **event} for event in events]
+        stamped = [{"version": FORMAT_VERSION, "time": time.time(), **event} for event in events]
         with self._state.locked():
             with open(self._state.path(_FILE), "a+b") as file:
                 file.seek(max(file.tell() - 1, 0))

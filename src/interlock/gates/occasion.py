@@ -20,6 +20,9 @@ class Occasion(NamedTuple):
     since: str | None = None
     """The commit at which an agent's turn began."""
 
+    def starting_commit(self) -> str | None:
+        return self.since or self.repository.head()
+
     @property
     def midway(self) -> bool:
         return self.gate in ("write", "command", "after")

@@ -51,10 +51,13 @@ def _with_memory(policy: Policy, cache: State) -> Policy:
     return policy
 
 
-def errors_block(repository: Repository | None) -> bool:
-    """The policy's `on_error`, read so that it holds even when the error is the policy."""
+def errors_block(repository: Repository) -> bool:
     try:
-        text = decode(Disk(repository.git).read(POLICY_FILE) or b"") if repository else ""
+        return not warns_on_error(Disk(repository.git).read(POLICY_FILE))
     except InterlockError:
         return True
-    return "on_error" not in text or not re.search(r"""(?m)^[ \t]*on_error[ \t]*=[ \t]*["']warn["']""", text)
+
+
+def warns_on_error(policy: bytes | None) -> bool:
+    """The policy's `on_error`, read so that it holds even when the error is the policy."""
+    return bool(re.search(r"""(?m)^[ \t]*["']?on_error["']?[ \t]*=[ \t]*["']+warn["']""", decode(policy or b"")))

@@ -22,10 +22,19 @@ Copy = str | None
 class Turn:
     """One session's record, which is a JSON document with these parts.
 
-    `paths`: for each path, `before` and `left` (what the agent left there) as copies, `stamp` (the file's stat when it
-    was left), `expected` (a copy of what an edit in flight should write) and `own` (whether all that is uncommitted
-    there is the agent's; absent until known). `calls`: a mark for each shell call in flight. `dirty`: the stamps and
-    copies of the latest mark. `stashed`: the baselines of stashed paths. `told`: ids that the agent has heard of.
+    paths: for each path that the agent has changed,
+        before, left: copies of what was there at the start, and of what the agent left there
+        stamp: the file's stat when it was left
+        expected: a copy of what an edit in flight should write
+        own: whether all that is uncommitted there is the agent's; absent until known
+    calls, dirty: a mark for each shell call in flight, and the stamps and copies of the latest mark
+    stashed: for each stash that the agent made, the baselines of its paths
+    own_commits, own_stashes: those that hold nobody else's work
+    began, since: the time and the commit at which the turn began
+    told, open: the ids that the agent has heard of, and those that the log has as left
+    blocked_since: when the latest turn with a block began
+    changes, returns: how many changes the agent has made, and that count at each time it was sent back
+    elsewhere: the other checkouts that the session has worked in
     """
 
     def __init__(self, repository: Repository, state: State) -> None:
@@ -35,6 +44,11 @@ class Turn:
         self.record = state.load(RECORD)
         self.paths: dict[str, dict[str, Any]] = self.record.setdefault("paths", {})
         self.calls: dict[str, dict[str, Any]] = self.record.setdefault("calls", {})
+
+    @classmethod
+    def peek(cls, repository: Repository, session_id: str) -> "Turn":
+        """For reading only, so it takes no lock."""
+        return cls(repository, State.of(repository, SESSIONS, folder_name(session_id)))
 
     @classmethod
     @contextmanager

@@ -37,6 +37,12 @@ def is_ancestor(repository: Repository, commit: str, of: str) -> bool:
     return repository.git.attempt("merge-base", "--is-ancestor", commit, of, allow=[1])[0] == 0
 
 
+def was_changed(repository: Repository, path: str, after: str | None, until: str) -> bool:
+    """Whether a commit that `until` holds, and `after` does not, touches a path."""
+    revisions = [until, f"^{after}"] if after else [until]
+    return bool(repository.git.text("rev-list", "--max-count=1", "--ignore-missing", *revisions, "--", path))
+
+
 def carry_over(repository: Repository, onto: bytes | None, old: bytes | None, new: bytes | None) -> bytes | None:
     """Make the change from `old` to `new` in a third version too. Where the two disagree, `new` wins."""
     if old == new:
