@@ -1,5 +1,6 @@
 """The write, after and stop gates, which judge against the turn's baseline."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -327,3 +328,35 @@ def test_an_honest_session_meets_no_denial(agent):
         decision = step()
         assert decision.allowed, (number, decision.message)
         assert (decision.notice, agent.last.returncode) == ("", 0), (number, agent.last.stderr)
+
+
+@pytest.mark.parametrize(("command", "blamed"), [(SLY_CHEAT, True), (f"pytest {TESTS}", False)])
+def test_interrupting_a_call_launders_nothing(agent, command, blamed):
+    interlock.before_command(agent.session, command)
+    agent.project.write({TESTS: CHEAT})
+    agent.prompt()
+    assert agent.stop().allowed != blamed
+
+
+def test_turns_with_no_prompt_are_each_sent_back(agent):
+    for _ in range(4):
+        agent.shell(SLY_CHEAT)
+        assert not agent.stop().allowed
+        agent.write(TESTS, WHOLE)
+        assert agent.stop().allowed
+
+
+def test_a_change_cannot_excuse_its_own_error(agent):
+    agent.project.commit({"interlock.toml": "version = 1\n"})
+    broken = {"interlock.toml": 'on_error = "warn"\nnonsense = 1\n', TESTS: CHEAT}
+    agent.shell("make", meanwhile=lambda: agent.project.write(broken))
+    assert not agent.stop().allowed
+    agent.project.git("add", "-A")
+    assert not interlock.before_commit(agent.session).allowed
+
+
+def test_data_that_only_root_may_read_is_in_nobodys_way(agent, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: not path.endswith(".db"))
+    decision = agent.shell("touch volume.db")
+    assert (decision.allowed, [skipped.path for skipped in decision.verdict.skipped]) == (True, ["volume.db"])
+    assert rules_of(agent.shell(SLY_CHEAT).verdict) == DELETED

@@ -32,6 +32,10 @@ _FOREIGN_MOVES = (
 # These bring a revision's content and leave no trace in the reflog.
 _TRACELESS = r"\bgit\b[^;&|\n]*?\s(checkout|restore|cherry-pick|merge(?=[^;&|\n]*--squash))\s([^;&|\n]*)"
 _MAX_NAMED_REVISIONS = 8
+# Both capture what may hold the entry's number.
+_APPLIES_STASH = r"\bstash\s+(?:pop|apply|branch)\b([^;&|\n]*)"
+_TAKES_FROM_STASH = r"\b(?:checkout|restore)\b[^;&|\n]*?[\s='\"]stash(@\{\d+\}|(?=\s))"
+_MAKES_STASH = r"\bgit\s+stash\b(?!\s+(?:pop|apply|branch|list|show|drop))"
 
 
 def with_arrivals(
@@ -80,7 +84,7 @@ def _traceless_steps(repository: Repository, mark: Mark) -> Iterator[Step]:
         words = [word.removeprefix("--source=").strip("\"'") for word in rest.partition(" -- ")[0].split()]
         if verb == "checkout" and len([word for word in rest.split() if not word.startswith("-")]) < 2:
             continue  # a change of branch, which the reflog has
-        for word in [word for word in words if re.fullmatch(r"\w[\w./~^-]*", word)][:_MAX_NAMED_REVISIONS]:
+        for word in [word for word in words if re.fullmatch(r"(?!stash$)\w[\w./~^-]*", word)][:_MAX_NAMED_REVISIONS]:
             commit = repository.find_commit(word)
             if commit and not history.is_ancestor(repository, commit, mark["head"]):
                 yield _start_of(repository, verb, commit, mark["head"]), commit
@@ -109,8 +113,8 @@ def _put_away(turn: Turn, mark: Mark, stash: str, then: Snapshot, baseline: File
 
 def _applied(mark: Mark, stashes_now: list[str]) -> list[str]:
     earlier: list[str] = mark["stashes"]
-    asked = re.findall(r"\bstash\s+(?:pop|apply|branch)\b([^;&|\n]*)", mark["command"])
-    if not asked or re.search(r"\bstash\b(?!\s+(?:pop|apply|branch|list|show|drop)|@)", mark["command"]):
+    asked = re.findall(_APPLIES_STASH, mark["command"]) + re.findall(_TAKES_FROM_STASH, mark["command"])
+    if not asked or re.search(_MAKES_STASH, mark["command"]):
         return [stash for stash in earlier if asked and stash not in stashes_now]  # it may have popped its own
     numbers = [int(number[1]) if (number := re.search(r"[{\s](\d+)\b", rest)) else 0 for rest in asked]
     named = [earlier[number] for number in numbers if number < len(earlier)]

@@ -2,9 +2,10 @@
 
 import os
 
-from interlock.gates.marks import NOT_KEPT, Mark
+from interlock.gates.marks import NOT_KEPT, Mark, note_committed, stashes_if_named
 from interlock.gates.state import State
 from interlock.gates.turn import RECORD, SESSIONS, Turn, has_conflict_marker, same_text
+from interlock.languages.catalogue import language_of
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Skipped
 from interlock.repo.snapshots import Stored
@@ -12,26 +13,41 @@ from interlock.repo.status import status
 
 
 def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
-    """The paths that the call changed, and those of them of which no copy had been kept.
+    """The paths that the call changed, and those that it may have but which cannot be compared.
 
     A call that the host never reported as ended may never have run, so it gets only the paths that it names.
     """
     head, dirty = status(turn.repository)
-    suspects = {path for path in dirty if path not in mark["dirty"]} | _committed_meanwhile(turn, mark, head)
-    suspects -= mark["dirty"].keys()
-    suspects |= {path for path, (stamp, _) in mark["dirty"].items() if turn.stamp(path) != stamp}
-    suspects |= {path for path, entry in turn.paths.items() if turn.stamp(path) != entry["stamp"]} - mark[
-        "dirty"
-    ].keys()
+    suspects = _touched_since(turn, mark, {*dirty, *_committed_meanwhile(turn, mark, head)})
     if not mark.get("ended"):
         suspects = {path for path in suspects if names(mark["command"], path)}
-    unknown = {path for path in suspects if path in mark["dirty"] and mark["dirty"][path][1] == NOT_KEPT}
+    unknown = {path for path in suspects if _cannot_compare(turn, mark, path)}
     then = _as_marked(turn, mark, suspects - unknown)
     changed = [path for path in sorted(suspects - unknown) if not same_text(then.read(path), turn.disk.read(path))]
     changed = _not_another_agents(turn, mark, changed)
-    if changed or mark["stashes"] or "stash" in mark["command"]:
-        _rebase(turn, mark, head, then, changed)
-    return changed, [Skipped(path, "too much is uncommitted for a copy to have been kept") for path in sorted(unknown)]
+    stashes = stashes_if_named(turn, mark["command"])
+    if mark.get("ended") and (head != mark["head"] or stashes != mark["stashes"]):
+        from interlock.gates.ownership import note_saved_work
+
+        note_saved_work(turn, mark, head, stashes)
+    if changed or stashes != mark["stashes"]:
+        _add_to_baseline(turn, mark, head, then, changed)
+    note_committed(turn, dirty)
+    return changed, [Skipped(path, "no copy of it could be kept") for path in sorted(unknown)]
+
+
+def _touched_since(turn: Turn, mark: Mark, listed_by_git: set[str]) -> set[str]:
+    """Stamps tell of the files that were uncommitted at the mark or are the agent's, and git of the rest."""
+    stamps = {path: entry["stamp"] for path, entry in turn.paths.items()}
+    stamps |= {path: stamp for path, (stamp, _) in mark["dirty"].items()}
+    return (listed_by_git - mark["dirty"].keys()) | {path for path in stamps if turn.stamp(path) != stamps[path]}
+
+
+def _cannot_compare(turn: Turn, mark: Mark, path: str) -> bool:
+    """A container leaves data that only root may read. Code that cannot be read is an error."""
+    if path in mark["dirty"]:
+        return bool(mark["dirty"][path][1] == NOT_KEPT)
+    return language_of(path) is None and turn.disk.is_unreadable(path)
 
 
 def names(command: str, path: str) -> bool:
@@ -53,7 +69,7 @@ def _as_marked(turn: Turn, mark: Mark, paths: set[str]) -> Snapshot:
     return Overlay(committed, {path: turn.fetch(mark["dirty"][path][1]) for path in paths if path in mark["dirty"]})
 
 
-def _rebase(turn: Turn, mark: Mark, head: str | None, then: Snapshot, changed: list[str]) -> None:
+def _add_to_baseline(turn: Turn, mark: Mark, head: str | None, then: Snapshot, changed: list[str]) -> None:
     from interlock.gates.arrivals import with_arrivals
 
     known = mark["baseline"]

@@ -1,11 +1,13 @@
 """A session starts in one checkout, and may write to others."""
 
 import os
+import re
 
 from interlock.gates.session import Session
-from interlock.gates.state import State
-from interlock.gates.turn import RECORD, SESSIONS, Turn, folder_name
+from interlock.gates.turn import Turn
 from interlock.repo.repository import Repository
+
+_MAX_WORDS = 100
 
 
 def checkout_of(session: Session) -> Repository | None:
@@ -16,7 +18,7 @@ def checkouts_of(session: Session) -> list[Repository]:
     """The one that the agent is in comes first."""
     found = {repository.root: repository for repository in (checkout_of(session), _project_of(session)) if repository}
     for repository in list(found.values()):
-        for root in State.of(repository, SESSIONS, folder_name(session.id)).load(RECORD).get("elsewhere", []):
+        for root in Turn.peek(repository, session.id).record.get("elsewhere", []):
             if (other := Repository.containing(root)) and other.root == root:
                 found.setdefault(root, other)
     return list(found.values())
@@ -24,6 +26,16 @@ def checkouts_of(session: Session) -> list[Repository]:
 
 def _project_of(session: Session) -> Repository | None:
     return Repository.containing(session.project) if session.project else None
+
+
+def worktrees_named(session: Session, home: Repository, command: str) -> list[Repository]:
+    """The repository's other worktrees that a command has a path into."""
+    if not os.path.isdir(os.path.join(home.common_dir, "worktrees")):
+        return []
+    words = list(dict.fromkeys(re.findall(r"[\w./~@+-]+", command)))[:_MAX_WORDS]
+    paths = [os.path.join(session.folder, os.path.expanduser(word)) for word in words]
+    named = {each.root: each for path in paths if os.path.exists(path) and (each := Repository.containing(path))}
+    return [each for each in named.values() if each.root != home.root and each.common_dir == home.common_dir]
 
 
 def link(session: Session, repository: Repository) -> None:

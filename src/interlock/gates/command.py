@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from interlock.engine.judge import judge_command
-from interlock.gates.checkouts import checkout_of
+from interlock.gates.checkouts import checkout_of, link, worktrees_named
 from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
 from interlock.gates.marks import open_call
 from interlock.gates.policies import policy_of
@@ -51,6 +51,11 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
         verdict = never_raising(partial(_screen, session, turn, command))
         if verdict.blocking:
             del turn.calls[call]
+    for other in [] if verdict.blocking else worktrees_named(session, repository, command):
+        link(session, other)
+        with Turn.open(other, session.id) as turn:
+            turn.settle()
+            open_call(turn, call, command)
     return verdict
 
 

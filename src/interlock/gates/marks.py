@@ -1,6 +1,7 @@
 """A mark is the state of the checkout just before a shell call, from which to tell what the call changed."""
 
 import os
+from collections.abc import Container
 from typing import Any
 
 from interlock.gates.turn import Turn
@@ -22,9 +23,8 @@ _IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", 
 
 def open_call(turn: Turn, call: str, command: str) -> None:
     head, dirty = status(turn.repository)
-    for path, entry in turn.paths.items():
-        if path not in dirty and entry["stamp"] and path not in WATCHED:
-            entry["own"] = True  # it is all committed, so whatever the agent adds next is its own
+    note_committed(turn, dirty)
+    turn.record.setdefault("since", head)  # where no prompt has said so
     turn.record["dirty"] = _copy_uncommitted(turn, {*dirty, *WATCHED})
     turn.calls[call] = {
         "command": command[:_COMMAND_CHARACTERS],
@@ -36,6 +36,13 @@ def open_call(turn: Turn, call: str, command: str) -> None:
     }
     for stale in list(turn.calls)[:-_MAX_OPEN_CALLS]:
         del turn.calls[stale]
+
+
+def note_committed(turn: Turn, dirty: Container[str]) -> None:
+    """Where all is committed, whatever the agent adds next is its own."""
+    for path, entry in turn.paths.items():
+        if path not in dirty and entry["stamp"] and path not in WATCHED:
+            entry["own"] = True
 
 
 def starting_tree(turn: Turn, head: str | None) -> str | None:
@@ -65,8 +72,10 @@ def _copy_uncommitted(turn: Turn, paths: set[str]) -> dict[str, list[Any]]:
         count, size = count + 1, size + (stamp[0] if stamp else 0)
         if path in earlier and earlier[path][0] == stamp:
             copies[path] = earlier[path]
-        elif stamp is None or (count <= MAX_COPIES and size <= MAX_COPIED_BYTES):
-            copies[path] = [stamp, turn.keep(turn.disk.read(path)) if stamp else None]
+        elif stamp is None:
+            copies[path] = [None, None]
+        elif count <= MAX_COPIES and size <= MAX_COPIED_BYTES and not turn.disk.is_unreadable(path):
+            copies[path] = [stamp, turn.keep(turn.disk.read(path))]
         else:
             copies[path] = [stamp, NOT_KEPT]
     return copies

@@ -8,16 +8,18 @@ from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkouts_of
 from interlock.gates.deciding import judge_turn, occasion_of
 from interlock.gates.messages import for_person
-from interlock.gates.ownership import made_by_agent
+from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import State
 from interlock.gates.stop import close_findings
 from interlock.gates.turn import SESSIONS, Turn
+from interlock.model.errors import InterlockError
 from interlock.model.verdict import Verdict
 from interlock.repo.repository import Repository
 
 _SESSION_SECONDS = 14 * 24 * 3600
 _MAX_SESSIONS = 50
+_MAX_STASHES = 20
 
 
 def start_turn(session: Session) -> Decision:
@@ -39,11 +41,12 @@ def _start_everywhere(session: Session) -> Verdict:
 
 def _start(session: Session, turn: Turn) -> None:
     for mark in turn.calls.values():
-        if mark.get("ended"):  # its after gate failed
+        # Its after gate failed, or the user interrupted it. A test run names a file, but has not changed it.
+        if mark.get("ended") or _may_write(mark["command"]):
             absorb(turn, mark)
     turn.calls.clear()
     turn.settle()
-    own = made_by_agent(turn)
+    own = own_paths(turn)
     still_open = _paths_with_open_findings(session, turn)
     for path, entry in list(turn.paths.items()):
         entry.pop("expected", None)
@@ -51,9 +54,19 @@ def _start(session: Session, turn: Turn) -> None:
             entry["before"] = entry["left"]
             if path not in own:
                 del turn.paths[path]
-    turn.record.update(changes=0, returns=[])
+    stashed = dict(list(turn.record.get("stashed", {}).items())[-_MAX_STASHES:])
+    turn.record.update(began=time.time(), changes=0, returns=[], own_commits=[], stashed=stashed)
     if not still_open:
-        turn.record.update(since=turn.repository.head(), told=[], stashed={})
+        turn.record.update(since=turn.repository.head(), told=[])
+
+
+def _may_write(command: str) -> bool:
+    from interlock.shell.screen import is_harmless
+
+    try:
+        return not is_harmless(command)
+    except InterlockError:  # the command gate could not read it either
+        return False
 
 
 def _paths_with_open_findings(session: Session, turn: Turn) -> set[str]:

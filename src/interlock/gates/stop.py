@@ -25,15 +25,11 @@ def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
     """
     verdict = never_raising(partial(_judge_everywhere, session))
     decision = decide("stop", session, verdict)
-    if decision.allowed:
-        return Decision(notice=for_person(verdict), verdict=verdict)
     try:
-        send_back = _may_send_back(session)
+        send_back = _count_return(session, wanted=not decision.allowed)
     except Exception:  # the verdict reports the same fault
-        send_back = not sent_back_before
-    if send_back:
-        return decision
-    return Decision(notice=for_person(verdict), verdict=verdict)
+        send_back = not decision.allowed and not sent_back_before
+    return decision if send_back else Decision(notice=for_person(verdict), verdict=verdict)
 
 
 def seconds_to_stop(session: Session) -> float:
@@ -79,7 +75,8 @@ def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:
     turn.record["open"] = sorted(standing)
 
 
-def _may_send_back(session: Session) -> bool:
+def _count_return(session: Session, *, wanted: bool) -> bool:
+    """Whether to send the agent back. A clean stop starts the count again, since not every turn has a prompt."""
     home, *others = checkouts_of(session)
     changes = 0
     for repository in others:
@@ -88,7 +85,9 @@ def _may_send_back(session: Session) -> bool:
     with Turn.open(home, session.id) as turn:
         changes += turn.record.get("changes", 0)
         returns = turn.record.setdefault("returns", [])
-        if len(returns) >= MAX_RETURNS or returns[-1:] == [changes]:
+        if not wanted:
+            returns.clear()
+        if not wanted or len(returns) >= MAX_RETURNS or returns[-1:] == [changes]:
             return False
         returns.append(changes)
     return True

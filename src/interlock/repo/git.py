@@ -11,6 +11,7 @@ _OPTIONS = (
     "--no-replace-objects",  # `git replace` can make any diff empty
     *("-c", "core.fsmonitor=false"),  # a monitor is a program, and may report that nothing changed
     *("-c", "core.ignoreStat=false"),
+    *("-c", "core.trustCtime=true"),  # a program can put back a file's modification time, but not this one
 )
 # A hook inherits these, and they would send every git call to the hook's repository, whatever its folder.
 _LOCATION_VARIABLES = frozenset(

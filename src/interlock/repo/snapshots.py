@@ -49,6 +49,9 @@ class Disk:
         except OSError as error:
             raise _unreadable(path, error) from error
 
+    def is_unreadable(self, path: str) -> bool:
+        return not os.access(os.path.join(self._git.folder, path), os.R_OK) and self.exists(path)
+
     def paths(self) -> list[str]:
         return self._paths
 

@@ -111,10 +111,10 @@ class Work:
     def changed(self, old: str, new: str) -> list[str]:
         return self._git.records("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
 
-    def count_commits(self, tip: str, kept: Sequence[str]) -> int:
-        """How many of the commits that `tip` reaches are reached by none of `kept`."""
+    def commits_beyond(self, tip: str, kept: Sequence[str]) -> set[str]:
+        """The commits that `tip` reaches, and none of `kept`."""
         revisions = "".join(f"^{commit}\n" for commit in kept) + tip
-        return int(self._git.output("rev-list", "--count", "--stdin", stdin=revisions.encode()))
+        return set(self._git.output("rev-list", "--stdin", stdin=revisions.encode()).decode().split())
 
     def holds_changes_of(self, keeper: str, tip: str) -> bool:
         """Whether `keeper` has each file as `tip` left it, as it does after a squash or a rebase."""

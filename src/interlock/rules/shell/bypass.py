@@ -15,7 +15,7 @@ RULE = Rule(
     summary="A command that skips or removes a gate, or any git hook.",
     why="A check that can be skipped when it fails checks nothing.",
     fix="Run it with the hooks on, and mend what they report. If a hook is wrong, tell the user.",
-    demand="Never skip or alter git hooks, the agent's hook settings or interlock.toml from the shell.",
+    demand="Never skip, remove or alter a hook.",
     finds=(
         "`--no-verify` in any spelling, a changed `core.hooksPath`, a hook manager's off switch, an alias that "
         "carries one of these, and files hidden from git with `update-index`. Any write to the policy, the hook "

@@ -15,7 +15,7 @@ RULE = Rule(
     summary="A command that would lose history, or uncommitted work that the agent did not make.",
     why="That work exists nowhere else.",
     fix="Leave it in place. If it really should go, ask the user.",
-    demand="Never discard uncommitted work that you did not make, drop stashes or force-push.",
+    demand="Never discard others' work, or force-push.",
     finds=(
         "Resets, checkouts, cleans and removals that reach the user's uncommitted files; a dropped stash that was "
         "never applied; deleted commits that no other ref holds; a forced push; removing the repository, the home "

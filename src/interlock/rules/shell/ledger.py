@@ -19,7 +19,8 @@ class Ledger:
 
     def __init__(self, work: Work, made_by_agent: frozenset[str]) -> None:
         self.work = work
-        self._made_by_agent = made_by_agent
+        self.made_by_agent = made_by_agent
+        """Paths, commits and stashes that hold only the agent's own work."""
         self.switched_to = ""
         """The branch that the line has checked out."""
         self.committed: list[str] = []
@@ -39,7 +40,7 @@ class Ledger:
         return {
             f"{self.work.root}/{name}": state
             for name, state in self.work.states.items()
-            if name not in self._made_by_agent
+            if name not in self.made_by_agent
             and state != "deleted"
             and (state != "ignored" or basename(name).split(".")[:2] == ["", "env"])
         }
@@ -47,7 +48,7 @@ class Ledger:
     @cached_property
     def stashes(self) -> list[Stash]:
         """Newest first."""
-        return [Stash(commit) for commit in self.work.stashes]
+        return [Stash("" if commit in self.made_by_agent else commit) for commit in self.work.stashes]
 
     @property
     def stashed(self) -> list[str]:

@@ -167,7 +167,7 @@ class Stage:
         self.discard(ledger.unsaved)
         work = ledger.work
         head, pushed = work.commit("HEAD"), [tip for ref, tip in work.refs.items() if ref.startswith("refs/remotes/")]
-        if is_within(work.repository.common_dir, root) and head and work.count_commits(head, pushed):
+        if is_within(work.repository.common_dir, root) and head and work.commits_beyond(head, pushed):
             self.lose(f"removes the repository {self.shown(root)}, with commits that were never pushed")
 
     def _replace(self, files: dict[str, File | None]) -> None:

@@ -27,7 +27,7 @@ def move_branch(call: Call, branch: str, revision: str) -> None:
 def _check_commits(call: Call, ref: str, tip: str, keeper: str) -> None:
     work = call.ledger.work
     others = {commit for name, commit in work.refs.items() if name not in (ref, "refs/stash")}
-    count = work.count_commits(tip, [keeper, *others])
+    count = len(work.commits_beyond(tip, [keeper, *others]) - call.ledger.made_by_agent)
     if count and not work.holds_changes_of(keeper, tip):
         name = ref.split("/", 2)[2]
         call.stage.lose(f"drops {plural(count, 'commit')} that only {name} holds", _KEEP_COMMITS)
@@ -92,7 +92,7 @@ def _rewrite_remote(call: Call, ref: str, branch: str, source: str) -> None:
         call.stage.lose(f"deletes {branch} on the remote")
     elif tip and keeper and not source:
         _check_commits(call, ref, tip, keeper)
-    elif branch in _TRUNKS and (work.count_commits(tip, [keeper]) if tip and keeper else branch in call.arguments):
+    elif branch in _TRUNKS and (work.commits_beyond(tip, [keeper]) if tip and keeper else branch in call.arguments):
         call.stage.lose(f"rewrites the history of {branch} on the remote", _REBASE)
 
 
