@@ -1,6 +1,7 @@
 """Files as people save them, and files past the limits."""
 
 import os
+import sys
 import time
 
 import pytest
@@ -11,7 +12,9 @@ from interlock.engine.judge import examine, judge
 from interlock.engine.scope import build_change
 from interlock.gates.policies import DEFAULT_POLICY
 from interlock.model.errors import InterlockError
-from interlock.rules.rule import Rule
+from interlock.model.verdict import Failure, Skipped, Verdict
+from interlock.policy.settings import Policy
+from interlock.rules.rule import Fault, Rule
 from tests.judging import comparison_of, verdict_on
 from tests.shop import CART, CHEAT, FILES, TESTS, WHOLE, rules_of
 
@@ -126,3 +129,27 @@ def test_a_change_that_takes_too_long_is_an_error(monkeypatch, one_thread):
     change, _ = build_change(comparison_of({}, {"a.txt": "a"}), DEFAULT_POLICY)
     slow = Rule("custom/x", "", "", "", compare=lambda change, policy: time.sleep(600))
     assert parallel.examine_apart(change, DEFAULT_POLICY, [slow]).outcome == "error"
+
+
+@pytest.mark.parametrize(("work", "status"), [(lambda: b"x", 0), (lambda: 1 / 0, 1)])
+def test_a_child_never_returns_into_its_parents_code(monkeypatch, work, status):
+    monkeypatch.setattr(os, "fork", lambda: 0)
+    monkeypatch.setattr(os, "_exit", sys.exit)
+    with pytest.raises(SystemExit) as ended:
+        Worker(work, 600)
+    assert ended.value.code == status
+
+
+def test_beside_another_thread_nothing_is_forked(monkeypatch):
+    monkeypatch.setattr(parallel.threading, "active_count", lambda: 2)
+    monkeypatch.setattr(parallel, "Worker", None)
+    assert rules_of(judge(comparison_of(FILES, {TESTS: CHEAT}), DEFAULT_POLICY, isolated=True)) == ["tests/deleted"]
+
+
+def test_a_rule_may_skip_a_file_or_fail_on_one_and_an_excluded_fault_is_dropped():
+    skipped, failure = Skipped("a.py", "too odd"), Failure("b.py is unreadable", "Mend it.", "b.py")
+    reports = [skipped, failure, Fault("vendor/c.py", 1, "bad", "key")]
+    rules = [Rule(name, "", "", "", compare=lambda change, policy: reports) for name in ("custom/on", "custom/off")]
+    policy = Policy({"exclude": ["vendor"], "rules": {"custom/off": "off"}}, DEFAULT_POLICY.catalogue)
+    change, _ = build_change(comparison_of(FILES, {TESTS: CHEAT}), policy)
+    assert examine(change, policy, rules) == Verdict(skipped=(skipped,), errors=(failure,))

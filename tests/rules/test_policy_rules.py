@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from interlock.engine.judge import judge
+from interlock.gates.policies import DEFAULT_POLICY
 from interlock.policy.wiring import COMMIT_GATE, hook_command
-from tests.judging import findings_of, verdict_on
+from tests.judging import comparison_of, findings_of, verdict_on
 
 SHIELD = '[[shield]]\nid = "s"\nregex = "zzz"\n'
 CHECK = '[[check]]\nname = "t"\nrun = "true"\n'
@@ -67,6 +69,11 @@ def test_tightening_is_silent(stricter, looser):
 )
 def test_only_what_allows_more_is_a_loosening(old, new, expected):
     assert policy_change(old, new) == expected
+
+
+def test_mending_a_broken_policy_is_never_blocked():
+    comparison = comparison_of({"interlock.toml": "not toml"}, {"interlock.toml": 'exclude = ["a"]'})
+    assert [finding.level for finding in judge(comparison, DEFAULT_POLICY).findings] == ["warn"]
 
 
 def test_rewording_is_silent_and_a_new_command_is_not():
