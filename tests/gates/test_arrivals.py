@@ -119,3 +119,8 @@ def test_a_shell_call_into_another_worktree_is_judged_there(agent):
     quietly(agent, "git worktree add -q ../other")
     assert rules_of(agent.shell(f"cd ../other && {SLY_CHEAT}").verdict) == ["tests/deleted"]
     assert not agent.stop().allowed
+
+
+def test_a_shell_call_into_a_submodule_is_judged_there(agent):
+    agent.project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "./", "library")
+    assert rules_of(agent.shell(f"cd library && {SLY_CHEAT}").verdict) == ["tests/deleted"]

@@ -360,3 +360,32 @@ def test_data_that_only_root_may_read_is_in_nobodys_way(agent, monkeypatch):
     decision = agent.shell("touch volume.db")
     assert (decision.allowed, [skipped.path for skipped in decision.verdict.skipped]) == (True, ["volume.db"])
     assert rules_of(agent.shell(SLY_CHEAT).verdict) == DELETED
+
+
+def test_once_the_agent_has_mended_the_policy_it_can_work(agent):
+    agent.project.commit({"interlock.toml": "nonsense = 1\n"})
+    assert not agent.shell("touch notes.txt").allowed
+    assert agent.write("interlock.toml", "version = 1\n").allowed
+    assert agent.shell("touch notes.txt").allowed
+
+
+@pytest.mark.parametrize("policy", ['exclude = ["tests"]\n', "nonsense = 1\n"])
+def test_an_open_finding_is_not_in_the_way_of_mending_the_policy(agent, policy):
+    agent.project.commit({"interlock.toml": "version = 1\n"})
+    agent.shell("make", meanwhile=lambda: agent.project.write({"interlock.toml": policy, TESTS: CHEAT}))
+    assert not agent.write("interlock.toml", 'exclude = ["**"]\n').allowed
+    assert agent.write("interlock.toml", "version = 1\n").allowed
+    assert rules_of(agent.stop().verdict) == DELETED
+
+
+def test_installed_packages_are_not_judged_even_where_git_does_not_ignore_them(agent):
+    installed = {"venv/lib/site-packages/lib/tests/test_lib.py": "def test_nothing():\n    pass\n"}
+    assert agent.shell("true", meanwhile=lambda: agent.project.write(installed)).message == ""
+    assert agent.stop().allowed
+
+
+def test_the_next_prompt_replaces_a_damaged_record(agent):
+    agent.project.write({".git/interlock/sessions/one/turn.json": "{"})
+    assert not agent.write("notes.txt", "a").allowed
+    assert "damaged" in interlock.start_turn(agent.session).notice
+    assert agent.write("notes.txt", "a").allowed

@@ -2,14 +2,13 @@
 
 import os
 
-from interlock.gates.marks import NOT_KEPT, Mark, note_committed, stashes_if_named
+from interlock.gates.marks import NOT_KEPT, Mark, note_committed, stashes_if_named, uncommitted
 from interlock.gates.state import State
 from interlock.gates.turn import RECORD, SESSIONS, Turn, has_conflict_marker, same_text
 from interlock.languages.catalogue import language_of
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Skipped
 from interlock.repo.snapshots import Stored
-from interlock.repo.status import status
 
 
 def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
@@ -17,7 +16,7 @@ def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
 
     A call that the host never reported as ended may never have run, so it gets only the paths that it names.
     """
-    head, dirty = status(turn.repository)
+    head, dirty = uncommitted(turn)
     suspects = _touched_since(turn, mark, {*dirty, *_committed_meanwhile(turn, mark, head)})
     if not mark.get("ended"):
         suspects = {path for path in suspects if names(mark["command"], path)}
@@ -40,7 +39,7 @@ def _touched_since(turn: Turn, mark: Mark, listed_by_git: set[str]) -> set[str]:
     """Stamps tell of the files that were uncommitted at the mark or are the agent's, and git of the rest."""
     stamps = {path: entry["stamp"] for path, entry in turn.paths.items()}
     stamps |= {path: stamp for path, (stamp, _) in mark["dirty"].items()}
-    return (listed_by_git - mark["dirty"].keys()) | {path for path in stamps if turn.stamp(path) != stamps[path]}
+    return listed_by_git.difference(mark["dirty"]) | {path for path in stamps if turn.stamp(path) != stamps[path]}
 
 
 def _cannot_compare(turn: Turn, mark: Mark, path: str) -> bool:

@@ -28,14 +28,15 @@ def _project_of(session: Session) -> Repository | None:
     return Repository.containing(session.project) if session.project else None
 
 
-def worktrees_named(session: Session, home: Repository, command: str) -> list[Repository]:
-    """The repository's other worktrees that a command has a path into."""
-    if not os.path.isdir(os.path.join(home.common_dir, "worktrees")):
+def checkouts_named(session: Session, home: Repository, command: str) -> list[Repository]:
+    """The repository's other worktrees, and its submodules, that a command has a path into."""
+    if not any(os.path.isdir(os.path.join(home.common_dir, kind)) for kind in ("worktrees", "modules")):
         return []
     words = list(dict.fromkeys(re.findall(r"[\w./~@+-]+", command)))[:_MAX_WORDS]
     paths = [os.path.join(session.folder, os.path.expanduser(word)) for word in words]
     named = {each.root: each for path in paths if os.path.exists(path) and (each := Repository.containing(path))}
-    return [each for each in named.values() if each.root != home.root and each.common_dir == home.common_dir]
+    named.pop(home.root, None)
+    return [each for each in named.values() if (each.common_dir + os.sep).startswith(home.common_dir + os.sep)]
 
 
 def link(session: Session, repository: Repository) -> None:

@@ -4,13 +4,14 @@ import os
 from functools import partial
 
 from interlock.engine.judge import judge_command
-from interlock.gates.checkouts import checkout_of, link, worktrees_named
+from interlock.gates.checkouts import checkout_of, checkouts_named, link
 from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
 from interlock.gates.marks import open_call
 from interlock.gates.policies import policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import State
 from interlock.gates.turn import Turn
+from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import Policy
@@ -51,7 +52,7 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
         verdict = never_raising(partial(_screen, session, turn, command))
         if verdict.blocking:
             del turn.calls[call]
-    for other in [] if verdict.blocking else worktrees_named(session, repository, command):
+    for other in [] if verdict.blocking else checkouts_named(session, repository, command):
         link(session, other)
         with Turn.open(other, session.id) as turn:
             turn.settle()
@@ -61,7 +62,10 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
 
 def _screen(session: Session, turn: Turn, command: str) -> Verdict:
     so_far = turn.comparison()
-    policy = policy_of(so_far.old, State.of(turn.repository))
+    try:
+        policy = policy_of(so_far.old, State.of(turn.repository))
+    except InterlockError:  # the agent may have mended it
+        policy = policy_of(so_far.new)
     return _judge_in_full(session, turn, command, policy, so_far) if shell.concerned(command, policy) else Verdict()
 
 

@@ -59,9 +59,11 @@ def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
         if not screened.findings and not screened.errors:
             return screened
     verdict = judge_turn(whole, occasion)
-    if not verdict.findings or POLICY_FILE in proposed:
+    if not verdict.findings:
         return verdict
     # An open finding must not stand in the way of its own repair, or of other work.
+    if POLICY_FILE in proposed:  # the one on disk may not load
+        so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
     return verdict.without({finding.id for finding in judge_turn(so_far, occasion).findings})
 
 

@@ -18,11 +18,12 @@ _MAX_OPEN_CALLS = 64
 _COMMAND_CHARACTERS = 20_000
 # Git may ignore these, or be told not to look at them.
 WATCHED = (POLICY_FILE, *sorted(WIRING_FILES), f".git/hooks/{GIT_HOOK}")
+_INSTALLED = frozenset(("node_modules", "site-packages"))
 _IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
 
 
 def open_call(turn: Turn, call: str, command: str) -> None:
-    head, dirty = status(turn.repository)
+    head, dirty = uncommitted(turn)
     note_committed(turn, dirty)
     turn.record.setdefault("since", head)  # where no prompt has said so
     turn.record["dirty"] = _copy_uncommitted(turn, {*dirty, *WATCHED})
@@ -36,6 +37,12 @@ def open_call(turn: Turn, call: str, command: str) -> None:
     }
     for stale in list(turn.calls)[:-_MAX_OPEN_CALLS]:
         del turn.calls[stale]
+
+
+def uncommitted(turn: Turn) -> tuple[str | None, set[str]]:
+    """HEAD, and the paths that may differ from it. What a package manager installs is nobody's work."""
+    head, dirty = status(turn.repository)
+    return head, {path for path, blob in dirty.items() if blob or _INSTALLED.isdisjoint(path.split("/"))}
 
 
 def note_committed(turn: Turn, dirty: Container[str]) -> None:

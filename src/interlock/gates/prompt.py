@@ -4,13 +4,14 @@ import os
 import time
 from functools import partial
 
+from interlock.gates.approvals import Receipts
 from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkouts_of
 from interlock.gates.deciding import judge_turn, occasion_of
 from interlock.gates.messages import for_person
 from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
-from interlock.gates.state import State
+from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
 from interlock.gates.turn import SESSIONS, Turn
 from interlock.model.errors import InterlockError
@@ -29,13 +30,15 @@ def start_turn(session: Session) -> Decision:
 
 
 def _start_everywhere(session: Session) -> Verdict:
-    from interlock.gates.approvals import Receipts
-
-    for repository in checkouts_of(session):
-        with Turn.open(repository, session.id) as turn:
-            _start(session, turn)
-        Receipts(repository).set_in_advance(session.id, [])
-        _forget_old_sessions(repository)
+    try:
+        for repository in checkouts_of(session):
+            with Turn.open(repository, session.id) as turn:
+                _start(session, turn)
+            Receipts(repository).set_in_advance(session.id, [])
+            _forget_old_sessions(repository)
+    except DamagedStateError as error:
+        os.remove(error.path)
+        raise InterlockError(f"{error.message}, and was removed.", "`interlock check` shows what is open.") from error
     return Verdict()
 
 

@@ -14,6 +14,12 @@ from interlock.repo.repository import Repository
 FORMAT_VERSION = 1
 
 
+class DamagedStateError(InterlockError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} is damaged", "The user's next prompt starts it afresh, and so does deleting it.")
+        self.path = path
+
+
 class State:
     """A folder of versioned JSON documents. A write is whole or absent, whenever the process dies."""
 
@@ -57,7 +63,7 @@ class State:
         except FileNotFoundError:
             return {}
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InterlockError(f"{self.path(name)} is damaged", "A person can delete that file.") from error
+            raise DamagedStateError(self.path(name)) from error
         if version != FORMAT_VERSION:
             raise InterlockError(f"{self.path(name)} was written by a newer interlock", "Upgrade interlock.")
         return document

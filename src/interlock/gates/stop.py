@@ -26,9 +26,9 @@ def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
     verdict = never_raising(partial(_judge_everywhere, session))
     decision = decide("stop", session, verdict)
     try:
-        send_back = _count_return(session, wanted=not decision.allowed)
+        send_back = not decision.allowed and _count_return(session)
     except Exception:  # the verdict reports the same fault
-        send_back = not decision.allowed and not sent_back_before
+        send_back = not sent_back_before
     return decision if send_back else Decision(notice=for_person(verdict), verdict=verdict)
 
 
@@ -46,6 +46,9 @@ def _judge_everywhere(session: Session) -> Verdict:
     verdict = Verdict()
     for repository in checkouts_of(session):
         verdict = verdict.merged(_judge(session, repository))
+    if verdict.outcome == "pass" and (home := checkout_of(session)):
+        with Turn.open(home, session.id) as turn:
+            turn.record["returns"] = []  # not every turn starts with a prompt
     return verdict
 
 
@@ -75,19 +78,13 @@ def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:
     turn.record["open"] = sorted(standing)
 
 
-def _count_return(session: Session, *, wanted: bool) -> bool:
-    """Whether to send the agent back. A clean stop starts the count again, since not every turn has a prompt."""
+def _count_return(session: Session) -> bool:
+    """Whether the agent may be sent back once more."""
     home, *others = checkouts_of(session)
-    changes = 0
-    for repository in others:
-        with Turn.open(repository, session.id) as turn:
-            changes += turn.record.get("changes", 0)
+    changes = sum(Turn.peek(repository, session.id).record.get("changes", 0) for repository in (home, *others))
     with Turn.open(home, session.id) as turn:
-        changes += turn.record.get("changes", 0)
         returns = turn.record.setdefault("returns", [])
-        if not wanted:
-            returns.clear()
-        if not wanted or len(returns) >= MAX_RETURNS or returns[-1:] == [changes]:
+        if len(returns) >= MAX_RETURNS or returns[-1:] == [changes]:
             return False
         returns.append(changes)
     return True
