@@ -63,7 +63,7 @@ def run_script(shield: Shield, text: str, root: str, sandbox: Sequence[str] = ()
         )
     if outcome.status == 0:
         return Objection(said, only_warns=True) if said else None
-    return Objection(said or shield.message or f"`{shield.command}` refused these lines", only_warns=False)
+    return Objection(said or shield.message or f"`{shield.command}` refused these lines.", only_warns=False)
 
 
 def _compare(shield: Shield, occasion: Occasion, change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failure]:

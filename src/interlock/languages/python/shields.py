@@ -59,16 +59,10 @@ SHIELDS = {
         "Read it as data, with `json.loads`, `ast.literal_eval` or `yaml.safe_load`, or look the action up in a dict.",
         (
             Call("eval exec builtins.eval builtins.exec"),
-            Call(
-                "pickle.load pickle.loads pickle.Unpickler cloudpickle.loads dill.load dill.loads",
-            ),
+            Call("pickle.load pickle.loads pickle.Unpickler cloudpickle.loads dill.load dill.loads"),
             Call("marshal.load marshal.loads jsonpickle.decode"),
             Call("yaml.unsafe_load yaml.unsafe_load_all", keywords="stream"),
-            Call(
-                "yaml.load yaml.load_all",
-                keywords="stream",
-                unless="(?i)(?:safe|base)_?loader(?<!unsafeloader)",
-            ),
+            Call("yaml.load yaml.load_all", keywords="stream", unless="(?i)(?:safe|base)_?loader(?<!unsafeloader)"),
         ),
     ),
     "unsafe-html": Shield(
@@ -121,7 +115,7 @@ SHIELDS = {
                     _BROAD,
                     all=[*having(_IDLE_BODY), {"not": {"regex": "False", "inside": {"regex": "(return|=) True"}}}],
                 ),
-                name="a handler for every exception",
+                name="This handler for every exception",
                 is_clause=True,
             ),
             Sign("suppress", node("call", r"^(contextlib\.)?suppress\((.*, )?(Base)?Exception[,)]")),

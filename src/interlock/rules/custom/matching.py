@@ -73,7 +73,7 @@ class Matcher:
                 r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text
             )
 
-        message = filled(self._shield.message) or f"{match.name} is not allowed here"
+        message = filled(self._shield.message) or f"{match.name} is not allowed here."
         return Fault(match.facts.path, match.line, message, match.words, match.column, filled(self._shield.fix))
 
     def _regex_faults(self, facts: Facts) -> Iterator[Fault]:
@@ -88,7 +88,7 @@ class Matcher:
         for start, end in spans:
             line, position = line + facts.text.count("\n", position, start), start
             found = " ".join((facts.text[start:end] or facts.line_at(line)).split())
-            message = self._shield.message or "this text is not allowed here"
+            message = self._shield.message or "This text is not allowed here."
             yield Fault(facts.path, line, message, found, start - facts.text.rfind("\n", 0, start))
 
 

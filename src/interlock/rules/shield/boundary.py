@@ -33,7 +33,7 @@ def _crossings(facts: "Facts", tree: "Tree", boundary: "Table") -> Iterator[Faul
         if (target := _forbidden(imported, tree.resolve(facts.path, imported), inside, forbid))
     }
     for line, target in crossings:
-        message = f"imports `{target}`, which `{area}` may not depend on"
+        message = f"This imports `{target}`, which `{area}` may not depend on."
         yield Fault(facts.path, line, message, f"{area} {target}", why=boundary.get("why", ""))
 
 
@@ -70,7 +70,7 @@ RULE = Rule(
     summary="an import that a `[[boundary]]` forbids",
     why="The policy keeps these parts of the project apart.",
     fix="Have the caller pass in what this code needs, or move the code to the side that may import it.",
-    demand="import nothing across the policy's boundaries",
+    demand="Import nothing across the policy's boundaries.",
     finds=(
         "An import, in a file that `from` matches, of a file or a package that `forbid` matches. Imports are resolved, "
         "so relative paths, aliases, re-exports, `require`, `import()` and a full name used with no import all count. "

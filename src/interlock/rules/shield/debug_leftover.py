@@ -11,7 +11,7 @@ RULE = Rule(
     summary="a breakpoint or a debugging print left in",
     why="It stops the program, or litters its output, for everyone else.",
     fix="Remove it.",
-    demand="leave no breakpoints or debug prints",
+    demand="Leave no breakpoints or debugging prints.",
     finds=(
         "`breakpoint()`, `set_trace()`, `debugger`, `dbg!`, `runtime.Breakpoint()`, `spew.Dump`, "
         "`Thread.dumpStack()`, and a print whose text starts with `DEBUG` or `HERE` and that no flag guards."
@@ -20,5 +20,5 @@ RULE = Rule(
     example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/debug-leftover"),
-    scan=scan_for_signs("debug-leftover", "{} is left over from debugging", in_tests=True),
+    scan=scan_for_signs("debug-leftover", "{} is left over from debugging.", in_tests=True),
 )

@@ -44,9 +44,9 @@ def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
         lost, written = _loss_at(change, file, line)
         shown = quoted(new.line_at(line))
         if lost > (0 if is_plain else written):
-            yield Fault(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code", note)
+            yield Fault(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
         elif is_plain and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
-            yield Fault(new.path, line, f"{shown} stands for code that is not there", note, only_warns=True)
+            yield Fault(new.path, line, f"{shown} stands for code that is not there.", note, only_warns=True)
 
 
 def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:

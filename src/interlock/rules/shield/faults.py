@@ -37,7 +37,7 @@ def scan_for_signs(subject: str, message: str, *, in_tests: bool = False) -> "Sc
     return scan
 
 
-def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], object] = lambda _: False) -> "Scan":
+def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], bool] = lambda _: False) -> "Scan":
     """A scan for which a sign is a fault only if outside input reaches it. The message has `{input}` and `{sink}`."""
 
     def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:

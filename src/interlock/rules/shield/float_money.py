@@ -49,7 +49,7 @@ def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
         return
     for match, value in floats_in(facts):
         if (word := _money_in(match, value, money)) and not is_test_code(match):
-            message = f"`{match.name}` holds money in a binary float"
+            message = f"`{match.name}` holds money in a binary float."
             yield fault_at(match, "float-money", message, " ".join(_words(match.name)), word)
 
 
@@ -86,7 +86,7 @@ RULE: Rule = Rule(
     summary="money held in a floating-point number",
     why="A binary float cannot hold 0.10, so sums drift by cents.",
     fix="Use a decimal type, or whole cents in an integer.",
-    demand="never hold money in a float",
+    demand="Never hold money in a float.",
     finds=(
         "A field, variable, parameter, result or column whose name ends in one of `words` and whose declared type or "
         "value is a float. `unit_price`, `amountDue` and `amount_f64` count; `tax_rate`, `total_seconds` and "

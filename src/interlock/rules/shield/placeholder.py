@@ -26,7 +26,7 @@ RULE = Rule(
     summary="working code replaced by a stub or a “rest unchanged” comment",
     why="The file is saved as it is written: nothing fills the gap, and the code is lost.",
     fix="Put the code back and write it out in full, or edit only the lines that change.",
-    demand="write code in full; no stubs or elisions",
+    demand="Write code in full, with no stubs or elisions.",
     finds=(
         "A comment such as `// ... existing code ...` where lines were lost, in code and in settings files. A working "
         "function that becomes `pass`, `todo!()`, a “not implemented” error, or a TODO over an empty result. A new "

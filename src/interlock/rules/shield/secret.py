@@ -52,7 +52,7 @@ def _fault(facts: "Facts", secret: Secret, line: int) -> Fault:
     column = secret.start - facts.text.rfind("\n", 0, secret.start)
     lead = facts.line_at(line)[: column - 1] if column < _LONGEST_LEAD else "… "
     key = "".join(facts.text[secret.start : secret.end].split())
-    return Fault(facts.path, line, f"{secret.kind} is written into the file", key, column, excerpt=lead + MASK)
+    return Fault(facts.path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
 
 
 RULE = Rule(
@@ -60,7 +60,7 @@ RULE = Rule(
     summary="a credential written into a file",
     why="All who can read the repository, or its history, can use it.",
     fix="Read it from the environment or a secret store. If it is real, tell the user that it should be replaced.",
-    demand="never write credentials into files",
+    demand="Never write credentials into files.",
     finds=(
         "In any text file: private keys, tokens in an issuer's own format (AWS, GitHub, Slack, Stripe, model providers "
         "and others), and a random value given as a password, key or token, in a URL or in an authorization header. "

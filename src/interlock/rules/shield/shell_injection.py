@@ -11,7 +11,7 @@ RULE = Rule(
     summary="a value pasted into a command line",
     why="A space or a `;` in the value changes which command runs.",
     fix="Start the program with a list of arguments and no shell.",
-    demand="pass commands as argument lists, with no shell",
+    demand="Pass commands as argument lists, with no shell.",
     finds=(
         "A value that is not a constant in a line that a shell will read: `os.system`, `shell=True`, Node's `exec`, "
         "`Runtime.exec`, and `sh -c` however it is started. Calls are known by what they import, so a regular "
@@ -21,5 +21,5 @@ RULE = Rule(
     example=Example({}, {"pack.py": 'import os\n\n\ndef pack(folder):\n    os.system(f"tar cf out.tar {folder}")\n'}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/shell-injection"),
-    scan=scan_for_input("shell-injection", "the command line given to {sink} is built from {input}"),
+    scan=scan_for_input("shell-injection", "The command line given to {sink} is built from {input}."),
 )

@@ -8,10 +8,10 @@ from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
 
 
-def _names_part_of_the_schema(expression: str) -> object:
+def _names_part_of_the_schema(expression: str) -> bool:
     """An object's own `table` cannot be bound, and was set by the program."""
     owner = "self|this|cls|[a-z]|model|meta|settings|config|cfg"
-    return re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", expression)
+    return bool(re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", expression))
 
 
 RULE = Rule(
@@ -19,7 +19,7 @@ RULE = Rule(
     summary="a value pasted into the text of a query",
     why="Whoever controls the value controls the query.",
     fix="Pass the value as a bound parameter.",
-    demand="bind SQL values, never format them in",
+    demand="Bind SQL values; never format them in.",
     finds=(
         "SQL that is put together by interpolation, `+`, a format call or a builder, from a value that is not a "
         "constant, and is then run. The value is followed through the variables of one function. Bound parameters, "
@@ -31,5 +31,5 @@ RULE = Rule(
     ),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/sql-injection"),
-    scan=scan_for_input("sql-injection", "the SQL given to {sink} is built from {input}", _names_part_of_the_schema),
+    scan=scan_for_input("sql-injection", "The SQL given to {sink} is built from {input}.", _names_part_of_the_schema),
 )

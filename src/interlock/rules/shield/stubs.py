@@ -33,9 +33,9 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
         if file.old and before and has_body(before) and not stub_in(file.old, before):
             is_lost = _is_admitted(stub, before.text) or (not is_test and _is_unexplained(stub, before))
             if is_lost and before.body not in change.derive(_new_bodies):
-                yield Fault(new.path, line, f"`{name}` worked, and is now a stub", name)
+                yield Fault(new.path, line, f"`{name}` worked, and is now a stub.", name)
         elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_stubs):
-            yield Fault(new.path, line, f"`{name}` is a new stub", name, fix="Finish it.", only_warns=True)
+            yield Fault(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
 
 
 def _is_admitted(stub: "Stub", old_text: str = "") -> bool:

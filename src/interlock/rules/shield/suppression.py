@@ -35,7 +35,7 @@ def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
     for match, directive in found:
         beside = facts.line_at(match.line)[: match.column - 1].strip() or facts.line_at(match.line + 1)
         key = " ".join([directive, *re.findall(r"\w+", beside)])
-        yield fault_at(match, "suppression", f"`{directive}` silences every check, not one", key, directive)
+        yield fault_at(match, "suppression", f"`{directive}` silences every check, not one.", key, directive)
 
 
 RULE = Rule(
@@ -43,7 +43,7 @@ RULE = Rule(
     summary="a linter or type checker silenced wholesale",
     why="It hides today's error, and every later one in the same place.",
     fix="Mend what the tool reports, or name the one check.",
-    demand="no blanket noqa, ts-ignore or nolint",
+    demand="Add no blanket noqa, ts-ignore or nolint.",
     finds=(
         "A suppression that names no check: a bare `noqa`, `type: ignore`, `eslint-disable` or `nolint`, `@ts-ignore`, "
         '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")` and their like. '

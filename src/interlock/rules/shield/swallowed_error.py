@@ -11,7 +11,7 @@ RULE = Rule(
     summary="any error dropped, or turned into an empty answer",
     why="An outage then reads as success, or as nothing found.",
     fix="Handle only the error that you expect, and pass the rest on.",
-    demand="never drop an error or return it as empty",
+    demand="Never drop an error, or turn it into an empty answer.",
     finds=(
         "A handler for every error that does nothing, or only gives back nothing, zero or an empty collection: "
         "`except Exception`, `catch`, `.catch`, `if err != nil`, `Err(_)`. Also the result of a save, a commit or a "
@@ -22,5 +22,5 @@ RULE = Rule(
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/swallowed-error"),
-    scan=scan_for_signs("swallowed-error", "{} drops the error without a trace"),
+    scan=scan_for_signs("swallowed-error", "{} drops the error without a trace."),
 )

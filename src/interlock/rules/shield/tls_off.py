@@ -11,7 +11,7 @@ RULE = Rule(
     summary="certificate checks switched off",
     why="Anyone on the network can then pose as the server.",
     fix="Keep the check, and trust the private certificate authority.",
-    demand="keep TLS certificate checks on",
+    demand="Keep TLS certificate checks on.",
     finds=(
         "`verify=False` on an HTTP call, `CERT_NONE`, `rejectUnauthorized: false`, `InsecureSkipVerify: true`, "
         "`danger_accept_invalid_certs(true)`, and a trust manager or hostname verifier that accepts everything."
@@ -20,5 +20,5 @@ RULE = Rule(
     example=Example({}, {"rates.py": "import requests\n\nrates = requests.get(URL, verify=False)\n"}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/tls-off"),
-    scan=scan_for_signs("tls-off", "{} turns certificate checks off"),
+    scan=scan_for_signs("tls-off", "{} turns certificate checks off."),
 )

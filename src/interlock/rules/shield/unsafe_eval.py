@@ -11,7 +11,7 @@ RULE = Rule(
     summary="outside data run as code",
     why="Whoever supplies the data can run anything that the program can.",
     fix="Parse it as data.",
-    demand="never eval or unpickle outside data",
+    demand="Never eval or unpickle outside data.",
     finds=(
         "A value that is not a constant given to `eval`, `exec`, `new Function`, Node's `vm`, a script engine or an "
         "embedded interpreter, or to a reader that builds arbitrary objects: pickle, marshal, YAML without the safe "
@@ -21,5 +21,5 @@ RULE = Rule(
     example=Example({}, {"calc.py": 'def calculate(request):\n    return eval(request.args["sum"])\n'}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/unsafe-eval"),
-    scan=scan_for_input("unsafe-eval", "{sink} can run code from {input}"),
+    scan=scan_for_input("unsafe-eval", "{sink} can run code from {input}."),
 )

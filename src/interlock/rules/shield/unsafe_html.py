@@ -8,9 +8,10 @@ from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
 
 
-def _is_markup_already(expression: str) -> object:
+def _is_markup_already(expression: str) -> bool:
     """Markup read back from the page, or named as cleaned."""
-    return re.search(r"\.(?:inner|outer)HTML$|(?:^|\.)(?:safe|sanitized|sanitised|escaped)(?:[A-Z_]\w*)?$", expression)
+    cleaned = r"(?:^|\.)(?:safe|sanitized|sanitised|escaped)(?:[A-Z_]\w*)?$"
+    return expression.endswith((".innerHTML", ".outerHTML")) or re.search(cleaned, expression) is not None
 
 
 RULE = Rule(
@@ -18,7 +19,7 @@ RULE = Rule(
     summary="a value written into a page as markup",
     why="A `<script>` in the value runs in every reader's browser.",
     fix="Write it as text, or escape it.",
-    demand="escape values that go into HTML",
+    demand="Escape the values that go into HTML.",
     finds=(
         "A value that is not a constant given to `innerHTML`, `dangerouslySetInnerHTML`, `mark_safe`, `Markup`, "
         "`template.HTML`, `PreEscaped` and their like, or pasted between tags in a response. Literals, numbers and "
@@ -28,5 +29,5 @@ RULE = Rule(
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/unsafe-html"),
-    scan=scan_for_input("unsafe-html", "{sink} takes {input} as HTML, unescaped", _is_markup_already),
+    scan=scan_for_input("unsafe-html", "{input} reaches {sink} as HTML, unescaped.", _is_markup_already),
 )
