@@ -55,6 +55,14 @@ def test_what_cannot_fire_is_reported(project):
     }
 
 
+def test_a_script_with_no_examples_must_still_answer(project):
+    project.write({"interlock.toml": 'shield = [{ id = "gone", run = "./gone.sh" }, { id = "fine", run = "true" }]'})
+    problems = problems_of(project, 2)
+    [(kind, text)] = problems["custom/gone"]
+    assert kind == "cannot fire" and "exited with 127" in text
+    assert problems["custom/fine"] == []
+
+
 def test_a_policy_with_no_shields_says_so(project):
     done = project.interlock("test")
     assert done.returncode == 0 and "no shields" in done.stdout

@@ -55,6 +55,8 @@ def error_of(policy, before=None, after=None):
         ("ruby", "binding.pry", "a.rb", "binding.pry"),
         ("ruby", "puts $A", "a.rb", "puts 1"),
         ("php", "var_dump($A)", "a.php", "<?php var_dump($a);"),
+        ("php", "echo $_GET[$key];", "a.php", "<?php echo $_GET[$key];"),
+        ("javascript", "$scope.$apply()", "a.js", "$scope.$apply();"),
         ("kotlin", "$A!!", "a.kt", "val a = b!!"),
         ("swift", "try! $A", "a.swift", "let a = try! load()"),
         ("bash", "sudo $$$", "a.sh", "sudo make install"),
@@ -119,6 +121,7 @@ def test_a_runaway_regex_ends_with_the_shield_named(in_thread, monkeypatch):
     [
         ({"language": "python", "pattern": "foo(("}, "`foo((` does not parse as python"),
         ({"language": "python", "pattern": "print($$$"}, "does not parse"),
+        ({"language": "python", "pattern": "print($text)"}, "variables in capitals"),
         ({"language": "go", "pattern": "fmt.Println(("}, "does not parse"),
         ({"language": "java", "pattern": "a b c ("}, "cannot fire"),
         ({"language": "python", "pattern": "a; b"}, "Multiple AST nodes"),

@@ -50,14 +50,11 @@ def _print_trials(trials: list[Trial], verdict: str) -> None:
             print(f"     {pen('bold', f'{problem.kind}:')} {printable(shorten(mask(problem.text), 240))}")
             if problem.hint:
                 print(f"     hint: {printable(problem.hint)}")
-    failed = sum(bool(trial.problems) for trial in trials)
-    summary = (
-        f"Failed: {failed} of {plural(len(trials), 'shield')}."
-        if failed
-        else f"Passed: {plural(len(trials), 'shield')}."
-    )
-    print(
-        pen(verdict, summary)
-        if trials
-        else "The policy has no shields of its own. docs/shields.md shows how to add one."
-    )
+    print(pen(verdict, _summary(trials)))
+
+
+def _summary(trials: list[Trial]) -> str:
+    if not trials:
+        return "The policy has no shields of its own. docs/shields.md shows how to add one."
+    failed, shields = sum(bool(trial.problems) for trial in trials), plural(len(trials), "shield")
+    return f"Failed: {failed} of {shields}." if failed else f"Passed: {shields}."

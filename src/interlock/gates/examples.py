@@ -61,6 +61,8 @@ def _judge_of(shield: Shield, root: str) -> Callable[[str], bool]:
         return objection is not None and not objection.only_warns
 
     check_shield(shield)
+    if shield.command and not (shield.blocks or shield.allows):
+        run_script(shield, "\n", root)  # with no example to try, it must at least give an answer
     return script_blocks if shield.command else Matcher(shield).finds_example
 
 

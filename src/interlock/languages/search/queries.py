@@ -13,7 +13,7 @@ from interlock.model.text import did_you_mean, shorten
 
 _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYS = (*_RELATIONS, "pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches")
-_VARIABLE = r"\$+(?:[A-Z_][A-Z0-9_]*)?"
+_VARIABLE = r"\$+(?![a-z$])(?:[A-Z_][A-Z0-9_]*)?"  # to ast-grep, `$name` is plain code
 # Some grammars read a statement as such only inside a function.
 _FRAMES = {
     "go": ("func f() {{\n{}\n}}",),
@@ -38,7 +38,8 @@ class OwnQuery:
         if self._doubted and not any(map(self.finds_example, examples)):
             raise InterlockError(
                 f"`{shorten(self._doubted[0])}` does not parse as {grammar}",
-                "Write one whole expression or statement, or a `pattern` table with `context` and `selector`.",
+                "Write one whole expression or statement, with variables in capitals (`$NAME`), "
+                "or a `pattern` table with `context` and `selector`.",
             )
 
     def find(self, facts: Facts) -> list[Match]:

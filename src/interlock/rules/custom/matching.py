@@ -68,13 +68,9 @@ class Matcher:
         return any(query.finds_example(text) for query in self._queries.values())
 
     def _query_fault(self, match: "Match") -> Fault:
-        def filled(text: str) -> str:
-            return re.sub(
-                r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text
-            )
-
-        message = filled(self._shield.message) or f"{match.name} is not allowed here."
-        return Fault(match.facts.path, match.line, message, match.words, match.column, filled(self._shield.fix))
+        message = _with_variables(self._shield.message, match) or f"{match.name} is not allowed here."
+        fix = _with_variables(self._shield.fix, match)
+        return Fault(match.facts.path, match.line, message, match.words, match.column, fix)
 
     def _regex_faults(self, facts: Facts) -> Iterator[Fault]:
         from interlock.languages.search.regexes import SECONDS, spans_of
@@ -90,6 +86,11 @@ class Matcher:
             found = " ".join((facts.text[start:end] or facts.line_at(line)).split())
             message = self._shield.message or "This text is not allowed here."
             yield Fault(facts.path, line, message, found, start - facts.text.rfind("\n", 0, start))
+
+
+def _with_variables(text: str, match: "Match") -> str:
+    """Each `$NAME` gives way to the code that it matched."""
+    return re.sub(r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text)
 
 
 def _grammars(shield: Shield) -> list[str]:

@@ -37,8 +37,8 @@ class Shield(NamedTuple):
         folders = (f"/{folder.removeprefix('./').strip('/')}/**/*.{{yml,yaml}}" for folder in policy.shield_dirs)
         if matches(path, [f"/{POLICY_FILE}", f"/{APPROVALS_FOLDER}", *folders]) or policy.leaves_out(self.id, path):
             return False
-        only_excepts = all(glob.startswith("!") for glob in self.paths)
-        return matches(path, ["**"] * only_excepts + list(self.paths))
+        names_no_files = all(glob.startswith("!") for glob in self.paths)
+        return matches(path, ["**", *self.paths] if names_no_files else self.paths)
 
     def cannot_fire(self, error: InterlockError) -> Failure:
         return Failure(f"{self.id} in {self.source} cannot fire: {error.message}", error.hint, self.source)
