@@ -10,6 +10,7 @@ from interlock.languages.search.signs import (
     Sign,
     field,
     having,
+    is_dealt_with,
     lacking,
     marked_print,
     node,
@@ -117,7 +118,7 @@ SHIELDS = {
                     all=[
                         *having(node("catch_formal_parameter", _BROAD)),
                         *having(field("body", **only(rf"continue|return|(return |[[:word:].]+ = )({_NOTHING})"))),
-                        lacking({"regex": "false", "inside": {"regex": "(return|=) true"}}),
+                        lacking(is_dealt_with("catch_clause", _NOTHING)),
                         lacking({"follows": {"regex": r"^\{\s*[[:word:].]+\.close\(\);\s*\}$"}}),
                     ],
                 ),

@@ -33,5 +33,8 @@ SYNTAX = Syntax(
     stub=rf"throw (?:new )?(?:NotImplemented|.*{UNWRITTEN})",
     stub_kinds=("throw_statement",),
     whole_imports=("import_statement",),
-    alias=("promisify", r"(?P<alias>\b\w+)\s*=\s*(?:\w+\.)?promisify\((?P<target>[^;\n]+)\)"),
+    aliases={
+        "require(": r"(?P<alias>\b\w+)\s*=\s*require\((?P<target>[^()]{1,100}\)\.\w+)\b(?![.(])",
+        "promisify": r"(?P<alias>\b\w+)\s*=\s*(?:\w+\.)?promisify\((?P<target>[^;\n]+)\)",
+    },
 )

@@ -10,6 +10,7 @@ from interlock.languages.search.signs import (
     Sign,
     field,
     having,
+    is_dealt_with,
     lacking,
     marked_print,
     node,
@@ -25,16 +26,9 @@ _IDLE = only(rf"return|return ({_NOTHING})|[[:word:].]+ = (\[\]|\{{\}})")
 _ONLY_PARSES = (
     r"^\{\s*(//.*\s*)*(return |[[:word:]]+ = )?(JSON\.parse|new URL|new RegExp|BigInt)\([^()]*\)[^;(){}]*;?\s*\}$"
 )
-# With no typed `catch`, this is how one asks whether text parses or whether something works.
-_IS_A_QUESTION = {
-    "any": [
-        {"regex": "false", "inside": {"regex": "(return|=) true"}},
-        {
-            "regex": "return( null| undefined| false|;)",
-            "follows": {"regex": _ONLY_PARSES},
-        },
-    ]
-}
+# With no typed `catch`, this is how one asks whether text parses.
+_ASKS_IF_IT_PARSES = {"regex": "return( null| undefined| false|;)", "follows": {"regex": _ONLY_PARSES}}
+_IS_HANDLED = {"any": [_ASKS_IF_IT_PARSES, is_dealt_with("catch_clause", _NOTHING)]}
 
 
 def _assigned_to(target: str) -> dict[str, object]:
@@ -113,7 +107,7 @@ SHIELDS = {
         (
             Sign(
                 "catch",
-                node("catch_clause", all=[*having(field("body", **_IDLE)), lacking(_IS_A_QUESTION)]),
+                node("catch_clause", has=field("body", **_IDLE), **lacking(_IS_HANDLED)),
                 name="`catch`",
                 is_clause=True,
             ),

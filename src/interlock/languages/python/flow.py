@@ -39,7 +39,7 @@ SYNTAX = Syntax(
     ),
     stub=rf"raise (?:NotImplemented|\w+\(.*{UNWRITTEN})",
     stub_kinds=("raise_statement",),
-    alias=("YAML(", r"(?P<alias>\b\w+) = (?P<target>[\w.]*YAML)\("),
+    aliases={"YAML(": r"(?P<alias>\b\w+) = (?P<target>[\w.]*YAML)\("},
     whole_imports=("import_from_statement",),
     inline_imports=node("string", nthChild=1, inside={"inside": _IMPORTS_BY_NAME}),
 )

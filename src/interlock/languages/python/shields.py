@@ -9,7 +9,8 @@ from interlock.languages.search.signs import (
     Shield,
     Sign,
     field,
-    having,
+    is_dealt_with,
+    lacking,
     marked_print,
     node,
     only,
@@ -61,6 +62,7 @@ SHIELDS = {
             Call("eval exec builtins.eval builtins.exec"),
             Call("pickle.load pickle.loads pickle.Unpickler cloudpickle.loads dill.load dill.loads"),
             Call("marshal.load marshal.loads jsonpickle.decode"),
+            Call("torch.load", when=r"weights_only\s*=\s*False"),
             Call("yaml.unsafe_load yaml.unsafe_load_all", keywords="stream"),
             Call("yaml.load yaml.load_all", keywords="stream", unless="(?i)(?:safe|base)_?loader(?<!unsafeloader)"),
         ),
@@ -110,11 +112,7 @@ SHIELDS = {
         (
             Sign(
                 "except",
-                node(
-                    "except_clause",
-                    _BROAD,
-                    all=[*having(_IDLE_BODY), {"not": {"regex": "False", "inside": {"regex": "(return|=) True"}}}],
-                ),
+                node("except_clause", _BROAD, has=_IDLE_BODY, **lacking(is_dealt_with("except_clause", _NOTHING))),
                 name="This handler for every exception",
                 is_clause=True,
             ),

@@ -88,10 +88,10 @@ def origins(facts: Facts) -> dict[str, str]:
     for imported in facts.imports:
         full = _dotted(f"{imported.module}.{'' if imported.name == 'default' else imported.name}")
         names[imported.alias] = full
-    cue, pattern = syntax_of(facts).alias or ("", "")
-    for wrapped in re.finditer(pattern, facts.text) if cue and cue in facts.text else ():
-        head, dot, rest = _dotted(wrapped["target"]).partition(".")
-        names[wrapped["alias"]] = names.get(head, head) + dot + rest
+    for cue, pattern in syntax_of(facts).aliases.items():
+        for made in re.finditer(pattern, facts.text) if cue in facts.text else ():
+            head, dot, rest = _dotted(made["target"]).partition(".")
+            names[made["alias"]] = names.get(head, head) + dot + rest
     return names
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, parts
-from interlock.languages.search.calls import calls_by_name, invocation_of
+from interlock.languages.search.calls import Invocation, calls_by_name, invocation_of, origins
 from interlock.languages.search.matches import functions_around
 from interlock.languages.search.syntax import Slots, end_of, pick, start_of, syntax_of
 
@@ -57,6 +57,25 @@ def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") 
             if scope is not None and not binding.appends and _is_on_the_way(binding.node, use):
                 return reaching[::-1], True
     return reaching[::-1], False
+
+
+def is_shadowed(facts: Facts, call: Invocation) -> bool:
+    """Whether it calls a parameter or a local, and so not the built-in or the import of that name."""
+    if call.receiver:
+        return False
+    for function in functions_around(facts, call.node):
+        if any(parameter.name == call.name for parameter in function.signature.parameters):
+            return True
+        is_assigned = bool(bindings_at(facts, call.name, call.node, function)[0])
+        if is_assigned and call.name not in facts.derive(origins):
+            return True
+        if (function, call.name) in facts.derive(_inner_definitions):
+            return True
+    return False
+
+
+def _inner_definitions(facts: Facts) -> "set[tuple[Definition | None, str]]":
+    return {(definition.parent, definition.name) for definition in facts.definitions}
 
 
 def _bindings_by_scope(facts: Facts) -> "dict[tuple[Definition | None, str], list[Binding]]":

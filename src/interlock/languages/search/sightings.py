@@ -57,10 +57,13 @@ def _shapes(facts: Facts, sign: Sign) -> Iterator[Sighting]:
 
 def _calls(facts: Facts, sign: Call) -> Iterator[Sighting]:
     from interlock.languages.search.calls import calls_to
+    from interlock.languages.search.names import is_shadowed
     from interlock.languages.search.programs import script_of
 
-    for call in (call for name in sign.names.split() for call in calls_to(facts, name)):
-        text = call.node.text()
-        if re.search(sign.when, text) and not (sign.unless and re.search(sign.unless, text)) and not call.is_tagged:
+    for name in sign.names.split():
+        is_anyones = name.startswith(".")
+        for call in calls_to(facts, name):
+            if call.is_tagged or not sign.fits(call.node.text()) or (not is_anyones and is_shadowed(facts, call)):
+                continue
             argument = script_of(facts, call) if sign.starts_program else call.argument(sign.argument, sign.keywords)
             yield Sighting(Match(facts, call.callee, f"`{call.name}`", call.node), argument, sign.literal)

@@ -10,14 +10,16 @@ Query = dict[str, Any]
 """An ast-grep rule."""
 
 RECEIVER = -1
-SQL_WORDS = "SELECT INSERT UPDATE DELETE WHERE DROP ALTER CREATE TRUNCATE ORDER select insert update delete where table"
+SQL_WORDS = (
+    "SELECT INSERT UPDATE DELETE WHERE DROP ALTER CREATE TRUNCATE ORDER select insert update delete where table Select"
+)
 # A sentence that starts with "Select" is not a query: SQL is written in one case.
 SQL = (
     r"\b(?:SELECT|select)\s+(?i:distinct\s+|top\s+\S+\s+)?(?:\*|\w+\(|\S+(?i:\s*,|\s+as\s|\s+from\b))"
     r"|\b(?:INSERT|insert|REPLACE|MERGE)\s+(?i:(?:or\s+\w+\s+|ignore\s+)?into)\b|\b(?:UPDATE|update)\s+\S+\s+(?i:set)\b"
     r"|\b(?:DELETE\s+FROM|delete\s+from|WHERE|ORDER\s+BY)\b|\b(?:where\s+\S+\s*(?:[=<>]|like\b|in\s*\()|order\s+by\b)"
     r"|\b(?:DROP|drop|ALTER|alter|CREATE|create|TRUNCATE|truncate)\s+(?i:table|database|schema)\b"
-    r"|\b(?:CREATE|ALTER) USER"
+    r"|\b(?:CREATE|ALTER) USER|\bSelect \* (?i:from)\b"
 )
 SQL_CONDITION = r"(?i)\w\s*(?:[=<>]|\si?like\s|\sin\s*\()"
 _SCRIPT_FLAGS = ("-c", "-lc", "-ec", "-xc", "/c", "/C", "-Command")
@@ -60,6 +62,9 @@ class Call(NamedTuple):
     needs: str = ""
     starts_program: bool = False
     """Its arguments are a command's words, so the only dangerous one is the script after `sh -c`."""
+
+    def fits(self, text: str) -> bool:
+        return bool(re.search(self.when, text)) and not (self.unless and re.search(self.unless, text))
 
     def is_cued(self, facts: Facts, words: Set[str]) -> bool:
         text, everywhere = facts.text, facts.derive(words_of)
@@ -120,6 +125,22 @@ def lacking(query: Query) -> Query:
 def only(statement: str) -> Query:
     """A block with nothing in it but comments and statements that have this pattern."""
     return lacking({"has": lacking({"regex": rf"^(?:[{{}};]|(?://|/\*|#)(?s:.*)|{statement});?$"})})
+
+
+def is_dealt_with(handler: str, nothing: str) -> Query:
+    """A handler that looks idle, where the code around it answers the error. `nothing` is an empty answer."""
+    asks_a_question = {"regex": "[fF]alse", "inside": {"regex": "(return|=) [tT]rue"}}
+    tidies_up_before_raising = {"inside": node(handler, has={"has": {"regex": r"^(raise|throw)\b"}}, stopBy="end")}
+    answer = {"regex": r"^(return|raise|throw)\b", **lacking({"regex": f"^return ?({nothing})?;?$"}), "stopBy": "end"}
+    falls_back = {"has": field("body", has=node("return_statement")), "precedes": answer}
+    sets_the_name = {"regex": "^[^=(]+ = ", "has": {"nthChild": 1, "pattern": "$NAME"}}
+    keeps_a_default = {
+        "follows": {"has": {**sets_the_name, **lacking({"regex": f"= ({nothing})$"})}},
+        "has": field("body", has={"has": sets_the_name}, **only("[[:word:]]+ = (?s:.*)")),
+    }
+    gives_an_answer = {"has": {"regex": r"^(return\b|[[:word:].]+ = )"}}
+    leaves_it_to_the_rest = {"inside": {"any": [falls_back, keeps_a_default]}, **lacking({"has": gives_an_answer})}
+    return {"any": [asks_a_question, tidies_up_before_raising, leaves_it_to_the_rest]}
 
 
 def marked_print(kind: str, printer: str, branch: str) -> Sign:

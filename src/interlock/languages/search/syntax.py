@@ -47,8 +47,8 @@ class Syntax(NamedTuple):
     """A module that is used by its full name, with no import."""
     plain_type: str = "(?!)"
     """A pattern for the types that the compiler keeps free of text."""
-    alias: tuple[str, str] | None = None
-    """A cue, and a pattern with the groups `alias` and `target`, for a name that is made from an import."""
+    aliases: Mapping[str, str] = {}
+    """Names that are made from an import: for each cue, a pattern with the groups `alias` and `target`."""
     test_code: Query | None = None
     """Tests that live in a source file."""
 

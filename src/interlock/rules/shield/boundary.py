@@ -28,11 +28,11 @@ def _crossings(facts: "Facts", tree: "Tree", boundary: "Table") -> Iterator[Faul
     inside, forbid = inside_of(boundary), boundary["forbid"]
     area = next(glob for glob in inside if matches(facts.path, [glob]))
     crossings = {
-        (imported.line, target): None
+        (imported.line, target)
         for imported in dependencies_of(facts)
         if (target := _forbidden(imported, tree.resolve(facts.path, imported), inside, forbid))
     }
-    for line, target in crossings:
+    for line, target in sorted(crossings):
         message = f"This imports `{target}`, which `{area}` may not depend on."
         yield Fault(facts.path, line, message, f"{area} {target}", why=boundary.get("why", ""))
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.facts import Facts
 from interlock.model.secrets import quoted
@@ -39,13 +39,15 @@ _WORDED = "|".join(
 
 def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
     new = file.latest
-    for line, note in () if new.path.endswith(_PROSE) else _new_notes(change, file):
-        is_plain = re.search(_DOTTED, note) is not None
+    if new.path.endswith(_PROSE):
+        return
+    for line, note in _new_notes(change, file):
+        has_dots = re.search(_DOTTED, note) is not None
         lost, written = _loss_at(change, file, line)
         shown = quoted(new.line_at(line))
-        if lost > (0 if is_plain else written):
+        if lost > (0 if has_dots else written):
             yield Fault(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
-        elif is_plain and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
+        elif has_dots and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
             yield Fault(new.path, line, f"{shown} stands for code that is not there.", note, only_warns=True)
 
 
@@ -79,20 +81,29 @@ def _comments(facts: Facts) -> Iterator[tuple[int, str]]:
             yield comment.line, comment.text
 
 
+class _Hunk(NamedTuple):
+    """A run of old code that changed."""
+
+    old_code: list[str]
+    new_lines: range
+    """From the unchanged code before it to the unchanged code after it."""
+    written: int
+    """How many lines of code stand there now."""
+
+
 def _loss_at(change: "Change", file: "FileChange", line: int) -> tuple[int, int]:
     """How many lines of code the change lost at this place, and how many it wrote there."""
     if file.old is None:
         return 0, 0
     gone = change.derive(_gone_lines)
-    for before, first, last, written in file.latest.derive(_hunks, file.old):
-        if first <= line <= last:
-            is_code = _is_code(file.latest.line_at(line))
-            return sum(text in gone for text in before), written - is_code
+    for hunk in file.latest.derive(_hunks, file.old):
+        if line in hunk.new_lines:
+            note_is_code = _is_code(file.latest.line_at(line))
+            return sum(text in gone for text in hunk.old_code), hunk.written - note_is_code
     return 0, 0
 
 
-def _hunks(new: Facts, old: Facts) -> list[tuple[list[str], int, int, int]]:
-    """Each run of old code that changed: its lines, the new lines between its neighbours, and how many are code."""
+def _hunks(new: Facts, old: Facts) -> list[_Hunk]:
     from difflib import SequenceMatcher
 
     before = [line.strip() for line in old.lines if _is_code(line)]
@@ -100,7 +111,7 @@ def _hunks(new: Facts, old: Facts) -> list[tuple[list[str], int, int, int]]:
     edges = [0, *numbers, len(new.lines) + 1]
     matcher = SequenceMatcher(None, before, [new.line_at(number).strip() for number in numbers])
     return [
-        (before[old_start:old_end], edges[start], edges[end + 1], end - start)
+        _Hunk(before[old_start:old_end], range(edges[start], edges[end + 1] + 1), end - start)
         for action, old_start, old_end, start, end in matcher.get_opcodes()
         if action in ("replace", "delete")
     ]

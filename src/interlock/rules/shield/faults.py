@@ -26,12 +26,20 @@ def fault_at(match: Match, subject: str, message: str, key: str, alias: str = ""
     return Fault(match.facts.path, match.line, message, key, match.column, fix, alias=f"{match.owner}: {alias}")
 
 
-def scan_for_signs(subject: str, message: str, *, in_tests: bool = False) -> "Scan":
+def scan_for_signs(
+    subject: str,
+    message: str,
+    is_excused: "Callable[[Match, Policy], bool]" = lambda match, policy: False,
+    *,
+    in_tests: bool = False,
+) -> "Scan":
     """A scan for which each sign in the language's table is a fault. `{}` in the message is the sign's name."""
 
     def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-        for match in places(facts, subject) if in_tests or not tree.is_test(facts.path) else ():
-            if in_tests or not is_test_code(match):
+        if not in_tests and tree.is_test(facts.path):
+            return
+        for match in places(facts, subject):
+            if (in_tests or not is_test_code(match)) and not is_excused(match, policy):
                 yield fault_at(match, subject, message.format(match.name), match.words)
 
     return scan
@@ -41,11 +49,18 @@ def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], bool]
     """A scan for which a sign is a fault only if outside input reaches it. The message has `{input}` and `{sink}`."""
 
     def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-        for match, value in () if tree.is_test(facts.path) else injections(facts, subject):
+        if tree.is_test(facts.path):
+            return
+        for match, value in injections(facts, subject):
             inputs = [text for text in dict.fromkeys(value.inputs) if not is_trusted(text)]
             if inputs and not is_test_code(match):
-                literal = re.sub(r"""[\s"'\\]|%s|\{\w*\}""", "", value.literal).replace("_", "")
                 said = message.format(input=" and ".join(quoted(text, 40) for text in inputs[:2]), sink=match.name)
-                yield fault_at(match, subject, said, f"{len(inputs)} in {literal or match.words}", str(len(inputs)))
+                key = f"{len(inputs)} in {_without_gaps(value.literal) or match.words}"
+                yield fault_at(match, subject, said, key, str(len(inputs)))
 
     return scan
+
+
+def _without_gaps(literal: str) -> str:
+    """The same, whether the values are put in by `+`, `%s` or `{name}`."""
+    return re.sub(r"""[\s"'\\_]|%s|\{\w*\}""", "", literal)

@@ -34,11 +34,12 @@ _OTHER_QUANTITIES = _vocabulary(
     " contrast saturation damage heal rain rainfall water ml gram path edge node move movement heuristic cpu memory"
     " io query compute retry error frame epsilon audio stereo channel energy mass pitch g h"
 )
-# `total` is money only in the company of these, or of a word for money.
+# These are money only in the company of a word of commerce, or of another word for money.
+_NEEDS_COMPANY = _vocabulary("total charge credit tip")
 _COMMERCE = _vocabulary(
-    "order invoice cart basket bill billing checkout receipt purchase sale grand ledger paid due owed"
+    "order invoice cart basket bill billing checkout receipt purchase sale grand ledger paid due owed account shipping"
 )
-_AMBIGUOUS = _vocabulary("amount balance budget cost total")
+_AMBIGUOUS = _vocabulary("amount balance budget cost") | _NEEDS_COMPANY
 _MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
 
 
@@ -61,12 +62,14 @@ def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
     owners = {word for owner in definitions_around(match.facts, match.node) for word in _words(owner.name)}
     if not head:  # the `value` of a `Price`
         return next((word for word in _words(match.owner)[-1:] if word in money and "value" in words), None)
-    if head not in money or head not in _AMBIGUOUS:
-        return head if head in money else None
+    if head not in money:
+        return None
+    if head not in _AMBIGUOUS:
+        return head
     if _OTHER_QUANTITIES.intersection(words if head in ("amount", "total") else subject):
         return None
-    if head == "total":
-        company = {*words, *owners, *_words(value)} - {"total"}
+    if head in _NEEDS_COMPANY:
+        company = {*words, *owners, *_words(value)} - _NEEDS_COMPANY
         return head if company & (money | _COMMERCE) else None
     return None if words == [head] and owners & (_MEASURES | _OTHER_QUANTITIES) else head
 
@@ -78,7 +81,9 @@ def _words(name: str) -> list[str]:
 def _singular(word: str) -> str:
     if word.endswith("ies"):
         return f"{word[:-3]}y"
-    return word[:-2] if word.endswith("xes") else word[:-1] if re.fullmatch(r"..+[^s]s", word) else word
+    if word.endswith("xes"):
+        return word[:-2]
+    return word[:-1] if re.fullmatch(r"..+[^s]s", word) else word
 
 
 RULE: Rule = Rule(
@@ -90,7 +95,8 @@ RULE: Rule = Rule(
     finds=(
         "A field, variable, parameter, result or column whose name ends in one of `words` and whose declared type or "
         "value is a float. `unit_price`, `amountDue` and `amount_f64` count; `tax_rate`, `total_seconds` and "
-        "`blur_amount` do not. `total` counts only beside a word of trade, as in `Order.total`."
+        "`blur_amount` do not. `total`, `charge`, `credit` and `tip` count only beside a word of trade, as in "
+        "`Order.total`."
     ),
     cannot_see=(
         "A float behind an alias or an inferred type. In TypeScript `number` alone is not evidence, since it is also "

@@ -16,21 +16,13 @@ MONEY_WORDS = (
     *("amount", "balance", "price", "cost", "fee", "tax", "vat", "total", "subtotal", "money", "cash", "fund"),
     *("payment", "payout", "refund", "deposit", "withdrawal", "debit", "fare", "salary", "wage", "revenue", "profit"),
     *("income", "expense", "surcharge", "budget", "rent", "cent", "dollar", "euro", "usd", "eur", "gbp"),
+    *("charge", "credit", "tip"),
 )
 SUPPRESSION_CUES = ("noqa", "ignore", "disable", "skip-file", "nocheck", "nolint", "nosec", "nosonar", "nopmd", ":off")
 _PLACEHOLDER_CUES = ("...", "…", "todo", "fixme", "implement", "unsupported", "stub", "placeholder", "pass\n")
 _ELISION_CUES = (
-    "rest of",
-    "remain",
-    "unchanged",
-    "existing",
-    "previous",
-    "same",
-    "before",
-    "omitted",
-    "here",
-    "keep",
-    "no change",
+    *("rest of", "remain", "existing", "previous", "omitted", "here"),
+    *("unchanged", "no change", "same", "before", "keep"),
 )
 _FLOAT_CUES = ("float", "double", "real", "f32", "f64", "tofixed")
 _COMMENT_MARKS = ("#", "//", "/*", "<!--", "--")

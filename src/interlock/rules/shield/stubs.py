@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _UNFINISHED = (
     r"\b(?:TODO|FIXME)\b|(?i:^\W*(?:todo|stub(?:bed)?|placeholder)\b(?:\W*$|[!:]| (?:for|impl|out|until))"
-    r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b)"
+    r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
+    r"|\bin a real (?:implementation|app))"
 )
 
 
@@ -25,8 +26,8 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
         return
     from interlock.languages.search.stubs import has_body, stub_in
 
-    for function in (each for namesakes in new.derive(_functions).values() for each in namesakes):
-        if (file.old and function.text in file.old.derive(_texts)) or not (stub := stub_in(new, function)):
+    for function in _edited_functions(file):
+        if not function.name or not (stub := stub_in(new, function)):
             continue
         name, before = function.qualified_name, file.old and _former_self(function, file.old, new)
         line = _line_of(stub) or function.line
@@ -74,18 +75,14 @@ def _functions(facts: Facts) -> "dict[str, list[Definition]]":
     return functions
 
 
-def _texts(facts: Facts) -> set[str]:
-    return {definition.text for definition in facts.definitions if definition.kind == "function"}
+def _edited_functions(file: "FileChange") -> "list[Definition]":
+    old_texts = {definition.text for definition in file.old.definitions} if file.old else set()
+    return [each for each in file.latest.definitions if each.kind == "function" and each.text not in old_texts]
 
 
 def _new_bodies(change: "Change") -> set[tuple[str, ...]]:
     """The bodies that the change wrote, so that one that moved is not taken for lost."""
-    return {
-        definition.body
-        for file in change.files
-        for definition in (file.new.definitions if file.new else ())
-        if definition.kind == "function" and not (file.old and definition.text in file.old.derive(_texts))
-    }
+    return {function.body for file in change.files if file.new for function in _edited_functions(file)}
 
 
 def _old_stubs(change: "Change") -> set[str]:

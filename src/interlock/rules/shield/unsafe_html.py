@@ -29,5 +29,5 @@ RULE = Rule(
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/unsafe-html"),
-    scan=scan_for_input("unsafe-html", "{input} reaches {sink} as HTML, unescaped.", _is_markup_already),
+    scan=scan_for_input("unsafe-html", "The HTML given to {sink} holds {input}, unescaped.", _is_markup_already),
 )
