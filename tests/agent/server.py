@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PRICED = {"anthropic": "claude-sonnet-4-6", "openai": "gpt-4o"}
+PATHS = {"anthropic": "/v1/messages", "openai": "/v1/chat/completions"}
 USUAL_REASONS = {"anthropic": ("end_turn", "tool_use"), "openai": ("stop", "tool_calls")}
 
 
@@ -22,6 +23,7 @@ class Turn:
     thinking: str = ""
     drop: str | None = None  # how the stream breaks: "reset", "early" or "error"
     delta: dict | None = None  # one more OpenAI delta
+    streamed: bool = True
 
 
 def call(name, /, **arguments):
@@ -67,23 +69,30 @@ class ScriptedServer:
         item = item(body) if callable(item) else item
         return Turn(item) if isinstance(item, str) else item
 
-    def events(self, turn):
+    def render(self, turn):
+        """The events of a reply, or its one object."""
         calls = [
             (f"call_{next(self._ids)}", name, arguments if isinstance(arguments, str) else json.dumps(arguments))
             for name, arguments in turn.calls
         ]
         reason = turn.reason or USUAL_REASONS[self.provider][bool(calls)]
+        if not turn.streamed:
+            return (_whole_anthropic if self.provider == "anthropic" else _whole_openai)(turn, calls, reason)
         return list((_anthropic if self.provider == "anthropic" else _openai)(turn, calls, reason))
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         scripted = self.server.scripted
-        turn = scripted.answer(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        turn = scripted.answer(body) if self.path == PATHS[scripted.provider] else 404
         if isinstance(turn, int):
             self._send(turn, "application/json", json.dumps({"error": {"message": f"scripted {turn}"}}))
             return
-        events = scripted.events(turn)
+        events = scripted.render(turn)
+        if not turn.streamed:
+            self._send(200, "application/json", json.dumps(events), missing=100 * (turn.drop == "reset"))
+            return
         if turn.drop:
             events = events[:-2]  # every call has been sent in full, but no stop reason
         if turn.drop == "error":
@@ -110,8 +119,7 @@ def _halves(text):
 
 
 def _anthropic(turn, calls, reason):
-    keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
-    usage = dict(zip(keys, turn.usage, strict=True)) if turn.usage else {}
+    usage = _anthropic_usage(turn)
     first = usage and usage | {"output_tokens": 1}
     yield {"type": "message_start", "message": {"id": "m", "role": "assistant", "content": [], "usage": first}}
     blocks = []
@@ -141,12 +149,32 @@ def _openai(turn, calls, reason):
     for delta in [*deltas, turn.delta or {}]:
         yield {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
     yield {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}
-    usage = turn.usage and {
+    yield {"choices": [], "usage": _openai_usage(turn)}
+
+
+def _whole_anthropic(turn, calls, reason):
+    uses = [{"type": "tool_use", "id": id, "name": name, "input": json.loads(text)} for id, name, text in calls]
+    content = [{"type": "text", "text": turn.text}, *uses]
+    return {"role": "assistant", "content": content, "stop_reason": reason, "usage": _anthropic_usage(turn)}
+
+
+def _whole_openai(turn, calls, reason):
+    calls = [{"id": id, "type": "function", "function": {"name": name, "arguments": text}} for id, name, text in calls]
+    message = {"role": "assistant", "content": turn.text or None, "tool_calls": calls or None}
+    return {"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": _openai_usage(turn)}
+
+
+def _anthropic_usage(turn):
+    keys = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+    return dict(zip(keys, turn.usage, strict=True)) if turn.usage else {}
+
+
+def _openai_usage(turn):
+    return turn.usage and {
         "prompt_tokens": sum(turn.usage[:3]),
         "prompt_tokens_details": {"cached_tokens": turn.usage[1], "cache_write_tokens": turn.usage[2]},
         "completion_tokens": turn.usage[3],
     }
-    yield {"choices": [], "usage": usage}
 
 
 def _blocks(message, kind):

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from dataclasses import replace
 
 import pytest
 
@@ -148,6 +149,20 @@ def test_streams_that_keep_dropping_end_the_run(run):
     outcome, _ = run([Turn("Half", drop="reset")] * 3)
     assert outcome.status == "failed"
     assert "dropped stream" in outcome.reason
+
+
+@pytest.mark.parametrize(("provider", "cut_off"), [("anthropic", "max_tokens"), ("openai", "length")])
+def test_a_server_that_cannot_stream_is_held_to_the_same_rules(run, note, cut_off):
+    two = Turn(calls=[("note", {"text": "b"}), ("note", {"text": "c"})])
+    script = [noting(cut_off), noting(None, drop="reset"), two, Turn("Done.")]
+    outcome, server = run([replace(turn, streamed=False) for turn in script], tools=[note])
+    assert (outcome.answer, server.results(), note.taken) == ("Done.", ["noted b", "noted c"], ["b", "c"])
+    assert (outcome.usage.input, outcome.usage.output) == (300, 30)
+
+
+def test_one_address_that_ends_in_v1_serves_both_apis(serve):
+    server = serve(["Done."])
+    assert Agent(Model(server.name, base_url=f"{server.url}/v1/"), Budget(1)).run("Hello.").answer == "Done."
 
 
 @both

@@ -1,7 +1,8 @@
 """The providers' APIs. Each module translates to and from `messages`, and decides nothing."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from interlock.agent.messages import Json, Reply, Request, Stop, ToolResult
 from interlock.model.errors import InterlockError
@@ -23,6 +24,18 @@ class ApiError(InterlockError):
         problem = f"answered {status}" if status else "could not be reached"
         super().__init__(f"{address} {problem}: {shorten(detail, 400)}", _hint(status))
         self.status = status
+
+
+def read_stream(stream: Any, as_stream: Callable[[Json], list[Json]]) -> list[Json]:
+    """The events of either SDK's stream. Some servers cannot stream, and send the whole reply as one object."""
+    with stream:
+        response = stream.response
+        if "event-stream" in response.headers.get("content-type", "") or not response.read().lstrip().startswith(b"{"):
+            return [event.to_dict(warnings=False) for event in stream]
+    body = json.loads(response.content)
+    if body.get("error"):
+        raise ValueError(body["error"])
+    return as_stream(body)
 
 
 def dropped(detail: str = "") -> Reply:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import anthropic
 
-from interlock.agent.apis import ApiError, dropped
+from interlock.agent.apis import ApiError, dropped, read_stream
 from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult, parse_arguments
 from interlock.trace.usage import Usage
 
@@ -27,6 +27,7 @@ CACHE = {"cache_control": {"type": "ephemeral"}}
 class Messages:
     def __init__(self, name: str, base_url: str | None, api_key: str) -> None:
         self._name = name
+        base_url = base_url and base_url.rstrip("/").removesuffix("/v1")  # unlike OpenAI's, this SDK adds it
         self._client = anthropic.Anthropic(base_url=base_url, api_key=api_key)
 
     def send(self, request: Request) -> Reply:
@@ -35,8 +36,7 @@ class Messages:
         except (anthropic.APIStatusError, anthropic.APIConnectionError) as error:
             raise ApiError(self._client.base_url, getattr(error, "status_code", None), error.message) from error
         try:
-            with stream:
-                events = [event.to_dict(warnings=False) for event in stream]
+            events = read_stream(stream, _as_events)
         except Exception as error:  # besides its own errors, the SDK lets through those of its transport and parser
             return dropped(str(error))
         return _reply(events)
@@ -62,6 +62,15 @@ class Messages:
         if request.force:
             body["tool_choice"] = {"type": "tool", "name": request.force}
         return body
+
+
+def _as_events(message: Json) -> list[Json]:
+    blocks = enumerate(message["content"])
+    return [
+        *({"type": "content_block_start", "index": index, "content_block": block} for index, block in blocks),
+        {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": message.get("usage")},
+        {"type": "message_stop"},
+    ]
 
 
 def _reply(events: list[Json]) -> Reply:

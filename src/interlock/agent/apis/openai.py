@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import openai
 
-from interlock.agent.apis import ApiError, dropped
+from interlock.agent.apis import ApiError, dropped, read_stream
 from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult, parse_arguments
 from interlock.trace.usage import Usage
 
@@ -34,9 +34,8 @@ class Chat:
         except (openai.APIStatusError, openai.APIConnectionError) as error:
             raise ApiError(self._client.base_url, getattr(error, "status_code", None), error.message) from error
         try:
-            with stream:
-                chunks = [chunk.to_dict(warnings=False) for chunk in stream]
-        except (openai.APIError, ValueError) as error:
+            chunks = read_stream(stream, _as_chunks)
+        except Exception as error:  # besides its own errors, the SDK lets through those of its transport and parser
             return dropped(str(error))
         return _reply(chunks)
 
@@ -56,6 +55,12 @@ class Chat:
         if request.force:
             body["tool_choice"] = {"type": "function", "function": {"name": request.force}}
         return body
+
+
+def _as_chunks(completion: Json) -> list[Json]:
+    choice = completion["choices"][0]
+    calls = [call | {"index": index} for index, call in enumerate(choice["message"].get("tool_calls") or ())]
+    return [completion | {"choices": [choice | {"delta": choice["message"] | {"tool_calls": calls}}]}]
 
 
 def _reply(chunks: list[Json]) -> Reply:
