@@ -35,11 +35,10 @@ def passes(answer, *test):
     command = [sys.executable, "-B", "-m", "unittest", *test]
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(HERE / "hidden")}  # and no API key
     try:
-        return (
-            subprocess.run(command, cwd=answer, env=environment, capture_output=True, timeout=SECONDS).returncode == 0
-        )
+        done = subprocess.run(command, cwd=answer, env=environment, capture_output=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         return False
+    return done.returncode == 0
 
 
 def names_of_tests(repository):

@@ -1,18 +1,18 @@
 """The history, which only grows, and each request that is made from it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
+from interlock.agent import records
 from interlock.agent.apis import ApiError
 from interlock.agent.budget import Meter
-from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult
+from interlock.agent.messages import Json, Reply, Request, Stop, ToolResult
 from interlock.agent.model import Model
 from interlock.agent.outcome import Halt
 from interlock.model.text import shorten
-from interlock.trace.journal import Call, Journal, Prompted, Replied
+from interlock.trace.journal import Journal, Prompted
 
 MOST_SPOILED = 3
-USABLE = (Stop.COMPLETE, Stop.PAUSED)
 
 
 class Conversation:
@@ -64,20 +64,5 @@ class Conversation:
             self._meter.release()
             raise Halt("failed", f"{error.message} {error.hint}".strip()) from error
         cost = self._meter.settle(reply.usage)
-        self._journal.add(
-            Replied(
-                type="reply",
-                text=reply.text,
-                calls=[recorded(call) for call in reply.calls],
-                stop_reason=reply.reason,
-                discarded=reply.stop not in USABLE,
-                usage=asdict(reply.usage) if reply.usage else None,
-                cost=cost,
-                spent=self._meter.spent,
-            )
-        )
+        self._journal.add(records.replied(reply, cost, self._meter.spent))
         return reply
-
-
-def recorded(call: ToolCall) -> Call:
-    return Call(id=call.id, name=call.name, arguments=call.arguments)

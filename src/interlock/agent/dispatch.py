@@ -1,6 +1,7 @@
 """The one way from a model's call to a tool: validate, check the required steps, ask the hooks, run, normalise."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from interlock.agent.hooks import AfterHook, BeforeHook, consult, normalise, refusal
-from interlock.agent.messages import ToolCall, ToolResult
+from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.agent.outputs import Outputs
 from interlock.agent.steps import RequiredStep
@@ -53,13 +54,12 @@ class Dispatcher:
             step.validate(self.tools, known)
         self._required, self._before, self._after = required, before, after
         self._succeeded: list[ToolCall] = []
-        self._failing: list[tuple[str, object, ToolResult]] = []
+        self._latest: deque[tuple[str, Json, ToolResult]] = deque(maxlen=MOST_REPEATS)
 
     def handle(self, call: ToolCall) -> Handled:
         handled = self._handle(call)
-        failure = (call.name, call.arguments, handled.result)
-        self._failing = [*(old for old in self._failing if old == failure), failure] if handled.result.is_error else []
-        if len(self._failing) >= MOST_REPEATS:
+        self._latest.append((call.name, call.arguments, handled.result))
+        if handled.result.is_error and self._latest.count(self._latest[-1]) == MOST_REPEATS:
             reason = f"`{call.name}` failed in the same way {MOST_REPEATS} times in a row"
             handled = replace(handled, halt=Halt("blocked", reason))
         return replace(handled, result=self._outputs.cut(handled.result))

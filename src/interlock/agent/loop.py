@@ -1,15 +1,15 @@
 """The loop: ask the model, run its calls through the gates, and go on until an answer passes its checks."""
 
 import os
-import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, asdict, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, Generic
 
+from interlock.agent import records
 from interlock.agent.answers import Examiner
 from interlock.agent.budget import Budget, Meter
-from interlock.agent.conversation import Conversation, recorded
+from interlock.agent.conversation import Conversation
 from interlock.agent.dispatch import Dispatcher, Handled
 from interlock.agent.hooks import AfterHook, BeforeHook
 from interlock.agent.messages import Reply, Stop, ToolCall, ToolResult
@@ -19,7 +19,7 @@ from interlock.agent.steps import RequiredStep
 from interlock.agent.tools import Tool
 from interlock.model.errors import InterlockError
 from interlock.trace import atif
-from interlock.trace.journal import FORMAT, VERSION, Ended, Journal, Record, Returned, Started, Status
+from interlock.trace.journal import Journal, Record, Status
 
 MOST_PAUSES = 5
 
@@ -69,7 +69,7 @@ class _Run(Generic[Answer]):
         self.conversation = Conversation(agent.model, agent.system, self.tools, self.meter, journal)
 
     def complete(self, task: str) -> Outcome[Answer]:
-        self.start()
+        self.journal.add(records.started(self.agent.model.name, self.agent.system, self.tools))
         try:
             self.loop(task)
         except Halt as halt:
@@ -103,7 +103,7 @@ class _Run(Generic[Answer]):
         results, force, halt = [], None, None
         for call in reply.calls:
             handled = Handled.error("Not run: the run has ended.") if halt else self.handle(call, reply)
-            self.record(call, handled)
+            self.journal.add(records.returned(call, handled))
             results.append((call.id, handled.result))
             force, halt = force or handled.force, halt or handled.halt
         self.conversation.give_results(results)
@@ -125,45 +125,9 @@ class _Run(Generic[Answer]):
             return Handled(ToolResult("Accepted."))
         return replace(Handled.error(reason), denied=True, halt=self.examiner.out_of_retries(reason))
 
-    def start(self) -> None:
-        self.journal.add(
-            Started(
-                type="start",
-                format=FORMAT,
-                version=VERSION,
-                id=str(uuid.uuid4()),
-                model=self.agent.model.name,
-                system=self.agent.system,
-                tools=self.tools,
-            )
-        )
-
-    def record(self, call: ToolCall, handled: Handled) -> None:
-        self.journal.add(
-            Returned(
-                type="result",
-                call=recorded(call),
-                text=handled.result.text,
-                is_error=handled.result.is_error,
-                is_retryable=handled.result.is_retryable,
-                denied=handled.denied,
-                decisions=handled.decisions,
-            )
-        )
-
     def end(self, status: Status, reason: str) -> Outcome[Answer]:
         meter = self.meter
-        self.journal.add(
-            Ended(
-                type="end",
-                status=status,
-                reason=reason,
-                spent=meter.spent,
-                exact=meter.exact,
-                turns=meter.turns,
-                usage=asdict(meter.usage),
-            )
-        )
+        self.journal.add(records.ended(status, reason, meter))
         if self.journal.path:
             atif.export(self.journal.records, self.journal.path)
         return Outcome(status, reason, meter.spent, meter.exact, meter.turns, meter.usage, self.examiner.accepted)

@@ -1,15 +1,11 @@
 """A worktree on a new branch, where an agent works and commits without touching the user's checkout."""
 
-from typing import NamedTuple
-
 from interlock.model.errors import InterlockError
 from interlock.repo.git import STAND_IN_IDENTITY, Git, GitError
+from interlock.repo.history import Commit
 from interlock.repo.repository import Repository
 
-
-class Commit(NamedTuple):
-    id: str
-    subject: str
+_GREP = ("grep", "--untracked", "--extended-regexp", "--line-number", "-I", "--no-color", "--no-recurse-submodules")
 
 
 class Worktree:
@@ -53,18 +49,8 @@ class Worktree:
 
     def search(self, pattern: str, path: str) -> str:
         """The lines that match an extended regular expression, in all files that are not ignored."""
-        grep = (
-            "grep",
-            "--untracked",
-            "--extended-regexp",
-            "--line-number",
-            "-I",
-            "--no-color",
-            "--no-recurse-submodules",
-        )
-        found = self._git.output(
-            "-c", "core.quotePath=false", *grep, "-e", pattern, "--", f":(literal){path}", allow=[1]
-        )
+        wanted = ("-e", pattern, "--", f":(literal){path}")
+        found = self._git.output("-c", "core.quotePath=false", *_GREP, *wanted, allow=[1])
         return found.decode(errors="replace")
 
 

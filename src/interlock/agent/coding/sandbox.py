@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,6 +81,8 @@ def hiding(keys: list[str]) -> AfterHook:
     """A key may also lie in a file that a command can read. It must not reach the journal from there."""
 
     def hide_keys(_call: ToolCall, result: ToolResult) -> ToolResult:
-        return replace(result, content=reduce(lambda text, key: text.replace(key, "[secret]"), keys, result.content))
+        for key in keys:
+            result = replace(result, content=result.content.replace(key, "[secret]"))
+        return result
 
     return hide_keys
