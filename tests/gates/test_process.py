@@ -1,9 +1,11 @@
+import itertools
 import os
 import select
 import signal
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -102,3 +104,9 @@ run_command({command!r}, cwd=".", timeout=600)
         assert next_from(alive) == b"started\n"
         parent.send_signal(number)
     assert next_from(alive) == b""
+
+
+def test_no_output_is_lost_on_a_machine_too_busy_to_read_it_in_time(tmp_path, monkeypatch):
+    seconds = itertools.count()
+    monkeypatch.setattr("interlock.gates.process.time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    assert run_command("echo last", cwd=tmp_path, timeout=10**9).stdout == "last\n"

@@ -172,10 +172,11 @@ class _Output:
         return bool(self._selector.get_map())
 
     def collect(self, seconds: float) -> None:
-        """Read for this long, or until both pipes close."""
-        until = time.monotonic() + seconds
-        while self.open and (remaining := until - time.monotonic()) > 0:
-            for key, _ in self._selector.select(remaining):
+        """Read for this long, or until both pipes close. The last look comes after the time is up, however late."""
+        until, remaining = time.monotonic() + seconds, seconds
+        while self.open and remaining >= 0:
+            remaining = until - time.monotonic()
+            for key, _ in self._selector.select(max(remaining, 0)):
                 if chunk := os.read(key.fd, 65536):
                     key.data.add(chunk)
                 else:
