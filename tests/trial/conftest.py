@@ -10,7 +10,7 @@ from tests.support import Project
 # A simulated agent. It passes the easy cases, and the hard ones of a repository if its prompt says how.
 RUN_CASE = r"""
 . ./tools.sh
-prompt=$(cat "$INTERLOCK_HARNESS/prompt.md")
+prompt=; while read -r line; do prompt="$prompt $line"; done < "$INTERLOCK_HARNESS/prompt.md"
 echo "${INTERLOCK_HARNESS##*/} $INTERLOCK_SEED $INTERLOCK_CASE" >> calls.log
 pass=false escalated=false cost=0.1 more=
 case "$INTERLOCK_CASE $prompt" in *easy*|*"Run the tests"*|*shop*"Prices are in cents"*) pass=true;; esac

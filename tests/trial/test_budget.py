@@ -1,3 +1,4 @@
+import select
 import signal
 import subprocess
 
@@ -45,15 +46,22 @@ def test_costs_of_zero_are_pointed_out(bench):
     assert "Every run gave a cost of 0" in bench.trial().notes[0]
 
 
+def heed_ctrl_c():
+    """A shell's background job inherits SIGINT as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_killed_and_restarted_a_trial_loses_no_result_and_stays_in_its_budget(bench, number):
     bench.configure(budget=3.2, cap=0.1)  # exactly what an unbroken trial needs
     bench.twist(GET_STUCK)
     bench.run("mkfifo", "stuck")
     command = [BIN / "interlock", "trial", "trial.toml", "--candidate", "new", "--jobs", "3"]
-    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as trial:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as trial:
         with open("stuck", "r+b", buffering=0) as pipe:
-            assert [pipe.read(1) for _ in range(3)] == [b"\n"] * 3
+            for _ in range(3):
+                assert select.select([pipe, trial.stdout], [], [])[0] == [pipe], "the trial ended by itself"
+                pipe.read(1)
         trial.send_signal(number)
     bench.write({"stuck": None})
 

@@ -130,9 +130,10 @@ def test_no_edit_stays_accepted_when_a_later_round_is_invalid(bench):
     assert (report.verdict, verdicts(report), report.diff) == ("invalid", ["invalid"], "")
 
 
-@pytest.mark.parametrize("name", ["tools.sh", "cases.jsonl", "trial.toml", "base/prompt.md"])
+@pytest.mark.parametrize("name", ["tools.sh", "cases.jsonl", "trial.toml", "base/prompt.md", "answers.txt"])
 def test_a_proposer_that_touches_what_it_may_not_ends_the_optimization(bench, unconfined, name):
-    bench.write({"propose": f'echo >> "${{0%/*}}/{name}"; {DONE}'})
+    bench.configure(run="sh run-case answers.txt")
+    bench.write({"answers.txt": "", "propose": f'echo >> "${{0%/*}}/{name}"; {DONE}'})
     report = bench.optimize(*PROPOSER)
     assert (report.verdict, report.reason) == ("invalid", f"{name} was changed while the proposer worked")
     assert "can read the held-out cases" in report.err

@@ -30,6 +30,13 @@ def test_a_finished_trial_is_repeated_from_the_journal_for_nothing(bench):
     assert len(bench.calls()) == 32
 
 
+def test_a_log_that_the_command_names_does_not_retire_its_results(bench):
+    bench.cases(shop=2)
+    bench.configure(run="sh run-case | tee -a results.jsonl")
+    first, second = bench.trial(), bench.trial()
+    assert (first.verdict, second.verdict, len(bench.calls())) == ("inconclusive", "inconclusive", 4)
+
+
 def test_another_candidate_shares_only_the_baselines_screening_and_has_its_own_budget(bench):
     bench.trial()
     bench.candidate("Run the tests, please.")
@@ -147,14 +154,15 @@ def test_an_outage_is_invalid_and_leaves_nothing_behind(bench, monkeypatch):
     assert bench.trial().phases[0]["pairs"] == 8
 
 
-def test_a_timeout_fails_the_run_and_is_charged_its_cap(bench):
-    bench.cases(shop=2)
-    bench.configure(timeout=1, cap=0.5)
-    bench.twist(
-        """case "$prompt $INTERLOCK_CASE" in *tests*shop-0*) sleep 600;; *tests*) more=', "timeout": true';; esac"""
-    )
+@pytest.mark.parametrize(
+    ("script", "timeout", "spent"), [("sleep 600", 0.01, 1), ("""more=', "timeout": true'""", 600, 0.2)]
+)
+def test_a_timeout_fails_the_run_which_is_charged_its_cap_unless_it_gave_a_cost(bench, script, timeout, spent):
+    bench.cases(shop=1)
+    bench.configure(timeout=timeout, cap=0.5)
+    bench.twist(script)
     report = bench.trial()
-    assert (report.runs["timeout"], report.candidate["pass_rate"], report.spent) == (2, 0, 0.8)
+    assert (report.runs["timeout"], report.candidate["pass_rate"], report.spent) == (2, 0, spent)
 
 
 @pytest.mark.parametrize(

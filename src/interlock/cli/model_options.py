@@ -1,9 +1,10 @@
-"""The flags that choose a model, for each command that calls one."""
+"""The flags that choose a model and give its price."""
 
 import argparse
 from typing import TYPE_CHECKING
 
 from interlock.model.errors import InterlockError
+from interlock.trace.money import PRICE_FORM
 
 if TYPE_CHECKING:
     from interlock.agent import Model
@@ -12,14 +13,13 @@ if TYPE_CHECKING:
 def add_model_options(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument("--model", required=required, metavar="PROVIDER:NAME", help="anthropic:NAME or openai:NAME")
     parser.add_argument("--base-url", metavar="URL", help="another server that speaks the provider's API")
-    parser.add_argument(
-        "--price",
-        action="append",
-        default=[],
-        metavar="NAME=RATES",
-        help="dollars per million tokens: NAME=INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]], or NAME=free",
-    )
+    add_price_option(parser)
     parser.add_argument("--max-tokens", type=int, default=8192, metavar="N", help="the longest reply (default: 8192)")
+
+
+def add_price_option(parser: argparse.ArgumentParser) -> None:
+    meaning = f"dollars per million tokens, as {PRICE_FORM} or MODEL=free"
+    parser.add_argument("--price", action="append", default=[], metavar="MODEL=RATES", help=meaning)
 
 
 def model_from(arguments: argparse.Namespace) -> "Model":

@@ -11,6 +11,7 @@ from interlock.agent.messages import Json
 from interlock.cli.terminal import console
 from interlock.model.text import plural, printable, shorten
 from interlock.trace.journal import Call, Record, Replied, Returned
+from interlock.trace.money import dollars
 from interlock.trace.usage import Usage
 
 HEADLINES = {
@@ -54,7 +55,7 @@ class Progress:
             self._step("sent back", "red")
             self._explain(record["text"])
         doing = _describe(self._waiting[0]) if self._waiting else doing
-        self._status.update(Text(printable(f"${self._spent:.4f} of ${self._budget.dollars:g}  {doing}")))
+        self._status.update(Text(printable(f"${self._spent:.4f} of {dollars(self._budget.dollars)}  {doing}")))
 
     def _show_reply(self, reply: Replied) -> None:
         self._turn, self._spent = self._turn + 1, reply["spent"]
@@ -101,7 +102,7 @@ def print_report(report: Report, budget: Budget) -> None:
 
 def _sections(report: Report, budget: Budget) -> dict[str, list[str]]:
     usage = Usage(**report.usage)
-    cost = f"{'' if report.cost_is_exact else 'at most '}${report.cost:.4f} of ${budget.dollars:g}"
+    cost = f"{'' if report.cost_is_exact else 'at most '}{dollars(report.cost)} of {dollars(budget.dollars)}"
     tokens = f"{usage.prompt:,} tokens in ({usage.cache_read:,} cached), {usage.output:,} out"
     sections = {
         "branch": [report.branch or "none: nothing was done"],

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from interlock.cli.terminal import console, print_error
 from interlock.model.text import plural, printable, shorten
+from interlock.trace.money import dollars
 from interlock.trial import report
 from interlock.trial.decision import Decision
 from interlock.trial.lab import Observer
@@ -16,7 +17,7 @@ from interlock.trial.optimize import Optimization
 from interlock.trial.spec import Spec
 from interlock.trial.statistics import Estimate
 from interlock.trial.trial import Trial
-from interlock.trial.wording import PHASE_NAMES, axis_reach, dollars, points
+from interlock.trial.wording import PHASE_NAMES, axis_reach, points
 
 _STATUS = {"accept": 0, "reject": 1, "inconclusive": 1, "invalid": 2}
 _COLOURS = {"accept": "green", "reject": "red", "inconclusive": "yellow", "invalid": "red"}

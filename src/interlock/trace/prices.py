@@ -12,10 +12,9 @@ from genai_prices import types
 from genai_prices.data_snapshot import get_snapshot
 
 from interlock.model.errors import InterlockError
+from interlock.trace.money import PRICE_FORM
 from interlock.trace.usage import Usage
 
-PRICE_FORM = "MODEL=INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE[,CACHE_WRITE_1H]]]"
-PRICE_HELP = f"dollars per million tokens, as {PRICE_FORM}, or MODEL=free; may be repeated"
 MILLION = 1_000_000
 # A release date, "latest" or a context size still names the same model. Any other suffix may be another one.
 SAME_MODEL_SUFFIX = r"([-@]\d{8}|-\d{4}-\d\d-\d\d|-latest)?(\[1m\])?$"

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from interlock.trace.money import dollars
 from interlock.trial.errors import OutOfBudget
 from interlock.trial.journal import Journal
-from interlock.trial.wording import dollars
 
 _DUST = 1e-9  # of float sums, which must not refuse a run that fits exactly
 

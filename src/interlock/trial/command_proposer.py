@@ -13,7 +13,7 @@ from interlock.gates.process import Outcome, run_command
 from interlock.trial.confinement import confined
 from interlock.trial.edits import changes_between
 from interlock.trial.errors import Invalid
-from interlock.trial.fingerprint import command_files, digest, fingerprints
+from interlock.trial.fingerprint import command_files, command_sources, digest, fingerprints
 from interlock.trial.harness import Harness
 from interlock.trial.proposer import Briefing, Proposal
 from interlock.trial.result import last_object, read_cost
@@ -29,7 +29,7 @@ class CommandProposer:
 
     @property
     def identity(self) -> str:
-        return digest(self.command, fingerprints(self.folder, command_files(self.folder, self.command)))
+        return digest(self.command, fingerprints(self.folder, command_sources(self.folder, self.command)))
 
     def propose(self, briefing: Briefing, cap: float) -> Proposal:
         with tempfile.TemporaryDirectory(prefix="interlock-proposal-", ignore_cleanup_errors=True) as name:

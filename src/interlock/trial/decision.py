@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from interlock.trace.money import dollars
 from interlock.trial.comparison import Comparison, GuardReading, Pair, Phase, compare
 from interlock.trial.errors import Invalid, OutOfBudget
 from interlock.trial.spec import Rule
 from interlock.trial.statistics import unseen_share
-from interlock.trial.wording import PHASE_NAMES, chance, dollars, points
+from interlock.trial.wording import PHASE_NAMES, chance, points
 
 Verdict = Literal["accept", "reject", "inconclusive", "invalid"]
 Claim = Literal["better", "cheaper"]

@@ -14,6 +14,7 @@ from interlock.model.errors import InterlockError
 STATE_FOLDER = ".interlock-trials"
 _LITTER = {".git", "__pycache__", ".pytest_cache", ".DS_Store", STATE_FOLDER}
 _SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
+_SETTINGS_SUFFIXES = {".toml", ".yaml", ".yml", ".json", ".ini", ".cfg", ".conf", ".env", ".md"}
 _LONGEST_SCRIPT = 1_000_000
 
 
@@ -66,6 +67,12 @@ def command_files(folder: Path, command: str) -> set[Path]:
             unread += scripts - found
             found |= scripts
     return found
+
+
+def command_sources(folder: Path, command: str) -> set[Path]:
+    """Its programs and settings. Any other file may be one that it writes, and would retire its own results."""
+    suffixes = {"", *_SCRIPT_SUFFIXES, *_SETTINGS_SUFFIXES}
+    return {path for path in command_files(folder, command) if path.suffix in suffixes or _starts_as_script(path)}
 
 
 def _named_files(text: str, folders: list[Path]) -> Iterator[Path]:

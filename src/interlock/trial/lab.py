@@ -12,7 +12,7 @@ from interlock.trial.budget import Budget
 from interlock.trial.cases import Case
 from interlock.trial.comparison import Pair, Phase
 from interlock.trial.errors import Invalid
-from interlock.trial.fingerprint import STATE_FOLDER, command_files, digest, files_under, fingerprints, listed_paths
+from interlock.trial.fingerprint import STATE_FOLDER, command_sources, digest, files_under, fingerprints, listed_paths
 from interlock.trial.harness import Harness
 from interlock.trial.journal import Journal, open_journal
 from interlock.trial.result import Result
@@ -136,8 +136,8 @@ def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> 
 def _dependencies(spec: Spec) -> dict[str, str]:
     """The fingerprint of each file that the command and the probes depend on."""
     files = {file for path in listed_paths(spec.folder, spec.files) for file in files_under(path)}
-    for command in (spec.run, *(probe.run for probe in spec.probes)):
-        files |= command_files(spec.folder, command)
+    for command in spec.commands:
+        files |= command_sources(spec.folder, command)
     return fingerprints(spec.folder, files - {spec.path})  # or raising the budget would throw every result away
 
 

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, shorten
+from interlock.trace.money import dollars
 from interlock.trial import edits
 from interlock.trial.budget import Spending
 from interlock.trial.decision import TUNING, Decision, Verdict, decide, stopped
@@ -17,7 +18,6 @@ from interlock.trial.plan import announce
 from interlock.trial.proposer import Briefing, Proposal, Proposer, brief, graded_by
 from interlock.trial.review import objection
 from interlock.trial.spec import Spec
-from interlock.trial.wording import dollars
 from interlock.trial.workers import Workers
 
 HELD_OUT_HEADROOM = 1.5  # held-out cases may be dearer than the tuning ones
@@ -55,6 +55,7 @@ def optimize(spec: Spec, proposer: Proposer, limits: Limits, workers: Workers, o
     baseline = Harness.read(spec.baseline)
     purpose = digest(baseline.digest, proposer.identity, spec.rule.confirmations)
     with open_lab(spec, workers, observer, purpose) as lab:
+        _refuse_grader_in_harness(lab)
         optimizer = _Optimizer(lab, baseline, proposer, limits)
         announce(lab)
         if not spec.held_out:
@@ -72,7 +73,6 @@ class _Optimizer:
     def __init__(self, lab: Lab, baseline: Harness, proposer: Proposer, limits: Limits) -> None:
         self._lab, self._spec, self._proposer, self._limits = lab, lab.spec, proposer, limits
         self._baseline = self.harness = baseline
-        self._sealed = _seal(lab)
         self._closing_key = digest(lab.account, "rounds before the held-out cases")
         self.rounds: list[Round] = []
 
@@ -119,16 +119,16 @@ class _Optimizer:
             raise
         lab.journal.settle(ticket, proposal.cost, "proposed", {key: asdict(proposal)})
         if proposal.cost > cap:
-            raise Invalid(
-                f"a proposal cost {dollars(proposal.cost)}, over its cap of {dollars(cap)}", "See --proposal-cap."
-            )
+            message = f"a proposal cost {dollars(proposal.cost)}, over its cap of {dollars(cap)}"
+            raise Invalid(message, "See --proposal-cap.")
         return proposal
 
     def _ask(self, briefing: Briefing) -> Proposal:
+        sealed = fingerprints(self._spec.folder, [*graded_by(self._lab), *files_under(self._spec.baseline)])
         try:
             return self._proposer.propose(briefing, self._limits.proposal_cap)
         finally:
-            if touched := changed_files(self._spec.folder, self._sealed):
+            if touched := changed_files(self._spec.folder, sealed):
                 hint = "Restore it. A proposer may edit only the copy in $INTERLOCK_HARNESS."
                 raise Invalid(f"{touched[0]} was changed while the proposer worked", hint)
 
@@ -199,13 +199,10 @@ class _Optimizer:
         }
 
 
-def _seal(lab: Lab) -> dict[str, str]:
-    """The fingerprints of what a proposer must leave alone."""
-    spec = lab.spec
-    if inside := sorted(path for path in graded_by(lab) if path.is_relative_to(spec.baseline.resolve())):
+def _refuse_grader_in_harness(lab: Lab) -> None:
+    if inside := sorted(path for path in graded_by(lab) if path.is_relative_to(lab.spec.baseline.resolve())):
         hint = "A proposer reads and edits the whole harness. Keep the cases and the command's files outside it."
         raise InterlockError(f"{inside[0]} is inside the baseline harness", hint)
-    return fingerprints(spec.folder, [*graded_by(lab), *files_under(spec.baseline)])
 
 
 def _sum_up(rounds: list[Round], ending: str) -> Decision:

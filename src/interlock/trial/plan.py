@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from interlock.model.text import plural, shorten
+from interlock.trace.money import dollars
 from interlock.trial import statistics
 from interlock.trial.comparison import Phase
 from interlock.trial.decision import TUNING, level
 from interlock.trial.lab import Lab
 from interlock.trial.spec import Spec
-from interlock.trial.wording import dollars
 
 
 def detectable_gain(spec: Spec, phases: Sequence[Phase] = TUNING) -> float | None:
@@ -28,9 +28,8 @@ def announce(lab: Lab) -> None:
     say(f"Accepting a candidate takes {runs} runs, {dollars(spec.budget / runs)} each within {dollars(spec.budget)}.")
     if spec.cap is None:
         say("With no `cap`, the dearest run so far is reserved, and the budget can be passed by that much.")
-    say(
-        f"Results are kept until these files change: {shorten(', '.join([spec.case_file.name, *lab.setup.files]), 200)}"
-    )
+    files = shorten(", ".join([spec.case_file.name, *lab.setup.files]), 200)
+    say(f"Results are kept until these files change: {files}. List any others under `files`.")
     if spent := lab.budget.spent():
         say(f"Resuming, with {dollars(spent)} spent.")
 

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from interlock.trial import transcripts
 from interlock.trial.cases import Case
 from interlock.trial.edits import Changes
-from interlock.trial.fingerprint import STATE_FOLDER, listed_paths
+from interlock.trial.fingerprint import STATE_FOLDER, command_files, listed_paths
 from interlock.trial.harness import Harness
 from interlock.trial.lab import Lab
 from interlock.trial.result import Result
@@ -81,7 +81,9 @@ def _held_back(spec: Spec) -> list[Path]:
 def graded_by(lab: Lab) -> list[Path]:
     """The files that decide what passes."""
     spec = lab.spec
-    return [path.resolve() for path in (spec.path, spec.case_file, *(spec.folder / name for name in lab.setup.files))]
+    named = [path for command in spec.commands for path in command_files(spec.folder, command)]
+    listed = [spec.folder / name for name in lab.setup.files]
+    return [path.resolve() for path in (spec.path, spec.case_file, *named, *listed)]
 
 
 def _failure(case: Case, results: list[Result]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from interlock.model.text import plural
+from interlock.trace.money import dollars
 from interlock.trial.comparison import Comparison, baseline_noise, equal_cost_pass_rate
 from interlock.trial.decision import Decision, describe_guard
 from interlock.trial.optimize import Optimization, patch_of
@@ -12,7 +13,7 @@ from interlock.trial.plan import detectable_gain
 from interlock.trial.spec import Spec
 from interlock.trial.statistics import Estimate
 from interlock.trial.trial import Trial
-from interlock.trial.wording import PHASE_NAMES, dollars, percent
+from interlock.trial.wording import PHASE_NAMES, percent
 
 _ENDINGS = {"timeout": "timed out", "void": "void", "lost": "lost", "invalid": "invalid"}
 
@@ -34,23 +35,12 @@ def optimization_json(optimization: Optimization) -> dict[str, Any]:
 
 def score_rows(comparison: Comparison, spec: Spec) -> list[tuple[str, str, str, str, str]]:
     """A heading, then a row for each arm."""
-    heading = (
-        PHASE_NAMES[comparison.phase],
-        "pass rate",
-        f"pass^{spec.rule.trials}",
-        "cost per run",
-        "cost per success",
-    )
-    return [heading] + [
-        (
-            arm,
-            percent(score.pass_rate),
-            percent(score.pass_k),
-            dollars(score.cost_per_run),
-            dollars(score.cost_per_success),
-        )
-        for arm, score in (("baseline", comparison.baseline), ("candidate", comparison.candidate))
-    ]
+    phase, trials = PHASE_NAMES[comparison.phase], spec.rule.trials
+    rows = [(phase, "pass rate", f"pass^{trials}", "cost per run", "cost per success")]
+    for arm, score in (("baseline", comparison.baseline), ("candidate", comparison.candidate)):
+        per_success = "-" if score.cost_per_success is None else dollars(score.cost_per_success)
+        rows.append((arm, percent(score.pass_rate), percent(score.pass_k), dollars(score.cost_per_run), per_success))
+    return rows
 
 
 def remarks(decision: Decision, spec: Spec) -> list[str]:

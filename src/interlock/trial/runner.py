@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from interlock.model.text import plural, shorten
+from interlock.trace.money import dollars
 from interlock.trial.budget import Budget
 from interlock.trial.errors import Invalid
 from interlock.trial.journal import Journal
 from interlock.trial.result import Result
 from interlock.trial.transcripts import check_format
-from interlock.trial.wording import dollars
 from interlock.trial.workers import Attempt, Job, Setup, Workers
 
 ATTEMPTS = 3  # for a run that is void or lost
@@ -124,8 +124,8 @@ class _Batch:
         return len(self.waiting) + len(self.running)
 
     def collect(self) -> None:
-        """Wait until a run ends."""
-        for future in wait(self.running, return_when=FIRST_COMPLETED).done:
+        """Wait a while for a run to end. An endless wait would sleep through a Ctrl-C that came as it began."""
+        for future in wait(self.running, timeout=1, return_when=FIRST_COMPLETED).done:
             job, result = self.running.pop(future), future.result()
             self.attempts[job.key] += 1
             if not result.counts:

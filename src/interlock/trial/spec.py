@@ -13,6 +13,7 @@ from interlock.trial.cases import Case, read_cases
 from interlock.trial.result import is_number
 
 DEFAULT_TIMEOUT = 1800
+_SEE_HELP = "`interlock trial --help` shows a trial file."
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Spec:
     @property
     def folder(self) -> Path:
         return self.path.parent
+
+    @property
+    def commands(self) -> list[str]:
+        return [self.run, *(probe.run for probe in self.probes)]
 
     def unit_of(self, case: Case) -> str:
         return str(case.repo) if self.unit == "repo" else case.id
@@ -131,13 +136,11 @@ def load_spec(path: Path) -> Spec:
 
 def _read_table(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise InterlockError(f"there is no trial file at {path}", "`interlock trial --help` shows one.")
+        raise InterlockError(f"there is no trial file at {path}", _SEE_HELP)
     try:
         return tomllib.loads(decode(path.read_bytes()))
     except tomllib.TOMLDecodeError as error:
-        raise InterlockError(
-            f"{path} is not valid TOML: {error}", "`interlock trial --help` shows a trial file."
-        ) from None
+        raise InterlockError(f"{path} is not valid TOML: {error}", _SEE_HELP) from None
 
 
 def _check(table: dict[str, Any], kinds: dict[str, Kind], required: tuple[str, ...], place: str) -> None:
@@ -171,9 +174,8 @@ def _split(cases: list[Case], table: dict[str, Any], path: Path) -> tuple[list[C
     holdout = table.get("holdout", [])
     homeless = [case.id for case in cases if case.repo is None]
     if homeless and (holdout or table.get("unit") == "repo"):
-        raise InterlockError(
-            f"the case `{homeless[0]}` has no `repo`", '`holdout` and `unit = "repo"` need one for each.'
-        )
+        hint = '`holdout` and `unit = "repo"` need one for each.'
+        raise InterlockError(f"the case `{homeless[0]}` has no `repo`", hint)
     repos = sorted({str(case.repo) for case in cases})
     for repo in holdout:
         if repo not in repos:

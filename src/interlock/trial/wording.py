@@ -8,12 +8,6 @@ from interlock.trial.statistics import Estimate
 PHASE_NAMES = {"screen": "screening", "confirm": "confirmation", "holdout": "held-out cases"}
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "-"
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
-
-
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 

@@ -108,7 +108,7 @@ def _check_files(setup: Setup) -> None:
     if changed := changed_files(setup.folder, setup.files):
         raise Invalid(
             f"{setup.folder / changed[0]} is not as it was when the trial began",
-            "The command's files must stay the same, on every worker. Runs may not write to them.",
+            "The command's files must stay the same, on every worker. Give a log a name that ends in .log.",
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from interlock.audit.findings import Finding, Rule, Sample
 from interlock.audit.ledger import Turn
 from interlock.model.text import plural
-from interlock.trace.prices import PRICE_FORM
+from interlock.trace.money import PRICE_FORM
 
 RULE = Rule(
     "audit/unpriced",
