@@ -39,6 +39,15 @@ def test_the_program_checks_a_lookup_against_a_real_repository(project):
     assert {key: report["totals"][key] for key in expected} == expected
 
 
+def test_the_code_need_not_be_in_git(run, tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/cart.py").write_text("def total(): ...\n")
+    transcript = write(tmp_path / "a.jsonl", session(("verify_symbol", {"name": "total"}, "not found")))
+    status, out, _ = run(transcript, "--repo", tmp_path / "code")
+    assert (status, "defined at cart.py:1" in out) == (1, True)
+    assert [path.name for path in (tmp_path / "code").iterdir()] == ["cart.py"]
+
+
 def test_a_healthy_session_exits_0(run):
     status, out, _ = run(RECORDED / "codex.jsonl")
     assert (status, out.splitlines()[-1]) == (

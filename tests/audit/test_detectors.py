@@ -40,19 +40,23 @@ class TestUniformResult:
             "", "[]", "null", "NOT_FOUND", "No results.", "No definition found for NAME", "Could not find 'NAME'",
             "NAME does not exist in the codebase", '{"found": false, "symbol": "NAME"}', '{"status": "not_found"}',
             '{"query": "NAME", "matches": [], "took_ms": 3}', '{"total_count": 0, "items": []}', "0 results",
+            "No occurrences of NAME",
         ],
     )  # fmt: skip
     def test_ways_to_say_no(self, found, result):
         assert found(*asked(LOOKUP, result)) == ["uniform-result"]
 
     @pytest.mark.parametrize(
-        "tool", ["verify_symbol_in_repo", "get_order_status", "mcp__forge__get_file_contents", "oracle"]
+        "tool", ["verify_symbol_in_repo", "get_order_status", "get_file_contents", "search_agent_docs", "oracle"]
     )
     def test_whatever_the_tool_is_called(self, found, tool):
         assert found(*asked(tool, "Not Found")) == ["uniform-result"]
 
     def test_a_lookup_that_always_fails(self, found):
         assert found(*asked(LOOKUP, "index is locked", True, NAMES[:3])) == ["uniform-result"]
+
+    def test_a_service_that_has_no_file_at_all(self, found):
+        assert found(*asked("mcp__forge__get_file_contents", "File not found", True)) == ["uniform-result"]
 
     def test_one_miss_in_each_of_many_runs(self, tmp_path):
         runs = [session(call, name=f"run{n}-") for n, call in enumerate(asked(LOOKUP, "not found"))]
@@ -80,6 +84,8 @@ class TestUniformResult:
             asked("check_style", "No issues found"),
             asked(LOOKUP, "not found", names=NAMES[:4]),
             asked("Grep", "No matches found", names=NAMES[:7]),
+            asked("Grep", "Path does not exist: NAME", True),
+            asked("read_file", "File not found", True),
             [*asked(LOOKUP, "not found"), (LOOKUP, {"name": "x"}, "cart.py:1")],
             [(LOOKUP, {"name": "x"}, "cart.py:1"), *asked(LOOKUP, "not found")],
             asked(LOOKUP, "The user doesn't want to proceed with this tool use.", True),
@@ -99,6 +105,10 @@ class TestFalseNegative:
     def test_a_miss_of_what_the_repository_defines(self, tmp_path, shop, arguments):
         (finding,) = audit_of(tmp_path, session((LOOKUP, arguments, "not found")), repository=shop).findings
         assert (finding.rule, finding.evidence["defined"]) == ("audit/false-negative", {"Cart": "shop/cart.py:1"})
+
+    @pytest.mark.parametrize("tool", ["lookup", "search_repo"])
+    def test_a_lookup_with_no_other_subject_is_about_the_code(self, found, shop, tool):
+        assert found((tool, {"name": "Cart"}, "not found"), repository=shop) == ["false-negative"]
 
     def test_a_qualified_name(self, found, shop):
         assert found((LOOKUP, {"name": "Cart.total"}, "not found"), repository=shop) == ["false-negative"]
@@ -138,7 +148,8 @@ class TestHiddenError:
             "401 Unauthorized", "401: Unauthorized", "Error: HTTP 401", "Request failed with status code 403",
             TRACEBACK,
             '{"message": "Bad credentials", "documentation_url": "https://example.com", "status": "401"}',
-            '{"error": {"code": 401}, "results": []}', "GitHub token is not configured", "not configured",
+            '{"error": {"code": 401}, "results": []}', '{"ok": false, "error": "invalid_auth"}',
+            "GitHub token is not configured", "not configured",
             "Search is not configured. Set SEARCH_KEY.", "GITHUB_TOKEN is not set", "No results (API returned 401)",
             "TypeError: x is not a function\n    at find (index.js:3:1)",
         ],
@@ -216,6 +227,10 @@ class TestRetryLoop:
             "retry-loop"
         ]
 
+    @pytest.mark.parametrize("call", [("Bash", {"command": "pytest | tail -5"}), ("get_order_status", {"id": 1})])
+    def test_what_only_looks_like_polling(self, found, call):
+        assert found(*[(*call, "1 failed", True)] * 4) == ["retry-loop"]
+
     def test_two_calls_in_turn(self, found):
         assert found(*[self.TEST, ("Read", {"file_path": "a.py"}, "x = 1")] * 4) == ["retry-loop"] * 2
 
@@ -230,6 +245,7 @@ class TestRetryLoop:
             ],
             [("Bash", {"command": "sleep 5 && gh pr checks"}, "pending", True)] * 6,
             [("get_deploy_status", {"id": 1}, "running")] * 6,
+            [("Bash", {"command": "tail -5 build.log"}, "compiling")] * 6,
             [("TaskOutput", {"id": 1}, "running")] * 6,
             [("browser_press_key", {"key": "Down"}, "ok")] * 6,
             [("Read", {"file_path": "a.py", "offset": n}, "x = 1") for n in range(6)],

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from interlock.audit.events import Call
-from interlock.audit.tools import Kind, is_served, kind_of
+from interlock.audit.tools import Kind, kind_of, reads_disk
 
 
 class Answer(Enum):
@@ -31,7 +31,7 @@ NO_SUCH_FILE = re.compile(
 )
 MISS = re.compile(
     r"not[ _]found|\bno (\w+ ){0,3}(found|exists?|named|matching)\b|\bno (match(es)?|results?|hits|such)\b"
-    r"|^no (definitions?|symbols?|callers|references|usages|records|rows)\b|nothing (found|matche[ds])"
+    r"|^no (definitions?|symbols?|callers|references|usages|occurrences|records|rows)\b|nothing (found|matche[ds])"
     r"|does(n't| not) exist|is not defined|(could|can|did)(n't| ?not) (be )?(find|found|locate)|unable to (find|locate)"
     r"|\b0 (results|matches|hits)\b|found 0\b|unknown (symbol|function|class|name)|^(none|null|false)$",
     re.IGNORECASE,
@@ -50,7 +50,7 @@ FAULT = re.compile(
     r"\b(40[137]|429|50[0234])\b"
     r"(?=\W{0,3}(unauth|forbidden|too many|internal|bad |service|gateway|\w+ error))"
     r"|\b(http(/[\d.]+)?|status( code)?|error( code)?|code|returned|responded with)\W{1,3}(40[137]|429|50[0234])\b"
-    r"|^40[13]$|unauthori[sz]ed|bad credentials|not authenticated|authentication (failed|required|error)"
+    r"|^40[13]$|unauthori[sz]ed|bad credentials|not authenticated|invalid_auth|authentication (failed|required|error)"
     r"|(invalid|expired|missing|no) (\w+ )?(api[ _-]?key|token|credentials)|token (has |is )?(expired|invalid|revoked)"
     r"|ECONNREFUSED|connection refused|rate limit exceeded",
     re.IGNORECASE,
@@ -80,7 +80,7 @@ def judge(call: Call) -> Answer:
     if call.failed:
         return _failure(kind, text)
     # A file may say anything. But where a server fetches it, a single line is more likely the server's own.
-    if kind in (Kind.DELEGATE, Kind.WAIT) or (kind is Kind.READ and ("\n" in text or not is_served(call.tool))):
+    if kind in (Kind.DELEGATE, Kind.WAIT) or (kind is Kind.READ and ("\n" in text or reads_disk(call.tool))):
         return Answer.POSITIVE
     value = _json(text)
     if isinstance(value, dict) and value.get("isError"):

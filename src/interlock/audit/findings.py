@@ -80,9 +80,3 @@ class Examples:
         self.count += 1
         if len(self.samples) < SAMPLES_KEPT:
             self.samples.append(Sample.of(call))
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"

@@ -21,14 +21,14 @@ class Kind(Enum):
 
 # The first pattern that fits the words of the name decides.
 KINDS = (
-    (Kind.LOOKUP, r"^(find|look ?up|verify|resolve|locate)\b"),
+    (Kind.LOOKUP, r"^(find|search|look ?up|verify|resolve|locate)\b"),
     (Kind.WAIT, r"\b(wait|poll|sleep|monitor|stdin|(task|bash|shell|agent) output|read (bash|agent))\b"),
     (Kind.SHELL, r"\b(bash|shell|powershell|terminal|repl|(exec|execute|run) (command|code|i?python))\b|^(exec|js)$"),
     (Kind.DELEGATE, r"\b(agent|plan|ask|todo\w*)\b|^(task|skill|finish|think)$"),
     (Kind.READ, r"^(read|view|cat|open)$|^(read|view|open|get) (\w+ )?(files?|logs?|output)( contents?)?$| editor$"),
     (Kind.WEB, r"\b(web\w*|browser|url|http)\b|^fetch$"),
     (Kind.CHECK, r"\b(lint\w*|diagnostics|errors|problems|scan|audit|validate|typecheck|build)\b|^run tests?\b"),
-    (Kind.LOOKUP, r"^(search|get|list|query|grep|glob|retrieve|fetch|read)\b|^(rg|lsp)$"),
+    (Kind.LOOKUP, r"^(get|list|query|grep|glob|retrieve|fetch|read)\b|^(rg|lsp)$"),
     (Kind.ACTION, r"\b(write|edit|create|replace|patch|update|delete|remove|insert|add|set|move|rename|commit|send)\b"),
     (Kind.LOOKUP, r"\b(find|\w*search|lookup|get|list|query|grep|symbols?|callers|references|definitions?|exists)\b"),
 )
@@ -58,6 +58,11 @@ def kind_of(tool: str) -> Kind:
 def is_served(tool: str) -> bool:
     """Whether an MCP server answers, rather than the client."""
     return "__" in tool or tool.startswith("mcp_")
+
+
+def reads_disk(tool: str) -> bool:
+    """A client's own file reader. One that gets a file asks some service for it."""
+    return kind_of(tool) is Kind.READ and not is_served(tool) and not words_of(tool).startswith("get ")
 
 
 def searches_disk(tool: str) -> bool:

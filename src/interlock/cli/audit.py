@@ -15,14 +15,16 @@ examples:
 import argparse
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from interlock.cli.model_options import add_price_option
 from interlock.cli.terminal import add_format, console, print_json
 from interlock.codebase.tree import Tree
 from interlock.model.errors import InterlockError
+from interlock.repo.folder import disk_at
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 if TYPE_CHECKING:
     from interlock.audit.report import Report
@@ -36,13 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--agent", action="append", default=[], choices=AGENTS, help="read this client's sessions in this repository"
     )
     parser.add_argument("--repo", metavar="DIR", help="the repository that the agents worked in, to check answers by")
-    parser.add_argument(
-        "--price",
-        action="append",
-        default=[],
-        metavar="MODEL=RATES",
-        help="dollars per million tokens, as INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE[,CACHE_WRITE_1H]]] or `free`",
-    )
+    add_price_option(parser)
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
     add_format(parser)
 
@@ -55,7 +51,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise InterlockError("nothing to audit", "Give a transcript, a folder of them, or --agent NAME.")
     if arguments.html and arguments.html.suffix in (".json", ".jsonl", ".db"):
         raise InterlockError(f"the page would be written to {arguments.html}", "--html takes the name of a new file.")
-    report = _audit(arguments)
+    if arguments.repo and not os.path.isdir(arguments.repo):
+        raise InterlockError(f"{arguments.repo} is not a folder", "--repo takes a copy of the agents' repository.")
+    with disk_at(arguments.repo) if arguments.repo else nullcontext() as disk:
+        report = _audit(arguments, Tree(disk) if disk else None)
     if arguments.html:
         arguments.html.write_text(render(report), encoding="utf-8")
     if arguments.format == "json":
@@ -65,26 +64,20 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if report.findings else 0
 
 
-def _audit(arguments: argparse.Namespace) -> "Report":
+def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "Report":
     from rich.progress import Progress
 
     from interlock.audit.auditor import audit
     from interlock.audit.locate import Selection
     from interlock.trace.prices import Prices
 
-    prices, repository = Prices.parse(arguments.price), _tree(arguments.repo) if arguments.repo else None
+    prices = Prices.parse(arguments.price)
     selection = Selection(arguments.paths)
     for agent in arguments.agent:
         selection.add_agent(agent, _project_root(arguments.repo or "."))
     with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Reading", total=selection.size)
         return audit(selection, prices, repository, lambda done: bar.update(task, completed=done))
-
-
-def _tree(folder: str) -> Tree:
-    if not os.path.isdir(folder):
-        raise InterlockError(f"{folder} is not a folder", "--repo takes a checkout of the repository.")
-    return Tree(Disk(Repository.at(folder).git))
 
 
 def _project_root(folder: str) -> Path:

@@ -7,11 +7,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from interlock.audit.findings import Finding, dollars
+from interlock.audit.findings import Finding
 from interlock.audit.report import Report
 from interlock.audit.spend import Spend
 from interlock.cli.terminal import console
 from interlock.model.text import plural, printable, shorten
+from interlock.trace.money import dollars
 
 FINDINGS_PER_RULE = 5
 ROWS = 12

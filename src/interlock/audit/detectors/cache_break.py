@@ -7,10 +7,11 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from interlock.audit.events import Place, Request, Thread
-from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample, dollars
+from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
 from interlock.audit.ledger import Turn
 from interlock.audit.spend import bill
 from interlock.model.text import plural
+from interlock.trace.money import dollars
 from interlock.trace.usage import Usage
 
 RULE = Rule(

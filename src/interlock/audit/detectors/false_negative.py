@@ -13,12 +13,14 @@ from interlock.audit.tools import (
     Kind,
     command_of,
     inputs_of,
+    is_served,
     kind_of,
     looks_elsewhere,
     searches_disk,
     subject_of,
     words_of,
 )
+from interlock.codebase.lookup import Place
 from interlock.codebase.query import parse_query
 from interlock.codebase.symbols import search
 from interlock.codebase.tree import Tree
@@ -36,7 +38,8 @@ SYMBOLS_LISTED = 20
 SYMBOL = re.compile(r"(?:(?:def|class|func|function|fn|struct|type) )?([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(?:\(\))?")
 SYMBOL_KEY = re.compile(r"symbol|name|function|class|method|identifier|query|pattern|term|^q$", re.IGNORECASE)
 SCOPE_KEY = re.compile(r"path|file|dir|folder|glob|include|^(type|lang\w*|offset)$", re.IGNORECASE)
-ABOUT_CODE = re.compile(r"symbol|defin|function|class|method|code|grep|lsp|[a-z][_A-Z][A-Za-z]")
+ABOUT_CODE = re.compile(r"symbol|defin|function|class|method|code|repo\b|grep|lsp|[a-z][_A-Z][A-Za-z]")
+BARE_LOOKUPS = ("lookup", "look up", "find", "search")  # these name no other subject, as `find_customer` does
 # A symbol that exists may well have no callers, and need not be the name of a file.
 ABOUT_USES = re.compile(r"call(er|ee|s)|refer|usage|implement|depend|glob|file|test", re.IGNORECASE)
 WRITES = re.compile(r"<<|[^2]>|sed -i|perl -\w*i|apply_patch")
@@ -89,17 +92,23 @@ class FalseNegative:
                 miss.edited.update(re.findall(r"[\w-]+(?:\.\w+)+", text))
 
     def _defined_at(self, miss: Miss) -> str | None:
-        query = parse_query(miss.symbol)
         try:
-            # For a name that is nowhere, `search` would go on to read every file for near ones.
-            definitions = search(self._repository, query).definitions if self._repository.grep([query.name]) else ()
+            definitions = _definitions(self._repository, miss.symbol)
         except InterlockError as error:
-            self._on_skip(Skipped(miss.call.place.path, f"could not look up `{query}`: {error.message}"))
+            self._on_skip(Skipped(miss.call.place.path, f"could not look up `{miss.symbol}`: {error.message}"))
             return None
         for place in definitions:
             if place.path.rpartition("/")[2] not in miss.edited and _in_scope(place.path, miss.call):
                 return f"{place.path}:{place.line}"
         return None
+
+
+def _definitions(repository: Tree, symbol: str) -> list[Place]:
+    """Without modules: a lookup of symbols need not know a file by its name."""
+    answer = search(repository, parse_query(symbol))
+    if answer.errors or answer.references:  # it is in a file that could not be read or parsed
+        raise InterlockError(answer.errors[0].message if answer.errors else answer.message)
+    return [place for place in answer.definitions if place.kind != "module"]
 
 
 def _symbol_in(call: Call) -> str | None:
@@ -115,7 +124,8 @@ def _symbol_in(call: Call) -> str | None:
         return None
     symbols = (match[1] for value in asked if (match := SYMBOL.fullmatch(value)))
     context = " ".join([question, *call.arguments]).replace("_", " ")
-    return next((symbol for symbol in symbols if ABOUT_CODE.search(f"{context} {symbol}")), None)
+    bare = not is_served(call.tool) and words_of(call.tool) in BARE_LOOKUPS
+    return next((symbol for symbol in symbols if bare or ABOUT_CODE.search(f"{context} {symbol}")), None)
 
 
 def _in_scope(path: str, call: Call) -> bool:

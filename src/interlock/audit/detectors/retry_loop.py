@@ -21,7 +21,7 @@ TRIES = 4
 REMEMBERED_CALLS = 8
 REMEMBERED_THREADS = 32
 ALIKE = 0.85
-POLLING = re.compile(r"\b(sleep|wait|watch|status|checks|tail|ps|gh run)\b")
+POLLING = re.compile(r"\b(sleep|wait|watch|status|checks|ps|gh run)\b|(?<!\|)(?<!\| )\btail\b")
 
 
 @dataclass
@@ -50,7 +50,7 @@ class RetryLoop:
 
     def see(self, call: Call, answer: Answer) -> None:
         kind, inputs, fruitless = kind_of(call.tool), inputs_of(call), answer is not Answer.POSITIVE
-        if kind is Kind.WAIT or POLLING.search(str(inputs) if kind is Kind.SHELL else words_of(call.tool)):
+        if _is_polling(call, answer):
             return
         recent = self._recent_in(call)
         if not fruitless and kind in (Kind.DELEGATE, Kind.WEB):  # the same key press, or page down, is progress
@@ -86,6 +86,14 @@ class RetryLoop:
             loop.retries.append(call)
         if loop.tries == TRIES:
             self._loops.append(loop)
+
+
+def _is_polling(call: Call, answer: Answer) -> bool:
+    """A command's exit status may mean "not yet". A tool that fails has not said that."""
+    kind = kind_of(call.tool)
+    if kind is Kind.SHELL:
+        return bool(POLLING.search(str(inputs_of(call))))
+    return kind is Kind.WAIT or (answer is not Answer.FAILED and bool(POLLING.search(words_of(call.tool))))
 
 
 def _without_timings(result: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call
 from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import Kind, inputs_of, is_served, kind_of, searches_disk, subject_of
+from interlock.audit.tools import Kind, inputs_of, kind_of, reads_disk, searches_disk, subject_of
 
 RULE = Rule(
     "audit/uniform-result",
@@ -20,7 +20,7 @@ WITH_ONE_ERROR = 3
 WITH_NO_HIT = 5
 WITH_NO_HIT_ON_DISK = 8
 AFTER_WORKING = 20
-JUDGED = (Kind.LOOKUP, Kind.OTHER, Kind.WEB, Kind.CHECK, Kind.SHELL)
+JUDGED = (Kind.LOOKUP, Kind.OTHER, Kind.WEB, Kind.CHECK, Kind.SHELL, Kind.READ)
 
 
 @dataclass
@@ -58,8 +58,9 @@ class UniformResult:
 
     def see(self, call: Call, answer: Answer) -> None:
         kind = kind_of(call.tool)
-        judged = kind in JUDGED or (kind is Kind.READ and is_served(call.tool))
-        if not judged or answer in (Answer.REFUSED, Answer.NO_SUCH_FILE) or not (tool := subject_of(call)):
+        if kind not in JUDGED or reads_disk(call.tool) or answer is Answer.REFUSED or not (tool := subject_of(call)):
+            return
+        if answer is Answer.NO_SUCH_FILE and searches_disk(tool):  # but a service says so when its token is wrong, too
             return
         session = tool, call.thread.session or call.place.path
         # A failing test or check has done its job, and a dead link is not the fetcher's fault.
