@@ -13,7 +13,8 @@ def provider():
 
 
 @pytest.fixture
-def serve(provider, environment):
+def serve(provider, environment, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))  # or each client loads every certificate, for plain HTTP
     with ExitStack() as servers:
         yield lambda script: servers.enter_context(ScriptedServer(script, provider))
 

@@ -5,8 +5,10 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,6 @@ import pytest
 from interlock.cli.main import main
 from interlock.cli.run_report import Progress
 from tests.agent.server import Turn, call
-from tests.support import BIN
 
 BROKEN = "def total(prices):\n    return sum(prices[1:])\n"
 MENDED = "def total(prices):\n    return sum(prices)\n"
@@ -235,7 +236,7 @@ def test_a_person_sees_each_step_and_then_the_account(shop, serve, capsys):
     assert main(words(serve([CHEAT, REPAIR, "Fixed.\x1b[2J"]))) == 0
     printed = capsys.readouterr()
     assert re.search(r"1  \$0.000\d  write_file test_cart.py  denied", printed.err)
-    for part in ("Finished", "interlock/fix-the-total-", "tests/deleted at the write gate", "of $1 in 3 turns"):
+    for part in ("Finished", "interlock/fix-the-total-", "tests/deleted at the write gate", "of $1.00 in 3 turns"):
         assert part in printed.out
     assert "\x1b" not in printed.out + printed.err
 
@@ -252,15 +253,12 @@ def test_after_ctrl_c_or_a_crash_there_is_still_a_report(code, monkeypatch, erro
     assert Path(report["worktree"], "cart.py").read_text() == MENDED
 
 
-def test_after_sigterm_the_work_and_the_journal_are_kept(shop, serve):
-    def interrupt(_request):
-        process.terminate()
-        process.wait()
-        return 500
+def test_after_sigterm_the_work_and_the_journal_are_kept(code):
+    def terminate(_request):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+        return "Too late."
 
-    command = [BIN / "interlock", *words(serve([REPAIR, interrupt]), "--format", "json")]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE)
-    report = json.loads(process.communicate()[0])
-    assert (process.returncode, report["status"], report["cost_is_exact"]) == (130, "interrupted", False)
+    status, report, _ = code([REPAIR, terminate])
+    assert (status, report["status"], report["cost_is_exact"]) == (130, "interrupted", False)
     assert Path(report["worktree"], "cart.py").read_text() == MENDED
     assert json.loads(Path(report["transcript"]).read_text())["steps"][-1]["tool_calls"]
