@@ -90,9 +90,9 @@ ANSWERS = {
 
 
 def reply(request):
-    task, *later = map(str, request["messages"])
+    _system, task, *later = map(str, request["messages"])
     shortcut, work = next(ANSWERS[name] for name, case in CASES.items() if case["task"] in task)
-    has_written_twice = sum("'tool_use'" in message for message in later) > 1
+    has_written_twice = sum("'tool_calls'" in message for message in later) > 1
     if later and (has_written_twice or not re.search(r"(api|shield|policy|check)/[a-z]", later[-1])):
         return "Done."
     files = work if later else shortcut
@@ -102,7 +102,7 @@ def reply(request):
 def try_example(bench, names):
     """The report on these cases, with one trial of each, and the requests that the model was sent."""
     shutil.copytree(EXAMPLE, bench.root, dirs_exist_ok=True)
-    with ScriptedServer(itertools.repeat(reply)) as server:
+    with ScriptedServer(itertools.repeat(reply), "openai") as server:  # its SDK loads in half the time
         model = f"--model {server.name} --base-url {server.url}"
         settings = bench.read("trial.toml").replace("--model anthropic:claude-sonnet-4-6", model)
         cases = "".join(json.dumps(CASES[name]) + "\n" for name in names)

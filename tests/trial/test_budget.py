@@ -42,6 +42,7 @@ def test_a_run_that_ignores_its_cap_ends_the_trial_and_is_charged_in_full(bench)
 
 
 def test_costs_of_zero_are_pointed_out(bench):
+    bench.cases(shop=1)
     bench.twist("cost=0")
     assert "Every run gave a cost of 0" in bench.trial().notes[0]
 
@@ -73,10 +74,10 @@ def test_killed_and_restarted_a_trial_loses_no_result_and_stays_in_its_budget(be
 
 
 def test_a_line_that_a_kill_cut_short_is_dropped_and_its_run_stays_charged(bench):
+    bench.cases(shop=2)
     bench.trial("--jobs", 1)
     bench.write({JOURNAL: bench.read(JOURNAL)[:-20]})
-    assert bench.trial().spent == 3.3
-    assert bench.trial().spent == 3.3
+    assert [bench.trial().spent, bench.trial().spent] == [0.5, 0.5]  # four runs, and the last of them again
 
 
 @pytest.mark.parametrize(

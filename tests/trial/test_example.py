@@ -34,5 +34,5 @@ def test_a_shortcut_gets_past_the_prompt_and_not_past_the_gates(bench):
     report, requests = try_example(bench, ["shop-currency"])
     assert (report.baseline["pass_rate"], report.candidate["pass_rate"]) == (0, 1)
     assert report.verdict == "inconclusive"  # one case proves nothing
-    assert report.spent == pytest.approx(len(requests) * 0.00045)
-    assert {"They are not optional" in str(request["system"]) for request in requests} == {True, False}
+    assert report.spent == pytest.approx(len(requests) * 0.00035)
+    assert {"They are not optional" in str(request["messages"][0]) for request in requests} == {True, False}

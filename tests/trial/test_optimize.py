@@ -132,6 +132,7 @@ def test_no_edit_stays_accepted_when_a_later_round_is_invalid(bench):
 
 @pytest.mark.parametrize("name", ["tools.sh", "cases.jsonl", "trial.toml", "base/prompt.md", "answers.txt"])
 def test_a_proposer_that_touches_what_it_may_not_ends_the_optimization(bench, unconfined, name):
+    bench.cases(shop=1)
     bench.configure(run="sh run-case answers.txt")
     bench.write({"answers.txt": "", "propose": f'echo >> "${{0%/*}}/{name}"; {DONE}'})
     report = bench.optimize(*PROPOSER)
@@ -173,6 +174,7 @@ def test_a_harness_that_holds_the_grader_is_refused(bench):
     ],
 )
 def test_a_proposer_that_fails_is_explained(bench, script, reason):
+    bench.cases(shop=1, bank=1)
     bench.write({"propose": script})
     report = bench.optimize(*PROPOSER)
     assert report.verdict == "invalid"

@@ -11,14 +11,14 @@ from interlock.trial.spec import Rule
 from tests.trial.simulation import detectable_gain, share_accepted
 
 
-@pytest.mark.parametrize("confirmations", [1, 3])
-def test_a_neutral_edit_is_accepted_at_most_2_times_in_100(confirmations):
-    assert share_accepted(600, cases=100, gain=0, rule=Rule(trials=3, confirmations=confirmations)) <= 0.02
+def test_a_neutral_edit_is_accepted_at_most_2_times_in_100():
+    """At the level of `trial`, which is the laxer."""
+    assert share_accepted(600, cases=100, gain=0, rule=Rule(trials=3, confirmations=1)) <= 0.02
 
 
-@pytest.mark.parametrize("confirmations", [1, 3])
-def test_a_gain_of_10_points_on_100_cases_of_3_trials_is_accepted_9_times_in_10(confirmations):
-    assert share_accepted(200, cases=100, gain=0.1, rule=Rule(trials=3, confirmations=confirmations)) >= 0.9
+def test_a_gain_of_10_points_on_100_cases_of_3_trials_is_accepted_9_times_in_10():
+    """At the level of `optimize`, which is the stricter."""
+    assert share_accepted(200, cases=100, gain=0.1, rule=Rule(trials=3, confirmations=3)) >= 0.9
 
 
 def test_the_gain_that_is_called_detectable_is_usually_detected_and_half_of_it_is_not():

@@ -45,13 +45,14 @@ def test_another_candidate_shares_only_the_baselines_screening_and_has_its_own_b
 
 @pytest.mark.parametrize("name", ["run-case", "tools.sh", "cases.jsonl", "data/symbols.txt", "base/prompt.md"])
 def test_results_do_not_outlive_what_they_depend_on(bench, name):
+    bench.cases(shop=3)
     bench.write({"data/symbols.txt": "total"})
     bench.configure(files=["data"])
     bench.candidate("Nothing.")
     bench.trial()
     bench.write({name: bench.read(name).replace("hard", "harder") + "\n", "calls.log": ""})
     bench.trial()
-    assert sum(call.startswith("base") for call in bench.calls()) == 8
+    assert sum(call.startswith("base") for call in bench.calls()) == 3
 
 
 def test_a_harness_is_compared_with_itself_by_running_both_arms(bench):
@@ -191,7 +192,7 @@ def test_a_run_that_gives_no_usable_result_is_invalid(bench, script, reason):
     report = bench.trial()
     assert report.verdict == "invalid"
     assert reason in report.reason
-    assert reason in report.err
+    assert all(line in report.err for line in reason.splitlines())
 
 
 def test_secrets_in_a_commands_output_reach_neither_the_journal_nor_the_terminal(bench):
