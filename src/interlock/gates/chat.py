@@ -45,7 +45,7 @@ def _approve(session: Session, line: str, rest: str) -> str:
     if repository is None:
         raise InterlockError("this folder is not in a git repository")
     reason = asked.reason or shorten(rest, 200) or "Approved in the chat."
-    findings = pending(repository, asked.ids, asked.path, asked.base)
+    findings = pending(repository, asked.ids, asked.path, asked.base, session.id)
     done = [describe(*approve(repository, findings, reason))] if findings or not asked.path else []
     done += [f"{finding.rule} {finding.path}: {shorten(finding.message, 100)}" for finding in findings[:5]]
     if asked.path:
