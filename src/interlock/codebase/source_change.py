@@ -39,6 +39,8 @@ def _is_own_version(file: FileChange, line: str) -> bool:
 
 
 class SourceChange:
+    """Each answer is worked out when it is first asked for. Most changes to tests ask for none."""
+
     def __init__(self, change: Change) -> None:
         self._change = change
         files = [file for file in change.files if _is_source(change.new, file.path)]
@@ -70,7 +72,8 @@ class SourceChange:
         for value in values if self._old else ():
             word = value.lstrip("-")
             is_lost_option = re.fullmatch(_OPTION, value) and {f'"{word}"', f'"{value}"'} & self._lost_tokens
-            if (is_lost_option or word.replace("-", "_") in self._undeclared) and not self._remains(word):
+            is_lost_command = word.replace("-", "_") in self._undeclared and word not in self._renamed
+            if (is_lost_option or is_lost_command) and not self._remains(word):
                 return True
         return False
 

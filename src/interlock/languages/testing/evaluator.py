@@ -109,11 +109,10 @@ class Evaluator:
         actions = {claim.subject for claim in claims if claim.relation == "runs"}
         with self._record.expecting(claims, term):
             values = {each: self._operand(each, each in actions) for each in dict.fromkeys(operands)}
-        with self._record.within(prepares=self._record.now.prepares and not self._names.is_in_test_itself):
-            for relation, subject, expected, negated, tolerance in claims:
-                claim = Claim(relation, values[subject], values[expected], negated, values[tolerance])
-                is_constant = subject.is_fixed and (expected.is_fixed or expected is NOTHING)
-                self._record.check(claim, term, is_constant=is_constant)
+        for relation, subject, expected, negated, tolerance in claims:
+            claim = Claim(relation, values[subject], values[expected], negated, values[tolerance])
+            is_constant = subject.is_fixed and (expected.is_fixed or expected is NOTHING)
+            self._record.check(claim, term, is_constant=is_constant)
         return values[claims[0].subject] if claims else NOTHING
 
     def _operand(self, operand: Term, is_action: bool) -> Term:
@@ -180,8 +179,8 @@ class Evaluator:
 
     def _inline(self, term: Term, frame: Frame, helper: Term) -> Term:
         invocation = call(term.title, *map(self.evaluate, term.parts[1:]))
-        checks, outer = len(self._record.checks), self._names.frame
-        with self._record.within(site=self._record.now.site or term):
+        checks, outer, now = len(self._record.checks), self._names.frame, self._record.now
+        with self._record.within(site=now.site or term, prepares=now.prepares or now.for_value):
             value = self._enter(helper, frame, invocation)
         if frame.scope.parent:  # a method may set the test's fields
             outer.variables = frame.variables | outer.variables
@@ -198,7 +197,7 @@ class Evaluator:
         patterns, start, inner = patterns_of(function), len(self._record.steps), self._names.closure()
         unknowns = [Term("other", "parameter", [terms.number(index)]) for index in range(len(patterns))]
         own = {each.name for pattern in patterns for each in pattern.walk()}
-        with self._record.within(in_callback=True), self._names.perhaps():
+        with self._record.within(in_callback=True, for_value=False), self._names.perhaps():
             self._enter(function, inner, call("", *unknowns))
             variables = self._names.frame.variables
             variables |= {word: inner.variables[word] for word in variables if word not in own}

@@ -74,7 +74,7 @@ class Interpreter:
         return leaves and not any(map(self._reports, then))
 
     def _hook(self, _: Term, body: Term) -> str:
-        with self._record.within(prepares=True):
+        with self._record.within(for_value=True):
             self.execute(body)
         return ""
 
@@ -99,7 +99,7 @@ class Interpreter:
 
     def _bind_result(self, statement: Term, pattern: Term, written: Term) -> None:
         checks = len(self._record.checks)
-        with self._record.within(prepares=True):
+        with self._record.within(for_value=True):
             value = self._values.evaluate(written)
         self._record.step(value, for_value=True)
         self._names.bind(pattern, value)

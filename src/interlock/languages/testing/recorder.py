@@ -19,6 +19,8 @@ class Circumstances(NamedTuple):
     hindrances: tuple[Hindrance, ...] = ()
     row: tuple[Term, ...] = ()
     site: Term | None = None
+    for_value: bool = False
+    """A helper that is called here `prepares`."""
     prepares: bool = False
     in_callback: bool = False
     caught: Term | None = None

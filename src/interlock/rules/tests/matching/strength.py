@@ -1,5 +1,6 @@
 """Compares a claim with the one that took its place."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -153,7 +154,8 @@ def _is_broader(old: Term, new: Term) -> bool:
 
 def _is_part(inner: Term, outer: Term) -> bool:
     if (inner.is_scalar and outer.is_scalar) or "regex" in (inner.name, outer.name):
-        return "".join(_values(inner)).replace("\\", "") in "".join(_values(outer)).replace("\\", "")
+        piece, whole = ("".join(_values(each)).replace("\\", "") for each in (inner, outer))
+        return re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", whole) is not None  # 9 is no part of 99
     return bool(_values(inner)) and {*_values(inner), *_names(inner)} <= {*_values(outer), *_names(outer)}
 
 
