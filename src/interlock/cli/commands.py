@@ -47,10 +47,11 @@ def dispatch(words: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"interlock {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    chosen = {name: summary for name, summary in COMMANDS.items() if words[:1] == [name]}
+    for name, summary in (chosen or COMMANDS).items():
         # An abbreviated flag that works today would break when a later release adds a flag like it.
         command = commands.add_parser(name, help=summary, formatter_class=parser.formatter_class, allow_abbrev=False)
-        if words[:1] == [name]:
+        if chosen:
             module = import_module(f"interlock.cli.{name}")
             command.description = module.__doc__
             command.set_defaults(handler=module.run)

@@ -25,29 +25,20 @@ EXTRA_OF_MODULE = {
 def main(arguments: list[str] | None = None) -> int:
     if arguments is not None:
         return _run(arguments)
-    if not _is_hook(sys.argv[1:]):
+    if sys.argv[1:2] not in (["hook"], ["check"]):
         return _run(sys.argv[1:])
-    # A hook lives for milliseconds. Collecting its garbage and taking the interpreter apart would add a sixth to that.
+    # A gate lives for a moment. Collecting its garbage and taking the interpreter apart would add a sixth to that.
     gc.disable()
     status = _run(sys.argv[1:])
-    sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)
 
 
-def _is_hook(arguments: list[str]) -> bool:
-    return len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-")
-
-
 def _run(arguments: list[str]) -> int:
     try:
-        if _is_hook(arguments):
-            from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
-
-            return serve(arguments[1])
-        from interlock.cli.commands import dispatch
-
-        return dispatch(arguments)
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -58,6 +49,16 @@ def _run(arguments: list[str]) -> int:
 
         print_error(explain(error))
         return COULD_NOT_CHECK
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
+        from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
+
+        return serve(arguments[1])
+    from interlock.cli.commands import dispatch
+
+    return dispatch(arguments)
 
 
 def explain(error: Exception) -> Failure:
