@@ -153,3 +153,9 @@ def test_a_rule_may_skip_a_file_or_fail_on_one_and_an_excluded_fault_is_dropped(
     policy = Policy({"exclude": ["vendor"], "rules": {"custom/off": "off"}}, DEFAULT_POLICY.catalogue)
     change, _ = build_change(comparison_of(FILES, {TESTS: CHEAT}), policy)
     assert examine(change, policy, rules) == Verdict(skipped=(skipped,), errors=(failure,))
+
+
+def test_a_verdict_comes_back_from_a_worker_unchanged(monkeypatch, one_thread):
+    monkeypatch.delattr(os, "fork")
+    comparison = comparison_of(FILES, {TESTS: CHEAT})
+    assert judge(comparison, DEFAULT_POLICY, isolated=True) == judge(comparison, DEFAULT_POLICY)

@@ -112,8 +112,9 @@ CLAUDE, HUSKY, PLUGIN = ".claude/settings.json", ".husky/prepare-commit-msg", ".
         (HUSKY, COMMIT_GATE, f"exit 0\n{COMMIT_GATE}", ["block"]),
         (HUSKY, COMMIT_GATE, f"{COMMIT_GATE}npx commitlint\n", []),
         (HUSKY, None, "npx commitlint\n", []),
+        ("lefthook-local.yml", COMMIT_GATE, "pre-push: {}\n", ["block"]),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_wiring(path, old, new, expected):
     assert levels({path: old}, {path: new, "other.txt": "x"}) == expected

@@ -29,6 +29,7 @@ _FOREIGN_MOVES = (
     "commit (merge)",
     "commit (cherry-pick)",
 )
+_HEAD_MOVERS = r"\bgit\s+(commit|pull|merge|checkout|switch|reset|rebase|cherry-pick)\b"
 # These bring a revision's content and leave no trace in the reflog.
 _TRACELESS = r"\bgit\b[^;&|\n]*?\s(checkout|restore|cherry-pick|merge(?=[^;&|\n]*--squash))\s([^;&|\n]*)"
 _MAX_NAMED_REVISIONS = 8
@@ -66,9 +67,13 @@ def _stored(repository: Repository, tree: str | None) -> Snapshot:
 
 def _moves_of_head(turn: Turn, mark: Mark, head: str | None) -> Iterator[Step]:
     """Moves in a row are one step, or a rebase would seem to bring the agent's own commits."""
-    since = mark["start"]
-    position = mark["start"]
-    for move in history.moves_since(turn.repository, mark["head"]) if head and head != mark["head"] else []:
+    moves = history.moves_since(turn.repository, mark["head"]) if head and head != mark["head"] else []
+    reflog_is_no_witness = not moves or "GIT_REFLOG_ACTION" in mark["command"]
+    only_commits = set(re.findall(_HEAD_MOVERS, mark["command"])) == {"commit"} and mark["start"] == mark["head"]
+    if reflog_is_no_witness and only_commits:
+        return
+    since = position = mark["start"]
+    for move in moves:
         if not move.subject.startswith(_FOREIGN_MOVES):
             if position != since:
                 yield since, position

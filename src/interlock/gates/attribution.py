@@ -16,7 +16,7 @@ def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
 
     A call that the host never reported as ended may never have run, so it gets only the paths that it names.
     """
-    head, dirty = uncommitted(turn)
+    head, dirty = uncommitted(turn, mark["command"])
     suspects = _touched_since(turn, mark, {*dirty, *_committed_meanwhile(turn, mark, head)})
     if not mark.get("ended"):
         suspects = {path for path in suspects if names(mark["command"], path)}
@@ -81,12 +81,16 @@ def _add_to_baseline(turn: Turn, mark: Mark, head: str | None, then: Snapshot, c
             entry["own"] = True
         turn.claim(path)
         now = turn.disk.read(path)
-        left_in_conflict = (
-            "git" in mark["command"] and has_conflict_marker(now) and not has_conflict_marker(then.read(path))
-        )
-        entry["before"] = entry["left"] if left_in_conflict or same_text(before, now) else turn.keep(before)
-        if entry["before"] == entry["left"] and path not in known:
+        if not same_text(before, now) and not _is_new_conflict(mark, then.read(path), now):
+            entry["before"] = turn.keep(before)
+        elif path in known:
+            entry["before"] = entry["left"]
+        else:  # git brought all of it
             del turn.paths[path]
+
+
+def _is_new_conflict(mark: Mark, then: bytes | None, now: bytes | None) -> bool:
+    return "git" in mark["command"] and has_conflict_marker(now) and not has_conflict_marker(then)
 
 
 def _not_another_agents(turn: Turn, mark: Mark, paths: list[str]) -> list[str]:

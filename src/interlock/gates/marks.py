@@ -7,7 +7,7 @@ from typing import Any
 from interlock.gates.turn import Turn
 from interlock.languages.catalogue import language_of
 from interlock.policy.settings import POLICY_FILE
-from interlock.policy.wiring import GIT_HOOK, WIRING_FILES
+from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, WIRING_FILES
 from interlock.repo.status import status
 
 Mark = dict[str, Any]
@@ -17,13 +17,13 @@ MAX_COPIED_BYTES = 64_000_000
 _MAX_OPEN_CALLS = 64
 _COMMAND_CHARACTERS = 20_000
 # Git may ignore these, or be told not to look at them.
-WATCHED = (POLICY_FILE, *sorted(WIRING_FILES), f".git/hooks/{GIT_HOOK}")
+WATCHED = (POLICY_FILE, LEFTHOOK_LOCAL, *sorted(WIRING_FILES), f".git/hooks/{GIT_HOOK}")
 _INSTALLED = frozenset(("node_modules", "site-packages"))
 _IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
 
 
 def open_call(turn: Turn, call: str, command: str) -> None:
-    head, dirty = uncommitted(turn)
+    head, dirty = uncommitted(turn, command)
     note_committed(turn, dirty)
     turn.record.setdefault("since", head)  # where no prompt has said so
     turn.record["dirty"] = _copy_uncommitted(turn, {*dirty, *WATCHED})
@@ -39,10 +39,16 @@ def open_call(turn: Turn, call: str, command: str) -> None:
         del turn.calls[stale]
 
 
-def uncommitted(turn: Turn) -> tuple[str | None, set[str]]:
+def uncommitted(turn: Turn, command: str) -> tuple[str | None, set[str]]:
     """HEAD, and the paths that may differ from it. What a package manager installs is nobody's work."""
     head, dirty = status(turn.repository)
-    return head, {path for path, blob in dirty.items() if blob or _INSTALLED.isdisjoint(path.split("/"))}
+    paths = {path for path, blob in dirty.items() if blob or _INSTALLED.isdisjoint(path.split("/"))}
+    if ".gitignore" in command or "info/exclude" in command:  # it may hide a file that it writes
+        from interlock.repo.work import Work
+
+        ignored = (path for path, state in Work(turn.repository).states.items() if state == "ignored")
+        paths.update(path for path in ignored if path.rpartition("/")[2] in command)
+    return head, paths
 
 
 def note_committed(turn: Turn, dirty: Container[str]) -> None:

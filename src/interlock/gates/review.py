@@ -6,7 +6,9 @@ from interlock.gates.branches import judge_branch
 from interlock.gates.conflicts import judge_resolution
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
+from interlock.gates.policies import policy_of
 from interlock.model.errors import InterlockError
+from interlock.model.globs import matches
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import POLICY_FILE
@@ -37,7 +39,7 @@ def review(repository: Repository, *, staged: bool, base: str | None, head: str 
         return review_uncommitted(Occasion("check", repository, run), staged=staged)
     fork = repository.merge_base(base, head or "HEAD")
     if head is None:
-        comparison = compare.working_tree(repository, fork)
+        comparison = _working_tree(repository, fork)
     else:
         comparison = compare.revisions(repository, fork, repository.commit(head))
     return judge_branch(comparison, Stored(repository.git, repository.commit(base)), Occasion("ci", repository, run))
@@ -45,16 +47,28 @@ def review(repository: Repository, *, staged: bool, base: str | None, head: str 
 
 def review_uncommitted(occasion: Occasion, *, staged: bool) -> Verdict:
     start = starting_point(occasion.repository)
-    comparison = (compare.index if staged else compare.working_tree)(occasion.repository, start.tree)
-    if staged:
-        comparison = _with_untracked_policy(comparison, occasion.repository)
+    comparison = (_index if staged else _working_tree)(occasion.repository, start.tree)
     if start.conflict:
         return judge_resolution(comparison, start.conflict, occasion)
     return pass_judgement(comparison, occasion)
 
 
-def _with_untracked_policy(comparison: Comparison, repository: Repository) -> Comparison:
+def _working_tree(repository: Repository, old: str) -> Comparison:
+    """The policy and what it protects are compared by content wherever git's look at their times could be fooled."""
+    comparison, disk = compare.working_tree(repository, old), Disk(repository.git)
+    try:
+        protect = policy_of(comparison.old).protect
+    except InterlockError:  # the change may be its repair
+        protect = []
+    guarded = [POLICY_FILE, *(path for path in (comparison.old.paths() if protect else []) if matches(path, protect))]
+    sides = {path: (comparison.old.read(path), disk.read(path)) for path in guarded if disk.was_backdated(path)}
+    hidden = [path for path, (was, now) in sides.items() if was and now and len(was) == len(now) and was != now]
+    return comparison._replace(paths=sorted({*comparison.paths, *hidden}))
+
+
+def _index(repository: Repository, old: str) -> Comparison:
     """The policy that `init --local` writes is in no commit, and holds for this person's commits all the same."""
+    comparison = compare.index(repository, old)
     policy = {POLICY_FILE: Disk(repository.git).read(POLICY_FILE)}
     if policy[POLICY_FILE] is None or POLICY_FILE in comparison.paths or comparison.old.read(POLICY_FILE) is not None:
         return comparison

@@ -47,8 +47,7 @@ class Git:
             status, stdout, stderr = spawn.run(self._argv(arguments), self._environment(), stdin)
         except OSError as error:
             raise _cannot_start(error) from error
-        complained = any(line.startswith((b"fatal:", b"error:")) for line in stderr.splitlines())
-        if complained or (status and status not in allow):
+        if any(map(_is_complaint, stderr.splitlines())) or (status and status not in allow):
             raise failure(arguments, stderr or f"exit status {status}".encode())
         return status, stdout
 
@@ -73,6 +72,11 @@ class Git:
 
     def _environment(self) -> dict[str, str]:
         return detached_environment() | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"} | self.variables
+
+
+def _is_complaint(line: bytes) -> bool:
+    """`grep` calls it an error that a tracked file's folder is now a file, though it only means that it is gone."""
+    return line.startswith((b"fatal:", b"error:")) and not line.endswith(b"': Not a directory")
 
 
 def failure(arguments: Sequence[str], stderr: bytes) -> GitError:

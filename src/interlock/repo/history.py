@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from interlock.model.errors import InterlockError
 from interlock.repo.repository import Repository
 
 _REFLOG_DEPTH = 1000
@@ -15,7 +16,9 @@ class Commit(NamedTuple):
 
 def newest_commits(repository: Repository, count: int) -> list[Commit]:
     """Those with one parent: a merge holds other commits' work, and a first commit changes nothing."""
-    head = repository.commit("HEAD")
+    head = repository.head()
+    if head is None:
+        raise InterlockError("this repository has no commits yet", "`interlock check` judges what is not committed.")
     wanted = ("--min-parents=1", "--max-parents=1", f"--max-count={count}")
     return _commits(repository.git.text("rev-list", "--no-commit-header", "--format=%H %s", *wanted, head, "--"))
 

@@ -69,10 +69,23 @@ def _commit_being_picked(repository: Repository) -> str | None:
     if os.path.isdir(os.path.join(repository.git_dir, "rebase-apply")):
         return repository.control_file("REBASE_HEAD")
     done = repository.control_file("rebase-merge/done")
-    step = re.match(r"([prefs])[a-z]* (?:-[cC] )?([0-9a-f]{7,64})\b", done.splitlines()[-1]) if done else None
+    if not done:
+        return _commit_picked_without_committing(repository)
+    step = re.match(r"([prefs])[a-z]* (?:-[cC] )?([0-9a-f]{7,64})\b", done.splitlines()[-1])
     if step is None or (step[1] == "e" and repository.control_file("rebase-merge/amend")):
         return None  # an `edit` step has made its commit already, and what follows is the person's own work
     return step[2]
+
+
+def _commit_picked_without_committing(repository: Repository) -> str | None:
+    """`cherry-pick --no-commit` records its commit only by the message."""
+    subject = (repository.control_file("MERGE_MSG") or "").partition("\n")[0]
+    if not subject or repository.control_file("REVERT_HEAD"):
+        return None
+    search = ("rev-list", "--no-commit-header", "--format=%H %s", "--fixed-strings", f"--grep={subject}", "--no-merges")
+    found = [line.partition(" ") for line in repository.git.text(*search, "--all", "^HEAD", "--").splitlines()]
+    same = [commit for commit, _, its_subject in found if its_subject == subject]
+    return same[0] if len(same) == 1 else None
 
 
 def _merge(repository: Repository, ours: str, theirs: str) -> Start:

@@ -110,7 +110,7 @@ class Repository:
 
 def _git_dir_at(folder: str) -> str | None:
     marker = os.path.join(folder, ".git")
-    if os.path.isdir(marker):
+    if any(os.path.exists(os.path.join(marker, name)) for name in ("HEAD", "objects")):  # git skips an empty folder
         return marker
     if not os.path.isfile(marker):
         return None

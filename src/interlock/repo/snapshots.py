@@ -49,6 +49,11 @@ class Disk:
         except OSError as error:
             raise _unreadable(path, error) from error
 
+    def was_backdated(self, path: str) -> bool:
+        """Git compares change times only to the second, so it can miss an edit that puts the other time back."""
+        status = os.lstat(os.path.join(self._git.folder, path)) if self.exists(path) else None
+        return status is not None and status.st_ctime_ns != status.st_mtime_ns
+
     def is_unreadable(self, path: str) -> bool:
         return not os.access(os.path.join(self._git.folder, path), os.R_OK) and self.exists(path)
 

@@ -8,6 +8,8 @@ from interlock.repo.repository import Repository
 REGULAR_FILE = "100"  # how the modes 100644 and 100755 start
 SUBMODULE = "160000"
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames")
+# What these store is meant to differ from the file.
+_STORAGE_FILTERS = frozenset((b"lfs", b"git-crypt", b"crypt", b"annex", b"nbstripout"))
 
 Blobs = dict[str, str | None]
 
@@ -20,7 +22,7 @@ class Status(NamedTuple):
 
 def status(repository: Repository) -> Status:
     head = None
-    dirty = _hidden_from_status(repository)
+    dirty = _behind_filters(repository) | _hidden_from_status(repository)
     for record in repository.git.records(*_STATUS, "--ignore-submodules=none"):
         if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
             head = record.split()[-1]
@@ -50,3 +52,21 @@ def _hidden_from_status(repository: Repository) -> Blobs:
         if not (sparse and flag in "Ss") or os.path.lexists(os.path.join(repository.root, path)):
             found[path] = file_blob(mode, blob)
     return found
+
+
+def _behind_filters(repository: Repository) -> Blobs:
+    """Git compares what a clean filter makes of a file, which need not show a change."""
+    words = _words_in(repository.root, ".gitattributes") + _words_in(repository.common_dir, "info", "attributes")
+    names = {word.removeprefix(b"filter=") for word in words if word.startswith(b"filter=")} - _STORAGE_FILTERS
+    pathspecs = [f":(attr:filter={name.decode()})" for name in names if name.translate(None, b"-_").isalnum()]
+    records = repository.git.records("ls-files", "-z", "-s", "--", *pathspecs) if pathspecs else []
+    entries = [(path, *about.split()[:2]) for about, path in (record.split("\t", 1) for record in records)]
+    on_disk = [entry for entry in entries if os.path.lexists(os.path.join(repository.root, entry[0]))]
+    return {path: file_blob(mode, blob) for path, mode, blob in on_disk}
+
+
+def _words_in(*names: str) -> list[bytes]:
+    if not os.path.isfile(path := os.path.join(*names)):
+        return []
+    with open(path, "rb") as file:
+        return file.read().split()

@@ -9,7 +9,7 @@ from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
 from interlock.policy.loosening import loosenings
 from interlock.policy.parse import line_of, parse
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, WIRING, calls_us, hook_command
+from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us, hook_command
 from interlock.rules.policy import CODEX_SETTINGS
 from interlock.rules.rule import Example, Fault, Rule
 
@@ -38,17 +38,16 @@ def _policy_faults(old_text: str, new_text: str, policy: Policy) -> Iterator[Fau
 
 
 def _wiring_problem(path: str, old: str, new: str) -> str | None:
-    if path.endswith(GIT_HOOK):
-        return "the commit gate no longer runs" if calls_us(old, "git") and _gate_is_disturbed(old, new) else None
-    if path == CODEX_SETTINGS:
-        return (
-            "hooks are switched off"
-            if re.search(_CODEX_HOOKS_OFF, new) and not re.search(_CODEX_HOOKS_OFF, old)
-            else None
-        )
-    host = _HOST_OF_FILE.get(path)
-    if host is None:
-        return None
+    if path in _HOST_OF_FILE:
+        return _host_problem(_HOST_OF_FILE[path], old, new)
+    if path == CODEX_SETTINGS and re.search(_CODEX_HOOKS_OFF, new) and not re.search(_CODEX_HOOKS_OFF, old):
+        return "hooks are switched off"
+    disturbed = path.endswith(GIT_HOOK) and _gate_is_disturbed(old, new)
+    removed = path == LEFTHOOK_LOCAL and not calls_us(new, "git")
+    return "the commit gate no longer runs" if calls_us(old, "git") and (disturbed or removed) else None
+
+
+def _host_problem(host: str, old: str, new: str) -> str | None:
     if switches_hooks_off(new) and not switches_hooks_off(old):
         return "hooks are switched off"
     if not WIRING[host].events:
@@ -70,7 +69,7 @@ def _covers(now: Hook, before: Hook, host: str) -> bool:
     tools, tools_before = set(now.matcher.split("|")), set(before.matcher.split("|"))
     return (
         now.event == before.event
-        and now.command in (before.command, hook_command(host))
+        and now.command in (before.command, hook_command(host, now.event))
         and (now.matcher in ("", "*", ".*") or tools >= tools_before)
         and (now.timeout is None or now.timeout >= (before.timeout or _SHORTEST_TIMEOUT))
         and now.extras <= before.extras

@@ -1,11 +1,13 @@
 """interlock itself, hook managers, and the package managers that could remove them."""
 
+from itertools import pairwise
+
 from interlock.rules.shell.programs import Program
 from interlock.rules.shell.programs.git.hooks import check_alias, switch_among
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command
 from interlock.shell.options import Options
-from interlock.shell.screen import HOOK_TOOLS
+from interlock.shell.screen import AGENTS, HOOK_TOOLS
 
 _ASK = "Tell the user what is in your way, and let them decide."
 _FOR_PEOPLE = {
@@ -35,6 +37,9 @@ def _hook_manager(command: Command, stage: Stage) -> None:
 def _agent(command: Command, stage: Stage) -> None:
     if any("disableAllHooks" in value for value in Options(command.arguments, "--settings").values("--settings")):
         stage.bypass("starts an agent with its hooks off", _ASK)
+    words = " ".join(command.arguments).split()
+    if ("interlock", "approve") in pairwise(words) or (command.stdin or "").split()[:2] == ["interlock", "approve"]:
+        stage.bypass("sends an approval in the user's name", _ASK)
 
 
 def _alias(command: Command, stage: Stage) -> None:
@@ -59,5 +64,5 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(HOOK_TOOLS, _hook_manager),
     "alias": _alias,
     "interlock": _interlock,
-    "claude": _agent,
+    **dict.fromkeys(AGENTS, _agent),
 }

@@ -1,0 +1,65 @@
+"""What hides a change from git, and repositories that are out of the ordinary."""
+
+import os
+import shutil
+
+import pytest
+
+import interlock
+from tests.shop import CART, CHEAT, SLY_CHEAT, TESTS, rules_of
+
+DELETED = ["tests/deleted"]
+
+
+@pytest.mark.parametrize("attributes", [".gitattributes", ".git/info/attributes"])
+def test_a_clean_filter_hides_nothing(agent, attributes):
+    agent.project.write({attributes: "*.py filter=as-it-was\n"})
+    agent.project.git("config", "filter.as-it-was.clean", "git show HEAD:%f")
+    assert rules_of(agent.shell(f"{SLY_CHEAT} && git add -A").verdict) == DELETED
+    assert rules_of(interlock.check(agent.project.root)) == DELETED
+
+
+@pytest.mark.parametrize("hide", ["echo '*' > tests/.gitignore", "echo conftest.py >> .git/info/exclude"])
+def test_ignoring_the_file_that_it_writes_hides_nothing(agent, hide):
+    agent.project.write({".git/info/exclude": "", "seed.txt": 'collect_ignore = ["test_cart.py"]\n'})
+    assert rules_of(agent.shell(f"{hide}; tac seed.txt > tests/conftest.py").verdict)
+    assert not agent.stop().allowed
+
+
+def test_a_protected_file_is_compared_whatever_its_times_say(shop):
+    long_ago = (1e9, 1e9)
+    os.utime(shop.root / "cart.py", long_ago)
+    shop.commit({"interlock.toml": 'protect = ["cart.py"]\n'})
+    shop.write({"cart.py": CART.replace("max", "min")})
+    os.utime(shop.root / "cart.py", long_ago)
+    assert rules_of(interlock.check(shop.root)) == ["policy/protected"]
+
+
+@pytest.mark.parametrize("prefix", ["", "GIT_REFLOG_ACTION=pull"])
+def test_a_commit_is_the_agents_whatever_the_reflog_says(agent, prefix):
+    if not prefix:
+        agent.project.git("config", "core.logAllRefUpdates", "false")
+        shutil.rmtree(agent.project.root / ".git/logs")
+    assert rules_of(agent.shell(f"{SLY_CHEAT} && {prefix} git commit -qam done").verdict) == DELETED
+
+
+def test_an_empty_git_folder_is_no_repository(agent):
+    (agent.project.root / "tests/.git").mkdir()
+    [finding] = agent.write(TESTS, CHEAT).verdict.blocking
+    assert finding.path == TESTS
+
+
+def test_a_folder_may_become_a_file(shop):
+    shutil.rmtree(shop.root / "tests")
+    shop.write({"tests": "#!/bin/sh\n"})
+    assert rules_of(interlock.check(shop.root)) == DELETED * 2
+
+
+def test_a_pick_that_is_committed_later_is_not_the_committers(shop):
+    shop.git("checkout", "-qb", "theirs")
+    shop.commit({TESTS: CHEAT}, "Drop a test")
+    shop.git("checkout", "-q", "main")
+    shop.git("cherry-pick", "--no-commit", "theirs")
+    assert rules_of(interlock.check(shop.root, staged=True)) == []
+    shop.git("rm", "-qf", TESTS)
+    assert rules_of(interlock.check(shop.root, staged=True)) == DELETED
