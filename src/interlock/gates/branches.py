@@ -4,16 +4,16 @@ from interlock.gates.approvals import path_of
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
 from interlock.gates.policies import policy_files
-from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay, Snapshot
 from interlock.model.verdict import Verdict
+from interlock.policy.settings import PolicyError
 
 
 def judge_branch(comparison: Comparison, base: Snapshot, occasion: Occasion) -> Verdict:
     """`comparison` starts at the merge base, and `base` is the tip of the branch that it is to join."""
     try:
         newer = {path: data for path, data in policy_files(base).items() if data != comparison.old.read(path)}
-    except InterlockError:  # a policy that does not load cannot govern, and this branch may be its repair
+    except PolicyError:  # a policy that does not load cannot govern, and this branch may be its repair
         newer = {}
     if not newer:
         return pass_judgement(comparison, occasion)

@@ -11,10 +11,9 @@ from interlock.gates.policies import policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import State
 from interlock.gates.turn import Turn
-from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import Policy
+from interlock.policy.settings import Policy, PolicyError
 from interlock.rules import shell
 
 
@@ -64,7 +63,7 @@ def _screen(session: Session, turn: Turn, command: str) -> Verdict:
     so_far = turn.comparison()
     try:
         policy = policy_of(so_far.old, State.of(turn.repository))
-    except InterlockError:  # the agent may have mended it
+    except PolicyError:  # the agent may have mended it
         policy = policy_of(so_far.new)
     return _judge_in_full(session, turn, command, policy, so_far) if shell.concerned(command, policy) else Verdict()
 

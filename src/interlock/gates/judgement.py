@@ -7,10 +7,9 @@ from interlock.engine.scope import build_change
 from interlock.gates.occasion import Occasion
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.state import State
-from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Skipped, Verdict
-from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.policy.wiring import APPROVALS_FOLDER
 
 
@@ -46,7 +45,7 @@ def _policies(comparison: Comparison, occasion: Occasion) -> tuple[Policy, Polic
         return own, own
     try:
         return policy_of(comparison.old), own
-    except InterlockError:
+    except PolicyError:
         return DEFAULT_POLICY, own
 
 

@@ -11,7 +11,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import POLICY_FILE, PolicyError
 from interlock.repo import compare
 from interlock.repo.merges import starting_point
 from interlock.repo.repository import Repository
@@ -58,7 +58,7 @@ def _working_tree(repository: Repository, old: str) -> Comparison:
     comparison, disk = compare.working_tree(repository, old), Disk(repository.git)
     try:
         protect = policy_of(comparison.old).protect
-    except InterlockError:  # the change may be its repair
+    except PolicyError:  # the change may be its repair
         protect = []
     guarded = [POLICY_FILE, *(path for path in (comparison.old.paths() if protect else []) if matches(path, protect))]
     sides = {path: (comparison.old.read(path), disk.read(path)) for path in guarded if disk.was_backdated(path)}

@@ -3,15 +3,10 @@
 import re
 import tomllib
 
-from interlock.model.errors import InterlockError
-from interlock.policy.settings import POLICY_FILE, Catalogue, Policy
+from interlock.policy.settings import POLICY_FILE, Catalogue, Policy, PolicyError
 from interlock.policy.validate import Place, first_mistake
 
 MAX_POLICY_CHARACTERS = 500_000
-
-
-class PolicyError(InterlockError):
-    pass
 
 
 def parse(text: str, catalogue: Catalogue) -> Policy:

@@ -4,12 +4,17 @@ import posixpath
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.verdict import Level
 
 POLICY_FILE = "interlock.toml"
 CHECK_SECONDS = 300
 Table = Mapping[str, Any]
+
+
+class PolicyError(InterlockError):
+    """The policy was read, and does not load."""
 
 
 class Catalogue(NamedTuple):

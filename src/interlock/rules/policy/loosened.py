@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.model.errors import InterlockError
 from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
 from interlock.policy.loosening import loosenings
 from interlock.policy.parse import line_of, parse
-from interlock.policy.settings import POLICY_FILE, Policy
+from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us, hook_command
 from interlock.rules.policy import CODEX_SETTINGS
 from interlock.rules.rule import Example, Fault, Rule
@@ -31,7 +30,7 @@ def _policy_faults(old_text: str, new_text: str, policy: Policy) -> Iterator[Fau
     new = parse(new_text, policy.catalogue)
     try:
         old, is_repair = parse(old_text, policy.catalogue), False
-    except InterlockError:  # what it allowed is unknown, and nothing may stand in the way of mending it
+    except PolicyError:  # what it allowed is unknown, and nothing may stand in the way of mending it
         old, is_repair = parse("", policy.catalogue), True
     for place, what in loosenings(old, new):
         yield Fault(POLICY_FILE, line_of(new_text, place), what, what, only_warns=is_repair)
