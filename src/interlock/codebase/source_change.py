@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from interlock.codebase.change import Change, FileChange
+from interlock.codebase.test_files import words_of
 from interlock.codebase.tree import Tree
 from interlock.languages.facts import Facts
 from interlock.languages.test_paths import is_snapshot_path
 from interlock.languages.testing.source import declared_names, definitions_in_source, source_tokens
+from interlock.model.tests import Test
 
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".lock", ".cfg", ".ini", ".toml", ".gradle", ".kts", ".mod", ".sum")
 _MANIFEST = (
@@ -58,14 +60,14 @@ class SourceChange:
     def has_undeclared(self, word: str) -> bool:
         return word in self._undeclared
 
-    def has_removed(self, used: set[str], path: str) -> bool:
-        """Whether something that a test in `path` uses by name is gone, and not just renamed or moved."""
-        old = self._change.old.facts(path)
+    def has_removed(self, used: set[str], test: Test) -> bool:
+        """Whether something that a test uses by name is gone, and not just renamed or moved."""
+        old = self._change.old.facts(test.path)
         assert old is not None
         for word in sorted(used & self._undeclared.keys() - self._renamed):
             if not self._remains(word) or self._is_owner_named(word, used, old):
                 return True
-        return any(self._imports_removed_file(old, used))
+        return any(self._imports_removed_file(old, used | words_of(test.text)))
 
     def has_dropped_option(self, values: Iterable[str]) -> bool:
         """Whether one of a test's strings named a flag, a route, a setting or a command that the source has lost."""

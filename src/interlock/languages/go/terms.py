@@ -60,7 +60,9 @@ def _call(node: Node) -> Term:
 
 def _variables(node: Node) -> Term:
     words = [lower(each) for each in node.field_children("name") if each.is_named()]
-    value = lower(node.field("value")) if node.field("value") else _ZEROS.get(field_text(node, "type"), NULL)
+    declared = field_text(node, "type")
+    zero = call("new", lower(node.field("type"))) if declared.startswith("struct") else _ZEROS.get(declared, NULL)
+    value = lower(node.field("value")) if node.field("value") else zero
     kind = "typed" if node.field("type") else ""
     return Term("bind", kind, [words[0] if len(words) == 1 else sequence(words), value])
 

@@ -165,7 +165,7 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(
         ("return_expression", "break_expression", "continue_expression"), lambda node: common.leave(node, lower)
     ),
-    **dict.fromkeys(("empty_statement", "use_declaration", "attribute_item", "unit_expression"), common.nothing),
+    **dict.fromkeys(("empty_statement", "use_declaration", "unit_expression"), common.nothing),
     "identifier": _identifier,
     "boolean_literal": common.constant,
     "block": _block,

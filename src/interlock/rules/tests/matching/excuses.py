@@ -65,7 +65,7 @@ class Excuses:
     def _is_obsolete(self, loss: Loss) -> bool:
         sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
         expected = Content(site.claim.expected for site in sites)
-        return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test.path)
+        return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test)
 
     def _is_doubtful(self, loss: Loss) -> bool:
         if loss.kind not in ("test", "row", "removed"):

@@ -55,16 +55,20 @@ def _is_error_check(site: Site) -> bool:
 
 
 def _has_no_error_left(site: Site, heir: Case) -> bool:
-    """Whether the call that could give an error is no longer made, or now has just one result."""
-    subject, is_unwrapped = site.claim.subject, site.check.written.title in UNWRAPPERS
-    if subject.kind != "item" and not is_unwrapped:
+    """Whether the call that could give an error has given way to other steps, or now has just one result."""
+    subject = site.claim.subject
+    if site.check.written.title in UNWRAPPERS:
+        return subject not in heir.test.steps or subject in _subjects(heir).atoms
+    if subject.kind != "item":
         return False
-    action, used = (
-        subject if is_unwrapped else subject.parts[0],
-        Content(each.claim.subject for each in heir.sites).atoms,
-    )
+    action, used = subject.parts[0], _subjects(heir).atoms
     has_one_result = action in used and not any(each.kind == "item" and each.parts[0] == action for each in used)
-    return action not in heir.test.steps or has_one_result
+    is_reworked = not heir.written <= site.case.written or not set(heir.test.steps) <= set(site.test.steps)
+    return has_one_result or (is_reworked and action not in heir.test.steps)
+
+
+def _subjects(case: Case) -> Content:
+    return Content(site.claim.subject for site in case.sites)
 
 
 def _is_implied(site: Site, heir: Case) -> bool:
@@ -85,7 +89,8 @@ def _is_distinctive(site: Site) -> bool:
 
 
 def _hindered(old: Site, new: Site) -> list[Loss]:
-    is_same_check = old.check.written == new.check.written or old.meaning == new.meaning
+    is_unchanged = old.check.written == new.check.written or old.meaning == new.meaning
+    is_same_check = is_unchanged and old.check.written.title not in UNWRAPPERS  # those may just be set-up
     return [
         Loss(hindrance.kind, old, new, hindrance)
         for hindrance in new.check.hindrances
