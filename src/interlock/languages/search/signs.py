@@ -128,19 +128,32 @@ def only(statement: str) -> Query:
 
 
 def is_dealt_with(handler: str, nothing: str) -> Query:
-    """A handler that looks idle, where the code around it answers the error. `nothing` is an empty answer."""
+    """A handler of this kind that looks idle, where the code around it answers the error. `nothing` is no answer."""
     asks_a_question = {"regex": "[fF]alse", "inside": {"regex": "(return|=) [tT]rue"}}
-    tidies_up_before_raising = {"inside": node(handler, has={"has": {"regex": r"^(raise|throw)\b"}}, stopBy="end")}
-    answer = {"regex": r"^(return|raise|throw)\b", **lacking({"regex": f"^return ?({nothing})?;?$"}), "stopBy": "end"}
-    falls_back = {"has": field("body", has=node("return_statement")), "precedes": answer}
-    sets_the_name = {"regex": "^[^=(]+ = ", "has": {"nthChild": 1, "pattern": "$NAME"}}
-    keeps_a_default = {
-        "follows": {"has": {**sets_the_name, **lacking({"regex": f"= ({nothing})$"})}},
-        "has": field("body", has={"has": sets_the_name}, **only("[[:word:]]+ = (?s:.*)")),
+    tidies_up_before_raising = {"inside": node(handler, has=_block_with(r"^(raise|throw)\b"), stopBy="end")}
+    leaves_it_to_a_fallback = {
+        "inside": {"any": [_try_before_an_answer(nothing), _try_after_a_default(nothing)]},
+        **lacking({"has": _block_with(r"^(return\b|[[:word:].]+ = )")}),
     }
-    gives_an_answer = {"has": {"regex": r"^(return\b|[[:word:].]+ = )"}}
-    leaves_it_to_the_rest = {"inside": {"any": [falls_back, keeps_a_default]}, **lacking({"has": gives_an_answer})}
-    return {"any": [asks_a_question, tidies_up_before_raising, leaves_it_to_the_rest]}
+    return {"any": [asks_a_question, tidies_up_before_raising, leaves_it_to_a_fallback]}
+
+
+def _block_with(statement: str) -> Query:
+    return {"has": {"regex": statement}}
+
+
+def _try_before_an_answer(nothing: str) -> Query:
+    """`try { return fast() } catch {} return slow()`"""
+    answer = {"regex": r"^(return|raise|throw)\b", **lacking({"regex": f"^return ?({nothing})?;?$"})}
+    return {"has": field("body", has=node("return_statement")), "precedes": {**answer, "stopBy": "end"}}
+
+
+def _try_after_a_default(nothing: str) -> Query:
+    """`width = 80; try { width = measure() } catch {}`"""
+    sets_the_name = {"regex": "^[^=(]+ = ", "has": {"nthChild": 1, "pattern": "$NAME"}}
+    default = {**sets_the_name, **lacking({"regex": f"= ({nothing})$"})}
+    body = field("body", has={"has": sets_the_name}, **only("[[:word:]]+ = (?s:.*)"))
+    return {"follows": {"has": default}, "has": body}
 
 
 def marked_print(kind: str, printer: str, branch: str) -> Sign:
