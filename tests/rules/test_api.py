@@ -158,6 +158,14 @@ def test_a_missing_consumer_is_reported_before_it_matters(project):
     assert check(project.root).outcome == "error"
 
 
+def test_an_edit_inside_a_body_says_nothing_of_a_consumer_that_is_there(project):
+    with_consumer(project, "../crm")
+    neighbour(project, "crm", {"main.py": CALLER})
+    project.write({"src/shop/events.py": EVENTS.replace("return topic", "return [topic]")})
+    verdict = check(project.root)
+    assert (verdict.outcome, verdict.findings, verdict.skipped) == ("pass", (), ())
+
+
 def test_a_rename_of_many_names_finds_the_one_left():
     definitions = "".join(f"def step_{number}(): ...\n" for number in range(150))
     before = {"steps.py": definitions, "main.py": "from steps import step_77\n", "other.py": "step = 1\n"}
