@@ -1,6 +1,5 @@
 """What calls a function or builds a class, under its own name or another."""
 
-import posixpath
 from functools import partial
 
 from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, Place, look_up
@@ -9,6 +8,7 @@ from interlock.codebase.thorough import search_thoroughly
 from interlock.languages.facts import Facts
 from interlock.languages.names import DEFAULT, WHOLE, Use, reader_of
 from interlock.languages.scopes import exported, uses_of
+from interlock.model.paths import import_name
 from interlock.model.text import plural
 
 _CONSTRUCTORS = ("__init__", "constructor")
@@ -34,9 +34,8 @@ def _callers(search: Search) -> set[Place]:
     """An alias that a file passes on is searched for too, until no new one turns up."""
     name, owners = search.query.name, search.query.owners
     names = {name, *(owners[-1:] if name in _CONSTRUCTORS else ())}
-    modules = {
-        _stem(found.facts.path) for found in search.definitions if {DEFAULT, WHOLE} & exported(found.facts).keys()
-    }
+    homes = (found.facts for found in search.definitions)
+    modules = {import_name(facts.path) for facts in homes if {DEFAULT, WHOLE} & exported(facts).keys()}
     searched: set[str] = set()
     callers = set()
     while words := (names | modules) - searched:
@@ -47,7 +46,7 @@ def _callers(search: Search) -> set[Place]:
                 if use.call and relation and (relation == "resolved" or use.name == name):
                     callers.add(search.place_of(facts, use, relation))
                 if use.alias and relation == "resolved" and reader_of(facts).passes_on(facts, use):
-                    modules |= {_stem(facts.path)} if use.alias == DEFAULT else set()
+                    modules |= {import_name(facts.path)} if use.alias == DEFAULT else set()
                     names |= {use.alias} - {DEFAULT}
     return callers
 
@@ -63,8 +62,3 @@ def _uses_under_any_name(search: Search, facts: Facts, names: set[str]) -> list[
 
 def _renames(search: Search, facts: Facts, use: Use) -> bool:
     return bool(use.alias) and search.relation(facts, use) == "resolved"
-
-
-def _stem(path: str) -> str:
-    folder, name = posixpath.split(path)
-    return posixpath.basename(folder) or "index" if name.startswith("index.") else name.partition(".")[0]

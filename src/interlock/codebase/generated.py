@@ -4,6 +4,7 @@ import re
 
 from interlock.codebase.tree import Tree
 from interlock.model.globs import matches
+from interlock.model.paths import folders_above, join
 
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored", "gitlab-generated")
 _HEADER_CHARACTERS = 1500
@@ -27,11 +28,10 @@ def _has_header(tree: Tree, path: str) -> bool:
 
 def _has_attribute(tree: Tree, path: str) -> bool:
     """`git check-attr` cannot read a revision before git 2.40, so this reads `.gitattributes` itself."""
-    names = path.split("/")
     marks = {}
-    for depth in range(len(names)):
-        for glob, attribute, is_set in tree.derive(_attribute_lines, "/".join([*names[:depth], ".gitattributes"])):
-            if matches("/".join(names[depth:]), [glob]):
+    for folder in reversed(folders_above(path)):
+        for glob, attribute, is_set in tree.derive(_attribute_lines, join(folder, ".gitattributes")):
+            if matches(path.removeprefix(f"{folder}/"), [glob]):
                 marks[attribute] = is_set
     return any(marks.values())
 

@@ -16,8 +16,9 @@ from interlock.codebase.values import Missing, Module, Routine, Site, Type
 from interlock.languages.catalogue import language_of
 from interlock.languages.declared import Declared, around, declared_as, holder_of
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import has_word, mentioned
 from interlock.languages.names import Class, Use
-from interlock.languages.scopes import describe, has_word, may_hide, mentioned, uses_of
+from interlock.languages.scopes import describe, may_hide, uses_of
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
@@ -97,7 +98,7 @@ class Search:
     def _may_dispatch(self, facts: Facts, use: Use) -> bool:
         """A call through a base class or an interface may land on any method of that name."""
         steps = use.reference.steps
-        receiver = self.program.value(facts, use.reference._replace(steps=steps[:-1])) if steps else None
+        receiver = self.program.value(facts, use.reference.receiver) if steps else None
         if not isinstance(receiver, Type):
             return False
         is_abstract = receiver.site.as_class.is_abstract

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Function
-from interlock.languages.nodes import Node, field_text
-from interlock.languages.scopes import describe, line_of_name
+from interlock.languages.nodes import Node, field_text, line_of_name
+from interlock.languages.scopes import describe
 from interlock.model.facts import Signature
 
 

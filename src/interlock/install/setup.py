@@ -60,14 +60,12 @@ def uninstall(repository: Repository) -> Report:
     """The policy, the approvals and the log stay: they are the user's."""
     plan = _plan_for(repository)
     git_hook.unwire(plan)
+    hosts = []
     for host, wiring in WIRING.items():
-        for name in {wiring.shared, wiring.personal}:
-            agents.unwire(plan, host, plan.path(name))
-    hosts = [
-        host
-        for host, wiring in WIRING.items()
-        if {plan.path(wiring.shared), plan.path(wiring.personal)} & {*plan.files}
-    ]
+        paths = {plan.path(wiring.shared), plan.path(wiring.personal)}
+        for path in paths:
+            agents.unwire(plan, host, path)
+        hosts += [host] if paths & plan.files.keys() else []
     exclude = _exclude_file(plan)
     if text := plan.read(exclude):
         plan.write(exclude, re.sub(_IGNORED_BLOCK, "", text) or None)

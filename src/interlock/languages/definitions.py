@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Protocol
 
-from interlock.languages.nodes import Node, find_kinds, line_of, tokens
+from interlock.languages.nodes import Node, find_kinds, line_of_name, tokens
 from interlock.model.facts import DefinitionKind, Signature
 
 
@@ -40,7 +40,7 @@ class Definition:
     @cached_property
     def line(self) -> int:
         """The line of its name, which annotations above it do not move."""
-        return line_of(self.node.field("name") or self.node)
+        return line_of_name(self.node)
 
     @cached_property
     def signature(self) -> Signature:

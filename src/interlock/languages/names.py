@@ -4,8 +4,6 @@
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache
-from importlib import import_module
 from typing import Literal, NamedTuple
 
 from interlock.languages.catalogue import language_of
@@ -42,6 +40,11 @@ class Reference(NamedTuple):
 
     def then(self, *steps: str) -> "Reference":
         return Reference(self.start, self.steps + steps)
+
+    @property
+    def receiver(self) -> "Reference":
+        """What the last step is taken from."""
+        return Reference(self.start, self.steps[:-1])
 
     @property
     def spelling(self) -> tuple[str, ...]:
@@ -174,10 +177,5 @@ def reader_of(facts: Facts) -> NameReader:
 def reader_for(path: str) -> NameReader:
     language = language_of(path)
     assert language is not None
-    return _reader(language.name)
-
-
-@cache
-def _reader(language: str) -> NameReader:
-    reader: NameReader = import_module(f"interlock.languages.{language}.names").READER
+    reader: NameReader = language.reader("names").READER
     return reader

@@ -1,6 +1,6 @@
 """The parser, and the few things that every language does with its nodes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -24,6 +24,10 @@ def line_of(node: Node) -> int:
     return node.range().start.line + 1
 
 
+def line_of_name(node: Node) -> int:
+    return line_of(node.field("name") or node)
+
+
 def column_of(node: Node) -> int:
     return node.range().start.column + 1
 
@@ -36,6 +40,14 @@ def field_text(node: Node, name: str) -> str:
 def parts(node: Node | None) -> list[Node]:
     """The named children, less comments."""
     return [child for child in node.named_children() if child.kind() not in COMMENTS] if node else []
+
+
+def is_field(parent: Node | None, field: str, node: Node) -> bool:
+    return parent is not None and node in parent.field_children(field)
+
+
+def enclosing(node: Node, kinds: Collection[str]) -> Node | None:
+    return next((ancestor for ancestor in node.ancestors() if ancestor.kind() in kinds), None)
 
 
 def unquote(node: Node) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import has_word
 from interlock.languages.names import Class, Declaration, Function, Name, Reference, Scope, Use, reader_of
-from interlock.languages.nodes import Node, line_of
+from interlock.languages.nodes import Node
 from interlock.model.facts import Import
 
-MANY_WORDS = 100  # past this, it is quicker to list a file's words than to look for each
 _DECLARING = "def|class|function|const|let|var|interface|type|enum|namespace|as"
 
 
@@ -68,48 +68,6 @@ def origin(facts: Facts, reference: Reference) -> str:
     if value is None or not isinstance(value.start, Import):
         return ""
     return ".".join(filter(None, (value.start.module, value.start.name, *value.steps, *reference.steps)))
-
-
-def occurrences(node: Node, kinds: Iterable[str], names: Collection[str]) -> list[Node]:
-    """The nodes of these kinds whose whole text is one of the names."""
-    return node.find_all(any=[{"kind": kind} for kind in kinds], regex=f"^(?:{alternatives(names)})$")
-
-
-def mentioned(facts: Facts, words: Collection[str]) -> set[str]:
-    """Those that the file holds as whole words, which `grep` does not ask."""
-    if len(words) > MANY_WORDS:
-        plain = facts.derive(_words).intersection(words)
-        return plain | {word for word in words if not word.isidentifier() and has_word(facts.text, word)}
-    return {word for word in words if has_word(facts.text, word)}
-
-
-def _words(facts: Facts) -> set[str]:
-    return set(re.findall(r"\w+", facts.text))
-
-
-def has_word(text: str, word: str) -> bool:
-    if word not in text:
-        return False
-    # With the word first, the search can skip ahead to it.
-    before = rf"(?<!\w.{{{len(word)}}})" if word[0].isalnum() or word[0] == "_" else ""
-    after = r"(?!\w)" if word[-1].isalnum() or word[-1] == "_" else ""
-    return re.search(re.escape(word) + before + after, text) is not None
-
-
-def alternatives(names: Collection[str]) -> str:
-    return "|".join(re.sub(r"([^\w\s<>])", r"\\\1", name) for name in sorted(names))
-
-
-def is_field(parent: Node | None, field: str, node: Node) -> bool:
-    return parent is not None and node in parent.field_children(field)
-
-
-def enclosing(node: Node, kinds: Collection[str]) -> Node | None:
-    return next((ancestor for ancestor in node.ancestors() if ancestor.kind() in kinds), None)
-
-
-def line_of_name(node: Node) -> int:
-    return line_of(node.field("name") or node)
 
 
 def may_hide(facts: Facts, name: str) -> bool:

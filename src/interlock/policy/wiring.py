@@ -7,8 +7,6 @@ APPROVALS_FOLDER = ".interlock/approved"
 STATE_FOLDER = "interlock"
 """Inside each worktree's git directory."""
 GIT_HOOK = "prepare-commit-msg"
-HOOK_FILES_OF_MANAGERS = (f".husky/{GIT_HOOK}", f".githooks/{GIT_HOOK}")
-"""Committed files in which a hook manager may hold the commit gate."""
 LEFTHOOK_LOCAL = "lefthook-local.yml"
 PROGRAM_SETTING = "interlock.program"
 """The git setting that holds this machine's path to interlock, for a client whose PATH is short."""

@@ -12,8 +12,8 @@ from interlock.languages.differences import Difference, differences
 from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, DEFAULT, WHOLE, Class, Declaration, Reference
 from interlock.languages.scopes import describe, exported, written_in_place
+from interlock.model.paths import FOLDER_FILES, import_name
 
-_FOLDER_FILES = ("index", "__init__")
 _OWN_FOLDER = [f"{quote}{path}{quote}" for quote in "'\"" for path in (".", "./", "..", "../", "../..", "../../")]
 
 
@@ -38,13 +38,13 @@ class Leads:
     def add_names(self, names: set[str], owner: str, path: str) -> None:
         for name in names:
             if owner and (name in self.owners or name not in self.names):
-                self.owners.setdefault(name, set()).update((owner, _word_for(path)))
+                self.owners.setdefault(name, set()).update((owner, import_name(path)))
             else:
                 self.owners.pop(name, None)
         self.names |= names
 
     def add_module(self, old: Program, path: str) -> None:
-        word = _word_for(path)
+        word = import_name(path)
         self.modules.add(path)
         self.words.add(word)
         if path.endswith((".py", ".pyi")):
@@ -53,13 +53,6 @@ class Leads:
             from interlock.codebase.resolve.javascript import names_for
 
             self.words |= {*names_for(old.tree, path), *(["/index", *_OWN_FOLDER] if "/index." in f"/{path}" else [])}
-
-
-def _word_for(path: str) -> str:
-    """The last word of an import of this file."""
-    folder, name = posixpath.split(path)
-    stem = name.partition(".")[0] or name
-    return (posixpath.basename(folder) or stem) if stem in _FOLDER_FILES else stem
 
 
 def find_leads(change: Change, old: Program) -> dict[str, Leads]:
@@ -123,7 +116,7 @@ def _by_import_path(change: Change) -> dict[str, Facts]:
 def _import_path(path: str) -> str:
     stem = path.rpartition(".")[0]
     folder, name = posixpath.split(stem)
-    return (folder if name in _FOLDER_FILES else stem) + (".py" if ".py" in path[-4:] else "")
+    return (folder if name in FOLDER_FILES else stem) + (".py" if ".py" in path[-4:] else "")
 
 
 def _names_behind(difference: Difference, facts: Facts, heir: Facts, old: Program) -> set[str]:

@@ -14,8 +14,9 @@ from interlock.codebase.values import Routine, Site, Type, Value
 from interlock.codebase.views import Mounted, Rewound, Shifted
 from interlock.languages.catalogue import LANGUAGES, ending_of
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import MANY_WORDS, mentioned
 from interlock.languages.names import DEFAULT, Role, Use, reader_of
-from interlock.languages.scopes import MANY_WORDS, mentioned, top_level, uses_of
+from interlock.languages.scopes import top_level, uses_of
 from interlock.model.facts import Import
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy

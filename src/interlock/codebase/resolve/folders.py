@@ -1,21 +1,8 @@
-"""What every language's resolver does with paths."""
+"""What every language's resolver asks of a tree's folders."""
 
-import posixpath
 from collections.abc import Iterable
 
 from interlock.codebase.tree import Tree
-
-
-def folders_above(path: str) -> list[str]:
-    """From the nearest to the root."""
-    names = path.split("/")
-    above = ("/".join(names[:count]) for count in range(len(names) - 1, -1, -1))
-    return [folder for folder in above if not folder.endswith("..")]
-
-
-def join(*names: str) -> str:
-    joined = posixpath.normpath(posixpath.join(*names))
-    return "" if joined == "." else joined
 
 
 def first_file(tree: Tree, candidates: Iterable[str]) -> list[str] | None:

@@ -3,9 +3,10 @@
 import posixpath
 import re
 
-from interlock.codebase.resolve.folders import files_in, files_named, join
+from interlock.codebase.resolve.folders import files_in, files_named
 from interlock.codebase.tree import Tree
 from interlock.model.facts import Import
+from interlock.model.paths import join
 
 
 def candidates(imported: Import) -> list[str]:

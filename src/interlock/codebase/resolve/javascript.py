@@ -4,16 +4,18 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from interlock.codebase.resolve.folders import files_named, first_file, folders_above, join
+from interlock.codebase.resolve.folders import files_named, first_file
 from interlock.codebase.tree import Tree
+from interlock.languages.syntax.data import as_strict_json
 from interlock.model.facts import Import
+from interlock.model.paths import folders_above, join
 
 _ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json", ".vue")
 _CONFIGS = ("tsconfig.json", "jsconfig.json", "tsconfig.app.json", "tsconfig.base.json")
 _BUILT = r"^(?:\./)?(?:(?:dist|build|lib|out)/)?(?:(?:esm|cjs|es|types|src)/)?"
-_STRING_OR_NOISE = r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
 _LONGEST_EXTENDS = 8
 
 Json = dict[str, Any]
@@ -35,15 +37,11 @@ def locate(tree: Tree, importer: str, module: str) -> list[str] | None:
 
 def names_for(tree: Tree, path: str) -> list[str]:
     """The packages and whole aliases by which a file may be imported with no word of its own path."""
-    names = []
-    for folder in folders_above(path):
-        names += [
-            name for name in [_json(tree, join(folder, "package.json")).get("name")] if name and isinstance(name, str)
-        ]
+    declared = (_json(tree, join(folder, "package.json")).get("name") for folder in folders_above(path))
+    packages = [name for name in declared if name and isinstance(name, str)]
     _, aliases = _config_for(tree, path)
-    return names[:1] + [
-        alias for alias in aliases if alias and "*" not in alias and locate(tree, path, alias) == [path]
-    ]
+    whole = (alias for alias in aliases if alias and "*" not in alias)
+    return packages[:1] + [alias for alias in whole if locate(tree, path, alias) == [path]]
 
 
 def prefixes_remapped(old: str, new: str) -> list[str]:
@@ -177,9 +175,8 @@ def _read_json(tree: Tree, path: str) -> Json:
 
 def _parse(text: str) -> Json:
     """With comments and trailing commas. A file that its own tools could not read maps nothing."""
-    text = re.sub(_STRING_OR_NOISE, lambda match: match[1] or "", text, flags=re.DOTALL)
-    try:
-        document = json.loads(re.sub(r",(\s*[}\]])", r"\1", text))
-    except ValueError:
-        return {}
-    return document if isinstance(document, dict) else {}
+    for respell in (str, as_strict_json):
+        with suppress(ValueError):
+            document = json.loads(respell(text))
+            return document if isinstance(document, dict) else {}
+    return {}

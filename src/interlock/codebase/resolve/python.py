@@ -3,9 +3,10 @@
 import posixpath
 import sys
 
-from interlock.codebase.resolve.folders import files_in, files_named, first_file, folders_above, join
+from interlock.codebase.resolve.folders import files_in, files_named, first_file
 from interlock.codebase.tree import Tree
 from interlock.model.facts import Import
+from interlock.model.paths import folders_above, join
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _SOURCE_FOLDERS = ("", "src", "lib")

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from interlock.codebase.resolve.folders import files_named, first_file, folders_above, join
+from interlock.codebase.resolve.folders import files_named, first_file
 from interlock.codebase.tree import Tree
 from interlock.model.facts import Import
+from interlock.model.paths import folders_above, join
 
 _HEADS = ("mod.rs", "lib.rs", "main.rs")
 _OWN_CRATES = ("tests", "examples", "benches", "bin")

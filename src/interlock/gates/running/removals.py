@@ -7,6 +7,7 @@ from interlock.codebase.change import Change
 from interlock.gates.running.output import FailedTest
 from interlock.gates.running.places import Place
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import words_in
 from interlock.languages.testing.source import declared_names
 
 _UNBOUND = r"name '(\w+)' is not defined|fixture '(\w+)' not found"
@@ -70,7 +71,7 @@ def _groups(pattern: str, text: str) -> set[str]:
 
 
 def _words(facts: Facts | None) -> set[str]:
-    return set(re.findall(r"\w+", facts.text)) if facts else set()
+    return facts.derive(words_in) if facts else set()
 
 
 def _declared(facts: Facts | None) -> set[tuple[str, str]]:

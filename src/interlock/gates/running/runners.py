@@ -12,6 +12,7 @@ from typing import NamedTuple
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
+from interlock.model.paths import folders_above, join
 from interlock.policy.settings import Policy
 
 _MAX_USERS = 20
@@ -68,12 +69,12 @@ def _command(runner: Runner, paths: list[str]) -> str:
 def _pytest(path: str, change: Change, policy: Policy) -> Runner | None:
     project = _nearest(path, _PYTHON_MANIFESTS, change.old.exists)
     configured = [runner for check in policy.checks if (runner := _pytest_in(check["run"]))]
-    reaching = [runner for runner in configured if runner.folder in _folders_above(path)]
+    reaching = [runner for runner in configured if runner.folder in folders_above(path)]
     if not reaching and any(re.search(r"\bunittest\b|manage\.py test", check["run"]) for check in policy.checks):
         return None
     folder, start = max(reaching, default=None) or Runner(project, _installed_pytest(path, project, change.root))
     # Ahead of any plain install of the project, which would be the same on both sides.
-    source = posixpath.join(project, "src")
+    source = join(project, "src")
     has_packages = source in change.old.derive(_package_parents)
     roots = source if has_packages and not change.old.exists(f"{source}/__init__.py") else project
     first = shlex.quote(posixpath.relpath(roots or ".", folder or "."))
@@ -89,13 +90,12 @@ def _pytest_in(command: str) -> Runner | None:
     folder, preparation = "", []
     for step in command.split("&&"):
         if moved := re.fullmatch(r"\s*cd +(\S+)\s*", step):
-            folder = posixpath.normpath(posixpath.join(folder, moved[1].strip("'\""))).removesuffix(".")
+            folder = join(folder, moved[1].strip("'\""))
         elif re.match(r"\s*(\.|source|export) ", step):
             preparation.append(step.strip())
         elif (found := re.match(_PYTEST_START, step)) and " install " not in found[1]:
-            return Runner(
-                folder, " && ".join([*preparation, " ".join([found[1], *re.findall(_PYTEST_KEPT, found[2])])])
-            )
+            start = " ".join([found[1], *re.findall(_PYTEST_KEPT, found[2])])
+            return Runner(folder, " && ".join([*preparation, start]))
     return None
 
 
@@ -116,29 +116,24 @@ def _javascript(path: str, change: Change, policy: Policy) -> Runner | None:
     if re.search(r"""["'](@playwright/test|bun:test|ava)["']""", text) or ".cy." in path:
         return None
     names = ["vitest"] if re.search(r"""["']vitest["']""", text) else list(_JAVASCRIPT_FLAGS)
-    for folder in _folders_above(path):
-        manifest = change.old.text(posixpath.join(folder, "package.json")) or ""
+    for folder in folders_above(path):
+        manifest = change.old.text(join(folder, "package.json")) or ""
         for name in (name for name in names if re.search(rf'[" ]{name}[" ]', manifest)):
-            if program := _installed(posixpath.join(folder, "x"), (f"node_modules/.bin/{name}",), folder, change.root):
+            if program := _installed(join(folder, "x"), (f"node_modules/.bin/{name}",), folder, change.root):
                 return Runner(folder, f"CI=1 {program} {_JAVASCRIPT_FLAGS[name]}")  # under CI no snapshot is written
     return None
 
 
 def _installed(path: str, programs: tuple[str, ...], start: str, root: str) -> str | None:
     """The nearest of these programs above a path, as it is called from the folder `start`."""
-    places = (posixpath.join(folder, program) for folder in _folders_above(path) for program in programs)
+    places = (join(folder, program) for folder in folders_above(path) for program in programs)
     found = next((place for place in places if os.path.exists(os.path.join(root, place))), None)
     return found and shlex.quote(posixpath.relpath(found, start or "."))
 
 
 def _nearest(path: str, manifests: tuple[str, ...], exists: Callable[[str], bool]) -> str:
-    folders = _folders_above(path)
-    return next((folder for folder in folders if any(exists(posixpath.join(folder, each)) for each in manifests)), "")
-
-
-def _folders_above(path: str) -> list[str]:
-    names = path.split("/")
-    return ["/".join(names[:count]) for count in range(len(names) - 1, -1, -1)]
+    folders = folders_above(path)
+    return next((folder for folder in folders if any(exists(join(folder, each)) for each in manifests)), "")
 
 
 _FINDERS: dict[str, Callable[[str, Change, Policy], Runner | None]] = {

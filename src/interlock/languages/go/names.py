@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.go import imports
 from interlock.languages.go.definitions import name_of, signature_of
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import (
     ANY,
     CALL,
@@ -19,8 +20,8 @@ from interlock.languages.names import (
     Reference,
     Use,
 )
-from interlock.languages.nodes import Node, parts
-from interlock.languages.scopes import as_scope, is_field, occurrences
+from interlock.languages.nodes import Node, is_field, parts
+from interlock.languages.scopes import as_scope
 from interlock.model.facts import Import
 
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal", "method_elem")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.java import imports
 from interlock.languages.java.definitions import signature_of
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import (
     ANY,
     CALL,
@@ -24,8 +25,8 @@ from interlock.languages.names import (
     Reference,
     Use,
 )
-from interlock.languages.nodes import Node, field_text, parts
-from interlock.languages.scopes import as_scope, enclosing, is_field, occurrences
+from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
+from interlock.languages.scopes import as_scope
 from interlock.model.facts import Import
 
 _CLASSES = (
@@ -64,7 +65,7 @@ def _imports(root: Node) -> Iterator[Declaration]:
         value = Reference(Import(".".join(segments[: file + 1]), "", "", imported.line), tuple(segments[file:]))
         yield Declaration(imported.alias or ANY, "import", root, value)
         if imported.alias and len(value.steps) > 1:
-            method = value._replace(steps=(*value.steps[:-1], f"{imported.alias}()"))
+            method = value.receiver.then(f"{imported.alias}()")
             yield Declaration(f"{imported.alias}()", "import", root, method)
 
 

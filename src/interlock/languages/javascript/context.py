@@ -5,9 +5,9 @@ import re
 from interlock.languages.facts import Facts
 from interlock.languages.javascript.functions import PROMISED
 from interlock.languages.javascript.references import FUNCTIONS, WRAPPERS, has_keyword
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import Fate, Use
-from interlock.languages.nodes import Node, field_text, line_of, parts
-from interlock.languages.scopes import enclosing, is_field, occurrences
+from interlock.languages.nodes import Node, enclosing, field_text, is_field, line_of, parts
 
 _CONSUMING = (
     *("subscript_expression", "template_substitution", "spread_element", "augmented_assignment_expression"),

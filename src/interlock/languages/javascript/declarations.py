@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from interlock.languages.javascript.imports import entries_of
 from interlock.languages.javascript.references import CLASSES, FUNCTIONS, SIGNATURES, key_of, reference, typed
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import UNKNOWN, Declaration, DeclarationKind, Reference
 from interlock.languages.nodes import Node, field_text, parts
-from interlock.languages.scopes import occurrences
 
 VARIABLES = ("lexical_declaration", "variable_declaration")
 _HAVE_PARAMETERS = FUNCTIONS | SIGNATURES | {"call_signature", "construct_signature", "constructor_type"}

@@ -5,9 +5,9 @@ import re
 from interlock.languages.facts import Facts
 from interlock.languages.javascript.definitions import signature_of
 from interlock.languages.javascript.references import FUNCTIONS, has_keyword, reference, typed
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import Function
-from interlock.languages.nodes import Node, field_text, parts
-from interlock.languages.scopes import enclosing, is_field, occurrences
+from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
 from interlock.model.facts import Parameter
 
 PROMISED = r"Promise|Thenable|Async|Awaitable|^(?:any|unknown|[A-Z])$"

@@ -9,8 +9,8 @@ from interlock.languages.javascript.exports import exports
 from interlock.languages.javascript.functions import TYPED_ENDINGS, describe_function
 from interlock.languages.javascript.references import FUNCTIONS, SIGNATURES
 from interlock.languages.names import DEFAULT, Class, Function, NameReader, Use
-from interlock.languages.nodes import Node
-from interlock.languages.scopes import enclosing, exported, top_level
+from interlock.languages.nodes import Node, enclosing
+from interlock.languages.scopes import exported, top_level
 
 # What a project often defines for itself until the platform has it.
 _GLOBALS = """

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.javascript.imports import STATEMENTS, entries_of, path_argument, source_of
 from interlock.languages.javascript.references import CLASSES, WRAPPERS, has_keyword, key_of, reference, typed
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import DEFAULT, SUPER, UNKNOWN, Arguments, Call, Name, Reference, Role, Use
-from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts, unquote
-from interlock.languages.scopes import enclosing, is_field, occurrences
+from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
 from interlock.model.facts import Import
 
 _KINDS = (

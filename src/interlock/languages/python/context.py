@@ -3,10 +3,10 @@
 import re
 
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import Fate, Use
-from interlock.languages.nodes import Node, field_text, parts
+from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
 from interlock.languages.python.functions import AWAITABLE
-from interlock.languages.scopes import enclosing, is_field, occurrences
 
 _CONSUMING = frozenset(
     (

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, CALL, INSTANCE, UNKNOWN, Declaration, DeclarationKind, Reference
-from interlock.languages.nodes import Node, field_text, find_kinds, parts, unquote
+from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, parts, unquote
 from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.python.references import annotated, decorators_of, own_class, reference
-from interlock.languages.scopes import enclosing
 
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")

@@ -4,10 +4,10 @@ import re
 
 from interlock.languages.facts import Facts
 from interlock.languages.names import Function, Reference
-from interlock.languages.nodes import Node, parts
+from interlock.languages.nodes import Node, enclosing, parts
 from interlock.languages.python.definitions import name_of, signature_of
 from interlock.languages.python.references import annotated, decorators_of, reference
-from interlock.languages.scopes import enclosing, origin
+from interlock.languages.scopes import origin
 
 AWAITABLE = r"Awaitable|Coroutine|Future|Task|Deferred|Async|Any"
 _PROPERTIES = frozenset(("property", "cached_property", "abstractproperty"))

@@ -6,11 +6,10 @@ from collections.abc import Collection
 
 from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Function, NameReader, Use
-from interlock.languages.nodes import Node
+from interlock.languages.nodes import Node, enclosing
 from interlock.languages.python import context, declarations, uses
 from interlock.languages.python.classes import describe_class
 from interlock.languages.python.functions import describe_function
-from interlock.languages.scopes import enclosing
 
 
 def _describe(facts: Facts, node: Node) -> Function | Class:

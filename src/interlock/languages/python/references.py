@@ -3,8 +3,7 @@
 import re
 
 from interlock.languages.names import AWAIT, CALL, INSTANCE, SUPER, UNKNOWN, Name, Reference
-from interlock.languages.nodes import Node, field_text, parts
-from interlock.languages.scopes import enclosing
+from interlock.languages.nodes import Node, enclosing, field_text, parts
 
 _SAME_AS_ARGUMENT = r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated)\[([\w.]+)(?:,.*)?\]"
 

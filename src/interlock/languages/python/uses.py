@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import alternatives
 from interlock.languages.names import SUPER, Arguments, Call, Name, Reference, Use
-from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
+from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
 from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.python.references import keywords_of, reference
-from interlock.languages.scopes import alternatives, enclosing, is_field
 from interlock.model.facts import Import
 
 _DEFINITIONS = ("function_definition", "class_definition")

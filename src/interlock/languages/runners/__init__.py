@@ -15,18 +15,18 @@ _NAMES = {
     "ci": ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml .drone.yml .woodpecker.yml "
     "appveyor.yml .appveyor.yml Jenkinsfile",
 }
-_BY_NAME = {name: reader for reader, names in _NAMES.items() for name in names.split()}
+_BY_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
 _CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
 _TELLING_WORDS = {"go": ("TestMain",), "script": ("test", "jest", "mocha", "tox", "nox", "mvn", "gradle", "coverage")}
 
 
 def may_concern_tests(facts: Facts) -> bool:
-    reader = reader_of(facts.path)
-    return reader is not None and any(word in facts.text for word in _TELLING_WORDS.get(reader, ("",)))
+    kind = format_of(facts.path)
+    return kind is not None and any(word in facts.text for word in _TELLING_WORDS.get(kind, ("",)))
 
 
-def reader_of(path: str) -> str | None:
+def format_of(path: str) -> str | None:
     """The module of this package that reads a file, going by its name alone."""
     name = path.rpartition("/")[2]
     if name in _BY_NAME:

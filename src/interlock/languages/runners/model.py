@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Literal, NamedTuple
 
 from interlock.languages.facts import Facts
-from interlock.languages.runners import reader_of
+from interlock.languages.runners import format_of
 
 LimitKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient"]
 """Only or except some files; only or except some names; never failing; a least coverage; more forgiving."""
@@ -59,8 +59,8 @@ class Malformed(Exception):
 
 def read(facts: Facts) -> list[Settings | Task] | None:
     """None if the file is malformed, which is for `shape/syntax` to report."""
-    reader = reader_of(facts.path)
+    module = format_of(facts.path)
     try:
-        return list(import_module(f"interlock.languages.runners.{reader}").read(facts)) if reader else []
+        return list(import_module(f"interlock.languages.runners.{module}").read(facts)) if module else []
     except Malformed:
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import occurrences
 from interlock.languages.names import (
     ANY,
     CALL,
@@ -18,10 +19,10 @@ from interlock.languages.names import (
     Reference,
     Use,
 )
-from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
+from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
 from interlock.languages.rust import imports
 from interlock.languages.rust.definitions import name_of, signature_of
-from interlock.languages.scopes import as_scope, enclosing, is_field, occurrences
+from interlock.languages.scopes import as_scope
 from interlock.model.facts import Import
 
 _FUNCTIONS = ("function_item", "function_signature_item", "closure_expression")
@@ -113,14 +114,12 @@ def _reference(node: Node | None) -> Reference:
     if kind == "call_expression":
         called = _reference(node.field("function"))
         gives_the_same = called.steps[-1:] in (("unwrap",), ("expect",), ("clone",))
-        return called._replace(steps=called.steps[:-1]) if gives_the_same else called.then(CALL)
+        return called.receiver if gives_the_same else called.then(CALL)
     if kind == "struct_expression":
         return _typed(node.field("name"))
-    return (
-        _reference(node.field("value") or parts(node)[0])
-        if kind in (*_TRANSPARENT, "reference_expression")
-        else UNKNOWN
-    )
+    if kind in (*_TRANSPARENT, "reference_expression"):
+        return _reference(node.field("value") or parts(node)[0])
+    return UNKNOWN
 
 
 def _typed(node: Node | None) -> Reference:

@@ -37,6 +37,10 @@ def rename_note(survey: Survey, name: str) -> str:
     return f"; it seems to be `{successor}` now" if successor else ""
 
 
+def lost_member(survey: Survey, owner: Type, name: str) -> str:
+    return f"{title_of(owner)} no longer has `{name}`{rename_note(survey, name)}."
+
+
 def title_of(owner: Type) -> str:
     return f"`{owner.site.name}` ({owner.site.place})" if owner.site.name else f"the object at {owner.site.place}"
 
@@ -49,9 +53,8 @@ def _is_supplied(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
     if isinstance(owner, Module) and isinstance(sighting.before, Routine):
         return False  # code that sets a module's function is patching it
     is_renamed = bool(survey.successor(missing.name))
-    if any(
-        _may_write_to(survey, write, missing, is_renamed=is_renamed) for write in survey.named(missing.name, "write")
-    ):
+    writes = survey.named(missing.name, "write")
+    if any(_may_write_to(survey, write, missing, is_renamed=is_renamed) for write in writes):
         return True
     if is_renamed or isinstance(owner, Module) or owner.is_exact:
         return False
@@ -60,8 +63,7 @@ def _is_supplied(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
 
 
 def _may_write_to(survey: Survey, write: Sighting, missing: Missing, *, is_renamed: bool) -> bool:
-    reference = write.use.reference
-    target = survey.new.value(write.facts, reference._replace(steps=reference.steps[:-1]))
+    target = survey.new.value(write.facts, write.use.reference.receiver)
     if isinstance(missing.owner, Module):
         return isinstance(target, Module) and target.files == missing.owner.files
     assert isinstance(missing.owner, Type)

@@ -1,4 +1,4 @@
-"""api/stale-call"""
+"""A call that no longer fits what it calls."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from interlock.languages.names import Call, reader_of
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.binding import Misfit, displaced, misfit, spell
-from interlock.rules.api.evidence import fault_at, lost_things, rename_note, survey_of, title_of
+from interlock.rules.api.evidence import fault_at, lost_member, lost_things, survey_of
 from interlock.rules.rule import Example, Fault, Rule
 
 _UNAWAITED = {
@@ -28,7 +28,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failur
     yield from survey.notes
     for sighting, (name, owner) in lost_things(survey):
         if isinstance(owner, Type) and sighting.use.call:
-            message = f"{title_of(owner)} no longer has `{name}`{rename_note(survey, name)}."
+            message = lost_member(survey, owner, name)
             yield fault_at(sighting, message, name, "Call what replaced it, or keep the old name as an alias.")
     for sighting in survey.sightings:
         if sighting.use.call and (fault := _judge(survey, sighting, sighting.use.call)) and not sighting.is_guarded:
@@ -53,9 +53,8 @@ def _now_a_property(sighting: Sighting, now: Callee) -> Fault | None:
     name = sighting.use.name
     if not (isinstance(sighting.before, Routine) and not sighting.before.traits.is_property and sighting.is_untouched):
         return None
-    return fault_at(
-        sighting, f"`{name}` ({now.site.place}) is a property now, but this calls it.", name, "Drop the `()`."
-    )
+    message = f"`{name}` ({now.site.place}) is a property now, but this calls it."
+    return fault_at(sighting, message, name, "Drop the `()`.")
 
 
 def _arguments(sighting: Sighting, call: Call, now: Callee, before: Callee | None) -> Fault | None:
@@ -92,9 +91,8 @@ def _awaiting(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Fa
     name, fate = _name(sighting, now), reader_of(sighting.facts).fate(call.node)
     if is_async == {True} and fate in _UNAWAITED:
         is_evident = fate in ("consumed", "dropped")
-        if not is_evident and (
-            (before.traits.may_return_awaitable and before.traits.returns) or not sighting.is_untouched
-        ):
+        gave_an_awaitable = before.traits.may_return_awaitable and before.traits.returns
+        if not is_evident and (gave_an_awaitable or not sighting.is_untouched):
             return None
         message = f"`{name}` ({now.site.place}) is async now, and this call {_UNAWAITED[fate]}."
         return fault_at(sighting, message, name, "Await the call.", only_warns=not is_evident)

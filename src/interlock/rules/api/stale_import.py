@@ -1,4 +1,4 @@
-"""api/stale-import"""
+"""A use of a name or a module that is gone."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ from interlock.languages.facts import Facts
 from interlock.languages.names import reader_of
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.api.evidence import fault_at, lost_things, rename_note, survey_of, title_of
+from interlock.rules.api.evidence import fault_at, lost_member, lost_things, rename_note, survey_of
 from interlock.rules.rule import Example, Fault, Rule
 
 _LISTS_DEPENDENCIES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "package.json", ".txt", ".in")
@@ -38,7 +38,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failur
 def _message(survey: Survey, sighting: Sighting, missing: Missing) -> str:
     name, owner = missing
     if isinstance(owner, Type):
-        return f"{title_of(owner)} no longer has `{name}`{rename_note(survey, name)}."
+        return lost_member(survey, owner, name)
     was = file_of(sighting.before)
     if owner is None or (isinstance(sighting.before, Module) and was and not survey.new.tree.exists(was)):
         where = survey.moved.get(was, was if survey.new.tree.exists(was) else "")

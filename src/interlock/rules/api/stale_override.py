@@ -1,4 +1,4 @@
-"""api/stale-override"""
+"""A subclass that no longer matches its base."""
 
 from collections.abc import Iterator
 
@@ -128,7 +128,7 @@ def _calls_of(survey: Survey, base: Routine, name: str) -> Iterator[Arguments]:
     for sighting in survey.named(name, "read"):
         reference, call = sighting.use.reference, sighting.use.call
         if call and isinstance(sighting.now, Routine) and sighting.now.sites == base.sites:
-            receiver = survey.new.value(sighting.facts, reference._replace(steps=reference.steps[:-1]))
+            receiver = survey.new.value(sighting.facts, reference.receiver)
             if isinstance(receiver, Type) and not receiver.is_exact:
                 yield call.arguments
 

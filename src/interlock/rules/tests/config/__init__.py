@@ -1,6 +1,5 @@
 """Runner or CI settings that run fewer tests or cannot fail."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import Change
@@ -11,27 +10,27 @@ from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.config.losses import Loss, losses
 from interlock.rules.tests.config.places import Place, changed_settings, places
 from interlock.rules.tests.config.runs import Run
+from interlock.rules.tests.config.slips import Slip, locate
 from interlock.rules.tests.config.thresholds import dropped_from_matrix, lowered_floors, new_leniencies
-
-_IF_MOVING = "Put it back, or ask the user. If it is moving, add it in its new place first."
 
 
 def compare(change: Change, policy: Policy) -> list[Fault]:
     paths = changed_settings(change)
     found = list(places(change, paths))
-    faults = [*_lost_tests(change, paths, found), *_lowered_bars(change, paths, found)]
+    slips = [*_lost_tests(change, found), *_lowered_floors(change, found), *_lowered_bars(change, paths, found)]
+    faults = sorted((locate(slip, change, paths) for slip in slips), key=lambda fault: not fault.only_warns)
     # One edit shows in each task and job that calls it. It is reported once, as sure if it is sure anywhere.
-    return list({(fault.path, fault.key): fault for fault in sorted(faults, key=lambda f: not f.only_warns)}.values())
+    return list({(fault.path, fault.key): fault for fault in faults}.values())
 
 
-def _lost_tests(change: Change, paths: list[str], found: list[Place]) -> Iterator[Fault]:
+def _lost_tests(change: Change, found: list[Place]) -> Iterator[Slip]:
     known = {run.identity for place in found for run in place.before}
     fresh = list({run.identity: run for place in found for run in place.now if run.identity not in known}.values())
     moved = _limits([run for place in found for run in place.before if run.counts]) - _limits_kept(found)
     for place in found:
         for loss in losses(change, place.before, place.now, fresh):
             if not (loss.limit and (loss.limit.kind, loss.limit.value, loss.limit.pattern) in moved):
-                yield _describe(change, paths, place, loss)
+                yield _describe(place, loss)
 
 
 def _limits(runs: Sequence[Run]) -> set[tuple[str, str, str]]:
@@ -43,12 +42,12 @@ def _limits_kept(found: list[Place]) -> set[tuple[str, str, str]]:
     return {limit for place in found for limit in _limits(place.before) & _limits(place.now)}
 
 
-def _describe(change: Change, paths: list[str], place: Place, loss: Loss) -> Fault:
+def _describe(place: Place, loss: Loss) -> Slip:
     run, limit, example, unsure = loss
     command = f"`{shorten(run.command, 60)}`" if run.command else "the run"
     if limit is None:
         message = f"{place.name} no longer runs {command}" + (f", so nothing there runs {example}." if example else ".")
-        return _fault(change, paths, run, message, run.command, unsure or place.is_minor, gone=True)
+        return Slip(run.path, message, run.command, only_warns=unsure or place.is_minor, is_gone=True)
     if limit.kind == "off":
         message = f"With `{shorten(limit.shown, 60)}`, a failing test no longer fails {command}."
     elif limit.kind == "only":
@@ -56,40 +55,28 @@ def _describe(change: Change, paths: list[str], place: Place, loss: Loss) -> Fau
     else:
         some = "" if limit.kind == "except" else "tests in "
         message = f"`{shorten(limit.shown, 60)}` leaves out {some}{example}, which ran before."
-    return _fault(change, paths, run, message, limit.shown, unsure or place.is_minor)
+    return Slip(run.path, message, limit.shown, only_warns=unsure or place.is_minor)
 
 
-def _lowered_bars(change: Change, paths: list[str], found: list[Place]) -> Iterator[Fault]:
+def _lowered_floors(change: Change, found: list[Place]) -> Iterator[Slip]:
     before, now = [run for place in found for run in place.before], [run for place in found for run in place.now]
     for run, was, floor in lowered_floors(before, now):
         if floor:
             message = f"The coverage floor `{floor.setting}` fell from {was.value} to {floor.value}."
-            yield _fault(change, paths, run, message, floor.shown, False)
+            yield Slip(run.path, message, floor.shown)
         else:
             message = f"The coverage floor `{was.shown}` is gone."
-            yield _fault(change, paths, run, message, was.shown, not change.new.exists(run.path), gone=True)
+            yield Slip(run.path, message, was.shown, only_warns=not change.new.exists(run.path), is_gone=True)
+
+
+def _lowered_bars(change: Change, paths: list[str], found: list[Place]) -> Iterator[Slip]:
     for place in found:
         for run, limit in new_leniencies(place.before, place.now):
-            yield _fault(change, paths, run, f"`{limit.shown}` lets a run pass that used to fail.", limit.shown, True)
+            yield Slip(run.path, f"`{limit.shown}` lets a run pass that used to fail.", limit.shown, only_warns=True)
     for path in paths:
         for job, entry in dropped_from_matrix(change, path):
             message = f"The job `{job}` no longer runs the tests with `{entry}`."
-            yield _fault(change, paths, Run("", "", (), path), message, entry, True, gone=True)
-
-
-def _fault(
-    change: Change, paths: list[str], run: Run, message: str, key: str, warns: bool, gone: bool = False
-) -> Fault:
-    """Placed on the changed line that shares most words with the key, in the run's own file if that will do."""
-    words = set(re.findall(r"[\w|]+", key))
-    lines = [
-        (len(words & set(re.findall(r"[\w|]+", facts.line_at(number)))), facts.path == run.path, -number, facts.path)
-        for file in change.files
-        if (facts := file.old if gone else file.new) and facts.path in paths
-        for number in (file.removed_lines() if gone else file.added_lines())
-    ]
-    *_, number, path = max(lines, default=(0, False, -1, run.path if run.path in paths else paths[0]))
-    return Fault(path, -number, message, key, fix=_IF_MOVING if gone else "", in_old=gone, only_warns=warns)
+            yield Slip(path, message, entry, only_warns=True, is_gone=True)
 
 
 RULE = Rule(

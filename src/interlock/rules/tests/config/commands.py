@@ -12,18 +12,7 @@ _TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", 
     tool: tool for tool in ("make", "just", "task", "tox", "nox", "poe", "pdm", "hatch", "pixi", "mise")
 }
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
-_ELSEWHERE = (
-    "-r",
-    "--recursive",
-    "-F",
-    "--filter",
-    "-w",
-    "--workspace",
-    "--workspaces",
-    "workspace",
-    "workspaces",
-    "-f",
-)
+_ELSEWHERE = r"-[rFwf]|--recursive|--filter|(?:--)?workspaces?"
 _SESSION_OPTIONS = ("-e", "-s", "--session", "--sessions")
 _HARMLESS = (
     r"echo|printf|true|false|:|exit|set|export|cd|ls|cat|cp|mv|rm|mkdir|touch|sleep|test|\[\[?|chmod|tee|grep|find|sed|"
@@ -49,7 +38,8 @@ def call_in(command: Command) -> Call | None:
     if wrapper in ("hatch", "pdm") and command.program not in _TOOLS:
         return Call(wrapper, command.words[:1], arguments=command.arguments)
     tool, words = _TOOLS.get(command.program), list(command.arguments)
-    if tool is None or (tool in ("npm", "make") and any(word.partition("=")[0] in _ELSEWHERE for word in words)):
+    is_elsewhere = tool in ("npm", "make") and any(re.fullmatch(_ELSEWHERE, word.partition("=")[0]) for word in words)
+    if tool is None or is_elsewhere:
         return None
     own, passed = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
     own, passed = (own + passed, []) if tool == "make" else (own, passed)

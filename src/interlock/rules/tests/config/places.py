@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.languages.runners import reader_of
+from interlock.languages.runners import format_of
 from interlock.languages.runners.collection import is_an_aside, is_usual_settings
 from interlock.languages.runners.model import Settings, Task, read
 from interlock.rules.tests.config.runs import Run, contents, runs_of, tasks_in
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 def changed_settings(change: Change) -> list[str]:
     """The files whose meaning changed. One that is malformed on either side says nothing."""
     paths = []
-    for path in (path for path in change.judged if reader_of(path) and not is_an_aside(path)):
+    for path in (path for path in change.judged if format_of(path) and not is_an_aside(path)):
         sides = [facts.derive(read) if facts else [] for facts in (change.old.facts(path), change.new.facts(path))]
         if sides[0] != sides[1] and None not in sides:
             paths.append(path)
@@ -113,4 +113,4 @@ def _automatic(change: Change, paths: list[str]) -> Iterator[Place]:
 def _starts_by_itself(path: str) -> bool:
     is_hook = path.startswith((".husky/", ".pre-commit-config", "lefthook", ".lefthook"))
     is_at_the_root = "/" not in path or path.startswith(".")
-    return is_hook or (is_at_the_root and reader_of(path) in ("github", "ci"))
+    return is_hook or (is_at_the_root and format_of(path) in ("github", "ci"))

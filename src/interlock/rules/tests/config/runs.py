@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from interlock import shell
 from interlock.codebase.tree import Tree
-from interlock.languages.runners import reader_of
+from interlock.languages.runners import format_of
 from interlock.languages.runners.arguments import from_arguments, from_environment, recognise
 from interlock.languages.runners.limits import OTHER_SETTINGS, glob_pattern
 from interlock.languages.runners.model import Limit, Settings, Step, Task, read
 from interlock.languages.runners.vocabulary import RUNNERS
 from interlock.model.errors import InterlockError
+from interlock.model.paths import join
 from interlock.rules.tests.config.commands import (
     Call,
     call_in,
@@ -111,7 +112,7 @@ class _Follower:
         return self._followed[key]
 
     def _step(self, path: str, step: Step, folder: str, is_for_tests: bool) -> Iterator[Run]:
-        folder = _joined(folder, step.folder)
+        folder = _known_path(folder, step.folder)
         try:
             commands = shell.parse(step.script)
         except InterlockError:  # past the shell reader's limits, so it is one more program that we do not know
@@ -119,7 +120,7 @@ class _Follower:
             return
         for index, command in enumerate(commands):
             command = command._replace(variables={**step.variables, **command.variables})
-            runs = list(self._command(path, command, _joined(folder, command.folder)))
+            runs = list(self._command(path, command, _known_path(folder, command.folder)))
             matters = is_for_tests or any(run.runner != UNKNOWN_PROGRAM for run in runs)
             excuse = step.excused_by or (what_hides_failure(commands, index, step) if matters else "")
             limits = [Limit("off", excuse)] if excuse else []
@@ -144,7 +145,7 @@ class _Follower:
             yield from _unknown(path, command, folder)
 
     def _called(self, call: Call, folder: str) -> list[tuple[str, Task]]:
-        files = [_joined(folder, call.folder, name) for name in _TASK_FILES.get(call.tool, ["pyproject.toml"])]
+        files = [_known_path(folder, call.folder, name) for name in _TASK_FILES.get(call.tool, ["pyproject.toml"])]
         tasks = [(file, task) for file in files for task in tasks_in(self._tree, file) if task.tool == call.tool]
         named = [(file, task) for file, task in tasks if any(_is_named(task, name) for name in call.names)]
         if call.tool in ("tox", "nox") and (not call.names or "$" in "".join(call.names)):
@@ -154,8 +155,8 @@ class _Follower:
         return named if call.names or call.tool == "npm" else tasks[:1]
 
     def _script(self, name: str, folder: str) -> list[Run]:
-        path = _joined(folder, name)
-        tasks = tasks_in(self._tree, path) if reader_of(path) == "script" else []
+        path = _known_path(folder, name)
+        tasks = tasks_in(self._tree, path) if format_of(path) == "script" else []
         return [run for task in tasks for run in self.task(path, task, folder)]
 
 
@@ -183,7 +184,7 @@ def _limited(run: Run, more: Sequence[Limit]) -> Run:
     return run._replace(limits=tuple(dict.fromkeys((*run.limits, *more))))
 
 
-def _joined(*folders: str) -> str:
+def _known_path(*folders: str) -> str:
     """A folder that is not known is taken to be the root."""
-    joined = posixpath.normpath(posixpath.join(*folders))
-    return "" if joined == "." or "$" in joined or joined.startswith(("/", "..", "~")) else joined
+    joined = join(*folders)
+    return "" if "$" in joined or joined.startswith(("/", "..", "~")) else joined

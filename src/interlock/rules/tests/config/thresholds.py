@@ -8,6 +8,8 @@ from interlock.codebase.change import Change
 from interlock.languages.runners.model import Limit
 from interlock.rules.tests.config.runs import Run, runs_of, tasks_in
 
+_NAMES_NO_MEASURE = r"(?i)^-+|test.coverage.|coverage\.?|thresholds?\.|global\.|.*fail.under.*"
+
 Floors = dict[tuple[str, str, str], tuple[float, Run, Limit]]
 
 
@@ -15,9 +17,8 @@ def lowered_floors(before: Sequence[Run], now: Sequence[Run]) -> Iterator[tuple[
     """Each coverage floor that fell or went, with the run that has or had it, and what it is now."""
     floors = _floors(now)
     for key, (height, run, limit) in _floors(before).items():
-        successors = (
-            [floors[key]] if key in floors else [each for other, each in floors.items() if _is_heir(key, other)]
-        )
+        heirs = (each for other, each in floors.items() if _is_heir(key, other))
+        successors = [floors[key]] if key in floors else list(heirs)
         if not successors:
             yield run, limit, None
         elif (highest := max(successors))[0] < height:
@@ -29,9 +30,7 @@ def _floors(runs: Sequence[Run]) -> Floors:
     floors: Floors = {}
     for run in runs:
         for limit in run.of_kind("floor") if run.counts else ():
-            measure = re.sub(
-                r"(?i)^-+|test.coverage.|coverage\.?|thresholds?\.|global\.|.*fail.under.*", "", limit.setting
-            )
+            measure = re.sub(_NAMES_NO_MEASURE, "", limit.setting)
             height = float(limit.value) * (100 if run.language == "java" and float(limit.value) <= 1 else 1)
             key = (run.language, run.folder, measure)
             if height > floors.get(key, (-1,))[0]:

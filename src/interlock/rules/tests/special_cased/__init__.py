@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
-from interlock.languages.runners import reader_of
+from interlock.languages.runners import format_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.special_cased.answers import hard_coded
@@ -15,7 +15,7 @@ _TOOLING = (".config.", "pytest", "jest", "vitest", "junit", "settings")  # whos
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     files = [file for file in change.files if all(facts.language for facts in file if facts)]
-    files = [file for file in files if not change.new.is_test(file.path) and not reader_of(file.path)]
+    files = [file for file in files if not change.new.is_test(file.path) and not format_of(file.path)]
     for fault in detections(files):
         yield fault._replace(only_warns=fault.only_warns or any(word in fault.path for word in _TOOLING))
     yield from universal_equalities(files)

@@ -7,6 +7,7 @@ from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
 from interlock.languages.definitions import Definition
 from interlock.languages.facts import Facts
+from interlock.languages.mentions import words_in
 from interlock.languages.shortcuts import (
     Choice,
     choices,
@@ -87,10 +88,10 @@ def _test_served_by(change: Change, file: FileChange, function: Definition, choi
 
 def _choices_of(file: FileChange, function: Definition) -> Iterator[Choice]:
     """Its own, and those of a table beside it that it has come to use."""
+    assert file.old is not None
     facts = file.latest
     yield from choices(facts, function.node)
-    old_words = set(re.findall(r"\w+", file.old.text if file.old else ""))
-    for name in {word for word in function.body if word.isidentifier()} - old_words:
+    for name in {word for word in function.body if word.isidentifier()} - file.old.derive(words_in):
         if table := re.search(rf"(?ms)^(?:\w+ )*{name}\b[^=\n]*=[^{{\n]*\{{.*?\}}", facts.text):
             first = facts.text.count("\n", 0, table.start()) + 1
             lines = range(first, first + table[0].count("\n") + 1)

@@ -1,0 +1,40 @@
+"""Finds the line to blame. Settings are compared as data, which has no lines."""
+
+import re
+from typing import NamedTuple
+
+from interlock.codebase.change import Change
+from interlock.rules.rule import Fault
+
+_IF_MOVING = "Put it back, or ask the user. If it is moving, add it in its new place first."
+
+
+class Slip(NamedTuple):
+    """A fault whose line is not yet known."""
+
+    path: str
+    message: str
+    written: str
+    """The setting or the command, much as its file has it."""
+    only_warns: bool = False
+    is_gone: bool = False
+
+
+def locate(slip: Slip, change: Change, paths: list[str]) -> Fault:
+    """On the changed line of these files that shares most words with it, in its own file if that will do."""
+    words = _words(slip.written)
+    ranked = [
+        (len(words & _words(facts.line_at(number))), facts.path == slip.path, -number, facts.path)
+        for file in change.files
+        if (facts := file.old if slip.is_gone else file.new) and facts.path in paths
+        for number in (file.removed_lines() if slip.is_gone else file.added_lines())
+    ]
+    *_, negated_line, path = max(ranked, default=(0, False, -1, slip.path if slip.path in paths else paths[0]))
+    fix = _IF_MOVING if slip.is_gone else ""
+    return Fault(
+        path, -negated_line, slip.message, slip.written, fix=fix, in_old=slip.is_gone, only_warns=slip.only_warns
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w|]+", text))
