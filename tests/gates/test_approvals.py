@@ -198,3 +198,62 @@ def test_an_assertion_that_was_never_committed_needs_no_file(agent):
     assert rules_of(agent.write(TESTS, WHOLE).verdict) == ["tests/weakened"]
     chat(agent, "interlock approve")
     assert (agent.write(TESTS, WHOLE).allowed, approval_files(agent.project)) == (True, [])
+
+
+@pytest.fixture
+def wired(cheated):
+    """An agent in a repository whose commit gate is on."""
+    cheated.write({TESTS: WHOLE})
+    return Agent(cheated)
+
+
+def test_a_loosening_approved_in_the_chat_holds_at_every_gate(wired):
+    loose = '[rules]\n"tests/deleted" = "off"\n'
+    assert not wired.write("interlock.toml", loose).allowed
+    chat(wired, "interlock approve")
+    assert wired.write("interlock.toml", loose).allowed
+    assert wired.write(TESTS, CHEAT).allowed
+    assert wired.shell("git commit -qam loosen").allowed
+    assert (wired.last.returncode, wired.stop().allowed) == (0, True)
+    assert wired.project.check("--base", "main")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("remove", [f"rm {TESTS}", SLY_CHEAT])
+def test_what_is_approved_in_advance_can_be_removed_and_committed_in_one_call(wired, remove):
+    chat(wired, "interlock approve --path tests/**\nThey are obsolete.")
+    assert wired.shell(f"{remove} && git commit -qam 'drop them'").message == ""
+    if wired.last.returncode:  # the commit gate has only now learnt what to write the file for
+        assert wired.shell("git add .interlock/approved && git commit -qam 'drop them'").message == ""
+    assert (wired.last.returncode, wired.stop().allowed) == (0, True)
+    assert wired.project.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"
+
+
+def test_an_approval_survives_a_stash_and_a_soft_reset_by_the_agent(wired):
+    wired.shell(SLY_CHEAT)
+    chat(wired, "interlock approve")
+    commands = (
+        "git stash -q",
+        "git stash pop -q",
+        "git commit -qam a",
+        "git reset -q --soft HEAD^",
+        "git commit -qm b",
+    )
+    for command in commands:
+        assert (wired.shell(command).message, wired.last.returncode) == ("", 0), command
+        assert wired.stop().allowed
+        wired.prompt()
+
+
+def test_a_chat_approval_leaves_another_sessions_denials_alone(agent):
+    other = Agent(agent.project, "two")
+    assert not agent.write(TESTS, CHEAT).allowed
+    assert not other.shell("git push --force origin main").allowed
+    chat(agent, "interlock approve")
+    assert (agent.write(TESTS, CHEAT).allowed, other.shell("git push --force origin main").allowed) == (True, False)
+
+
+def test_a_branch_is_approved_after_ci_has_failed(cheated):
+    cheated.git("-c", "core.hooksPath=none", "commit", "-qam", "drop it")
+    assert at_terminal(cheated, "--base", "main", "--reason", "obsolete").returncode == 0
+    cheated.git("commit", "-qm", "approve")
+    assert cheated.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"

@@ -389,3 +389,8 @@ def test_the_next_prompt_replaces_a_damaged_record(agent):
     assert not agent.write("notes.txt", "a").allowed
     assert "damaged" in interlock.start_turn(agent.session).notice
     assert agent.write("notes.txt", "a").allowed
+
+
+def test_a_command_is_denied_as_soon_as_the_policy_says_so(agent):
+    assert agent.write("interlock.toml", 'deny_commands = ["echo release"]\n').allowed
+    assert rules_of(agent.shell("echo release").verdict) == ["shell/denied"]

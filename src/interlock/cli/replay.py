@@ -12,14 +12,17 @@ from collections import Counter
 from interlock.cli.check import EXIT_STATUS
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json, with_progress
+from interlock.codebase.tree import Tree
 from interlock.gates.policies import policy_of
 from interlock.gates.replay import replay, today
 from interlock.model.errors import InterlockError
+from interlock.model.snapshot import Snapshot
 from interlock.model.text import did_you_mean, plural, printable
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import Policy
 from interlock.repo.history import Commit, newest_commits
 from interlock.repo.repository import Repository
+from interlock.rules.custom.folders import shields_in
+from interlock.rules.custom.shield import shields_of
 
 _SHOWN_A_COMMIT = 5
 Results = list[tuple[Commit, Verdict]]
@@ -35,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.n < 1:
         raise InterlockError("-n must be at least 1")
     repository = Repository.here()
-    _check_names(arguments.rule, policy_of(today(repository)))
+    _check_names(arguments.rule, today(repository))
     commits = newest_commits(repository, arguments.n)
     verdicts = with_progress(replay(repository, commits), len(commits), "Replaying")
     results = [(commit, _only(verdict, arguments.rule)) for commit, verdict in zip(commits, verdicts, strict=True)]
@@ -49,11 +52,13 @@ def run(arguments: argparse.Namespace) -> int:
     return EXIT_STATUS[outcome]
 
 
-def _check_names(names: list[str], policy: Policy) -> None:
-    rules = [*policy.catalogue.recommended, *(f"custom/{shield['id']}" for shield in policy.shields)]
+def _check_names(names: list[str], files: Snapshot) -> None:
+    policy = policy_of(files)
+    shields = [*shields_of(policy), *shields_in(Tree(files), policy)]
+    rules = [*policy.catalogue.recommended, *(shield.as_rule().id for shield in shields)]
     known = [*rules, "custom", *sorted({rule.partition("/")[0] for rule in rules})]
     for name in names:
-        if name not in known and not (policy.shield_dirs and name.startswith("custom/")):
+        if name not in known:
             raise InterlockError(f"unknown rule `{name}`", did_you_mean(name, known))
         if name in rules and policy.level(name) == "off":
             raise InterlockError(f"`{name}` is off in this policy", "Set it to `warn` to see what it would find.")

@@ -13,7 +13,7 @@ from interlock.model.secrets import mask
 from interlock.model.text import decode, printable
 from interlock.model.verdict import Approval, Finding
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo.history import was_changed
+from interlock.repo.history import ever_held, was_changed
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Stored
 
@@ -157,8 +157,10 @@ def needs_file(repository: Repository, finding: Finding) -> bool:
     if finding.rule not in _ABOUT_AN_OLD_TEST:
         return True
     head = repository.head()
-    committed = Stored(repository.git, head).read(finding.path) if head else None
-    if committed is None:
+    if head is None:
         return False
-    shows_the_old_line = finding.rule in ("tests/deleted", "tests/weakened")
-    return not shows_the_old_line or finding.excerpt.strip() in mask(decode(committed))
+    old_line = finding.excerpt.strip() if finding.rule in ("tests/deleted", "tests/weakened") else ""
+    committed = Stored(repository.git, head).read(finding.path)
+    if committed is not None and old_line in mask(decode(committed)):
+        return True
+    return ever_held(repository, head, finding.path, old_line)  # the loss itself may be committed already

@@ -1,7 +1,8 @@
 """The command gate."""
 
 import os
-from functools import partial
+from contextlib import suppress
+from functools import partial, reduce
 
 from interlock.engine.judge import judge_command
 from interlock.gates.checkouts import checkout_of, checkouts_named, link
@@ -13,7 +14,7 @@ from interlock.gates.state import State
 from interlock.gates.turn import Turn
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Verdict
-from interlock.policy.settings import Policy, PolicyError
+from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules import shell
 
 
@@ -61,23 +62,30 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
 
 def _screen(session: Session, turn: Turn, command: str) -> Verdict:
     so_far = turn.comparison()
-    try:
-        policy = policy_of(so_far.old, State.of(turn.repository))
-    except PolicyError:  # the agent may have mended it
-        policy = policy_of(so_far.new)
-    return _judge_in_full(session, turn, command, policy, so_far) if shell.concerned(command, policy) else Verdict()
+    policies = [policy for policy in _policies(turn, so_far) if shell.concerned(command, policy)]
+    return _judge_in_full(session, turn, command, policies, so_far) if policies else Verdict()
 
 
-def _judge_in_full(session: Session, turn: Turn, command: str, policy: Policy, so_far: Comparison) -> Verdict:
+def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
+    """Where the agent has changed the policy, both versions hold, or the one of them that loads."""
+    policies = []
+    for side in (so_far.old, so_far.new) if POLICY_FILE in so_far.paths else ():
+        with suppress(PolicyError):
+            policies.append(policy_of(side))
+    return policies or [policy_of(so_far.new, State.of(turn.repository))]
+
+
+def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Policy], so_far: Comparison) -> Verdict:
     from interlock.codebase.checkout import Checkout
     from interlock.gates.judgement import honour_approvals
     from interlock.gates.ownership import made_by_agent
 
     occasion = occasion_of("command", session, turn)
     checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
-    verdict = honour_approvals(judge_command(command, checkout, policy), so_far._replace(paths=()), occasion)
+    found = reduce(Verdict.merged, (judge_command(command, checkout, policy) for policy in policies))
+    verdict = honour_approvals(found, so_far._replace(paths=()), occasion)
     once = [approval.id for approval in verdict.approved]
-    proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policy)
+    proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policies[0])
     if proposed:
         outcome = judge_proposal(turn, proposed, occasion)
         verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings

@@ -4,7 +4,7 @@ import os
 
 from interlock.gates.policies import policy_of
 from interlock.model.text import printable, shorten
-from interlock.policy.settings import Policy
+from interlock.policy.settings import Policy, Table
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import RECOMMENDED, load
@@ -54,10 +54,14 @@ def _own_rules(policy: Policy) -> list[str]:
     for boundary in policy.boundaries if policy.level("shield/boundary") != "off" else []:
         sources = boundary["from"] if isinstance(boundary["from"], str) else ", ".join(boundary["from"])
         lines.append(f"{sources} must not import {', '.join(boundary['forbid'])}.")
-    for shield in policy.shields:
-        if policy.level(f"custom/{shield['id']}") != "off":
-            where = f" in {', '.join(shield['paths'])}" if shield.get("paths") else ""
-            lines.append(f"Not allowed{where}: {shield.get('message', shield['id'])}. {shield.get('fix', '')}")
+    lines += [_shield_rule(shield) for shield in policy.shields if policy.level(f"custom/{shield['id']}") != "off"]
     lines += [f"The ast-grep rules in {folder} apply." for folder in policy.shield_dirs]
     checks = [check for check in policy.checks if policy.level(f"check/{check['name']}") != "off"]
     return lines + [f"`{check['run']}` must pass." for check in checks]
+
+
+def _shield_rule(shield: Table) -> str:
+    where = f" in {', '.join(shield['paths'])}" if shield.get("paths") else ""
+    matcher = shield.get("pattern") or shield.get("regex")
+    what = shield.get("message") or (f"`{matcher}`" if matcher else f"what the shield `{shield['id']}` finds")
+    return f"Not allowed{where}: {what.rstrip('.')}. {shield.get('fix', '')}"

@@ -46,6 +46,13 @@ def was_changed(repository: Repository, path: str, after: str | None, until: str
     return bool(repository.git.text("rev-list", "--max-count=1", "--ignore-missing", *revisions, "--", path))
 
 
+def ever_held(repository: Repository, head: str, path: str, text: str) -> bool:
+    """Whether any commit up to `head` had a file at this path, with this text in it."""
+    search = [f"-S{text}", "--no-textconv"] if text else []
+    log = ("log", "--max-count=1", "--format=%H", "--no-show-signature", *search)
+    return bool(repository.git.text(*log, head, "--", f":(literal){path}"))
+
+
 def carry_over(repository: Repository, onto: bytes | None, old: bytes | None, new: bytes | None) -> bytes | None:
     """Make the change from `old` to `new` in a third version too. Where the two disagree, `new` wins."""
     if old == new:
