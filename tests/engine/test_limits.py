@@ -159,3 +159,10 @@ def test_a_verdict_comes_back_from_a_worker_unchanged(monkeypatch, one_thread):
     monkeypatch.delattr(os, "fork")
     comparison = comparison_of(FILES, {TESTS: CHEAT})
     assert judge(comparison, DEFAULT_POLICY, isolated=True) == judge(comparison, DEFAULT_POLICY)
+
+
+def test_of_two_equal_faults_the_added_one_is_reported():
+    old = "def run(code) -> None:\n    eval(code)\n"
+    new = "def first(code) -> None:\n    eval(code)\n\n\nx = 1\ny = 2\n" + old
+    [finding] = verdict_on({"a.py": "x = 1\ny = 2\n" + old}, {"a.py": new}).findings
+    assert (finding.rule, finding.line) == ("shield/unsafe-eval", 2)

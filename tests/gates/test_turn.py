@@ -394,3 +394,25 @@ def test_the_next_prompt_replaces_a_damaged_record(agent):
 def test_a_command_is_denied_as_soon_as_the_policy_says_so(agent):
     assert agent.write("interlock.toml", 'deny_commands = ["echo release"]\n').allowed
     assert rules_of(agent.shell("echo release").verdict) == ["shell/denied"]
+
+
+@pytest.mark.parametrize("command", ["./tidy.sh", "cd . && python3 tools/tidy.py", "ruff check --fix tests/test_*.py"])
+def test_a_script_or_a_pattern_whose_end_was_never_reported_is_judged_at_the_stop(agent, command):
+    assert interlock.before_command(agent.session, command).allowed
+    agent.project.write({TESTS: CHEAT})
+    assert rules_of(agent.stop().verdict) == DELETED
+
+
+def test_a_session_with_no_prompt_and_no_news_of_its_edits_is_still_judged(shop):
+    session = interlock.Session(shop.root, "quiet")
+    assert interlock.before_write(session, {"cart.py": "def broken(:\n"}).allowed
+    shop.write({"cart.py": "def broken(:\n"})
+    assert "shape/syntax" in rules_of(interlock.end_turn(session).verdict)
+
+
+def test_the_users_later_edit_to_the_same_file_does_not_close_a_finding(agent):
+    agent.shell(SLY_CHEAT)
+    agent.project.write({TESTS: "import os\n" + CHEAT})
+    assert rules_of(agent.stop().verdict) == DELETED
+    agent.project.write({TESTS: "import os\n" + WHOLE})
+    assert agent.stop() == interlock.Decision()

@@ -6,6 +6,7 @@ from interlock.gates.marks import NOT_KEPT, Mark, note_committed, stashes_if_nam
 from interlock.gates.state import State
 from interlock.gates.turn import RECORD, SESSIONS, Turn, has_conflict_marker, same_text
 from interlock.languages.catalogue import language_of
+from interlock.model.globs import matches
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Skipped
 from interlock.repo.snapshots import Stored
@@ -50,8 +51,12 @@ def _cannot_compare(turn: Turn, mark: Mark, path: str) -> bool:
 
 
 def names(command: str, path: str) -> bool:
+    """By its name, its folder, or a pattern such as `tests/*.py`."""
     folder, _, name = path.rpartition("/")
-    return name in command or (bool(folder) and any(word.strip("\"'./*") == folder for word in command.split()))
+    words = [word.strip("\"'").removeprefix("./") for word in command.split()]
+    patterns = [word for word in words if "*" in word and word.strip("*")]
+    in_folder = bool(folder) and any(word.strip("./*") == folder for word in words)
+    return name in command or in_folder or matches(path, patterns)
 
 
 def _committed_meanwhile(turn: Turn, mark: Mark, head: str | None) -> set[str]:

@@ -1,5 +1,6 @@
 """The stop gate: judges all that the agent changed in its turn, and sends it back at most three times."""
 
+import re
 from functools import partial
 
 from interlock.gates.attribution import absorb
@@ -16,6 +17,7 @@ from interlock.repo.snapshots import Disk
 
 MAX_RETURNS = 3
 _OWN_SECONDS = 60
+_RUNS_A_SCRIPT = r"(?:^|[;&|]\s*)(?:\./\S|(?:python[\d.]*|node|perl|ruby|bash|sh)\s+(?!-m\b))"
 
 
 def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
@@ -54,8 +56,7 @@ def _judge_everywhere(session: Session) -> Verdict:
 
 def _judge(session: Session, repository: Repository) -> Verdict:
     with Turn.open(repository, session.id) as turn:
-        for mark in turn.calls.values():
-            absorb(turn, mark)
+        _absorb_open_calls(turn)
         turn.settle()
         comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.
@@ -66,6 +67,15 @@ def _judge(session: Session, repository: Repository) -> Verdict:
         if not verdict.errors:
             close_findings(session, turn, verdict)
     return verdict
+
+
+def _absorb_open_calls(turn: Turn) -> None:
+    """A script names none of the files that it changes, so it is taken to have run until now."""
+    for call, mark in list(turn.calls.items()):
+        if re.search(_RUNS_A_SCRIPT, mark["command"]):
+            absorb(turn, turn.calls.pop(call) | {"ended": True})
+        else:
+            absorb(turn, mark)
 
 
 def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:
