@@ -77,7 +77,11 @@ def _by_config(tree: Tree, importer: str, module: str) -> Iterator[str]:
 
 def _config_for(tree: Tree, importer: str) -> tuple[str | None, Json]:
     """The nearest `baseUrl` and `paths`, both from the root."""
-    for path in (join(folder, name) for folder in folders_above(importer) for name in _CONFIGS):
+    return tree.derive(_first_config, *folders_above(importer))
+
+
+def _first_config(tree: Tree, *folders: str) -> tuple[str | None, Json]:
+    for path in (join(folder, name) for folder in folders for name in _CONFIGS):
         options = _options(tree, path, _LONGEST_EXTENDS)
         base = join(*options["baseUrl"]) if "baseUrl" in options else None
         folder, aliases = options.get("paths", ("", {}))
