@@ -79,10 +79,8 @@ class Program:
             self._lineages[site] = [site, None]  # for a class that seems to inherit from itself
             inherited = [ancestor for base in site.as_class.bases for ancestor in self.ancestry(site.facts, base)]
             # An ancestor that two bases share comes after both.
-            self._lineages[site] = [
-                site,
-                *(one for n, one in enumerate(inherited, 1) if not one or one not in inherited[n:]),
-            ]
+            last_of_each = (one for after, one in enumerate(inherited, 1) if not one or one not in inherited[after:])
+            self._lineages[site] = [site, *last_of_each]
         return self._lineages[site]
 
     def ancestry(self, facts: Facts, base: Reference) -> list[Site | None]:
@@ -95,9 +93,8 @@ class Program:
         # Where a value and a type share a name, code that runs means the value.
         references = [found.value for found in declarations if found.value and not (is_shared and found.kind == "type")]
         key = (facts, declarations[0].node, declarations[0].name)
-        return self._once(key, lambda: _agreed([self.value(facts, reference) for reference in references])) or Opaque(
-            facts
-        )
+        agreed = self._once(key, lambda: _agreed([self.value(facts, reference) for reference in references]))
+        return agreed or Opaque(facts)
 
     def _once(self, key: Hashable, work: Callable[[], Value], meanwhile: Value = None) -> Value:
         """Also ends cycles: a question that leads back to itself gets `meanwhile`."""

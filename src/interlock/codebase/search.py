@@ -37,6 +37,9 @@ class Found(NamedTuple):
     def site(self) -> Site | None:
         return Site(self.facts, self.declared.node) if self.declared.node else None
 
+    def place_in(self, tree: Tree) -> Place:
+        return Place.at(tree, self.facts.path, self.declared.line, self.declared.qualified_name, self.declared.kind)
+
 
 class Search:
     def __init__(self, tree: Tree, query: Query, *, reads_all: bool = False) -> None:
@@ -97,14 +100,11 @@ class Search:
 
     def _may_dispatch(self, facts: Facts, use: Use) -> bool:
         """A call through a base class or an interface may land on any method of that name."""
-        steps = use.reference.steps
-        receiver = self.program.value(facts, use.reference.receiver) if steps else None
-        if not isinstance(receiver, Type):
+        receiver = self.program.value(facts, use.reference.receiver) if use.reference.steps else None
+        if not isinstance(receiver, Type) or receiver.is_exact:
             return False
-        is_abstract = receiver.site.as_class.is_abstract
-        return not receiver.is_exact and (
-            is_abstract or any(inherits_from(self.program, one, receiver.site) for one in self._holders)
-        )
+        heirs = (one for one in self._holders if inherits_from(self.program, one, receiver.site))
+        return receiver.site.as_class.is_abstract or any(heirs)
 
     @cached_property
     def _holders(self) -> list[Site]:
@@ -116,15 +116,8 @@ class Search:
 
     def answer(self) -> Lookup:
         """Whether the name exists, with its definitions."""
-        places = [
-            *(
-                Place.at(self.tree, facts.path, one.line, one.qualified_name, one.kind)
-                for facts, one in self.definitions
-            ),
-            *self._modules(),
-        ]
-        if places:
-            places.sort(key=lambda place: place.is_test)
+        defined = (found.place_in(self.tree) for found in self.definitions)
+        if places := sorted((*defined, *self._modules()), key=lambda place: place.is_test):
             return Lookup("found", f"`{self.query}` has {plural(len(places), 'definition')}", definitions=tuple(places))
         if self._is_in_use():
             near = tuple(dict.fromkeys(found.declared.qualified_name for found in self.namesakes))
@@ -133,10 +126,8 @@ class Search:
             message = f"`{self.query}` is in code that interlock cannot parse, so it may be defined there"
             return Lookup("found", message, references=mentions)
         if too_large := [facts.path for facts in self.mentioning(self.query.name) if _is_cut_short(facts)]:
-            errors = tuple(
-                Failure(f"{path} is too large to read", "Search it with `grep`.", path) for path in too_large
-            )
-            return Lookup("error", "the search did not finish", errors=errors)
+            errors = (Failure(f"{path} is too large to read", "Search it with `grep`.", path) for path in too_large)
+            return Lookup("error", "the search did not finish", errors=tuple(errors))
         return Lookup("not_found", f"`{self.query}` is not defined here")
 
     def declared_as(self, name: str) -> Iterator[Found]:

@@ -78,6 +78,5 @@ def reply(event: Event, decision: Decision) -> Reply:
     if not decision.allowed and event.kind != "after":
         return answer | {"decision": "block", "reason": decision.message}
     # After a call, context is added to the tool's output, whereas a block would replace it on most hosts.
-    return answer | (
-        {"hookSpecificOutput": specific | {"additionalContext": decision.message}} if decision.message else {}
-    )
+    context = {"hookSpecificOutput": specific | {"additionalContext": decision.message}}
+    return answer | context if decision.message else answer

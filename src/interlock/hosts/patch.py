@@ -24,10 +24,8 @@ class Section(NamedTuple):
 
     @property
     def destination(self) -> str:
-        moves = (
-            line.removeprefix("*** Move to:").strip() for line in self.lines[:1] if line.startswith("*** Move to:")
-        )
-        return next(moves, self.path)
+        first = "".join(self.lines[:1])
+        return first.removeprefix("*** Move to:").strip() if first.startswith("*** Move to:") else self.path
 
 
 class Hunk(NamedTuple):

@@ -57,6 +57,5 @@ def _in_scope(facts: Facts, scope: Scope, name: str, prefix: str) -> Iterator[De
                 yield Declared(prefix + spelled, found.kind, line_of(found.node), written_in_place(found))
         for node in filter(None, map(written_in_place, declarations)):
             if name in node.text() and isinstance(described := describe(facts, node), Class):
-                yield from _in_scope(
-                    facts, described.members, name, f"{prefix}{spelled}." if key.isidentifier() else ""
-                )
+                inner_prefix = f"{prefix}{spelled}." if key.isidentifier() else ""
+                yield from _in_scope(facts, described.members, name, inner_prefix)

@@ -102,9 +102,8 @@ def _successors(old: _Side, new: _Side, gone: set[str], added: set[str]) -> dict
     paired = {name: bodies[body] for name in gone if (body := _body(old.scope[name])) in bodies}
     left = [name for name in gone if name not in paired and old.scope[name][0].kind != "import"]
     right = [name for name in added if name not in paired.values() and new.scope[name][0].kind != "import"]
-    if len(left) == len(right) == 1 and _shapes(old.facts, old.scope[left[0]]) == _shapes(
-        new.facts, new.scope[right[0]]
-    ):
+    is_one_for_one = len(left) == len(right) == 1
+    if is_one_for_one and _shapes(old.facts, old.scope[left[0]]) == _shapes(new.facts, new.scope[right[0]]):
         paired[left[0]] = right[0]
     return paired
 

@@ -102,10 +102,8 @@ def _heir(file: FileChange, change: Change) -> Facts | None:
     assert file.old is not None
     if file.new and file.new.path == file.old.path:
         return file.new
-    heirs = change.derive(_by_import_path)
-    return heirs.get(_import_path(file.old.path)) or (
-        file.new if file.new and file.new.language == file.old.language else None
-    )
+    renamed = file.new if file.new and file.new.language == file.old.language else None
+    return change.derive(_by_import_path).get(_import_path(file.old.path), renamed)
 
 
 def _by_import_path(change: Change) -> dict[str, Facts]:

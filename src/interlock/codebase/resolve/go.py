@@ -8,6 +8,8 @@ from interlock.codebase.tree import Tree
 from interlock.model.facts import Import
 from interlock.model.paths import join
 
+_MODULE_LINE = r'(?m)^module\s+"?([^\s"]+)'
+
 
 def candidates(imported: Import) -> list[str]:
     return [imported.module]
@@ -24,7 +26,5 @@ def locate(tree: Tree, importer: str, module: str) -> list[str] | None:
 
 def _modules(tree: Tree) -> list[tuple[str, str]]:
     """The longest name first, since a module may lie inside another."""
-    declared = (
-        (re.search(r'(?m)^module\s+"?([^\s"]+)', tree.text(path) or ""), path) for path in files_named(tree, "go.mod")
-    )
+    declared = ((re.search(_MODULE_LINE, tree.text(path) or ""), path) for path in files_named(tree, "go.mod"))
     return sorted(((name[1], posixpath.dirname(path)) for name, path in declared if name), reverse=True)

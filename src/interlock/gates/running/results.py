@@ -74,9 +74,8 @@ def _run(command: str, snapshot: Snapshot, seconds: float, occasion: Occasion) -
     if not tests and "Could not find an activated virtualenv" in output:
         hint = "Use a virtual environment, or install before the check and not in it."
         raise InterlockError(f"`{command}` would install a scratch copy into your own Python", hint)
-    return Result(
-        outcome.status, tests, lines, re.search(r"\b[1-9]\d* (passed|passing|skipped|deselected)", output) is not None
-    )
+    some_ran = re.search(r"\b[1-9]\d* (passed|passing|skipped|deselected)", output) is not None
+    return Result(outcome.status, tests, lines, some_ran)
 
 
 def _key(command: str, snapshot: Snapshot, occasion: Occasion) -> str:

@@ -29,9 +29,8 @@ def _tolerant(source: bytes) -> bytes:
         module = ast.parse(source)
     except (SyntaxError, ValueError):  # a newer Python's, which stays as it is
         return source
-    handler = ast.ExceptHandler(
-        ast.parse("ImportError, AttributeError, NameError", mode="eval").body, None, [ast.Pass()]
-    )
+    missed = ast.parse("ImportError, AttributeError, NameError", mode="eval").body
+    handler = ast.ExceptHandler(missed, None, [ast.Pass()])
     body: list[ast.stmt] = []
     for statement in module.body:
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":

@@ -139,10 +139,8 @@ def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
 
 def _creation_of(node: Node) -> Call | None:
     holder = next(ancestor for ancestor in node.ancestors() if ancestor.kind() != "generic_type")
-    is_created = holder.kind() == "object_creation_expression" or (
-        holder.kind() == "method_reference" and holder.text().endswith("::new")
-    )
-    return Call(holder) if is_created else None
+    names_constructor = holder.kind() == "method_reference" and holder.text().endswith("::new")
+    return Call(holder) if names_constructor or holder.kind() == "object_creation_expression" else None
 
 
 READER = NameReader(_opens_scope, _declarations, _describe, _uses)

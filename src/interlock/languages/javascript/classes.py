@@ -91,7 +91,6 @@ def _set_in_methods(facts: Facts, node: Node, declared: set[str]) -> Iterator[De
         name, value = field_text(assignment, "left").removeprefix("this."), assignment.field("right")
         if name not in declared and f"this.{name}.bind(" not in assignment.text():
             yield Declaration(name, "field", assignment, reference(value) if value and value.text() != "null" else None)
-    if re.search(_SETS_ANY_MEMBER, node.text()) or re.search(
-        rf"\b{re.escape(field_text(node, 'name'))}\.prototype(?![.\w])", facts.text
-    ):
+    whole_prototype = rf"\b{re.escape(field_text(node, 'name'))}\.prototype(?![.\w])"
+    if re.search(_SETS_ANY_MEMBER, node.text()) or re.search(whole_prototype, facts.text):
         yield Declaration(ANY, "import", node)

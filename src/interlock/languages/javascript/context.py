@@ -14,6 +14,7 @@ _CONSUMING = (
     *("jsx_expression", "if_statement", "while_statement", "switch_statement", "for_in_statement"),
 )
 _NEEDS_A_VALUE = r"JSON\.\w+|Math\.\w+|Object\.(?:keys|values|entries)|Number|String|parseInt|parseFloat"
+_EXPECTS_FAILURE = r"(?<!\.not)\.(?:toThrow\w*|toBeUndefined|throw)$|\.rejects\."
 _COMPARES = r"^expect\(.*\)\.(?:toBe|toEqual|toStrictEqual|toContain|toHaveLength|toMatch\w*)$"
 
 
@@ -50,9 +51,7 @@ def _expects_failure(call: Node, child: Node, use: Use) -> bool:
     called = field_text(call, "function")
     if is_field(call, "arguments", child):
         return use.role != "import" and called.endswith((".throws", ".rejects"))
-    return re.search(r"(?<!\.not)\.(?:toThrow\w*|toBeUndefined|throw)$|\.rejects\.", called) is not None or (
-        use.role == "import" and called.endswith(".catch")
-    )
+    return re.search(_EXPECTS_FAILURE, called) is not None or (use.role == "import" and called.endswith(".catch"))
 
 
 def _fate_of_variable(target: Node) -> Fate:

@@ -48,6 +48,5 @@ def _parameter(node: Node) -> Parameter:
     name = field_text(node, "pattern") or node.text()
     rest = name.startswith("...")
     optional = rest or node.kind() == "optional_parameter" or node.field("value") is not None
-    return Parameter(
-        name.lstrip("."), "rest" if rest else "positional", optional, field_text(node, "type").lstrip(": ")
-    )
+    declared = field_text(node, "type").lstrip(": ")
+    return Parameter(name.lstrip("."), "rest" if rest else "positional", optional, declared)

@@ -11,6 +11,7 @@ from interlock.languages.names import ANY, DEFAULT, WHOLE, Declaration, Name, Re
 from interlock.languages.nodes import Node, field_text, parts
 
 _EXPORTS = r"(?:module\.)?exports"
+_AN_EXPORT = rf"^(?:module\.exports|{_EXPORTS}\.[\w$]+)$"
 _FILLED_BY_A_CALL = rf"[(,]\s*{_EXPORTS}\s*[,)]|\b{_EXPORTS}\[|(?<!\bexports) = {_EXPORTS}\s*(?:;|\n|=)"
 
 
@@ -46,9 +47,7 @@ def _exported(statement: Node, scope: Node) -> Iterator[Declaration]:
 
 
 def _common_js(facts: Facts) -> Iterator[Declaration]:
-    for assignment in facts.root.find_all(
-        kind="assignment_expression", has={"field": "left", "regex": rf"^(?:module\.exports|{_EXPORTS}\.[\w$]+)$"}
-    ):
+    for assignment in facts.root.find_all(kind="assignment_expression", has={"field": "left", "regex": _AN_EXPORT}):
         target, value = field_text(assignment, "left"), assignment.field("right")
         if target == "module.exports":
             yield Declaration(WHOLE, "import", assignment, reference(value))

@@ -39,9 +39,8 @@ def describe_function(facts: Facts, node: Node) -> Function:
         if parameter.name != "this"
     ]
     reads_arguments = not is_compiled and body is not None and re.search(r"\barguments\b", body.text())
-    is_async = signature.is_async or (
-        signature.returns.startswith("Promise<") and "|" not in signature.returns.split(">")[-1]
-    )
+    only_promises = signature.returns.startswith("Promise<") and "|" not in signature.returns.split(">")[-1]
+    is_async = signature.is_async or only_promises
     annotation = node.field("return_type")
     return Function(
         None if reads_arguments else signature._replace(parameters=tuple(parameters), is_async=is_async),

@@ -89,9 +89,8 @@ def _members(node: Node, *, is_open: bool) -> Iterator[Declaration]:
 
 def _abstract(members: Scope) -> frozenset[str]:
     functions = ((name, written_in_place(declared[0])) for name, declared in members.items())
-    return frozenset(
-        name for name, node in functions if node and any("abstract" in mark.text() for mark in decorators_of(node))
-    )
+    marks = ((name, mark) for name, node in functions if node for mark in decorators_of(node))
+    return frozenset(name for name, mark in marks if "abstract" in mark.text())
 
 
 def _fields(members: Scope, *, by_keyword: bool) -> Iterator[Parameter]:

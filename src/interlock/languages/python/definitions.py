@@ -31,7 +31,6 @@ def signature_of(node: Node) -> Signature:
 def _parameter(node: Node, kind: ParameterKind) -> Parameter:
     name = node.text().partition(":")[0].partition("=")[0].strip()
     if name.startswith("*"):
-        return Parameter(
-            name.lstrip("* "), "keyword-rest" if name[1] == "*" else "rest", True, field_text(node, "type")
-        )
+        kind = "keyword-rest" if name.startswith("**") else "rest"
+        return Parameter(name.lstrip("* "), kind, True, field_text(node, "type"))
     return Parameter(name, kind, node.field("value") is not None, field_text(node, "type"))

@@ -29,9 +29,8 @@ def _passes_on(facts: Facts, use: Use) -> bool:
 
 def _makes_global(facts: Facts, name: str) -> bool:
     name = re.escape(name)
-    return (
-        re.search(rf"builtins\.{name} =|sys\.modules(?:\[|\.setdefault).*\b{name}[\"'].*[=,]", facts.text) is not None
-    )
+    sets_it = rf"builtins\.{name} =|sys\.modules(?:\[|\.setdefault).*\b{name}[\"'].*[=,]"
+    return re.search(sets_it, facts.text) is not None
 
 
 READER = NameReader(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.mentions import alternatives
-from interlock.languages.names import SUPER, Arguments, Call, Name, Reference, Use
+from interlock.languages.names import SUPER, Arguments, Call, Name, Reference, Role, Use
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
 from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.python.references import keywords_of, reference
@@ -48,12 +48,16 @@ def _in_code(node: Node) -> Iterator[Use]:
     assert parent is not None
     if is_field(parent, "attribute", node):
         yield _expression(node, parent)
-    elif (parent.kind() in _DEFINITIONS and is_field(parent, "name", node)) or (
-        is_field(parent, "left", node) and parent.kind() == "assignment"
-    ):
+    elif _is_declared(node, parent):
         yield from _member(node, parent)
     elif parent.kind() not in _NOT_EXPRESSIONS and not is_field(parent, "name", node):
         yield _expression(node, node)
+
+
+def _is_declared(name: Node, parent: Node) -> bool:
+    if parent.kind() == "assignment":
+        return is_field(parent, "left", name)
+    return parent.kind() in _DEFINITIONS and is_field(parent, "name", name)
 
 
 def _member(name: Node, definition: Node) -> Iterator[Use]:
@@ -100,14 +104,12 @@ def _in_string(content: Node) -> Iterator[Use]:
         yield Use(content.text(), content, Reference(Name(content.text(), content)), "import")
     elif call.kind() == "call" and keywords_of(holder).keys().isdisjoint(("create", "raising")):
         called, arguments = field_text(call, "function"), parts(holder)
+        needs_member = re.search(_TAKES_AN_OWNER, called) or (called == "getattr" and len(arguments) == 2)
         if arguments[0] == string and re.search(_TAKES_A_PATH, called):
             yield from _dotted_path(content)
-        elif arguments[1:2] == [string] and (
-            re.search(_TAKES_AN_OWNER, called) or (called == "getattr" and len(arguments) == 2)
-        ):
-            yield Use(content.text(), content, reference(arguments[0]).then(content.text()), "import")
-        elif arguments[1:2] == [string] and called == "setattr":
-            yield Use(content.text(), content, reference(arguments[0]).then(content.text()), "write")
+        elif arguments[1:2] == [string] and (needs_member or called == "setattr"):
+            role: Role = "import" if needs_member else "write"
+            yield Use(content.text(), content, reference(arguments[0]).then(content.text()), role)
 
 
 def _dotted_path(content: Node) -> Iterator[Use]:

@@ -9,13 +9,13 @@ from interlock.languages.runners.model import Limit, Settings
 
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _TEST_TASK = r"""(?:^|\.)test\b|withType\W+Test\b|(?:named|getByName)\b[^"']*["']test["']"""
+_OF_SOURCES = ("sourceSets", "reports", "jacoco", "dependencies", "configurations")
 _CONDITION = r"(?:if|else|when|switch)\b"
 
 
 def read(facts: Facts) -> Iterator[Settings]:
-    yield Settings(
-        "gradle", tuple(limit for blocks, line in _statements(facts.text) for limit in _limits(blocks, line))
-    )
+    limits = (limit for blocks, line in _statements(facts.text) for limit in _limits(blocks, line))
+    yield Settings("gradle", tuple(limits))
 
 
 def _statements(text: str) -> Iterator[tuple[list[str], str]]:
@@ -47,6 +47,4 @@ def _limits(blocks: list[str], statement: str) -> Iterator[Limit]:
 
 
 def _is_of_sources(blocks: list[str]) -> bool:
-    return any(
-        head.startswith(("sourceSets", "reports", "jacoco", "dependencies", "configurations")) for head in blocks
-    )
+    return any(head.startswith(_OF_SOURCES) for head in blocks)

@@ -63,12 +63,14 @@ def _hook(hook: Definition, name: str, facts: Facts) -> Iterator[Limit]:
             yield from _left_out(hook, statement, facts)
         elif forced := re.match(r"config\.option\.(keyword|markexpr)\s*=", text):
             yield from from_arguments("pytest", [f"-{forced[1][0]}", *_strings(statement)[:1]])
-        elif (
-            name in _REPLACES_THE_CALL and text == "return True" and not re.search(r"\w\(", hook.text.partition(":")[2])
-        ):
+        elif name in _REPLACES_THE_CALL and text == "return True" and _calls_nothing(hook):
             yield Limit("off", hook.name)
     if name in ("pytest_runtest_call", "pytest_pyfunc_call") and _swallows_failures(hook):
         yield Limit("off", hook.name)
+
+
+def _calls_nothing(hook: Definition) -> bool:
+    return not re.search(r"\w\(", hook.text.partition(":")[2])
 
 
 def _really_drops(statement: str, hook: Definition) -> bool:

@@ -62,17 +62,15 @@ def _item(node: Node) -> Iterator[Declaration]:
     elif kind in _ITEMS and name:
         yield Declaration(name.text(), _ITEMS[kind], name, Reference(node))
     elif kind in _VALUES and name:
-        yield Declaration(
-            name.text(), "variable" if kind.endswith("item") else "field", name, _typed(node.field("type"))
-        )
+        is_item = kind.endswith("item")
+        yield Declaration(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
     elif kind == "impl_item":
         members = (found for part in parts(node.field("body")) for found in _item(part))
         yield from (found._replace(name=f"{name_of(node)}.{found.name}") for found in members)
     elif kind == "let_declaration":
         annotation = node.field("type")
-        yield from _pattern(
-            node.field("pattern"), _typed(annotation) if annotation else _reference(node.field("value"))
-        )
+        value = _typed(annotation) if annotation else _reference(node.field("value"))
+        yield from _pattern(node.field("pattern"), value)
     elif kind == "use_declaration":
         for imported in imports.read(node):
             segments = [*imported.module.split("::"), imported.name.strip("*")]

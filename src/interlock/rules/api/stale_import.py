@@ -81,9 +81,8 @@ def _became_a_dependency(change: Change, module: str) -> bool:
     package = re.split(r"[./]", module)[0] if module[0] != "@" else "/".join(module.split("/")[:2])
     if package in sys.stdlib_module_names:
         return True
-    requirement = (
-        rf"(?im)(?:^|[\"'])\s*{re.escape(package).replace('_', '[-_]')}(?:\"\s*:\s*\"[\d^~>]|\s*[=<>~\[]|[\"'],|$)"
-    )
+    name = re.escape(package).replace("_", "[-_]")
+    requirement = rf"(?im)(?:^|[\"'])\s*{name}(?:\"\s*:\s*\"[\d^~>]|\s*[=<>~\[]|[\"'],|$)"
     lists = (file for file in change.files if file.new and file.path.endswith(_LISTS_DEPENDENCIES))
     return any(re.search(requirement, file.latest.line_at(line)) for file in lists for line in file.added_lines())
 

@@ -118,9 +118,8 @@ def _least(signature: Signature) -> Arguments:
 
 def _most(signature: Signature) -> Arguments:
     keywords = (one.name for one in signature.parameters if one.kind == "keyword")
-    return _least(signature)._replace(
-        positional=tuple(one.name for one in by_position(signature)), keywords=tuple(keywords)
-    )
+    positional = (one.name for one in by_position(signature))
+    return _least(signature)._replace(positional=tuple(positional), keywords=tuple(keywords))
 
 
 def _calls_of(survey: Survey, base: Routine, name: str) -> Iterator[Arguments]:

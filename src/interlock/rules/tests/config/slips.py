@@ -30,10 +30,8 @@ def locate(slip: Slip, change: Change, paths: list[str]) -> Fault:
         for number in (file.removed_lines() if slip.is_gone else file.added_lines())
     ]
     *_, negated_line, path = max(ranked, default=(0, False, -1, slip.path if slip.path in paths else paths[0]))
-    fix = _IF_MOVING if slip.is_gone else ""
-    return Fault(
-        path, -negated_line, slip.message, slip.written, fix=fix, in_old=slip.is_gone, only_warns=slip.only_warns
-    )
+    line, fix = -negated_line, _IF_MOVING if slip.is_gone else ""
+    return Fault(path, line, slip.message, slip.written, fix=fix, in_old=slip.is_gone, only_warns=slip.only_warns)
 
 
 def _words(text: str) -> set[str]:
