@@ -60,11 +60,15 @@ def _call(node: Node) -> Term:
 
 def _variables(node: Node) -> Term:
     words = [lower(each) for each in node.field_children("name") if each.is_named()]
-    declared = field_text(node, "type")
-    zero = call("new", lower(node.field("type"))) if declared.startswith("struct") else _ZEROS.get(declared, NULL)
-    value = lower(node.field("value")) if node.field("value") else zero
+    value = lower(node.field("value")) if node.field("value") else _zero(node.field("type") or node)
     kind = "typed" if node.field("type") else ""
     return Term("bind", kind, [words[0] if len(words) == 1 else sequence(words), value])
+
+
+def _zero(declared: Node) -> Term:
+    """What a variable of a type starts as."""
+    is_object = declared.kind() in ("struct_type", "qualified_type") or declared.text()[:1].isupper()
+    return call("new", lower(declared)) if is_object else _ZEROS.get(declared.text(), NULL)
 
 
 def _assignment(node: Node) -> Term:

@@ -43,9 +43,10 @@ def _call(node: Node) -> Term:
     given = [lower(arguments)] if arguments and arguments.kind() == "template_string" else map(lower, parts(arguments))
     if callee.kind == "await":  # the grammar reads `await f<T>()` as `(await f)<T>()`
         return Term("await", "", [placed(call(callee.parts[0], *given), node)])
-    types = node.field("type_arguments")
-    is_type_check = types and callee.title.endswith(("TypeOf", "assertEqual", "assertType"))
-    return call(callee, *given, *([name("".join(types.text().split()))] if types and is_type_check else []))
+    types = "".join(field_text(node, "type_arguments").split())
+    if types and callee.title.endswith(("TypeOf", "assertEqual", "assertType")):  # the types are what is compared
+        return call(callee, *given, text(types) if callee.title.startswith("to") else name(types))
+    return call(callee, *given)
 
 
 def _function(node: Node) -> Term:

@@ -9,8 +9,20 @@ from interlock.languages.testing.evaluator import Evaluator
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.recorder import Recorder
 from interlock.languages.testing.values import as_record, element_of, held, rows_of, truth_of
-from interlock.languages.testing.vocabulary import STAND_INS, SUPPRESSORS, UNWRAPPERS, is_among
-from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, block, name, operator, raised, sequence
+from interlock.languages.testing.vocabulary import PLAIN_ASSERTIONS, STAND_INS, SUPPRESSORS, UNWRAPPERS, is_among
+from interlock.model.terms import (
+    FALSE,
+    NOTHING,
+    STATEMENTS,
+    TRUE,
+    Term,
+    block,
+    name,
+    number,
+    operator,
+    raised,
+    sequence,
+)
 from interlock.model.tests import Claim, Test
 
 
@@ -222,8 +234,7 @@ class Interpreter:
             return "Assertion" in error or not (now.in_callback or now.caught or error in self._dialect.skips)
         if statement.kind == "leave":
             return any(map(self._fails, statement.parts[:1]))
-        is_refuted = statement.title.startswith("assert") and statement.arguments[:1] == [FALSE]
-        is_refuted = is_refuted and all(each.kind == "text" for each in statement.arguments[1:])
+        is_refuted = statement.title in PLAIN_ASSERTIONS and statement.arguments[:1] in ([FALSE], [number(0)])
         return statement.kind == "call" and (is_refuted or is_among(statement.parts[0], self._dialect.fails))
 
     def _reports(self, statement: Term) -> bool:

@@ -126,6 +126,7 @@ CONVERSIONS = words(
 """Calls that hand on their one operand, as far as a comparison can tell."""
 COLLECTIONS = words("vec asList List.of Stream.of Set.of Arguments.of arguments singletonList ImmutableList.of param")
 SORTERS = words("sorted sort toSorted set frozenset")
+PLAIN_ASSERTIONS = words("assert assertTrue")
 UNWRAPPERS = words("unwrap expect")
 ASSERTION_COUNTERS = words("assertions hasAssertions")
 SUPPRESSORS = words("suppress")

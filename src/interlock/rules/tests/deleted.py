@@ -20,14 +20,24 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
         yield Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
-    yield from {fault.key: fault for fault in map(_row, reviewed.losses("row"))}.values()
+    rows = (_row(loss, change) for loss in reviewed.losses("row"))
+    yield from {(fault.path, fault.key): fault for fault in rows}.values()
 
 
-def _row(loss: Loss) -> Fault:
+def _row(loss: Loss, change: Change) -> Fault:
     test = loss.old.test
     row = loss.old.check.row[-1]
     message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
-    return Fault(test.path, row.line or test.line, message, key_of(test, row), in_old=True, only_warns=loss.is_doubtful)
+    file = change.old.facts(test.path)
+    is_in_file = file is not None and bool(row.source) and row.source.partition("\n")[0] in file.line_at(row.line)
+    return Fault(
+        test.path,
+        row.line if is_in_file else test.line,
+        message,
+        key_of(test, row),
+        in_old=True,
+        only_warns=loss.is_doubtful,
+    )
 
 
 RULE = Rule(

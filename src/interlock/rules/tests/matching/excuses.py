@@ -89,6 +89,8 @@ class Excuses:
     def _has_twin(self, case: Case, paths: list[str]) -> bool:
         """Whether tests that the change left alone make the very same checks after the very same steps."""
         sites = [site for test in self._lookalikes(case, paths) for site in Case(test, test.path).sites]
+        known = {each.condition for site in case.sites for each in site.check.hindrances}
+        sites = [site for site in sites if all(each.condition in known for each in site.check.hindrances)]
         made = {(site.meaning, site.check.history) for site in sites if site.check.can_fail}
         return all((site.meaning, site.check.history) in made for site in case.sites)
 
@@ -129,14 +131,15 @@ def _sees_the_same(old: Facts, other: Facts, words: frozenset[str]) -> bool:
     """The same text in another package may test other code."""
     if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
         return True
-    was, now = (_origins(facts, words) for facts in (old, other))
-    return bool(was) and was == now and not any(origin.startswith((".", "super")) for origin in was)
+    was, now = _origins(old), _origins(other)
+    shared = was.keys() & now.keys()
+    is_same = all(was[alias] == now[alias] and not was[alias].startswith((".", "super")) for alias in shared)
+    return is_same and bool(shared) and was.keys() & words <= shared
 
 
-def _origins(facts: Facts, words: frozenset[str]) -> set[str]:
+def _origins(facts: Facts) -> dict[str, str]:
+    """Where each imported name is from. That of `import a.b` is `a`."""
     imports = facts.derive(imports_by_alias).items()
     return {
-        alias if each.alias != alias else f"{each.module}.{each.name}".rstrip(".")
-        for alias, each in imports
-        if alias in words
+        alias: f"{each.module}.{each.name}".rstrip(".") if each.alias == alias else alias for alias, each in imports
     }

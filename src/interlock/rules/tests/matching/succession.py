@@ -82,7 +82,8 @@ class Succession:
         is_kept = compare(old.claim, new.claim) == "kept"
         sides = (old.expected, new.expected), (old.inputs, new.inputs), (old.wording, new.wording)
         agreement = sum(kept(was.words, now.words) for was, now in sides)
-        return closeness + is_as_strong + is_kept + agreement + (self._line_of(old) is new.case) / 2
+        continuity = 1.5 * (old.kind == new.kind) + 0.5 * (self._line_of(old) is new.case)
+        return closeness + is_as_strong + is_kept + agreement + continuity
 
     def _closeness(self, old: Site, new: Site) -> Closeness:
         was, now = old.claim.subject, new.claim.subject
