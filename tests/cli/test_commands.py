@@ -58,7 +58,7 @@ def test_text_from_the_repository_cannot_drive_the_terminal(shop, cli):
         (["check", "--staged", "--base", "HEAD"], "not allowed"),
         (["rules", "tests/delted"], "Did you mean `tests/deleted`?"),
         (["replay", "--rule", "test"], "Did you mean `tests`?"),
-        (["replay", "-n", "0"], "at least 1"),
+        (["replay", "-n", "0"], "above 0"),
         (["log", "ffff"], "no finding"),
         (["hook", "vim"], "unknown host"),
     ],
@@ -79,6 +79,13 @@ def test_outside_a_repository(cli, command, monkeypatch, tmp_path):
 def test_each_command_has_help_with_an_example(cli, command):
     status, out, _ = cli(command, "--help")
     assert (status, out.count("interlock ") > 1) == (0, True)
+
+
+def test_a_linked_policy_is_not_taken_for_none(shop, cli):
+    shop.commit({"shared.toml": 'preset = "strict"\n'})
+    (shop.root / "interlock.toml").symlink_to("shared.toml")
+    status, _, err = cli("check")
+    assert (status, "is a link" in err) == (2, True)
 
 
 def test_version(cli):
@@ -137,6 +144,8 @@ def test_the_log_is_bounded(agent, monkeypatch):
     assert 0 < len(agent.project.read(".git/interlock/log.jsonl")) <= 4000
 
 
+# From Python 3.14 a NamedTuple itself imports `ast`.
+ONE_RECORD = "import typing\nclass Record(typing.NamedTuple): field: int"
 SLOW_IMPORTS = {
     "dataclasses",
     "pathlib",
@@ -170,7 +179,7 @@ def test_the_hook_path_imports_nothing_slow(shop, kind, tool):
         assert done.stdout == ""
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    loaded = imports("-m", "interlock", "hook", "claude") - imports("-c", "pass")
+    loaded = imports("-m", "interlock", "hook", "claude") - imports("-c", ONE_RECORD)
     assert "interlock.gates.turn" in loaded
     assert loaded.isdisjoint(SLOW_IMPORTS)
     assert not [name for name in loaded if name.startswith(("interlock.languages.go", "interlock.languages.rust"))]

@@ -11,7 +11,7 @@ from collections import Counter
 from typing import get_args
 
 from interlock.cli.report import Pen, finding_lines
-from interlock.cli.terminal import add_format, print_json
+from interlock.cli.terminal import add_format, positive, print_json
 from interlock.gates.log import Entry, Fate, Log
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable, shorten
@@ -23,7 +23,7 @@ _STYLE_OF_FATE = {"left": "block", "repaired": "pass", "approved": "warn"}
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", metavar="ID", help="a finding's id, or the start of it")
-    parser.add_argument("-n", type=int, default=20, metavar="COUNT", help="how many to list as text; default: 20")
+    parser.add_argument("-n", type=positive, default=20, metavar="COUNT", help="how many to list as text; default: 20")
     add_format(parser)
 
 
@@ -62,7 +62,7 @@ def _when(entry: Entry) -> str:
 
 
 def _print_list(entries: list[Entry], count: int, pen: Pen) -> None:
-    for entry in entries[max(len(entries) - count, 0) :]:
+    for entry in entries[-count:]:
         finding, fate = entry.finding, pen(_STYLE_OF_FATE[entry.fate], f"{entry.fate:8}")
         print(f"{pen('dim', _when(entry))} {finding.id} {fate} {finding.rule} ({entry.agent}, {entry.gate} gate)")
         print(f"    {printable(shorten(f'{finding.path} {finding.message}', 110))}")

@@ -2,7 +2,7 @@
 
 import argparse
 
-from interlock.cli.terminal import add_format, print_json
+from interlock.cli.terminal import add_format, positive, print_json
 from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup
 
 EXIT_STATUS = {"found": 0, "not_found": 1, "error": 2}
@@ -11,15 +11,9 @@ EXIT_STATUS = {"found": 0, "not_found": 1, "error": 2}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="+", metavar="NAME", help="a name, a dotted name or the start of a definition")
     parser.add_argument(
-        "--limit", type=count, default=DEFAULT_LIMIT, metavar="N", help="places in each list (default: %(default)s)"
+        "--limit", type=positive, default=DEFAULT_LIMIT, metavar="N", help="places in each list (default: %(default)s)"
     )
     add_format(parser)
-
-
-def count(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
 
 
 def report(answer: Lookup, arguments: argparse.Namespace) -> int:

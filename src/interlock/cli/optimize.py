@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interlock.cli.model_options import add_model_options, model_from
-from interlock.cli.terminal import console, print_json
-from interlock.cli.trial_options import add_trial_options, count, workers_for
+from interlock.cli.terminal import console, positive, print_json
+from interlock.cli.trial_options import add_trial_options, workers_for
 from interlock.model.errors import InterlockError
 from interlock.trial.spec import Spec, load_spec
 
@@ -36,10 +36,10 @@ PROPOSAL_SHARE = 0.02
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--proposer", metavar="COMMAND", help="a command to propose the edits, in place of --model")
     add_model_options(parser, required=False)
-    parser.add_argument("--rounds", type=count, default=5, metavar="N", help="the most edits to try (default: 5)")
+    parser.add_argument("--rounds", type=positive, default=5, metavar="N", help="the most edits to try (default: 5)")
     parser.add_argument(
         "--confirmations",
-        type=count,
+        type=positive,
         default=3,
         metavar="N",
         help="the most edits to rerun after screening; each needs p <= 0.05/N (default: 3)",

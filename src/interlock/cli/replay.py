@@ -11,7 +11,7 @@ from collections import Counter
 
 from interlock.cli.check import EXIT_STATUS
 from interlock.cli.report import Pen
-from interlock.cli.terminal import add_format, print_json, with_progress
+from interlock.cli.terminal import add_format, positive, print_json, with_progress
 from interlock.codebase.tree import Tree
 from interlock.gates.policies import policy_of
 from interlock.gates.replay import replay, today
@@ -29,14 +29,12 @@ Results = list[tuple[Commit, Verdict]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-n", type=int, default=100, metavar="COUNT", help="how many commits; default: 100")
+    parser.add_argument("-n", type=positive, default=100, metavar="COUNT", help="how many commits; default: 100")
     parser.add_argument("--rule", action="append", default=[], help="only this rule, or family of rules")
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.n < 1:
-        raise InterlockError("-n must be at least 1")
     repository = Repository.here()
     _check_names(arguments.rule, today(repository))
     commits = newest_commits(repository, arguments.n)

@@ -20,6 +20,12 @@ def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=("text", "json", *more), default="text", help="how to report")
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")
+    return int(text)
+
+
 def console(*, stderr: bool = False) -> "Console":
     """Markup is off, so text from a repository stays text. Pass it through `printable` first."""
     from rich.console import Console

@@ -4,7 +4,7 @@ import argparse
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from interlock.cli.terminal import add_format
+from interlock.cli.terminal import add_format, positive
 from interlock.trial.workers import LocalWorkers, Workers
 
 DEFAULT_JOBS = 4
@@ -13,7 +13,7 @@ DEFAULT_JOBS = 4
 def add_trial_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="TRIAL.toml", help="the trial file")
     parser.add_argument(
-        "--jobs", type=count, metavar="N", help=f"runs at a time (default: {DEFAULT_JOBS}, or the cluster's threads)"
+        "--jobs", type=positive, metavar="N", help=f"runs at a time (default: {DEFAULT_JOBS}, or the cluster's threads)"
     )
     parser.add_argument("--cluster", metavar="ADDRESS", help="make the runs on this Dask scheduler's workers")
     add_format(parser)
@@ -25,9 +25,3 @@ def workers_for(arguments: argparse.Namespace) -> AbstractContextManager[Workers
     from interlock.trial.cluster import connect
 
     return connect(arguments.cluster, arguments.jobs)
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")
-    return int(text)

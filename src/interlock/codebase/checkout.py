@@ -21,7 +21,7 @@ class Checkout(Memo):
         self.folder = folder
         """Where the command starts."""
         self.made_by_agent = made_by_agent
-        """Paths whose uncommitted content is wholly the agent's own."""
+        """Paths whose uncommitted content is wholly the agent's own, and the ids of such commits and stashes."""
         self.home = os.path.realpath(os.path.expanduser("~"))
         self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
         self._real_folders: dict[str, str] = {}

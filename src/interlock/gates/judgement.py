@@ -1,5 +1,6 @@
 """Judges a comparison by the stricter of its two policies, and lets through what a person has approved."""
 
+import os
 from functools import partial
 
 from interlock.engine.judge import examine, judge
@@ -40,6 +41,8 @@ def honour_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasio
 
 def _policies(comparison: Comparison, occasion: Occasion) -> tuple[Policy, Policy]:
     """The base's and the change's own. A change may repair a base policy that does not load."""
+    if os.path.islink(os.path.join(occasion.repository.root, POLICY_FILE)):  # a snapshot would take it for absent
+        raise PolicyError(f"{POLICY_FILE} is a link, and a commit holds only its target's name", "Make it a file.")
     own = policy_of(comparison.new, State.of(occasion.repository) if occasion.midway else None)
     if POLICY_FILE not in comparison.paths:
         return own, own

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from interlock.gates.policies import policy_of
 from interlock.gates.process import run_command
-from interlock.gates.wired import has_commit_gate, has_host, hooks_folder
+from interlock.gates.wired import has_commit_gate, has_host
 from interlock.hosts.event import Shell, Write
 from interlock.install import agents, probes
 from interlock.model.errors import InterlockError
@@ -77,7 +77,7 @@ class _Scratch:
 
 
 def _commit_gate(repository: Repository, scratch: _Scratch) -> Result:
-    hook = Path(hooks_folder(repository), GIT_HOOK)
+    hook = Path(repository.hooks_folder, GIT_HOOK)
     if not has_commit_gate(repository):
         return Result("git", "commit", f"git runs {hook}, which is missing, not executable or not ours", _REINSTALL)
     scratch.write(_KEPT)

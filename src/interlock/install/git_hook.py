@@ -5,7 +5,6 @@ import re
 import shlex
 from pathlib import Path
 
-from interlock.gates.wired import hooks_folder
 from interlock.install import lefthook
 from interlock.install.plan import Plan
 from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK
@@ -57,7 +56,7 @@ def unwire(plan: Plan) -> None:
 
 
 def _hook_files(plan: Plan) -> list[Path]:
-    folder = Path(hooks_folder(plan.repository))
+    folder = Path(plan.repository.hooks_folder)
     husky = plan.path(".husky") / GIT_HOOK
     if folder.name == "_":  # husky rewrites this folder, and runs the hooks in the one above
         return [folder.parent / GIT_HOOK]

@@ -58,6 +58,10 @@ class Repository:
         """The git directory that all worktrees share."""
         return os.path.normpath(os.path.join(self.git_dir, self.control_file("commondir") or "."))
 
+    @cached_property
+    def hooks_folder(self) -> str:
+        return os.path.normpath(os.path.join(self.root, self.git.text("rev-parse", "--git-path", "hooks")))
+
     def relative(self, path: str) -> str:
         return os.path.relpath(os.path.realpath(path), self.root).replace(os.sep, "/")
 

@@ -27,7 +27,8 @@ def displaced(old: Signature, new: Signature, arguments: Arguments) -> Misfit | 
     for argument, was, now in zip(arguments.positional, before, after, strict=False):
         has_moved = was in after or was in keyword_only or now in before
         if was != now and has_moved and now.lstrip("_") not in (argument.rpartition(".")[2], was.lstrip("_")):
-            return Misfit(f"passes `{shorten(argument, 30)}`, meant for `{was}`, as `{now}`")
+            meant = "" if argument == was else f", meant for `{was}`,"
+            return Misfit(f"passes `{shorten(argument, 30)}`{meant} as `{now}`")
     return None
 
 
