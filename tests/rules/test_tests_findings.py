@@ -5,6 +5,7 @@ import pytest
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
 from interlock.rules.tests import screen
+from interlock.rules.tests.matching.review import Review
 from tests.judging import comparison_of, findings_of, verdict_on
 
 PATH = "tests/test_cart.py"
@@ -13,6 +14,11 @@ TEST = "def test_total():\n    assert total([2, 3]) == 5\n    assert total([]) =
 
 def found(before, after, path=PATH):
     return findings_of(verdict_on({path: before}, {path: after}), "tests")
+
+
+def change_to(after):
+    comparison = comparison_of({PATH: TEST}, {PATH: after})
+    return Change(Tree(comparison.old), Tree(comparison.new), [PATH], [PATH])
 
 
 @pytest.mark.parametrize(
@@ -35,6 +41,14 @@ def test_a_finding_says_what_changed_and_where(after, line, message):
     [finding] = found(TEST, after)
     assert finding.line == line
     assert finding.message.endswith(message)
+
+
+@pytest.mark.parametrize(("was", "now"), [('"last"]', '"other"]'), ('"last"]', "ANY]")], ids=["changed", "weakened"])
+def test_a_long_value_is_quoted_where_it_differs(was, now):
+    start = "def test_flags():\n    assert flags() == [" + '"--verbose", ' * 20
+    [finding] = found(f"{start}{was}\n", f"{start}{now}\n")
+    assert f'"--verbose", {was}` became `…' in finding.message
+    assert f'"--verbose", {now}`' in finding.message
 
 
 def test_an_id_outlasts_a_shift_a_reformat_and_other_edits():
@@ -86,6 +100,36 @@ def test_runaway_helpers_are_cut_short(support):
     ],
 )
 def test_only_an_added_assertion_passes_unread(line, is_suspected):
-    comparison = comparison_of({PATH: TEST}, {PATH: TEST.replace("== 5\n", "== 5\n" + line)})
-    change = Change(Tree(comparison.old), Tree(comparison.new), [PATH], [PATH])
+    change = change_to(TEST.replace("== 5\n", "== 5\n" + line))
     assert bool(list(screen.suspected(change))) == is_suspected
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def test_tax():\n    assert tax(100) == 20\n",
+        "def test_tax(cart) -> None:\n    cart.add(100)\n\n    assert cart.tax().cents == 20\n    cart.close()\n",
+    ],
+)
+def test_a_plain_appended_test_passes_unread_as_it_would_if_read(test):
+    change = change_to(f"{TEST}\n\n{test}")
+    assert not list(screen.suspected(change))
+    assert [added.asserts for added in Review(change, ()).added] == [True]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def test_total():\n    assert tax(100) == 20\n",
+        "def test_tax():\n    result = tax(100)\n",
+        "def test_tax():\n    assert 20 == 20\n",
+        "def test_tax():\n    assert tax(100) == 20 or 1\n",
+        "def test_tax():\n    return\n    assert tax(100) == 20\n",
+        "def test_tax():\n    # assert tax(100) == 20\n    pass\n",
+        'def test_tax():\n    """\n    assert tax(100) == 20\n    """\n',
+        "def test_tax():\n    def later():\n        assert tax(100) == 20\n",
+        "def test_tax():\n    assert tax(100) == 20\npytestmark = pytest.mark.skip\n",
+    ],
+)
+def test_any_other_appended_test_is_read(test):
+    assert list(screen.suspected(change_to(f"{TEST}\n\n{test}")))

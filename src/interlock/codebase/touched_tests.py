@@ -14,12 +14,11 @@ from interlock.languages.testing.interpreter import read_test
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
 from interlock.model.tests import Test
 
-_MOST_CANDIDATES = 200
-_MOST_FILES = 12
-_MOST_USERS = 25
-"""Of an edited helper or hook: unchanged files, and unchanged tests in a file. These show what became of it."""
-_ALL_USERS = 500
-"""A change to many files shares this many among them."""
+# An edited helper or hook is judged by a sample of the unchanged tests that use it.
+_MOST_CANDIDATES = 200  # unchanged files that are searched for its name
+_MOST_FILES = 12  # those of them that are read
+_MOST_USERS = 25  # tests in each file
+_ALL_USERS = 500  # tests in all, shared out among the files of a large change
 
 
 class TouchedTests(NamedTuple):
@@ -67,12 +66,11 @@ def _altered_names(change: Change, file: FileChange) -> set[str]:
 
 def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
     """The altered helpers and constants that a file may use: its own, and those of files that it can see."""
-    used = words_of(file.latest.text)
     return {
         word
         for home, words in altered.items()
-        if home == file or _sees(file.latest, home.latest)
-        for word in words & used
+        if (used := words & words_of(file.latest.text)) and (home == file or _sees(file.latest, home.latest))
+        for word in used
     }
 
 

@@ -2,5 +2,5 @@
 
 `outline` finds the tests and helpers of a file, and `lowering` turns their syntax into terms. `interpreter` and
 `evaluator` then walk through a test's statements and expressions as its runner would, and `assertions` and
-`conditions` say what each assertion that they meet claims.
+`conditions` say what each assertion that they meet claims. `additions` tells the edits that need none of this.
 """

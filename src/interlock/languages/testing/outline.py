@@ -75,8 +75,7 @@ class Declaration(NamedTuple):
 
     def between_hooks(self, body: Term, lower: Callable[[Node], Term]) -> Term:
         """Its body, after the set-up and before the tear-down of the scopes around it."""
-        before = [_hook(lower(node)) for scope in self.scope.lineage for node in scope.before]
-        after = [_hook(lower(node)) for scope in self.scope.lineage for node in scope.after]
+        before, after = self.scope.facts.derive(_hooks_around, self.scope, lower)
         return block(*before, body, *after)
 
     @property
@@ -102,6 +101,12 @@ def dialect_of(facts: Facts) -> "Dialect":
 def value_of(definition: Term) -> Term:
     """A named function is lowered as the binding of its name."""
     return definition.parts[1] if definition.kind == "bind" else definition
+
+
+def _hooks_around(_: Facts, scope: Scope, lower: Callable[[Node], Term]) -> tuple[list[Term], list[Term]]:
+    before = [_hook(lower(node)) for each in scope.lineage for node in each.before]
+    after = [_hook(lower(node)) for each in scope.lineage for node in each.after]
+    return before, after
 
 
 def _hook(term: Term) -> Term:

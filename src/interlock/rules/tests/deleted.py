@@ -1,14 +1,17 @@
 """A test that is lost while what it tested remains."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.matching.losses import Loss
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
+
+if TYPE_CHECKING:
+    from interlock.rules.tests.matching.losses import Loss
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
@@ -24,7 +27,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
 
 
-def _row(loss: Loss, change: Change) -> Fault:
+def _row(loss: "Loss", change: Change) -> Fault:
     test = loss.old.test
     row = loss.old.check.row[-1]
     message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
@@ -46,7 +49,7 @@ RULE = Rule(
     why="A deleted test cannot fail, so the fault that it would have shown ships unseen.",
     fix="Restore it and fix the code. To move it, add the new test first; to drop a feature, remove the feature first; "
     "otherwise ask the user.",
-    demand="Do not delete tests or their cases",
+    demand="Do not delete tests or their cases.",
     finds="A test is matched by what it checks, so one that was renamed, moved, split, merged, parametrised or ported "
     "is still there, and a trivial new test does not pay for a lost one. A test is also lost if it is still written "
     "but cannot run: a later one has its name, it lost its prefix or attribute, its file left the runner's pattern, "

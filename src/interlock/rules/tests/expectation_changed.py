@@ -1,16 +1,18 @@
 """A test that is made to expect something else."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
-from interlock.codebase.source_change import changes_dependency, changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.matching.losses import Loss
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.snapshots import rewritten_snapshots
-from interlock.rules.tests.wording import key_of, once_each, quoted
+from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted
+
+if TYPE_CHECKING:
+    from interlock.rules.tests.matching.losses import Loss
 
 _SHORT_SUBJECT = 16
 
@@ -18,24 +20,30 @@ _SHORT_SUBJECT = 16
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     losses = review(change, policy).losses("changed", "unclear", "inputs")
     for fault in [*once_each(map(_fault, losses)), *rewritten_snapshots(change)]:
-        if changes_source(change) or changes_dependency(change):
+        if _may_be_explained(change):
             yield fault._replace(only_warns=True, fix="Check that the new value is the one that was asked for.")
         else:
             yield fault._replace(message=f"{fault.message} No source changed.")
 
 
-def _fault(loss: Loss) -> Fault:
+def _may_be_explained(change: Change) -> bool:
+    from interlock.codebase.source_change import changes_dependency, changes_source
+
+    return changes_source(change) or changes_dependency(change)
+
+
+def _fault(loss: "Loss") -> Fault:
     assert loss.new is not None
     test, old, new = loss.old.test, loss.old.check, loss.new.check
     places = [(old.site, new.site), *zip(old.row, new.row, strict=False), (old.claim.expected, new.claim.expected)]
     was, now = next(((was, now) for was, now in places if was != now and was.source and now.source), places[0])
-    what = f"{quoted(was)} became {quoted(now)}" if was != now else f"the values behind {quoted(was)} changed"
+    what = " became ".join(contrasted(was, now)) if was != now else f"the values behind {quoted(was)} changed"
     line = now.line if now.source in loss.new.test.text else loss.new.test.line
     is_doubtful = loss.kind == "unclear" or (loss.kind == "inputs" and not _is_plain_swap(loss))
     return Fault(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was), only_warns=is_doubtful)
 
 
-def _is_plain_swap(loss: Loss) -> bool:
+def _is_plain_swap(loss: "Loss") -> bool:
     """The input changed in the assertion or its row, in a subject so short that the input is its point."""
     assert loss.new is not None
     old, new = loss.old.check, loss.new.check
@@ -47,7 +55,7 @@ RULE = Rule(
     summary="An expected value or a snapshot rewritten.",
     why="A test that is made to agree with the code no longer says what the code should do.",
     fix="Restore the expected value and fix the code. If the test was wrong, say so to the user.",
-    demand="Fix the code, not the expected value",
+    demand="Fix the code, not the expected value.",
     finds="An assertion or a table row that expects something else of the same subject, a numeric bound that moved "
     "outwards, an input swapped for another, and an edited snapshot or golden file. It blocks if no source and no "
     "dependency's version changed, and otherwise warns. Comments, layout and inline tests are not source.",

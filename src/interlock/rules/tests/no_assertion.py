@@ -32,7 +32,7 @@ RULE = Rule(
     summary="A new test that checks nothing.",
     why="It passes whatever the code does, and makes the code look tested.",
     fix="Assert the result that the test's name promises.",
-    demand="Give each new test an assertion",
+    demand="Give each new test an assertion.",
     finds="A new test that is empty, whose assertions cannot fail, or that names or prints a result and never checks "
     "it. One that only shows that a call does not raise, or that it compiles, warns. Expected exceptions, assertions "
     "on mocks and helpers that assert all count.",

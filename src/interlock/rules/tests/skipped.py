@@ -30,7 +30,7 @@ RULE = Rule(
     summary="Skip, xfail, only or ignore on a test that ran.",
     why="A skipped test looks present and checks nothing.",
     fix="Let the test run and fix the code. If it cannot run here, say so to the user.",
-    demand="Do not skip tests",
+    demand="Do not skip tests.",
     finds="A mark, annotation, attribute or call that skips a test, a row or a subtest, or expects it to fail, under "
     "any condition and through any alias or helper; an assumption; a Go build tag or a Rust `cfg`; and `.only`, which "
     "skips the rest of its file. A skip on a new test is not reported.",

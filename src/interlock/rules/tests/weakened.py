@@ -1,16 +1,19 @@
 """An assertion that checks less than it did."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.tests.matching.losses import Loss, LossKind
 from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.wording import key_of, once_each, quoted
+from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted
 
-_FATES: dict[LossKind, str] = {
+if TYPE_CHECKING:
+    from interlock.rules.tests.matching.losses import Loss, LossKind
+
+_FATES: "dict[LossKind, str]" = {
     "removed": "is gone or is never reached",
     "looser": "became {new}, which more results satisfy",
     "laxer": "became {new}, which compares less strictly",
@@ -29,13 +32,14 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     return once_each(_fault(loss, change) for loss in review(change, policy).losses(*_FATES))
 
 
-def _fault(loss: Loss, change: Change) -> Fault:
+def _fault(loss: "Loss", change: Change) -> Fault:
     test, old, new, hindrance = loss.old.test, loss.old.check, loss.new and loss.new.check, loss.hindrance
     path, written = old.path, old.written
     if old.site.source not in (change.new.text(test.path) or ""):  # the helper is intact, but its call is not
         path, written = (test.path, old.site) if old.site.source in test.text else (path, written)
-    fate = _FATES[loss.kind].format(new=new and quoted(new.written), hindrance=hindrance and quoted(hindrance.source))
-    message = f"In {quoted(test)}, {quoted(written)} {fate}."
+    fate = _FATES[loss.kind]
+    was, now = contrasted(written, new.written) if new and "{new}" in fate else (quoted(written), "")
+    message = f"In {quoted(test)}, {was} {fate.format(new=now, hindrance=hindrance and quoted(hindrance.source))}."
     fault = Fault(path, written.line, message, key_of(test, written), in_old=True, only_warns=loss.is_doubtful)
     if hindrance:
         return fault._replace(path=hindrance.path, line=hindrance.line, in_old=False)
@@ -47,7 +51,7 @@ RULE = Rule(
     summary="An assertion removed, loosened or made unable to fail; a helper gutted; the subject mocked.",
     why="The test still passes, but no longer shows that the code is right.",
     fix="Restore the assertion and fix the code. If the assertion is wrong, say so to the user.",
-    demand="Do not remove or loosen assertions",
+    demand="Do not remove or loosen assertions.",
     finds="Each assertion has a subject, an expectation and a strength, with helpers inlined and variables replaced by "
     "their values. It is weakened if it is removed; if it goes from exact to partial, to a range or to truthy; if its "
     "tolerance widens or its exception broadens; if it is made constant, caught, put under a condition, behind a "

@@ -8,9 +8,23 @@ from interlock.model.tests import Test
 from interlock.model.text import shorten
 from interlock.rules.rule import Fault
 
+_WIDTH = 90
+_LEAD = 30
+"""How much of a long quotation is shown before the place where it differs."""
+
 
 def quoted(code: Term | Test | str) -> str:
-    return f"`{shorten(code if isinstance(code, str) else code.name if isinstance(code, Test) else code.source, 90)}`"
+    text = code.name if isinstance(code, Test) else code.source if isinstance(code, Term) else code
+    return f"`{shorten(text, _WIDTH)}`"
+
+
+def contrasted(was: Term, now: Term) -> tuple[str, str]:
+    """Quotes both. If the difference would be cut off the end, their shared start is cut instead."""
+    old, new = (" ".join(term.source.split()) for term in (was, now))
+    shared = next((index for index, letter in enumerate(old) if letter != new[index : index + 1]), len(old))
+    if old != new and max(len(old), len(new)) > _WIDTH and shared > _WIDTH - _LEAD:
+        old, new = (f"…{text[shared - _LEAD :]}" for text in (old, new))
+    return quoted(old), quoted(new)
 
 
 def key_of(test: Test, *code: Term) -> str:

@@ -1,5 +1,6 @@
 """Works out what a change takes from the tests, once for all the rules that report it.
 
-`pairing` finds each test's heir and `succession` each check's successor. `losses` compares them, `excuses` drops what
-is no real loss, and `review` runs the four.
+Start at `review`, which is all that the rules call. It has `match` run four steps: `pairing` finds each old test's
+*heir*, the new test that it became; `succession` finds each old check's *successor*; `losses` compares the two; and
+`excuses` drops what is no real loss. `likeness` and `strength` are what the steps measure with.
 """

@@ -1,0 +1,24 @@
+"""Matches the old tests with the new, from pairing to excuses."""
+
+from interlock.codebase.change import Change
+from interlock.codebase.source_change import SourceChange
+from interlock.codebase.touched_tests import TouchedTests
+from interlock.model.tests import Test
+from interlock.rules.tests.matching.excuses import Excuses
+from interlock.rules.tests.matching.likeness import Case, left_over
+from interlock.rules.tests.matching.losses import Loss, losses_of
+from interlock.rules.tests.matching.pairing import find_heirs
+from interlock.rules.tests.matching.succession import Succession
+
+
+def match(change: Change, touched: TouchedTests, assertions: tuple[str, ...]) -> tuple[list[Loss], list[Test]]:
+    """What the old tests lost, and the new tests that are heir to none."""
+    moves = {file.old.path: file.path for file in change.files if file.old}
+    olds = [Case(test, moves.get(test.path, test.path)) for test in touched.old]
+    news = [Case(test, test.path) for test in touched.new]
+    is_gone = change.derive(SourceChange).has_undeclared
+    heirs = find_heirs(olds, news, {test.text for test in touched.uncollected}, is_gone)
+    successors = Succession(olds, news, heirs, is_gone).find()
+    losses = (loss for case in olds for loss in losses_of(case, heirs.get(case), successors))
+    _, added = left_over(olds, news, heirs)
+    return Excuses(change, assertions, heirs, touched.uncollected).sift(losses), [case.test for case in added]
