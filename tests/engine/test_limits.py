@@ -33,6 +33,7 @@ PADDING = {
     "line": f"x = '{'a' * 200_000}'\n",
     "nesting": f"x = {'[' * 2000}{']' * 2000}\n",
     "comments": "# padding\n" * 4000,
+    "runs of comments": ("# padding\n" * 2000 + "x = 1\n") * 3,
     "binary": "\0\1\2" * 100,
 }
 

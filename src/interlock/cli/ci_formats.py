@@ -5,7 +5,6 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from urllib.parse import quote
 
 from interlock.cli.report import summary
 from interlock.model.text import printable, shorten
@@ -46,6 +45,8 @@ def _sarif_rule(finding: Finding) -> dict[str, object]:
 
 
 def _sarif_result(finding: Finding) -> dict[str, object]:
+    from urllib.parse import quote  # slow to import, and every `check` loads this module
+
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": max(finding.line, 1), "startColumn": max(finding.column, 1)},

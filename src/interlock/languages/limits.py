@@ -20,8 +20,8 @@ def why_unreadable(data: bytes, text: str, *, is_code: bool) -> str | None:
         return f"has a line of over {MAX_LINE_CHARACTERS:,} characters"
     if sum(map(text.count, "([{")) > MAX_NESTING and _nesting(text) > MAX_NESTING:
         return f"nested over {MAX_NESTING:,} brackets deep"
-    if text.count("#") > MAX_COMMENT_LINES and _longest_comment(text) > MAX_COMMENT_LINES:
-        return f"has over {MAX_COMMENT_LINES:,} `#` comment lines in a row"
+    if text.count("#") > MAX_COMMENT_LINES and _cost_of_comments(text) > MAX_COMMENT_LINES**2:
+        return f"has over {MAX_COMMENT_LINES:,} `#` comment lines in a row, or many runs nearly as long"
     if is_binary(text):
         return "not text"
     return None
@@ -37,6 +37,6 @@ def _nesting(text: str) -> int:
     return max(accumulate(map(_DEPTH.__getitem__, re.findall(r"[()\[\]{}]", text))))
 
 
-def _longest_comment(text: str) -> int:
-    starts = (line.lstrip()[:1] for line in text.split("\n"))
-    return max(map(len, re.findall("#+", "".join(starts))), default=0)
+def _cost_of_comments(text: str) -> int:
+    starts = "".join(line.lstrip()[:1] for line in text.split("\n"))
+    return sum(len(run) ** 2 for run in re.findall("#+", starts))
