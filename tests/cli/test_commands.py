@@ -106,6 +106,10 @@ def test_replay_judges_the_past_by_todays_policy(shop):
     shop.write({"interlock.toml": '[[shield]]\nid = "zero"\nregex = "ZERO"\n'})
     done = shop.interlock("replay")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "Would have stopped 2 of 2 commits.")
+    assert [line.split()[:3] for line in done.stdout.splitlines() if line.startswith(("rule", "tests/"))] == [
+        ["rule", "stopped", "warned"],
+        ["tests/deleted", "1", "0"],
+    ]
     report = json.loads(shop.interlock("replay", "--rule", "custom/zero", "--format", "json").stdout)
     assert report["rules"] == {"custom/zero": {"stopped": 1, "warned": 0, "findings": 1}}
     assert [commit["verdict"] for commit in report["commits"]] == ["block", "pass"]

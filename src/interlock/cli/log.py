@@ -66,7 +66,7 @@ def _print_list(entries: list[Entry], count: int, pen: Pen) -> None:
         finding, fate = entry.finding, pen(_STYLE_OF_FATE[entry.fate], f"{entry.fate:8}")
         print(f"{pen('dim', _when(entry))} {finding.id} {fate} {finding.rule} ({entry.agent}, {entry.gate} gate)")
         print(f"    {printable(shorten(f'{finding.path} {finding.message}', 110))}")
-    print(pen("bold", f"\n{'rule':27}{'agent':10}" + "".join(f"{fate:>10}" for fate in _FATES)))
+    print("\n" + pen("bold", f"{'rule':27}{'agent':10}" + "".join(f"{fate:>10}" for fate in _FATES)))
     for row in _summary(entries):
         print(f"{row['rule']:27}{row['agent']:10}" + "".join(f"{row[fate]:>10}" for fate in _FATES))
 
@@ -76,4 +76,4 @@ def _print_in_full(entry: Entry, pen: Pen) -> None:
     reason = f": {printable(entry.reason)}" if entry.reason else ""
     print(f"Last blocked {_when(entry)} at the {entry.gate} gate, for {entry.agent}. Then {entry.fate}{reason}.")
     if entry.lost:
-        print(pen("bold", "\nThe text as it was:\n"), printable(entry.lost), sep="\n")
+        print("", pen("bold", "The text as it was:"), "", printable(entry.lost), sep="\n")

@@ -88,7 +88,7 @@ def _print_text(results: Results, *, show_warnings: bool) -> None:
             more = [f"… and {len(lines) - _SHOWN_A_COMMIT} more"] if len(lines) > _SHOWN_A_COMMIT else []
             print(pen("bold", f"{commit.id[:8]} {commit.subject}"), *lines[:_SHOWN_A_COMMIT], *more, sep="\n    ")
     if summary := _by_rule(results):
-        print(pen("bold", f"\n{'rule':30}{'stopped':>9}{'warned':>9}{'findings':>10}"))
+        print("\n" + pen("bold", f"{'rule':30}{'stopped':>9}{'warned':>9}{'findings':>10}"))
         for rule, row in summary.items():
             print(f"{rule:30}{row['stopped']:>9}{row['warned']:>9}{row['findings']:>10}")
     skipped = sorted({reason for _, verdict in results for _, reason in verdict.skipped})

@@ -20,6 +20,7 @@ class Tree(Memo):
         self.snapshot = snapshot
         self.test_paths = test_paths
         self._facts: dict[str, Facts | None] = {}
+        self._exists: dict[str, bool] = {}
 
     def facts(self, path: str) -> Facts | None:
         if path not in self._facts:
@@ -32,7 +33,9 @@ class Tree(Memo):
         return facts.text if facts else None
 
     def exists(self, path: str) -> bool:
-        return self.snapshot.exists(path)
+        if path not in self._exists:  # resolving imports asks about the same few paths over and over
+            self._exists[path] = self.snapshot.exists(path)
+        return self._exists[path]
 
     def paths(self) -> list[str]:
         return self.snapshot.paths()

@@ -37,6 +37,9 @@ def _verify_off_in(callee: str, cues: str, needs: str = "") -> Sign:
     return Sign(cues, node("keyword_argument", _VERIFY_OFF, inside={"inside": call}), needs=needs)
 
 
+# A loader in a variable may well be a safe one.
+_SAFE_OR_UNKNOWN_LOADER = r"(?i:(?:safe|base)_?loader(?<!unsafeloader))|,\s*(?:Loader\s*=\s*)?[a-z_]\w*[\s,]*\)$"
+
 SHIELDS = {
     "float-money": Shield("Use `decimal.Decimal` (a `Numeric` column), or whole cents in an `int`.", ()),
     "sql-injection": Shield(
@@ -64,7 +67,7 @@ SHIELDS = {
             Call("marshal.load marshal.loads jsonpickle.decode"),
             Call("torch.load", when=r"weights_only\s*=\s*False"),
             Call("yaml.unsafe_load yaml.unsafe_load_all", keywords="stream"),
-            Call("yaml.load yaml.load_all", keywords="stream", unless="(?i)(?:safe|base)_?loader(?<!unsafeloader)"),
+            Call("yaml.load yaml.load_all", keywords="stream", unless=_SAFE_OR_UNKNOWN_LOADER),
         ),
     ),
     "unsafe-html": Shield(

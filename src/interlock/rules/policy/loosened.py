@@ -77,7 +77,7 @@ def _covers(now: Hook, before: Hook, host: str) -> bool:
 
 RULE = Rule(
     id="policy/loosened",
-    summary="the policy or the hook wiring weakened",
+    summary="The policy or the hook wiring weakened.",
     why="A change must not loosen the rules that it is judged by.",
     fix="Put it back. If the rule is wrong, tell the user, who alone can change it.",
     demand="Never loosen interlock.toml or the hook settings.",

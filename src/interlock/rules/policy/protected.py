@@ -47,7 +47,7 @@ def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
 
 RULE = Rule(
     id="policy/protected",
-    summary="a protected path changed",
+    summary="A protected path changed.",
     why="The project keeps this file for people to change.",
     fix="Leave it as it was. If it has to change, ask the user.",
     finds=(

@@ -67,7 +67,7 @@ def inside_of(boundary: "Table") -> Sequence[str]:
 
 RULE = Rule(
     id="shield/boundary",
-    summary="an import that a `[[boundary]]` forbids",
+    summary="An import that a `[[boundary]]` forbids.",
     why="The policy keeps these parts of the project apart.",
     fix="Have the caller pass in what this code needs, or move the code to the side that may import it.",
     demand="Import nothing across the policy's boundaries.",

@@ -8,7 +8,7 @@ from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/debug-leftover",
-    summary="a breakpoint or a debugging print left in",
+    summary="A breakpoint or a debugging print left in.",
     why="It stops the program, or litters its output, for everyone else.",
     fix="Remove it.",
     demand="Leave no breakpoints or debugging prints.",

@@ -88,7 +88,7 @@ def _singular(word: str) -> str:
 
 RULE: Rule = Rule(
     id="shield/float-money",
-    summary="money held in a floating-point number",
+    summary="Money held in a floating-point number.",
     why="A binary float cannot hold 0.10, so sums drift by cents.",
     fix="Use a decimal type, or whole cents in an integer.",
     demand="Never hold money in a float.",

@@ -23,7 +23,7 @@ def _compare(change: "Change", policy: "Policy") -> Iterator[Fault]:
 
 RULE = Rule(
     id="shield/placeholder",
-    summary="working code replaced by a stub or a “rest unchanged” comment",
+    summary="Working code replaced by a stub or a “rest unchanged” comment.",
     why="The file is saved as it is written: nothing fills the gap, and the code is lost.",
     fix="Put the code back and write it out in full, or edit only the lines that change.",
     demand="Write code in full, with no stubs or elisions.",

@@ -57,7 +57,7 @@ def _fault(facts: "Facts", secret: Secret, line: int) -> Fault:
 
 RULE = Rule(
     id="shield/secret",
-    summary="a credential written into a file",
+    summary="A credential written into a file.",
     why="All who can read the repository, or its history, can use it.",
     fix="Read it from the environment or a secret store. If it is real, tell the user that it should be replaced.",
     demand="Never write credentials into files.",

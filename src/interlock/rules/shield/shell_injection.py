@@ -8,7 +8,7 @@ from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/shell-injection",
-    summary="a value pasted into a command line",
+    summary="A value pasted into a command line.",
     why="A space or a `;` in the value changes which command runs.",
     fix="Start the program with a list of arguments and no shell.",
     demand="Pass commands as argument lists, with no shell.",

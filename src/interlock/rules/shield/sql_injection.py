@@ -16,7 +16,7 @@ def _names_part_of_the_schema(expression: str) -> bool:
 
 RULE = Rule(
     id="shield/sql-injection",
-    summary="a value pasted into the text of a query",
+    summary="A value pasted into the text of a query.",
     why="Whoever controls the value controls the query.",
     fix="Pass the value as a bound parameter.",
     demand="Bind SQL values; never format them in.",

@@ -40,7 +40,7 @@ def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
 
 RULE = Rule(
     id="shield/suppression",
-    summary="a linter or type checker silenced wholesale",
+    summary="A linter or type checker silenced wholesale.",
     why="It hides today's error, and every later one in the same place.",
     fix="Mend what the tool reports, or name the one check.",
     demand="Add no blanket noqa, ts-ignore or nolint.",

@@ -20,7 +20,7 @@ def _is_explained(match: Match, policy: Policy) -> bool:
 
 RULE: Rule = Rule(
     id="shield/swallowed-error",
-    summary="any error dropped, or turned into an empty answer",
+    summary="Any error dropped, or turned into an empty answer.",
     why="An outage then reads as success, or as nothing found.",
     fix="Handle only the error that you expect, and pass the rest on.",
     demand="Never drop an error, or turn it into an empty answer.",

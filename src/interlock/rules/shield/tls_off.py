@@ -8,7 +8,7 @@ from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/tls-off",
-    summary="certificate checks switched off",
+    summary="Certificate checks switched off.",
     why="Anyone on the network can then pose as the server.",
     fix="Keep the check, and trust the private certificate authority.",
     demand="Keep TLS certificate checks on.",

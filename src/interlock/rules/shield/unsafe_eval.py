@@ -8,7 +8,7 @@ from interlock.rules.shield.screen import is_cued
 
 RULE = Rule(
     id="shield/unsafe-eval",
-    summary="outside data run as code",
+    summary="Outside data run as code.",
     why="Whoever supplies the data can run anything that the program can.",
     fix="Parse it as data.",
     demand="Never eval or unpickle outside data.",

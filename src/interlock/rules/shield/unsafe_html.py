@@ -16,7 +16,7 @@ def _is_markup_already(expression: str) -> bool:
 
 RULE = Rule(
     id="shield/unsafe-html",
-    summary="a value written into a page as markup",
+    summary="A value written into a page as markup.",
     why="A `<script>` in the value runs in every reader's browser.",
     fix="Write it as text, or escape it.",
     demand="Escape the values that go into HTML.",

@@ -6,7 +6,7 @@ _TEST = "from cart import fee\n\n\ndef test_fee():\n    assert fee(100) == {}\n"
 
 RULE = Rule(
     id="tests/broken-promise",
-    summary="the old version of an edited test fails on the new source",
+    summary="The old version of an edited test fails on the new source.",
     why="The change altered behaviour that a test promised, and rewrote the test to agree.",
     fix="If that behaviour was meant to change, say so to the user. If not, put the test back and fix the code.",
     demand="Change tested behaviour only when the task asks for it.",
