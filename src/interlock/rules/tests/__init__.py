@@ -22,7 +22,7 @@ RECOMMENDED: dict[str, Level] = {
 
 
 def concerned(change: "Change", policy: Policy) -> Iterator[str]:
-    from interlock.rules.tests import config_screen, screen
+    from interlock.rules.tests import screen, surroundings
 
     yield from screen.suspected(change)
-    yield from config_screen.suspected(change)
+    yield from surroundings.suspected(change)

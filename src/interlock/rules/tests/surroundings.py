@@ -1,4 +1,4 @@
-"""Whether a change is worth showing to `tests/config` and to `tests/special-cased`."""
+"""Whether an edit around the tests, to settings or to source, concerns `tests/config` or `tests/special-cased`."""
 
 import re
 from collections.abc import Iterator
