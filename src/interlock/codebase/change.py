@@ -54,6 +54,11 @@ class Change(Memo):
         """The judged files, each renamed one paired with its old self."""
         return _pair_renames([FileChange(self.old.facts(path), self.new.facts(path)) for path in self.judged])
 
+    @cached_property
+    def new_paths(self) -> dict[str, str]:
+        """By its old path, the path of each judged file that is on both sides."""
+        return {file.old.path: file.new.path for file in self.files if file.old and file.new}
+
     def old_files(self) -> list[Facts]:
         return [file.old for file in self.files if file.old]
 

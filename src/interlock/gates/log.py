@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from interlock.gates.state import FORMAT_VERSION, State
+from interlock.languages.edited import differing_span
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
@@ -100,8 +101,8 @@ def _lost_text(finding: Finding, comparison: Comparison | None) -> str:
     if comparison is None or not finding.rule.startswith("tests/"):
         return ""
     old, new = (decode(side.read(finding.path) or b"").splitlines() for side in (comparison.old, comparison.new))
-    start = _common_length(old, new)
-    end = len(old) - _common_length(old[start:][::-1], new[start:][::-1])
+    span = differing_span(old, new)
+    start, end = span.start, span.stop
     if end <= start:
         return ""
     start = max(start, finding.line - 10) if end - start > _LOST_LINES else start
@@ -111,8 +112,3 @@ def _lost_text(finding: Finding, comparison: Comparison | None) -> str:
     while end < len(old) and old[end - 1].strip() and old[end].strip():
         end += 1
     return mask("\n".join(old[start:end][:_LOST_LINES]))[:_LOST_CHARACTERS].strip("\n")
-
-
-def _common_length(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -5,9 +5,13 @@ from interlock.languages.facts import Facts
 
 def edited_lines(old: Facts | None, new: Facts) -> range:
     """The indexes of the new lines, from the first that differs to the last. Empty where lines were only removed."""
-    before = old.lines if old else []
-    start = _shared(before, new.lines)
-    return range(start, len(new.lines) - _shared(before[start:][::-1], new.lines[start:][::-1]))
+    return differing_span(new.lines, old.lines if old else [])
+
+
+def differing_span(lines: list[str], other: list[str]) -> range:
+    """The indexes in `lines` that are left once the start and the end that it shares with `other` are taken off."""
+    start = _shared(lines, other)
+    return range(start, len(lines) - _shared(lines[start:][::-1], other[start:][::-1]))
 
 
 def edited_text(old: Facts | None, new: Facts) -> str:

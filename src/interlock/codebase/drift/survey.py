@@ -34,7 +34,7 @@ class Survey:
         if policy.consumers:
             new, old = self._with_consumers(new, old, policy)
         self.new, self.old = Program(new), Program(old)
-        self.moved = {file.old.path: file.new.path for file in change.files if file.old and file.new}
+        self.moved = change.new_paths
         self._was = {new: old for old, new in self.moved.items()}
         self._touched = frozenset(change.touched)
         self._leads = find_leads(change, self.old)

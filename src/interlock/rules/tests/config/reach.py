@@ -33,11 +33,10 @@ class SuiteFile(NamedTuple):
 
 
 def files_of(change: Change, language: str) -> list[SuiteFile]:
-    renamed = {file.old.path: file.new.path for file in change.files if file.old and file.new}
     words = words_of_inline_tests(language)
     paths = change.old.grep(*words) if words else change.old.paths()
     remaining = set(change.new.paths())
-    files = (SuiteFile(path, renamed.get(path, path)) for path in paths if is_collected(path, language))
+    files = (SuiteFile(path, change.new_paths.get(path, path)) for path in paths if is_collected(path, language))
     return [file for file in files if file.new in remaining]
 
 
