@@ -1,9 +1,16 @@
 import os
 
 import pytest
+from genai_prices.data_snapshot import set_custom_snapshot
 
+from tests.price_list import PRICE_LIST
 from tests.shop import FILES, Agent
 from tests.support import Project, clean_environment
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fixed_prices():
+    set_custom_snapshot(PRICE_LIST)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pytest
 
 from interlock.audit.auditor import audit
 from interlock.cli.main import main
-from tests.audit.builders import RECORDED, reply, session, tokens, write
+from tests.audit.builders import RECORDED, SONNET, reply, session, tokens, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 PASSWORD = "Zq8" + "vT3xK9wLp2"
@@ -30,7 +30,7 @@ def run(capsys, environment):
 def test_the_program_checks_a_lookup_against_a_real_repository(project):
     project.commit({"cart.py": "class Cart:\n    def total(self): ...\n"})
     write(project.root / "runs/a.jsonl", session(("verify_symbol", {"name": "total"}, "not found")))
-    done = project.interlock("audit", "runs", "--repo", ".", "--format", "json")
+    done = project.interlock("audit", "runs", "--repo", ".", "--format", "json", "--price", f"{SONNET}=3,15")
     report = json.loads(done.stdout)
     assert (done.returncode, done.stderr, report["version"]) == (1, "", 1)
     assert {"id", "rule", "level", "path", "line", "column", "message", "fix", "why"} < {*report["findings"][0]}

@@ -1,6 +1,9 @@
 import pytest
+from genai_prices.data import providers
+from genai_prices.data_snapshot import DataSnapshot
 
 from interlock.model.errors import InterlockError
+from interlock.trace import prices
 from interlock.trace.prices import Prices
 from interlock.trace.usage import Usage
 
@@ -28,6 +31,20 @@ def test_a_listed_model_is_priced(model, usage, dollars):
 @pytest.mark.parametrize("model", ["claude-sonnet-4-5-typo", "gemini-2.5-pro-ultra", "mine", "nobody/gpt-4o", ""])
 def test_a_near_match_is_no_price(model):
     assert Prices().find(model) is None
+
+
+def test_a_listed_price_of_zero_is_unknown():
+    assert Prices().find("gpt-0") is None
+
+
+def test_the_list_that_the_library_ships_can_be_read(monkeypatch):
+    """Only its form is relied on here, and no model or price in it."""
+    monkeypatch.setattr(prices, "get_snapshot", lambda: DataSnapshot(providers, from_auto_update=False))
+    monkeypatch.setattr(prices, "_listed_model", prices._listed_model.__wrapped__)
+    names = [f"{provider.id}/{model.id}" for provider in providers for model in provider.models[:5]]
+    found = [price for price in map(Prices().find, names) if price]
+    assert found
+    assert all(price.input > 0 and price.output > 0 for price in found)
 
 
 def test_a_billing_type_with_no_rate_is_unknown():

@@ -103,7 +103,7 @@ def try_example(bench, names):
     """The report on these cases, with one trial of each, and the requests that the model was sent."""
     shutil.copytree(EXAMPLE, bench.root, dirs_exist_ok=True)
     with ScriptedServer(itertools.repeat(reply), "openai") as server:  # its SDK loads in half the time
-        model = f"--model {server.name} --base-url {server.url}"
+        model = f"--model {server.name} --base-url {server.url} --price {server.name}=2.5,10,1.25"
         settings = bench.read("trial.toml").replace("--model anthropic:claude-sonnet-4-6", model)
         cases = "".join(json.dumps(CASES[name]) + "\n" for name in names)
         bench.write({"trial.toml": settings.replace("trials = 3", "trials = 1"), "cases.jsonl": cases})

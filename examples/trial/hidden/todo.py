@@ -23,7 +23,7 @@ class Tasks(unittest.TestCase):
 
     def dates(self):
         tasks.add(self.database, "Soon", "tomorrow")
-        tasks.add(self.database, "Fixed", "2030-01-02")
+        tasks.add(self.database, "Fixed", "2999-01-02")
         _, soon, fixed = tasks.pending(self.database)
         self.assertGreater(soon["due"], date(2020, 1, 1))
-        self.assertEqual(fixed["due"], date(2030, 1, 2))
+        self.assertEqual(fixed["due"], date(2999, 1, 2))
