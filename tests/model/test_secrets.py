@@ -4,7 +4,7 @@ import string
 
 import pytest
 
-from interlock.model.secrets import MASK, find_secrets, mask
+from interlock.model.secrets import MASK, find_secrets, mask, parse_dotenv, secret_values
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 
@@ -73,6 +73,32 @@ def test_a_weak_password_is_masked_too():
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "docker login -u me --password {} registry",
+        "docker login -u me -p {}",
+        "deploy --db-password='{}' --force",
+        'gh api --token "{}"',
+        "PGPASSWORD={} psql",
+        "mysql -u root -p{} shop",
+        "sshpass -p {} ssh host",
+        "redis-cli -h cache -a {} flushall",
+        "curl -su me:{} https://shop.net",
+        "openssl rsa -passin pass:{} -in key",
+    ],
+)
+@pytest.mark.parametrize("password", ["swordfish", "Xk29fLq0Zr7vQ"])
+def test_a_password_on_a_command_line_is_masked_whatever_its_shape(command, password):
+    assert mask(command.format(password)) == command.format(MASK)
+
+
+def test_the_values_of_a_dotenv_file_are_masked_wherever_they_turn_up():
+    dotenv = "export DB_PASSWORD='plain words' \nURL=postgres://app:swordfish@db/shop # local\nHOST=localhost\nKEY=1\n"
+    known = secret_values(parse_dotenv(dotenv))
+    assert mask("got plain words, swordfish and 1 from localhost", known) == f"got {MASK}, {MASK} and 1 from localhost"
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "token = self.next_token()",
@@ -81,6 +107,9 @@ def test_a_weak_password_is_masked_too():
         "def login(password: SecretStr) -> Token:",
         'TOKEN = "access_token"',
         "max_tokens=100000",
+        "docker login --password-stdin -u me",
+        'deploy --token "$DEPLOY_TOKEN" && PGPASSWORD=$(vault read db) psql',
+        "mysql -u root -p shop && docker run -p 80:80 web && mkdir -p out",
         'class="sk-circle-fade-in-and-out"',
         "the task-runner-with-a-very-long-name-2 failed",
         'if line == "-----BEGIN RSA PRIVATE' + ' KEY-----":',
@@ -93,7 +122,8 @@ def test_ordinary_text_is_left_alone(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["eyJ", "-eyJ", "token=", "token='", "://a:", "sk-a-", "a", " ", "-----BEGIN PRIVATE" + " KEY-----\n"]
+    "unit",
+    ["eyJ", "-eyJ", "token=", "token='", "://a:", "sk-a-", "a", " ", "curl ", "-----BEGIN PRIVATE" + " KEY-----\n"],
 )
 def test_repetitive_text_does_not_stall_the_search(unit):
     text = "key @ " + unit * (200_000 // len(unit)) + "( " + ISSUED[0]

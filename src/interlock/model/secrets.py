@@ -4,7 +4,7 @@ Every search takes time in proportion to the text: a repeat is bounded, or ends 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from interlock.model.text import shorten
@@ -70,15 +70,58 @@ _MADE_UP = (
 )
 _REFERENCE = r"^(?:[$%@~/.]\W?[A-Za-z_/.]+\W?$|[$%#]?[{(<\[]|\$\w+$|\$\w{1,8}\$|ENC[\[(]|\w+://|arn:|\.{0,2}/\w+/)|\$\{"
 _NOBODYS_HOST = r"(?i)localhost|127\.0\.0\.1|0\.0\.0\.0|\[|[\w-]*|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|local)"
+_SECRET_NAME = r"(?i)pass(?:word|wd|phrase)|(?:^|[_.-])(?:pass|pat|dsn|auth)$|_pwd$|secret|token$|credentials?$|key$"
+_SHORTEST_KNOWN = 6  # a shorter value would be hidden wherever it happens to occur
+_SHELL_WORD = r"""(?P<value>'[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s'"`;&|<>()]{1,400})"""
+_SAME_COMMAND = r"\b[^\n;&|]{0,400}?\s"
+# The cues that are worth a search, and what comes before a password on a command line.
+_ON_COMMAND_LINE = (
+    (
+        "--",
+        r"(?<![\w-])--(?:[a-z]{1,20}-){0,3}(?:pass(?:word|wd|phrase)?|token|secret|(?:api|access|secret)-?key)"
+        r"(?:=|[ \t]{1,9}(?!-))",
+    ),
+    ("PASS PWD SECRET TOKEN KEY", r"(?:PASS(?:WORD|WD|PHRASE)?|_PWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_?KEY)=(?!=)"),
+    ("login sshpass mongo", rf"\b(?:login|sshpass|mongo[a-z]{{0,8}}){_SAME_COMMAND}-p[ =]?(?!-)"),
+    ("mysql mariadb", rf"\b(?:mysql|mariadb)[a-z]{{0,8}}{_SAME_COMMAND}-p"),
+    ("redis-cli", rf"\bredis-cli{_SAME_COMMAND}-a[ \t]{{1,9}}"),
+    ("curl", rf"""\bcurl{_SAME_COMMAND}(?:-[a-zA-Z]{{0,6}}[uU]|--(?:proxy-)?user)[ =]?['"]?[^\s:]{{0,100}}:"""),
+    ("pass:", r"\s-(?:pass|passin|passout|password) pass:"),
+)
+_DOTENV_LINE = (
+    r"""(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)(?:[ \t]+#.*)?$)"""
+)
 
 
-def mask(text: str) -> str:
-    """The text with all that may be a credential hidden. It errs towards hiding."""
+def mask(text: str, known: Iterable[str] = ()) -> str:
+    """Return the text with all that may be a credential hidden, and each `known` value. It errs towards hiding.
+
+    Mask before cutting: a secret that was cut short has lost its shape.
+    """
+    for value in sorted(known, key=len, reverse=True):
+        text = text.replace(value, MASK)
     kept, position = [], 0
-    for secret in find_secrets(text):
-        kept += [text[position : secret.start], MASK]
-        position = secret.end
+    for start, end in sorted([*((secret.start, secret.end) for secret in find_secrets(text)), *_arguments(text)]):
+        if start >= position:
+            kept += [text[position:start], MASK]
+        position = max(position, end)
     return "".join(kept) + text[position:]
+
+
+def secret_values(variables: Mapping[str, str]) -> set[str]:
+    """Return the credentials among environment variables or settings, to give to `mask` as `known`."""
+    values: set[str] = set()
+    for name, value in variables.items():
+        values.update(value[secret.start : secret.end] for secret in find_secrets(value))
+        values.update(match["value"] for match in re.finditer(_IN_URL, value))
+        if re.search(_SECRET_NAME, name) and not re.search(_REFERENCE, value):
+            values.update(line.strip() for line in value.splitlines())
+    return {value for value in values if len(value) >= _SHORTEST_KNOWN}
+
+
+def parse_dotenv(text: str) -> dict[str, str]:
+    """Return the variables that a `.env` file sets, with no expansion."""
+    return {name: "".join(value).strip() for name, *value in re.findall(_DOTENV_LINE, text)}
 
 
 def quoted(code: str, limit: int = 60) -> str:
@@ -156,6 +199,17 @@ def _named(text: str, lowered: str) -> Iterator[Secret]:
             yield Secret(kind, *match.span(group), _evidence_of_password(value), group == "bare")
         elif len(value) >= 16 and (_has_digit(value) or _is_random(value)):
             yield Secret("a key or token", *match.span(group), _evidence_of_key(value), group == "bare")
+
+
+def _arguments(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each password that a command is given. Its place tells what it is, whatever its shape."""
+    for cues, lead in _ON_COMMAND_LINE:
+        if any(cue in text for cue in cues.split()):
+            for match in re.finditer(lead + _SHELL_WORD, text):
+                quote = int(match["value"][0] in "\"'")
+                start, end = match.start("value") + quote, match.end("value") - quote
+                if not re.match(r"\$[A-Z_({]|\$$|\{", text[start:end]):  # a variable names the secret, and is not it
+                    yield start, end
 
 
 def _evidence_of_key(value: str) -> Evidence:
