@@ -68,7 +68,7 @@ class Report:
                 name: {**part, "estimate": name != "output"} for name, part in _parts(self.by_source()).items()
             },
             "transcripts": self.transcripts,
-            "skipped": [entry._asdict() for entry in self.skipped],
+            "skipped": [{"path": entry.path, "reason": entry.reason} for entry in self.skipped],
         }
 
 

@@ -21,7 +21,7 @@ _CELL_CHARACTERS = 500
 def sarif(verdict: Verdict) -> dict[str, object]:
     rules = {finding.rule: _sarif_rule(finding) for finding in verdict.findings}
     notes = [("error", f"{error.message} {error.hint}") for error in verdict.errors]
-    notes += [("note", f"skipped {path}: {reason}") for path, reason in verdict.skipped]
+    notes += [("note", f"skipped {each.path}: {each.reason}") for each in verdict.skipped]
     notes += [("note", f"approved {each.rule} in {each.path}: {each.reason}") for each in verdict.approved]
     invocation = {
         "executionSuccessful": not verdict.errors,
@@ -100,7 +100,7 @@ def github_summary(verdict: Verdict) -> str:
         _table("Findings", ("Level", "Rule", "Place", "What", "Id"), findings),
         _table("Approved in this change", ("Rule", "File", "Finding", "Reason", "Id"), approvals),
         _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
-        _table("Skipped", ("File", "Reason"), [tuple(skipped) for skipped in verdict.skipped]),
+        _table("Skipped", ("File", "Reason"), [(each.path, each.reason) for each in verdict.skipped]),
     )
     return "\n".join([f"## interlock: {summary(verdict)}\n", *filter(None, sections)])
 

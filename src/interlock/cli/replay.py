@@ -91,7 +91,7 @@ def _print_text(results: Results, *, show_warnings: bool) -> None:
         print("\n" + pen("bold", f"{'rule':30}{'stopped':>9}{'warned':>9}{'findings':>10}"))
         for rule, row in summary.items():
             print(f"{rule:30}{row['stopped']:>9}{row['warned']:>9}{row['findings']:>10}")
-    skipped = sorted({reason for _, verdict in results for _, reason in verdict.skipped})
+    skipped = sorted({each.reason for _, verdict in results for each in verdict.skipped})
     print(*(pen("dim", f"skipped: {reason}") for reason in skipped[:_SHOWN_A_COMMIT]), sep="\n")
     outcomes = Counter(verdict.outcome for _, verdict in results)
     unchecked = f", and could not check {outcomes['error']}" if outcomes["error"] else ""

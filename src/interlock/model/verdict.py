@@ -35,6 +35,8 @@ class Skipped(NamedTuple):
 
     path: str
     reason: str
+    unread: bool = False
+    """It is changed code that the rules should have read and could not, so every gate names it."""
 
 
 class Failure(NamedTuple):
@@ -76,4 +78,5 @@ class Verdict(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         parts = {name: [entry._asdict() for entry in entries] for name, entries in self._asdict().items()}
+        parts["skipped"] = [{"path": entry.path, "reason": entry.reason} for entry in self.skipped]
         return {"version": 1, "verdict": self.outcome, **parts}
