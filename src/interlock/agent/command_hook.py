@@ -9,8 +9,8 @@ from typing import overload
 from pydantic_core import to_json
 
 from interlock.agent.messages import Json, ToolCall, ToolResult
-from interlock.gates.process import run_command
 from interlock.model.text import shorten
+from interlock.runner.process import run_command
 
 BLOCKS = 2
 

@@ -39,7 +39,7 @@ def run_script(shield: Shield, text: str, root: str, sandbox: Sequence[str] = ()
     """Raises if the script gave no answer."""
     from tempfile import NamedTemporaryFile
 
-    from interlock.gates.process import run_command
+    from interlock.runner.process import run_command
 
     with NamedTemporaryFile(prefix="interlock-") as proposed:
         proposed.write(text.encode(errors="replace"))

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from interlock.gates.policies import policy_of
-from interlock.gates.process import run_command
 from interlock.gates.wired import has_commit_gate, has_host
 from interlock.hosts.event import Shell, Write
 from interlock.install import agents, probes
@@ -20,6 +19,7 @@ from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, PROGRAM_SETTING, W
 from interlock.repo.git import Git, detached_environment
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
+from interlock.runner.process import run_command
 
 _TEST = "tests/test_total.py"
 _KEPT = "def test_one():\n    assert sum([1]) == 1\n"

@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from interlock.gates.process import Outcome, run_command
+from interlock.runner.process import Outcome, run_command
 from interlock.trial.confinement import confined
 from interlock.trial.edits import changes_between
 from interlock.trial.errors import Invalid

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from interlock.gates.process import run_command
+from interlock.runner.process import run_command
 
 # Everything else stays as it is: the command needs its own settings, and the network to reach its model.
 _BUBBLEWRAP = ("bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL")

@@ -5,9 +5,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeGuard
 
-from interlock.gates.process import Outcome
 from interlock.model.secrets import mask
 from interlock.model.text import shorten
+from interlock.runner.process import Outcome
 from interlock.trial.errors import Invalid
 
 Ending = Literal["passed", "failed", "timeout", "void", "lost"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from interlock.gates.process import run_command
+from interlock.runner.process import run_command
 from interlock.trial.cases import Case
 from interlock.trial.errors import MEND_THE_TOOL, Invalid
 from interlock.trial.fingerprint import changed_files

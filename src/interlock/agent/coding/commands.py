@@ -11,9 +11,9 @@ from interlock.agent.tools import ToolError
 from interlock.codebase.callers import find_callers
 from interlock.codebase.lookup import Lookup
 from interlock.codebase.symbols import find_symbol
-from interlock.gates.process import run_command
 from interlock.repo.git import GitError
 from interlock.repo.worktree import Worktree
+from interlock.runner.process import run_command
 
 
 class Commands:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from interlock.agent.hooks import AfterHook
 from interlock.agent.messages import ToolCall, ToolResult
-from interlock.gates.process import run_command
 from interlock.model.text import shorten
 from interlock.repo.repository import Repository
+from interlock.runner.process import run_command
 
 KEY_VARIABLES = r"(ANTHROPIC|OPENAI)_.*|.*_API_KEY"
 SHORTEST_KEY = 12  # a placeholder such as "none" also occurs in values that are no secret

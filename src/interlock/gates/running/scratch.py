@@ -11,13 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from interlock.gates.occasion import Occasion
-from interlock.gates.process import Outcome, run_command
 from interlock.gates.running.lending import Lender
 from interlock.gates.running.virtualenvs import with_python_redirected
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.repo.export import export, unversioned_paths
 from interlock.repo.git import detached_environment
+from interlock.runner.process import Outcome, run_command
 
 _PREFIX = "interlock-copy-"
 _ABANDONED_SECONDS = 6 * 3600

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from interlock.gates.process import Outcome, run_command
 from interlock.model.errors import InterlockError
+from interlock.runner.process import Outcome, run_command
 
 # Leaves a grandchild that holds the pipe `alive` open for as long as it lives, then says so.
 LINGER = "exec 3> alive; sleep 600 & echo started >&3;"
@@ -96,7 +96,7 @@ def test_the_group_ends_when_interlock_does(tmp_path, alive, number):
     command = f"yes | head -c 200000; {LINGER} wait"
     script = f"""
 import signal
-from interlock.gates.process import run_command
+from interlock.runner.process import run_command
 signal.signal(signal.SIGINT, signal.default_int_handler)
 run_command({command!r}, cwd=".", timeout=600)
 """
@@ -108,5 +108,5 @@ run_command({command!r}, cwd=".", timeout=600)
 
 def test_no_output_is_lost_on_a_machine_too_busy_to_read_it_in_time(tmp_path, monkeypatch):
     seconds = itertools.count()
-    monkeypatch.setattr("interlock.gates.process.time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    monkeypatch.setattr("interlock.runner.process.time", SimpleNamespace(monotonic=lambda: next(seconds)))
     assert run_command("echo last", cwd=tmp_path, timeout=10**9).stdout == "last\n"
