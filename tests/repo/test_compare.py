@@ -4,6 +4,9 @@ import shutil
 import pytest
 
 import interlock
+from interlock.model.snapshot import whole_of
+from interlock.repo import compare
+from interlock.repo.repository import Repository
 from tests.shop import CHEAT, FILES, TESTS, WHOLE, rules_in, rules_of
 from tests.support import Project
 
@@ -147,3 +150,17 @@ def test_git_missing(shop, monkeypatch):
     assert shutil.which("git") is None
     with pytest.raises(interlock.InterlockError, match="could not be started"):
         check(shop)
+
+
+def test_a_large_file_is_cut_short_and_can_still_be_had_whole(project):
+    old, new = (b"line\n" * 900_000 + end for end in (b"old", b"new"))
+    project.commit({"dump.sql": old})
+    project.write({"dump.sql": new})
+    comparison = compare.working_tree(Repository.containing(str(project.root / "dump.sql")), "HEAD")
+    before, after = comparison.old.read("dump.sql"), comparison.new.read("dump.sql")
+    assert before != after
+    assert len(before) == len(after) < len(old)
+    assert b"".join(comparison.old.stream("dump.sql", whole_of(before)[0])) == old
+    assert b"".join(comparison.new.stream("dump.sql", whole_of(before)[0])) == old
+    assert b"".join(comparison.new.stream("dump.sql", whole_of(after)[0])) == new
+    assert comparison.old.stream("dump.sql", whole_of(after)[0]) is None

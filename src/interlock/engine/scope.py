@@ -5,7 +5,7 @@ from interlock.codebase.generated import is_generated
 from interlock.codebase.tree import Tree
 from interlock.languages.facts import Facts
 from interlock.model.globs import matches
-from interlock.model.snapshot import MAX_FILE_BYTES, Comparison
+from interlock.model.snapshot import MAX_FILE_BYTES, Comparison, whole_of
 from interlock.model.verdict import Failure, Skipped, Verdict
 from interlock.policy.settings import Policy
 
@@ -34,7 +34,7 @@ def _differ(old: Facts | None, new: Facts | None) -> bool:
     if old is None or new is None:
         return old is not new
     if old.data == new.data:
-        return len(old.data) > MAX_FILE_BYTES  # only the start of each was read
+        return len(old.data) > MAX_FILE_BYTES and not whole_of(old.data)[0]  # only the start of each is known
     return old.is_binary or old.text != new.text
 
 

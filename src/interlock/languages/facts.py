@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import Language, ending_of, language_of
-from interlock.languages.limits import is_binary, why_unreadable
+from interlock.languages.limits import why_unreadable
 from interlock.model.errors import InterlockError
 from interlock.model.memo import Memo
-from interlock.model.text import decode
+from interlock.model.text import decode, is_binary
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition

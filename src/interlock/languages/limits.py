@@ -4,6 +4,7 @@ import re
 from itertools import accumulate
 
 from interlock.model.snapshot import MAX_FILE_BYTES
+from interlock.model.text import is_binary
 
 MAX_LINE_CHARACTERS = 200_000
 MAX_NESTING = 1_000
@@ -25,12 +26,6 @@ def why_unreadable(data: bytes, text: str, *, is_code: bool) -> str | None:
     if is_binary(text):
         return "not text"
     return None
-
-
-def is_binary(text: str) -> bool:
-    """A stray NUL in a string literal does not make source code binary."""
-    head = text[:8000]
-    return "\0" in head and sum(character < "\t" or character == "\ufffd" for character in head) * 100 > len(head)
 
 
 def _nesting(text: str) -> int:

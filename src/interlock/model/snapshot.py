@@ -1,19 +1,25 @@
 """A project's files at one moment, wherever they are kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from interlock.model.globs import matches_pathspec
+from interlock.model.text import decode, is_binary
 from interlock.model.verdict import Skipped
 
 MAX_FILE_BYTES = 4_000_000
+CHUNK_BYTES = 1 << 20
+_CUT_MARK = b"\n[cut short; git object] "
 
 
 class Snapshot(Protocol):
     """Paths are relative to the root and use `/`. Only regular files count: a link or a submodule is absent."""
 
     def read(self, path: str) -> bytes | None:
-        """None if there is no such file. Stops one byte past `MAX_FILE_BYTES`, so that a reader can tell."""
+        """None if there is no such file. A file past `MAX_FILE_BYTES` is `cut_short`."""
+
+    def stream(self, path: str, blob: str) -> Iterator[bytes] | None:
+        """The whole of a file that `read` cut short, in chunks. None if that version can no longer be had."""
 
     def exists(self, path: str) -> bool: ...
 
@@ -35,6 +41,9 @@ class Overlay:
             return self.files.get(path)
         return self.under.read(path)
 
+    def stream(self, path: str, blob: str) -> Iterator[bytes] | None:
+        return self.under.stream(path, blob) if self.under else None
+
     def exists(self, path: str) -> bool:
         if path in self.files or self.under is None:
             return self.files.get(path) is not None
@@ -50,6 +59,22 @@ class Overlay:
 
     def _beside(self, own: list[str], under: list[str]) -> list[str]:
         return sorted(own + [path for path in under if path not in self.files])
+
+
+def cut_short(head: bytes, size: int, blob: Callable[[], str]) -> bytes:
+    """What stands for a large file: its first `MAX_FILE_BYTES + 1` bytes and, for text, its git object id and size.
+
+    So two versions differ wherever their change lies, and a copy of one still leads to the whole.
+    """
+    return head if is_binary(decode(head[:8000])) else head + _CUT_MARK + f"{blob()} {size}".encode()
+
+
+def whole_of(data: bytes) -> tuple[str, int]:
+    """The object id and the size of a text file that was cut short. For any other, no id and the size of `data`."""
+    if not data.startswith(_CUT_MARK, MAX_FILE_BYTES + 1):
+        return "", len(data)
+    blob, size = data[MAX_FILE_BYTES + 1 + len(_CUT_MARK) :].split()
+    return blob.decode(), int(size)
 
 
 def holds_any(data: bytes | None, words: Sequence[str]) -> bool:

@@ -36,6 +36,12 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def is_binary(text: str) -> bool:
+    """A stray NUL in a string literal does not make source code binary."""
+    head = text[:8000]
+    return "\0" in head and sum(character < "\t" or character == "\ufffd" for character in head) * 100 > len(head)
+
+
 def printable(text: str) -> str:
     """Text from a repository or a transcript, with whatever could drive a terminal spelled out."""
     if text.replace("\n", "").isprintable():

@@ -2,12 +2,12 @@
 
 import os
 import stat
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches_pathspec
-from interlock.model.snapshot import MAX_FILE_BYTES, holds_any
+from interlock.model.snapshot import CHUNK_BYTES, MAX_FILE_BYTES, cut_short, holds_any
 from interlock.repo.git import Git, GitError, failure
 from interlock.repo.spawn import Child
 from interlock.repo.status import REGULAR_FILE
@@ -31,8 +31,20 @@ class Disk:
         """`dirty` is what a status has just listed. It spares each search a second walk through every folder."""
         self._git = git
         self._dirty = dirty
+        self._blob_ids: dict[tuple[str, int, int], str] = {}
 
     def read(self, path: str) -> bytes | None:
+        head = self._head(path)
+        if head is None or len(head) <= MAX_FILE_BYTES:
+            return head
+        return cut_short(head, os.path.getsize(os.path.join(self._git.folder, path)), lambda: self._blob_id(path))
+
+    def stream(self, path: str, blob: str) -> Iterator[bytes] | None:
+        if self.exists(path) and self._blob_id(path) == blob:
+            return self._chunks(path)
+        return BlobReader(self._git).stream(blob)
+
+    def _head(self, path: str) -> bytes | None:
         if not self.exists(path):
             return None
         try:
@@ -40,6 +52,18 @@ class Disk:
                 return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
         except OSError as error:
             raise _unreadable(path, error) from error
+
+    def _chunks(self, path: str) -> Iterator[bytes]:
+        with open(os.path.join(self._git.folder, path), "rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
+
+    def _blob_id(self, path: str) -> str:
+        status = os.lstat(os.path.join(self._git.folder, path))
+        version = (path, status.st_size, status.st_ctime_ns)
+        if version not in self._blob_ids:
+            self._blob_ids[version] = self._git.text("hash-object", "--no-filters", "--", path)
+        return self._blob_ids[version]
 
     def exists(self, path: str) -> bool:
         try:
@@ -62,7 +86,7 @@ class Disk:
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
         dirty = self._untracked if self._dirty is None else self._dirty
-        also = [path for path in dirty if matches_pathspec(path, patterns) and holds_any(self.read(path), words)]
+        also = [path for path in dirty if matches_pathspec(path, patterns) and holds_any(self._head(path), words)]
         return sorted({*_grep(self._git, words, [], patterns), *also})
 
     @cached_property
@@ -98,6 +122,9 @@ class Stored:
         if data is None and "_listing" in self.__dict__ and path in self._listing:
             return self._blobs.require(self._listing[path], path)
         return data
+
+    def stream(self, path: str, blob: str) -> Iterator[bytes] | None:
+        return BlobReader(self._git).stream(blob)
 
     def exists(self, path: str) -> bool:
         return path in self._listing
@@ -140,6 +167,23 @@ class BlobReader:
         return data
 
     def find(self, name: str) -> bytes | None:
+        if (header := self._request(name)) is None:
+            return None
+        blob, kind, size = header
+        head = self._reader().stdout.read(min(size, MAX_FILE_BYTES + 1))
+        for _ in self._chunks(size - len(head)):
+            pass
+        if kind != "blob":
+            return None
+        return head if size <= MAX_FILE_BYTES else cut_short(head, size, lambda: blob)
+
+    def stream(self, blob: str) -> Iterator[bytes] | None:
+        """A whole blob, in chunks. The reader can do nothing else until the last is taken."""
+        header = self._request(blob)
+        return self._chunks(header[2]) if header else None
+
+    def _request(self, name: str) -> tuple[str, str, int] | None:
+        """Asks for an object, and returns its id, kind and size."""
         child = self._reader()
         try:
             child.stdin.write(os.fsencode(name) + b"\n")
@@ -153,24 +197,20 @@ class BlobReader:
         if len(fields) != 3 or not fields[2].isdigit():
             child.stdin.close()
             raise failure(["cat-file"], child.stderr.read())
-        data = _read_capped(child, int(fields[2]))
-        return data if fields[1] == b"blob" else None
+        return fields[0].decode(), fields[1].decode(), int(fields[2])
+
+    def _chunks(self, left: int) -> Iterator[bytes]:
+        child = self._reader()
+        while left and (chunk := child.stdout.read(min(left, CHUNK_BYTES))):
+            left -= len(chunk)
+            yield chunk
+        if not child.stdout.read(1):  # a newline ends each object
+            raise failure(["cat-file"], child.stderr.read())
 
     def _reader(self) -> Child:
         if self._child is None or self._owner != os.getpid():  # a forked worker must not share its parent's pipes
             self._child, self._owner = self._git.start("cat-file", "--batch"), os.getpid()
         return self._child
-
-
-def _read_capped(child: Child, size: int) -> bytes:
-    data = child.stdout.read(min(size, MAX_FILE_BYTES + 1))
-    left = size - len(data) + 1  # a newline ends each object
-    while left:
-        dropped = len(child.stdout.read(min(left, MAX_FILE_BYTES)))
-        if not dropped:
-            raise failure(["cat-file"], child.stderr.read())
-        left -= dropped
-    return data
 
 
 def _grep(git: Git, words: Sequence[str], where: Sequence[str], patterns: Sequence[str]) -> list[str]:
@@ -180,4 +220,4 @@ def _grep(git: Git, words: Sequence[str], where: Sequence[str], patterns: Sequen
 
 
 def _unreadable(path: str, error: OSError) -> InterlockError:
-    return InterlockError(f"cannot read {path}: {error.strerror}", "Check the file's permissions.")
+    return InterlockError(f"cannot read {path}: {error.strerror}", "Check the file's permissions.", path)
