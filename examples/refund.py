@@ -22,11 +22,11 @@ PINS = {"ann@example.com": "4821", "bob@example.com": "7730"}
 ORDERS = {"A-17": Order("ann@example.com", 4_900), "B-02": Order("bob@example.com", 120_000)}
 
 
-def verify_identity(email: str, pin: str) -> str:
+def verify_identity(email: str, pin: str) -> bool:
     """Check that the customer is who they say they are."""
     if PINS.get(email) != pin:
         raise ToolError("The address and the PIN do not match.")
-    return "Verified."
+    return True  # nothing else unlocks the tools that require this step
 
 
 def list_orders(email: str) -> dict[str, Order]:

@@ -98,7 +98,8 @@ def test_an_after_hook_that_blocks_or_breaks_withholds_the_result_and_the_succes
     def publish() -> None: ...
 
     script = [call("note", text="a"), call("publish"), "Done."]
-    _, server = run(script, tools=[note, publish], after=[hook], required=[RequiredStep("note", before="publish")])
+    step = RequiredStep("note", before="publish", succeeded=bool)
+    _, server = run(script, tools=[note, publish], after=[hook], required=[step])
     withheld, denied = server.results()
     assert "The tool ran" in withheld
     assert "noted a" not in withheld

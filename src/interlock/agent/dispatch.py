@@ -13,7 +13,7 @@ from interlock.agent.hooks import AfterHook, BeforeHook, consult, normalise, ref
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.agent.outputs import Outputs
-from interlock.agent.steps import RequiredStep
+from interlock.agent.steps import RequiredStep, StepTracker
 from interlock.agent.tools import Tool, ToolError, explain
 from interlock.model.errors import InterlockError
 from interlock.trace.journal import Decision
@@ -52,8 +52,8 @@ class Dispatcher:
         self.tools = {name: tool for name, tool in known.items() if tool.configured}
         for step in required:
             step.validate(self.tools, known)
-        self._required, self._before, self._after = required, before, after
-        self._succeeded: list[ToolCall] = []
+        self._steps = [StepTracker(step) for step in required]
+        self._before, self._after = before, after
         self._latest: deque[tuple[str, Json, ToolResult]] = deque(maxlen=MOST_REPEATS)
 
     def handle(self, call: ToolCall) -> Handled:
@@ -74,37 +74,49 @@ class Dispatcher:
         decisions, missing = self._check_steps(call)
         if not missing:
             decisions += consult(self._before, call)
+        attempted = [tracker for tracker in self._steps if tracker.required.step == call.name]
+        for tracker in attempted:
+            tracker.record_failure(call)  # it stands unless the call runs and returns
         if reason := refusal(decisions):
             return Handled(ToolResult(reason, is_error=True), decisions, denied=True, force=missing)
-        returned, halt = self._run(call)
+        value, returned, halt = self._run(call)
+        original = returned.text  # a hook may change the content in place
         result, later = normalise(self._after, call, returned)
-        if not (returned.is_error or result.is_error or returned.content is False):
-            self._succeeded.append(call)
+        if not (returned.is_error or result.is_error):
+            for tracker in attempted:
+                tracker.record_return(call, value, replaced=result.text != original)
         return Handled(result, decisions + later, halt=halt)
 
     def _check_steps(self, call: ToolCall) -> tuple[list[Decision], str | None]:
         decisions = []
-        for required in self._required:
-            if required.before == call.name:
-                reason = required.objection(call, self._succeeded)
-                decisions.append(Decision(gate=f"required:{required.step}", allowed=not reason, reason=reason or ""))
-                if reason:
-                    return decisions, required.step
+        for tracker in self._steps:
+            if tracker.required.before == call.name:
+                decisions.append(tracker.decide(call))
+                if not decisions[-1]["allowed"]:
+                    return decisions, tracker.required.step
         return decisions, None
 
-    def _run(self, call: ToolCall) -> tuple[ToolResult, Halt | None]:
+    def _run(self, call: ToolCall) -> tuple[Any, ToolResult, Halt | None]:
+        """Return the function's own value, the result made from it, and what ends the run, if anything does."""
         pauses = list(RETRY_PAUSES)
         while True:
             try:
                 value = self.tools[call.name].function(**call.arguments)
-                return ToolResult(value if isinstance(value, str) else to_jsonable_python(value, fallback=str)), None
+                return value, _as_result(value), None
             except ToolError as error:
                 if not (error.retryable and pauses):
                     halt = Halt("failed", f"`{call.name}` failed: {error}") if error.fatal else None
-                    return ToolResult(str(error), is_error=True, is_retryable=error.retryable), halt
+                    return None, ToolResult(str(error), is_error=True, is_retryable=error.retryable), halt
             except Exception as error:
-                return ToolResult(f"{type(error).__name__}: {error}", is_error=True), None
+                return None, ToolResult(f"{type(error).__name__}: {error}", is_error=True), None
             time.sleep(pauses.pop(0))
+
+
+def _as_result(value: Any) -> ToolResult:
+    result = value if isinstance(value, ToolResult) else ToolResult(value)
+    if isinstance(result.content, str):
+        return result
+    return replace(result, content=to_jsonable_python(result.content, fallback=str))
 
 
 def _by_name(given: Sequence[Tool | Callable[..., Any]]) -> dict[str, Tool]:

@@ -1,25 +1,29 @@
 """Steps that must succeed before a tool may run."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from interlock.agent.messages import ToolCall
 from interlock.agent.tools import Tool
 from interlock.model.errors import InterlockError
+from interlock.trace.journal import Decision
 
 
 @dataclass(frozen=True)
 class RequiredStep:
-    """The tool `step` must have succeeded, in this run, `before` the other is called.
+    """The latest call of the tool `step` must have succeeded, in this run, `before` the other is called.
 
+    It has succeeded if it returned True, or if `succeeded` returns True for the value that it returned.
     `same` names arguments that the two calls must share, so that checking one customer does not unlock another.
-    A step that raises, or returns False, has not succeeded.
     """
 
     step: str
     _: KW_ONLY
     before: str
     same: Sequence[str] = ()
+    succeeded: Callable[[Any], bool] | None = None
 
     def validate(self, offered: Mapping[str, Tool], known: Mapping[str, Tool]) -> None:
         """A misspelt name must not leave a tool unguarded."""
@@ -31,9 +35,50 @@ class RequiredStep:
         if self.before in offered and self.step not in offered:
             raise InterlockError(f"`{self.before}` requires `{self.step}`, which is not configured")
 
-    def objection(self, call: ToolCall, succeeded: Sequence[ToolCall]) -> str | None:
-        for earlier in succeeded:
-            if earlier.name == self.step and all(earlier.arguments[key] == call.arguments[key] for key in self.same):
-                return None
-        same = f" for the same {' and '.join(self.same)}" if self.same else ""
-        return f"`{self.step}` must succeed{same} before `{self.before}`."
+
+class StepTracker:
+    """The attempts at one required step in one run."""
+
+    def __init__(self, required: RequiredStep) -> None:
+        self.required = required
+        self._attempts: list[tuple[list[Any], bool]] = []  # the `same` arguments, and whether it succeeded
+
+    def decide(self, call: ToolCall) -> Decision:
+        """Return whether the guarded tool may run."""
+        step, same = self.required.step, self.required.same
+        key = self._key(call)
+        allowed = next((success for earlier, success in reversed(self._attempts) if earlier == key), False)
+        scope = f" for the same {' and '.join(same)}" if same else ""
+        reason = "" if allowed else f"`{step}` must succeed{scope} before `{self.required.before}`."
+        return Decision(gate=f"required:{step}", allowed=allowed, reason=reason)
+
+    def record_failure(self, call: ToolCall) -> None:
+        self._attempts.append((self._key(call), False))
+
+    def record_return(self, call: ToolCall, value: Any, *, replaced: bool) -> None:
+        """Judge what the step returned. `replaced` says that an after hook changed the result."""
+        success = self._is_success(value)
+        if success and replaced:
+            self._warn("an after hook replaced its result. Have the hook return None for this tool")
+        self._attempts.append((self._key(call), success and not replaced))
+
+    def _is_success(self, value: Any) -> bool:
+        predicate = self.required.succeeded
+        try:
+            answer = predicate(value) if predicate else value
+        except Exception as error:
+            self._warn(f"`succeeded` raised {type(error).__name__}")
+            return False
+        if not isinstance(answer, bool):
+            source = "`succeeded`" if predicate else "it"
+            fix = "Return a bool" if predicate else "Return a bool, or give RequiredStep(..., succeeded=predicate)"
+            self._warn(f"{source} returned a value of type {type(answer).__name__}, and only True is success. {fix}")
+        return answer is True
+
+    def _key(self, call: ToolCall) -> list[Any]:
+        return [call.arguments[name] for name in self.required.same]
+
+    def _warn(self, cause: str) -> None:
+        """Tell the developer, who would otherwise see only a tool that never runs."""
+        message = f"`{self.required.step}` did not unlock `{self.required.before}`: {cause}."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
