@@ -24,6 +24,7 @@ class Turn:
     drop: str | None = None  # how the stream breaks: "reset", "early" or "error"
     delta: dict | None = None  # one more OpenAI delta
     streamed: bool = True
+    more_usage: dict = field(default_factory=dict)  # more keys of OpenAI's usage
 
 
 def call(name, /, **arguments):
@@ -174,6 +175,7 @@ def _openai_usage(turn):
         "prompt_tokens": sum(turn.usage[:3]),
         "prompt_tokens_details": {"cached_tokens": turn.usage[1], "cache_write_tokens": turn.usage[2]},
         "completion_tokens": turn.usage[3],
+        **turn.more_usage,
     }
 
 

@@ -54,6 +54,37 @@ def test_a_server_that_reports_no_usage_is_not_free(run, note):
     assert outcome.cost <= 0.5
 
 
+def reasoning(tokens):
+    return {"completion_tokens_details": {"reasoning_tokens": tokens}}
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize(
+    ("reported", "output"),
+    [
+        pytest.param(reasoning(300) | {"total_tokens": 500}, 400, id="included"),
+        pytest.param(reasoning(400), 400, id="included, with no total"),
+        pytest.param(reasoning(300) | {"total_tokens": 800}, 700, id="apart"),
+        pytest.param(reasoning(900), 1300, id="apart, with no total"),
+        pytest.param(reasoning(900) | {"total_tokens": 500}, 1300, id="apart from the total too"),
+        pytest.param({"reasoning_tokens": 900}, 1300, id="apart, at the top"),
+        pytest.param({"total_tokens": 800}, 700, id="only in the total"),
+        pytest.param(reasoning(None) | {"total_tokens": None}, 400, id="null"),
+    ],
+)
+def test_reasoning_is_counted_once(run, reported, output):
+    outcome, _ = run([Turn("Done.", usage=(100, 0, 0, 400), more_usage=reported)], model={"price": Price(1, 10)})
+    assert (outcome.usage.output, outcome.cost) == (output, pytest.approx((100 + 10 * output) / 1e6))
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_reasoning_that_max_tokens_does_not_bound_is_reserved_for(run, note):
+    turn = Turn(calls=[("note", {"text": "a"})], more_usage=reasoning(40_000))
+    outcome, server = run(itertools.repeat(turn), Budget(1), {"price": Price(1, 10)}, tools=[note])
+    assert (outcome.status, len(server.requests)) == ("out_of_budget", 2)
+    assert outcome.cost <= 1
+
+
 def test_a_cache_rate_that_nobody_gave_is_charged_at_its_dearest(run):
     outcome, _ = run([Turn("Done.", usage=(0, 1000, 1000, 0))], model={"price": Price(1, 10)})
     assert (outcome.cost, outcome.cost_is_exact) == (pytest.approx(0.003), False)

@@ -41,6 +41,8 @@ class Meter:
         self._size = 0  # of the latest request, in bytes
         self._counted = (0, 0)  # the size of the latest request that a server counted, and its tokens with the reply's
         self._longest_reply = 0
+        self._limit = 0  # the `max_tokens` of the latest request
+        self._overrun = 0  # the most that a reply went past its limit, as reasoning does on some servers
         self.usage = Usage()
 
     @property
@@ -61,14 +63,16 @@ class Meter:
             raise Halt("out_of_budget", f"the limit of {plural(self.turns, 'turn')} is reached")
         prompt = self._most_prompt_tokens(request)
         price = _dearest(self._price_at(prompt))
-        reading = prompt * max(price.input, price.cache_write or 0, price.cache_read or 0) / MILLION
         per_token = price.output / MILLION
+        reading = prompt * max(price.input, price.cache_write or 0, price.cache_read or 0) / MILLION
+        fixed = reading + self._overrun * per_token
         left = self._budget.dollars - self.spent
         fewest = min(request.max_tokens, max(SHORTEST_REPLY, self._longest_reply, at_least))
-        if (needed := reading + fewest * per_token) > left:
+        if (needed := fixed + fewest * per_token) > left:
             raise Halt("out_of_budget", f"the next request could cost ${needed:.4f}, and ${max(left, 0):.4f} is left")
-        tokens = min(request.max_tokens, int((left - reading) / per_token)) if per_token else request.max_tokens
-        worst = reading + tokens * per_token
+        tokens = min(request.max_tokens, int((left - fixed) / per_token)) if per_token else request.max_tokens
+        worst = fixed + tokens * per_token
+        self._limit = tokens
         self._charges.append((worst, worst == 0))
         return replace(request, max_tokens=tokens)
 
@@ -82,6 +86,7 @@ class Meter:
             self.usage += usage
             self._counted = (self._size, usage.prompt + usage.output)
             self._longest_reply = max(self._longest_reply, usage.output)
+            self._overrun = max(self._overrun, usage.output - self._limit)
             price = self._price_at(usage.prompt)
             at_most = _dearest(price).cost(usage)
             assert at_most is not None

@@ -118,8 +118,20 @@ def _usage(chunks: list[Json]) -> Usage | None:
         usage["prompt_tokens"],
         cache_read=cache.get("cached_tokens") or 0,
         cache_write=cache.get("cache_write_tokens") or 0,
-        output=usage["completion_tokens"],
+        output=_output_tokens(usage),
     )
+
+
+def _output_tokens(usage: Json) -> int:
+    """Return all the tokens that were written. OpenAI counts reasoning in `completion_tokens`, and xAI beside it.
+
+    Reasoning was counted apart if the total has more than the prompt and the completion, or if it alone is more
+    than the completion.
+    """
+    completion: int = usage["completion_tokens"]
+    reasoning: int = (usage.get("completion_tokens_details") or usage).get("reasoning_tokens") or 0
+    beyond_prompt: int = (usage.get("total_tokens") or 0) - usage["prompt_tokens"]
+    return max(beyond_prompt, completion + reasoning if reasoning > completion else completion)
 
 
 def _joined(pieces: list[Json], key: str) -> str:
