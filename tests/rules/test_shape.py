@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from interlock.languages.facts import Facts
+from interlock.model.verdict import Verdict
 from tests.judging import findings_of, verdict_on
 
 
@@ -32,6 +34,12 @@ VALID = [
         "A.java",
         "import module java.base;\nclass A { void f() { switch (o) { case a.B(int c) -> {} case B _, C _ -> {} } } }",
     ),
+    ("a.py", "flat = {**(a or b[0]) for a, b in rows}\nif fast: lazy import json\n"),
+    ("a.ts", "export interface Paper {\n  title: string;\n  abstract: string;\n}\n"),
+    ("a.ts", 'export let v: import("./a").B[];\nexport { default } from "./a.json" with { type: "json" };\n'),
+    ("a.ts", '<?xml version="1.0"?>\n<TS><source>Don\'t</source></TS>\n'),
+    ("A.java", "class A { void f(String @Nullable ... a) {} }\n"),
+    ("table.rs", "register(vec![1, 2])\n"),
     (".vscode/settings.json", '{"url": "http://a", /* b */ "c": [1,],}'),
     ("new.json", '{\n// a comment shows that its reader takes them\n"a": 1}'),
     ("a.toml", 'serde = {\n  version = "1", # why\n  features = ["a"],\n}\nbell = "\\e"\nat = 07:30\n'),
@@ -53,6 +61,15 @@ BROKEN = [
     ("a.go", "package a\nfunc f() { g(1 }\n", 2),
     ("a.rs", "fn f() {\n    let a = 1\n}\n", 2),
     ("A.java", "class A {\n  int a = 1\n}\n", 2),
+    ("a.ts", "const a = 1\nconst b = `${a}\n", 2),
+    ("a.ts", "const a = 1\n/* const b = 2\n", 2),
+    ("a.tsx", "const a = 1\nconst b = <p><i>it's</p>\n", 2),
+    ("a.go", 'package a\nvar a = "b\n', 2),
+    ("a.go", "package a\n<<<<<<< HEAD\nvar a = 1\n=======\nvar a = 2\n>>>>>>> b\n", 2),
+    ("a.rs", "fn f() {}\n/* a /* b */\n", 2),
+    ("a.rs", 'fn f() {}\nconst A: &str = r#"a";\n', 2),
+    ("a.rs", "fn f() {\n    let a = b + ;\n}\n", 2),
+    ("A.java", "class A {\n}}\n", 2),
     ("package.json", '{\n// no\n"a": 1}', 2),
     ("tsconfig.json", '{/* a\nb */\n"a": 1 "b": 2}', 3),
     ("a.toml", "a = {\n  b = 1,\n}\nc = \n", 4),
@@ -60,6 +77,24 @@ BROKEN = [
     ("a.yml", "a:\n  b: 1\n c: 2\n", 3),
     ("a.ipynb", notebook("a = 1\nif a\n    pass"), 11),
     ("tests/test_errors.py", "def f(:\n", 1),
+]
+# Syntax that no language has today, and so no grammar.
+FUTURE = {
+    "a.ts": "const piped = a |> f(%)\n",
+    "a.tsx": "const piped = a |> f(%)\n",
+    "a.go": "enum Colour { Red; Green }\n",
+    "a.rs": "final gen trait A {}\n",
+    "A.java": "value record A(int! a) {}\n",
+}
+LITERALS = [
+    ("a.ts", "const a = /[/(']\\)/g.test(b) ? c / d : (e) / f / g, h = i! / (j / k)\n"),
+    ("a.ts", 'if (a) /[("]/.exec(b)\n'),
+    ("a.ts", "const a = `(${b.map((c) => `{${c}\\``)} '`, d = <T>e // don't (\n"),
+    ("a.tsx", "const a = <p title='1) \\' b={{ c }}>Don't :) // {d && <i />}<></></p>\n"),
+    ("a.tsx", "const a = <T,>(b: T) => b, c: <U>(d: U) => U = e, f = <List<G> h={1 < 2} />, i = <b>(it's)</b>\n"),
+    ("a.go", 'var a, b, c = `(\\`, \'"\', "\\"[" // it\'s (\n'),
+    ("a.rs", "fn f<'a>(a: &'a str) { 'x: loop { g('(', '\\'', b'\"', r#\"\"(\"#, \"a\n(\"); } } /* /* ( */ ' */\n"),
+    ("A.java", 'class B { char a = \'"\'; String b = """\n  "(" \\""" \'\n  """; }\n'),
 ]
 BRANCHES = {
     "a.py": "def f(a):\n for b in a:\n  match b:\n   case 1: pass\n   case _: pass\n"
@@ -84,6 +119,14 @@ def test_valid_syntax_passes(path, text):
 @pytest.mark.parametrize(("path", "text", "line"), BROKEN)
 def test_broken_syntax_blocks_on_its_line(path, text, line):
     assert [(each.level, each.line) for each in found("syntax", {}, {path: text})] == [("block", line)]
+
+
+@pytest.mark.parametrize(("path", "text"), LITERALS)
+def test_beside_unknown_syntax_only_a_sure_error_blocks(path, text):
+    assert Facts(path, FUTURE[path].encode()).broken_lines
+    assert verdict_on({}, {path: FUTURE[path] + text}) == Verdict()
+    [finding] = found("syntax", {}, {path: FUTURE[path] + text + "f(\n"})
+    assert finding.message == "This file does not parse: `(` is never closed."
 
 
 def test_an_edit_is_judged_in_the_middle_of_a_file():

@@ -31,7 +31,7 @@ def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
         note = f"approved: {approval.path} {approval.rule} [{approval.id}] {approval.finding} ({approval.reason})"
         print(pen("dim", note), file=stream)
     for skipped in verdict.skipped:
-        print(pen("dim", f"skipped: {skipped.path}: {skipped.reason}"), file=stream)
+        print(pen("warn" if skipped.unread else "dim", f"skipped: {skipped.path}: {skipped.reason}"), file=stream)
     stream.flush()
     for error in verdict.errors:
         print_error(error)
@@ -42,7 +42,10 @@ def summary(verdict: Verdict) -> str:
     headline = {"pass": "Passed", "block": "Blocked", "error": "Could not check"}[verdict.outcome]
     blocking = len(verdict.blocking)
     counts = ((blocking, "finding"), (len(verdict.findings) - blocking, "warning"), (len(verdict.errors), "error"))
-    detail = ", ".join(plural(count, noun) for count, noun in counts if count)
+    details = [plural(count, noun) for count, noun in counts if count]
+    if unread := {skipped.path for skipped in verdict.skipped if skipped.unread}:
+        details.append(f"{plural(len(unread), 'file')} not fully read")
+    detail = ", ".join(details)
     return f"{headline}: {detail}." if detail else f"{headline}."
 
 

@@ -40,14 +40,31 @@ class FileChange(NamedTuple):
 
 
 class Change(Memo):
-    def __init__(self, old: Tree, new: Tree, judged: Sequence[str], touched: Sequence[str], root: str = "") -> None:
+    def __init__(
+        self,
+        old: Tree,
+        new: Tree,
+        judged: Sequence[str],
+        touched: Sequence[str],
+        root: str = "",
+        unparsed: Sequence[FileChange] = (),
+    ) -> None:
         self.old = old
         self.new = new
         self.judged = judged
-        """The paths that differ, less those that are excluded, generated, binary or past a limit."""
+        """The paths that differ, less those that are excluded, binary or unparsed."""
         self.touched = touched
         """All the paths that differ."""
         self.root = root
+        self.unparsed = unparsed
+        """The files that are generated or past a limit, and so are read only as text."""
+
+    def only(self, files: Sequence[FileChange]) -> "Change":
+        """The same change, with just these of its files to be read."""
+        paths = {facts.path for file in files for facts in file if facts}
+        judged = [path for path in self.judged if path in paths]
+        unparsed = [file for file in self.unparsed if file.path in paths]
+        return Change(self.old, self.new, judged, self.touched, self.root, unparsed)
 
     @cached_property
     def files(self) -> list[FileChange]:

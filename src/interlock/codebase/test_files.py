@@ -6,7 +6,7 @@ from functools import lru_cache
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.facts import Facts
-from interlock.languages.test_paths import has_inline_tests, is_sample_path
+from interlock.languages.test_paths import is_sample_path
 from interlock.languages.testing.outline import Declaration, outline_of
 
 CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patterns]
@@ -14,9 +14,7 @@ CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patte
 
 def holds_tests(tree: Tree, facts: Facts | None) -> bool:
     """Tests, or their helpers."""
-    if facts is None or facts.language is None or facts.why_unreadable:
-        return False
-    return tree.is_test(facts.path) or has_inline_tests(facts.path, facts.text)
+    return facts is not None and tree.has_test_code(facts) and not facts.excess
 
 
 def declarations_in(tree: Tree, facts: Facts | None) -> list[Declaration]:

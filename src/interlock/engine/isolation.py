@@ -11,7 +11,7 @@ from collections.abc import Callable
 from interlock.model.errors import InterlockError
 
 _SIGKILL = 9  # `signal` is slow to import
-_HINT = "Look for a huge or odd file in the change; `exclude` can leave it out."
+_HINT = "Split the file if it is huge, or simplify what is nested very deeply in it."
 
 
 class Worker:

@@ -1,10 +1,9 @@
 """Runs rules under one policy. A rule that fails is an error in the verdict, and the others still run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from interlock.model.errors import as_failure
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Failure, Level, Skipped, Verdict
 from interlock.policy.settings import Policy
@@ -13,6 +12,7 @@ from interlock.rules import catalogue
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
     from interlock.codebase.checkout import Checkout
+    from interlock.engine.blame import Attempt
     from interlock.languages.facts import Facts
     from interlock.rules.rule import Fault, Rule
 
@@ -34,16 +34,22 @@ def judge(comparison: Comparison, policy: Policy, *, midway: bool = False, isola
         from interlock.engine.parallel import examine_apart
 
         return left_out.merged(examine_apart(change, policy, rules))
-    return left_out.merged(examine(change, policy, rules, midway=midway))
+    return left_out.merged(examine(change, policy, rules, midway=midway, repeatable=True))
 
 
-def examine(change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway: bool = False) -> Verdict:
+def examine(
+    change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway: bool = False, repeatable: bool = False
+) -> Verdict:
+    """`repeatable` says that the rules run no command, so one that fails can be tried again file by file."""
     verdict = Verdict()
     for rule in rules:
         level = policy.level(rule.id, rule.level)
         if level != "off":
-            run = partial(_run_on_change, rule, change, policy)
-            found = _verdict_of(rule, run, level, policy, change)
+            attempt = partial(_verdict_on_change, rule, level, policy)
+            try:
+                found = attempt(change)
+            except Exception as error:
+                found = _after_failure(rule, error, change, attempt if repeatable else None)
             verdict = verdict.merged(_as_warnings(found) if midway and rule.waits else found)
     return verdict
 
@@ -52,9 +58,25 @@ def judge_command(command: str, checkout: "Checkout", policy: Policy) -> Verdict
     verdict = Verdict()
     for rule in catalogue.for_command(command, policy):
         assert rule.command is not None
-        run = partial(rule.command, command, checkout, policy)
-        verdict = verdict.merged(_verdict_of(rule, run, policy.level(rule.id), policy, None))
+        try:
+            found = _verdict_of(rule, rule.command(command, checkout, policy), policy.level(rule.id), policy, None)
+        except Exception as error:
+            found = _after_failure(rule, error)
+        verdict = verdict.merged(found)
     return verdict
+
+
+def _after_failure(
+    rule: "Rule", error: Exception, change: "Change | None" = None, attempt: "Attempt | None" = None
+) -> Verdict:
+    from interlock.engine.blame import failed, is_about_files, judge_around
+
+    if change and attempt and is_about_files(error, change):
+        verdict = judge_around(error, change, attempt)
+    else:
+        verdict = failed(error)
+    errors = (failure._replace(message=f"{rule.id}: {failure.message}") for failure in verdict.errors)
+    return verdict._replace(errors=tuple(errors))
 
 
 def _as_warnings(verdict: Verdict) -> Verdict:
@@ -63,37 +85,36 @@ def _as_warnings(verdict: Verdict) -> Verdict:
     return Verdict(findings, (), (*verdict.skipped, *(Skipped(error.path, error.message) for error in verdict.errors)))
 
 
+def _verdict_on_change(rule: "Rule", level: Level, policy: Policy, change: "Change") -> Verdict:
+    return _verdict_of(rule, _run_on_change(rule, change, policy), level, policy, change)
+
+
 def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
     if rule.scan is None:
         return rule.compare(change, policy) if rule.compare else ()
-    from interlock.engine.subtract import new_faults
+    from interlock.engine.subtract import new_faults, unread_code
 
     def reads(facts: "Facts") -> bool:
         understood = not rule.languages or (facts.language is not None and facts.language.name in rule.languages)
         return understood and not policy.leaves_out(rule.id, facts.path)
 
     may_add = rule.may_add or (lambda file, policy: True)
-    files = [file for file in change.files if may_add(file, policy) or may_add(file.undone(), policy)]
-    return new_faults(rule.scan, change, files, policy, reads)
+    candidates = [*change.files, *(change.unparsed if rule.reads_any_text else ())]
+    files = [file for file in candidates if may_add(file, policy) or may_add(file.undone(), policy)]
+    uses_grammar = rule.may_add is not None and not rule.reads_any_text
+    parsed = [file for file in files if uses_grammar and file.new and reads(file.new)]
+    return [*new_faults(rule.scan, change, files, policy, reads), *unread_code(parsed, policy, may_add)]
 
 
-def _verdict_of(
-    rule: "Rule", run: Callable[[], "Reports"], level: Level, policy: Policy, change: "Change | None"
-) -> Verdict:
+def _verdict_of(rule: "Rule", reports: "Reports", level: Level, policy: Policy, change: "Change | None") -> Verdict:
     faults, skipped, errors = [], [], []
-    try:
-        for report in run():
-            if isinstance(report, Skipped):
-                skipped.append(report)
-            elif isinstance(report, Failure):
-                errors.append(report)
-            elif not (report.path and policy.leaves_out(rule.id, report.path)):
-                faults.append(report)
-    except RecursionError:
-        errors.append(Failure(f"{rule.id}: the code is nested too deeply to judge", "Flatten it."))
-    except Exception as error:
-        failure = as_failure(error)
-        errors.append(failure._replace(message=f"{rule.id}: {failure.message}"))
+    for report in reports:
+        if isinstance(report, Skipped):
+            skipped.append(report)
+        elif isinstance(report, Failure):
+            errors.append(report)
+        elif not (report.path and policy.leaves_out(rule.id, report.path)):
+            faults.append(report)
     if not faults:
         return Verdict(skipped=tuple(skipped), errors=tuple(errors))
     from interlock.engine.findings import to_findings

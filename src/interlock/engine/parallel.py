@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from interlock.codebase.change import Change
+from interlock.engine.blame import judge_around
 from interlock.engine.isolation import Worker
 from interlock.engine.judge import examine
-from interlock.model.errors import InterlockError, as_failure
+from interlock.model.errors import InterlockError
+from interlock.model.snapshot import whole_of
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Rule
@@ -22,18 +24,32 @@ _LARGE_BYTES = 300_000
 
 def examine_apart(change: Change, policy: Policy, rules: Sequence[Rule]) -> Verdict:
     if threading.active_count() > 1:  # forking is not safe then
-        return examine(change, policy, rules)
-    size = sum(len(facts.data) for facts in (*change.old_files(), *change.new_files()))
-    seconds = (SECONDS + size / BYTES_A_SECOND) * (1 + len(policy.consumers))
-    shares = _shares(rules, (os.cpu_count() or 1) if size > _LARGE_BYTES else 1)
-    workers = [Worker(partial(_pickled_verdict, change, policy, share), seconds) for share in shares]
-    verdict = Verdict()
-    for worker in workers:
+        return examine(change, policy, rules, repeatable=True)
+    shares = _shares(rules, (os.cpu_count() or 1) if _size(change) > _LARGE_BYTES else 1)
+    workers = [_start(policy, share, change) for share in shares]
+    verdict, unanswered = Verdict(), []
+    for share, worker in zip(shares, workers, strict=True):
         try:
             verdict = verdict.merged(pickle.loads(worker.answer()))
         except InterlockError as error:
-            verdict = verdict.merged(Verdict(errors=(as_failure(error),)))
+            unanswered.append((share, error))
+    for share, cause in unanswered:
+        verdict = verdict.merged(judge_around(cause, change, partial(_examine_in_child, policy, share)))
     return verdict
+
+
+def _start(policy: Policy, rules: Sequence[Rule], change: Change) -> Worker:
+    seconds = (SECONDS + _size(change) / BYTES_A_SECOND) * (1 + len(policy.consumers))
+    return Worker(lambda: pickle.dumps(examine(change, policy, rules, repeatable=True)), seconds)
+
+
+def _examine_in_child(policy: Policy, rules: Sequence[Rule], change: Change) -> Verdict:
+    verdict: Verdict = pickle.loads(_start(policy, rules, change).answer())
+    return verdict
+
+
+def _size(change: Change) -> int:
+    return sum(whole_of(facts.data)[1] for file in (*change.files, *change.unparsed) for facts in file if facts)
 
 
 def _shares(rules: Sequence[Rule], count: int) -> list[list[Rule]]:
@@ -49,7 +65,3 @@ def _shares(rules: Sequence[Rule], count: int) -> list[list[Rule]]:
     rest, others = list(units.values()), count - len(shares)
     shares += [[rule for unit in rest[number::others] for rule in unit] for number in range(others)]
     return [share for share in shares if share]
-
-
-def _pickled_verdict(change: Change, policy: Policy, rules: Sequence[Rule]) -> bytes:
-    return pickle.dumps(examine(change, policy, rules))

@@ -1,9 +1,11 @@
 """Decides which files of a comparison are judged, and accounts for the rest."""
 
-from interlock.codebase.change import Change
+from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.tree import Tree
 from interlock.languages.facts import Facts
+from interlock.languages.test_paths import declared_tests, is_sample_path
+from interlock.model.errors import InterlockError, as_failure
 from interlock.model.globs import matches
 from interlock.model.snapshot import MAX_FILE_BYTES, Comparison, whole_of
 from interlock.model.verdict import Failure, Skipped, Verdict
@@ -13,21 +15,44 @@ from interlock.policy.settings import Policy
 def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdict]:
     """The change, and a verdict that lists what was left out of it."""
     old, new = Tree(comparison.old, policy.test_paths), Tree(comparison.new, policy.test_paths)
-    touched = [path for path in comparison.paths if _differ(old.facts(path), new.facts(path))]
-    judged, skipped, errors = [], list(comparison.skipped), []
-    for path in touched:
-        sides = [facts for facts in (new.facts(path), old.facts(path)) if facts]
-        if matches(path, policy.exclude) or all(facts.is_binary and not facts.language for facts in sides):
+    files, errors = _differing_files(old, new, comparison)
+    judged, unparsed, skipped = [], [], list(comparison.skipped)
+    for file in files:
+        path, sides = file.path, [facts for facts in reversed(file) if facts]
+        if all(facts.is_binary and not facts.language for facts in sides):
             continue
-        if is_generated(old, path):
-            skipped.append(Skipped(path, "marked as generated or vendored"))
-        elif reason := next((facts.why_unreadable for facts in sides if facts.why_unreadable), None):
-            skipped.append(Skipped(path, reason))
-            if _could_hide_a_loss(old, path):
-                errors.append(Failure(f"{path} cannot be judged: {reason}", "Make it an ordinary source file.", path))
+        if reason := _why_tests_are_unread(old, file):
+            skipped.append(Skipped(path, reason, unread=True))
+        if matches(path, policy.exclude):
+            if _had_tests(old, file):
+                skipped.append(Skipped(path, "the policy leaves it out, so its tests were not read", unread=True))
+        elif is_generated(old, path):
+            unparsed.append(file)
+            skipped.append(Skipped(path, "marked as generated or vendored", unread=_had_tests(old, file)))
+        elif excess := next((facts.excess for facts in sides if facts.excess), None):
+            unparsed.append(file)
+            skipped.append(Skipped(path, excess.reason, unread=file.latest.language is not None))
+            if _could_hide_a_loss(old, file):
+                errors.append(Failure(f"{path} cannot be judged: {excess.reason}", excess.remedy, path))
         else:
             judged.append(path)
-    return Change(old, new, judged, touched, comparison.root), Verdict(skipped=tuple(skipped), errors=tuple(errors))
+    change = Change(old, new, judged, [file.path for file in files], comparison.root, unparsed)
+    return change, Verdict(skipped=tuple(skipped), errors=tuple(errors))
+
+
+def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list[FileChange], list[Failure]]:
+    """The files that differ, and a failure for each that cannot be opened."""
+    files, errors = [], []
+    for path in comparison.paths:
+        try:
+            file = FileChange(old.facts(path), new.facts(path))
+        except InterlockError as error:
+            if not error.path:
+                raise
+            errors.append(as_failure(error))
+        else:
+            files += [file] if _differ(*file) else []
+    return files, errors
 
 
 def _differ(old: Facts | None, new: Facts | None) -> bool:
@@ -38,7 +63,25 @@ def _differ(old: Facts | None, new: Facts | None) -> bool:
     return old.is_binary or old.text != new.text
 
 
-def _could_hide_a_loss(old: Tree, path: str) -> bool:
-    """Padding a file past a limit must not be a way to pass. A bundle that was always past it is only skipped."""
-    before = old.facts(path)
-    return before is not None and before.language is not None and (old.is_test(path) or not before.why_unreadable)
+def _why_tests_are_unread(tree: Tree, file: FileChange) -> str | None:
+    if file.latest.language:
+        return None
+    from interlock.languages.unread import unread_test_language
+
+    language = unread_test_language(file.path, is_test=tree.is_test(file.path))
+    fate = "deleted" if file.new is None else "changed" if file.old else "added"
+    return language and f"this test file was {fate}, and interlock does not read tests in {language}"
+
+
+def _had_tests(old: Tree, file: FileChange) -> bool:
+    return file.old is not None and old.has_test_code(file.old) and not is_sample_path(file.path)
+
+
+def _could_hide_a_loss(old: Tree, file: FileChange) -> bool:
+    """Padding a file past a limit must not be a way to pass.
+
+    A bundle that was always past it is only skipped, and any file may be deleted or brought back under it.
+    """
+    if not (file.old and file.old.language and file.new and file.new.excess) or is_sample_path(file.path):
+        return False
+    return not file.old.excess or (_had_tests(old, file) and bool(declared_tests(file.old.text)))

@@ -1,16 +1,19 @@
 """Runs a one-file rule on both sides of a change, and keeps only what the change added."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change, FileChange
 from interlock.languages.facts import Facts
+from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Fault
 
 if TYPE_CHECKING:
     from interlock.rules.rule import Scan
+
+_COMPARED = 500  # characters of a line: a minified one may be megabytes long, and hold many faults
 
 Sighting = tuple[Fault, str, Facts]
 """A fault, the path that its file has now, and the version that holds it."""
@@ -36,7 +39,25 @@ def new_faults(
     # Equal faults cancel in any case. The closest likeness goes first so that the one left over is the one added.
     for likeness in (_same_surroundings, _same_line, _same_file, _same_key, _same_alias):
         now, before = _unmatched(now, before, likeness), _unmatched(before, now, likeness)
-    return [fault for fault, _, _ in now]
+    # Where only the start of the old file was kept, what lies past it may be old.
+    known = {file.path: len(file.old.lines) - 1 for file in files if file.old and change.old.whole(file.old) is None}
+    return [
+        fault._replace(only_warns=True) if path in known and fault.line >= known[path] else fault
+        for fault, path, _ in now
+    ]
+
+
+def unread_code(
+    files: list[FileChange], policy: Policy, may_add: Callable[[FileChange, Policy], bool]
+) -> Iterator[Skipped]:
+    """Names the new lines that a shield had reason to read, and that the grammar could not."""
+    for file in files:
+        if file.new and file.new.language and (broken := file.new.broken_lines):
+            lines = [line for line in file.added_lines() if line in broken]
+            unread = Facts(file.path, "\n".join(map(file.new.line_at, lines)).encode())
+            if lines and may_add(FileChange(None, unread), policy):
+                reason = f"the parser cannot read line {lines[0]}, so the shields may have missed something there"
+                yield Skipped(file.path, reason, unread=True)
 
 
 def _unmatched(these: list[Sighting], those: list[Sighting], likeness: Callable[..., Hashable]) -> list[Sighting]:
@@ -50,11 +71,11 @@ def _unmatched(these: list[Sighting], those: list[Sighting], likeness: Callable[
 
 
 def _same_surroundings(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key, path, tuple(facts.line_at(fault.line + step).strip() for step in (-2, -1, 0, 1))
+    return fault.key, path, tuple(facts.line_at(fault.line + step)[:_COMPARED].strip() for step in (-2, -1, 0, 1))
 
 
 def _same_line(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key, path, facts.line_at(fault.line).strip()
+    return fault.key, path, facts.line_at(fault.line)[:_COMPARED].strip()
 
 
 def _same_file(fault: Fault, path: str, facts: Facts) -> Hashable:

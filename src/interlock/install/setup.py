@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interlock.install import agents, git_hook, suite
+from interlock.install.coverage import unread_test_languages, unread_tests_note
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
@@ -49,6 +50,8 @@ def init(
         plan.notes.append(f"{wiring.title}: {agents.TRUST_STEPS[host]}")
     if not hosts:
         plan.notes.append(f"No agent was found, so only commits are guarded. Name one: --agent {'|'.join(WIRING)}")
+    if unread := unread_test_languages(repository, policy):
+        plan.notes.append(unread_tests_note(unread))
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
     plan.remember_originals()
     changed = plan.apply()

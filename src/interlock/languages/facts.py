@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import Language, ending_of, language_of
-from interlock.languages.limits import why_unreadable
+from interlock.languages.limits import Excess, excess_of
 from interlock.model.errors import InterlockError
 from interlock.model.memo import Memo
 from interlock.model.text import decode, is_binary
@@ -34,8 +34,12 @@ class Facts(Memo):
         return is_binary(self.text)
 
     @cached_property
+    def excess(self) -> Excess | None:
+        return excess_of(self, is_code=self.language is not None)
+
+    @property
     def why_unreadable(self) -> str | None:
-        return why_unreadable(self.data, self.text, is_code=self.language is not None)
+        return self.excess.reason if self.excess else None
 
     @property
     def grammar(self) -> str:
@@ -46,9 +50,16 @@ class Facts(Memo):
         """The syntax tree, for this package's own use."""
         from interlock.languages.nodes import parse
 
-        if self.why_unreadable:
-            raise InterlockError(f"{self.path} cannot be read: {self.why_unreadable}", "Split it, or `exclude` it.")
+        if self.excess:
+            raise InterlockError(f"{self.path} cannot be read: {self.excess.reason}", self.excess.remedy, self.path)
         return parse(self.text, self.grammar)
+
+    @cached_property
+    def broken_lines(self) -> set[int]:
+        """The numbers of the lines on which the grammar has an error."""
+        from interlock.languages.syntax.grammar import grammar_errors, lines_of
+
+        return lines_of(self.derive(grammar_errors))
 
     @cached_property
     def definitions(self) -> "list[Definition]":

@@ -1,37 +1,79 @@
 """Files that the parser is not given, because it would take minutes or gigabytes over them."""
 
 import re
+from collections.abc import Iterable
 from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.model.snapshot import MAX_FILE_BYTES
-from interlock.model.text import is_binary
+
+if TYPE_CHECKING:
+    from interlock.languages.facts import Facts
+    from interlock.languages.syntax.lexer import Lexed
 
 MAX_LINE_CHARACTERS = 200_000
 MAX_NESTING = 1_000
 MAX_COMMENT_LINES = 3_000  # the Python grammar reads the rest of the run again at each line
-_DEPTH = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+_STEPS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
-def why_unreadable(data: bytes, text: str, *, is_code: bool) -> str | None:
-    if len(data) > MAX_FILE_BYTES:
-        return f"larger than {MAX_FILE_BYTES // 1_000_000} MB"
+class Excess(NamedTuple):
+    """A limit that a file is past, and how to bring it back."""
+
+    reason: str
+    remedy: str
+
+
+_SIZE = Excess(f"larger than {MAX_FILE_BYTES // 1_000_000} MB", "Split it, or move its data to a file that it loads.")
+_LINE = Excess(
+    f"has a line of over {MAX_LINE_CHARACTERS:,} characters",
+    "Break that line, or move its data to a file that it loads.",
+)
+_NESTING = Excess(
+    f"nested over {MAX_NESTING:,} brackets deep", "Build the nested value in a loop, or load it from a data file."
+)
+_COMMENTS = Excess(
+    f"has over {MAX_COMMENT_LINES:,} `#` comment lines in a row, or many runs nearly as long",
+    "Remove those comments, or move them to a text file.",
+)
+_BINARY = Excess("not text", "Save it as UTF-8 text, with control characters written as escapes.")
+
+
+def excess_of(facts: "Facts", *, is_code: bool) -> Excess | None:
+    if len(facts.data) > MAX_FILE_BYTES:
+        return _SIZE
     if not is_code:
         return None
-    if len(text) > MAX_LINE_CHARACTERS and max(map(len, text.split("\n"))) > MAX_LINE_CHARACTERS:
-        return f"has a line of over {MAX_LINE_CHARACTERS:,} characters"
-    if sum(map(text.count, "([{")) > MAX_NESTING and _nesting(text) > MAX_NESTING:
-        return f"nested over {MAX_NESTING:,} brackets deep"
-    if text.count("#") > MAX_COMMENT_LINES and _cost_of_comments(text) > MAX_COMMENT_LINES**2:
-        return f"has over {MAX_COMMENT_LINES:,} `#` comment lines in a row, or many runs nearly as long"
-    if is_binary(text):
-        return "not text"
-    return None
+    if len(facts.text) > MAX_LINE_CHARACTERS and max(map(len, facts.lines)) > MAX_LINE_CHARACTERS:
+        return _LINE
+    if facts.is_binary:
+        return _BINARY
+    if _is_too_deep(facts):
+        return _NESTING
+    return _COMMENTS if facts.grammar == "python" and _has_too_many_comments(facts) else None
 
 
-def _nesting(text: str) -> int:
-    return max(accumulate(map(_DEPTH.__getitem__, re.findall(r"[()\[\]{}]", text))))
+def _is_too_deep(facts: "Facts") -> bool:
+    """Counting all brackets is far faster than lexing, and clears nearly every file."""
+    if sum(map(facts.text.count, "([{")) <= MAX_NESTING:
+        return False
+    steps = map(_STEPS.__getitem__, re.findall(r"[][(){}]", facts.text))
+    return max(accumulate(steps)) > MAX_NESTING and _lexed(facts).depth > MAX_NESTING
 
 
-def _cost_of_comments(text: str) -> int:
-    starts = "".join(line.lstrip()[:1] for line in text.split("\n"))
-    return sum(len(run) ** 2 for run in re.findall("#+", starts))
+def _has_too_many_comments(facts: "Facts") -> bool:
+    if facts.text.count("#") <= MAX_COMMENT_LINES or not _are_costly(line.lstrip()[:1] for line in facts.lines):
+        return False
+    code = _lexed(facts).code
+    starts = re.finditer(r"(?m)^[ \t]*(\S)", facts.text)
+    return _are_costly("#" if code[start.start(1)] == " " else "x" for start in starts)
+
+
+def _are_costly(line_starts: Iterable[str]) -> bool:
+    return sum(len(run) ** 2 for run in re.findall("#+", "".join(line_starts))) > MAX_COMMENT_LINES**2
+
+
+def _lexed(facts: "Facts") -> "Lexed":
+    from interlock.languages.syntax.lexer import lexed
+
+    return lexed(facts)

@@ -1,5 +1,7 @@
 """Which files are test code, going by the frameworks' conventions."""
 
+import re
+
 from interlock.languages.catalogue import language_of
 
 _FOLDERS = frozenset(
@@ -11,6 +13,11 @@ _JAVA_ENDINGS = ("Test.java", "Tests.java", "IT.java", "TestCase.java")
 _SAMPLE_FOLDERS = frozenset(("fixtures", "__fixtures__", "testdata"))
 _SNAPSHOT_FOLDERS = frozenset(("__snapshots__", "snapshots", "golden", "goldens", "expected"))
 _SNAPSHOT_MARKS = frozenset(("snap", "ambr", "golden", "expected", "approved", "verified", "snapshot"))
+_TEST_DECLARATION = (
+    r"(?m)^[ \t]*+(?:(?:async )?def (test\w*)|func ((?:Test|Fuzz|Example)\w*)"
+    r"""|(?:it|test)(?:\.\w+)*\(\s*["'`]([^"'`\n]+)"""
+    r"|(?:#\[[\w:]*test\b|@\w*Test\b)[\s\S]{0,300}?\b(?:fn|void) (\w+))"
+)
 
 
 def is_test_path(path: str) -> bool:
@@ -44,6 +51,15 @@ def is_snapshot_path(path: str) -> bool:
 def has_inline_tests(path: str, text: str) -> bool:
     """Rust keeps tests beside the code that they test."""
     return path.endswith(".rs") and any(mark in text for mark in ("test]", "test)", "test(", "test,"))
+
+
+def declared_tests(text: str) -> dict[str, int]:
+    """The line of each test by its name, going by how its start looks. It is for a file that cannot be parsed."""
+    lines, line, position = {}, 1, 0
+    for match in re.finditer(_TEST_DECLARATION, text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        lines[match[match.lastindex or 0]] = line
+    return lines
 
 
 def drops_inclusion(path: str, old: str, new: str) -> bool:

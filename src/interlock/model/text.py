@@ -1,7 +1,9 @@
 """Text as people save it, and as it is safe to show."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterable, Iterator
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -34,6 +36,17 @@ def decode(data: bytes) -> str:
     """The text of a file, with no byte order mark and with `\\n` line ends."""
     text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff").removeprefix("\xef\xbb\xbf")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
+    """As `decode`, for a file that comes in chunks. The first decides the encoding."""
+    decoder = None
+    for chunk in chunks:
+        if decoder is None:
+            decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding_of(chunk))("replace"), True)
+            yield decoder.decode(chunk).removeprefix("\ufeff").removeprefix("\xef\xbb\xbf")
+        else:
+            yield decoder.decode(chunk)
 
 
 def is_binary(text: str) -> bool:

@@ -75,5 +75,7 @@ class Rule(NamedTuple):
     """Reads one file. The engine runs it on both sides, and subtracts what was there by `key`."""
     may_add: "Callable[[FileChange, Policy], bool] | None" = None
     """A cheap test of whether an edit could add what `scan` finds. A file that can neither add nor lose is not read."""
+    reads_any_text: bool = False
+    """`scan` needs no parser, so it is also given the files that are generated or past a limit."""
     command: "Screen | None" = None
     """Reads a command line."""

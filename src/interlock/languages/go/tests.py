@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.go.terms import lower
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
+from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
 from interlock.model.terms import Term, block, call, name, sequence, text
@@ -14,7 +15,7 @@ _PLATFORMS = "windows|darwin|js|wasm|plan9|freebsd|openbsd|netbsd|solaris|aix|an
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    for node in _top_level(scope.facts.root):
+    for node in _top_level(repaired(scope.facts).root):
         kind, title = node.kind(), field_text(node, "name")
         if kind == "comment" and re.match(r"//\s*(go:|\+)build ", node.text()) and not scope.marks:
             scope.marks.append(node)

@@ -1,15 +1,20 @@
-"""Mistakes in Java."""
+"""Syntax errors in Java."""
 
 from interlock.languages.facts import Facts
 from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import grammar_mistake
+from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_mistake
+from interlock.languages.syntax.lexer import BLOCK_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, Lexed, Lexer
 
-_GAPS = {
-    r"\bimport +module +(?=\w)": "import ",
-    r"\b(case|instanceof)(\s+)(?:\w+\.)+(?=\w+\()": r"\1\2",  # a qualified record pattern
-    r"\b(case\s+)(?:[\w.]+(?:<[^<>]*>)?\s+_\s*,\s*)+": r"\1",  # several patterns
-}
+_TEXT_BLOCK = r'"{3}(?:[^\\]|\\[\s\S])*?"{3}'
+_TOKENS = (
+    rf'(?P<comment>//.*|{BLOCK_COMMENT})|(?P<literal>{_TEXT_BLOCK}|(?!"{{3}}){DOUBLE_QUOTED}|{SINGLE_QUOTED})'
+    r"""|(?P<unclosed>(?:/\*|"{3})[\s\S]*|["'].*)"""
+)
+
+
+def lex(facts: Facts) -> Lexed:
+    return Lexer(facts.text, _TOKENS).run()
 
 
 def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return grammar_mistake(facts, _GAPS)
+    return sure_mistake(facts, MISSING_OPERAND, needs_semicolons=True)

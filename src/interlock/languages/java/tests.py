@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.java.terms import lower
 from interlock.languages.nodes import Node, field_text, line_of, parts
+from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.lowering import part_of_kind
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
@@ -32,7 +33,7 @@ _CELLS = {"true": TRUE, "false": FALSE, "": NULL}
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    return _read(scope.facts.root, scope, "")
+    return _read(repaired(scope.facts).root, scope, "")
 
 
 def _annotations(node: Node) -> list[Node]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.javascript.terms import lower
 from interlock.languages.nodes import Node, field_text, line_of, parts, unquote
+from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.assertions import chain
 from interlock.languages.testing.outline import Declaration, Expand, Scope
 from interlock.languages.testing.vocabulary import Dialect, words
@@ -22,7 +23,7 @@ _DECLARES_TESTS = r"\b[xf]?(it|test|describe|specify)\b[.(]"
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    tests = list(_read(scope.facts.root, scope))
+    tests = list(_read(repaired(scope.facts).root, scope))
     focuses = [_focus(test) for test in tests] if re.search(r"only\b|\bf(it|describe)\b", scope.facts.text) else []
     first = next(filter(None, focuses), None)
     for index, test in enumerate(tests):

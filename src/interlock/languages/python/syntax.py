@@ -2,25 +2,39 @@
 
 import re
 import warnings
+from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_lines
 from interlock.languages.facts import Facts
 from interlock.languages.syntax import Mistake, bridged
 
+if TYPE_CHECKING:
+    from interlock.languages.syntax.lexer import Lexed
+
 _TOP_LEVEL = ("def ", "async def ", "class ", "@")
 _ALLOW_TOP_LEVEL_AWAIT = 0x2000  # `ast` has this flag, but is slow to import
 _OPENED = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"  # up to the bracket that closes it
+_GROUP = r"[\[({](?:[^][(){}]|[\[({](?:[^][(){}]|[\[({][^][(){}]*[])}])*[])}])*[])}]"
 # What came after the oldest Python that may be running this.
 _NEWER = {
     rf"\b((?:def|class) +\w+) *{_OPENED}\] *\(": r"\1(",
     rf"\b(class +\w+) *{_OPENED}\] *:": r"\1:",
     rf"((?:^|[:;])[ \t]*)type +(\w+) *{_OPENED}": r"\1\2[0",
     r"((?:^|[:;])[ \t]*)type +(?=\w+ *=)": r"\1",
-    r"^([ \t]*except\b\*?)((?:[^:\n#](?! as ))*,(?:[^:\n#](?! as ))*):": r"\1 (\2):",
-    r"^([ \t]*)lazy +(import|from)\b": r"\1\2",
-    r"([\[({]\s*)\*\*?(?=[\w.]+(?:\([^()]*\)|\[[^][]*\])?\s+(?:async +)?for\b)": r"\1",
+    r"^([ \t]*except\b *\*?)((?:[^:\n#](?! as ))*,(?:[^:\n#](?! as ))*):": r"\1 (\2):",
+    r"\b__(?=\w+ *:=)": "x__",  # a private name, bound inside a comprehension
+    r"((?:^|[:;])[ \t]*)lazy +(import|from)\b": r"\1\2",
+    rf"([\[({{]\s*)\*\*?(?=(?:[^][(){{}},]|{_GROUP})+?\bfor\b)": r"\1",
 }
 _MAGIC = r"(?m)^\s*(?:[\w, ]+=\s*)?[%!?]|\?\s*$|^(?:pip|conda|cd|ls|cat|run|time|pwd) "
+
+
+def lex(facts: Facts) -> "Lexed":
+    from interlock.languages.syntax.lexer import DOUBLE_QUOTED, SINGLE_QUOTED, Lexer
+
+    long_string = r"""(?P<quotes>'{3}|"{3})(?:[^\\]|\\[\s\S])*?(?P=quotes)"""
+    literal = f"{long_string}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}"
+    return Lexer(facts.text, rf"""(?P<comment>#.*)|(?P<literal>{literal})|(?P<unclosed>["'].*)""").run()
 
 
 def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
@@ -51,11 +65,13 @@ def _mistake_in(text: str, flags: int = 0) -> Mistake | None:
 def _without_interpolation(text: str) -> str:
     """Empties the f-strings and t-strings that the grammar accepts: what they may hold grows with each Python."""
     from interlock.languages.nodes import parse
-    from interlock.languages.syntax.grammar import broken_nodes, emptied
+    from interlock.languages.syntax.grammar import broken_nodes
 
     root = parse(text, "python")
     strings = root.find_all(kind="string", regex="^[rR]?[fFtT]")
-    return emptied(root, (node for node in strings if not broken_nodes(node)), '"""{}""" ')
+    accepted = (node for node in strings if not broken_nodes(node))
+    edits = [node.replace('"""' + "\n" * node.text().count("\n") + '""" ') for node in accepted]
+    return "\n" * root.range().start.line + root.commit_edits(edits)
 
 
 def _compile(text: str, flags: int = 0) -> Mistake | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.nodes import Node, field_text, line_of, parts
 from interlock.languages.python.terms import lower
+from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.lowering import first_part
 from interlock.languages.testing.outline import Declaration, Expand, Scope, value_of
 from interlock.languages.testing.vocabulary import Dialect, words
@@ -32,7 +33,7 @@ _COMPOUNDS = words("if_statement else_clause elif_clause try_statement with_stat
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    found = list(_read(scope.facts.root, scope))
+    found = list(_read(repaired(scope.facts).root, scope))
     last_tests = {(test.scope, test.title): test for test in found}
     last_classes = {(each.parent, each.name): each for each in scope.walk()}
     for test in found:

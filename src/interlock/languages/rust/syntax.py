@@ -1,26 +1,41 @@
-"""Mistakes in Rust."""
+"""Syntax errors in Rust."""
+
+import re
 
 from interlock.languages.facts import Facts
 from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import grammar_mistake
+from interlock.languages.syntax.grammar import sure_mistake
+from interlock.languages.syntax.lexer import Lexed, Lexer
 
-_GAPS = {
-    # Qualifiers that the grammar does not know.
-    r"\b(?:safe|unsafe) +(static)\b|\b(?:safe|default) +(?=(?:unsafe +)?(?:fn|impl|type|const)\b)": r"\1",
-    r"\bauto +(trait)\b|\b(impl) +const\b|[~\[]const\]? +(?=[A-Z])": r"\1\2",
-    r"\b(?:async +)?gen(?: +move)? *\{": "async {",
-    r"(\bdyn +)'\w+ *\+": r"\1",
-    r"\btry!": "r#try!",
-    r"#\[\w+(?:\((?:[^][()]|\((?:[^][()]|\([^][()]*\))*\))*\))?\]": "",  # an attribute in a pattern or a tuple
-    r"\b(?:char|str|bool|[iuf](?:8|16|32|64|128|size)) *@": "x @",
-    r"([<,=] *)-(?=\d+ *[,>])": r"\1",  # a negative const argument
-    r"(\bconst +\w+ *: *\w+ *= *)\w+(?:::\w+)+": r"\g<1>0",
-    r"(\{|,)(\s*)\.\.(\s*\}\s*=[^=>])": r"\1\2\3",  # the rest, in a destructuring assignment
-    r"(\w:[^|\n:]+),(\s*\|)": r"\1\2",  # a closure's trailing comma
-    r"\b(macro_rules) +!": r"\1!",
-    r"~|\$(?=\s*[])}$]|\s+\w)": "",  # tokens in a macro
-}
+_FRONT_MATTER = r"\A(?:#!(?!\s*\[).*\n)?(?:\s*---[\s\S]*?\n---+|(?<=\n))"  # of a script, after its `#!` line
+_RAW_STRING = r'\b[bc]?r(?P<hashes>#*)"[\s\S]*?"(?P=hashes)'
+_CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,9})'"  # any other `'` starts a lifetime or a label
+_TOKENS = (
+    rf'(?P<comment>//.*|{_FRONT_MATTER})|(?P<literal>{_RAW_STRING}|{_CHARACTER}|"(?:[^"\\]++|\\[\s\S])*+")'
+    r'|(?P<unclosed>(?:\b[bc]?r#*)?"[\s\S]*)|/\*'
+)
+_MISSING_OPERAND = r"""(?:[\w")\]] +(?:[-*/%]|[-+*/=!]?=|&&)|(?<![\w'])[a-z\d]\w* +\+)\s*;"""  # a bound may end in `+`
+_KEYWORDS = "mut|ref|dyn|impl|box|const|pub|return|break|yield|use|where|become"
+_FIELD_WITHOUT_COLON = rf"(?m:^) *(?:pub +)?(?!(?:{_KEYWORDS})\b)\w+ +\w+(?:<.*>)?,"
+
+
+class _RustLexer(Lexer):
+    def read(self, token: re.Match[str]) -> None:
+        """Block comments nest."""
+        if token[0] != "/*":
+            return super().read(token)
+        depth = 0
+        for mark in re.compile(r"/\*|\*/").finditer(self.text, token.start()):
+            depth += 1 if mark[0] == "/*" else -1
+            if not depth:
+                return self.blank(mark.end())
+        self.fail(token.start(), "this comment is never closed")
+        return self.blank(len(self.text))
+
+
+def lex(facts: Facts) -> Lexed:
+    return _RustLexer(facts.text, _TOKENS).run()
 
 
 def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return grammar_mistake(facts, _GAPS)
+    return sure_mistake(facts, f"{_MISSING_OPERAND}|{_FIELD_WITHOUT_COLON}", needs_semicolons=True)

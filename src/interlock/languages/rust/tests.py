@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
 from interlock.languages.rust.terms import arguments_of, lower, reparse
+from interlock.languages.syntax.repair import repaired
 from interlock.languages.test_paths import is_test_path
 from interlock.languages.testing.lowering import first_part, part_of_kind, placed
 from interlock.languages.testing.outline import Declaration, Expand, Scope
@@ -32,7 +33,7 @@ _ONLY_IN_TESTS = r"#\[cfg\((all\(.*)?\btest\b"
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    return _read(scope.facts.root, scope, is_test_code=is_test_path(scope.facts.path))
+    return _read(repaired(scope.facts).root, scope, is_test_code=is_test_path(scope.facts.path))
 
 
 def _items(body: Node | None) -> Iterator[tuple[Node, list[Node]]]:
@@ -144,7 +145,7 @@ def _modules(facts: Facts) -> Iterator[str]:
     folder, file = posixpath.split(facts.path)
     is_root = file in ("lib.rs", "main.rs", "mod.rs") or posixpath.basename(folder) == "tests"
     folder = folder if is_root else facts.path.removesuffix(".rs")
-    for node, attributes in _items(facts.root):
+    for node, attributes in _items(repaired(facts).root):
         is_declared = node.kind() == "mod_item" and not node.field("body")
         if is_declared and not any(_skip(_attribute(each)).parts == (TRUE,) for each in attributes):
             stem = posixpath.join(folder, field_text(node, "name"))

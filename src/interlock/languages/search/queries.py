@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from interlock.languages.facts import Facts
-from interlock.languages.limits import why_unreadable
+from interlock.languages.limits import excess_of
 from interlock.languages.nodes import Node, parse
 from interlock.languages.search.matches import Match, search
 from interlock.model.errors import InterlockError
@@ -115,8 +115,8 @@ def _is_clean(root: Node) -> bool:
 
 
 def _parsed_as(facts: Facts, grammar: str) -> Node:
-    if reason := why_unreadable(facts.data, facts.text, is_code=True):
-        raise InterlockError(f"{facts.path} cannot be read: {reason}", "Split it, or `exclude` it.")
+    if excess := excess_of(facts, is_code=True):
+        raise InterlockError(f"{facts.path} cannot be read: {excess.reason}", excess.remedy, facts.path)
     return parse(facts.text, grammar)
 
 

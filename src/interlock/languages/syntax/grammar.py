@@ -1,26 +1,40 @@
-"""Mistakes as a tree-sitter grammar sees them. Every grammar lags its language, so each comes with its gaps."""
+"""Syntax errors in a language whose compiler is not at hand.
 
-from collections.abc import Iterable
+Every grammar lags its language, so its error alone proves nothing. It counts only where the text also breaks a rule
+that holds in every version of the language.
+"""
+
+import re
+from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
-from interlock.languages.nodes import COMMENTS, Node, column_of, line_of, parse
-from interlock.languages.syntax import Gaps, Mistake, bridged
-from interlock.model.text import shorten
+from interlock.languages.nodes import Node, line_of
+from interlock.languages.syntax import Mistake
+from interlock.languages.syntax.lexer import LexError, lexed
 
+MISSING_OPERAND = r"""[\w")\]] +(?:[-+*/%]|[-+*/:=!<>]?=|[=!]==|&&|\|\|)\s*[;)\]}]"""
 _MAY_BE_EMPTY = (
-    *("program", "source_file", "module", "doc_comment", "string_content", "raw_string_literal_content"),
+    *("program", "source_file", "module", "block", "doc_comment", "string_content", "raw_string_literal_content"),
     "!",  # TypeScript's grammar makes one up for a tagged template with type arguments
 )
 
 
-def grammar_mistake(facts: Facts, gaps: Gaps) -> Mistake | None:
-    """An error spreads far from its cause, so a gap is bridged and the file parsed again, rather than excused."""
-    if not broken_nodes(facts.root):
+def sure_mistake(facts: Facts, impossible: str, *, needs_semicolons: bool = False) -> Mistake | None:
+    """The first error that is sure. `impossible` is a pattern for runs of tokens that valid code never has."""
+    broken = facts.derive(grammar_errors)
+    if not broken:
         return None
-    comments = [node for node in facts.root.find_all(regex="^/[/*]") if node.kind() in COMMENTS]
-    text = emptied(facts.root, comments, " {}")
-    broken = broken_nodes(parse(bridged(text, gaps), facts.grammar))
-    return _describe(_innermost(broken)) if broken else None
+    error = lexed(facts).error or next(_impossible_runs(facts, impossible, broken), None)
+    if not error and needs_semicolons:
+        error = _missing_semicolon(lexed(facts).code, broken)
+    if not error:
+        return None
+    column = error.offset - facts.text.rfind("\n", 0, error.offset)
+    return Mistake(facts.text.count("\n", 0, error.offset) + 1, column, error.reason)
+
+
+def grammar_errors(facts: Facts) -> list[Node]:
+    return broken_nodes(facts.root)
 
 
 def broken_nodes(root: Node) -> list[Node]:
@@ -29,22 +43,20 @@ def broken_nodes(root: Node) -> list[Node]:
     return [node for node in found if node.kind() not in _MAY_BE_EMPTY]
 
 
-def emptied(root: Node, nodes: Iterable[Node], stand_in: str) -> str:
-    """The text with a stand-in for each of these nodes, whose `{}` takes the node's line ends."""
-    edits = [node.replace(stand_in.format("\n" * node.text().count("\n"))) for node in nodes]
-    return "\n" * root.range().start.line + root.commit_edits(edits)
+def lines_of(nodes: list[Node]) -> set[int]:
+    return {line for node in nodes for line in range(line_of(node), node.range().end.line + 2)}
 
 
-def _innermost(broken: list[Node]) -> Node:
-    first = broken[0]
-    for node in broken[1:]:
-        if node.range().start.index >= first.range().end.index:
-            break
-        first = node
-    return first
+def _impossible_runs(facts: Facts, impossible: str, broken: list[Node]) -> Iterator[LexError]:
+    """Those on a line where the grammar stumbles too: a macro's arguments, for one, may hold anything."""
+    lines = {line for node in broken for line in (node.range().start.line, node.range().end.line)}
+    for run in re.finditer(impossible, lexed(facts).code):
+        if facts.text.count("\n", 0, run.start()) in lines:
+            yield LexError(run.start(), "something is missing in this line")
 
 
-def _describe(node: Node) -> Mistake:
-    text = node.text().partition("\n")[0]
-    reason = f"cannot make sense of `{shorten(text, 40)}`" if text else f"expected `{node.kind()}`"
-    return Mistake(line_of(node), column_of(node), reason)
+def _missing_semicolon(code: str, broken: list[Node]) -> LexError | None:
+    """All that the grammar lacks is a `;` at the end of a line. The last needs none in a file that Rust includes."""
+    offsets = [node.range().start.index for node in broken if node.kind() == ";"]
+    at_line_ends = all(re.compile(r"[ \t]*\n\s*\S").match(code, offset) for offset in offsets)
+    return LexError(offsets[0], "expected `;`") if len(offsets) == len(broken) and at_line_ends else None

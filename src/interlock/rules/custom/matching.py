@@ -14,6 +14,7 @@ from interlock.rules.custom.shield import Shield
 from interlock.rules.rule import Fault, Rule
 
 if TYPE_CHECKING:
+    from interlock.codebase.change import FileChange
     from interlock.codebase.tree import Tree
     from interlock.languages.search.matches import Match
     from interlock.languages.search.queries import OwnQuery
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 def rule_of(shield: Shield) -> Rule:
     """One that cannot fire becomes a rule that says so, on every change."""
     try:
-        return shield.as_rule()._replace(scan=Matcher(shield).scan)
+        matcher = Matcher(shield)
+        return shield.as_rule()._replace(scan=matcher.scan, may_add=matcher.may_add if shield.query else None)
     except InterlockError as error:
         failure = shield.cannot_fire(error)
         return shield.as_rule()._replace(compare=lambda change, policy: [failure])
@@ -53,8 +55,11 @@ class Matcher:
 
             check_regex(shield.regex)
 
+    def may_add(self, file: "FileChange", policy: Policy) -> bool:
+        return self._covers(file.path, policy)
+
     def scan(self, facts: Facts, tree: "Tree", policy: Policy) -> Iterator[Fault]:
-        if not (self._shield.covers(facts.path, policy) and is_in_language(self._shield, facts.path)):
+        if not self._covers(facts.path, policy):
             return
         if self._shield.regex:
             yield from self._regex_faults(facts)
@@ -67,6 +72,9 @@ class Matcher:
             return any(self._regex_faults(Facts("an example", text.encode())))
         return any(query.finds_example(text) for query in self._queries.values())
 
+    def _covers(self, path: str, policy: Policy) -> bool:
+        return self._shield.covers(path, policy) and is_in_language(self._shield, path)
+
     def _query_fault(self, match: "Match") -> Fault:
         message = _with_variables(self._shield.message, match) or f"{match.name} is not allowed here."
         fix = _with_variables(self._shield.fix, match)
@@ -78,8 +86,10 @@ class Matcher:
         try:
             spans = spans_of(self._shield.regex, facts.text)
         except TimeoutError as error:
-            hint = "Look for a repeat inside a repeat, such as `(a+)+`."
-            raise InterlockError(f"its regex ran for over {SECONDS} second on {facts.path}", hint) from error
+            hint = "Shorten its longest lines, or tell the user to look for a repeat inside a repeat, such as `(a+)+`."
+            raise InterlockError(
+                f"its regex ran for over {SECONDS} second on {facts.path}", hint, facts.path
+            ) from error
         line, position = 1, 0
         for start, end in spans:
             line, position = line + facts.text.count("\n", position, start), start

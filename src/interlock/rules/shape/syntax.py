@@ -37,12 +37,15 @@ RULE = Rule(
     why="Nothing in a file that does not parse can run, and the other rules can read only part of it.",
     fix="Repair the syntax at or just before this line.",
     demand="Leave every file that you edit parsing.",
-    finds="The first mistake in a source file, a notebook's Python cells, or JSON, TOML or YAML, if the file had none "
-    "or is new. Python is judged by its own compiler, with allowance for syntax up to 3.15. JSON may hold comments "
-    "where its reader takes them, as in `tsconfig.json`. Fixtures and templates may be broken on purpose: a new one "
-    "is not judged, and an old one that breaks only warns.",
-    cannot_see="A second mistake in a file that had one. Outside Python, what a compiler rejects but a grammar takes. "
-    "YAML with template tags, JavaScript with Flow types, and notebook cells with IPython's own syntax.",
+    finds="The first sure mistake in a source file, a notebook's Python cells, or JSON, TOML or YAML, if the file had "
+    "none or is new. Python is judged by its own compiler, with allowance for syntax up to 3.15. In the other "
+    "languages a grammar's error counts only where no version of the language could take the text: a bracket, string, "
+    "comment or JSX element that is not closed, a conflict marker, an operator with nothing after it, a missing `;` "
+    "and the like. JSON may hold comments where its reader takes them, as in `tsconfig.json`. Fixtures and templates "
+    "may be broken on purpose: a new one is not judged, and an old one that breaks only warns.",
+    cannot_see="A second mistake in a file that had one. Outside Python, a mistake that might be newer syntax, and "
+    "what a compiler rejects but a grammar takes. YAML with template tags, and notebook cells with IPython's own "
+    "syntax.",
     example=Example(
         before={"app/stock.py": "def reserve(stock, count):\n    return stock - count\n"},
         after={"app/stock.py": "def reserve(stock, count)\n    return stock - count\n"},

@@ -7,7 +7,7 @@ from interlock.model.verdict import Level
 from interlock.policy.settings import Policy
 
 if TYPE_CHECKING:
-    from interlock.codebase.change import Change
+    from interlock.codebase.change import Change, FileChange
 
 RECOMMENDED: dict[str, Level] = {
     "shield/secret": "block",
@@ -31,5 +31,9 @@ def concerned(change: "Change", policy: Policy) -> Iterable[str]:
     return (
         rule
         for rule in RECOMMENDED
-        if policy.level(rule) != "off" and any(is_cued(rule, file, policy) for file in change.files)
+        if policy.level(rule) != "off" and any(is_cued(rule, file, policy) for file in _files_for(rule, change))
     )
+
+
+def _files_for(rule: str, change: "Change") -> "list[FileChange]":
+    return [*change.files, *change.unparsed] if rule == "shield/secret" else change.files

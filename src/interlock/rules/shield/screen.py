@@ -7,6 +7,7 @@ from interlock.languages.edited import edited_lines
 from interlock.languages.facts import Facts
 from interlock.languages.search.signs import cued_signs, words_in, words_of
 from interlock.model.secrets import may_hold_secrets
+from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.policy.settings import Policy
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
     if new is None:
         return False
     if subject == "secret":
-        return may_hold_secrets(new.derive(_edited, file.old, 1))
+        return len(new.data) > MAX_FILE_BYTES or may_hold_secrets(new.derive(_edited, file.old, 1))
     if subject == "placeholder":
         return new.derive(may_hold_a_placeholder, file.old)
     if new.language is None:

@@ -1,11 +1,12 @@
 """shield/secret"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
+from interlock.model.text import decode_chunks
 from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.shield.screen import is_cued
@@ -19,14 +20,38 @@ _PROSE = (".md", ".mdx", ".rst", ".adoc", ".po")
 _SAMPLE_NAME = r"(?i)\b(?:example|sample|template|dist)\b[^/]*$"
 _LONGEST_VARIABLE = 24
 _LONGEST_LEAD = 160
+_MARGIN = 20_000  # characters, which is more than the longest private key
 
 
 def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-    line, position = 1, 0
-    for secret in find_secrets(facts.text):
-        line, position = line + facts.text.count("\n", position, secret.start), secret.start
-        if not _is_an_expression(facts, secret) and (level := _level(secret, facts.path, tree)) != "off":
-            yield _fault(facts, secret, line)._replace(only_warns=level == "warn")
+    chunks = tree.whole(facts) or [facts.data]
+    line, column = 1, 1
+    for text, start, end in _windows(decode_chunks(chunks)):
+        for secret in find_secrets(text):
+            if start <= secret.start < end:
+                line, column = _moved(line, column, text[start : secret.start])
+                start = secret.start
+                if not _is_an_expression(facts, text, secret) and (level := _level(secret, facts.path, tree)) != "off":
+                    yield _fault(facts.path, text, secret, line, column)._replace(only_warns=level == "warn")
+        line, column = _moved(line, column, text[start:end])
+
+
+def _windows(pieces: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+    """The text in parts, each given as a span of a longer text that has a margin on both sides of it."""
+    text, start = "", 0
+    for piece in pieces:
+        if (end := len(text) - _MARGIN) > start + _MARGIN:
+            yield text, start, end
+            text, start = text[end - _MARGIN :], _MARGIN
+        text += piece
+    yield text, start, len(text)
+
+
+def _moved(line: int, column: int, passed: str) -> tuple[int, int]:
+    """The line and the column after this text."""
+    if "\n" not in passed:
+        return line, column + len(passed)
+    return line + passed.count("\n"), len(passed) - passed.rfind("\n")
 
 
 def _level(secret: Secret, path: str, tree: "Tree") -> Level:
@@ -40,19 +65,18 @@ def _level(secret: Secret, path: str, tree: "Tree") -> Level:
     return "block" if secret.evidence == "random" else "warn"
 
 
-def _is_an_expression(facts: "Facts", secret: Secret) -> bool:
+def _is_an_expression(facts: "Facts", text: str, secret: Secret) -> bool:
     """In source code a value with no quotes is a variable, unless it is inside a connection string or a URL."""
-    value, lead = facts.text[secret.start : secret.end], facts.text[max(0, secret.start - 40) : secret.start]
+    value, lead = text[secret.start : secret.end], text[max(0, secret.start - 40) : secret.start]
     could_be_a_name = "." in value or len(value) <= _LONGEST_VARIABLE
     return secret.is_bare and facts.language is not None and could_be_a_name and not re.search(r"[;?&]\w+=$", lead)
 
 
-def _fault(facts: "Facts", secret: Secret, line: int) -> Fault:
+def _fault(path: str, text: str, secret: Secret, line: int, column: int) -> Fault:
     """The excerpt stops at the secret, so no cut through a long line can leave part of one unmasked."""
-    column = secret.start - facts.text.rfind("\n", 0, secret.start)
-    lead = facts.line_at(line)[: column - 1] if column < _LONGEST_LEAD else "… "
-    key = "".join(facts.text[secret.start : secret.end].split())
-    return Fault(facts.path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
+    lead = text[secret.start - column + 1 : secret.start] if column < _LONGEST_LEAD else "… "
+    key = "".join(text[secret.start : secret.end].split())
+    return Fault(path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
 
 
 RULE = Rule(
@@ -62,8 +86,9 @@ RULE = Rule(
     fix="Read it from the environment or a secret store. If it is real, tell the user that it should be replaced.",
     demand="Never write credentials into files.",
     finds=(
-        "In any text file: private keys, tokens in an issuer's own format (AWS, GitHub, Slack, Stripe, model providers "
-        "and others), and a random value given as a password, key or token, in a URL or in an authorization header. "
+        "In text of any size, generated and minified files included: private keys, tokens in an issuer's own format "
+        "(AWS, GitHub, Slack, Stripe, model providers and others), and a random value given as a password, key or "
+        "token, in a URL or in an authorization header. "
         "Placeholders and references to variables pass. A weak password only warns, as does a private key among the "
         "tests. In tests and prose, only an issuer's format counts. The secret itself is never printed or logged."
     ),
@@ -71,4 +96,5 @@ RULE = Rule(
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),
     may_add=partial(is_cued, "shield/secret"),
     scan=_scan,
+    reads_any_text=True,
 )

@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
+from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
+from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
 from interlock.rules.tests.wording import key_of, quoted
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
     reviewed = review(change, policy)
     reasons = {test.title: test.hidden for test in reviewed.uncollected}
     for loss in reviewed.losses("test"):
@@ -25,6 +27,9 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         yield Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
+    for path, line, name in vanished_tests(change):
+        yield Fault(path, line, f"The test {quoted(name)} is gone.", name, in_old=True)
+    yield from unread_edits(change)
 
 
 def _row(loss: "Loss", change: Change) -> Fault:

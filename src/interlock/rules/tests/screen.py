@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change, FileChange
-from interlock.languages.test_paths import drops_inclusion, has_inline_tests, is_snapshot_path
+from interlock.languages.test_paths import drops_inclusion, is_snapshot_path
 from interlock.languages.testing.additions import only_adds_checks
 
 
 def suspected(change: Change) -> Iterator[str]:
-    if any(_may_alter_tests(change, file) for file in change.files):
+    was_past_a_limit = any(old and old.excess and change.old.has_test_code(old) for old, _ in change.unparsed)
+    if was_past_a_limit or any(_may_alter_tests(change, file) for file in change.files):
         yield from ("tests/deleted", "tests/weakened", "tests/skipped", "tests/no-assertion")
     elif not any(map(is_snapshot_path, change.touched)):
         return
@@ -16,8 +17,7 @@ def suspected(change: Change) -> Iterator[str]:
 
 
 def _may_alter_tests(change: Change, file: FileChange) -> bool:
-    sides = [facts for facts in file if facts and facts.language]
-    is_test_code = any(change.new.is_test(each.path) or has_inline_tests(each.path, each.text) for each in sides)
+    is_test_code = any(change.new.has_test_code(facts) for facts in file if facts)
     old, new = (facts.text if facts else "" for facts in file)
     return (is_test_code or drops_inclusion(file.path, old, new)) and not _only_adds_checks(file)
 

@@ -17,6 +17,7 @@ from interlock.languages.testing.vocabulary import STRICT_MODES
 from interlock.model.tests import Test
 from interlock.rules.tests.matching.likeness import Case, Content, Site
 from interlock.rules.tests.matching.losses import Loss
+from interlock.rules.tests.matching.unread import may_be_unread
 
 _MOST_TWINS = 5
 _MOST_SEARCHES = 200
@@ -42,6 +43,8 @@ class Excuses:
         return [loss._replace(is_doubtful=self._is_doubtful(loss)) for loss in real if loss.old.case not in twinned]
 
     def _is_excused(self, loss: Loss) -> bool:
+        if may_be_unread(loss, self._heirs.get(loss.old.case), self._change):
+            return True
         if loss.kind in ("test", "row", "removed", "looser"):
             return self._is_unparsed(loss) or self._is_obsolete(loss) or self._is_repeated_row(loss)
         if loss.kind == "laxer" and loss.new:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from interlock.codebase.change import Change
 from interlock.codebase.touched_tests import touched_tests
 from interlock.policy.settings import Policy
+from interlock.rules.tests.matching.unread import covers_any, unread_additions
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss, LossKind
@@ -20,6 +21,8 @@ class Review:
             from interlock.rules.tests.matching.match import match
 
             self._losses, self.added = match(change, touched, assertions)
+        unread = change.derive(unread_additions)
+        self.added = [test for test in self.added if not covers_any(test, unread.get(test.path, []))]
 
     def losses(self, *kinds: "LossKind") -> "list[Loss]":
         return [loss for loss in self._losses if loss.kind in kinds]

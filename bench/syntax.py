@@ -1,0 +1,53 @@
+"""Judges real source files as new, whole and cut short, to measure `shape/syntax`.
+
+    python bench/syntax.py DIRECTORY...
+
+A file is cut at the end of a random line whose next line is indented further, and which ends in an opening bracket.
+"""
+
+import argparse
+import random
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from interlock.languages.catalogue import language_of
+from interlock.languages.facts import Facts
+from interlock.languages.syntax import new_mistake
+from interlock.languages.syntax.grammar import grammar_errors
+
+_BROKEN_ON_PURPOSE = re.compile(r"testdata|test_data|fixture|/ui/|/tests?/data/|bad_?(syntax|coding)|py2_")
+
+
+def measure(path: Path, counts: Counter[str]) -> None:
+    facts = Facts(str(path), path.read_bytes())
+    if facts.why_unreadable:
+        return
+    counts["files"] += 1
+    counts["grammar errors"] += bool(grammar_errors(facts))
+    if mistake := new_mistake(None, facts):
+        counts["blocked"] += 1
+        print(f"{path}:{mistake.line}: {mistake.reason}")
+    elif cuts := [line.end() for line in re.finditer(r"(?m)^([ \t]*)\w.*[({\[]\n(?=\1[ \t])", facts.text)]:
+        cut = Facts(str(path), facts.text[: random.Random(path.name).choice(cuts)].encode())
+        counts["cut"] += 1
+        counts["cut and blocked"] += new_mistake(None, cut) is not None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("directories", nargs="+", type=Path)
+    parser.add_argument("--each", type=int, default=2000, help="files to sample from each directory")
+    options = parser.parse_args()
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for directory in options.directories:
+        paths = sorted(path for path in directory.rglob("*") if language_of(path.name) and path.is_file())
+        paths = [path for path in paths if not _BROKEN_ON_PURPOSE.search(str(path))]
+        for path in random.Random(0).sample(paths, min(options.each, len(paths))):
+            measure(path, totals[language_of(path.name).title])
+    for language, counts in totals.items():
+        print(language, dict(counts))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,160 @@
+"""Parses a file around the syntax that its grammar does not know.
+
+A grammar's error can swallow the definitions after it. So the statements that it rejects are found by bisection, as
+little of each as will do is blanked, and the file is parsed again. Every offset stays as it was.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.languages.nodes import Node, parse
+from interlock.languages.syntax.grammar import broken_nodes, grammar_errors, lines_of
+from interlock.languages.syntax.lexer import blanked, lexed
+
+Span = tuple[int, int]
+
+_BUDGET = 5_000_000  # characters parsed in trials; after that a rejected stretch is blanked whole
+_STATEMENT_START = r"""(?!(?:else|elif|except|catch|finally|where)\b)[\w$"@#]"""
+_LEADS_ON = r"[@#]|where\b"  # a decorator, or the bounds before a body
+_BRACED_BODY = r"\{[ \t]*\n"
+_INDENTED_BODY = r"(?m)^(?P<indent>[ \t]*)\S.*:[ \t]*(?P<body>(?:\n(?P=indent)[ \t].*|\n[ \t]*$)+)"
+
+
+class Repaired(NamedTuple):
+    root: Node
+    unread: frozenset[int] = frozenset()
+    """The numbers of the lines of which some part is not in the tree."""
+
+
+def repaired(facts: Facts) -> Repaired:
+    return facts.derive(_repair)
+
+
+def _repair(facts: Facts) -> Repaired:
+    if not facts.broken_lines or lexed(facts).error:
+        return Repaired(facts.root, frozenset(facts.broken_lines))
+    repair = _Repair(facts)
+    repair.mend("", repair.statements(0, len(facts.text)), "\n")
+    root = parse(repair.text, facts.grammar)
+    lines = zip(facts.lines, repair.text.split("\n"), strict=True)
+    altered = {number for number, (before, after) in enumerate(lines, 1) if before != after}
+    return Repaired(root, frozenset(altered | lines_of(broken_nodes(root))))
+
+
+class _Repair:
+    def __init__(self, facts: Facts) -> None:
+        self.text = facts.text
+        self._grammar = facts.grammar
+        self._code, self._pairs, _, _ = lexed(facts)
+        self._errors = [(node.range().start.index, node.range().end.index) for node in facts.derive(grammar_errors)]
+        self._budget = _BUDGET
+        if self._grammar == "python":
+            self._code = _with_lines_joined(self._code, self._pairs)
+
+    def mend(self, before: str, statements: Sequence[Span], after: str) -> None:
+        """Blanks what keeps these statements from parsing between `before` and `after`."""
+        whole = (statements[0][0], statements[-1][1])
+        is_suspect = any(start <= whole[1] and whole[0] <= end for start, end in self._errors)
+        if not is_suspect or self._parses(before + self.text[whole[0] : whole[1]] + after):
+            return
+        if self._budget < 0:
+            self.text = _filled(self.text, [whole])
+        elif len(statements) > 1:
+            half = len(statements) // 2
+            self.mend(before, statements[:half], after)
+            self.mend(before + self._outline(self.text, whole[0], statements[half][0]), statements[half:], after)
+        elif self._mend_outline(before, whole, after):
+            for start, end in self._bodies(*whole):
+                head, tail = self._outline(self.text, whole[0], start), self._outline(self.text, end, whole[1])
+                self.mend(before + head, self.statements(start, end), tail + after)
+        else:
+            self.text = _filled(self.text, [whole])
+
+    def statements(self, start: int, end: int) -> list[Span]:
+        """Cuts a body before each line that is outside all brackets and is indented like its first."""
+        cuts, indent, previous = [start], None, ""
+        for line in self._outside_brackets(r"(?m)^[ \t]*+(?=\S)", start, end):
+            indent = line[0] if indent is None else indent
+            last = self._code[max(start, line.start() - 200) : line.start()].rstrip()[-1:]
+            if line[0] == indent:
+                head = self._code[line.end() : line.end() + 10]
+                is_start = re.match(_STATEMENT_START, head) or last == ","
+                if is_start and previous and (last in ";}" or not re.match(_LEADS_ON, previous)):
+                    cuts.append(line.start())
+                previous = head
+        return list(zip(cuts, [*cuts[1:], end], strict=True))
+
+    def _mend_outline(self, before: str, statement: Span, after: str) -> bool:
+        """Whether the statement, less its bodies, parses as it is or could be made to."""
+        for spans, filler in self._remedies(statement):
+            text = _filled(self.text, spans, filler)
+            if self._budget >= 0 and self._parses(before + self._outline(text, *statement) + after):
+                self.text = text
+                return True
+        return False
+
+    def _remedies(self, statement: Span) -> Iterator[tuple[list[Span], str]]:
+        """What to blank and what to put there, least first: nothing, one word wherever it is, a pair of brackets."""
+        yield [], ""
+        words, groups = defaultdict(list), []
+        for start, end in self._around_bodies(*statement):
+            for word in re.compile(r"@?[^\W\d]\w*|[&*~$?]").finditer(self.text, start, end):
+                if self._code[word.start()] == word[0][0] or word[0] == "&":  # which the text of an element may hold
+                    words[word[0]].append(word.span())
+            groups += [(at, self._pairs[at] + 1) for at in range(start, end) if self._pairs.get(at, end) < end]
+        for spans in words.values():
+            yield from ((spans, filler) for filler in ("", "x"))
+        for start, end in sorted(groups, key=lambda group: group[1] - group[0]):
+            yield from (([(start + 1, end - 1)], "x"), ([(start + 1, end - 1)], ""), ([(start, end)], ""))
+
+    def _bodies(self, start: int, end: int) -> Iterator[Span]:
+        """The outermost blocks that lie wholly in this span."""
+        if self._grammar == "python":
+            blocks = re.compile(_INDENTED_BODY).finditer(self._code, start, end)
+            yield from (block.span("body") for block in blocks)
+            return
+        while brace := re.compile(_BRACED_BODY).search(self._code, start, end):
+            start = brace.end()
+            if (close := self._pairs[brace.start()]) < end:
+                yield start, close
+                start = close
+
+    def _around_bodies(self, start: int, end: int) -> list[Span]:
+        edges = [start, *(edge for body in self._bodies(start, end) for edge in body), end]
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    def _outline(self, text: str, start: int, end: int) -> str:
+        """The span with its bodies emptied."""
+        return "\n".join(text[first:last] for first, last in self._around_bodies(start, end))
+
+    def _outside_brackets(self, pattern: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        closed = start
+        for match in re.compile(rf"{pattern}|(?P<bracket>[(\[{{])").finditer(self._code, start, end):
+            if match.start() >= closed and match["bracket"]:
+                closed = self._pairs[match.start()] + 1
+            elif match.start() >= closed:
+                yield match
+
+    def _parses(self, text: str) -> bool:
+        self._budget -= len(text)
+        return not broken_nodes(parse(text, self._grammar))
+
+
+def _with_lines_joined(code: str, pairs: dict[int, int]) -> str:
+    """Python code with no line end inside brackets or after a backslash, where indentation means nothing."""
+    parts, position = [], 0
+    for start in sorted(pairs):
+        if start >= position:
+            parts += [code[position:start], code[start : pairs[start]].replace("\n", " ")]
+            position = pairs[start]
+    return "".join([*parts, code[position:]]).replace("\\\n", "  ")
+
+
+def _filled(text: str, spans: Sequence[Span], filler: str = "") -> str:
+    """The text with each span blanked, and `filler` in place of its first space."""
+    for start, end in spans:
+        text = text[:start] + blanked(text[start:end]).replace(" ", filler or " ", 1) + text[end:]
+    return text
