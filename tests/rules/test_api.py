@@ -177,3 +177,53 @@ def test_a_common_member_name_is_followed_where_its_class_is_named():
     noise = {f"noise_{number}.py": "{}.get(1)\n" for number in range(70)}
     before = noise | {"store.py": store, "main.py": "from store import Store\nStore().get()\n"}
     assert places(verdict_on(before, {"store.py": store.replace("self", "self, key")})) == ["main.py:2"]
+
+
+LISTED = '__all__ = ["cart", "total"]\n'
+EAGER = {
+    "shop/__init__.py": f"from . import cart\nfrom .cart import total\n{LISTED}",
+    "shop/cart.py": "def total(): ...\n",
+    "main.py": "from shop import cart, total\n",
+}
+SERVES = "def __getattr__(name):\n    if name in {}:\n        return load(name)\n    raise AttributeError(name)\n"
+
+
+@pytest.mark.parametrize(
+    "package",
+    [
+        "from .cart import total\n",
+        "from .cart import total\nVERSION = cart.total\n",
+        "def __getattr__(name):\n    return load(name)\n",
+        SERVES.format("__all__"),
+        SERVES.format("('total',)"),
+        "TOTAL = 'total'\n" + SERVES.format("(TOTAL,)"),
+        "LAZY = []\nLAZY += find()\n" + SERVES.format("LAZY"),
+        "import lazy_loader\n__getattr__, __dir__, _ = lazy_loader.attach(__name__, ['cart'], {'cart': ['total']})\n",
+        "from lib import lazily\n__getattr__ = lazily({'total': '.cart'})\n",
+        "from lib import __getattr__\n",
+        "import apipkg\napipkg.initpkg(__name__, {'total': '.cart:total'})\n",
+        "from lib import install\ninstall(globals(), total='.cart')\n",
+        "import sys, lib\nsys.modules[__name__] = lib.Lazy()\n",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from .cart import total\n",
+    ],
+)
+def test_all_may_list_submodules_and_lazy_names(package):
+    assert places(verdict_on(EAGER, {"shop/__init__.py": LISTED + package})) == []
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"shop/__init__.py": LISTED},
+        {"shop/__init__.py": LISTED + SERVES.format("('other',)")},
+        {"shop/__init__.py": LISTED + "import logging\nlog = logging.getLogger(__name__)\n"},
+        {"shop/__init__.py": LISTED + "def total(): ...\n", "shop/cart.py": None},
+    ],
+)
+def test_a_stale_entry_in_all_is_named(after):
+    assert "shop/__init__.py:1" in places(verdict_on(EAGER, after))
+
+
+def test_a_deleted_submodule_that_only_all_names_is_named():
+    before = {"shop/__init__.py": '__all__ = ["cart"]\n', "shop/cart.py": "def total(): ...\n"}
+    assert places(verdict_on(before, {"shop/cart.py": None})) == ["shop/__init__.py:1"]

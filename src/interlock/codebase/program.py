@@ -129,6 +129,9 @@ class Program:
             is_certain = is_certain and found is not None
         if reader.packages_need_no_import:
             return self._module(facts.path, name.text)
+        submodule = reader.submodule(".", (facts.path,), name.text)
+        if submodule and any(f"{found.module}.".startswith(f"{submodule}.") for found in facts.imports):
+            return self._module(facts.path, submodule)  # importing from a submodule binds it in its package
         is_certain = is_certain and not reader.is_built_in(name.text) and not may_hide(facts, name.text)
         return Missing(name.text, facts) if is_certain else None
 

@@ -12,10 +12,13 @@ from interlock.languages.python.references import annotated, decorators_of, own_
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _LITERALS = ("string", "tuple", "list", "set", "dictionary")
+_GROWS = r"(?:\[.*\] *=[^=]|\.(?:update|add|append|extend|insert|setdefault)\b| *[|+]=)"
 _COMPOUND_ENDINGS = ("_statement", "_clause", "block", "with_item", "decorated_definition", "ERROR")
 _WRITES_OWN_NAMESPACE = (
     r"\b(?:globals|locals|vars)\(\)\s*(?:\[[^\n]*\]\s*=[^=]|\.update|\.setdefault)"
-    r"|(?m:^\s{0,4}exec\()|sys\.modules\[__name__\]"
+    r"|(?m:^\s{0,4}exec\()|sys\.modules(?:\[|\.get\()__name__\b"
+    # A helper that is handed the namespace, or the module's name, at the top of the file.
+    r"|(?m:^(?:\w.*[(,=]|\s+(?:\w+=)?)\s*globals\(\)\s*(?:[,)]|$)|^[\w.]+\(\s*__name__\s*,)"
 )
 
 
@@ -35,7 +38,10 @@ def declarations(scope: Node) -> Iterator[Declaration]:
         return
     yield from _parameters(scope)
     body = scope.field("body") or scope
-    yield from _statements(body)
+    for declaration in _statements(body):
+        yield declaration
+        if declaration.name == "__getattr__" and declaration.kind != "function":  # as `lazy_loader.attach` makes it
+            yield Declaration(ANY, "import", declaration.node)
     text = body.text()
     for walrus in body.find_all(kind="named_expression") if ":=" in text else ():
         yield from targets(walrus.field("name"), reference(walrus.field("value")))
@@ -135,11 +141,13 @@ def _compared_with(test: Node) -> Node | None:
     other: Node | None = parts(test)[-1]
     if other and other.kind() == "identifier":
         module = test.ancestors()[-1]
-        table = module.find(kind="assignment", has={"field": "left", "regex": f"^{other.text()}$"})
-        is_fixed = not re.search(rf"\b{other.text()}(?:\[.*\] *=[^=]|\.update|\.add| \|=)", module.text())
-        other = table.field("right") if table and is_fixed else None
-    is_literal = other and other.kind() in _LITERALS and not any(part.text()[0] == "*" for part in parts(other))
-    return other if is_literal else None
+        tables = module.find_all(kind="assignment", has={"field": "left", "regex": f"^{other.text()}$"})
+        is_fixed = len(tables) == 1 and not re.search(rf"\b{other.text()}{_GROWS}", module.text())
+        other = tables[0].field("right") if is_fixed else None
+    if other is None or other.kind() not in _LITERALS:
+        return None
+    entries = [other] if other.kind() == "string" else [part.field("key") or part for part in parts(other)]
+    return other if all(entry.kind() == "string" and "{" not in entry.text() for entry in entries) else None
 
 
 def _imports(statement: Node) -> Iterator[Declaration]:
@@ -172,5 +180,5 @@ def _set_from_afar(module: Node, text: str) -> Iterator[Declaration]:
     """What functions bind with `global`, and whatever the module writes into its own namespace."""
     for statement in find_kinds(module, ("global_statement",)) if "global " in text else ():
         yield from (Declaration(name.text(), "parameter", name) for name in parts(statement))
-    if any(word in text for word in ("s()", "exec(", "sys.modules")) and re.search(_WRITES_OWN_NAMESPACE, text):
+    if any(word in text for word in ("s()", "exec(", "__name__")) and re.search(_WRITES_OWN_NAMESPACE, text):
         yield Declaration(ANY, "import", module)

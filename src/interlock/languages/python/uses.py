@@ -27,7 +27,7 @@ def uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
             {"kind": "string_content", "regex": rf"^(?:\w+\.)*(?:{words})(?:\.\w+)*$"},
         ]
     ):
-        yield from _in_code(node) if node.kind() == "identifier" else _in_string(node)
+        yield from _in_code(node) if node.kind() == "identifier" else _in_string(facts, node)
 
 
 def imports(facts: Facts) -> list[Use]:
@@ -50,8 +50,17 @@ def _in_code(node: Node) -> Iterator[Use]:
         yield _expression(node, parent)
     elif _is_declared(node, parent):
         yield from _member(node, parent)
+    elif parent.kind() == "dotted_name" and _is_matched_against(parent):
+        first, *rest = parts(parent)[: parts(parent).index(node) + 1]
+        yield Use(node.text(), node, reference(first).then(*(step.text() for step in rest)))
     elif parent.kind() not in _NOT_EXPRESSIONS and not is_field(parent, "name", node):
         yield _expression(node, node)
+
+
+def _is_matched_against(name: Node) -> bool:
+    """Whether a dotted name is a class or a constant in a `case`, where a lone name would be a capture."""
+    holder = name.ancestors()[0].kind()
+    return holder == "class_pattern" or (len(parts(name)) > 1 and enclosing(name, ("case_pattern",)) is not None)
 
 
 def _is_declared(name: Node, parent: Node) -> bool:
@@ -96,12 +105,12 @@ def _call(node: Node) -> Call:
     )
 
 
-def _in_string(content: Node) -> Iterator[Use]:
+def _in_string(facts: Facts, content: Node) -> Iterator[Use]:
     string, holder, call, *_ = *content.ancestors(), None, None
     if holder is None or call is None or len(parts(string)) != 3:
         return
     if field_text(call, "left") == "__all__":
-        yield Use(content.text(), content, Reference(Name(content.text(), content)), "import")
+        yield Use(content.text(), content, _listed_in_all(facts, content), "import")
     elif call.kind() == "call" and keywords_of(holder).keys().isdisjoint(("create", "raising")):
         called, arguments = field_text(call, "function"), parts(holder)
         needs_member = re.search(_TAKES_AN_OWNER, called) or (called == "getattr" and len(arguments) == 2)
@@ -110,6 +119,13 @@ def _in_string(content: Node) -> Iterator[Use]:
         elif arguments[1:2] == [string] and (needs_member or called == "setattr"):
             role: Role = "import" if needs_member else "write"
             yield Use(content.text(), content, reference(arguments[0]).then(content.text()), role)
+
+
+def _listed_in_all(facts: Facts, content: Node) -> Reference:
+    """A package's `__all__` may name its submodules, as `from . import name` may."""
+    name = content.text()
+    is_package = facts.path.rpartition("/")[2] in ("__init__.py", "__init__.pyi")
+    return Reference(Import(".", name, name, line_of(content)) if is_package else Name(name, content))
 
 
 def _dotted_path(content: Node) -> Iterator[Use]:
