@@ -144,8 +144,8 @@ def test_the_checkout_is_read_as_it_is_now(project, shop):
     ("path", "content", "status"),
     [
         ("wide.py", "def hidden(): ...\n".encode("utf-16"), "found"),
-        ("native.c", "int hidden(void) {}\n", "found"),
-        ("bundle.js", "function hidden(){};" + "x;" * 150_000, "found"),
+        ("native.c", "int hidden(void) {}\n", "unknown"),
+        ("bundle.js", "function hidden(){};" + "x;" * 150_000, "unknown"),
         ("huge.py", "#" * 4_000_001 + "\ndef hidden(): ...\n", "error"),
     ],
     ids=lambda value: value if len(value) < 12 else "",

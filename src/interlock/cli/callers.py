@@ -1,8 +1,9 @@
 """Find what calls a function or builds a class, in the checkout as it is now.
 
 A caller is `resolved` where imports and types lead to the definition, and `by-name-only` where the code cannot tell.
+Where there may be callers that cannot be listed, the answer says why.
 
-exit status: 0 the name exists, 1 not found after a complete search, 2 the search could not finish
+exit status: 0 the name exists, 1 not found after a complete search, 2 unknown, or the search could not finish
 
 examples:
   interlock callers total

@@ -1,6 +1,6 @@
 """Find where a name is defined and used, in the checkout as it is now.
 
-exit status: 0 found, 1 not found after a complete search, 2 the search could not finish
+exit status: 0 found, 1 not found after a complete search, 2 unknown, or the search could not finish
 
 examples:
   interlock symbol total

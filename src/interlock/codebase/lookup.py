@@ -1,4 +1,4 @@
-"""The answer to a look-up. A search that could not finish is an `error`, never `not_found`."""
+"""The answer to a look-up. A search that could not finish is an `error`, and one in doubt is `unknown`."""
 
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from interlock.model.verdict import Failure
 from interlock.repo.repository import Repository
 
 DEFAULT_LIMIT = 50
-Status = Literal["found", "not_found", "error"]
+Status = Literal["found", "not_found", "unknown", "error"]
 _LISTS = ("definitions", "references", "callers")
 
 
@@ -44,11 +44,13 @@ class Lookup(NamedTuple):
     callers: tuple[Place, ...] = ()
     omitted: int = 0
     near: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """What was not read or cannot be followed, and may define or call the name."""
     errors: tuple[Failure, ...] = ()
 
     def as_json(self) -> dict[str, object]:
         records = {name: [entry._asdict() for entry in getattr(self, name)] for name in (*_LISTS, "errors")}
-        return {"version": 1, **self._asdict(), **records, "near": list(self.near)}
+        return {"version": 1, **self._asdict(), **records, "near": list(self.near), "gaps": list(self.gaps)}
 
     def as_text(self) -> str:
         lines = [f"{self.status}: {self.message}"]
@@ -57,6 +59,8 @@ class Lookup(NamedTuple):
                 lines += [f"{name}:", *(_describe(place) for place in places)]
         if self.omitted:
             lines.append(f"and {plural(self.omitted, 'more place')}; a higher limit shows them")
+        if self.gaps:
+            lines += ["not followed:", *(f"  {gap}" for gap in self.gaps)]
         if self.near:
             lines.append(f"near names: {', '.join(self.near)}")
         lines += [f"could not search: {error.message}. {error.hint}" for error in self.errors]
@@ -81,6 +85,7 @@ def look_up(folder: str, typed: str, limit: int, search: Callable[[Repository, Q
         name: tuple(_fit_to_show(place) for place in getattr(answer, name)[:limit]) for name in _LISTS
     }
     omitted = sum(len(getattr(answer, name)) - len(shown[name]) for name in _LISTS)
+    shown |= {"message": mask(answer.message), "gaps": tuple(map(mask, answer.gaps[:limit]))}
     return answer._replace(query=typed, root=root, commit=commit, omitted=omitted, **shown)
 
 

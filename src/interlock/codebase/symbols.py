@@ -11,7 +11,7 @@ from interlock.codebase.tree import Tree
 
 def find_symbol(folder: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
     """Never raises for a failed search: that is an answer with the status `error`."""
-    return look_up(folder, typed, limit, partial(search_thoroughly, _report))
+    return look_up(folder, typed, limit, partial(search_thoroughly, _report, lambda answer: answer.definitions))
 
 
 def search(tree: Tree, query: Query) -> Lookup:
@@ -19,7 +19,7 @@ def search(tree: Tree, query: Query) -> Lookup:
     return Search(tree, query).answer()
 
 
-def _report(search: Search) -> Lookup:
+def _report(search: Search, absent: list[str]) -> Lookup:
     answer = search.answer()
     defined = {(place.path, place.line) for place in answer.definitions}
     references = {
@@ -27,4 +27,5 @@ def _report(search: Search) -> Lookup:
         for facts, use in search.uses
         if (facts.path, use.line) not in defined and search.relation(facts, use) is not None
     }
-    return answer._replace(references=(*references.values(), *answer.references))
+    texts = (place for place in answer.references if (place.path, place.line) not in references)
+    return answer._replace(references=(*references.values(), *texts), gaps=(*answer.gaps, *absent))

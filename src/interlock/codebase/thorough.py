@@ -1,10 +1,12 @@
-"""What must be done before a look-up may say `not_found`."""
+"""Where a look-up searches, and what it must do before it may report a miss."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+import tomllib
+from collections.abc import Callable, Iterator, Sized
 from difflib import get_close_matches
 
+from interlock.codebase.consumers import find_consumers
 from interlock.codebase.lookup import Lookup
 from interlock.codebase.query import Query
 from interlock.codebase.search import Search
@@ -12,6 +14,7 @@ from interlock.codebase.tree import Tree
 from interlock.codebase.views import Mounted, Shifted
 from interlock.languages.catalogue import language_of
 from interlock.model.errors import InterlockError
+from interlock.policy.settings import POLICY_FILE
 from interlock.repo.git import Git
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
@@ -20,27 +23,47 @@ _NEAR_NAMES = 5
 _SUBMODULE = "160000"
 
 
-def search_thoroughly(report: Callable[[Search], Lookup], repository: Repository, query: Query) -> Lookup:
-    """A miss by `git grep` is tried again on every file, those of the repositories inside this one too."""
-    tree = Tree(Disk(repository.git))
-    answer = report(Search(tree, query))
-    if answer.status != "not_found":
-        return answer
-    if not tree.paths():
+def search_thoroughly(
+    report: Callable[[Search, list[str]], Lookup],
+    hits: Callable[[Lookup], Sized],
+    repository: Repository,
+    query: Query,
+) -> Lookup:
+    """Search the checkout, the repositories inside it and its consumers.
+
+    `report` is also given those that could not be searched. An answer with no `hits` is tried again on every file.
+    """
+    own, root = Tree(Disk(repository.git)), repository.root
+    if not own.paths():
         raise InterlockError("git lists no files here", "Change to your project's folder.")
-    inner = list(_inner_repositories(repository.root, ""))
-    present = [folder for folder in inner if os.path.exists(os.path.join(repository.root, folder, ".git"))]
-    others = [Shifted(Disk(Git(os.path.join(repository.root, folder))), folder) for folder in present]
-    search = Search(Mounted(tree, others, repository.root), query, reads_all=True)
-    answer = report(search)
-    if answer.status != "not_found":
+    inner = list(_inner_repositories(root, ""))
+    present = [folder for folder in inner if os.path.exists(os.path.join(root, folder, ".git"))]
+    submodules = [f"the submodule {folder}, which is not checked out" for folder in inner if folder not in present]
+    consumers, unread = _consumers(own, root)
+    others = [*(Shifted(Disk(Git(os.path.join(root, folder))), folder) for folder in present), *consumers]
+    tree = Mounted(own, others, root) if others else own
+    answer = report(Search(tree, query), submodules + unread)
+    if answer.status == "found" and hits(answer):
         return answer
-    if absent := [folder for folder in inner if folder not in present]:
+    search = Search(tree, query, reads_all=True)
+    answer = report(search, submodules + unread)
+    if answer.status == "not_found" and submodules:
         raise InterlockError(
-            f"`{query}` is not in the files that are here, but the submodule {absent[0]} is not checked out",
+            f"`{query}` is not in the files that are here, but may be in {submodules[0]}",
             "Run `git submodule update --init --recursive`.",
         )
-    return answer._replace(near=_near_names(search))
+    return answer._replace(near=_near_names(search)) if answer.status in ("not_found", "unknown") else answer
+
+
+def _consumers(tree: Tree, root: str) -> tuple[list[Shifted], list[str]]:
+    """The policy's consumers, and a description of each that cannot be searched."""
+    try:
+        listed = tomllib.loads(tree.text(POLICY_FILE) or "").get("consumer", [])
+        snapshots, absent = find_consumers(root, listed)
+    except (tomllib.TOMLDecodeError, KeyError, TypeError):
+        return [], [f"the consumers in {POLICY_FILE}, which does not load"]
+    present = [Shifted(snapshot, folder) for folder, snapshot in snapshots.items()]
+    return present, [f"the consumer {one.path}, which is not checked out" for one in absent]
 
 
 def _inner_repositories(root: str, prefix: str) -> Iterator[str]:
@@ -62,7 +85,9 @@ def _near_names(search: Search) -> tuple[str, ...]:
         spellings.setdefault(_fold(word), []).append(word)
     alike = get_close_matches(_fold(name), spellings, n=2 * _NEAR_NAMES, cutoff=0.75)
     alike += sorted((folded for folded in spellings if _fold(name) in folded), key=len)[:_NEAR_NAMES]
-    defined = (next(search.declared_as(word), None) for folded in dict.fromkeys(alike) for word in spellings[folded])
+    defined = (
+        next(search.finder.declared_as(word), None) for folded in dict.fromkeys(alike) for word in spellings[folded]
+    )
     names = (found.declared.qualified_name for found in (*search.namesakes, *defined) if found)
     return tuple(dict.fromkeys(names))[:_NEAR_NAMES]
 

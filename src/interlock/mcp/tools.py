@@ -58,13 +58,15 @@ TOOLS = {
     "verify_symbol": Tool(
         "Find where a function, class, method or variable is defined and used, in this checkout as it is now. Use it "
         "before you call or write something that may exist. `not_found` follows a complete search and offers near "
-        "names; `error` says nothing of whether the name exists. Reads Python, JavaScript, TypeScript, Go, Rust, Java.",
+        "names; `unknown` means that it may come from something in `gaps`, such as a library's base class; `error` "
+        "says nothing of whether the name exists. Reads Python, JavaScript, TypeScript, Go, Rust, Java.",
         NameArguments,
         lambda folder, given: _looked_up(find_symbol(folder, given.name, given.limit)),
     ),
     "find_callers": Tool(
         "List the calls of a function, method or class, also under aliases. Use it before you change a signature. A "
-        "`resolved` caller leads to the definition; a `by-name-only` one may be a namesake, so read it.",
+        "`resolved` caller leads to the definition; a `by-name-only` one may be a namesake, so read it. With "
+        "`gaps`, the list may be incomplete, and an empty one does not mean unused.",
         NameArguments,
         lambda folder, given: _looked_up(find_callers(folder, given.name, given.limit)),
     ),

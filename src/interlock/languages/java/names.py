@@ -23,6 +23,7 @@ from interlock.languages.names import (
     Name,
     NameReader,
     Reference,
+    Role,
     Use,
 )
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
@@ -37,6 +38,8 @@ _FUNCTIONS = ("method_declaration", "constructor_declaration", "lambda_expressio
 _BLOCKS = ("block", "constructor_body", "for_statement", "enhanced_for_statement", "try_with_resources_statement")
 _HOLDERS = ("enum_body_declarations", "resource_specification")
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
+_OF_ANY_OBJECT = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "notify", "notifyAll", "wait")
+_OF_AN_ENUM = ("values", "valueOf", "name", "ordinal", "compareTo", "getDeclaringClass", "describeConstable")
 
 
 def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
@@ -121,7 +124,12 @@ def _describe(facts: Facts, node: Node) -> Function | Class:
     )
     listed = (base for clause in parts(node) if clause.kind() in _HERITAGE for base in parts(clause))
     bases = (base for entry in listed for base in (parts(entry) if entry.kind() == "type_list" else [entry]))
-    return Class(as_scope(members), tuple(_reference(base) for base in bases))
+    return Class(
+        as_scope(members),
+        tuple(_reference(base) for base in bases),
+        built_in=(*_OF_ANY_OBJECT, *(_OF_AN_ENUM if node.kind() == "enum_declaration" else ())),
+        is_abstract=node.kind() == "interface_declaration",
+    )
 
 
 def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
@@ -134,7 +142,8 @@ def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
             yield Use(name.text(), name, _reference(parts(parent)[0]).then(f"{name.text()}()"), call=Call(parent))
         elif str(parent.kind()).endswith(("annotation", "scoped_identifier")) or not is_field(parent, "name", name):
             node = parent if is_last and parent.kind() in ("field_access", "scoped_type_identifier") else name
-            yield Use(name.text(), name, _reference(node), call=_creation_of(node))
+            role: Role = "import" if enclosing(name, ("import_declaration",)) else "read"
+            yield Use(name.text(), name, _reference(node), role, _creation_of(node))
 
 
 def _creation_of(node: Node) -> Call | None:

@@ -18,12 +18,16 @@ from interlock.model.facts import Parameter
 
 # Asking these modules what a base class holds runs none of the project's code.
 _SAFE_TO_ASK = ("abc", "collections", "collections.abc", "contextlib", "enum", "threading", "unittest")
-_ADD_NOTHING = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol")
+ADD_NOTHING = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol")
 _NAMED_TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
-_MODEL = "pydantic.BaseModel"
-_MODEL_MEMBERS = ("copy", "dict", "json", "schema", "validate", "construct", "model_dump", "model_copy", "model_config")
+MODEL = "pydantic.BaseModel"
+_MODEL_MEMBERS = (
+    *("copy", "dict", "json", "schema", "schema_json", "validate", "construct", "parse_obj", "parse_raw", "from_orm"),
+    *("model_config", "model_construct", "model_copy", "model_dump", "model_dump_json", "model_extra", "model_fields"),
+    *("model_fields_set", "model_json_schema", "model_post_init", "model_validate", "model_validate_json"),
+)
 _RECORDS = frozenset(("dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define", "attr.frozen"))
-_HARMLESS = _RECORDS | {"final", "total_ordering", "runtime_checkable", "deprecated", "enum.unique"}
+HARMLESS = _RECORDS | {"final", "total_ordering", "runtime_checkable", "deprecated", "enum.unique"}
 _SETS_ANY_ATTRIBUTE = r"setattr\((?:self|cls)\b|__setattr__\(|self\.__dict__(?:\.update|\[|\s*=[^=])|vars\(self\)"
 _ASSIGNING = ("assignment", "pattern_list", "tuple_pattern", "as_pattern_target")
 _RENAMES_FIELDS = r"alias(?:_generator)?\s*=|@(?:model|root)_validator|\.default\n"
@@ -36,11 +40,11 @@ def describe_class(facts: Facts, node: Node) -> Class:
     known = {name: held for _, name in bases if (held := _members_of_standard(name)) is not None}
     marks = {standard_name(facts, decorator): decorator for decorator in decorators_of(node)}
     metaclass = keywords_of(arguments).get("metaclass", "")
-    is_plain = marks.keys() <= _HARMLESS and metaclass.rpartition(".")[2] in ("", "ABCMeta")
+    is_plain = marks.keys() <= HARMLESS and metaclass.rpartition(".")[2] in ("", "ABCMeta")
     members = as_scope(_members(node, is_open=not is_plain))
     options = next((keywords_of(call.field("arguments")) for name, call in marks.items() if name in _RECORDS), None)
     is_record = (options is not None and options.get("init") != "False") or not known.keys().isdisjoint(_NAMED_TUPLES)
-    is_built_here = is_record or "__init__" in members or known.keys() <= {*_ADD_NOTHING, _MODEL}
+    is_built_here = is_record or "__init__" in members or known.keys() <= {*ADD_NOTHING, MODEL}
     is_root = "abc.ABC" in known or metaclass.endswith("ABCMeta") or any("Protocol" in name for name in known)
     fields = _fields(members, by_keyword=options is not None and options.get("kw_only") == "True")
     required = _abstract(members)
@@ -50,7 +54,7 @@ def describe_class(facts: Facts, node: Node) -> Class:
         built_in={*dir(type), *(member for held in known.values() for member in held)},
         constructor="__init__" if is_plain and is_built_here and "__new__" not in members else "",
         fields=None if re.search(_RENAMES_FIELDS, node.text()) else tuple(fields),
-        generates="model" if _MODEL in known else "record" if is_record else "nothing",
+        generates="model" if MODEL in known else "record" if is_record else "nothing",
         required=required,
         is_abstract=is_root or bool(required),
         enforces_duties=is_root,
@@ -59,11 +63,11 @@ def describe_class(facts: Facts, node: Node) -> Class:
 
 def _members_of_standard(name: str) -> list[str] | None:
     module, _, last = name.rpartition(".")
-    if name in _ADD_NOTHING:
+    if name in ADD_NOTHING:
         return []
     if name in _NAMED_TUPLES:
         return dir(tuple)
-    if name == _MODEL:
+    if name == MODEL:
         return [*_MODEL_MEMBERS]
     if module in _SAFE_TO_ASK or not module:
         found = getattr(import_module(module) if module else builtins, last, None)

@@ -15,7 +15,7 @@ _KEEP_THE_RESULT = _PROPERTIES | {
     *("staticmethod", "classmethod", "abstractmethod", "override", "final", "no_type_check"),
     *("cache", "lru_cache", "deprecated"),
 }
-_KEEP_THE_PARAMETERS = _KEEP_THE_RESULT | {"contextmanager", "asynccontextmanager"}
+KEEP_THE_PARAMETERS = _KEEP_THE_RESULT | {"contextmanager", "asynccontextmanager"}
 _STANDARD = ("", "abc", "contextlib", "functools", "typing", "typing_extensions", "warnings")
 _IMPLICIT_CLASS_METHODS = ("__init_subclass__", "__class_getitem__")
 _MAY_BE_AWAITABLE = ("call", "identifier", "attribute", "subscript", "conditional_expression")
@@ -27,7 +27,7 @@ def describe_function(facts: Facts, node: Node) -> Function:
     returned = _returned(node)
     binds_class = "classmethod" in marks or name_of(node) in _IMPLICIT_CLASS_METHODS
     return Function(
-        signature if marks <= _KEEP_THE_PARAMETERS else None,
+        signature if marks <= KEEP_THE_PARAMETERS else None,
         _results(node, returned) if marks <= _KEEP_THE_RESULT else (),
         "nothing" if "staticmethod" in marks else "class" if binds_class else "instance",
         is_property=not marks.isdisjoint(_PROPERTIES),

@@ -17,6 +17,7 @@ from interlock.languages.names import (
     Name,
     NameReader,
     Reference,
+    Role,
     Use,
 )
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
@@ -48,7 +49,7 @@ def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
 def _declarations(scope: Node) -> Iterator[Declaration]:
     if scope.kind() in _FUNCTIONS:
         for parameter in parts(scope.field("parameters")):
-            yield from _pattern(parameter.field("pattern") or parameter, _typed(parameter.field("type")))
+            yield from _pattern(parameter.field("pattern") or parameter, typed(parameter.field("type")))
     elif scope.kind() in _MATCHING:
         yield from _pattern((scope.field("condition") or scope).field("pattern"), UNKNOWN)
     else:
@@ -63,13 +64,13 @@ def _item(node: Node) -> Iterator[Declaration]:
         yield Declaration(name.text(), _ITEMS[kind], name, Reference(node))
     elif kind in _VALUES and name:
         is_item = kind.endswith("item")
-        yield Declaration(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
+        yield Declaration(name.text(), "variable" if is_item else "field", name, typed(node.field("type")))
     elif kind == "impl_item":
         members = (found for part in parts(node.field("body")) for found in _item(part))
         yield from (found._replace(name=f"{name_of(node)}.{found.name}") for found in members)
     elif kind == "let_declaration":
         annotation = node.field("type")
-        value = _typed(annotation) if annotation else _reference(node.field("value"))
+        value = typed(annotation) if annotation else reference(node.field("value"))
         yield from _pattern(node.field("pattern"), value)
     elif kind == "use_declaration":
         for imported in imports.read(node):
@@ -99,7 +100,7 @@ def _path(segments: list[str], node: Node) -> Reference:
     return Reference(Name(first, node), tuple(rest))
 
 
-def _reference(node: Node | None) -> Reference:
+def reference(node: Node | None) -> Reference:
     if node is None:
         return UNKNOWN
     kind = node.kind()
@@ -108,29 +109,29 @@ def _reference(node: Node | None) -> Reference:
     if kind in ("identifier", "type_identifier", *_PATHS):
         return _path([part.strip() for part in node.text().split("::") if "<" not in part] or [""], node)
     if kind == "field_expression":
-        return _reference(node.field("value")).then(field_text(node, "field"))
+        return reference(node.field("value")).then(field_text(node, "field"))
     if kind == "call_expression":
-        called = _reference(node.field("function"))
+        called = reference(node.field("function"))
         gives_the_same = called.steps[-1:] in (("unwrap",), ("expect",), ("clone",))
         return called.receiver if gives_the_same else called.then(CALL)
     if kind == "struct_expression":
-        return _typed(node.field("name"))
+        return typed(node.field("name"))
     if kind in (*_TRANSPARENT, "reference_expression"):
-        return _reference(node.field("value") or parts(node)[0])
+        return reference(node.field("value") or parts(node)[0])
     return UNKNOWN
 
 
-def _typed(node: Node | None) -> Reference:
+def typed(node: Node | None) -> Reference:
     if node and node.kind() in ("reference_type", "dynamic_type", "abstract_type"):
-        return _typed(parts(node)[-1])
+        return typed(parts(node)[-1])
     if node and node.kind() == "generic_type" and field_text(node, "type").endswith(_WRAPPING_TYPES):
-        return _typed(next(iter(parts(node.field("type_arguments"))), None))
-    return _reference(node).then(INSTANCE)
+        return typed(next(iter(parts(node.field("type_arguments"))), None))
+    return reference(node).then(INSTANCE)
 
 
 def _describe(facts: Facts, node: Node) -> Function | Class:
     if _ITEMS[str(node.kind())] == "function":
-        return Function(signature_of(node), (_typed(node.field("return_type")),))
+        return Function(signature_of(node), (typed(node.field("return_type")),))
     return Class(as_scope(_declarations(node)), is_abstract=node.kind() == "trait_item")
 
 
@@ -140,10 +141,18 @@ def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
         if parent.kind() == "token_tree":
             yield _in_macro(name)
         elif is_field(parent, "field", name) or (parent.kind() in _PATHS and is_field(parent, "name", name)):
-            yield Use(name.text(), name, _reference(parent), call=_call_of(parent))
+            yield Use(name.text(), name, reference(parent), _role(name), _call_of(parent), _alias_of(parent))
         elif parent.kind() == "struct_expression" or not is_field(parent, "name", name):
-            alias = field_text(parent, "alias") if is_field(parent, "path", name) else ""
-            yield Use(name.text(), name, _reference(name), call=_call_of(name), alias=alias)
+            yield Use(name.text(), name, reference(name), _role(name), _call_of(name), _alias_of(name))
+
+
+def _role(name: Node) -> Role:
+    return "import" if enclosing(name, ("use_declaration",)) else "read"
+
+
+def _alias_of(path: Node) -> str:
+    holder = path.ancestors()[0]
+    return field_text(holder, "alias") if is_field(holder, "path", path) else ""
 
 
 def _call_of(node: Node) -> Call | None:
@@ -160,7 +169,9 @@ def _in_macro(name: Node) -> Use:
     while (joint := node.prev()) and joint.text() in ("::", ".") and (earlier := joint.prev()):
         segments, node = [earlier.text(), *segments], earlier
     after = name.next()
-    call = Call(after) if after and after.text().startswith(("(", "!")) and after.text() != "!=" else None
+    is_called = after and after.text().startswith(("(", "!")) and after.text() != "!="
+    is_declared = (before := name.prev()) is not None and before.text() == "fn"
+    call = Call(after) if after and is_called and not is_declared else None
     is_own = segments[0] == "self" and (joint := node.next()) is not None and joint.text() == "."
     value = _path(["Self", INSTANCE, *segments[1:]] if is_own else segments, name)
     return Use(name.text(), name, value, call=call)

@@ -1,0 +1,190 @@
+"""Whether a class or a module has a member that is not written in it: inherited, re-exported or generated."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from interlock.codebase.finder import Finder, Found, is_own
+from interlock.codebase.values import Missing, Module, Opaque, Routine, Site, Type, Value
+from interlock.languages.declared import Declared
+from interlock.languages.facts import Facts
+from interlock.languages.implicit import implicit_of
+from interlock.languages.names import ANY, CALL, Declaration, Name, Reference, reader_of
+from interlock.languages.nodes import line_of
+from interlock.languages.scopes import exported, may_hide, origin, scopes_around, top_level, written_in_place
+from interlock.model.text import shorten
+
+_TYPES = ("class", "type", "module")
+
+
+class Member:
+    """One name, asked of everything in the checkout that is called `owner`."""
+
+    def __init__(self, finder: Finder, owner: str, name: str, namesakes: list[Found]) -> None:
+        self._finder = finder
+        self._program = finder.program
+        self._owner = owner
+        self._name = name
+        self._namesakes = namesakes
+
+    @cached_property
+    def definitions(self) -> list[Found]:
+        nearest = (next(filter(None, map(self._written_in, line.sites)), []) for line in self._ancestries)
+        re_exported = (found for value in self._in_modules.values() for found in self.leading_to(value))
+        return list(dict.fromkeys((*(found for group in nearest for found in group), *re_exported)))
+
+    @property
+    def provider(self) -> str:
+        """What certainly gives the member, where there is no definition to show."""
+        if any(self._name in site.as_class.built_in for site in self.classes):
+            return "one of the language's own classes"
+        importing = (module for module, value in self._in_modules.items() if value and not isinstance(value, Missing))
+        return next((f"an import in {module.files[0]}" for module in importing), "")
+
+    @property
+    def gaps(self) -> list[str]:
+        """What was not read, and may give the member."""
+        gaps = [gap for line in self._ancestries for gap in line.gaps]
+        gaps += [gap for site in self.classes for gap in self._generators(site)]
+        gaps += [gap for module, value in self._in_modules.items() if value is None for gap in self._wildcards(module)]
+        gaps += [place for place, value in self._owners if not isinstance(value, (Type, Module))][:1]
+        return list(dict.fromkeys(gaps))
+
+    @cached_property
+    def classes(self) -> list[Site]:
+        """The owners that are classes, with their ancestors."""
+        return list(dict.fromkeys(site for line in self._ancestries for site in line.sites))
+
+    def is_refused_by(self, path: str) -> bool:
+        """Whether the owner is a module that certainly does not pass on this file's name."""
+        is_closed = all(isinstance(value, Missing) for value in self._in_modules.values())
+        return is_closed and any(path.endswith(module.files[0][-3:]) for module in self._in_modules)
+
+    def leading_to(self, value: Value) -> list[Found]:
+        """The definitions that a value stands for, whatever they are called."""
+        if isinstance(value, Opaque):
+            return [found for found in self._namesakes if found.facts is value.facts and not found.holders]
+        is_class = isinstance(value, Type) and not value.is_instance
+        sites = value.sites if isinstance(value, Routine) else [value.site] if isinstance(value, Type) else []
+        if isinstance(value, Type) and not is_class:
+            return [found for found in self._namesakes if found.declared.kind == "variable" and not found.holders]
+        return [
+            Found(site.facts, Declared(one.qualified_name, one.kind, one.line, one.node))
+            for site in sites
+            for one in site.facts.definitions
+            if one.node == site.node and is_own(site.facts.path)
+        ]
+
+    @cached_property
+    def _owners(self) -> list[tuple[str, Value]]:
+        """What the owner's name stands for, each with its description."""
+        declared = list(self._finder.declared_as(self._owner))
+        types = [found for found in declared if found.declared.kind in _TYPES]
+        modules = [(path, Module(path, ".", (path,))) for path in self._finder.modules(self._owner)]
+        chosen = types if types or modules else declared
+        values = [(self._at(found.facts, found.declared.line), self._value_of(found)) for found in chosen]
+        return [*values, *modules] or list(self._imported_owners())
+
+    def _imported_owners(self) -> Iterator[tuple[str, Value]]:
+        """An owner that is not defined here: an alias, a parameter, or a library's."""
+        for facts in self._finder.sources(self._owner):
+            for found in top_level(facts).get(self._owner, []) if is_own(facts.path) else ():
+                yield self._at(facts, line_of(found.node)), self._program.declared(facts, [found])
+        for facts, use in self._finder.uses(self._owner):
+            value = self._program.value(facts, use.reference)
+            if is_own(facts.path) and not is_certain_to_fail(facts, value):
+                yield self._at(facts, use.line), value
+
+    def _at(self, facts: Facts, line: int) -> str:
+        return f"whatever `{self._owner}` stands for ({facts.path}:{line})"
+
+    def _value_of(self, found: Found) -> Value:
+        facts, node = found.facts, found.declared.node
+        for scope in scopes_around(facts, node) if node else (top_level(facts), exported(facts)):
+            for one in scope.get(self._owner, []):
+                if one.value and line_of(one.node) == found.declared.line:
+                    return self._program.value(facts, one.value)
+        return Type(found.site) if found.site and found.declared.kind == "class" else None
+
+    @cached_property
+    def _ancestries(self) -> "list[Ancestry]":
+        sites = dict.fromkeys(value.site for _, value in self._owners if isinstance(value, Type))
+        return [Ancestry(self._finder, site, self._name) for site in sites]
+
+    @cached_property
+    def _in_modules(self) -> dict[Module, Value]:
+        modules = (value for _, value in self._owners if isinstance(value, Module) and len(value.files) == 1)
+        return {module: self._program.step(module, self._name) for module in modules}
+
+    def _written_in(self, site: Site) -> list[Found]:
+        stands_apart = reader_of(site.facts).members_stand_apart
+        named = [
+            found
+            for found in self._namesakes
+            if found.holders[-1:] == [site.name]
+            and (found.facts is site.facts or (stands_apart and found.facts.language == site.facts.language))
+        ]
+        return named or [self._as_found(site, one) for one in site.as_class.members.get(self._name, [])[:1]]
+
+    def _as_found(self, site: Site, member: Declaration) -> Found:
+        kind = "field" if member.kind == "import" else member.kind
+        name = f"{site.name or self._owner}.{self._name}"
+        return Found(site.facts, Declared(name, kind, line_of(member.node), written_in_place(member)))
+
+    def _generators(self, site: Site) -> list[str]:
+        generators = list(implicit_of(site.facts).generators(site.facts, site.node, self._name))
+        if not generators and ANY in site.as_class.members:
+            generators.append("the computed members")
+        if may_hide(site.facts, self._name):
+            generators.append("the part that does not parse")
+        return [f"{generator} of {_title(site)}" for generator in generators]
+
+    def _wildcards(self, module: Module) -> list[str]:
+        path = module.files[0]
+        facts = self._program.source(path)
+        lines = [line_of(found.node) for found in exported(facts).get(ANY, [])] if facts else []
+        written = [f"`{shorten(facts.line_at(line).strip(), 60)}` ({path}:{line})" for line in lines if facts]
+        return written or [f"the module {path}"]
+
+
+class Ancestry:
+    """A class and all that it takes members from: bases, interfaces, traits and `Deref` targets."""
+
+    def __init__(self, finder: Finder, site: Site, name: str) -> None:
+        self.sites = [ancestor for ancestor in finder.program.lineage(site) if ancestor]
+        self.gaps: list[str] = []
+        """The bases and extensions that were not read, and may give the member `name`."""
+        for ancestor in self.sites:  # which grows on the way
+            for facts, source in _sources_of_members(finder, ancestor, name):
+                value = finder.program.value(facts, source) if isinstance(source, Reference) else None
+                if not isinstance(value, Type):
+                    self.gaps.append(_describe(facts, source, ancestor))
+                elif value.site not in self.sites:
+                    self.sites.append(value.site)
+
+
+def is_certain_to_fail(facts: Facts, value: Value) -> bool:
+    """Whether a use with this value names nothing, as after a rename."""
+    if not isinstance(value, Missing):
+        return False
+    is_unbound = isinstance(value.owner, Facts) and not implicit_of(facts).has_open_globals
+    return is_unbound or isinstance(value.owner, (Module, Type))
+
+
+def _sources_of_members(finder: Finder, site: Site, name: str) -> Iterator[tuple[Facts, Reference | str]]:
+    yield from ((site.facts, base) for base in (*site.as_class.bases, *site.as_class.contracts))
+    for facts in finder.sources(site.name, name) if site.name else ():
+        if facts.language == site.facts.language:
+            yield from ((facts, found) for found in implicit_of(facts).extensions(facts, site.name, name))
+
+
+def _describe(facts: Facts, source: Reference | str, heir: Site) -> str:
+    if isinstance(source, str):
+        return f"{source} in {facts.path}, for {_title(heir)}"
+    steps = origin(facts, source).split(".") if isinstance(source.start, Name) else []
+    steps = list(dict.fromkeys(filter(None, steps))) or list(source.spelling)
+    written = ".".join(step for step in steps if step == CALL or step[:1] != "<").replace(f".{CALL}", "(…)")
+    return f"the base `{written}` of {_title(heir)}" if written else f"a computed base of {_title(heir)}"
+
+
+def _title(site: Site) -> str:
+    return f"`{site.name}` ({site.place})" if site.name else f"the object at {site.place}"

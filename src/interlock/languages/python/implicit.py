@@ -1,0 +1,64 @@
+"""The members that Python makes for a class, and the calls that it makes unasked."""
+
+import re
+from collections.abc import Iterator
+
+from interlock.languages.facts import Facts
+from interlock.languages.implicit import Implicit
+from interlock.languages.mentions import has_word
+from interlock.languages.nodes import Node, field_text, parts
+from interlock.languages.python.classes import ADD_NOTHING, HARMLESS, MODEL
+from interlock.languages.python.functions import KEEP_THE_PARAMETERS, standard_name
+from interlock.languages.python.references import decorators_of, keywords_of, reference
+from interlock.languages.scopes import origin
+
+_ACCESSOR = r"(?i:property)$|\.(?:getter|setter|deleter)$"
+
+
+def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+    """Decorators and standard bases that interlock knows add only private and special names of their own."""
+    is_internal = name.startswith("_")
+    for decorator in decorators_of(node):
+        if _is_special(name) or standard_name(facts, decorator) not in HARMLESS:
+            yield f"the decorator `{_title(decorator)}`"
+    arguments = node.field("superclasses")
+    metaclass = keywords_of(arguments).get("metaclass")
+    if metaclass and (is_internal or name == "register" or not metaclass.endswith("ABCMeta")):
+        yield f"the metaclass `{metaclass}`"
+    for base in (origin(facts, reference(part.field("value") or part)) for part in parts(arguments)):
+        is_foreign = "." in base and not base.startswith(".")
+        may_be_its_own = _is_special(name) if base in ADD_NOTHING else is_internal
+        if base == MODEL or (is_foreign and may_be_its_own) or (base, name) == ("abc.ABC", "register"):
+            yield f"the base `{base}`"
+    slots = node.find(kind="assignment", has={"field": "left", "regex": "^__slots__$"})
+    if slots and (has_word(slots.text(), name) or re.search(r"[^\w'\"]\w+\s*[(+.]|=\s*\w", slots.text())):
+        yield "the `__slots__`"
+
+
+def _extensions(facts: Facts, owner: str, name: str) -> Iterator[str]:
+    if re.search(rf"\bsetattr\(\s*(?:\w+\.)*{re.escape(owner)}\s*,\s*(?![\s'\"])", facts.text):
+        yield "a `setattr`"
+
+
+def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+    if _is_special(name) and name != "__init__":
+        yield "Python itself"
+    for decorator in decorators_of(node):
+        is_known = standard_name(facts, decorator) in {*KEEP_THE_PARAMETERS, *HARMLESS, "overload"}
+        if not is_known and not re.search(_ACCESSOR, _title(decorator)):
+            yield f"the decorator `{_title(decorator)}`"
+
+
+def _is_accessor(function: Node) -> bool:
+    return any(re.search(_ACCESSOR, _title(decorator)) for decorator in decorators_of(function))
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def _title(decorator: Node) -> str:
+    return field_text(decorator, "function") or decorator.text()
+
+
+IMPLICIT = Implicit(_generators, _callers, _extensions, _is_accessor, has_open_globals=False)
