@@ -17,6 +17,7 @@ from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import PROGRAM_SETTING, WIRING
 from interlock.repo.repository import Repository
 from interlock.rules.catalogue import CATALOGUE
+from interlock.runner.slots import remove_copies
 
 _POLICY = """\
 # What coding agents may not do here. `interlock rules` lists the rules, and `interlock replay` tries them on history.
@@ -75,6 +76,7 @@ def uninstall(repository: Repository) -> Report:
     plan.prefer_originals()
     changed = plan.apply()
     repository.git.output("config", "--local", "--unset-all", PROGRAM_SETTING, allow=[5])  # 5: it was not set
+    remove_copies(repository.root)
     if plan.path(POLICY_FILE).exists():
         plan.notes.append(f"{POLICY_FILE} is left as it is.")
     return _report(plan, hosts, changed)

@@ -1,136 +1,168 @@
-"""A snapshot as files in a folder, and as one digest. Neither touches the user's files or index."""
+"""Reads what a copy of a repository is made from. Nothing here writes to the user's files, index or objects."""
 
 import hashlib
 import os
-import shutil
-from contextlib import suppress
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from interlock.model.snapshot import Overlay, Snapshot
+from interlock.model.paths import folders_above
+from interlock.model.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
 from interlock.repo.git import Git
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
+from interlock.repo.snapshots import BlobReader, Stored
 from interlock.repo.status import SUBMODULE, status
 
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-
-Entries = dict[str, tuple[str, str]]
-"""The mode and the object id at each path."""
-
-
-def export(repository: Repository, snapshot: Snapshot, folder: Path) -> list[str]:
-    """Write the files and give their paths. For commands that ask git, they are staged in a new repository."""
-    copy = _borrowing_repository(repository, folder)
-    _write_files(repository, snapshot, folder)
-    entries = entries_of(repository, snapshot)
-    listed = "".join(f"{mode} {name}\t{path}\0" for path, (mode, name) in entries.items())
-    copy.output(*_NO_HOOKS, "update-index", "-z", "--index-info", stdin=os.fsencode(listed))
-    if not isinstance(snapshot, Stored):  # git has yet to store some of this content
-        staged = Stored(repository.git, None).entries
-        unstored = "".join(f"{path}\0" for path, entry in entries.items() if entry != staged.get(path))
-        copy.output(*_NO_HOOKS, "update-index", "--remove", "-z", "--stdin", stdin=os.fsencode(unstored))
-    for path in (path for path, (mode, _) in entries.items() if mode == SUBMODULE):
-        with suppress(OSError):
-            (folder / path).rmdir()
-    return list(entries)
+PLAIN, EXECUTABLE, LINK = "100644", "100755", "120000"
+_OWN_INDEX = (
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.splitIndex=false"),
+    *("-c", "core.sparseCheckout=false"),
+)
+_INSTALLED = r"(.*?(?<![^/])node_modules)/|(.*)/pyvenv\.cfg$|(.*)/$"  # the last is how git lists a nested repository
 
 
-def entries_of(repository: Repository, snapshot: Snapshot) -> Entries:
-    if isinstance(snapshot, Stored):
-        return snapshot.entries
-    if not isinstance(snapshot, Overlay):
-        return _entries_on_disk(repository)
-    entries = dict(entries_of(repository, snapshot.under)) if snapshot.under else {}
-    algorithm = _object_format(repository)
-    for path, data in _project_files(snapshot).items():
-        mode = entries.pop(path, ("100644", ""))[0]
-        if data is not None:
-            entries[path] = (mode, hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest())
-    return entries
+class File(NamedTuple):
+    """A file, link or submodule of a snapshot."""
+
+    mode: str
+    id: str
+    data: bytes | None = None
+    """The content, where git may not have stored it."""
+    is_large: bool = False
+    """It is uncommitted and too large to hold or hash, so `id` stands for its size and times."""
 
 
-def unversioned_paths(repository: Repository) -> list[str]:
-    """What a checkout has and no snapshot holds: submodules, and what is ignored. A whole folder is one path."""
-    if not repository.has_worktree:
-        return []
-    ignored = repository.git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    submodules = [path for path, (mode, _) in Stored(repository.git, None).entries.items() if mode == SUBMODULE]
-    return [*submodules, *(path.rstrip("/") for path in ignored)]
+class Export:
+    """One look at a repository. What it has read of the working tree, it does not read again."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._git = repository, repository.git
+        self._blobs = BlobReader(self._git)
+
+    def files(self, snapshot: Snapshot) -> Mapping[str, File]:
+        if isinstance(snapshot, Stored):
+            return {path: File(*entry) for path, entry in snapshot.entries.items()}
+        if not isinstance(snapshot, Overlay):
+            return self.on_disk
+        files = dict(self.files(snapshot.under)) if snapshot.under else {}
+        for path, data in snapshot.files.items():
+            old = files.pop(path, None)
+            if data is not None and self._is_project_file(path):
+                files[path] = self._hashed(EXECUTABLE if old and old.mode == EXECUTABLE else PLAIN, data)
+        return files
+
+    @cached_property
+    def on_disk(self) -> Mapping[str, File]:
+        """The working tree's files, less the unversioned ones."""
+        if not self._repository.has_worktree:
+            return {}
+        files = dict(self._staged)
+        for path, blob in status(self._repository).dirty.items():
+            if blob != SUBMODULE and self._is_project_file(path):
+                files.pop(path, None)
+                if file := self._read(os.path.join(self._repository.root, path)):
+                    files[path] = file
+        return files
+
+    @cached_property
+    def unversioned(self) -> list[str]:
+        """What the checkout has and no snapshot holds: ignored paths, installed packages and nested repositories."""
+        if not self._repository.has_worktree:
+            return []
+        ignored = self._git.records("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        submodules = [path for path, file in self._staged.items() if file.mode == SUBMODULE]
+        return [*submodules, *self._installed, *(path.rstrip("/") for path in ignored)]
+
+    def content(self, path: str, file: File) -> bytes:
+        return self._blobs.require(file.id, path) if file.data is None else file.data
+
+    def check_out(self, files: Mapping[str, File], directory: Path) -> None:
+        """Write stored files as a checkout would, through the repository's filters, under `directory/files`."""
+        git = self._git.with_variables(GIT_INDEX_FILE=str(directory / "index"))
+        if not self._repository.has_worktree:
+            git = git.with_variables(GIT_WORK_TREE=str(directory))
+        _add_to_index(git, files)
+        git.output(*_OWN_INDEX, "checkout-index", "--all", "--force", f"--prefix={directory}/files/")
+
+    def worktrees(self) -> list[str]:
+        """The real path of each worktree, the main one too."""
+        listed = self._git.text("worktree", "list", "--porcelain", "-z").split("\0\0")
+        described = [fields for each in listed if (fields := each.split("\0"))[0] and "bare" not in fields]
+        return [os.path.realpath(fields[0].removeprefix("worktree ")) for fields in described]
+
+    def control_files(self) -> dict[str, bytes]:
+        """The files of a git directory with the same HEAD, branches and tags, but no remote, hook or stash."""
+        refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
+        config = f"[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {self._algorithm}\n"
+        files = {
+            "HEAD": f"{self._repository.head() or 'ref: refs/heads/main'}\n".encode(),
+            "config": b"" if self._algorithm == "sha1" else config.encode(),
+            "packed-refs": self._git.output(*refs),
+        }
+        if (shallow := Path(self._repository.common_dir, "shallow")).exists():
+            files["shallow"] = shallow.read_bytes()
+        return files
+
+    def objects(self) -> Iterator[tuple[str, str]]:
+        """Yield each pack and loose object, borrowed ones too: its name under `objects`, and its path."""
+        counted = self._git.text("-c", "core.quotePath=false", "count-objects", "-v")
+        for store in (f"{self._repository.common_dir}/objects", *re.findall(r"(?m)^alternate: (.*)", counted)):
+            for directory, _, names in os.walk(store):
+                for name in (f"{directory[len(store) + 1 :]}/{name}" for name in names):
+                    if re.fullmatch(r"[0-9a-f]{2}/[0-9a-f]+|pack/[^.]+\.(pack|idx)", name):
+                        yield name, f"{store}/{name}"
+
+    @cached_property
+    def _staged(self) -> Mapping[str, File]:
+        return self.files(Stored(self._git, None))
+
+    @cached_property
+    def _installed(self) -> set[str]:
+        """Package directories that a young project has yet to ignore, and untracked repositories."""
+        if not self._repository.has_worktree:
+            return set()
+        untracked = self._git.records("ls-files", "-z", "--others", "--exclude-standard")
+        found = {match[match.lastindex or 0] for path in untracked if (match := re.match(_INSTALLED, path))}
+        return found and found.difference(above for path in self._staged for above in folders_above(path))
+
+    def _is_project_file(self, path: str) -> bool:
+        return not path.startswith(".git/") and self._installed.isdisjoint(folders_above(path))
+
+    def _read(self, path: str) -> File | None:
+        try:
+            about = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if stat.S_ISLNK(about.st_mode):
+            return self._hashed(LINK, os.fsencode(os.readlink(path)))
+        if not stat.S_ISREG(about.st_mode):
+            return None
+        mode = EXECUTABLE if about.st_mode & stat.S_IXUSR else PLAIN
+        if about.st_size > MAX_FILE_BYTES:
+            return File(mode, f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns}", is_large=True)
+        return self._hashed(mode, Path(path).read_bytes())
+
+    def _hashed(self, mode: str, data: bytes) -> File:
+        return File(mode, hashlib.new(self._algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest(), data)
+
+    @cached_property
+    def _algorithm(self) -> str:
+        return self._git.text("rev-parse", "--show-object-format")
 
 
-def _borrowing_repository(repository: Repository, folder: Path) -> Git:
-    """It reads the user's objects and has their HEAD, branches and tags, but no remote, hook or stash."""
-    copy, common = Git(str(folder)), Path(repository.common_dir)
-    copy.output("init", "--quiet", "--template=", f"--object-format={_object_format(repository)}")
-    (folder / ".git/objects/info/alternates").write_bytes(os.fsencode(common / "objects") + b"\n")
-    if (common / "shallow").exists():
-        shutil.copy(common / "shallow", folder / ".git")
-    refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
-    (folder / ".git/packed-refs").write_bytes(repository.git.output(*refs))
-    if head := repository.head():
-        copy.output(*_NO_HOOKS, "update-ref", "--no-deref", "HEAD", head)
-    return copy
+def stage(copy: str, files: Mapping[str, File]) -> None:
+    """Fill the empty index of a copy that holds these files, for commands that ask git."""
+    git = Git(copy)
+    _add_to_index(git, {path: file for path, file in files.items() if not file.is_large})
+    unstored = [path for path, file in files.items() if file.data is not None]
+    if listed := "".join(f"{path}\0" for path in unstored if os.path.isfile(f"{copy}/{path}")):
+        git.output(*_OWN_INDEX, "update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode(listed))
 
 
-def _entries_on_disk(repository: Repository) -> Entries:
-    entries = dict(Stored(repository.git, None).entries)
-    files = []
-    for path, blob in status(repository).dirty.items():
-        file = Path(repository.root, path)
-        if blob != SUBMODULE:
-            entries.pop(path, None)
-        if file.is_symlink():
-            target = os.fsencode(os.readlink(file))
-            entries[path] = ("120000", repository.git.output("hash-object", "--stdin", stdin=target).decode().strip())
-        elif file.is_file():
-            files.append(path)
-    for start in range(0, len(files), 200):  # a command line has a limit
-        batch = files[start : start + 200]
-        for path, name in zip(batch, repository.git.text("hash-object", "--", *batch).split(), strict=True):
-            entries[path] = ("100755" if Path(repository.root, path).stat().st_mode & 0o100 else "100644", name)
-    return entries
-
-
-def _write_files(repository: Repository, snapshot: Snapshot, folder: Path) -> None:
-    if isinstance(snapshot, Stored):
-        git = repository.git
-        if snapshot.tree:
-            git = git.with_variables(GIT_INDEX_FILE=str(folder / ".git/exported"))
-            git.output(*_NO_HOOKS, "-c", "core.splitIndex=false", "read-tree", snapshot.tree)
-        if not repository.has_worktree:
-            git = git.with_variables(GIT_WORK_TREE=str(folder))
-        git.output("checkout-index", "--all", "--ignore-skip-worktree-bits", f"--prefix={folder}/")
-    elif isinstance(snapshot, Overlay):
-        if snapshot.under:
-            _write_files(repository, snapshot.under, folder)
-        for path, data in _project_files(snapshot).items():
-            _replace(folder, path, data)
-    else:
-        for path in repository.git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard"):
-            source = Path(repository.root, path)
-            if (source.is_symlink() or source.is_file()) and not os.path.lexists(folder / path):
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(source, folder / path, follow_symlinks=False)
-
-
-def _replace(folder: Path, path: str, data: bytes | None) -> None:
-    """A link is never written through: it may lead back to the user's files."""
-    target = folder / path
-    for link in (place for place in (*reversed(target.parents), target) if folder in place.parents):
-        if link.is_symlink():
-            link.unlink()
-    if target.is_dir():
-        shutil.rmtree(target)
-    if data is None:
-        target.unlink(missing_ok=True)
-    else:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(data)
-
-
-def _project_files(overlay: Overlay) -> dict[str, bytes | None]:
-    return {path: data for path, data in overlay.files.items() if not path.startswith(".git/")}
-
-
-def _object_format(repository: Repository) -> str:
-    return repository.git.text("rev-parse", "--show-object-format")
+def _add_to_index(git: Git, files: Mapping[str, File]) -> None:
+    listed = "".join(f"{file.mode} {file.id}\t{path}\0" for path, file in files.items())
+    git.output(*_OWN_INDEX, "update-index", "-z", "--index-info", stdin=os.fsencode(listed))

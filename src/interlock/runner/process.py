@@ -18,6 +18,7 @@ _CANNOT_EXECUTE, _NOT_FOUND = 126, 127  # what a shell exits with
 _POLL_SECONDS = 0.05
 _LINGER_SECONDS = 0.2  # a `tee` that the command started may still be writing when the command exits
 _GRACE_SECONDS = 1
+_MARGIN = 16_000  # longer than any secret, such as a private key
 # No handler runs when interlock gets SIGKILL, but its end of this script's pipe closes, which ends the second `read`.
 _WATCHDOG = f"""
 read -r group || exit
@@ -45,11 +46,13 @@ def run_command(
     merge_stderr: bool = False,
     output_limit: int = OUTPUT_LIMIT,
     stop: threading.Event | None = None,
+    clean: Callable[[str], str] | None = None,
 ) -> Outcome:
     """Run a string through `sh`, or a list as it is. `environment` replaces this process's own.
 
     Each stream keeps `output_limit` bytes, from its start and its end. Whatever the command leaves in the background
     is ended with it. Setting `stop` brings the deadline forward to now, since Ctrl-C reaches only the main thread.
+    `clean` is applied to the output before it is cut, so that it can mask a secret that lies across the cut.
     """
     if not os.path.isdir(cwd):
         raise InterlockError(f"cannot run a command in {cwd}: there is no such folder")
@@ -62,7 +65,7 @@ def run_command(
             message = f"{words[0]}: {error.strerror}\n"
             return Outcome("missing", _NOT_FOUND, *((message, "") if merge_stderr else ("", message)))
         with process:
-            output = _Output(process, output_limit)
+            output = _Output(process, output_limit, clean)
             try:
                 watch(process.pid)
                 exited = _wait(process, output, deadline, stop)
@@ -138,10 +141,12 @@ def _signal_group(group: int, number: int) -> None:
 
 
 class _Ends:
-    """The start and the end of a stream."""
+    """The start and the end of a stream. Each has a margin, which is cut off only once it has been cleaned."""
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    def __init__(self, limit: int, clean: Callable[[str], str] | None) -> None:
+        self._margin = _MARGIN if clean else 0
+        self._limit = limit + 2 * self._margin
+        self._clean = clean or str
         self._kept = bytearray()
         self._dropped = 0
 
@@ -152,17 +157,19 @@ class _Ends:
         self._dropped += excess
 
     def text(self) -> str:
-        note = b"\n[%d bytes left out]\n" % self._dropped if self._dropped else b""
-        middle = self._limit // 2
-        return (self._kept[:middle] + note + self._kept[middle:]).decode(errors="replace")
+        if not self._dropped:
+            return self._clean(self._kept.decode(errors="replace"))
+        middle, margin = self._limit // 2, self._margin
+        start, end = (self._clean(half.decode(errors="replace")) for half in (self._kept[:middle], self._kept[middle:]))
+        return f"{start[: max(0, len(start) - margin)]}\n[{self._dropped + 2 * margin} bytes left out]\n{end[margin:]}"
 
 
 class _Output:
     """Reads both pipes of a process, so that neither fills up."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", limit: int) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", limit: int, clean: Callable[[str], str] | None) -> None:
         self._selector = selectors.PollSelector()
-        self._stdout, self._stderr = _Ends(limit), _Ends(limit)
+        self._stdout, self._stderr = _Ends(limit, clean), _Ends(limit, clean)
         for pipe, ends in ((process.stdout, self._stdout), (process.stderr, self._stderr)):
             if pipe:
                 self._selector.register(pipe, selectors.EVENT_READ, ends)

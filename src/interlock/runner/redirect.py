@@ -6,9 +6,10 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+SHIM_MODULE = "interlock_redirect.py"
 _SHIM = Path(__file__).with_name("shim")
 _MAX_SCRIPT_BYTES = 100_000
-_VIRTUALENV_VARIABLES = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
+VIRTUALENV_VARIABLES = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 
 
 def redirect_imports(
@@ -24,7 +25,7 @@ def redirect_imports(
     """
     redirect = _Redirect(sources, destination, scratch)
     imported = [str(redirect.moved(Path(entry))) for entry in environment.get("PYTHONPATH", "").split(":") if entry]
-    variables = {name: redirect.programs(environment[name]) for name in _VIRTUALENV_VARIABLES if name in environment}
+    variables = {name: redirect.programs(environment[name]) for name in VIRTUALENV_VARIABLES if name in environment}
     variables["PATH"] = ":".join(map(redirect.programs, os.get_exec_path(environment)))
     variables["PYTHONPATH"] = ":".join([str(redirect.shim), *imported])
     return {**environment, **variables}
@@ -34,10 +35,10 @@ def is_virtualenv(directory: str | Path) -> bool:
     return os.path.isfile(f"{directory}/pyvenv.cfg") and os.path.isdir(f"{directory}/bin")
 
 
-def write_shim(directory: Path, sources: Iterable[Path], destination: Path) -> None:
-    """Write the module `interlock_redirect`, which redirects imports when it is imported."""
+def shim_module(sources: Iterable[Path], destination: Path) -> bytes:
+    """Return the text of `SHIM_MODULE`, which redirects imports when it is imported."""
     call = f"\n\ninstall({[str(source.resolve()) for source in sources]!a}, {str(destination.resolve())!a})\n"
-    (directory / "interlock_redirect.py").write_text((_SHIM / "interlock_redirect.py").read_text() + call)
+    return (_SHIM / SHIM_MODULE).read_bytes() + call.encode()
 
 
 class _Redirect:
@@ -47,7 +48,7 @@ class _Redirect:
         self.shim = scratch / "shim"
         self.shim.mkdir(parents=True, exist_ok=True)
         shutil.copy(_SHIM / "sitecustomize.py", self.shim)
-        write_shim(self.shim, self.sources, self.destination)
+        (self.shim / SHIM_MODULE).write_bytes(shim_module(self.sources, self.destination))
 
     def moved(self, path: Path) -> Path:
         """The counterpart of an absolute path in a source. Any other path, and installed packages, stay."""
@@ -65,7 +66,7 @@ class _Redirect:
         if (moved := self.moved(directory)) != directory and moved.exists():
             return str(moved)
         virtualenv = directory.parent if directory.name == "bin" else directory
-        if not is_virtualenv(virtualenv) or any(virtualenv.glob("lib/*/site-packages/interlock_redirect.py")):
+        if not is_virtualenv(virtualenv) or any(virtualenv.glob(f"lib/*/site-packages/{SHIM_MODULE}")):
             return name
         layer = self.scratch / "layers" / virtualenv.relative_to("/")
         if not layer.exists():
@@ -83,7 +84,7 @@ class _Redirect:
         for packages in original.glob("lib/*/site-packages"):
             own = layer / packages.relative_to(original)
             own.mkdir(parents=True)
-            write_shim(own, self.sources, self.destination)
+            (own / SHIM_MODULE).write_bytes(shim_module(self.sources, self.destination))
             start = f"import site; site.addsitedir({str(packages)!a}); import interlock_redirect\n"
             (own / "interlock.pth").write_text(start)
         shutil.copy(original / "pyvenv.cfg", layer)

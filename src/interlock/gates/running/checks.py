@@ -37,6 +37,7 @@ def _compare(check: Table, occasion: Occasion, change: Change, policy: Policy) -
         return
     run = partial(result_of, check["run"], seconds=check.get("timeout", CHECK_SECONDS), occasion=occasion)
     now, before = run(change.new.snapshot), PASSED
+    yield from now.left_out
     if now.status == 0:
         return
     # An agent answers for what its turn broke. A commit has to be green whoever broke it.

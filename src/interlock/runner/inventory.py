@@ -1,0 +1,289 @@
+"""Lists what a copy needs beside a snapshot: ignored files, packages, submodules, and what they name outside."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from interlock.repo.repository import Repository
+from interlock.runner.mirror import DIRECTORY, Entry, copy_file, link_to, parents_of, version_of
+from interlock.runner.relocation import innermost, is_inside
+
+MANIFEST = re.compile(
+    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|Pipfile|requirements[^/]*\.(txt|in)|package\.json"
+    r"|pnpm-workspace\.yaml|tsconfig[^/]*\.json|Cargo\.toml|go\.(mod|work)|pom\.xml|settings\.gradle(\.kts)?|Gemfile"
+    r"|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|[^/]*\.(csproj|sln)|CMakeLists\.txt|Makefile)$"
+)
+DOTENV = re.compile(r"(^|/)(\.env(rc|[.-][^/]*)?|[^/]*\.env)$")
+_CREDENTIAL = re.compile(r"(?i)(secret|credential|password|token)[^/]*$|\.(pem|key|p12|pfx|npmrc|netrc|tfvars)$")
+# What in an installed environment may name the checkout, or the environment itself.
+_NAMES_PATHS = re.compile(
+    r"/\.?bin/[^/]+$|/site-packages/(_[^/]*\.py|[^/]*\.(pth|egg-link))$|/(pyvenv\.cfg|direct_url\.json)$"
+)
+_PACKAGE_CACHES = frozenset((".git", ".cache", ".vite", ".vite-temp"))
+_CACHES = _PACKAGE_CACHES | {
+    *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"),
+    *(".eslintcache", ".parcel-cache", ".turbo", ".gradle", ".DS_Store"),
+}
+_TARGET_BUILDERS = ("Cargo.toml", "pom.xml", "build.sbt")
+_MAX_TEXT_BYTES = 1_000_000
+_MAX_PRIVATE_FILES = 200
+
+
+@dataclass
+class Allowance:
+    """How much of one kind is copied: bytes in all, and files in any one directory."""
+
+    size: int
+    files: int
+    used: int = 0
+
+
+@dataclass
+class _Tree:
+    """One file or directory, as far as it was walked."""
+
+    root: str
+    is_packages: bool
+    entries: dict[str, Entry] = field(default_factory=dict)
+    links: list[str] = field(default_factory=list)
+    nested_packages: list[str] = field(default_factory=list)
+    size: int = 0
+
+
+class Inventory:
+    """Paths are absolute, and have no link among their parents. Every link that it lists leads into the copy."""
+
+    def __init__(
+        self,
+        checkout: str,
+        worktrees: Collection[str],
+        cache: str,
+        *,
+        copy_text: Callable[[str, str], None],
+        is_outside_read_only: bool,
+    ) -> None:
+        """`copy_text` copies a file that may name the user's paths.
+
+        Where a sandbox makes the outside read-only, links to it stay: a copy would show what the sandbox hides.
+        """
+        self.entries: dict[str, Entry] = {}
+        self.left_out: dict[str, str] = {}
+        """Why, for each path."""
+        self.outside: list[str] = []
+        self.packages: list[str] = []
+        self._checkout, self._worktrees, self._cache = checkout, {checkout, *worktrees}, cache
+        self._copy_text, self._is_outside_read_only = copy_text, is_outside_read_only
+        self._for_data = Allowance(size=4_000_000_000, files=100_000)
+        self._for_packages = Allowance(size=20_000_000_000, files=1_000_000)
+        self._small_files: list[tuple[int, int, str]] = []
+        self._digests: dict[str, str] = {}
+        self._neighbour_links: list[str] = []
+        self._waiting: set[str] = set()
+
+    def add(self, paths: Iterable[str]) -> None:
+        """List these paths of the checkout, less caches, and all that they lead to."""
+        self._waiting.update(path for path in paths if not _is_cache(path, in_packages=False))
+        self._list_waiting()
+
+    def add_outside(self, path: str) -> None:
+        """List what a path leads to, if that is outside the checkout."""
+        self._reach(os.path.realpath(path))
+        self._list_waiting()
+
+    def add_neighbours(self, directory: str, text: str) -> None:
+        """List what a manifest or a command in `directory` names outside the checkout, such as `../library`."""
+        self._find_neighbours(directory, text)
+        self._list_waiting()
+
+    def link(self, path: str, destination: str) -> Entry | None:
+        """Return what the copy has in place of a link, if anything, and list what it leads to."""
+        entry = self._link(path, destination)
+        self._list_waiting()
+        return entry
+
+    def parents(self) -> dict[str, Entry]:
+        """Return the directories above the entries that are not entries themselves."""
+        return parents_of([*self._digests, *self._neighbour_links])
+
+    def digest(self) -> str:
+        """Changes when any listed file does, bytecode apart."""
+        return _digest([*self._digests.items(), *self.left_out.items()])
+
+    def private(self) -> set[str]:
+        """Return the files that must not outlast a run: any named like a credential, and the loose small ones."""
+        named = (path for *_, path in self._small_files if DOTENV.search(path) or _CREDENTIAL.search(path))
+        return {*named, *(path for *_, path in sorted(self._small_files)[:_MAX_PRIVATE_FILES])}
+
+    def _list_waiting(self) -> None:
+        """Take the smallest first, so that what is left out is the largest."""
+        while self._waiting:
+            roots, self._waiting = self._waiting - self.entries.keys() - self.left_out.keys(), set()
+            outermost = (root for root in sorted(roots) if roots.isdisjoint(map(str, Path(root).parents)))
+            for tree in sorted(filter(None, map(self._walk, outermost)), key=lambda tree: tree.size):
+                allowance = self._for_packages if tree.is_packages else self._for_data
+                if len(tree.entries) > allowance.files:
+                    self.left_out[tree.root] = f"it has more than {allowance.files:,} files"
+                elif allowance.used + tree.size > allowance.size:
+                    self.left_out[tree.root] = f"it would take the copy past {allowance.size / 1e9:g} GB"
+                else:
+                    allowance.used += tree.size
+                    self._accept(tree)
+
+    def _walk(self, root: str) -> _Tree | None:
+        """Stop as soon as the tree is past its allowance: it may hold millions."""
+        if root in self._worktrees:
+            return None
+        tree = _Tree(root, _is_packages(root))
+        allowance = self._for_packages if tree.is_packages else self._for_data
+        for path, about in self._contents(tree):
+            if stat.S_ISDIR(about.st_mode):
+                tree.entries[path] = DIRECTORY
+            elif stat.S_ISLNK(about.st_mode):
+                tree.links.append(path)
+            elif stat.S_ISREG(about.st_mode):
+                is_text = about.st_size <= _MAX_TEXT_BYTES and (not tree.is_packages or _NAMES_PATHS.search(path))
+                write = self._copy_text if is_text else copy_file
+                tree.entries[path] = Entry(version_of(about), write, path, about.st_size)
+                tree.size += about.st_size
+            if len(tree.entries) > allowance.files or tree.size > allowance.size:
+                break
+        return tree if tree.entries or tree.links else None
+
+    def _contents(self, tree: _Tree) -> Iterator[tuple[str, os.stat_result]]:
+        waiting = [tree.root]
+        while waiting:
+            path = waiting.pop()
+            try:
+                about = os.lstat(path)
+                if stat.S_ISDIR(about.st_mode):
+                    if path in self._worktrees or path == self._cache:
+                        continue
+                    if not tree.is_packages and _is_packages(path):
+                        tree.nested_packages.append(path)
+                        continue
+                    inside = (f"{path}/{name}" for name in os.listdir(path))
+                    waiting += [each for each in inside if not _is_cache(each, in_packages=tree.is_packages)]
+                yield path, about
+            except PermissionError:
+                self.left_out[path] = "it cannot be read"
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+
+    def _accept(self, tree: _Tree) -> None:
+        if innermost(tree.root, self._worktrees) != self._checkout:
+            self.outside.append(tree.root)
+        self._waiting.update(tree.nested_packages)
+        texts = [path for path, entry in tree.entries.items() if entry.write is self._copy_text]
+        if tree.is_packages:
+            self.packages.append(tree.root)
+            for path in (path for path in texts if path.endswith((".pth", "/direct_url.json"))):
+                self._find_editable_installs(read_text(path))
+        else:
+            self._small_files += [(len(tree.entries), path.count("/"), path) for path in texts]
+            for path in filter(MANIFEST.search, texts):
+                self._find_neighbours(os.path.dirname(path), read_text(path))
+        for path in tree.links:
+            with suppress(FileNotFoundError):
+                if entry := self._link(path, os.readlink(path)):
+                    tree.entries[path] = entry
+        self.entries |= tree.entries
+        versions = ((path, entry.version) for path, entry in tree.entries.items() if "/__pycache__" not in path)
+        self._digests[tree.root] = _digest(versions)
+
+    def _link(self, path: str, destination: str) -> Entry | None:
+        directory = os.path.dirname(path)
+        target = os.path.normpath(os.path.join(directory, destination))
+        has_detour = ".." in destination.lstrip("./").split("/")  # after a link, `..` is not what it seems
+        if has_detour or innermost(target, self._worktrees) != self._checkout:
+            target = os.path.realpath(os.path.join(directory, destination))
+        worktree = innermost(target, self._worktrees)
+        if worktree and _is_packages(directory) and not _is_packages(target):  # a workspace's own package
+            target = self._checkout + target[len(worktree) :]
+        elif worktree != self._checkout:
+            if self._is_outside_read_only or _is_interpreter(path) or _is_read_only_file(target):
+                return link_to(target)
+            if not self._reach(target):
+                self.left_out[path] = f"it is a link to {target}"
+                return None
+        relative = os.path.relpath(target, directory)
+        return link_to(destination if destination.removeprefix("./").rstrip("/") == relative else relative)
+
+    def _reach(self, target: str) -> bool:
+        """Queue a real path for copying. False where that would be absurd: a device, a home, the project's parent."""
+        if innermost(target, self._worktrees) == self._checkout or self._is_outside_read_only:
+            return True
+        holds_all = any(is_inside(each, target) for each in (self._checkout, os.path.realpath(os.path.expanduser("~"))))
+        is_special = os.path.exists(target) and not (os.path.isfile(target) or os.path.isdir(target))
+        if holds_all or is_special or innermost(target, ("/dev", "/proc", "/sys", self._cache)):
+            return False
+        above, modules, _ = target.partition("/node_modules/")  # a package imports those beside it
+        self._waiting.add(above + modules.rstrip("/"))
+        return True
+
+    def _find_neighbours(self, directory: str, text: str) -> None:
+        for relative in set(re.findall(r"(?<![\w.])(?:\.\./)+[\w@.+-][\w@.+/-]*", text)):
+            path = os.path.normpath(os.path.join(directory, relative))
+            while not os.path.exists(path):  # the rest may be a pattern, or an output
+                path = os.path.dirname(path)
+            repository = Repository.containing(path)
+            if repository and is_inside(path, repository.root) and not is_inside(self._checkout, repository.root):
+                path = repository.root
+            if is_inside(path, self._checkout) or is_inside(self._checkout, path) or path in self.entries:
+                continue
+            if self._is_outside_read_only or os.path.realpath(path) != path:
+                if entry := self._link(path, path):
+                    self.entries[path] = entry
+                    self._neighbour_links.append(path)
+            else:
+                self._reach(path)
+
+    def _find_editable_installs(self, text: str) -> None:
+        """Queue the other projects that a `.pth` file or a `direct_url.json` names."""
+        for line, url in re.findall(r'(?m)^(/.*)$|^(?=.*"editable": ?true).*"file://(/[^"]*)"', text):
+            path = os.path.realpath(line or url)
+            if not _is_packages(path) and not innermost(path, self._worktrees):
+                self._reach(path)
+
+
+def _is_packages(path: str) -> bool:
+    """Whether it is an installed environment or a directory of packages, or lies in one of the latter."""
+    if re.search(r"/(node_modules|site-packages|dist-packages)(/|$)", path):
+        return True
+    return os.path.exists(f"{path}/pyvenv.cfg") or os.path.exists(f"{path}/conda-meta")
+
+
+def _is_cache(path: str, *, in_packages: bool) -> bool:
+    directory, _, name = path.rpartition("/")
+    if in_packages:  # their bytecode is kept, or each run would compile them
+        return name in _PACKAGE_CACHES and (name == ".git" or directory.endswith("/node_modules"))
+    if name == "target":
+        return any(os.path.exists(f"{directory}/{manifest}") for manifest in _TARGET_BUILDERS)
+    return name in _CACHES or "/__pycache__/" in path
+
+
+def _is_interpreter(link: str) -> bool:
+    match = re.fullmatch(r"(.*)/bin/(?:python|pypy|\U0001d70bthon)[\d.]*t?", link)
+    return match is not None and os.path.exists(f"{match[1]}/pyvenv.cfg")
+
+
+def _is_read_only_file(path: str) -> bool:
+    return os.path.isfile(path) and not os.access(path, os.W_OK) and os.stat(path).st_uid != os.getuid()
+
+
+def read_text(path: str) -> str:
+    """Return a file's text, or none where the copy will not have it either."""
+    try:
+        return os.fsdecode(Path(path).read_bytes())
+    except (FileNotFoundError, PermissionError):
+        return ""
+
+
+def _digest(versions: Iterable[tuple[str, str]]) -> str:
+    return hashlib.sha256(
+        os.fsencode("\0".join(sorted(f"{path}\0{version}" for path, version in versions)))
+    ).hexdigest()

@@ -1,0 +1,262 @@
+"""Runs commands in a copy of the project from which no path leads to the user's files."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Self
+
+from interlock.model.errors import InterlockError
+from interlock.model.secrets import parse_dotenv, secret_values
+from interlock.model.snapshot import Snapshot
+from interlock.model.verdict import Skipped
+from interlock.policy.wiring import APPROVALS_FOLDER
+from interlock.repo.export import EXECUTABLE, LINK, Export, File, stage
+from interlock.repo.repository import Repository
+from interlock.repo.status import SUBMODULE
+from interlock.runner.environment import active_virtualenvs, copys_environment, installed_programs, users_environment
+from interlock.runner.inventory import DOTENV, MANIFEST, Inventory, read_text
+from interlock.runner.masking import mask_output
+from interlock.runner.mirror import DIRECTORY, Entry, Mirror, copy_file, create, holding, parents_of, remove
+from interlock.runner.process import Outcome, run_command
+from interlock.runner.redirect import SHIM_MODULE, shim_module
+from interlock.runner.relocation import Relocation
+from interlock.runner.slots import cache_directory, slot_for
+
+_LOCK_FILE = r"[.-]lock(\.\w+)?$"
+
+
+class IsolatedCopy:
+    """A context in which the user's side is scanned once, and any number of snapshots are run in turn.
+
+    The copy is kept between contexts. Each run first undoes what the last one left, and writes only what differs.
+    """
+
+    def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
+        """`sandbox` is the words to put in front of each command."""
+        self._checkout, self._sandbox = os.path.realpath(repository.root), sandbox
+        self._export = Export(repository)
+        self._worktrees = sorted({self._checkout, *self._export.worktrees()})
+        self._cache = cache_directory(self._worktrees)
+        self._variables = users_environment(Path(self._checkout), sandbox)
+        self._is_bubblewrap = bool(sandbox) and os.path.basename(sandbox[0]) == "bwrap"
+        self._inventory = Inventory(
+            self._checkout,
+            self._worktrees,
+            str(self._cache),
+            copy_text=self._copy_text,
+            is_outside_read_only=self._is_bubblewrap,
+        )
+        self._manifests_read: set[tuple[str, str]] = set()
+        self._wanted: dict[str, Entry] = {}
+        self._spared: set[str] = set()
+        self._exits = ExitStack()
+
+    def __enter__(self) -> Self:
+        with _explained():
+            self._inventory.add(f"{self._checkout}/{path}" for path in self._export.unversioned)
+            for virtualenv in active_virtualenvs(self._variables):
+                self._inventory.add_outside(virtualenv)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with _explained(), self._exits:
+            if self._wanted:
+                private = self._private_files()
+                kept = {path: entry for path, entry in self._wanted.items() if path not in private}
+                self._mirror.sweep(kept, spared={*self._spared, *self._inventory.packages})
+
+    @property
+    def left_out(self) -> tuple[Skipped, ...]:
+        """What the copy lacks, of all that the snapshots and commands so far call for."""
+        return tuple(
+            Skipped(path.removeprefix(f"{self._checkout}/"), f"is not in the copy in which checks run: {why}")
+            for path, why in sorted(self._inventory.left_out.items())
+        )
+
+    def fingerprint(self, command: str, snapshot: Snapshot) -> str:
+        """Return a digest of all that a run would be given. This copies nothing."""
+        with _explained():
+            files = self._export.files(snapshot)
+            self._follow(command, files)
+            programs = installed_programs(command, self._variables)
+        listed = [(path, *file[:2]) for path, file in files.items() if not path.startswith(f"{APPROVALS_FOLDER}/")]
+        given = [command, sorted(listed), self._inventory.digest(), programs, bool(self._sandbox)]
+        return hashlib.sha256(json.dumps(given).encode()).hexdigest()
+
+    def new_directory(self) -> Path:
+        """Return an empty directory that commands can write, for a report, say. It lasts until the context ends."""
+        with _explained():
+            return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def run(
+        self, command: str, snapshot: Snapshot, seconds: float, variables: Mapping[str, str] | None = None
+    ) -> Outcome:
+        """Run a shell command at the root of the snapshot, with `variables` added to its environment.
+
+        The output is all in `stdout`. It is masked, and a path into the copy is relative to its root.
+        """
+        with _explained():
+            self._update(command, self._export.files(snapshot))
+            environment = copys_environment(self._variables, self._relocation, self._worktrees, self._scratch)
+        return run_command(
+            [*self._opened_sandbox(), "/bin/sh", "-c", command],
+            cwd=self._relocation.copy,
+            timeout=seconds,
+            environment=environment | dict(variables or {}),
+            merge_stderr=True,
+            clean=self.clean,
+        )
+
+    def clean(self, text: str) -> str:
+        """Return a command's output or report with its secrets masked, and its paths as the user knows them."""
+        text = text.replace(f"{self._relocation.copy}/", "").replace(self._relocation.root, "")
+        dotenvs = (parse_dotenv(read_text(path)) for path in self._private_files() if DOTENV.search(path))
+        known = {value for settings in (self._variables, *dotenvs) for value in secret_values(settings)}
+        return mask_output(text.replace(str(self._scratch), "…"), known)
+
+    @cached_property
+    def _slot(self) -> Path:
+        return self._exits.enter_context(slot_for(self._checkout, self._cache))
+
+    @cached_property
+    def _scratch(self) -> Path:
+        scratch = self._slot / "tmp"
+        remove(scratch)
+        scratch.mkdir()
+        self._exits.callback(remove, scratch)
+        return scratch
+
+    @cached_property
+    def _mirror(self) -> Mirror:
+        return Mirror(self._slot / "root", self._slot / "records.json")
+
+    def _follow(self, command: str, files: Mapping[str, File]) -> dict[str, Entry]:
+        """List what the command and the snapshot's links and manifests lead to, and return the links."""
+        self._inventory.add_neighbours(self._checkout, command)
+        links = {}
+        for name, file in files.items():
+            path = f"{self._checkout}/{name}"
+            if file.mode == LINK:
+                if link := self._inventory.link(path, os.fsdecode(self._export.content(name, file))):
+                    links[path] = link
+            elif MANIFEST.search(name) and not file.is_large and (name, file.id) not in self._manifests_read:
+                self._manifests_read.add((name, file.id))
+                self._inventory.add_neighbours(os.path.dirname(path), os.fsdecode(self._export.content(name, file)))
+        return links
+
+    def _update(self, command: str, files: Mapping[str, File]) -> None:
+        """Bring the copy to this snapshot."""
+        links = self._follow(command, files)
+        self._relocation = Relocation(
+            str(self._slot / "root"), self._checkout, self._worktrees, self._inventory.outside
+        )
+        staging = self.new_directory()
+        project = self._project_files(files, staging) | links
+        unversioned = self._inventory.entries | self._import_redirects()
+        own = project | self._git_directory
+        self._wanted = unversioned | self._inventory.parents() | own | parents_of(own)
+        crates = (path.removesuffix("Cargo.toml") for path in project if path.endswith("/Cargo.toml"))
+        self._spared = {f"{crate}target" for crate in crates} - self._wanted.keys()  # so dependencies are built once
+
+        intact = self._mirror.sweep(self._wanted, self._spared)
+        stored = {name: file for name, file in files.items() if _is_stored(file)}
+        if missing := {name: file for name, file in stored.items() if f"{self._checkout}/{name}" not in intact}:
+            self._export.check_out(_attributes(stored) | missing, staging)
+        self._mirror.fill(self._wanted, intact)
+        stage(self._relocation.copy, files)
+        remove(staging)
+
+    def _project_files(self, files: Mapping[str, File], staging: Path) -> dict[str, Entry]:
+        """Return the entries for a snapshot's regular files.
+
+        A file that differs from the user's must be newer than what they built, so it is written again after a build.
+        """
+        attributes = hashlib.sha256(repr(sorted((name, file.id) for name, file in _attributes(files).items())).encode())
+        filters, built, entries = attributes.hexdigest()[:12], self._inventory.digest()[:12], {}
+        for name, file in files.items():
+            path, users = f"{self._checkout}/{name}", self._export.on_disk.get(name)
+            is_users = users is not None and users[:2] == file[:2]
+            version = f"{file.mode} {file.id} {filters} {'' if is_users else built}"
+            if file.is_large:
+                entries[path] = Entry(version, copy_file, path, os.path.getsize(path))
+            elif file.mode not in (LINK, SUBMODULE):
+                write = partial(self._write_project_file, file, path if is_users else None)
+                entries[path] = Entry(version, write, f"{staging}/files/{name}")
+        return entries
+
+    def _write_project_file(self, file: File, original: str | None, staged: str, target: str) -> None:
+        """Write a file with a fresh time, or a compiler could skip it.
+
+        One that equals the user's `original` takes its time in a new copy, where nothing was built yet. So does a
+        manifest at any time, or `make` would install again.
+        """
+        if file.data is None:
+            shutil.move(staged, target)
+        else:
+            create(target, file.data, 0o755 if file.mode == EXECUTABLE else 0o644)
+        if original and (self._mirror.is_new or MANIFEST.search(original) or re.search(_LOCK_FILE, original)):
+            with suppress(FileNotFoundError, NotADirectoryError):  # a sparse checkout lacks it
+                os.utime(target, ns=(os.stat(original).st_atime_ns, os.stat(original).st_mtime_ns))
+
+    def _copy_text(self, source: str, target: str) -> None:
+        """Copy a file, pointing the user's absolute paths in it at the copy."""
+        data, about = Path(source).read_bytes(), os.stat(source)
+        create(target, data if b"\0" in data else os.fsencode(self._relocation.text(os.fsdecode(data))))
+        os.chmod(target, about.st_mode & 0o777)
+        os.utime(target, ns=(about.st_atime_ns, about.st_mtime_ns))
+
+    def _import_redirects(self) -> dict[str, Entry]:
+        """Return start-up files for each copied environment, which hold where a command sets its own PYTHONPATH."""
+        shim, entries = holding(shim_module(map(Path, self._worktrees), Path(self._relocation.copy))), {}
+        for packages in (each for root in self._inventory.packages for each in Path(root).glob("lib/*/site-packages")):
+            entries[f"{packages}/{SHIM_MODULE}"] = shim
+            entries[f"{packages}/~interlock.pth"] = holding(b"import interlock_redirect\n")  # named to be read last
+        return entries
+
+    @cached_property
+    def _git_directory(self) -> dict[str, Entry]:
+        """The objects are copied too: git sets the time of a borrowed one whenever it would have written it."""
+        git = f"{self._checkout}/.git"
+        entries = dict.fromkeys((f"{git}/objects", f"{git}/refs/heads", f"{git}/refs/tags"), DIRECTORY)
+        entries |= {f"{git}/{name}": holding(data) for name, data in self._export.control_files().items()}
+        for name, source in self._export.objects():
+            size = os.path.getsize(source) if name.endswith(".pack") else 0
+            entries[f"{git}/objects/{name}"] = Entry("object", copy_file, source, size, is_immutable=True)
+        return entries
+
+    def _private_files(self) -> set[str]:
+        """Return the user's files that may hold secrets, and are not kept in the copy."""
+        uncommitted = (name for name, file in self._export.on_disk.items() if file.data and file.mode != LINK)
+        return self._inventory.private() | {f"{self._checkout}/{name}" for name in uncommitted if DOTENV.search(name)}
+
+    def _opened_sandbox(self) -> Sequence[str]:
+        """Return the sandbox's words. Under bubblewrap the copy has to be bound, or it would be read-only or hidden."""
+        if not self._is_bubblewrap:
+            return self._sandbox
+        options = self._sandbox[:-1] if self._sandbox[-1] == "--" else self._sandbox
+        root, scratch = self._relocation.root, str(self._scratch)
+        return [*options, "--bind", root, root, "--bind", scratch, scratch, "--"]
+
+
+def _is_stored(file: File) -> bool:
+    return file.data is None and not file.is_large and file.mode not in (LINK, SUBMODULE)
+
+
+def _attributes(files: Mapping[str, File]) -> dict[str, File]:
+    return {name: file for name, file in files.items() if name.endswith(".gitattributes")}
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        hint = "Check the space and the permissions there. XDG_CACHE_HOME says where the copy is kept."
+        raise InterlockError(f"cannot copy the project: {error}", hint) from error

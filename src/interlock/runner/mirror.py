@@ -1,0 +1,188 @@
+"""A directory that is brought to a wanted state by writing only what differs."""
+
+import ctypes
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from interlock.model.errors import InterlockError
+
+_FICLONE = 0x40049409
+_CLONED_FROM_BYTES = 64_000  # below this, a copy costs no more than asking for a clone
+_SAVE_SECONDS = 5
+_DIRECTORY_MODE = 0o755
+
+
+class Entry(NamedTuple):
+    """What is wanted at one path."""
+
+    version: str
+    """Differs whenever the content may."""
+    write: Callable[[str, str], object]
+    """Given `source` and a path at which there is nothing, creates the entry there."""
+    source: str = ""
+    size: int = 0
+    is_immutable: bool = False
+    """Its name fixes its content, as with git's objects, so new times are no change."""
+
+
+DIRECTORY = Entry("directory", lambda _, target: os.mkdir(target))
+
+
+def link_to(destination: str) -> Entry:
+    return Entry(f"link {destination}", os.symlink, destination)
+
+
+def holding(data: bytes) -> Entry:
+    """A file with this content."""
+    return Entry(hashlib.sha256(data).hexdigest(), lambda _, target: create(target, data))
+
+
+def version_of(about: os.stat_result) -> str:
+    """A program can put back a file's modification time, but not its change time."""
+    return f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
+
+
+class Mirror:
+    """Paths start with `/`, and stand for the same path under `root`. No link in the directory is ever followed.
+
+    A record gives each file's wanted version beside its size, times and inode as written. A file that does not match
+    its record is replaced, so neither a command's changes nor a kill in mid-update can last.
+    """
+
+    def __init__(self, root: Path, records: Path) -> None:
+        self._root, self._records_file = str(root), records
+        self._records: dict[str, str] = {}
+        with suppress(FileNotFoundError, ValueError):
+            self._records = json.loads(records.read_bytes())
+        self.is_new = not self._records
+        if self.is_new:
+            remove(root)
+        root.mkdir(exist_ok=True)
+
+    def sweep(self, wanted: Mapping[str, Entry], spared: Collection[str] = ()) -> set[str]:
+        """Remove all that is not as wanted, and return the paths that are. A `spared` directory is not looked into."""
+        intact, directories = set(), [""]
+        while directories:
+            directory = directories.pop()
+            for item in list(os.scandir(self._root + directory)):
+                path, about = f"{directory}/{item.name}", item.stat(follow_symlinks=False)
+                entry, is_directory = wanted.get(path), stat.S_ISDIR(about.st_mode)
+                if is_directory and path in spared:
+                    continue
+                if is_directory and entry is DIRECTORY:
+                    if stat.S_IMODE(about.st_mode) != _DIRECTORY_MODE:
+                        os.chmod(item.path, _DIRECTORY_MODE)
+                    directories.append(path)
+                elif entry is None or self._records.get(path) != _record(entry, about):
+                    remove(item.path)
+                    continue
+                intact.add(path)
+        return intact
+
+    def fill(self, wanted: Mapping[str, Entry], intact: set[str]) -> None:
+        """Write what a sweep did not find intact. An entry whose parent is not a directory is passed over."""
+        missing = sorted(wanted.keys() - intact)
+        self._need_room(sum(wanted[path].size for path in missing))
+        self._records = {path: record for path, record in self._records.items() if path in intact}
+        written, saved = {"", *intact}, time.monotonic()
+        for path in missing:
+            entry, parent = wanted[path], path.rpartition("/")[0]
+            if parent in written and wanted.get(parent, DIRECTORY) is DIRECTORY and self._write(path, entry):
+                written.add(path)
+            if time.monotonic() - saved > _SAVE_SECONDS:  # a first fill that is killed goes on from here
+                saved = self._save()
+        self.is_new = False
+        if missing:
+            self._save()
+            self._await_tick()
+
+    def _write(self, path: str, entry: Entry) -> bool:
+        target = self._root + path
+        if os.path.lexists(target):  # under another spelling, where the file system ignores case
+            return False
+        try:
+            entry.write(entry.source, target)
+        except (FileNotFoundError, PermissionError) as error:
+            if error.filename != entry.source:
+                raise
+            return False  # it went after the scan, or is another user's: a command that needs it will say so
+        if entry is not DIRECTORY:
+            self._records[path] = _record(entry, os.lstat(target))
+        return True
+
+    def _need_room(self, size: int) -> None:
+        if size > (free := shutil.disk_usage(self._root).free) / 2:
+            raise InterlockError(
+                f"a copy of the project needs {size / 1e9:.1f} GB, over half of the {free / 1e9:.1f} GB that are free",
+                "Make room, or set XDG_CACHE_HOME to a directory on a larger disk.",
+            )
+
+    def _save(self) -> float:
+        draft = self._records_file.with_suffix(".draft")
+        draft.write_text(json.dumps(self._records))
+        draft.replace(self._records_file)
+        return time.monotonic()
+
+    def _await_tick(self) -> None:
+        """Wait for the file system's clock, or a change right after a write would leave the times as recorded."""
+        written = self._records_file.stat().st_ctime_ns
+        while self._records_file.stat().st_ctime_ns == written:
+            time.sleep(0.001)
+            self._records_file.touch()
+
+
+def _record(entry: Entry, about: os.stat_result) -> str:
+    return f"{entry.version}|{about.st_size if entry.is_immutable else version_of(about)}"
+
+
+def create(target: str, data: bytes, mode: int = 0o644) -> None:
+    with open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        file.write(data)
+
+
+def copy_file(source: str, target: str) -> None:
+    """Copy a file with its mode and times. Where the file system can, the two share blocks until one is written."""
+    about = os.stat(source)
+    if about.st_size < _CLONED_FROM_BYTES or not _clone(source, target):
+        shutil.copyfile(source, target)
+    os.chmod(target, about.st_mode & 0o777)
+    os.utime(target, ns=(about.st_atime_ns, about.st_mtime_ns))
+
+
+def _clone(source: str, target: str) -> bool:
+    if sys.platform == "darwin":
+        return bool(ctypes.CDLL(None).clonefile(os.fsencode(source), os.fsencode(target), 0) == 0)
+    with open(source, "rb") as original, open(target, "xb") as clone, suppress(OSError):
+        fcntl.ioctl(clone, _FICLONE, original.fileno())
+        return True
+    return False
+
+
+def remove(path: str | Path) -> None:
+    """Remove whatever is there, read-only directories too."""
+    if os.path.islink(path) or not os.path.isdir(path):
+        Path(path).unlink(missing_ok=True)
+        return
+    os.chmod(path, 0o700)
+    for name in os.listdir(path):
+        remove(os.path.join(path, name))
+    os.rmdir(path)
+
+
+def parents_of(paths: Iterable[str]) -> dict[str, Entry]:
+    """Return the directories that lead to these paths."""
+    directories: dict[str, Entry] = {}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in directories:
+            directories[path] = DIRECTORY
+    return directories
