@@ -227,3 +227,12 @@ def test_a_stale_entry_in_all_is_named(after):
 def test_a_deleted_submodule_that_only_all_names_is_named():
     before = {"shop/__init__.py": '__all__ = ["cart"]\n', "shop/cart.py": "def total(): ...\n"}
     assert places(verdict_on(before, {"shop/cart.py": None})) == ["shop/__init__.py:1"]
+
+
+def test_a_common_member_is_followed_through_a_module_that_hands_out_the_instance():
+    before = {f"other_{n}.py": "{}.get(1)\n" for n in range(70)} | {
+        "store.py": "class Store:\n    def get(self): ...\n",
+        "app.py": "from store import Store\ndb = Store()\n",
+        "view.py": "from app import db\ndb.get()\n",
+    }
+    assert places(verdict_on(before, {"store.py": "class Store:\n    def fetch(self): ...\n"})) == ["view.py:2"]

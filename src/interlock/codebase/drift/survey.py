@@ -18,6 +18,7 @@ from interlock.languages.mentions import MANY_WORDS, mentioned
 from interlock.languages.names import DEFAULT, Role, Use, reader_of
 from interlock.languages.scopes import top_level, uses_of
 from interlock.model.facts import Import
+from interlock.model.paths import import_name
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 
@@ -97,14 +98,20 @@ class Survey:
         return [path for path in self.new.tree.paths() if f"*{ending_of(path)}" in patterns]
 
     def _candidates(self, paths: Iterable[str], words: set[str], leads: Leads) -> Iterator[Facts]:
-        """A member called `name` or `get` is in every file, so then the file must also name its class or module."""
+        """A member called `name` or `get` is in every file, so then the file must also name a way to its class."""
         files = filter(None, map(self.new.tree.facts, dict.fromkeys(paths)))
         held = {facts: mentioned(facts, words) for facts in files}
         counts = Counter(word for found in held.values() for word in found)
         common = {name for name in leads.owners if counts[name] > _COMMON}
+        routes = {name: self._routes_to(leads.owners[name]) for name in common}
         for facts, found in held.items():
-            if self._has_moved(facts) or found - common or any(mentioned(facts, leads.owners[name]) for name in found):
+            if self._has_moved(facts) or found - common or any(mentioned(facts, routes[name]) for name in found):
                 yield facts
+
+    def _routes_to(self, owners: set[str]) -> set[str]:
+        """A class, its module, and the modules that name either and so may hand out an instance."""
+        files = filter(None, map(self.new.tree.facts, self.new.tree.grep(sorted(owners))))
+        return owners | {import_name(facts.path) for facts in files if facts.language and mentioned(facts, owners)}
 
     def _has_moved(self, facts: Facts) -> bool:
         return self._was.get(facts.path, facts.path) != facts.path
