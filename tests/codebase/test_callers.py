@@ -73,6 +73,16 @@ UNCOUNTED = {
     "base": ("A", {"a.py": "class A: ...\nclass B(A): ...\n"}, "without a call"),
     "pattern": ("A", {"a.py": "class A: ...\nmatch x:\n  case A(): ...\n"}, "without a call"),
     "field": ("A.size", {"a.py": "class A:\n  size = property(len)\nA().size\n"}, "without a call"),
+    "type alias": ("A", {"a.ts": "type A = { size: number };\nlet one: A;\n"}, "without a call"),
+    "quoted type": ("A", {"a.py": "class A: ...\nall: 'dict[str, A] | None'\n"}, "a.py"),
+    "format field": ("total", TOTAL | {"a.py": "'{cart.total} due'.format(cart=cart)\n"}, "a.py"),
+    "script": ("total", TOTAL | {"tools/run": "#!/usr/bin/env python\ntotal()\n"}, "tools/run"),
+    "prefix": ("visit_Call", {"a.py": "def visit_Call(): ...\n", "b.py": "getattr(a, 'visit_' + kind)\n"}, "b.py"),
+    "suffix": ("paidHook", {"a.js": "function paidHook() {}\n", "b.js": "hooks[`${event}Hook`]()\n"}, "b.js"),
+    "getattr": ("A.go", {"a.py": "class A:\n  def go(self, verb): getattr(self, verb)()\n"}, "computed"),
+    "globals": ("go", {"a.py": "def go(): ...\nglobals()[verb]()\n"}, "computed"),
+    "index": ("A.go", {"a.js": "class A { go(verb) { this[verb]() } }\n"}, "computed"),
+    "routed file": ("GET", {"app/cart/route.ts": "export function GET() {}\n"}, "by its path"),
     "go value": ("total", {"a.go": "package a\nfunc total() {}\nvar f = total\n"}, "without a call"),
     "string": ("total", TOTAL | {"a.py": "getattr(thing, 'total')()\n"}, "a.py"),
     "entry point": ("total", TOTAL | {"pyproject.toml": 'scripts.x = "shop.cart:total"\n'}, "pyproject.toml"),
@@ -125,6 +135,11 @@ def test_what_is_unused_has_no_callers(project):
     project.write(TOTAL | lookalikes)
     answer = find_callers(str(project.root), "total")
     assert (answer.message, answer.gaps) == ("`total` has 1 definition and 0 callers", ())
+
+
+def test_a_variable_that_holds_a_propertys_value_is_not_an_alias(project):
+    project.write({"a.py": "class A:\n  @property\n  def size(self): ...\nn = A().size\nprint(n)\n"})
+    assert find_callers(str(project.root), "A.size").message.endswith("and 1 caller")
 
 
 def test_other_uses_are_listed_beside_the_calls(project):

@@ -104,6 +104,9 @@ pub struct Names(Vec<String>);
 impl std::ops::Deref for Names { type Target = Vec<String>; }
 pub struct Gift(Cart);
 impl std::ops::Deref for Gift { type Target = Cart; }
+pub struct Word;
+impl Deref for Word { type Target = str; }
+fuzz!(|| Cart::pay());
 pub struct Walk;
 pub trait Priced { fn price(&self) -> u8 { 1 } }
 pub trait Source: std::io::Read {}
@@ -158,6 +161,7 @@ def ask(project):
         ("python", "os.getpid", "whatever `os` stands for"),
         ("python", "compat.Button", "from tkinter import *"),
         ("python", "shop.lazy.anything", "__getattr__"),
+        ("python", "werkzeug.Response.status", "whatever `Response` stands for"),
         ("python", "squash", "native.c"),
         ("python", "peel", "setup.sh"),
         ("python", "Till.open", "Till.kt"),
@@ -181,6 +185,7 @@ def ask(project):
         ("rust", "Cart::into", "blanket"),
         ("rust", "Flags::parse", "the derive `Parser`"),
         ("rust", "Names::len", "Vec"),
+        ("rust", "Word::len", "the `Deref` target `str`"),
         ("rust", "Walk::map", "Iterator"),
         ("rust", "Source::read", "Read"),
         ("rust", "Made::size", "getters!"),
@@ -211,6 +216,7 @@ def test_what_may_come_from_unread_code_is_unknown_and_the_answer_names_it(ask, 
         ("python", "Local.depth", ["Local.depth"]),
         ("python", "Cart.__repr__", []),
         ("python", "Failure.args", []),
+        ("python", "shop.cart.__file__", []),
         ("javascript", "Clock.tick", ["Timed.tick"]),
         ("javascript", "Old.run", ["run"]),
         ("javascript", "own.Basket", ["Cart"]),
@@ -237,6 +243,7 @@ def test_what_is_inherited_or_re_exported_is_found(ask, language, typed, defined
         ("python", "Banana.lost"),
         ("python", "Banana.pay"),
         ("python", "banana.Cart.pay"),
+        ("python", "werkzeug.Cart.pay"),
         ("python", "Cart.install"),
         ("python", "Point.y"),
         ("python", "Failure.code"),
@@ -266,6 +273,18 @@ def test_a_member_that_is_set_from_outside_or_does_not_parse_is_never_a_miss(ask
 def test_a_use_that_python_cannot_bind_is_no_evidence(project, typed):
     project.write({"app.py": "ghost()\nBanana.install()\n"})
     assert find_symbol(str(project.root), typed).status == "not_found"
+
+
+def test_a_script_without_an_ending_is_known_by_its_first_line(project):
+    project.write({"serve": "#!/usr/bin/env python\ndef listen(): ...\n", "setup": "#!/bin/sh\npip install .\n"})
+    assert [find_symbol(str(project.root), name).status for name in ("listen", "install")] == ["unknown", "not_found"]
+
+
+def test_a_miss_in_a_sparse_checkout_is_unknown(project):
+    project.commit({"here/a.py": "", "there/b.py": "def far(): ...\n"})
+    project.git("sparse-checkout", "set", "here")
+    answer = find_symbol(str(project.root), "far")
+    assert (answer.status, "there/b.py" in answer.message) == ("unknown", True)
 
 
 def test_unknown_exits_as_an_unfinished_search_does(project):

@@ -47,6 +47,10 @@ def test_answers_follow_the_checkout_and_failures_are_marked(project):
         blocked = await report_of(client, "check_change")
         assert (blocked["verdict"], blocked["findings"][-1]["rule"]) == ("block", "api/stale-import")
 
+        project.write({"web.py": "import lib\nclass Request(lib.Base): ...\n"})
+        unknown = await report_of(client, "verify_symbol", name="Request.args")
+        assert (unknown["status"], "lib.Base" in unknown["gaps"][0]) == ("unknown", True)
+
         for tool, arguments, said in [
             ("verify_symbol", {"symbol": "total"}, "`symbol`"),
             ("verify_symbol", {"name": "()"}, "no name"),

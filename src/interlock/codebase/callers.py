@@ -7,7 +7,7 @@ from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup, Place, look_up
 from interlock.codebase.members import Ancestry
 from interlock.codebase.search import CONSTRUCTORS, Search
 from interlock.codebase.thorough import search_thoroughly
-from interlock.codebase.unparsed import possible_uses, too_large, uses_by_string
+from interlock.codebase.unparsed import possible_uses, too_large, uses_by_part, uses_by_string
 from interlock.languages.facts import Facts
 from interlock.languages.implicit import implicit_of
 from interlock.languages.names import DEFAULT, WHOLE, Name, Use, reader_of
@@ -28,9 +28,7 @@ def _report(search: Search, absent: list[str]) -> Lookup:
     answer = search.answer()
     names = _own_names(search)
     uses = list(_related_uses(search, names))
-    is_accessor = any(
-        implicit_of(found.facts).is_accessor(found.site.node) for found in search.definitions if found.site
-    )
+    is_accessor = _is_accessor(search)
     callers, others = set(), set()
     for facts, use, relation in uses:
         if use.call or (is_accessor and use.reference.steps and use.role != "import"):
@@ -83,7 +81,7 @@ def _related_uses(search: Search, own_names: set[str]) -> Iterator[tuple[Facts, 
                 relation = search.relation(facts, use)
                 if relation and (relation == "resolved" or use.name in own_names) and use.role != "member":
                     yield facts, use, relation
-                if use.alias and relation == "resolved" and reader_of(facts).passes_on(facts, use):
+                if _renames(search, facts, use) and reader_of(facts).passes_on(facts, use):
                     modules |= {import_name(facts.path)} if use.alias == DEFAULT else set()
                     names |= {use.alias} - {DEFAULT}
 
@@ -101,7 +99,12 @@ def _uses_under_any_name(search: Search, facts: Facts, names: set[str]) -> list[
 
 
 def _renames(search: Search, facts: Facts, use: Use) -> bool:
-    return bool(use.alias) and search.relation(facts, use) == "resolved"
+    """Whether a use gives the definition another name. With a property, it names the result."""
+    return bool(use.alias) and search.relation(facts, use) == "resolved" and not _is_accessor(search)
+
+
+def _is_accessor(search: Search) -> bool:
+    return any(implicit_of(found.facts).is_accessor(found.site.node) for found in search.definitions if found.site)
 
 
 def _may_mean_it(search: Search, facts: Facts, use: Use) -> bool:
@@ -122,6 +125,7 @@ def _texts(search: Search, names: set[str], *, has_callers: bool) -> Iterator[Pl
     if not has_callers:
         qualifiers = {word for found in search.definitions for word in (import_name(found.facts.path), *found.holders)}
         yield from uses_by_string(search.finder, search.query.name, qualifiers - {""})
+        yield from uses_by_part(search.finder, search.query.name)
 
 
 def _implicit_callers(search: Search) -> Iterator[str]:

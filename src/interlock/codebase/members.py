@@ -1,5 +1,6 @@
 """Whether a class or a module has a member that is not written in it: inherited, re-exported or generated."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -17,12 +18,12 @@ _TYPES = ("class", "type", "module")
 
 
 class Member:
-    """One name, asked of everything in the checkout that is called `owner`."""
+    """One name, asked of everything in the checkout that the qualifiers `owners` may mean."""
 
-    def __init__(self, finder: Finder, owner: str, name: str, namesakes: list[Found]) -> None:
+    def __init__(self, finder: Finder, owners: tuple[str, ...], name: str, namesakes: list[Found]) -> None:
         self._finder = finder
         self._program = finder.program
-        self._owner = owner
+        *self._outer, self._owner = owners
         self._name = name
         self._namesakes = namesakes
 
@@ -35,16 +36,18 @@ class Member:
     @property
     def provider(self) -> str:
         """What certainly gives the member, where there is no definition to show."""
-        if any(self._name in site.as_class.built_in for site in self.classes):
-            return "one of the language's own classes"
+        homes = filter(None, (self._program.source(module.files[0]) for module in self._in_modules))
+        given = (*(site.as_class.built_in for site in self.classes), *(implicit_of(one).of_any_module for one in homes))
+        if any(self._name in names for names in given):
+            return "the language or a well-known base class"
         importing = (module for module, value in self._in_modules.items() if value and not isinstance(value, Missing))
         return next((f"an import in {module.files[0]}" for module in importing), "")
 
     @property
     def gaps(self) -> list[str]:
         """What was not read, and may give the member."""
-        gaps = [gap for line in self._ancestries for gap in line.gaps]
-        gaps += [gap for site in self.classes for gap in self._generators(site)]
+        gaps = [gap for site in self.classes for gap in self._generators(site)]
+        gaps += [gap for line in self._ancestries for gap in line.gaps]
         gaps += [gap for module, value in self._in_modules.items() if value is None for gap in self._wildcards(module)]
         gaps += [place for place, value in self._owners if not isinstance(value, (Type, Module))][:1]
         return list(dict.fromkeys(gaps))
@@ -63,10 +66,9 @@ class Member:
         """The definitions that a value stands for, whatever they are called."""
         if isinstance(value, Opaque):
             return [found for found in self._namesakes if found.facts is value.facts and not found.holders]
-        is_class = isinstance(value, Type) and not value.is_instance
-        sites = value.sites if isinstance(value, Routine) else [value.site] if isinstance(value, Type) else []
-        if isinstance(value, Type) and not is_class:
+        if isinstance(value, Type) and value.is_instance:
             return [found for found in self._namesakes if found.declared.kind == "variable" and not found.holders]
+        sites = value.sites if isinstance(value, Routine) else [value.site] if isinstance(value, Type) else []
         return [
             Found(site.facts, Declared(one.qualified_name, one.kind, one.line, one.node))
             for site in sites
@@ -77,9 +79,10 @@ class Member:
     @cached_property
     def _owners(self) -> list[tuple[str, Value]]:
         """What the owner's name stands for, each with its description."""
-        declared = list(self._finder.declared_as(self._owner))
+        declared = [one for one in self._finder.declared_as(self._owner) if self._is_under(one.facts.path, one.holders)]
         types = [found for found in declared if found.declared.kind in _TYPES]
-        modules = [(path, Module(path, ".", (path,))) for path in self._finder.modules(self._owner)]
+        paths = (path for path in self._finder.modules(self._owner) if self._is_under(path, []))
+        modules = [(path, Module(path, ".", (path,))) for path in paths]
         chosen = types if types or modules else declared
         values = [(self._at(found.facts, found.declared.line), self._value_of(found)) for found in chosen]
         return [*values, *modules] or list(self._imported_owners())
@@ -88,11 +91,16 @@ class Member:
         """An owner that is not defined here: an alias, a parameter, or a library's."""
         for facts in self._finder.sources(self._owner):
             for found in top_level(facts).get(self._owner, []) if is_own(facts.path) else ():
-                yield self._at(facts, line_of(found.node)), self._program.declared(facts, [found])
+                if self._is_under(facts.path, []):
+                    yield self._at(facts, line_of(found.node)), self._program.declared(facts, [found])
         for facts, use in self._finder.uses(self._owner):
             value = self._program.value(facts, use.reference)
-            if is_own(facts.path) and not is_certain_to_fail(facts, value):
+            written = re.findall(r"\w+", " ".join(use.reference.spelling))
+            if is_own(facts.path) and {*self._outer} <= {*written} and not is_certain_to_fail(facts, value):
                 yield self._at(facts, use.line), value
+
+    def _is_under(self, path: str, holders: list[str]) -> bool:
+        return not self._outer or self._finder.qualifiers(path).union(holders).issuperset(self._outer)
 
     def _at(self, facts: Facts, line: int) -> str:
         return f"whatever `{self._owner}` stands for ({facts.path}:{line})"

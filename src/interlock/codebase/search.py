@@ -15,7 +15,7 @@ from interlock.codebase.unparsed import possible_definitions, too_large
 from interlock.codebase.values import Routine, Site, Type
 from interlock.languages.declared import around, holder_of
 from interlock.languages.facts import Facts
-from interlock.languages.names import Reference, Use, reader_of
+from interlock.languages.names import Name, Reference, Use, reader_of
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
 
@@ -81,18 +81,28 @@ class Search:
             return "resolved"
         if self.query.owners and not self.definitions:
             return "by-name-only" if self._names_the_member(facts, use) else None
-        return "by-name-only" if self._may_dispatch(facts, use) or not self._sites else None
+        reached = value.sites if isinstance(value, Routine) else [value.site]
+        is_alias = not self._sites or (self._may_be_alias and all(site.name != use.name for site in reached))
+        return "by-name-only" if is_alias or self._may_dispatch(facts, use) else None
 
     def place_of(self, facts: Facts, use: Use, kind: str) -> Place:
         return Place.at(self.tree, facts.path, use.line, around(facts, use.node), kind)
 
     @cached_property
     def _member(self) -> Member:
-        return Member(self.finder, self.query.owners[-1], self.query.name, self.namesakes)
+        return Member(self.finder, self.query.owners, self.query.name, self.namesakes)
 
     @cached_property
     def _sites(self) -> set[Site]:
         return {found.site for found in self.definitions if found.site}
+
+    @cached_property
+    def _may_be_alias(self) -> bool:
+        """Whether a use of the name may lead past its definition, as that of a variable or a type alias does."""
+        types = (found.site for found in self.definitions if found.site and found.declared.kind == "type")
+        values = {site: self.program.value(site.facts, Reference(Name(site.name, site.node))) for site in types}
+        has_alias = any(not isinstance(value, Type) or value.site != site for site, value in values.items())
+        return has_alias or not all(found.site for found in self.definitions)
 
     def _is_owned(self, found: Found) -> bool:
         """Whether each qualifier names a class around the definition, or its file, folder or package."""
@@ -106,10 +116,7 @@ class Search:
 
     def _reached_through_owner(self) -> list[Found]:
         """The definitions that the owner inherits or re-exports, or that code written like the query leads to."""
-        *outer, owner = self.query.owners
-        places = (self.finder.qualifiers(facts.path) for facts in self.finder.sources(owner))
-        has_evidence = all(map(self.finder.sources, outer)) or any(words.issuperset(outer) for words in places)
-        if (has_evidence or self.finder.modules(owner)) and self._member.definitions:
+        if self._member.definitions:
             return self._member.definitions
         assigned = {(facts, use.line) for facts, use in self._written_alike if use.role == "write"}
         found = [one for one in self.namesakes if (one.facts, one.declared.line) in assigned]
@@ -119,7 +126,7 @@ class Search:
 
     @cached_property
     def _written_alike(self) -> list[tuple[Facts, Use]]:
-        wanted = (*self.query.owners[-1:], self.query.name)
+        wanted = (*self.query.owners, self.query.name)
         return [(facts, use) for facts, use in self.uses if is_own(facts.path) and _ends_with(use, wanted)]
 
     def _names_the_member(self, facts: Facts, use: Use) -> bool:
@@ -147,8 +154,7 @@ class Search:
         if receiver is None:
             return False
         stands_apart = reader_of(facts).members_stand_apart  # such a type does not list its interfaces
-        abstract = (holder for holder in self._interfaces if holder.as_class.is_abstract)
-        if any(stands_apart or inherits_from(self.program, receiver.site, holder) for holder in abstract):
+        if any(stands_apart or inherits_from(self.program, receiver.site, one) for one in self._interfaces):
             return True
         if receiver.is_exact and use.reference.receiver.spelling not in ((), ("cls",)):
             return False
@@ -157,11 +163,11 @@ class Search:
 
     @cached_property
     def _interfaces(self) -> list[Site]:
-        owners = (one for found in self.definitions for name in found.holders[-1:] for one in self._types_named(name))
-        return [*self.holders, *owners]
-
-    def _types_named(self, name: str) -> Iterator[Site]:
-        return iter(Member(self.finder, name, self.query.name, self.namesakes).classes[:1])
+        """The abstract classes, interfaces and traits that declare the definitions."""
+        names = {(found.facts, name) for found in self.definitions for name in found.holders[-1:]}
+        declared = (self.program.value(facts, Reference(Name(name, facts.root))) for facts, name in names)
+        sites = (*self.holders, *(value.site for value in declared if isinstance(value, Type)))
+        return [site for site in sites if site.as_class.is_abstract]
 
     @cached_property
     def _heirs(self) -> list[Site]:

@@ -40,18 +40,22 @@ def search_thoroughly(
     present = [folder for folder in inner if os.path.exists(os.path.join(root, folder, ".git"))]
     submodules = [f"the submodule {folder}, which is not checked out" for folder in inner if folder not in present]
     consumers, unread = _consumers(own, root)
+    left_out = _left_out(repository)
+    absent = [*submodules, *left_out, *unread]
     others = [*(Shifted(Disk(Git(os.path.join(root, folder))), folder) for folder in present), *consumers]
     tree = Mounted(own, others, root) if others else own
-    answer = report(Search(tree, query), submodules + unread)
+    answer = report(Search(tree, query), absent)
     if answer.status == "found" and hits(answer):
         return answer
     search = Search(tree, query, reads_all=True)
-    answer = report(search, submodules + unread)
+    answer = report(search, absent)
     if answer.status == "not_found" and submodules:
         raise InterlockError(
             f"`{query}` is not in the files that are here, but may be in {submodules[0]}",
             "Run `git submodule update --init --recursive`.",
         )
+    if answer.status == "not_found" and left_out:
+        answer = answer._replace(status="unknown", message=f"`{query}` may be in {left_out[0]}", gaps=tuple(absent))
     return answer._replace(near=_near_names(search)) if answer.status in ("not_found", "unknown") else answer
 
 
@@ -64,6 +68,13 @@ def _consumers(tree: Tree, root: str) -> tuple[list[Shifted], list[str]]:
         return [], [f"the consumers in {POLICY_FILE}, which does not load"]
     present = [Shifted(snapshot, folder) for folder, snapshot in snapshots.items()]
     return present, [f"the consumer {one.path}, which is not checked out" for one in absent]
+
+
+def _left_out(repository: Repository) -> list[str]:
+    """A description of the source files that a sparse checkout does not hold, if there are any."""
+    skipped = (entry[2:] for entry in repository.git.records("ls-files", "-z", "-t") if entry.startswith("S "))
+    absent = [path for path in skipped if language_of(path) and not os.path.exists(os.path.join(repository.root, path))]
+    return [f"the files that the sparse checkout leaves out, such as {path}" for path in absent[:1]]
 
 
 def _inner_repositories(root: str, prefix: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What a language adds to a type, or calls, without the code spelling it out. Only look-ups ask."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from interlock.languages.facts import Facts
@@ -21,6 +21,8 @@ class Implicit(NamedTuple):
     """Whether reading or assigning a function's name calls it."""
     macros: Callable[[Facts], Iterable[Node]] = lambda facts: ()
     """The regions that may declare things, and that the parser leaves as bare tokens."""
+    of_any_module: Collection[str] = ()
+    """The names that every module has."""
     has_open_globals: bool = True
     """Whether a name that nothing in a file binds may still exist."""
 

@@ -11,6 +11,7 @@ from interlock.languages.nodes import Node, parts
 from interlock.languages.scopes import exported
 
 _FROM_THE_PROTOTYPES = ("isPrototypeOf", "propertyIsEnumerable", "__proto__")
+_ROUTED = r"(?:^|/)(?:(?:pages|routes)/|(?:route|page|layout|middleware|\+\w+)(?:\.\w+)+$)"
 _CALLED_BY_THE_RUNTIME = ("toString", "toJSON", "valueOf", "then", "next", "return", "throw", "handleEvent")
 
 
@@ -40,6 +41,10 @@ def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
     defaults = (found.value for found in exported(facts).get(DEFAULT, []) if found.value)
     if any(value.start == node or value.spelling == (name,) for value in defaults):
         yield "a framework or an `import()` that loads the default export"
+    elif name in exported(facts) and re.search(_ROUTED, facts.path):
+        yield "a framework that loads the file by its path"
+    if holder.kind() == "class_body" and re.search(r"\bthis\[\w", holder.text()):
+        yield "a name that is computed at run time"
 
 
 def _decorators(node: Node) -> Iterator[str]:

@@ -18,7 +18,7 @@ from interlock.model.facts import Parameter
 
 # Asking these modules what a base class holds runs none of the project's code.
 _SAFE_TO_ASK = ("abc", "collections", "collections.abc", "contextlib", "enum", "threading", "unittest")
-ADD_NOTHING = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol")
+_ADD_NOTHING = ("object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol")
 _NAMED_TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
 MODEL = "pydantic.BaseModel"
 _MODEL_MEMBERS = (
@@ -44,14 +44,14 @@ def describe_class(facts: Facts, node: Node) -> Class:
     members = as_scope(_members(node, is_open=not is_plain))
     options = next((keywords_of(call.field("arguments")) for name, call in marks.items() if name in _RECORDS), None)
     is_record = (options is not None and options.get("init") != "False") or not known.keys().isdisjoint(_NAMED_TUPLES)
-    is_built_here = is_record or "__init__" in members or known.keys() <= {*ADD_NOTHING, MODEL}
+    is_built_here = is_record or "__init__" in members or known.keys() <= {*_ADD_NOTHING, MODEL}
     is_root = "abc.ABC" in known or metaclass.endswith("ABCMeta") or any("Protocol" in name for name in known)
     fields = _fields(members, by_keyword=options is not None and options.get("kw_only") == "True")
     required = _abstract(members)
     return Class(
         members,
         tuple(base for base, name in bases if name not in known),
-        built_in={*dir(type), *(member for held in known.values() for member in held)},
+        built_in={*dir(type), "__weakref__", *(member for held in known.values() for member in held)},
         constructor="__init__" if is_plain and is_built_here and "__new__" not in members else "",
         fields=None if re.search(_RENAMES_FIELDS, node.text()) else tuple(fields),
         generates="model" if MODEL in known else "record" if is_record else "nothing",
@@ -63,7 +63,7 @@ def describe_class(facts: Facts, node: Node) -> Class:
 
 def _members_of_standard(name: str) -> list[str] | None:
     module, _, last = name.rpartition(".")
-    if name in ADD_NOTHING:
+    if name in _ADD_NOTHING:
         return []
     if name in _NAMED_TUPLES:
         return dir(tuple)

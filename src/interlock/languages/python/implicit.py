@@ -6,13 +6,19 @@ from collections.abc import Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.mentions import has_word
-from interlock.languages.nodes import Node, field_text, parts
-from interlock.languages.python.classes import ADD_NOTHING, HARMLESS, MODEL
+from interlock.languages.nodes import Node, enclosing, field_text, parts
+from interlock.languages.python.classes import HARMLESS, MODEL
 from interlock.languages.python.functions import KEEP_THE_PARAMETERS, standard_name
 from interlock.languages.python.references import decorators_of, keywords_of, reference
 from interlock.languages.scopes import origin
 
 _ACCESSOR = r"(?i:property)$|\.(?:getter|setter|deleter)$"
+_COMPUTED_MEMBER = r"\bgetattr\(\s*(?:self|cls),\s*[\w.]+\s*[,()[]"
+_COMPUTED_GLOBAL = r"\bglobals\(\)(?:\[|\.get\()\w"
+_OF_ANY_MODULE = (
+    *("__name__", "__doc__", "__file__", "__path__", "__package__", "__spec__", "__loader__", "__cached__"),
+    *("__builtins__", "__annotations__", "__dict__"),
+)
 
 
 def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
@@ -27,8 +33,7 @@ def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
         yield f"the metaclass `{metaclass}`"
     for base in (origin(facts, reference(part.field("value") or part)) for part in parts(arguments)):
         is_foreign = "." in base and not base.startswith(".")
-        may_be_its_own = _is_special(name) if base in ADD_NOTHING else is_internal
-        if base == MODEL or (is_foreign and may_be_its_own) or (base, name) == ("abc.ABC", "register"):
+        if base == MODEL or (is_foreign and is_internal) or (base, name) == ("abc.ABC", "register"):
             yield f"the base `{base}`"
     slots = node.find(kind="assignment", has={"field": "left", "regex": "^__slots__$"})
     if slots and (has_word(slots.text(), name) or re.search(r"[^\w'\"]\w+\s*[(+.]|=\s*\w", slots.text())):
@@ -43,6 +48,9 @@ def _extensions(facts: Facts, owner: str, name: str) -> Iterator[str]:
 def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
     if _is_special(name) and name != "__init__":
         yield "Python itself"
+    holder = enclosing(node, ["class_definition"])
+    if re.search(_COMPUTED_MEMBER, holder.text()) if holder else re.search(_COMPUTED_GLOBAL, facts.text):
+        yield "a name that is computed at run time"
     for decorator in decorators_of(node):
         is_known = standard_name(facts, decorator) in {*KEEP_THE_PARAMETERS, *HARMLESS, "overload"}
         if not is_known and not re.search(_ACCESSOR, _title(decorator)):
@@ -61,4 +69,6 @@ def _title(decorator: Node) -> str:
     return field_text(decorator, "function") or decorator.text()
 
 
-IMPLICIT = Implicit(_generators, _callers, _extensions, _is_accessor, has_open_globals=False)
+IMPLICIT = Implicit(
+    _generators, _callers, _extensions, _is_accessor, of_any_module=_OF_ANY_MODULE, has_open_globals=False
+)

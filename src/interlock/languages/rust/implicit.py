@@ -9,7 +9,7 @@ from interlock.languages.mentions import has_word
 from interlock.languages.names import Reference
 from interlock.languages.nodes import COMMENTS, Node, enclosing, field_text, find_kinds, parts
 from interlock.languages.rust.definitions import name_of
-from interlock.languages.rust.names import reference, typed
+from interlock.languages.rust.names import reference
 
 # With what blanket implementations add to each. Any other trait or derive may give any member.
 _STANDARD_TRAITS = {
@@ -51,7 +51,8 @@ def _extensions(facts: Facts, owner: str, name: str) -> Iterator[Reference | str
         yield from (
             reference(bound) for bound in bounds if bound.kind() != "lifetime" and _may_give(bound.text(), name)
         )
-    yield from (_macro_title(macro) for macro in _macros(facts) if has_word(macro.text(), owner))
+    as_a_type = rf"\b{re.escape(owner)}\b(?!::)"
+    yield from (_macro_title(macro) for macro in _macros(facts) if re.search(as_a_type, macro.text()))
 
 
 def _implemented(block: Node, name: str) -> Iterator[Reference | str]:
@@ -60,7 +61,9 @@ def _implemented(block: Node, name: str) -> Iterator[Reference | str]:
         yield reference(trait)
     if trait and trait.text().rpartition("::")[2] == "Deref":
         targets = (item for item in parts(block.field("body")) if field_text(item, "name") == "Target")
-        yield from (typed(target.field("type")) for target in targets)
+        for target in targets:
+            named = reference(target.field("type"))
+            yield named if named.start else f"the `Deref` target `{field_text(target, 'type')}`"
     yield from _attribute_macros(block)
     yield from _macros_inside(block)
 

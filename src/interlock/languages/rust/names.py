@@ -49,7 +49,7 @@ def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
 def _declarations(scope: Node) -> Iterator[Declaration]:
     if scope.kind() in _FUNCTIONS:
         for parameter in parts(scope.field("parameters")):
-            yield from _pattern(parameter.field("pattern") or parameter, typed(parameter.field("type")))
+            yield from _pattern(parameter.field("pattern") or parameter, _typed(parameter.field("type")))
     elif scope.kind() in _MATCHING:
         yield from _pattern((scope.field("condition") or scope).field("pattern"), UNKNOWN)
     else:
@@ -64,13 +64,13 @@ def _item(node: Node) -> Iterator[Declaration]:
         yield Declaration(name.text(), _ITEMS[kind], name, Reference(node))
     elif kind in _VALUES and name:
         is_item = kind.endswith("item")
-        yield Declaration(name.text(), "variable" if is_item else "field", name, typed(node.field("type")))
+        yield Declaration(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
     elif kind == "impl_item":
         members = (found for part in parts(node.field("body")) for found in _item(part))
         yield from (found._replace(name=f"{name_of(node)}.{found.name}") for found in members)
     elif kind == "let_declaration":
         annotation = node.field("type")
-        value = typed(annotation) if annotation else reference(node.field("value"))
+        value = _typed(annotation) if annotation else reference(node.field("value"))
         yield from _pattern(node.field("pattern"), value)
     elif kind == "use_declaration":
         for imported in imports.read(node):
@@ -115,23 +115,23 @@ def reference(node: Node | None) -> Reference:
         gives_the_same = called.steps[-1:] in (("unwrap",), ("expect",), ("clone",))
         return called.receiver if gives_the_same else called.then(CALL)
     if kind == "struct_expression":
-        return typed(node.field("name"))
+        return _typed(node.field("name"))
     if kind in (*_TRANSPARENT, "reference_expression"):
         return reference(node.field("value") or parts(node)[0])
     return UNKNOWN
 
 
-def typed(node: Node | None) -> Reference:
+def _typed(node: Node | None) -> Reference:
     if node and node.kind() in ("reference_type", "dynamic_type", "abstract_type"):
-        return typed(parts(node)[-1])
+        return _typed(parts(node)[-1])
     if node and node.kind() == "generic_type" and field_text(node, "type").endswith(_WRAPPING_TYPES):
-        return typed(next(iter(parts(node.field("type_arguments"))), None))
+        return _typed(next(iter(parts(node.field("type_arguments"))), None))
     return reference(node).then(INSTANCE)
 
 
 def _describe(facts: Facts, node: Node) -> Function | Class:
     if _ITEMS[str(node.kind())] == "function":
-        return Function(signature_of(node), (typed(node.field("return_type")),))
+        return Function(signature_of(node), (_typed(node.field("return_type")),))
     return Class(as_scope(_declarations(node)), is_abstract=node.kind() == "trait_item")
 
 
