@@ -4,7 +4,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Skipped
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk, Stored
+from interlock.repo.snapshots import CheckedOut, Disk, Stored
 from interlock.repo.status import SUBMODULE, Blobs, file_blob, status
 
 # Plumbing ignores the settings for external diffs, text conversion and renames, any of which can hide a change.
@@ -36,7 +36,9 @@ def working_tree(repository: Repository, old: str) -> Comparison:
     # A path that the index has not changed is the same there as in `old`.
     known = {path: blob for path, blob in dirty.items() if blob != SUBMODULE} | before
     git = repository.git
-    return Comparison(Stored(git, old, known), Disk(git, known), sorted(known), repository.root, (*skipped, *nested))
+    return Comparison(
+        CheckedOut(git, old, known), Disk(git, known), sorted(known), repository.root, (*skipped, *nested)
+    )
 
 
 def _raw_diff(repository: Repository, command: str, *arguments: str) -> tuple[Blobs, Blobs, tuple[Skipped, ...]]:

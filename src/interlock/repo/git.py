@@ -11,11 +11,19 @@ _OPTIONS = (
     "--no-replace-objects",  # `git replace` can make any diff empty
     *("-c", "core.fsmonitor=false"),  # a monitor is a program, and may report that nothing changed
     *("-c", "core.ignoreStat=false"),
+    *("-c", "core.checkStat=default"),
     *("-c", "core.trustCtime=true"),  # a program can put back a file's modification time, but not this one
 )
 # A hook inherits these, and they would send every git call to the hook's repository, whatever its folder.
 _LOCATION_VARIABLES = frozenset(
     ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+)
+# These change what a path given to git means, or where its answer goes. `git --literal-pathspecs` exports the first.
+_DISTORTING_VARIABLES = frozenset(
+    (
+        *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+        *("GIT_ATTR_SOURCE", "GIT_GRAFT_FILE", "GIT_FLUSH", "GIT_REDIRECT_STDOUT", "GIT_REDIRECT_STDERR"),
+    )
 )
 STAND_IN_IDENTITY = {
     f"GIT_{role}_{field}": value
@@ -29,8 +37,9 @@ class GitError(InterlockError):
 
 
 def detached_environment() -> dict[str, str]:
-    """This process's environment, less the variables that tie git to one repository."""
-    return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    """This process's environment, less the variables that tie git to one repository or change its answers."""
+    dropped = _LOCATION_VARIABLES | _DISTORTING_VARIABLES
+    return {name: value for name, value in os.environ.items() if name not in dropped}
 
 
 class Git:
@@ -47,7 +56,9 @@ class Git:
             status, stdout, stderr = spawn.run(self._argv(arguments), self._environment(), stdin)
         except OSError as error:
             raise _cannot_start(error) from error
-        if any(map(_is_complaint, stderr.splitlines())) or (status and status not in allow):
+        # Asked for one ref that is broken, `rev-parse` only warns, and goes on to a namesake or says there is none.
+        is_broken_ref = arguments[0] == "rev-parse" and b"ignoring broken ref" in stderr
+        if is_broken_ref or any(map(_is_complaint, stderr.splitlines())) or (status and status not in allow):
             raise failure(arguments, stderr or f"exit status {status}".encode())
         return status, stdout
 
@@ -60,6 +71,12 @@ class Git:
     def records(self, *arguments: str, allow: Sequence[int] = ()) -> list[str]:
         """The fields of a command that was given `-z`."""
         return os.fsdecode(self.output(*arguments, allow=allow)).split("\0")[:-1]
+
+    def records_about(self, paths: Sequence[str], *arguments: str, allow: Sequence[int] = ()) -> list[str]:
+        """The fields of a command that was given `-z`, and reads paths from standard input."""
+        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        found = self.output(*arguments, "--stdin", allow=allow, stdin=names) if paths else b""
+        return os.fsdecode(found).split("\0")[:-1]
 
     def start(self, *arguments: str) -> spawn.Child:
         try:

@@ -43,7 +43,19 @@ def is_ancestor(repository: Repository, commit: str, of: str) -> bool:
 def was_changed(repository: Repository, path: str, after: str | None, until: str) -> bool:
     """Whether a commit that `until` holds, and `after` does not, touches a path."""
     revisions = [until, f"^{after}"] if after else [until]
-    return bool(repository.git.text("rev-list", "--max-count=1", "--ignore-missing", *revisions, "--", path))
+    search = ("rev-list", "--max-count=1", "--ignore-missing", *revisions)
+    return bool(repository.git.text(*search, "--", f":(literal){path}"))
+
+
+def last_change(repository: Repository, path: str, until: str) -> str | None:
+    """Return the newest commit that `until` holds and that touches a path."""
+    return repository.git.text("rev-list", "--max-count=1", until, "--", f":(literal){path}") or None
+
+
+def commits_touching(repository: Repository, path: str, after: str, until: str) -> list[str]:
+    """Return the commits in `after..until` that touch a path, oldest first. Merges are left out."""
+    search = ("rev-list", "--reverse", "--topo-order", "--min-parents=1", "--max-parents=1", until, f"^{after}")
+    return repository.git.text(*search, "--", f":(literal){path}").split()
 
 
 def ever_held(repository: Repository, head: str, path: str, text: str) -> bool:

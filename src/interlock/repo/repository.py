@@ -92,6 +92,10 @@ class Repository:
         self.git.output("status", "--porcelain", "--untracked-files=no")  # fails where HEAD is damaged
         if self.git.text("rev-parse", "--verify", "--quiet", "HEAD", allow=[1]):
             raise GitError("HEAD names a commit that cannot be read", "Run `git fsck`.")
+        branch = self.git.text("symbolic-ref", "--quiet", "HEAD", allow=[1])  # fails where the ref is empty
+        if branch and self.git.attempt("reflog", "exists", branch, allow=[1])[0] == 0:
+            hint = "Point it at its last commit, which is at the end of .git/logs/HEAD, and run `git fsck`."
+            raise GitError("the current branch's ref is lost", hint)
         return None
 
     def empty_tree(self) -> str:

@@ -10,7 +10,7 @@ from interlock.model.globs import matches_pathspec
 from interlock.model.snapshot import CHUNK_BYTES, MAX_FILE_BYTES, cut_short, holds_any
 from interlock.repo.git import Git, GitError, failure
 from interlock.repo.spawn import Child
-from interlock.repo.status import REGULAR_FILE
+from interlock.repo.status import REGULAR_FILE, filter_names
 
 # Each flag overrides a `grep.*` or `submodule.*` setting that would change the answer.
 _GREP = (
@@ -146,6 +146,41 @@ class Stored:
     @cached_property
     def _listing(self) -> dict[str, str]:
         return {path: name for path, (mode, name) in self.entries.items() if mode.startswith(REGULAR_FILE)}
+
+
+class CheckedOut(Stored):
+    """A tree as git would write it to disk, to compare with files that are there.
+
+    What git stores of a file under a filter may be encrypted or a pointer, and beside that every line would be new.
+    """
+
+    def read(self, path: str) -> bytes | None:
+        data = super().read(path)
+        if data is None or not self._filters or self._filter_of(path) not in self._filters:
+            return data
+        data = self._git.output("cat-file", "--filters", f"{self.tree}:{path}")
+        if len(data) <= MAX_FILE_BYTES:
+            return data
+        blob = self._git.output("hash-object", "--stdin", stdin=data).decode().strip()
+        return cut_short(data[: MAX_FILE_BYTES + 1], len(data), lambda: blob)
+
+    @cached_property
+    def _filters(self) -> set[str]:
+        return filter_names(self._git, "smudge")
+
+    @cached_property
+    def _attributes(self) -> dict[str, str]:
+        """Return the filter of each path that a diff listed, from one call."""
+        return self._ask_filters(list(self._known))
+
+    def _filter_of(self, path: str) -> str:
+        if path not in self._attributes:
+            self._attributes.update(self._ask_filters([path]))
+        return self._attributes[path]
+
+    def _ask_filters(self, paths: list[str]) -> dict[str, str]:
+        fields = self._git.records_about(paths, "check-attr", "-z", "filter")
+        return dict(zip(fields[::3], fields[2::3], strict=True))
 
 
 class BlobReader:

@@ -3,9 +3,11 @@
 import os
 import select
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import IO, NamedTuple
 
 _CHUNK = 1 << 16
+_PIPE_BYTES = 512  # any pipe holds this much, so writing it cannot wait on the child
 
 
 class Child(NamedTuple):
@@ -37,13 +39,14 @@ def start(argv: Sequence[str], environment: Mapping[str, str]) -> Child:
 
 def run(argv: Sequence[str], environment: Mapping[str, str], stdin: bytes = b"") -> tuple[int, bytes, bytes]:
     """The exit status, stdout and stderr."""
-    if stdin or not hasattr(select, "poll"):
+    if len(stdin) > _PIPE_BYTES or not hasattr(select, "poll"):
         import subprocess
 
         done = subprocess.run(argv, env=environment, input=stdin, capture_output=True)
         return done.returncode, done.stdout, done.stderr
     child = start(argv, environment)
-    child.stdin.close()
+    with suppress(BrokenPipeError), child.stdin:  # a child that ends unread says why by its status
+        child.stdin.write(stdin)
     stdout, stderr = _drain(child.stdout.fileno(), child.stderr.fileno())
     return child.close(), stdout, stderr
 

@@ -1,15 +1,17 @@
 """What is not committed, read so that no setting hides it and the index is not touched."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from interlock.repo.git import Git
 from interlock.repo.repository import Repository
 
 REGULAR_FILE = "100"  # how the modes 100644 and 100755 start
 SUBMODULE = "160000"
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames")
 # What these store is meant to differ from the file.
-_STORAGE_FILTERS = frozenset((b"lfs", b"git-crypt", b"crypt", b"annex", b"nbstripout"))
+_STORAGE_FILTERS = frozenset(("lfs", "git-crypt", "crypt", "annex", "nbstripout"))
 
 Blobs = dict[str, str | None]
 
@@ -34,7 +36,15 @@ def status(repository: Repository) -> Status:
         elif record.startswith("u "):
             _, _, _, _, mode, _, _, _, ours, _, path = record.split(" ", 10)
             dirty[path] = file_blob(mode, ours)
-    return Status(head, dirty)
+    return Status(head or repository.head(), dirty)  # status calls a broken branch "initial" too
+
+
+def ignored(git: Git, paths: Sequence[str]) -> set[str]:
+    """Return those of the paths that git ignores, whether or not they exist."""
+    names = [f"./{path}" for path in paths]  # or a leading colon would be read as magic
+    # Reading the index takes long in a large repository, and is needed only to tell whether a match is tracked.
+    matched = git.records_about(names, "check-ignore", "-z", "--no-index", allow=[1])
+    return {name.removeprefix("./") for name in git.records_about(matched, "check-ignore", "-z", allow=[1])}
 
 
 def file_blob(mode: str, blob: str) -> str | None:
@@ -56,17 +66,15 @@ def _hidden_from_status(repository: Repository) -> Blobs:
 
 def _behind_filters(repository: Repository) -> Blobs:
     """Git compares what a clean filter makes of a file, which need not show a change."""
-    words = _words_in(repository.root, ".gitattributes") + _words_in(repository.common_dir, "info", "attributes")
-    names = {word.removeprefix(b"filter=") for word in words if word.startswith(b"filter=")} - _STORAGE_FILTERS
-    pathspecs = [f":(attr:filter={name.decode()})" for name in names if name.translate(None, b"-_").isalnum()]
+    names = filter_names(repository.git, "clean") - _STORAGE_FILTERS
+    pathspecs = [f":(attr:filter={name})" for name in sorted(names) if name.replace("-", "").replace("_", "").isalnum()]
     records = repository.git.records("ls-files", "-z", "-s", "--", *pathspecs) if pathspecs else []
     entries = [(path, *about.split()[:2]) for about, path in (record.split("\t", 1) for record in records)]
     on_disk = [entry for entry in entries if os.path.lexists(os.path.join(repository.root, entry[0]))]
     return {path: file_blob(mode, blob) for path, mode, blob in on_disk}
 
 
-def _words_in(*names: str) -> list[bytes]:
-    if not os.path.isfile(path := os.path.join(*names)):
-        return []
-    with open(path, "rb") as file:
-        return file.read().split()
+def filter_names(git: Git, step: str) -> set[str]:
+    """Return the filters that git's settings give a program for `clean` or for `smudge`."""
+    keys = git.records("config", "-z", "--name-only", "--get-regexp", rf"^filter\..*\.({step}|process)$", allow=[1])
+    return {key.partition(".")[2].rpartition(".")[0] for key in keys}

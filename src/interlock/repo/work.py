@@ -11,6 +11,7 @@ from interlock.model.errors import InterlockError
 from interlock.repo.git import Git
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Stored
+from interlock.repo.status import ignored
 
 _MAX_QUESTIONS = 400
 
@@ -65,9 +66,7 @@ class Work:
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Which of these paths git would ignore, whether or not they exist."""
-        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        found = self._git.output("check-ignore", "-z", "--stdin", allow=[1], stdin=names) if paths else b""
-        return set(os.fsdecode(found).split("\0")[:-1])
+        return ignored(self._git, paths)
 
     @cached_property
     def hooks_folder(self) -> str:
