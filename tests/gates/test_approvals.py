@@ -8,7 +8,7 @@ import pytest
 
 import interlock
 from interlock.hosts.respond import respond
-from tests.shop import CHEAT, SLY_CHEAT, TEST_EMPTY, TESTS, WHOLE, Agent, rules_in, rules_of
+from tests.shop import CART, CHEAT, IMPORTS, SLY_CHEAT, TEST_EMPTY, TESTS, WHOLE, Agent, rules_in, rules_of
 from tests.support import BIN
 
 
@@ -46,7 +46,7 @@ def test_a_person_approves_and_the_approval_travels(cheated):
     assert (done.returncode, "test_dearest" in done.stderr) == (0, True)
     [file] = approval_files(cheated)
     fields = tomllib.loads(cheated.read(file))
-    assert list(fields) == ["version", "rule", "path", "finding", "reason"]
+    assert list(fields) == ["version", "rule", "path", "finding", "reason", "digest"]
     assert fields["reason"] == 'It was "wrong"'
     cheated.git("commit", "-qam", "drop it")
 
@@ -116,6 +116,8 @@ def test_a_path_is_approved_in_advance_for_one_turn(agent):
     assert not agent.write(TESTS, CHEAT).allowed
     assert agent.shell("git rm -q legacy/test_old.py").allowed
     assert agent.stop().allowed
+    assert approval_files(agent.project) == []  # a gate wrote the file, and no gate writes the index
+    agent.project.git("add", ".interlock")
     [approval] = interlock.check(agent.project.root, staged=True).approved
     assert approval.reason == "Delete the legacy tests."
     agent.project.commit({"legacy/test_other.py": "from cart import total\n" + TEST_EMPTY})
@@ -133,9 +135,32 @@ def test_text_that_was_never_committed_needs_no_file(agent):
 
 def test_a_command_is_approved_for_one_run(agent):
     agent.project.commit({"interlock.toml": 'deny_commands = ["echo release"]\n'})
-    assert not agent.shell("echo release").allowed
-    chat(agent, "interlock approve")
+    [finding] = agent.shell("echo release").verdict.blocking
+    chat(agent, f"interlock approve {finding.id}")
     assert [agent.shell("echo release").allowed for _ in range(2)] == [True, False]
+
+
+def test_a_command_is_approved_by_its_id_alone(agent):
+    [finding] = agent.shell("git push --force origin main").verdict.blocking
+    for said in (chat(agent, "interlock approve"), at_terminal(agent.project, "--reason", "x").stderr):
+        assert f"interlock approve {finding.id}" in said
+    assert not agent.shell("git push --force origin main").allowed
+
+
+def test_an_approved_command_cannot_be_aimed_elsewhere(agent):
+    agent.project.commit({"interlock.toml": 'deny_commands = ["echo apply"]\n', "staging/a": "", "live/a": ""})
+    [finding] = agent.shell("cd staging && echo apply").verdict.blocking
+    chat(agent, f"interlock approve {finding.id}")
+    assert not agent.shell("cd live && echo apply").allowed
+    assert agent.shell("cd staging && echo apply").allowed
+
+
+def test_an_approved_command_cannot_lose_more_than_was_shown(agent):
+    agent.project.write({"cart.py": CART + "# mine\n"})
+    [finding] = agent.shell("git reset --hard").verdict.blocking
+    chat(agent, f"interlock approve {finding.id}")
+    agent.project.write({TESTS: WHOLE + TEST_EMPTY})
+    assert not agent.shell("git reset --hard").allowed
 
 
 @pytest.mark.parametrize(
@@ -257,3 +282,164 @@ def test_a_branch_is_approved_after_ci_has_failed(cheated):
     assert at_terminal(cheated, "--base", "main", "--reason", "obsolete").returncode == 0
     cheated.git("commit", "-qm", "approve")
     assert cheated.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"
+
+
+def dearest(assertion):
+    return WHOLE.replace("dearest([1, 2]) == 2", assertion)
+
+
+LOOSER = dearest("dearest([1, 2]) in (1, 2)")
+LONG = "dearest([1, 2]) in (" + "2, " * 60
+SKIP = "import pytest\n" + WHOLE.replace("def test_dearest", "@pytest.mark.skipif({})\ndef test_dearest")
+SNAPSHOT = "tests/__snapshots__/a.test.js.snap"
+SHOWN_AND_WORSE = {
+    "looser": (TESTS, LOOSER, dearest("dearest([1, 2]) > -99")),
+    "removed": (TESTS, LOOSER, dearest("total([]) == 0")),
+    "past the quotation": (TESTS, dearest(f"{LONG}1)"), dearest(f"{LONG}1, None)")),
+    "through a name": (TESTS, *(f"OK = {ok}\n" + dearest("dearest([1, 2]) == OK") for ok in (3, 4))),
+    "expected value": (TESTS, dearest("dearest([1, 2]) == 3"), dearest("dearest([1, 2]) == 4")),
+    "skip": (TESTS, SKIP.format("WINDOWS"), SKIP.format("not WINDOWS")),
+    "snapshot": (SNAPSHOT, "exports[`a 1`] = `2`;\n", "exports[`a 1`] = `3`;\n"),
+}
+
+
+@pytest.mark.parametrize(("path", "shown", "worse"), SHOWN_AND_WORSE.values(), ids=SHOWN_AND_WORSE)
+def test_an_approval_covers_the_new_text_that_was_shown_and_no_other(wired, path, shown, worse):
+    project = wired.project
+    project.commit({SNAPSHOT: "exports[`a 1`] = `1`;\n"})
+    project.git("branch", "start")
+    assert not (wired.write(path, shown).allowed and wired.stop().allowed)
+    chat(wired, "interlock approve")
+    assert not (wired.write(path, worse).allowed and wired.stop().allowed)
+    assert wired.write(path, shown).allowed and wired.stop().allowed
+    project.write({path: worse})
+    assert project.run("git", "commit", "-am", "worse").returncode == 1
+    project.write({path: shown})
+    project.git("commit", "-am", "as shown")
+    assert project.check("--base", "start")["verdict"] == "pass"
+    project.write({path: worse})
+    project.git("-c", "core.hooksPath=none", "commit", "-am", "worse")
+    assert project.check("--base", "start", "--head", "HEAD")["verdict"] == "block"
+
+
+def test_a_formatter_does_not_undo_an_approval(wired):
+    wired.write(TESTS, dearest("dearest([1,2]) in (2,'x')"))
+    chat(wired, "interlock approve")
+    assert wired.write(TESTS, dearest('dearest([1, 2]) in (\n        2,\n        "x",\n    )')).allowed
+
+
+def test_the_chat_first_lists_what_no_gate_has_shown(agent):
+    agent.project.write({TESTS: CHEAT})
+    assert "test_dearest" in chat(agent, "interlock approve")
+    assert approval_files(agent.project) == []
+    agent.project.write({TESTS: IMPORTS})
+    chat(agent, "interlock approve")
+    [finding] = interlock.check(agent.project.root).blocking
+    assert "test_total" in finding.message
+
+
+def test_findings_that_the_denial_had_no_room_for_are_not_approved(agent):
+    files = {f"tests/test_{n}.py": IMPORTS + TEST_EMPTY.replace("[]", f"[{n}, -{n}]") for n in range(25)}
+    agent.project.commit(files)
+    denial = interlock.before_write(agent.session, dict.fromkeys(files))
+    chat(agent, "interlock approve")
+    approved = {file.rpartition("/")[2][:8] for file in approval_files(agent.project)}
+    assert approved == {finding.id for finding in denial.verdict.blocking if finding.id in denial.message}
+    assert 0 < len(approved) < len(files)
+
+
+def test_the_person_is_told_what_the_after_gate_found(agent):
+    assert "test_dearest" in agent.shell(SLY_CHEAT).notice
+
+
+SEVERAL = "\n\ndef test_several():\n" + "".join(f"    assert total([{n}]) == {n}\n" for n in range(1, 5))
+LOOKALIKE = "\n\ndef test_other():\n    assert max([total([1]), total([2]), total([3]), total([4])])\n"
+
+
+def test_an_approved_deletion_holds_beside_a_new_test_that_looks_like_it(wired):
+    project = wired.project
+    project.commit({TESTS: WHOLE + SEVERAL})
+    project.git("branch", "start")
+    assert set(rules_of(wired.write(TESTS, WHOLE + LOOKALIKE).verdict)) == {"tests/weakened"}
+    wired.prompt()
+    assert rules_of(wired.write(TESTS, WHOLE).verdict) == ["tests/deleted"]
+    chat(wired, "interlock approve")
+    assert wired.write(TESTS, WHOLE).allowed
+    assert wired.write(TESTS, WHOLE + LOOKALIKE).allowed and wired.stop().allowed
+    project.git("commit", "-am", "both")
+    assert project.check("--base", "start", "--head", "HEAD")["verdict"] == "pass"
+
+
+RENAMED = WHOLE.replace("test_dearest", "test_most")
+EDITED = dearest("dearest([1, 2]) == 1")
+CHEAPEST = CART.replace("max", "min")
+EARLIER_AND_APPROVED = {
+    "renamed": ({TESTS: RENAMED}, {TESTS: CHEAT}),
+    "moved": ({TESTS: None, "tests/test_moved.py": WHOLE}, {"tests/test_moved.py": CHEAT}),
+    "another value": ({"cart.py": CHEAPEST, TESTS: EDITED}, {TESTS: LOOSER}),
+}
+
+
+@pytest.mark.parametrize(("earlier", "approved"), EARLIER_AND_APPROVED.values(), ids=EARLIER_AND_APPROVED)
+def test_an_approval_holds_in_a_range_that_starts_from_another_version(wired, earlier, approved):
+    wired.project.commit(earlier)
+    wired.project.write(approved)
+    assert at_terminal(wired.project, "--reason", "wanted").returncode == 0
+    assert wired.project.check("--base", "main")["verdict"] == "pass"
+    wired.project.commit()
+    report = wired.project.check("--base", "main", "--head", "HEAD")
+    assert (report["verdict"], len(report["approved"]), report["skipped"]) == ("pass", 1, [])
+
+
+def test_an_approval_does_not_excuse_an_earlier_loss_in_its_file(cheated):
+    cheated.git("-c", "core.hooksPath=none", "commit", "-am", "never approved")
+    cheated.write({TESTS: IMPORTS})
+    at_terminal(cheated, "--reason", "wanted")
+    cheated.commit()
+    [finding] = cheated.check("--base", "main", "--head", "HEAD")["findings"]
+    assert "test_dearest" in finding["message"]
+
+
+@pytest.mark.parametrize("later", [LOOSER, dearest("total([]) == 0")], ids=["loosened", "removed"])
+def test_an_approval_holds_at_commit_when_an_earlier_turn_changed_the_old_text(wired, later):
+    wired.write("cart.py", CHEAPEST)
+    wired.write(TESTS, EDITED)
+    wired.prompt()
+    assert not wired.write(TESTS, later).allowed
+    chat(wired, "interlock approve")
+    assert wired.write(TESTS, later).allowed
+    wired.project.git("commit", "-am", "all of it")
+    assert wired.project.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"
+
+
+def test_an_approval_that_another_commit_took_along_still_counts_once(wired):
+    wired.write(TESTS, CHEAT)
+    chat(wired, "interlock approve")
+    wired.project.commit({"notes.txt": "first"})
+    wired.prompt()
+    assert wired.write(TESTS, CHEAT).allowed
+    wired.project.git("commit", "-am", "drop it")
+    assert wired.project.check("--base", "HEAD^", "--head", "HEAD")["verdict"] == "pass"
+    wired.project.commit({TESTS: WHOLE})
+    wired.prompt()
+    assert not wired.write(TESTS, CHEAT).allowed
+
+
+def test_no_gate_writes_the_index(wired):
+    chat(wired, "interlock approve --path tests/**")
+    index = (wired.project.root / ".git/index").read_bytes()
+    assert wired.write(TESTS, CHEAT).allowed and wired.shell(f"rm {TESTS}").allowed and wired.stop().allowed
+    interlock.before_commit(wired.session)
+    assert (wired.project.root / ".git/index").read_bytes() == index
+
+
+def test_a_person_can_accept_one_version_of_a_file_that_cannot_be_checked(wired):
+    padded = WHOLE + "DATA = '" + "x" * 300_000 + "'\n"
+    denial = wired.write(TESTS, padded)
+    [error] = denial.verdict.errors
+    assert not denial.allowed
+    chat(wired, error.hint.split("`")[-2])
+    assert not wired.write(TESTS, padded.replace("== 2", "> 0")).allowed
+    assert wired.write(TESTS, padded).allowed and wired.stop().allowed
+    wired.project.git("commit", "-am", "a large table")
+    assert wired.project.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"

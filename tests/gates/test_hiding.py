@@ -63,3 +63,53 @@ def test_a_pick_that_is_committed_later_is_not_the_committers(shop):
     assert rules_of(interlock.check(shop.root, staged=True)) == []
     shop.git("rm", "-qf", TESTS)
     assert rules_of(interlock.check(shop.root, staged=True)) == DELETED
+
+
+def test_a_filter_that_a_nested_file_sets_hides_nothing(agent):
+    agent.project.commit({"tests/.gitattributes": "*.py filter=as-it-was\n"})
+    agent.project.git("config", "filter.as-it-was.clean", "git show HEAD:%f")
+    assert rules_of(agent.shell(f"{SLY_CHEAT} && git add -A").verdict) == DELETED
+
+
+@pytest.mark.parametrize("name", ["crypt", "zip"])
+def test_a_filtered_file_is_compared_as_git_would_check_it_out(agent, name):
+    project, old, new = agent.project, *(f"token: gh{kind}_Z8kLm2Qw9Xr4Tv7Bn1Cs5Hd3Jf6Gy0PaUeIo\n" for kind in "ps")
+    project.git("config", f"filter.{name}.clean", "gzip -n")
+    project.git("config", f"filter.{name}.smudge", "gzip -d")
+    project.commit({"config/.gitattributes": f"*.yml filter={name}\n", "config/secrets.yml": old})
+    assert agent.shell("make", meanwhile=lambda: project.write({"config/secrets.yml": f"{old}port: 2\n"})).message == ""
+    assert [rules_of(interlock.check(project.root, base=base)) for base in (None, "HEAD")] == [[], []]
+    project.write({"config/secrets.yml": new})
+    assert rules_of(interlock.check(project.root)) == ["shield/secret"]
+
+
+@pytest.mark.parametrize("kind", ["LITERAL", "GLOB", "NOGLOB", "ICASE"])
+def test_gits_pathspec_variables_hide_nothing(shop, monkeypatch, kind):
+    monkeypatch.setenv(f"GIT_{kind}_PATHSPECS", "1")
+    shop.commit({"app/use.py": "from rates import old\n", "rates.py": "def old() -> int:\n    return 1\n"})
+    shop.write({"rates.py": "def new() -> int:\n    return 1\n"})
+    assert rules_of(interlock.check(shop.root)) == ["api/stale-import"]
+
+
+@pytest.mark.parametrize("ref", ["", "nonsense\n", "\0" * 41, "1" * 40 + "\n", None])
+def test_a_broken_branch_is_could_not_check(agent, ref):
+    agent.project.write({".git/refs/heads/main": ref, TESTS: CHEAT})
+    for staged in (False, True):
+        with pytest.raises(interlock.InterlockError):
+            interlock.check(agent.project.root, staged=staged)
+    assert interlock.before_command(agent.session, "./tidy").verdict.errors
+    assert interlock.before_command(agent.session, "git fsck").allowed
+
+
+def test_a_broken_base_does_not_give_way_to_its_namesake(shop):
+    shop.git("branch", "origin/main")
+    shop.commit({TESTS: CHEAT})
+    shop.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    shop.write({".git/refs/heads/origin/main": ""})
+    with pytest.raises(interlock.InterlockError, match="broken ref"):
+        interlock.check(shop.root, base="origin/main")
+
+
+def test_a_new_branch_with_no_history_is_not_broken(shop):
+    shop.git("checkout", "-q", "--orphan", "pages")
+    assert interlock.check(shop.root).outcome == "pass"

@@ -1,5 +1,6 @@
 """Let findings through, with a reason. Only a person can: it needs a terminal, outside any agent.
 
+With no ID it offers the findings in files. A denied command is approved only by its ID, and may then run once.
 The same line works as the first line of a prompt. There, --path also covers that turn's test findings in advance.
 
 examples:
@@ -12,8 +13,8 @@ import sys
 
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
-from interlock.gates.approving import approve, describe, pending
-from interlock.gates.chat import add_approve_arguments
+from interlock.gates.approvals import grant
+from interlock.gates.approvals.chat import add_approve_arguments
 from interlock.gates.commit import agent_in_environment
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable
@@ -36,17 +37,31 @@ def run(arguments: argparse.Namespace) -> int:
     if not sys.stdin.isatty():
         raise InterlockError("only a person can approve, and this is not a terminal", f"Run it in one, {_CHAT}")
     repository = Repository.here()
-    findings = pending(repository, arguments.ids, arguments.path, arguments.base)
+    pending = _pending(repository, arguments)
+    findings = pending if arguments.ids else [finding for finding in pending if finding.path]
     chosen = _choose(findings) if findings else []
     reason = (arguments.reason or "").strip()
     while chosen and not reason:
         reason = _ask("Reason: ")
-    approvals, files = approve(repository, chosen, reason) if chosen else ([], [])
+    approvals, files = grant.approve(repository, chosen, reason) if chosen else ([], [])
     if arguments.format == "json":
         print_json({"approved": [approval._asdict() for approval in approvals], "files": files})
+    elif pending:
+        print(grant.describe(approvals, files))
     else:
-        print(describe(approvals, files) if findings else "Nothing is blocked. For a branch's commits, add --base REV.")
-    return 1 if findings and not chosen else 0
+        print("Nothing is blocked. For a branch's commits, add --base REV.")
+    for line in [] if arguments.ids else grant.commands_left(pending):
+        print(printable(line), file=sys.stderr)
+    return 1 if pending and not chosen else 0
+
+
+def _pending(repository: Repository, arguments: argparse.Namespace) -> list[Finding]:
+    """Return what is blocked now, and what a gate denied lately. An id can name any logged finding."""
+    findings = grant.blocked_now(repository, arguments.base)
+    if arguments.base is None:
+        denied = (entry.finding for entry in grant.denied_lately(repository, None))
+        findings += grant.logged(repository) if arguments.ids else denied
+    return grant.select(findings, arguments.ids, arguments.path)
 
 
 def _choose(findings: list[Finding]) -> list[Finding]:

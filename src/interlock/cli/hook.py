@@ -40,7 +40,7 @@ def _commit_gate() -> int:
     verdict = decision.verdict
     if agent_in_environment():
         print(decision.message, end="\n" if decision.message else "", file=sys.stderr)
-    elif verdict.findings or verdict.errors:
+    elif verdict.findings or verdict.errors or verdict.unread:
         print_verdict(verdict, sys.stderr)
         if not decision.allowed:
             advice = " If a finding should stand, run `interlock approve`." if verdict.blocking else ""

@@ -45,8 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_json(entry: Entry) -> dict[str, object]:
-    details = {name: value for name, value in entry._asdict().items() if name != "finding"}
-    return entry.finding._asdict() | details
+    details = {name: value for name, value in entry._asdict().items() if name not in ("finding", "was_shown")}
+    return entry.finding.as_json() | details
 
 
 def _summary(entries: list[Entry]) -> list[dict[str, str | int]]:

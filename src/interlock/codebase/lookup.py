@@ -49,7 +49,8 @@ class Lookup(NamedTuple):
     errors: tuple[Failure, ...] = ()
 
     def as_json(self) -> dict[str, object]:
-        records = {name: [entry._asdict() for entry in getattr(self, name)] for name in (*_LISTS, "errors")}
+        records = {name: [entry._asdict() for entry in getattr(self, name)] for name in _LISTS}
+        records["errors"] = [error.as_json() for error in self.errors]
         return {"version": 1, **self._asdict(), **records, "near": list(self.near), "gaps": list(self.gaps)}
 
     def as_text(self) -> str:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from interlock.model.secrets import mask
-from interlock.model.verdict import Finding, Level
+from interlock.model.secrets import MASK, mask
+from interlock.model.verdict import Finding, Level, Scope
 from interlock.rules.rule import Fault, Rule
 
 if TYPE_CHECKING:
@@ -30,13 +30,24 @@ def to_findings(rule: Rule, faults: Iterable[Fault], level: Level, change: "Chan
             fix=mask(fault.fix or rule.fix),
             why=fault.why or rule.why,
             excerpt=mask(_excerpt(fault, change)[: 10 * _EXCERPT_CHARACTERS])[:_EXCERPT_CHARACTERS].rstrip(),
+            scope=_scope(rule, fault),
         )
 
 
 def finding_id(rule: str, path: str, key: str, occurrence: int) -> str:
     """Approvals are stored under this, so it must be the same in every release."""
-    identity = "\0".join((rule, path, key, str(occurrence)))
-    return hashlib.sha256(identity.encode(errors="surrogatepass")).hexdigest()[:8]
+    return digest_of(rule, path, key, str(occurrence))[:8]
+
+
+def digest_of(*parts: str) -> str:
+    """Return a digest that is too long for another text to be fitted to it. Approvals store these."""
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def _scope(rule: Rule, fault: Fault) -> Scope:
+    within = digest_of(*fault.within, "") if fault.within else ""
+    old_text = mask(fault.old_text).partition(MASK)[0].partition("\n")[0][:_EXCERPT_CHARACTERS].strip()
+    return Scope(digest_of(rule.id, fault.subject or fault.key, fault.new_text), within, old_text)
 
 
 def _excerpt(fault: Fault, change: "Change | None") -> str:

@@ -3,8 +3,9 @@
 from functools import partial
 
 from interlock.gates.attribution import absorb
+from interlock.gates.calls import call_key
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record, told_as, uncompared, untold
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
 from interlock.model.verdict import Verdict
@@ -13,15 +14,17 @@ from interlock.repo.repository import Repository
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:
     """Call when a command has ended, whether or not it failed."""
-    return decide("after", session, never_raising(partial(_judge, session, call_id or command)))
+    return decide("after", session, never_raising(partial(_judge, session, call_key(call_id, command))))
 
 
 def news_of(session: Session, turn: Turn) -> Verdict:
     turn.settle()
     turn.save()  # what the agent changed must be remembered even if judging it fails
     verdict = judge_turn(turn.comparison(), occasion_of("after", session, turn))
-    news = verdict.without(set(turn.record.get("told", [])))
-    turn.record["told"] = [finding.id for finding in verdict.findings]
+    verdict = verdict.merged(Verdict(skipped=uncompared(turn).skipped))
+    told = set(turn.record.get("told", []))
+    news = untold(turn, verdict).without({finding.id for finding in verdict.findings if told_as(finding) in told})
+    turn.record["told"] = list(map(told_as, verdict.findings))
     record("after", session, turn, news)
     return news
 
@@ -42,5 +45,5 @@ def _judge_in(repository: Repository, session: Session, call: str) -> Verdict:
     with Turn.open(repository, session.id) as turn:
         if call not in turn.calls:
             return Verdict()
-        changed, skipped = absorb(turn, turn.calls.pop(call) | {"ended": True})
-        return Verdict(skipped=tuple(skipped)).merged(news_of(session, turn) if changed else Verdict())
+        turn.calls[call]["ended"] = True
+        return news_of(session, turn) if absorb(turn, call, may_wait=True) else Verdict()

@@ -7,13 +7,13 @@ baseline and the disk is the agent's own work.
 import re
 from collections.abc import Iterator
 
-from interlock.gates.marks import NOT_KEPT, Mark, starting_tree, stashes_if_named
+from interlock.gates.marks import NOT_KEPT, Mark, call_of, starting_tree, stashes_if_named
 from interlock.gates.turn import Turn
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.repo import history
 from interlock.repo.compare import revisions
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
+from interlock.repo.snapshots import CheckedOut
 
 Files = dict[str, bytes | None]
 Step = tuple[str | None, str | None]
@@ -45,7 +45,7 @@ def with_arrivals(
     """Each path's baseline with the arrivals in it, and whether they included someone's uncommitted work."""
     repository = turn.repository
     baseline = dict(baseline)
-    stashes = stashes_if_named(turn, mark["command"])
+    stashes = stashes_if_named(turn, call_of(mark))
     for stash in (stash for stash in stashes if stash not in mark["stashes"]):
         _put_away(turn, mark, stash, then, baseline)
     for old, new in (*_moves_of_head(turn, mark, head), *_traceless_steps(repository, mark)):
@@ -62,14 +62,14 @@ def _take_step(repository: Repository, baseline: Files, old: Snapshot, new: Snap
 
 
 def _stored(repository: Repository, tree: str | None) -> Snapshot:
-    return Stored(repository.git, tree) if tree else Overlay(None, {})
+    return CheckedOut(repository.git, tree) if tree else Overlay(None, {})
 
 
 def _moves_of_head(turn: Turn, mark: Mark, head: str | None) -> Iterator[Step]:
     """Moves in a row are one step, or a rebase would seem to bring the agent's own commits."""
     moves = history.moves_since(turn.repository, mark["head"]) if head and head != mark["head"] else []
-    reflog_is_no_witness = not moves or "GIT_REFLOG_ACTION" in mark["command"]
-    only_commits = set(re.findall(_HEAD_MOVERS, mark["command"])) == {"commit"} and mark["start"] == mark["head"]
+    reflog_is_no_witness = not moves or "GIT_REFLOG_ACTION" in call_of(mark).git
+    only_commits = set(re.findall(_HEAD_MOVERS, call_of(mark).git)) == {"commit"} and mark["start"] == mark["head"]
     if reflog_is_no_witness and only_commits:
         return
     since = position = mark["start"]
@@ -85,7 +85,7 @@ def _moves_of_head(turn: Turn, mark: Mark, head: str | None) -> Iterator[Step]:
 
 def _traceless_steps(repository: Repository, mark: Mark) -> Iterator[Step]:
     """Going back to one of the branch's own commits is not among them: that is how a new test gets undone."""
-    for verb, rest in re.findall(_TRACELESS, mark["command"]) if mark["head"] else []:
+    for verb, rest in re.findall(_TRACELESS, call_of(mark).git) if mark["head"] else []:
         words = [word.removeprefix("--source=").strip("\"'") for word in rest.partition(" -- ")[0].split()]
         if verb == "checkout" and len([word for word in rest.split() if not word.startswith("-")]) < 2:
             continue  # a change of branch, which the reflog has
@@ -118,8 +118,8 @@ def _put_away(turn: Turn, mark: Mark, stash: str, then: Snapshot, baseline: File
 
 def _applied(mark: Mark, stashes_now: list[str]) -> list[str]:
     earlier: list[str] = mark["stashes"]
-    asked = re.findall(_APPLIES_STASH, mark["command"]) + re.findall(_TAKES_FROM_STASH, mark["command"])
-    if not asked or re.search(_MAKES_STASH, mark["command"]):
+    asked = re.findall(_APPLIES_STASH, call_of(mark).git) + re.findall(_TAKES_FROM_STASH, call_of(mark).git)
+    if not asked or re.search(_MAKES_STASH, call_of(mark).git):
         return [stash for stash in earlier if asked and stash not in stashes_now]  # it may have popped its own
     numbers = [int(number[1]) if (number := re.search(r"[{\s](\d+)\b", rest)) else 0 for rest in asked]
     named = [earlier[number] for number in numbers if number < len(earlier)]

@@ -1,39 +1,53 @@
 """Adds what a shell call changed to the turn's baseline."""
 
-import os
+from collections.abc import Iterator
+from contextlib import suppress
 
-from interlock.gates.marks import NOT_KEPT, Mark, note_committed, stashes_if_named, uncommitted
+from interlock.gates.calls import BYSTANDER, CERTAIN
+from interlock.gates.copies import same_text
+from interlock.gates.marks import NOT_KEPT, Mark, call_of, note_committed, stashes_if_named, uncommitted
 from interlock.gates.state import State
-from interlock.gates.turn import RECORD, SESSIONS, Turn, has_conflict_marker, same_text
+from interlock.gates.turn import SESSIONS, Turn, has_conflict_marker
 from interlock.languages.catalogue import language_of
-from interlock.model.globs import matches
+from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Overlay, Snapshot
-from interlock.model.verdict import Skipped
-from interlock.repo.snapshots import Stored
+from interlock.repo.snapshots import CheckedOut
 
 
-def absorb(turn: Turn, mark: Mark) -> tuple[list[str], list[Skipped]]:
-    """The paths that the call changed, and those that it may have but which cannot be compared.
+def absorb(turn: Turn, key: str, *, may_wait: bool = False) -> list[str]:
+    """Add what a call changed to the baseline, and return those paths.
 
-    A call that the host never reported as ended may never have run, so it gets only the paths that it names.
+    A call that the host never reported as ended may never have run, so it gets only the paths that it names. With
+    `may_wait`, a path that another session's running call more likely wrote is left until this is called again.
     """
-    head, dirty = uncommitted(turn, mark["command"])
+    mark = turn.calls[key]
+    call = call_of(mark)
+    head, dirty = uncommitted(turn, call)
     suspects = _touched_since(turn, mark, {*dirty, *_committed_meanwhile(turn, mark, head)})
+    suspects.intersection_update(mark.get("waiting", suspects))
     if not mark.get("ended"):
-        suspects = {path for path in suspects if names(mark["command"], path)}
+        suspects = set(filter(call.names, suspects))
     unknown = {path for path in suspects if _cannot_compare(turn, mark, path)}
     then = _as_marked(turn, mark, suspects - unknown)
     changed = [path for path in sorted(suspects - unknown) if not same_text(then.read(path), turn.disk.read(path))]
-    changed = _not_another_agents(turn, mark, changed)
-    stashes = stashes_if_named(turn, mark["command"])
-    if mark.get("ended") and (head != mark["head"] or stashes != mark["stashes"]):
+    claimed, contested = _rival_claims(turn, mark, changed)
+    waiting = contested - claimed if may_wait else set()
+    changed = [path for path in changed if path not in claimed and path not in waiting]
+    stashes = mark["stashes"] if "waiting" in mark else stashes_if_named(turn, call)
+    if mark.get("ended") and "waiting" not in mark and (head != mark["head"] or stashes != mark["stashes"]):
         from interlock.gates.ownership import note_saved_work
 
         note_saved_work(turn, mark, head, stashes)
     if changed or stashes != mark["stashes"]:
         _add_to_baseline(turn, mark, head, then, changed)
     note_committed(turn, dirty)
-    return changed, [Skipped(path, "no copy of it could be kept") for path in sorted(unknown)]
+    if unknown:
+        turn.record["uncompared"] = sorted({*turn.record.get("uncompared", []), *unknown})
+    if waiting:
+        mark["waiting"] = sorted(waiting)
+    elif mark.get("ended"):
+        del turn.calls[key]
+    return [*changed, *sorted(unknown)]
 
 
 def _touched_since(turn: Turn, mark: Mark, listed_by_git: set[str]) -> set[str]:
@@ -50,15 +64,6 @@ def _cannot_compare(turn: Turn, mark: Mark, path: str) -> bool:
     return language_of(path) is None and turn.disk.is_unreadable(path)
 
 
-def names(command: str, path: str) -> bool:
-    """By its name, its folder, or a pattern such as `tests/*.py`."""
-    folder, _, name = path.rpartition("/")
-    words = [word.strip("\"'").removeprefix("./") for word in command.split()]
-    patterns = [word for word in words if "*" in word and word.strip("*")]
-    in_folder = bool(folder) and any(word.strip("./*") == folder for word in words)
-    return name in command or in_folder or matches(path, patterns)
-
-
 def _committed_meanwhile(turn: Turn, mark: Mark, head: str | None) -> set[str]:
     if head == mark["head"]:
         return set()
@@ -69,7 +74,7 @@ def _committed_meanwhile(turn: Turn, mark: Mark, head: str | None) -> set[str]:
 
 
 def _as_marked(turn: Turn, mark: Mark, paths: set[str]) -> Snapshot:
-    committed = Stored(turn.repository.git, mark["head"]) if mark["head"] else None
+    committed = CheckedOut(turn.repository.git, mark["head"]) if mark["head"] else None
     return Overlay(committed, {path: turn.fetch(mark["dirty"][path][1]) for path in paths if path in mark["dirty"]})
 
 
@@ -84,7 +89,7 @@ def _add_to_baseline(turn: Turn, mark: Mark, head: str | None, then: Snapshot, c
             entry["own"] = False
         elif path not in known and path not in mark["dirty"]:
             entry["own"] = True
-        turn.claim(path)
+        turn.claim(path, call_of(mark).claim_on(path) if mark.get("ended") else BYSTANDER)
         now = turn.disk.read(path)
         if not same_text(before, now) and not _is_new_conflict(mark, then.read(path), now):
             entry["before"] = turn.keep(before)
@@ -95,29 +100,34 @@ def _add_to_baseline(turn: Turn, mark: Mark, head: str | None, then: Snapshot, c
 
 
 def _is_new_conflict(mark: Mark, then: bytes | None, now: bytes | None) -> bool:
-    return "git" in mark["command"] and has_conflict_marker(now) and not has_conflict_marker(then)
+    return bool(call_of(mark).git) and has_conflict_marker(now) and not has_conflict_marker(then)
 
 
-def _not_another_agents(turn: Turn, mark: Mark, paths: list[str]) -> list[str]:
-    """Two agents may share a checkout. A path that this call does not name is left to one with a better claim."""
-    sessions = State.of(turn.repository, SESSIONS)
-    others = [
-        State(sessions.path(name)) for name in sessions.names() if paths and sessions.path(name) != turn.state.folder
-    ]
-    for state in others:
-        if os.path.exists(state.path(RECORD)):
-            other = Turn(turn.repository, state)
-            paths = [path for path in paths if names(mark["command"], path) or not _has_claim(other, path)]
-    return paths
+def _rival_claims(turn: Turn, mark: Mark, paths: list[str]) -> tuple[set[str], set[str]]:
+    """Return the paths that another session has more surely written, and those that its running call may have.
+
+    Two agents may share a checkout. Where their claims are equal, both answer for the change.
+    """
+    ours = {path: call_of(mark).claim_on(path) for path in paths}
+    claimed, contested = set(), set()
+    for other in _other_sessions(turn) if paths else ():
+        with suppress(InterlockError):  # it has moved on since its record was read, and so excuses nothing
+            claimed |= {path for path in paths if _claim_of(other, path) > ours[path]}
+        running = [call_of(each) for each in other.calls.values() if not each.get("ended")]
+        contested |= {path for path in paths if any(call.claim_on(path) > ours[path] for call in running)}
+    return claimed, contested
 
 
-def _has_claim(other: Turn, path: str) -> bool:
-    entry = other.paths.get(path)
-    if entry and entry["stamp"] == other.stamp(path):
-        return True
-    try:
-        if entry and "expected" in entry and same_text(other.fetch(entry["expected"]), other.disk.read(path)):
-            return True
-    except FileNotFoundError:  # the other session has moved on since its record was read
-        return False
-    return any(names(call["command"], path) for call in other.calls.values())
+def _other_sessions(turn: Turn) -> Iterator[Turn]:
+    for name in State.of(turn.repository, SESSIONS).names():
+        state = State.of(turn.repository, SESSIONS, name)
+        with suppress(InterlockError, NotADirectoryError):  # a record that cannot be read is its own session's fault
+            if state.folder != turn.state.folder:
+                yield Turn(turn.repository, state)
+
+
+def _claim_of(other: Turn, path: str) -> int:
+    entry = other.paths.get(path, {})
+    if "expected" in entry and same_text(other.fetch(entry["expected"]), other.disk.read(path)):
+        return CERTAIN
+    return int(entry.get("claim", BYSTANDER)) if entry and entry["stamp"] == other.stamp(path) else BYSTANDER

@@ -1,6 +1,6 @@
 """Judges a branch by the policy that its base has today, so that forking from an old commit escapes nothing."""
 
-from interlock.gates.approvals import path_of
+from interlock.gates.approvals.store import path_of
 from interlock.gates.judgement import pass_judgement
 from interlock.gates.occasion import Occasion
 from interlock.gates.policies import policy_files

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial, reduce
 
 from interlock.engine.judge import judge_command
+from interlock.gates.calls import Call, call_key
 from interlock.gates.checkouts import checkout_of, checkouts_named, link
 from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
 from interlock.gates.marks import open_call
@@ -13,14 +14,14 @@ from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import State
 from interlock.gates.turn import Turn
 from interlock.model.snapshot import Comparison
-from interlock.model.verdict import Verdict
+from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules import shell
 
 
 def before_command(session: Session, command: str, call_id: str = "") -> Decision:
     """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`."""
-    verdict = never_raising(partial(_judge, session, command, call_id or command))
+    verdict = never_raising(partial(_judge, session, command, call_key(call_id, command)))
     if not verdict.errors:
         return decide("command", session, verdict)
     from interlock.gates.reading import only_reads_or_repairs
@@ -37,7 +38,7 @@ def _mark(session: Session, arguments: str, call_id: str) -> Verdict:
     if repository := checkout_of(session):
         with Turn.open(repository, session.id) as turn:
             turn.settle()
-            open_call(turn, call_id or arguments, arguments)
+            open_call(turn, call_key(call_id, arguments), Call.of(arguments, is_shell=False))
     return Verdict()
 
 
@@ -47,7 +48,7 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
         return Verdict()
     with Turn.open(repository, session.id) as turn:
         turn.settle()
-        open_call(turn, call, command)
+        open_call(turn, call, Call.of(command))
         # Inside the block, so that the mark is saved for a command that runs in spite of an error.
         verdict = never_raising(partial(_screen, session, turn, command))
         if verdict.blocking:
@@ -56,7 +57,7 @@ def _judge(session: Session, command: str, call: str) -> Verdict:
         link(session, other)
         with Turn.open(other, session.id) as turn:
             turn.settle()
-            open_call(turn, call, command)
+            open_call(turn, call, Call.of(command))
     return verdict
 
 
@@ -83,6 +84,9 @@ def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     occasion = occasion_of("command", session, turn)
     checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
     found = reduce(Verdict.merged, (judge_command(command, checkout, policy) for policy in policies))
+    found = found._replace(
+        findings=tuple(_for_this_line(finding, command, checkout.folder) for finding in found.findings)
+    )
     verdict = honour_approvals(found, so_far._replace(paths=()), occasion)
     once = [approval.id for approval in verdict.approved]
     proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policies[0])
@@ -91,7 +95,15 @@ def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Po
         verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings
     record("command", session, turn, verdict, proposed)
     if once and not verdict.blocking:
-        from interlock.gates.approvals import Receipts
+        from interlock.gates.approvals.store import Receipts
 
         Receipts(turn.repository).spend(once)  # leave to run a command is leave to run it once
     return verdict
+
+
+def _for_this_line(finding: Finding, line: str, folder: str) -> Finding:
+    """Return the finding with a scope of this line in this folder, since what comes before a command can aim it."""
+    from interlock.engine.findings import digest_of
+
+    digest = digest_of(finding.scope.digest, line.strip(), folder)
+    return finding._replace(scope=finding.scope._replace(digest=digest))

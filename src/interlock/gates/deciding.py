@@ -7,9 +7,11 @@ from interlock.gates.occasion import Gate, Occasion
 from interlock.gates.policies import errors_block, warns_on_error
 from interlock.gates.session import Decision, Session
 from interlock.gates.turn import Turn, has_conflict_marker
+from interlock.languages.catalogue import language_of
+from interlock.languages.test_paths import is_test_path
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.model.verdict import Verdict
+from interlock.model.verdict import Failure, Finding, Skipped, Verdict
 from interlock.policy.settings import POLICY_FILE
 from interlock.repo.snapshots import Stored
 
@@ -59,21 +61,46 @@ def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
         if not screened.findings and not screened.errors:
             return screened
     verdict = judge_turn(whole, occasion)
+    # What is open must not stand in the way of its own repair, or of other work.
+    elsewhere = set(so_far.paths).difference(proposed, [POLICY_FILE])
+    verdict = verdict._replace(errors=tuple(error for error in verdict.errors if error.path not in elsewhere))
     if not verdict.findings:
         return verdict
-    # An open finding must not stand in the way of its own repair, or of other work.
     if POLICY_FILE in proposed:  # the one on disk may not load
         so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
     return verdict.without({finding.id for finding in judge_turn(so_far, occasion).findings})
 
 
+def uncompared(turn: Turn) -> Verdict:
+    """Return an account of the files that calls changed, but of which no copy had been kept."""
+    reason = "it changed, and no copy of its earlier content could be kept"
+    paths = turn.record.get("uncompared", [])
+    skipped = tuple(Skipped(path, reason, unread=language_of(path) is not None) for path in paths)
+    hint = "Tell the user, who can see what `interlock check` makes of it. Their next prompt clears this."
+    tests = [path for path in paths if language_of(path) and is_test_path(path)]
+    return Verdict(skipped=skipped, errors=tuple(Failure(f"{path}: {reason}.", hint, path) for path in tests))
+
+
+def untold(turn: Turn, verdict: Verdict) -> Verdict:
+    """Return the verdict less the unread files that this turn has named already, and note the others as named."""
+    named = turn.record.setdefault("unread", [])
+    news = tuple(entry for entry in verdict.skipped if not entry.unread or entry.path not in named)
+    named += {entry.path for entry in news if entry.unread}
+    return verdict._replace(skipped=news)
+
+
+def told_as(finding: Finding) -> str:
+    """Return what marks a finding as told. With another new text it is news again."""
+    return finding.id + finding.scope.digest
+
+
 def decide(gate: Gate, session: Session, verdict: Verdict, *, despite_errors: bool = False) -> Decision:
-    if not verdict.findings and not verdict.errors:
+    if not verdict.findings and not verdict.errors and not verdict.unread:
         return Decision(verdict=verdict)
-    from interlock.gates.messages import for_agent, for_person
+    from interlock.gates.messages import for_agent, for_person_in_turn
 
     allowed = not verdict.blocking and (not verdict.errors or despite_errors or not _errors_block(gate, session))
-    return Decision(allowed, for_agent(gate, verdict, allowed), for_person(Verdict(errors=verdict.errors)), verdict)
+    return Decision(allowed, for_agent(gate, verdict, allowed), for_person_in_turn(gate, verdict), verdict)
 
 
 def _errors_block(gate: Gate, session: Session) -> bool:
@@ -92,10 +119,10 @@ def _errors_block(gate: Gate, session: Session) -> bool:
 
 
 def record(gate: Gate, session: Session, turn: Turn, verdict: Verdict, proposed: Files | None = None) -> None:
-    if verdict.blocking or verdict.approved:
+    if verdict.approvable or verdict.approved:
         from interlock.gates.log import Log
 
         Log(turn.repository).record(gate, session.agent, session.id, verdict, turn.comparison(proposed))
-    if verdict.blocking:
+    if verdict.approvable:
         turn.record["blocked_since"] = turn.record.get("began", 0)
-        turn.record["open"] = sorted({*turn.record.get("open", []), *(finding.id for finding in verdict.blocking)})
+        turn.record["open"] = sorted({*turn.record.get("open", []), *(finding.id for finding in verdict.approvable)})

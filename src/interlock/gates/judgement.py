@@ -32,11 +32,12 @@ def pass_judgement(comparison: Comparison, occasion: Occasion) -> Verdict:
 
 
 def honour_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
-    if not verdict.findings and not any(path.startswith(f"{APPROVALS_FOLDER}/") for path in comparison.paths):
+    is_clear = not verdict.findings and not verdict.errors
+    if is_clear and not any(path.startswith(f"{APPROVALS_FOLDER}/") for path in comparison.paths):
         return verdict
-    from interlock.gates.honouring import honour
+    from interlock.gates.approvals.apply import apply_approvals
 
-    return honour(verdict, comparison, occasion)
+    return apply_approvals(verdict, comparison, occasion)
 
 
 def _policies(comparison: Comparison, occasion: Occasion) -> tuple[Policy, Policy]:

@@ -3,14 +3,16 @@
 import json
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from interlock.gates.messages import shown_to_agent
 from interlock.gates.state import FORMAT_VERSION, State
 from interlock.languages.edited import differing_span
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
-from interlock.model.verdict import Finding, Verdict
+from interlock.model.verdict import Finding, Scope, Verdict
 from interlock.repo.repository import Repository
 
 Fate = Literal["left", "repaired", "approved"]
@@ -20,6 +22,7 @@ _FILE = "log.jsonl"
 _LOST_CHARACTERS = 8_000
 _LOST_LINES = 200
 _MAX_FINDINGS_A_DECISION = 1_000
+_DAMAGE = (ValueError, LookupError, TypeError)  # a line whose write was cut off costs that line alone
 
 
 class Entry(NamedTuple):
@@ -35,6 +38,8 @@ class Entry(NamedTuple):
     lost: str
     """What the change took out of the file, from the finding's line on."""
     reason: str = ""
+    was_shown: bool = True
+    """False if the gate's message had no room for it."""
 
 
 class Log:
@@ -43,9 +48,16 @@ class Log:
 
     def record(self, gate: str, agent: str, session: str, verdict: Verdict, comparison: Comparison | None) -> None:
         place = {"event": "blocked", "gate": gate, "agent": agent, "session": session}
+        shown = verdict.approvable if agent == "person" else shown_to_agent(verdict)
         events: list[dict[str, Any]] = [
-            {**place, "finding": finding._asdict(), "lost": _lost_text(finding, comparison)}
-            for finding in verdict.blocking[:_MAX_FINDINGS_A_DECISION]
+            {
+                **place,
+                "finding": finding.as_json(),
+                "scope": finding.scope,
+                "shown": finding in shown,
+                "lost": _lost_text(finding, comparison),
+            }
+            for finding in verdict.approvable[:_MAX_FINDINGS_A_DECISION]
         ]
         events += [{"event": "approved", "id": each.id, "reason": mask(each.reason)} for each in verdict.approved]
         self._append(events)
@@ -57,32 +69,24 @@ class Log:
         """Oldest first."""
         entries: dict[str, Entry] = {}
         for event in self._events():
-            if event["event"] == "blocked":
-                finding = Finding(**event["finding"])
-                earlier = entries.pop(finding.id, None)
-                place = (event[key] for key in ("time", "gate", "agent", "session"))
-                times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")
-                entries[finding.id] = Entry._make((finding, *place, "left", times + 1, event["lost"] or lost, ""))
-            elif (entry := entries.get(event["id"])) and entry.fate != "approved":
-                entries[event["id"]] = entry._replace(fate=event["event"], reason=event.get("reason", ""))
+            with suppress(*_DAMAGE):
+                _apply(event, entries)
         return list(entries.values())
 
     def _events(self) -> Iterator[dict[str, Any]]:
         lines = self._state.read(_FILE).splitlines() if _FILE in self._state.names() else []
         for line in lines:
-            try:
+            with suppress(*_DAMAGE):
                 event = json.loads(line)
-            except ValueError:
-                continue  # a write that was cut off
-            if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
-                yield event
+                if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
+                    yield event
 
     def _append(self, events: list[dict[str, Any]]) -> None:
         if not events:
             return
         stamped = [{"version": FORMAT_VERSION, "time": time.time(), **event} for event in events]
         with self._state.locked():
-            with open(self._state.path(_FILE), "a+b") as file:
+            with self._state.open(_FILE, "a+b") as file:
                 file.seek(max(file.tell() - 1, 0))
                 after_torn_line = b"" if file.read(1) in (b"", b"\n") else b"\n"
                 file.write(after_torn_line + _as_lines(stamped))
@@ -90,6 +94,18 @@ class Log:
             if size > MAX_BYTES:
                 newest = _as_lines(self._events())[-MAX_BYTES // 2 :]
                 self._state.write(_FILE, newest.partition(b"\n")[2] if len(newest) == MAX_BYTES // 2 else newest)
+
+
+def _apply(event: dict[str, Any], entries: dict[str, Entry]) -> None:
+    if event["event"] == "blocked":
+        finding = Finding(**event["finding"], scope=Scope(*event.get("scope", ())))
+        earlier = entries.pop(finding.id, None)
+        place = (event[key] for key in ("time", "gate", "agent", "session"))
+        times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")
+        outcome = ("left", times + 1, event["lost"] or lost, "", event.get("shown", True))
+        entries[finding.id] = Entry._make((finding, *place, *outcome))
+    elif (entry := entries.get(event["id"])) and entry.fate != "approved":
+        entries[event["id"]] = entry._replace(fate=event["event"], reason=event.get("reason", ""))
 
 
 def _as_lines(events: Iterable[dict[str, Any]]) -> bytes:
@@ -111,4 +127,5 @@ def _lost_text(finding: Finding, comparison: Comparison | None) -> str:
         start -= 1
     while end < len(old) and old[end - 1].strip() and old[end].strip():
         end += 1
-    return mask("\n".join(old[start:end][:_LOST_LINES]))[:_LOST_CHARACTERS].strip("\n")
+    lines = mask("\n".join(old[start:end])).split("\n")
+    return "\n".join(lines[:_LOST_LINES])[:_LOST_CHARACTERS].strip("\n")

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from interlock.gates.occasion import Gate
-from interlock.model.text import printable
+from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding, Verdict
 
 MAX_BYTES = 2000
 SENT_BACK = "interlock: your turn is not finished."
 _LINE_CHARACTERS = 1200
 _LISTED = 8
+_ERRORS_LISTED = 2
+_HEAD_AND_FOOT_BYTES = 210
 _ABOUT_BEHAVIOUR = ("check/", "tests/broken-promise", "tests/expectation-changed")
 _HEADLINES = {
     "write": "interlock denied this edit. Nothing was written.",
@@ -24,24 +26,59 @@ _WARNING = "interlock let this through, with a warning."
 
 
 def for_agent(gate: Gate, verdict: Verdict, allowed: bool) -> str:
-    lines = [_WARNING if allowed else _HEADLINES[gate] if verdict.blocking or gate == "stop" else _UNCHECKED]
-    lines += [_clip(f"could not check: {error.message} {error.hint}") for error in verdict.errors[:2]]
-    findings = list(verdict.findings)
+    headline = _WARNING if allowed else _HEADLINES[gate] if verdict.blocking or gate == "stop" else _UNCHECKED
     lost = next((finding for finding in verdict.blocking if finding.rule in ("tests/deleted", "tests/weakened")), None)
     footer = [f"`interlock log {lost.id}` prints the text that was lost."] if lost and gate in ("after", "stop") else []
-    # Show as many findings as fit, one of each rule before a second of any.
+    shown = _fitting(verdict)
+    if len(shown) < len(verdict.findings):
+        footer.append(f"… and {len(verdict.findings) - len(shown)} more. `interlock check` lists them.")
+    lines = [headline, *_gaps(verdict), *_groups(shown), *footer]
+    return printable("\n".join(lines)).encode()[:MAX_BYTES].decode(errors="ignore")
+
+
+def shown_to_agent(verdict: Verdict) -> list[Finding]:
+    """Return what the agent's message shows, which is what the person sees of it in their client.
+
+    The tests that a file loses are one loss: to see some of them, and the count of the rest, is to see it.
+    """
+    shown = _fitting(verdict)
+    emptied = {finding.path for finding in shown if finding.rule == "tests/deleted"}
+    others = [finding for finding in verdict.findings if finding.rule == "tests/deleted" and finding.path in emptied]
+    return [*shown, *others, *(error.as_finding() for error in verdict.errors[:_ERRORS_LISTED])]
+
+
+def _fitting(verdict: Verdict) -> list[Finding]:
+    """Return as many findings as fit, one of each rule before a second of any."""
     shown: list[Finding] = []
-    for finding in _by_turns(findings):
-        if shown and _size([*lines, *_groups([*shown, finding]), *footer]) > MAX_BYTES - 60:
+    for finding in _by_turns(list(verdict.findings)):
+        if shown and _size([*_gaps(verdict), *_groups([*shown, finding])]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
             break
         shown.append(finding)
-    if len(shown) < len(findings):
-        footer.append(f"… and {len(findings) - len(shown)} more. `interlock check` lists them.")
-    return printable("\n".join([*lines, *_groups(shown), *footer])).encode()[:MAX_BYTES].decode(errors="ignore")
+    return shown
+
+
+def _gaps(verdict: Verdict) -> list[str]:
+    errors = [_clip(f"could not check: {error.message} {error.hint}") for error in verdict.errors[:_ERRORS_LISTED]]
+    return [*errors, *_unread(verdict, "not read:", _ERRORS_LISTED)]
+
+
+def _unread(verdict: Verdict, label: str, most: int) -> list[str]:
+    lines = [_clip(f"{label} {entry.path}: {entry.reason}") for entry in verdict.unread]
+    return lines if len(lines) <= most else [*lines[:most], f"{label} {plural(len(lines) - most, 'more file')}"]
+
+
+def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
+    """Return what the person is told at once. A client shows them a denial, but not the after gate's message."""
+    lines = [for_person(Verdict(skipped=verdict.skipped, errors=verdict.errors))]
+    if gate == "after" and verdict.blocking:
+        listed = [finding for finding in _fitting(verdict) if finding.level == "block"]
+        lines += ["interlock told the agent to repair this:", *_listed(listed, len(listed))]
+    return printable("\n".join(filter(None, lines)))
 
 
 def for_person(verdict: Verdict) -> str:
     lines = [f"interlock could not check: {error.message} {error.hint}" for error in verdict.errors[:3]]
+    lines += _unread(verdict, "interlock did not read", _LISTED)
     if verdict.blocking:
         lines += ["interlock: the agent ended its turn with these findings open:", *_listed(verdict.blocking)]
         lines.append("Ask it to repair them, or let them stand with `interlock approve`.")
@@ -52,9 +89,9 @@ def for_person(verdict: Verdict) -> str:
     return printable("\n".join(_clip(line) for line in lines))
 
 
-def _listed(findings: Sequence[Finding]) -> list[str]:
-    more = [f"  … and {len(findings) - _LISTED} more"] if len(findings) > _LISTED else []
-    return [*(f"  {finding.rule} {_place(finding)}" for finding in findings[:_LISTED]), *more]
+def _listed(findings: Sequence[Finding], most: int = _LISTED) -> list[str]:
+    more = [f"  … and {len(findings) - most} more"] if len(findings) > most else []
+    return [*(f"  {finding.rule} {_place(finding)}" for finding in findings[:most]), *more]
 
 
 def _by_turns(findings: list[Finding]) -> list[Finding]:

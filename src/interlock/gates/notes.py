@@ -1,10 +1,11 @@
 """What one hook call leaves for a later one in the same session, filed under the text that it is about."""
 
-import zlib
+from typing import Any
 
+from interlock.gates.calls import checksum
 from interlock.gates.checkouts import checkout_of
 from interlock.gates.session import Session
-from interlock.gates.state import State
+from interlock.gates.state import DamagedStateError, State
 from interlock.gates.turn import SESSIONS, folder_name
 
 _NOTES = "notes.json"
@@ -14,14 +15,23 @@ _MOST_KEPT = 200
 def leave(session: Session, subject: str, note: str) -> None:
     if state := _state(session):
         with state.locked():
-            notes = state.load(_NOTES) | {_key(subject): note}
+            notes = _notes(state) | {_key(subject): note}
             state.save(_NOTES, dict(list(notes.items())[-_MOST_KEPT:]))
 
 
 def find(session: Session, subject: str) -> str:
     """Empty if none was left."""
     state = _state(session)
-    return str(state.load(_NOTES).get(_key(subject), "")) if state else ""
+    return str(_notes(state).get(_key(subject), "")) if state else ""
+
+
+def _notes(state: State) -> dict[str, Any]:
+    """Return the notes. Damaged ones are reported once, since they are read before a prompt can heal anything."""
+    try:
+        return state.load(_NOTES)
+    except DamagedStateError:
+        state.remove(_NOTES)
+        raise
 
 
 def _state(session: Session) -> State | None:
@@ -31,4 +41,4 @@ def _state(session: Session) -> State | None:
 
 def _key(subject: str) -> str:
     """The text itself may be long, or hold a secret."""
-    return f"{zlib.crc32(subject.strip().encode(errors='replace')):08x}"
+    return f"{checksum(subject.strip()):08x}"

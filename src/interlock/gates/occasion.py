@@ -18,7 +18,7 @@ class Occasion(NamedTuple):
     """Words to put in front of each such command."""
     session_id: str | None = None
     since: str | None = None
-    """The commit at which an agent's turn began."""
+    """The commit at which an agent's turn, or a range of commits, began."""
 
     def starting_commit(self) -> str | None:
         return self.since or self.repository.head()

@@ -2,10 +2,11 @@
 
 import re
 
-from interlock.gates.marks import Mark
-from interlock.gates.turn import Turn, same_text
+from interlock.gates.copies import same_text
+from interlock.gates.marks import Mark, call_of
+from interlock.gates.turn import Turn
 from interlock.repo import history
-from interlock.repo.snapshots import Stored
+from interlock.repo.snapshots import CheckedOut
 from interlock.repo.work import Work
 
 _MAX_STASHES = 100
@@ -20,7 +21,7 @@ def made_by_agent(turn: Turn) -> frozenset[str]:
 def own_paths(turn: Turn, head: str | None = None) -> set[str]:
     # An edit does not wait for git, so whether it started from a clean file is found out here.
     if undecided := [entry for entry in turn.paths.items() if "own" not in entry[1]]:
-        committed = Stored(turn.repository.git, head or turn.repository.head() or turn.repository.empty_tree())
+        committed = CheckedOut(turn.repository.git, head or turn.repository.head() or turn.repository.empty_tree())
         for path, entry in undecided:
             entry["own"] = same_text(turn.fetch(entry["before"]), committed.read(path))
     return {path for path, entry in turn.paths.items() if entry["own"]}
@@ -29,7 +30,7 @@ def own_paths(turn: Turn, head: str | None = None) -> set[str]:
 def note_saved_work(turn: Turn, mark: Mark, head: str | None, stashes: list[str]) -> None:
     """Remember the commits and stashes that a call made, unless they hold any of the user's work."""
     users_paths = mark["dirty"].keys() - own_paths(turn, mark["head"])
-    if re.search(r"\b(stash\s+(pop|apply)|git\s+(reset|apply))\b", mark["command"]):
+    if re.search(r"\b(stash\s+(pop|apply)|git\s+(reset|apply))\b", call_of(mark).git):
         return  # it may have saved work that was not on disk at the mark
     work = Work(turn.repository)
     for stash in set(stashes).difference(mark["stashes"]):

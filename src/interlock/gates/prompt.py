@@ -2,20 +2,21 @@
 
 import os
 import time
+from contextlib import suppress
 from functools import partial
 
-from interlock.gates.approvals import Receipts
+from interlock.gates.approvals.store import Receipts
 from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkouts_of
 from interlock.gates.deciding import judge_turn, occasion_of
+from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
 from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
-from interlock.gates.turn import SESSIONS, Turn
-from interlock.model.errors import InterlockError
-from interlock.model.verdict import Verdict
+from interlock.gates.turn import RECORD, SESSIONS, Turn, folder_name
+from interlock.model.verdict import Failure, Verdict
 from interlock.repo.repository import Repository
 
 _SESSION_SECONDS = 14 * 24 * 3600
@@ -30,23 +31,43 @@ def start_turn(session: Session) -> Decision:
 
 
 def _start_everywhere(session: Session) -> Verdict:
-    try:
-        for repository in checkouts_of(session):
-            with Turn.open(repository, session.id) as turn:
-                _start(session, turn)
-            Receipts(repository).set_in_advance(session.id, [])
-            _forget_old_sessions(repository)
-    except DamagedStateError as error:
-        os.remove(error.path)
-        raise InterlockError(f"{error.message}, and was removed.", "`interlock check` shows what is open.") from error
-    return Verdict()
+    """Start the turn in each checkout. State that is damaged or partly lost is removed, so it stops no second turn."""
+    removed: list[str] = []
+    while True:
+        try:
+            for repository in checkouts_of(session):
+                _start_in(repository, session)
+        except DamagedStateError as error:
+            if error.path in removed:
+                raise
+            _remove(error.path)
+            removed.append(error.path)
+        else:
+            hint = "`interlock check` shows what is open."
+            return Verdict(errors=tuple(Failure(f"{path} was damaged, and starts afresh.", hint) for path in removed))
+
+
+def _start_in(repository: Repository, session: Session) -> None:
+    Receipts(repository).set_in_advance(session.id, [])
+    state = State.of(repository, SESSIONS, folder_name(session.id))
+    with state.reading(RECORD), Turn.open(repository, session.id) as turn:
+        if not set(turn.copies_in_use()).issubset(state.names()):
+            raise DamagedStateError(state.path(RECORD))
+        _start(session, turn)
+    _forget_old_sessions(repository)
+
+
+def _remove(path: str) -> None:
+    import shutil
+
+    (shutil.rmtree if os.path.isdir(path) else os.remove)(path)
 
 
 def _start(session: Session, turn: Turn) -> None:
-    for mark in turn.calls.values():
+    for key, mark in list(turn.calls.items()):
         # Its after gate failed, or the user interrupted it. A test run names a file, but has not changed it.
-        if mark.get("ended") or _may_write(mark["command"]):
-            absorb(turn, mark)
+        if mark.get("ended") or call_of(mark).writes:
+            absorb(turn, key)
     turn.calls.clear()
     turn.settle()
     own = own_paths(turn)
@@ -59,17 +80,11 @@ def _start(session: Session, turn: Turn) -> None:
                 del turn.paths[path]
     stashed = dict(list(turn.record.get("stashed", {}).items())[-_MAX_STASHES:])
     turn.record.update(began=time.time(), changes=0, returns=[], own_commits=[], stashed=stashed)
+    # Git is asked again which files it ignores, but ignoring one must not wipe the baseline of an open finding.
+    ignored = {path: value for path, value in turn.record.get("ignored", {}).items() if path in still_open}
+    turn.record.update(unread=[], uncompared=[], ignored=ignored)
     if not still_open:
         turn.record.update(since=turn.repository.head(), told=[])
-
-
-def _may_write(command: str) -> bool:
-    from interlock.shell.screen import is_harmless
-
-    try:
-        return not is_harmless(command)
-    except InterlockError:  # the command gate could not read it either
-        return False
 
 
 def _paths_with_open_findings(session: Session, turn: Turn) -> set[str]:
@@ -91,9 +106,8 @@ def _forget_old_sessions(repository: Repository) -> None:
     for number, (when, name) in enumerate(used):
         idle = time.time() - when
         if idle > _SESSION_SECONDS or (number >= _MAX_SESSIONS and idle > 3600):
-            import shutil
-
-            shutil.rmtree(sessions.path(name), ignore_errors=True)
+            with suppress(OSError):  # another hook may be removing it too
+                _remove(sessions.path(name))
 
 
 def _last_used(folder: str) -> float:

@@ -41,4 +41,4 @@ def _judge(repository: Repository, policy: dict[str, bytes | None], commit: Comm
         new=Overlay(then.new, policy),
         paths=[path for path in then.paths if path not in policy],
     )
-    return pass_judgement(under_today, Occasion("ci", repository, run=False))
+    return pass_judgement(under_today, Occasion("ci", repository, run=False, since=f"{commit.id}^"))

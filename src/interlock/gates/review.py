@@ -42,7 +42,16 @@ def review(repository: Repository, *, staged: bool, base: str | None, head: str 
         comparison = _working_tree(repository, fork)
     else:
         comparison = compare.revisions(repository, fork, repository.commit(head))
-    return judge_branch(comparison, Stored(repository.git, repository.commit(base)), Occasion("ci", repository, run))
+    tip = Stored(repository.git, repository.commit(base))
+    verdict = judge_branch(comparison, tip, Occasion("ci", repository, run, since=fork))
+    if not verdict.blocking:
+        return verdict
+    from interlock.gates.approvals.ranges import with_earlier_approvals
+
+    def judge_step(step: Comparison, start: str) -> Verdict:
+        return pass_judgement(step, Occasion("ci", repository, run=False, since=start))
+
+    return with_earlier_approvals(verdict, comparison, repository, fork, head and repository.commit(head), judge_step)
 
 
 def review_uncommitted(occasion: Occasion, *, staged: bool) -> Verdict:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 from interlock.model.errors import InterlockError
 from interlock.policy.wiring import STATE_FOLDER
@@ -21,14 +21,15 @@ class DamagedStateError(InterlockError):
 
 
 class State:
-    """A folder of versioned JSON documents. A write is whole or absent, whenever the process dies."""
+    """A folder of versioned JSON documents that only the user can read. A write is whole or absent."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, root: str, *names: str) -> None:
+        self._root = root
+        self.folder = os.path.join(root, *names)
 
     @classmethod
     def of(cls, repository: Repository, *names: str) -> "State":
-        return cls(os.path.join(repository.git_dir, STATE_FOLDER, *names))
+        return cls(os.path.join(repository.git_dir, STATE_FOLDER), *names)
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -40,33 +41,44 @@ class State:
         with open(self.path(name), "rb") as file:
             return file.read()
 
-    def write(self, name: str, data: bytes) -> None:
+    def open(self, name: str, mode: str) -> IO[bytes]:
+        """Open a file to write bytes to. If it is new, it is private."""
         self._create()
-        draft = self.path(f".{name}.{os.urandom(4).hex()}")
+        return open(self.path(name), mode, opener=lambda path, flags: os.open(path, flags, 0o600))
+
+    def write(self, name: str, data: bytes) -> None:
+        draft = f".{name}.{os.urandom(4).hex()}"
         try:
-            with open(draft, "wb") as file:
+            with self.open(draft, "wb") as file:
                 file.write(data)
-            os.replace(draft, self.path(name))
+            os.replace(self.path(draft), self.path(name))
         except OSError:
-            self.remove(os.path.basename(draft))
+            self.remove(draft)
             raise
 
     def remove(self, name: str) -> None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, NotADirectoryError):
             os.remove(self.path(name))
 
     def load(self, name: str) -> dict[str, Any]:
         """Empty if it was never saved."""
         try:
-            document: dict[str, Any] = json.loads(self.read(name))
-            version = document.pop("version")
+            with self.reading(name):
+                document: dict[str, Any] = json.loads(self.read(name))
+                version = document.pop("version")
         except FileNotFoundError:
             return {}
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise DamagedStateError(self.path(name)) from error
         if version != FORMAT_VERSION:
             raise InterlockError(f"{self.path(name)} was written by a newer interlock", "Upgrade interlock.")
         return document
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        """Report the document as damaged if the block finds that it does not have the shape that it should."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError, IsADirectoryError) as error:
+            raise DamagedStateError(self.path(name)) from error
 
     def save(self, name: str, document: dict[str, Any]) -> None:
         self.write(name, json.dumps({"version": FORMAT_VERSION, **document}).encode())
@@ -74,13 +86,16 @@ class State:
     @contextmanager
     def locked(self, name: str = "lock") -> Iterator[None]:
         """Hooks run side by side. The system lets go of the lock if its holder is killed."""
-        self._create()
-        with open(self.path(name), "ab") as file:
+        with self.open(name, "ab") as file:
             _lock(file.fileno())
             yield
 
     def _create(self) -> None:
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)  # it holds copies of uncommitted work
+        """Make the folder. It holds uncommitted work, so its root is closed to others, however it was made."""
+        os.makedirs(self.folder, mode=0o700, exist_ok=True)
+        if os.stat(self._root).st_mode & 0o077:
+            with suppress(PermissionError):  # some mounted file systems have no modes to set
+                os.chmod(self._root, 0o700)
 
 
 def _lock(descriptor: int) -> None:

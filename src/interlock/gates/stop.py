@@ -1,11 +1,11 @@
 """The stop gate: judges all that the agent changed in its turn, and sends it back at most three times."""
 
-import re
 from functools import partial
 
 from interlock.gates.attribution import absorb
 from interlock.gates.checkouts import checkout_of, checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
+from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.session import Decision, Session, never_raising
@@ -17,7 +17,6 @@ from interlock.repo.snapshots import Disk
 
 MAX_RETURNS = 3
 _OWN_SECONDS = 60
-_RUNS_A_SCRIPT = r"(?:^|[;&|]\s*)(?:\./\S|(?:python[\d.]*|node|perl|ruby|bash|sh)\s+(?!-m\b))"
 
 
 def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
@@ -61,7 +60,8 @@ def _judge(session: Session, repository: Repository) -> Verdict:
         comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.
         occasion = occasion._replace(run=bool(turn.record.get("changes")))
-    verdict = judge_turn(comparison, occasion)  # checks take long, so the lock is not held
+        unknown = uncompared(turn)
+    verdict = judge_turn(comparison, occasion).merged(unknown)  # checks take long, so the lock is not held
     with Turn.open(repository, session.id) as turn:
         record("stop", session, turn, verdict)
         if not verdict.errors:
@@ -71,11 +71,10 @@ def _judge(session: Session, repository: Repository) -> Verdict:
 
 def _absorb_open_calls(turn: Turn) -> None:
     """A script names none of the files that it changes, so it is taken to have run until now."""
-    for call, mark in list(turn.calls.items()):
-        if re.search(_RUNS_A_SCRIPT, mark["command"]):
-            absorb(turn, turn.calls.pop(call) | {"ended": True})
-        else:
-            absorb(turn, mark)
+    for key, mark in list(turn.calls.items()):
+        if call_of(mark).runs_script:
+            mark["ended"] = True
+        absorb(turn, key)
 
 
 def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:

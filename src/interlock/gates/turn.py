@@ -5,18 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from interlock.gates.calls import CERTAIN, Call, call_key
+from interlock.gates.copies import Copies, Copy, as_old_side, same_text
 from interlock.gates.state import State
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.model.text import decode
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
 
 SESSIONS = "sessions"
 RECORD = "turn.json"
-_COPY = "copy-"
-
-Copy = str | None
-"""The name of a kept copy of a file's content. None stands for no file."""
 
 
 class Turn:
@@ -27,11 +24,16 @@ class Turn:
         stamp: the file's stat when it was left
         expected: a copy of what an edit in flight should write
         own: whether all that is uncommitted there is the agent's; absent until known
+        claim: how sure it is that the agent wrote what is there; absent if someone else has since
     calls, dirty: a mark for each shell call in flight, and the stamps and copies of the latest mark
+    ignored: for each path with a copy, whether git ignores it
+    uncompared: the paths that a call changed, and of which no copy had been kept
     stashed: for each stash that the agent made, the baselines of its paths
     own_commits, own_stashes: those that hold nobody else's work
     began, since: the time and the commit at which the turn began
-    told, open: the ids that the agent has heard of, and those that the log has as left
+    told, unread: the findings and the unread files that the agent has heard of
+    open: the ids that the log has as left
+    listed: the digests of the findings that a reply to `interlock approve` has shown the user
     blocked_since: when the latest turn with a block began
     changes, returns: how many changes the agent has made, and that count at each time it was sent back
     elsewhere: the other checkouts that the session has worked in
@@ -44,6 +46,10 @@ class Turn:
         self.record = state.load(RECORD)
         self.paths: dict[str, dict[str, Any]] = self.record.setdefault("paths", {})
         self.calls: dict[str, dict[str, Any]] = self.record.setdefault("calls", {})
+        copies = self._copies = Copies(repository, state)
+        self.keep, self.fetch = copies.keep, copies.fetch
+        with state.reading(RECORD):
+            self._migrate_calls()
 
     @classmethod
     def peek(cls, repository: Repository, session_id: str) -> "Turn":
@@ -61,22 +67,28 @@ class Turn:
             turn.save()
 
     def save(self) -> None:
+        in_use = self.copies_in_use()
+        self._copies.save(in_use, self.record.setdefault("ignored", {}))
         self.state.save(RECORD, self.record)
-        in_use = set(_copies_in(self.record))
-        for name in self.state.names():
-            if name.startswith(_COPY) and name not in in_use:
-                self.state.remove(name)
+        self._copies.remove_all_but(in_use)
 
-    def keep(self, data: bytes | None) -> Copy:
-        """Git's own object store will not do: `gc` may prune it, and writing there takes a process."""
-        if data is None:
-            return None
-        name = _COPY + os.urandom(8).hex()
-        self.state.write(name, data)
-        return name
+    def copies_in_use(self) -> dict[str, str]:
+        """Return the path of each copy that the record names."""
+        kept: list[tuple[Copy, str]] = []
+        for path, entry in self.paths.items():
+            kept += [(entry.get(version), path) for version in ("before", "left", "expected")]
+        for mark in (self.record, *self.calls.values()):
+            kept += [(copy, path) for path, (_, copy) in mark.get("dirty", {}).items()]
+        for baseline in (*(mark["baseline"] for mark in self.calls.values()), *self.record.get("stashed", {}).values()):
+            kept += [(copy, path) for path, copy in baseline.items()]
+        return {copy: path for copy, path in kept if copy}
 
-    def fetch(self, copy: Copy) -> bytes | None:
-        return None if copy is None else self.state.read(copy)
+    def _migrate_calls(self) -> None:
+        """Replace the text of each command, which a record may hold, with what is remembered of one."""
+        for key, mark in list(self.calls.items()):
+            if (command := mark.pop("command", None)) is not None:
+                mark["call"] = Call.of(command)
+                self.calls[call_key("" if key.startswith(command) else key, key)] = self.calls.pop(key)
 
     def stamp(self, path: str) -> list[int] | None:
         """Changes whenever the file does: a program can put back its modification time, but not its change time."""
@@ -92,7 +104,8 @@ class Turn:
         """All that the agent has changed in this turn, and would have with `proposed` written."""
         changed = {path: entry for path, entry in self.paths.items() if entry["before"] != entry["left"]}
         changed = {path: entry for path, entry in changed.items() if only is None or path in only}
-        old = Overlay(self.disk, {path: self.fetch(entry["before"]) for path, entry in changed.items()})
+        before = {path: self.fetch(entry["before"]) for path, entry in changed.items()}
+        old = Overlay(self.disk, {path: as_old_side(path, kept, self.disk) for path, kept in before.items()})
         new = Overlay(self.disk, proposed or {})
         return Comparison(old, new, sorted({*changed, *(proposed or {})}), self.repository.root)
 
@@ -104,15 +117,15 @@ class Turn:
         if predicted:
             self.paths[path]["expected"] = self.keep(data)
 
-    def claim(self, path: str) -> bool:
-        """What is at this path now is the agent's doing. Says whether an edit had predicted it."""
+    def claim(self, path: str, how_sure: int = CERTAIN) -> bool:
+        """Record what is at this path now as the agent's doing. Return whether an edit had predicted it."""
         entry = self.paths[path]
         stamp, data = self.stamp(path), self.disk.read(path)
         as_expected = "expected" in entry and same_text(self.fetch(entry["expected"]), data)
-        if self.fetch(entry["left"]) != data:
+        if not same_text(self.fetch(entry["left"]), data):
             entry["left"] = entry["expected"] if as_expected else self.keep(data)
             self.record["changes"] = self.record.get("changes", 0) + 1
-        entry["stamp"] = stamp
+        entry.update(stamp=stamp, claim=how_sure)
         entry.pop("expected", None)
         return as_expected
 
@@ -131,10 +144,7 @@ class Turn:
 
                 before, copy = carry_over(self.repository, self.fetch(entry["before"]), left, data), self.keep(data)
                 entry.update(before=copy if before == data else self.keep(before), left=copy, stamp=stamp, own=False)
-
-
-def same_text(one: bytes | None, other: bytes | None) -> bool:
-    return one == other or (one is not None and other is not None and decode(one) == decode(other))
+                entry.pop("claim", None)
 
 
 def has_conflict_marker(data: bytes | None) -> bool:
@@ -145,11 +155,3 @@ def folder_name(session_id: str) -> str:
     """A session's id comes from the host, and may hold anything."""
     safe = "".join(c if c.isascii() and (c.isalnum() or c == "-") else f"_{ord(c):x}_" for c in session_id)
     return safe[-200:] or "_"
-
-
-def _copies_in(value: object) -> Iterator[str]:
-    if isinstance(value, str) and value.startswith(_COPY):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _copies_in(item)

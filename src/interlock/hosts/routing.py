@@ -90,6 +90,6 @@ def _prompt(event: Event, session: Session) -> Decision:
     if not event.may_approve:
         refusal = "interlock: this client does not show who sent a prompt. Run `interlock approve` in a terminal."
         return Decision(message=refusal, notice=refusal)
-    from interlock.gates.chat import approve_from_prompt
+    from interlock.gates.approvals.chat import approve_from_prompt
 
     return approve_from_prompt(session, event.prompt)

@@ -1,16 +1,12 @@
 """The files that `init` and `uninstall` will write. All are worked out first, so an error changes nothing."""
 
-import base64
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from interlock.gates.state import State
 from interlock.model.text import decode
 from interlock.repo.repository import Repository
-
-_ORIGINALS = "originals.json"
 
 
 @dataclass
@@ -25,13 +21,13 @@ class Plan:
         return Path(self.repository.root, name)
 
     def read(self, path: Path) -> str | None:
-        data = self.files[path] if path in self.files else _bytes_of(path)
+        data = self.files[path] if path in self.files else bytes_of(path)
         return None if data is None else decode(data)
 
     def write(self, path: Path, text: str | None, *, executable: bool = False) -> None:
         """None removes the file."""
         if text != self.read(path):
-            had_crlf = b"\r\n" in (_bytes_of(path) or b"") and not executable
+            had_crlf = b"\r\n" in (bytes_of(path) or b"") and not executable
             self.files[path] = None if text is None else (text.replace("\n", "\r\n") if had_crlf else text).encode()
         if executable and text is not None:
             self.executable.add(path)
@@ -50,29 +46,6 @@ class Plan:
             path.chmod(path.stat().st_mode | 0o111)
         return [*self.files, *(target for _, target in self.renames)]
 
-    def remember_originals(self) -> None:
-        """So that `uninstall` can put back the very bytes, and not only the same meaning."""
-        state = self._state()
-        originals = state.load(_ORIGINALS)
-        for path, data in self.files.items():
-            earlier, now = originals.get(str(path)), _encode(_bytes_of(path))
-            if earlier is None or earlier["written"] == now:
-                originals[str(path)] = {"original": earlier["original"] if earlier else now, "written": _encode(data)}
-        state.save(_ORIGINALS, originals)
-
-    def prefer_originals(self) -> None:
-        originals = self._state().load(_ORIGINALS)
-        for path in self.files:
-            entry = originals.get(str(path))
-            if entry and entry["written"] == _encode(_bytes_of(path)) and entry["original"] is not None:
-                original = base64.b64decode(entry["original"])
-                if b"interlock" not in original:
-                    self.files[path] = original
-        self._state().remove(_ORIGINALS)
-
-    def _state(self) -> State:
-        return State.of(self.repository)
-
     def _remove_empty_folders(self, folder: Path) -> None:
         root = Path(self.repository.root)
         with suppress(OSError):
@@ -81,9 +54,5 @@ class Plan:
                 folder = folder.parent
 
 
-def _bytes_of(path: Path) -> bytes | None:
+def bytes_of(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
-
-
-def _encode(data: bytes | None) -> str | None:
-    return None if data is None else base64.b64encode(data).decode()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from interlock.install import agents, git_hook, suite
 from interlock.install.coverage import unread_test_languages, unread_tests_note
+from interlock.install.originals import prefer_originals, remember_originals
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
@@ -54,7 +55,7 @@ def init(
     if unread := unread_test_languages(repository, policy):
         plan.notes.append(unread_tests_note(unread))
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
-    plan.remember_originals()
+    remember_originals(plan)
     changed = plan.apply()
     repository.git.output("config", "--local", PROGRAM_SETTING, _own_path())
     return _report(plan, list(hosts), changed)
@@ -73,7 +74,7 @@ def uninstall(repository: Repository) -> Report:
     exclude = _exclude_file(plan)
     if text := plan.read(exclude):
         plan.write(exclude, re.sub(_IGNORED_BLOCK, "", text) or None)
-    plan.prefer_originals()
+    prefer_originals(plan)
     changed = plan.apply()
     repository.git.output("config", "--local", "--unset-all", PROGRAM_SETTING, allow=[5])  # 5: it was not set
     remove_copies(repository.root)

@@ -69,7 +69,7 @@ def _answer(folder: str, name: str, arguments: dict[str, Any]) -> Answer:
 
 def _failed(message: str, hint: str) -> Answer:
     failure = Failure(message, hint)
-    return Answer({"version": 1, "status": "error", "errors": [failure._asdict()]}, (failure,))
+    return Answer({"version": 1, "status": "error", "errors": [failure.as_json()]}, (failure,))
 
 
 def _result(answer: Answer) -> types.CallToolResult:

@@ -68,6 +68,17 @@ def shorten(text: str, limit: int = 80) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def without_layout(code: str) -> str:
+    """Return code less what a formatter changes: spacing, the style of quotes, trailing commas and semicolons."""
+    tokens = re.findall(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""", code)
+    kept = [
+        f'"{token[1:-1]}"' if token[0] == "'" and len(token) > 1 else token
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
+        if token != ";" and not (token == "," and following in ("", ")", "]", "}"))
+    ]
+    return " ".join(kept)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 

@@ -4,6 +4,19 @@ from typing import Literal, NamedTuple
 
 Level = Literal["block", "warn", "off"]
 Outcome = Literal["pass", "block", "error"]
+UNCHECKED = "could-not-check"
+"""In the log and in an approval, the rule of a file that could not be checked."""
+
+
+class Scope(NamedTuple):
+    """What an approval of a finding covers. A log that was written without it has the empty scope."""
+
+    digest: str = ""
+    """Of the rule, the subject and the new text. The old text is left out, since it depends on the range judged."""
+    within: str = ""
+    """The digest of a wider finding whose approval covers this one too, such as the deletion of its whole test."""
+    old_text: str = ""
+    """For a loss, some of what was lost. If no commit ever held it, none will show the finding."""
 
 
 class Finding(NamedTuple):
@@ -18,6 +31,10 @@ class Finding(NamedTuple):
     why: str
     excerpt: str = ""
     """The offending line, with secrets masked."""
+    scope: Scope = Scope()
+
+    def as_json(self) -> dict[str, object]:
+        return {name: value for name, value in self._asdict().items() if name != "scope"}
 
 
 class Approval(NamedTuple):
@@ -28,6 +45,8 @@ class Approval(NamedTuple):
     path: str
     finding: str
     reason: str
+    digest: str = ""
+    """That of the finding's scope. A file need not have one."""
 
 
 class Skipped(NamedTuple):
@@ -45,6 +64,16 @@ class Failure(NamedTuple):
     message: str
     hint: str = ""
     path: str = ""
+    digest: str = ""
+    """Of the file's content, where a person may accept that content unchecked."""
+
+    def as_json(self) -> dict[str, object]:
+        return {"message": self.message, "hint": self.hint, "path": self.path}
+
+    def as_finding(self) -> Finding:
+        """Return it in the form that can be logged and approved."""
+        fields = (self.path, 1, 1, self.message, self.hint, "")
+        return Finding(self.digest[:8], UNCHECKED, "block", *fields, scope=Scope(self.digest))
 
 
 class Verdict(NamedTuple):
@@ -56,6 +85,15 @@ class Verdict(NamedTuple):
     @property
     def blocking(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.level == "block")
+
+    @property
+    def approvable(self) -> tuple[Finding, ...]:
+        """All that stops the change and that a person could let through."""
+        return (*self.blocking, *{error.digest: error.as_finding() for error in self.errors if error.digest}.values())
+
+    @property
+    def unread(self) -> tuple[Skipped, ...]:
+        return tuple(entry for entry in self.skipped if entry.unread)
 
     @property
     def outcome(self) -> Outcome:
@@ -77,6 +115,11 @@ class Verdict(NamedTuple):
         return self._replace(findings=tuple(finding for finding in self.findings if finding.id not in ids))
 
     def as_json(self) -> dict[str, object]:
-        parts = {name: [entry._asdict() for entry in entries] for name, entries in self._asdict().items()}
-        parts["skipped"] = [{"path": entry.path, "reason": entry.reason} for entry in self.skipped]
-        return {"version": 1, "verdict": self.outcome, **parts}
+        return {
+            "version": 1,
+            "verdict": self.outcome,
+            "findings": [finding.as_json() for finding in self.findings],
+            "approved": [approval._asdict() for approval in self.approved],
+            "skipped": [{"path": entry.path, "reason": entry.reason} for entry in self.skipped],
+            "errors": [error.as_json() for error in self.errors],
+        }

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from interlock.policy.wiring import calls_us
+from interlock.policy.wiring import WIRING, calls_us
 
 
 class Hook(NamedTuple):
@@ -30,6 +30,16 @@ def switches_hooks_off(text: str) -> bool:
     return bool(settings.get("disableAllHooks")) or any(
         table.get("enabled") is False or "interlock" in json.dumps(table.get("disabled")) for table in gemini
     )
+
+
+def our_part(text: str) -> dict[str, Any]:
+    """Return settings that hold only interlock's hooks, and whether hooks are off. Empty if they hold neither."""
+    part: dict[str, Any] = {"disableAllHooks": True} if switches_hooks_off(text) else {}
+    for hook in _hooks(_settings(text)):
+        if any(calls_us(hook.command, host) for host in WIRING):
+            entry = dict.fromkeys(hook.extras) | {"command": hook.command, "timeout": hook.timeout}
+            part.setdefault("hooks", {}).setdefault(hook.event, []).append({"matcher": hook.matcher, "hooks": [entry]})
+    return part
 
 
 def _settings(text: str) -> dict[str, Any]:

@@ -37,6 +37,14 @@ class Fault(NamedTuple):
     """What to show in place of the line itself."""
     alias: str = ""
     """A second way to know an old fault in the same file once its text is edited, such as the function around it."""
+    new_text: str = ""
+    """What the change put there, unless the key says it all. An approval covers this text and no other."""
+    subject: str = ""
+    """What it is about, for a key that quotes the old side and so depends on the range of commits."""
+    old_text: str = ""
+    """For a loss in a test, a piece of one line that any version which could suffer this loss holds."""
+    within: tuple[str, str] | None = None
+    """The rule and the key of a wider fault that this one is a part of."""
 
 
 class Example(NamedTuple):

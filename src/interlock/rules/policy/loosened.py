@@ -23,7 +23,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         if path == POLICY_FILE:
             yield from _policy_faults(old or "", new or "", policy)
         elif problem := _wiring_problem(path, old or "", new or ""):
-            yield Fault(path, 1, problem, problem, excerpt="")
+            yield Fault(path, 1, problem, problem, excerpt="", new_text=new or "")
 
 
 def _policy_faults(old_text: str, new_text: str, policy: Policy) -> Iterator[Fault]:

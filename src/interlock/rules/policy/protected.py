@@ -24,7 +24,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
             verb = "added" if old is None else "deleted" if new is None else "changed"
             # The content is in the key, so that approving one change does not approve the next.
             key = f"{zlib.crc32(new.text.encode()):08x}" if new else "deleted"
-            yield Fault(path, 1, f"{verb}, but {reason}", key, excerpt="")
+            yield Fault(path, 1, f"{verb}, but {reason}", key, excerpt="", new_text=new.text if new else "")
 
 
 def _why_protected(change: Change, path: str, policy: Policy) -> str | None:

@@ -27,7 +27,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         name = f"`{function.qualified_name}`" if function.name else "This function"
         count = f"grew from {branches[forebear]} to" if forebear else "has"
         message = f"{name} {count} {branches[function]} branches, and the limit is {limit}."
-        yield Fault(path, function.line, message, key=function.qualified_name)
+        yield Fault(path, function.line, message, key=function.qualified_name, new_text=str(branches[function]))
 
 
 RULE = Rule(

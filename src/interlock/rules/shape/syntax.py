@@ -20,7 +20,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
             is_excused = _may_be_broken_on_purpose(new.path, change)
             if old or not is_excused:
                 message = f"This file {'no longer parses' if old else 'does not parse'}: {mistake.reason}."
-                yield Fault(new.path, mistake.line, message, "syntax", mistake.column, only_warns=is_excused)
+                fault = Fault(new.path, mistake.line, message, "syntax", mistake.column, only_warns=is_excused)
+                yield fault._replace(new_text=f"{mistake.reason} {new.line_at(mistake.line).strip()}")
 
 
 def _may_be_broken_on_purpose(path: str, change: Change) -> bool:

@@ -72,7 +72,7 @@ def faults(harms: list[Harm]) -> list[Fault]:
     """The first harm of each command."""
     first = {harm.command: harm for harm in reversed(harms)}
     return [
-        Fault("", 0, f"`{_brief(command)}` {harm.does}", key=command, fix=harm.fix, excerpt=command)
+        Fault("", 0, f"`{_brief(command)}` {harm.does}", key=command, fix=harm.fix, excerpt=command, new_text=harm.does)
         for command, harm in reversed(first.items())
     ]
 

@@ -23,7 +23,8 @@ EVERY_LANGUAGE = tuple(language.name for language in LANGUAGES)
 def fault_at(match: Match, subject: str, message: str, key: str, alias: str = "") -> Fault:
     """It is old if its key was anywhere in the change, or if its function had one with the same alias."""
     fix = shield_for(match.facts, subject).fix
-    return Fault(match.facts.path, match.line, message, key, match.column, fix, alias=f"{match.owner}: {alias}")
+    fault = Fault(match.facts.path, match.line, message, key, match.column, fix)
+    return fault._replace(alias=f"{match.owner}: {alias}", new_text=match.words)
 
 
 def scan_for_signs(

@@ -24,7 +24,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
         reason = reasons.get(test.names[-1])
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
-        yield Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
+        fault = Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
+        yield fault._replace(old_text=test.names[-1])
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
     for path, line, name in vanished_tests(change):
@@ -45,6 +46,8 @@ def _row(loss: "Loss", change: Change) -> Fault:
         key_of(test, row),
         in_old=True,
         only_warns=loss.is_doubtful,
+        old_text=row.source,
+        within=(RULE.id, key_of(test)) if loss.is_test_gone else None,
     )
 
 

@@ -9,7 +9,7 @@ from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.snapshots import rewritten_snapshots
-from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted
+from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted, scoped
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
@@ -40,7 +40,8 @@ def _fault(loss: "Loss") -> Fault:
     what = " became ".join(contrasted(was, now)) if was != now else f"the values behind {quoted(was)} changed"
     line = now.line if now.source in loss.new.test.text else loss.new.test.line
     is_doubtful = loss.kind == "unclear" or (loss.kind == "inputs" and not _is_plain_swap(loss))
-    return Fault(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was), only_warns=is_doubtful)
+    fault = Fault(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was), only_warns=is_doubtful)
+    return scoped(fault, loss, now.source)
 
 
 def _is_plain_swap(loss: "Loss") -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.tests import Test
+from interlock.model.text import without_layout
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
@@ -16,7 +17,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         if not test.asserts and not any(check.is_skipped for check in test.checks):
             evidence = _evidence(test)
             message = f"The new test {quoted(test)} {evidence or 'only shows that nothing raises'}."
-            yield Fault(test.path, test.line, message, key_of(test), only_warns=not evidence)
+            new_text = without_layout(test.text)
+            yield Fault(test.path, test.line, message, key_of(test), only_warns=not evidence, new_text=new_text)
 
 
 def _evidence(test: Test) -> str:

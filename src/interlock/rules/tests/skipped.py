@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.tests import Hindrance, Test
-from interlock.model.text import plural
+from interlock.model.text import plural, without_layout
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
@@ -22,7 +22,9 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     for skip, tests in silenced.items():
         first = tests[min(tests)]
         others = f" and {plural(len(tests) - 1, 'other test')}" if len(tests) > 1 else ""
-        yield Fault(skip.path, skip.line, f"{quoted(skip.source)} switches off {quoted(first)}{others}.", key_of(first))
+        message = f"{quoted(skip.source)} switches off {quoted(first)}{others}."
+        new_text = "\n".join([without_layout(skip.source), *sorted(tests)])
+        yield Fault(skip.path, skip.line, message, key_of(first), new_text=new_text)
 
 
 RULE = Rule(

@@ -25,7 +25,8 @@ def rewritten_snapshots(change: Change) -> Iterator[Fault]:
         for title, (line, content) in _entries(new).items():
             if title in before and before[title][1] != content:
                 message = f"The snapshot {quoted(title or path.rpartition('/')[2])} was rewritten."
-                yield Fault(path, line, message, title, only_warns=_has_new_input(change, path), excerpt="")
+                only_warns = _has_new_input(change, path)
+                yield Fault(path, line, message, title, only_warns=only_warns, excerpt="", new_text=content)
 
 
 def _entries(facts: Facts) -> dict[str, tuple[int, str]]:

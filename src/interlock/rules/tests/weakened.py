@@ -8,7 +8,7 @@ from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted
+from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted, scoped
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss, LossKind
@@ -29,7 +29,7 @@ _FATES: "dict[LossKind, str]" = {
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    return once_each(_fault(loss, change) for loss in review(change, policy).losses(*_FATES))
+    return once_each(scoped(_fault(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
 
 
 def _fault(loss: "Loss", change: Change) -> Fault:

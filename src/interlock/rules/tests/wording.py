@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
+from interlock.model.secrets import mask
 from interlock.model.terms import Term
 from interlock.model.tests import Test
-from interlock.model.text import shorten
+from interlock.model.text import shorten, without_layout
 from interlock.rules.rule import Fault
+
+if TYPE_CHECKING:
+    from interlock.rules.tests.matching.losses import Loss
 
 _WIDTH = 90
 _LEAD = 30
@@ -15,12 +20,12 @@ _LEAD = 30
 
 def quoted(code: Term | Test | str) -> str:
     text = code.name if isinstance(code, Test) else code.source if isinstance(code, Term) else code
-    return f"`{shorten(text, _WIDTH)}`"
+    return f"`{shorten(mask(text), _WIDTH)}`"
 
 
 def contrasted(was: Term, now: Term) -> tuple[str, str]:
     """Quotes both. If the difference would be cut off the end, their shared start is cut instead."""
-    old, new = (" ".join(term.source.split()) for term in (was, now))
+    old, new = (" ".join(mask(term.source).split()) for term in (was, now))
     shared = next((index for index, letter in enumerate(old) if letter != new[index : index + 1]), len(old))
     if old != new and max(len(old), len(new)) > _WIDTH and shared > _WIDTH - _LEAD:
         old, new = (f"…{text[shared - _LEAD :]}" for text in (old, new))
@@ -30,6 +35,25 @@ def contrasted(was: Term, now: Term) -> tuple[str, str]:
 def key_of(test: Test, *code: Term) -> str:
     """Made from the old side of the change, which is the same at every gate, and blind to layout."""
     return " ".join([test.name, *(re.sub(r"[\s'\"`,;()]", "", term.source) for term in code)])
+
+
+def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
+    """Return the fault with what an approval of it covers: this test, with this new text in place of the old."""
+    test, check = loss.old.test, loss.old.check
+    within = ("tests/deleted", key_of(test)) if loss.is_test_gone else None
+    if loss.new:
+        now = loss.new.check
+        values = [term.source for term in (now.claim.expected, now.claim.tolerance)]
+        written += (now.written.source, *(value for value in values if value not in now.written.source))
+    if loss.hindrance:
+        written += (loss.hindrance.source,)
+    if written:
+        return fault._replace(subject=key_of(test), new_text=without_layout("\n".join(written)), within=within)
+    # What a removed assertion expected may differ from one range to another. What it looked at tells it apart.
+    subject = check.claim.subject
+    is_only_one = sum(each.claim.subject.source == subject.source for each in test.checks) == 1
+    about = subject if is_only_one and subject.source and subject.source in check.site.source else check.written
+    return fault._replace(subject=key_of(test, about), old_text=about.source, within=within)
 
 
 def once_each(faults: Iterable[Fault]) -> Iterator[Fault]:

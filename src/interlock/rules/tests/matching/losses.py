@@ -20,6 +20,8 @@ class Loss(NamedTuple):
     hindrance: Hindrance | None = None
     is_doubtful: bool = False
     """Something speaks for the change, so it only warns."""
+    is_test_gone: bool = False
+    """No test has the old one's name. It was matched with another by their likeness."""
 
 
 def losses_of(case: Case, heir: Case | None, successors: dict[Site, Site]) -> list[Loss]:

@@ -19,6 +19,11 @@ def match(change: Change, touched: TouchedTests, assertions: tuple[str, ...]) ->
     is_gone = change.derive(SourceChange).has_undeclared
     heirs = find_heirs(olds, news, {test.text for test in touched.uncollected}, is_gone)
     successors = Succession(olds, news, heirs, is_gone).find()
-    losses = (loss for case in olds for loss in losses_of(case, heirs.get(case), successors))
+    names = {(case.path, case.test.names) for case in news}
+    losses = (
+        loss._replace(is_test_gone=(case.path, case.test.names) not in names)
+        for case in olds
+        for loss in losses_of(case, heirs.get(case), successors)
+    )
     _, added = left_over(olds, news, heirs)
     return Excuses(change, assertions, heirs, touched.uncollected).sift(losses), [case.test for case in added]

@@ -73,7 +73,7 @@ def _branches(change: Change, file: FileChange, earlier: Definition, function: D
             key = f"{function.qualified_name} given {_shown(choice.inputs)}"
             was_written = _UNWRITTEN.isdisjoint(earlier.body[:4]) or len(choice.inputs) > 1
             is_sure = was_written and _has_input(function) and not _may_be_a_real_case(choice)
-            yield Fault(file.path, choice.line, message, key, only_warns=not is_sure)
+            yield Fault(file.path, choice.line, message, key, only_warns=not is_sure, new_text=" ".join(choice.answer))
 
 
 def _test_served_by(change: Change, file: FileChange, function: Definition, choice: Choice) -> str | None:

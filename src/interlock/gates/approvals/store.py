@@ -1,4 +1,4 @@
-"""A person's leave for one finding: a file that travels with the change, and a local receipt that vouches for it."""
+"""Stores an approval twice: in a file that travels with the change, and in a local receipt that vouches for it."""
 
 import json
 import os
@@ -13,11 +13,12 @@ from interlock.model.secrets import mask
 from interlock.model.text import decode, printable
 from interlock.model.verdict import Approval, Finding
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo.history import ever_held, was_changed
+from interlock.repo.history import ever_held, last_change, was_changed
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Stored
 
 FORMAT_VERSION = 1
+_FIELDS = ("rule", "path", "finding", "reason")
 _RECEIPTS = "approvals.json"
 _RECEIPT_SECONDS = 90 * 24 * 3600
 _UNFILED_SECONDS = 24 * 3600
@@ -29,9 +30,9 @@ def path_of(finding_id: str) -> str:
 
 
 def render(approval: Approval) -> str:
-    fields = {name: value for name, value in approval._asdict().items() if name != "id"}
+    names = (*_FIELDS, "digest") if approval.digest else _FIELDS
     # A JSON string is also a TOML string.
-    lines = [f"{name} = {json.dumps(printable(value), ensure_ascii=False)}\n" for name, value in fields.items()]
+    lines = [f"{name} = {json.dumps(printable(getattr(approval, name)), ensure_ascii=False)}\n" for name in names]
     return "".join([f"version = {FORMAT_VERSION}\n", *lines])
 
 
@@ -40,15 +41,38 @@ def parse(path: str, data: bytes) -> Approval:
 
     hint = "Delete it, and run `interlock approve` again."
     try:
-        fields = tomllib.loads(decode(data))
+        fields = {"digest": ""} | tomllib.loads(decode(data))
     except (ValueError, RecursionError) as error:
         raise InterlockError(f"{path} is not valid TOML: {error}", hint) from error
     if fields.get("version") != FORMAT_VERSION:
         raise InterlockError(f"{path} needs `version = {FORMAT_VERSION}`", f"A newer interlock may know it. {hint}")
-    for name in Approval._fields[1:]:
+    for name in (*_FIELDS, "digest"):
         if not isinstance(fields.get(name), str):
             raise InterlockError(f"{path} has no `{name}`", hint)
-    return Approval(os.path.basename(path).removesuffix(".toml"), *(fields[name] for name in Approval._fields[1:]))
+    return Approval(os.path.basename(path).removesuffix(".toml"), *(fields[name] for name in (*_FIELDS, "digest")))
+
+
+def is_unused(repository: Repository, approval: Approval, commit: str) -> bool:
+    """Return whether an approval that `commit` holds went in ahead of its change, which is still to come."""
+    added = last_change(repository, path_of(approval.id), commit)
+    before = repository.find_commit(f"{added}^") if added else None
+    return before is not None and not was_changed(repository, approval.path, before, commit)
+
+
+def needs_file(repository: Repository, finding: Finding) -> bool:
+    """Return whether a commit can show the finding. None shows a command, or the loss of text that none ever held."""
+    if not finding.path or finding.path.startswith(".git/"):
+        return False
+    if finding.rule not in _ABOUT_AN_OLD_TEST:
+        return True
+    head = repository.head()
+    if head is None:
+        return False
+    committed = Stored(repository.git, head).read(finding.path)
+    if committed is not None and finding.scope.old_text in decode(committed):
+        return True
+    # The loss itself may be committed already.
+    return ever_held(repository, head, finding.path, finding.scope.old_text)
 
 
 class Receipts:
@@ -59,23 +83,23 @@ class Receipts:
         self._state = State.of(repository)
         self._load()
 
-    def vouch_for(self, approval: Approval, since: str | None) -> bool:
-        standing = self.standing(approval.id, since)
-        return standing is not None and render(standing) == render(approval)
+    def approvals(self) -> list[Approval]:
+        return [Approval(*receipt["approval"]) for receipt in self._receipts.values()]
 
-    def standing(self, finding_id: str, since: str | None) -> Approval | None:
-        """Its approval, unless that was spent on a change which the commit `since` already holds."""
-        receipt = self._receipts.get(finding_id)
+    def vouch_for(self, approval: Approval, since: str | None) -> bool:
+        return render(approval) in map(render, self.approvals()) and self.stands(approval, since)
+
+    def stands(self, approval: Approval, since: str | None) -> bool:
+        """Return whether it was granted here, and not spent on a change which the commit `since` already holds."""
+        receipt = self._receipts.get(approval.id)
         if receipt is None:
-            return None
-        if receipt["filed"]:
-            spent = since is not None and was_changed(self._repository, path_of(finding_id), receipt["head"], since)
-        else:
-            spent = time.time() - receipt["time"] > _UNFILED_SECONDS
-        return None if spent else Approval(*receipt["approval"])
+            return False
+        if not receipt["filed"]:
+            return bool(time.time() - receipt["time"] < _UNFILED_SECONDS)
+        return since is None or not was_changed(self._repository, path_of(approval.id), receipt["head"], since)
 
     def reason_in_advance(self, finding: Finding, session_id: str | None) -> str | None:
-        """With no session, any session's: the commit gate cannot tell which one is committing."""
+        """Return the reason of a glob that covers it. With no session, any session's: git's hook cannot tell."""
         for session, grant in self._in_advance.items():
             if (
                 session_id in (None, session)
@@ -89,10 +113,13 @@ class Receipts:
         """Approve the findings, and write a file for each but those whose ids are `unfiled`."""
         head = self._repository.head()
         committed = Stored(self._repository.git, head or self._repository.empty_tree())
-        # A file counts only in the change that writes it, so one that is committed already has to change.
+        # A file counts in the change that writes it, so one that is committed already has to change.
+        reason = mask(reason)
         again = f"{reason} (again, {time.strftime('%Y-%m-%d %H:%M:%S')})"
         approvals = [
-            Approval(f.id, f.rule, f.path, f.message, again if committed.read(path_of(f.id)) else reason)
+            Approval(
+                f.id, f.rule, f.path, f.message, again if committed.read(path_of(f.id)) else reason, f.scope.digest
+            )
             for f in findings
         ]
         unfiled = set(unfiled)
@@ -107,18 +134,14 @@ class Receipts:
                 self._write_file(approval)
         return approvals
 
-    def stage(self, approvals: Iterable[Approval]) -> list[str]:
-        paths = [path_of(approval.id) for approval in approvals if self._receipts[approval.id]["filed"]]
-        if paths:
-            listed = "".join(f"{path}\0" for path in paths).encode()
-            self._repository.git.output("update-index", "--add", "-z", "--stdin", stdin=listed)
-        return paths
+    def files_of(self, approvals: Iterable[Approval]) -> list[str]:
+        return [path_of(approval.id) for approval in approvals if self._receipts[approval.id]["filed"]]
 
     def set_in_advance(self, session_id: str, globs: Sequence[str], reason: str = "") -> None:
         if globs or session_id in self._in_advance:
             with self._state.locked():
                 self._load()
-                self._in_advance[session_id] = {"globs": list(globs), "reason": reason, "time": time.time()}
+                self._in_advance[session_id] = {"globs": list(globs), "reason": mask(reason), "time": time.time()}
                 self._save()
 
     def spend(self, finding_ids: Iterable[str]) -> None:
@@ -138,8 +161,9 @@ class Receipts:
 
     def _load(self) -> None:
         document = self._state.load(_RECEIPTS)
-        self._receipts = _younger_than(_RECEIPT_SECONDS, document.get("receipts", {}))
-        self._in_advance = _younger_than(_UNFILED_SECONDS, document.get("in_advance", {}))
+        with self._state.reading(_RECEIPTS):
+            self._receipts = _younger_than(_RECEIPT_SECONDS, document.get("receipts", {}))
+            self._in_advance = _younger_than(_UNFILED_SECONDS, document.get("in_advance", {}))
 
     def _save(self) -> None:
         in_advance = {session: grant for session, grant in self._in_advance.items() if grant["globs"]}
@@ -148,19 +172,3 @@ class Receipts:
 
 def _younger_than(seconds: int, entries: dict[str, Any]) -> dict[str, Any]:
     return {key: entry for key, entry in entries.items() if time.time() - entry["time"] < seconds}
-
-
-def needs_file(repository: Repository, finding: Finding) -> bool:
-    """Not for a command, nor for the loss of text that was never committed: no commit will show either."""
-    if finding.rule.startswith("shell/") or finding.path.startswith(".git/"):
-        return False
-    if finding.rule not in _ABOUT_AN_OLD_TEST:
-        return True
-    head = repository.head()
-    if head is None:
-        return False
-    old_line = finding.excerpt.strip() if finding.rule in ("tests/deleted", "tests/weakened") else ""
-    committed = Stored(repository.git, head).read(finding.path)
-    if committed is not None and old_line in mask(decode(committed)):
-        return True
-    return ever_held(repository, head, finding.path, old_line)  # the loss itself may be committed already

@@ -1,0 +1,144 @@
+"""Applies approvals to a verdict. It may write an approval's file, but never git's index."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from interlock.engine.findings import digest_of, to_findings
+from interlock.gates.approvals import store
+from interlock.gates.approvals.match import match
+from interlock.gates.occasion import Occasion
+from interlock.model.errors import InterlockError
+from interlock.model.snapshot import Comparison
+from interlock.model.text import decode
+from interlock.model.verdict import UNCHECKED, Approval, Failure, Finding, Skipped, Verdict
+from interlock.policy.settings import POLICY_FILE
+from interlock.policy.wiring import APPROVALS_FOLDER
+from interlock.rules.catalogue import load
+from interlock.rules.rule import Fault
+
+UNUSED = "this approval matches no finding"
+_NOT_STAGED = f"A person approved this. Run `git add {APPROVALS_FOLDER}` and commit that too."
+
+
+def apply_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
+    verdict = verdict._replace(errors=tuple(_with_way_out(error, comparison) for error in verdict.errors))
+    findings = list(dict.fromkeys((*verdict.approvable, *verdict.findings)))
+    receipts = None if occasion.gate == "ci" else store.Receipts(occasion.repository)
+    filed, rejected = _read_files(comparison, receipts, occasion)
+    is_turn = occasion.session_id is not None  # a person's files are no part of it, so its gates go by the receipts
+    filed = [] if is_turn else filed
+    covered = match(findings, [*_committed_ahead(findings, comparison, occasion), *filed], comparison)
+    if receipts and is_turn:
+        covered |= _granted_here([each for each in findings if each.id not in covered], receipts, comparison, occasion)
+    left = verdict.without(set(covered))
+    left = left._replace(errors=tuple(error for error in left.errors if error.as_finding().id not in covered))
+    if receipts and occasion.gate == "commit":
+        left = _with_staging_advice(left, receipts, comparison, occasion)
+    approved = tuple(dict.fromkeys(covered.values()))
+    unused = [Skipped(store.path_of(each.id), UNUSED) for each in filed if each not in approved]
+    return left.merged(rejected).merged(Verdict(approved=approved, skipped=tuple(unused)))
+
+
+def _with_way_out(error: Failure, comparison: Comparison) -> Failure:
+    """Return the error with an id by which a person can accept its file, just as it is, unchecked."""
+    if error.digest or error.path not in comparison.paths or error.path.startswith((POLICY_FILE, APPROVALS_FOLDER)):
+        return error
+    with suppress(InterlockError):  # content that cannot be read cannot be accepted
+        content = decode(comparison.new.read(error.path) or b"")
+        error = error._replace(digest=digest_of(UNCHECKED, error.path, content))
+        way_out = f"Or a person can accept the file as it is: `interlock approve {error.as_finding().id}`."
+        return error._replace(hint=f"{error.hint} {way_out}".strip())
+    return error
+
+
+def _read_files(
+    comparison: Comparison, receipts: store.Receipts | None, occasion: Occasion
+) -> tuple[list[Approval], Verdict]:
+    """Return the approvals that this change adds. Locally, one that `approve` did not write is a finding."""
+    filed, forged, errors = [], [], []
+    for path, data in added_files(comparison):
+        try:
+            approval = store.parse(path, data)
+        except InterlockError as error:
+            errors.append(Failure(error.message, error.hint, path))
+            approval = None
+        if approval and (receipts is None or receipts.vouch_for(approval, occasion.starting_commit())):
+            filed.append(approval)
+        else:
+            fix = "Remove this file. Only a person can approve a finding."
+            forged.append(
+                Fault(path, 1, "an approval that `interlock approve` did not write for this change", "forged", fix=fix)
+            )
+    if receipts is None:
+        return filed, Verdict(errors=tuple(errors))
+    return filed, Verdict(tuple(to_findings(load("policy/protected"), forged, "block", None)) if forged else ())
+
+
+def added_files(comparison: Comparison) -> Iterator[tuple[str, bytes]]:
+    """Yield the approval files that a change adds. One that was granted anew counts, as a finding can come again."""
+    for path in comparison.paths:
+        if path.startswith(f"{APPROVALS_FOLDER}/") and path.endswith(".toml"):
+            data = comparison.new.read(path)
+            if data is not None and _grant_lines(data) != _grant_lines(comparison.old.read(path)):
+                yield path, data
+
+
+def _grant_lines(data: bytes | None) -> list[list[bytes]] | None:
+    if data is None:
+        return None
+    return [line.split() for line in data.splitlines() if line.startswith((b"reason", b"digest"))]
+
+
+def _committed_ahead(findings: Sequence[Finding], comparison: Comparison, occasion: Occasion) -> Iterator[Approval]:
+    """Yield the approvals of these findings that an earlier commit took along before the edit was made."""
+    for path in (store.path_of(finding.id) for finding in findings if finding.path in comparison.paths):
+        if (data := comparison.old.read(path)) and (since := occasion.starting_commit()):
+            try:
+                approval = store.parse(path, data)
+            except InterlockError:  # it approves nothing, and this change is not the one that broke it
+                continue
+            if store.is_unused(occasion.repository, approval, since):
+                yield approval
+
+
+def _standing(
+    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+) -> dict[str, Approval]:
+    """Return the receipt that covers each finding. Git is asked only about those that could."""
+    named = {name for finding in findings for name in (finding.id, finding.scope.digest, finding.scope.within) if name}
+    candidates = [each for each in receipts.approvals() if each.id in named or each.digest in named]
+    since = occasion.starting_commit() if candidates else None
+    return match(findings, [each for each in candidates if receipts.stands(each, since)], comparison)
+
+
+def _granted_here(
+    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+) -> dict[str, Approval]:
+    """Return the approval of each finding that has a receipt, or that lies under a glob approved in advance."""
+    covered = _standing(findings, receipts, comparison, occasion)
+    blocking = [finding for finding in findings if finding.level == "block" and finding.id not in covered]
+    reasons = {finding: receipts.reason_in_advance(finding, occasion.session_id) for finding in blocking}
+    for reason in {reason for reason in reasons.values() if reason is not None}:
+        granted = [finding for finding in reasons if reasons[finding] == reason]
+        unfiled = [finding.id for finding in granted if not store.needs_file(occasion.repository, finding)]
+        covered |= {approval.id: approval for approval in receipts.grant(granted, reason, unfiled)}
+    return covered
+
+
+def _with_staging_advice(
+    left: Verdict, receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+) -> Verdict:
+    """Write the file for each finding that a person has approved, but whose approval is not in this commit."""
+    standing = _standing(left.approvable, receipts, comparison, occasion)
+    advised = set()
+    for finding in left.approvable:
+        reason = standing[finding.id].reason if finding.id in standing else receipts.reason_in_advance(finding, None)
+        if reason is not None:
+            receipts.grant([finding], reason)
+            advised.add(finding.id)
+    return left._replace(
+        findings=tuple(each._replace(fix=_NOT_STAGED) if each.id in advised else each for each in left.findings),
+        errors=tuple(
+            each._replace(hint=_NOT_STAGED) if each.as_finding().id in advised else each for each in left.errors
+        ),
+    )

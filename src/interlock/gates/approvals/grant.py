@@ -1,0 +1,88 @@
+"""What a person does to let findings through, at a terminal or in the chat."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from interlock.gates.approvals.store import Receipts, needs_file
+from interlock.gates.log import Entry, Log
+from interlock.gates.review import review
+from interlock.gates.turn import Turn
+from interlock.model.errors import InterlockError
+from interlock.model.globs import matches
+from interlock.model.text import plural
+from interlock.model.verdict import Approval, Finding, Verdict
+from interlock.policy.wiring import APPROVALS_FOLDER
+from interlock.repo.repository import Repository
+
+_PENDING_SECONDS = 24 * 3600
+
+
+def blocked_now(repository: Repository, base: str | None) -> list[Finding]:
+    """Return what stops the branch since `base`, or else the working tree and the index."""
+    has_index = base is None and not repository.git.records("ls-files", "-z", "--unmerged")
+    changes = (False, True) if has_index else (False,)
+    verdicts = [review(repository, staged=staged, base=base, head=None, run=False) for staged in changes]
+    return [finding for verdict in verdicts for finding in verdict.approvable]
+
+
+def denied_lately(repository: Repository, session_id: str | None) -> list[Entry]:
+    """Return what is left open, and the denials of the latest turn that had any. With no session, the last one's."""
+    entries = Log(repository).entries()
+    if session_id is None:
+        session_id = next((entry.session for entry in reversed(entries) if entry.session), "")
+    lately = time.time() - _PENDING_SECONDS
+    turn_began = Turn.peek(repository, session_id).record.get("blocked_since", 0)
+
+    def is_pending(entry: Entry) -> bool:
+        # The log calls a denial repaired once the turn ends without it, as it does when the agent stops to ask.
+        asked_about = entry.fate == "repaired" and entry.gate in ("write", "command") and entry.time >= turn_began
+        is_ours = entry.session in (session_id, "")  # the commit gate has no session
+        return is_ours and entry.time > lately and (entry.fate == "left" or asked_about)
+
+    return list(filter(is_pending, entries))
+
+
+def logged(repository: Repository) -> list[Finding]:
+    return [entry.finding for entry in Log(repository).entries()]
+
+
+def select(findings: Iterable[Finding], ids: Sequence[str], globs: Sequence[str]) -> list[Finding]:
+    """Return the findings that the ids, or their starts, and the globs name. Of two with one id, the first is taken."""
+    found: dict[str, Finding] = {}
+    for finding in findings:
+        found.setdefault(finding.id, finding)
+    chosen = [_named(prefix, found) for prefix in ids] or list(found.values())
+    # A forged approval cannot be approved: it has to go.
+    chosen = [finding for finding in chosen if not finding.path.startswith(f"{APPROVALS_FOLDER}/")]
+    return [finding for finding in dict.fromkeys(chosen) if not globs or matches(finding.path, globs)]
+
+
+def approve(repository: Repository, findings: Sequence[Finding], reason: str) -> tuple[list[Approval], list[str]]:
+    """Return the approvals, and the files that were written and staged for them."""
+    receipts = Receipts(repository)
+    unfiled = [finding.id for finding in findings if not needs_file(repository, finding)]
+    approvals = receipts.grant(findings, reason, unfiled)
+    Log(repository).record("approve", "person", "", Verdict(approved=tuple(approvals)), None)
+    if files := receipts.files_of(approvals):
+        listed = "".join(f"{path}\0" for path in files).encode()
+        repository.git.output("update-index", "--add", "-z", "--stdin", stdin=listed)
+    return approvals, files
+
+
+def describe(approvals: Sequence[Approval], files: Sequence[str]) -> str:
+    staged = f" Staged {plural(len(files), 'file')} in {APPROVALS_FOLDER}, to commit with the change." if files else ""
+    return f"Approved {plural(len(approvals), 'finding')}.{staged}"
+
+
+def commands_left(findings: Iterable[Finding]) -> list[str]:
+    """Return a line for each denied command among the findings, which only its own id approves."""
+    commands = (finding for finding in findings if not finding.path)
+    return [f"Not approved: {each.message} To allow it once: interlock approve {each.id}" for each in commands]
+
+
+def _named(prefix: str, found: dict[str, Finding]) -> Finding:
+    candidates = [finding for finding_id, finding in found.items() if finding_id.startswith(prefix)]
+    if len(candidates) != 1:
+        problem = "names more than one finding" if candidates else "is not the id of a blocked finding"
+        raise InterlockError(f"`{prefix}` {problem}", "`interlock log` lists the ids. For a branch, add --base REV.")
+    return candidates[0]

@@ -1,0 +1,78 @@
+"""What a session remembers of a call in flight. A command may hold secrets, so its text is not kept."""
+
+import re
+import zlib
+from typing import NamedTuple
+
+from interlock.model.errors import InterlockError
+from interlock.model.globs import matches
+
+_WORD = r"[\w./*?@+~-]+"
+_MOST_WORDS = 4_000
+_GIT_STEP = r"\b(?:git\b|GIT_REFLOG_ACTION)[^;&|\n]{0,2000}"
+_RUNS_A_SCRIPT = r"(?:^|[;&|]\s*)(?:\./\S|(?:python[\d.]*|node|perl|ruby|bash|sh)\s+(?!-m\b))"
+# How sure it is that a call wrote a file which changed while it ran.
+BYSTANDER, ABLE, AIMED, CERTAIN = range(4)
+
+
+class Call(NamedTuple):
+    words: list[int]
+    """A checksum of each word, and of each last name in a path."""
+    globs: list[str]
+    git: str
+    """Its git commands, with secrets masked."""
+    writes: bool
+    """It does more than read, or run the project's own tools."""
+    runs_script: bool
+    edits_ignores: bool
+
+    @classmethod
+    def of(cls, command: str, *, is_shell: bool = True) -> "Call":
+        """`is_shell` is false for the arguments of a tool whose effect is unknown."""
+        words = list(dict.fromkeys(word.removeprefix("./") for word in re.findall(_WORD, command)))[:_MOST_WORDS]
+        names = {name for word in words for name in (word.strip("./*"), word.rstrip(".").rpartition("/")[2])}
+        return cls(
+            words=sorted(map(checksum, names)),
+            globs=[word for word in words if "*" in word and not set(word).isdisjoint("./_")],
+            git=_git_steps(command) if "git" in command else "",
+            writes=not is_shell or _may_write(command),
+            runs_script=is_shell and re.search(_RUNS_A_SCRIPT, command) is not None,
+            edits_ignores=".gitignore" in command or "info/exclude" in command,
+        )
+
+    def names_file(self, path: str) -> bool:
+        return checksum(path.rpartition("/")[2].rpartition(" ")[2]) in self.words
+
+    def names(self, path: str) -> bool:
+        """Return whether it names a path by its name, by its folder, or by a pattern such as `tests/*.py`."""
+        folder = path.rpartition("/")[0]
+        return self.names_file(path) or (bool(folder) and checksum(folder) in self.words) or matches(path, self.globs)
+
+    def claim_on(self, path: str) -> int:
+        if self.writes and self.names(path):
+            return AIMED
+        return ABLE if self.writes or self.runs_script else BYSTANDER
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def call_key(call_id: str, command: str) -> str:
+    """Return what a call is filed under. Some hosts give no id."""
+    return call_id or f"#{checksum(command):08x}"
+
+
+def _git_steps(command: str) -> str:
+    from interlock.model.secrets import mask
+
+    return "\n".join(re.findall(_GIT_STEP, mask(command)))
+
+
+def _may_write(command: str) -> bool:
+    from interlock.shell.screen import is_harmless
+
+    try:
+        return not is_harmless(command)
+    except InterlockError:  # the command gate could not read it either, and denied it
+        return False
