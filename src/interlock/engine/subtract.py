@@ -1,10 +1,11 @@
 """Runs a one-file rule on both sides of a change, and keeps only what the change added."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change, FileChange
+from interlock.languages.edited import edited_lines
 from interlock.languages.facts import Facts
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
@@ -51,13 +52,19 @@ def unread_code(
     files: list[FileChange], policy: Policy, may_add: Callable[[FileChange, Policy], bool]
 ) -> Iterator[Skipped]:
     """Names the new lines that a shield had reason to read, and that the grammar could not."""
+
+    def is_cued(facts: Facts, lines: Iterable[int]) -> bool:
+        text = "\n".join(map(facts.line_at, lines))
+        return bool(text) and may_add(FileChange(None, Facts(facts.path, text.encode())), policy)
+
     for file in files:
-        if file.new and file.new.language and (broken := file.new.broken_lines):
-            lines = [line for line in file.added_lines() if line in broken]
-            unread = Facts(file.path, "\n".join(map(file.new.line_at, lines)).encode())
-            if lines and may_add(FileChange(None, unread), policy):
-                reason = f"the parser cannot read line {lines[0]}, so the shields may have missed something there"
-                yield Skipped(file.path, reason, unread=True)
+        if (new := file.new) and new.language:
+            edited = edited_lines(file.old, new)
+            if is_cued(new, range(edited.start + 1, edited.stop + 1)) and new.broken_lines:  # which takes a parse
+                lines = [line for line in file.added_lines() if line in new.broken_lines]
+                if is_cued(new, lines):
+                    reason = f"the parser cannot read line {lines[0]}, so the shields may have missed something there"
+                    yield Skipped(file.path, reason, unread=True)
 
 
 def _unmatched(these: list[Sighting], those: list[Sighting], likeness: Callable[..., Hashable]) -> list[Sighting]:

@@ -39,9 +39,8 @@ def declarations(scope: Scope) -> Iterator[Declaration]:
     for test in found:
         home = test.scope
         is_last = last_tests[home, test.title] is test and last_classes[home.parent, home.name] is home
-        yield test._replace(
-            hidden=_switched_off(test) if is_last else "a later definition of the same name replaces it"
-        )
+        hidden = _switched_off(test) if is_last else "a later definition of the same name replaces it"
+        yield test._replace(hidden=hidden) if hidden else test
 
 
 def _is_collected_class(scope: Scope) -> bool:
@@ -83,7 +82,7 @@ def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[D
 def _function(node: Node, statement: Node, scope: Scope, guards: tuple[Node, ...]) -> Iterator[Declaration]:
     title = field_text(node, "name")
     decorators = "".join(decorator.text() for decorator in parts(statement)[:-1]) if statement is not node else ""
-    if title.startswith("test") and not re.search(r"@[\w.]*\bfixture\b", decorators):
+    if title.startswith("test") and not (decorators and re.search(r"@[\w.]*\bfixture\b", decorators)):
         yield Declaration(scope, title, line_of(node), statement, guards)
         return
     scope.define(title, node)

@@ -80,7 +80,7 @@ class Declaration(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\n".join(node.text() for node in (*self.marks, self.node))
+        return "\n".join(node.text() for node in (*self.marks, self.node)) if self.marks else self.node.text()
 
 
 class Outline(NamedTuple):
