@@ -94,4 +94,4 @@ class _ScriptLexer(Lexer):
         element = re.compile(_ELEMENT).match(self.text, self.position) if self._has_jsx else None
         if element is None or not re.search(_BEFORE_AN_EXPRESSION, self._previous):
             return False
-        return not element["call"] or f"</{element['name']}>" in self.text
+        return not element["call"] or f"</{element['name']}" in self.text

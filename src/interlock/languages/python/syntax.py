@@ -59,11 +59,11 @@ def _edited_statements(old: Facts, new: Facts) -> str:
 
 
 def _mistake_in(text: str, flags: int = 0) -> Mistake | None:
-    return _compile(text, flags) and _compile(bridged(_without_interpolation(text), _NEWER), flags)
+    return _compile(text, flags) and _compile(bridged(_without_free_text(text), _NEWER), flags)
 
 
-def _without_interpolation(text: str) -> str:
-    """Empties the f-strings and t-strings that the grammar accepts: what they may hold grows with each Python."""
+def _without_free_text(text: str) -> str:
+    """Empties comments, and the f-strings and t-strings that the grammar accepts: those grow with each Python."""
     from interlock.languages.nodes import parse
     from interlock.languages.syntax.grammar import broken_nodes
 
@@ -71,6 +71,7 @@ def _without_interpolation(text: str) -> str:
     strings = root.find_all(kind="string", regex="^[rR]?[fFtT]")
     accepted = (node for node in strings if not broken_nodes(node))
     edits = [node.replace('"""' + "\n" * node.text().count("\n") + '""" ') for node in accepted]
+    edits += [node.replace("") for node in root.find_all(kind="comment")]
     return "\n" * root.range().start.line + root.commit_edits(edits)
 
 

@@ -15,6 +15,7 @@ _TOKENS = (
     r'|(?P<unclosed>(?:\b[bc]?r#*)?"[\s\S]*)|/\*'
 )
 _MISSING_OPERAND = r"""(?:[\w")\]] +(?:[-*/%]|[-+*/=!]?=|&&)|(?<![\w'])[a-z\d]\w* +\+)\s*;"""  # a bound may end in `+`
+_MACRO = r"\b(?:macro_rules!\s*\w+|macro\s+\w+|\w+!)\s*"
 _KEYWORDS = "mut|ref|dyn|impl|box|const|pub|return|break|yield|use|where|become"
 _FIELD_WITHOUT_COLON = rf"(?m:^) *(?:pub +)?(?!(?:{_KEYWORDS})\b)\w+ +\w+(?:<.*>)?,"
 
@@ -38,4 +39,4 @@ def lex(facts: Facts) -> Lexed:
 
 
 def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return sure_mistake(facts, f"{_MISSING_OPERAND}|{_FIELD_WITHOUT_COLON}", needs_semicolons=True)
+    return sure_mistake(facts, f"{_MISSING_OPERAND}|{_FIELD_WITHOUT_COLON}", needs_semicolons=True, macro=_MACRO)

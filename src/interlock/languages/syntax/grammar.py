@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, line_of
 from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.lexer import LexError, lexed
+from interlock.languages.syntax.lexer import Lexed, LexError, lexed
 
 MISSING_OPERAND = r"""[\w")\]] +(?:[-+*/%]|[-+*/:=!<>]?=|[=!]==|&&|\|\|)\s*[;)\]}]"""
 _MAY_BE_EMPTY = (
@@ -19,13 +19,18 @@ _MAY_BE_EMPTY = (
 )
 
 
-def sure_mistake(facts: Facts, impossible: str, *, needs_semicolons: bool = False) -> Mistake | None:
-    """The first error that is sure. `impossible` is a pattern for runs of tokens that valid code never has."""
-    broken = facts.derive(grammar_errors)
-    if not broken:
+def sure_mistake(facts: Facts, impossible: str, *, needs_semicolons: bool = False, macro: str = "") -> Mistake | None:
+    """The first error that is sure.
+
+    `impossible` is a pattern for runs of tokens that valid code never has. `macro` is one for what comes before a
+    bracket that may hold any tokens.
+    """
+    if not (broken := facts.derive(grammar_errors)):
         return None
+    if macro and not lexed(facts).error:
+        broken = _outside_macros(lexed(facts), macro, broken)
     error = lexed(facts).error or next(_impossible_runs(facts, impossible, broken), None)
-    if not error and needs_semicolons:
+    if not error and broken and needs_semicolons:
         error = _missing_semicolon(lexed(facts).code, broken)
     if not error:
         return None
@@ -45,6 +50,11 @@ def broken_nodes(root: Node) -> list[Node]:
 
 def lines_of(nodes: list[Node]) -> set[int]:
     return {line for node in nodes for line in range(line_of(node), node.range().end.line + 2)}
+
+
+def _outside_macros(text: Lexed, macro: str, broken: list[Node]) -> list[Node]:
+    bodies = [(call.start(), text.pairs[call.end()]) for call in re.finditer(rf"{macro}(?=[(\[{{])", text.code)]
+    return [node for node in broken if not any(start <= node.range().start.index <= end for start, end in bodies)]
 
 
 def _impossible_runs(facts: Facts, impossible: str, broken: list[Node]) -> Iterator[LexError]:
