@@ -109,3 +109,15 @@ def test_a_broken_policy_rejects_all_but_its_repair(guarded):
     guarded.git("add", "-A")
     assert "interlock.toml:1" in guarded.run("git", "commit", "-m", "a").stderr
     guarded.commit({"interlock.toml": 'exclude = ["vendor/**"]\n'})
+
+
+def test_the_range_that_pre_commit_names_is_judged(shop):
+    shop.commit({TESTS: CHEAT})
+    done = shop.interlock("hook", "git", env={"PRE_COMMIT_FROM_REF": "HEAD^", "PRE_COMMIT_TO_REF": "HEAD"})
+    assert (done.returncode, "tests/deleted" in done.stderr) == (1, True)
+
+
+def test_naming_an_empty_range_does_not_excuse_what_is_staged(guarded):
+    guarded.write({TESTS: CHEAT})
+    done = guarded.run("git", "commit", "-am", "x", env={"PRE_COMMIT_FROM_REF": "HEAD", "PRE_COMMIT_TO_REF": "HEAD"})
+    assert (done.returncode, "tests/deleted" in done.stderr) == (1, True)

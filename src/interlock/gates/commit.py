@@ -34,15 +34,21 @@ def agent_in_environment() -> str | None:
 
 def before_commit(session: Session) -> Decision:
     """Judge what is staged. Git's own hook does this once `interlock init` has wired it."""
-    return _decide(session, lambda: Repository.at(os.fspath(session.folder)))
+    find = partial(Repository.at, os.fspath(session.folder))
+    return decide("commit", session, never_raising(partial(_judge, session, find)))
 
 
 def in_git_hook() -> Decision:
-    return _decide(Session(".", "", agent_in_environment() or "person"), Repository.here)
+    """Judge what is staged, and the range that `pre-commit run --from-ref A --to-ref B` names."""
+    session = Session(".", "", agent_in_environment() or "person")
+    verdict = never_raising(partial(_judge, session, Repository.here))
+    base, head = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
+    if base and head:
+        from interlock.gates.review import review
 
-
-def _decide(session: Session, find: Callable[[], Repository]) -> Decision:
-    return decide("commit", session, never_raising(partial(_judge, session, find)))
+        in_range = never_raising(lambda: review(Repository.here(), staged=False, base=base, head=head, run=True))
+        verdict = verdict.merged(in_range)
+    return decide("commit", session, verdict)
 
 
 def _judge(session: Session, find: Callable[[], Repository]) -> Verdict:
