@@ -79,6 +79,24 @@ def test_a_result_is_remembered_by_content(shop, command):
     assert runs() == 2
 
 
+def test_a_pass_is_not_remembered_after_an_ignored_module_changed(shop):
+    shop.write({".gitignore": "generated.py\n", "generated.py": "LIMIT = 1\n"})
+    with_check(shop, 'python -c "import generated; assert generated.LIMIT == 1"').write({"cart.py": BROKEN})
+    assert interlock.check(shop.root, run=True).outcome == "pass"
+    shop.write({"generated.py": "LIMIT = 2\n"})
+    assert interlock.check(shop.root, run=True).outcome == "block"
+
+
+def test_no_piece_of_a_secret_in_a_failure_is_shown_or_stored(shop):
+    password = "Zq83hTw1" + "pLx9Vn4Rk7"
+    test = "def test_env():\n    assert open('.env').read().strip() + 'x' * 200 == ''\n"
+    shop.write({".gitignore": ".env\n", ".env": f"TOKEN={password}\n"})
+    with_check(shop).write({"test_env.py": test})
+    [finding] = interlock.check(shop.root, run=True).findings
+    assert "test_env fails" in finding.message
+    assert password[:6] not in finding.message + shop.read(".git/interlock/results.json")
+
+
 def test_paths_and_gates_say_when_a_check_is_needed(shop):
     agent = Agent(with_check(shop, "false", 'paths = ["*.py"]\nat = ["commit"]'))
     agent.write("notes.txt", "x")

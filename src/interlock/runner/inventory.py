@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from interlock.repo.repository import Repository
-from interlock.runner.mirror import DIRECTORY, Entry, copy_file, link_to, parents_of, version_of
+from interlock.runner.mirror import Entry, copy_file, directory_with, link_to, parents_of, version_of
 from interlock.runner.relocation import innermost, is_inside
 
 MANIFEST = re.compile(
@@ -30,6 +30,7 @@ _CACHES = _PACKAGE_CACHES | {
     *(".eslintcache", ".parcel-cache", ".turbo", ".gradle", ".DS_Store"),
 }
 _TARGET_BUILDERS = ("Cargo.toml", "pom.xml", "build.sbt")
+MAX_DATA_BYTES = 4_000_000_000
 _MAX_TEXT_BYTES = 1_000_000
 _MAX_PRIVATE_FILES = 200
 
@@ -78,7 +79,7 @@ class Inventory:
         self.packages: list[str] = []
         self._checkout, self._worktrees, self._cache = checkout, {checkout, *worktrees}, cache
         self._copy_text, self._is_outside_read_only = copy_text, is_outside_read_only
-        self._for_data = Allowance(size=4_000_000_000, files=100_000)
+        self._for_data = Allowance(size=MAX_DATA_BYTES, files=100_000)
         self._for_packages = Allowance(size=20_000_000_000, files=1_000_000)
         self._small_files: list[tuple[int, int, str]] = []
         self._digests: dict[str, str] = {}
@@ -98,6 +99,13 @@ class Inventory:
     def add_neighbours(self, directory: str, text: str) -> None:
         """List what a manifest or a command in `directory` names outside the checkout, such as `../library`."""
         self._find_neighbours(directory, text)
+        self._list_waiting()
+
+    def add_packages_above(self) -> None:
+        """List the `node_modules` that Node would find above the checkout, as from a worktree inside another."""
+        for parent in Path(self._checkout).parents:
+            if os.path.isdir(modules := str(parent / "node_modules")):
+                self._reach_by_name(modules)
         self._list_waiting()
 
     def link(self, path: str, destination: str) -> Entry | None:
@@ -142,7 +150,7 @@ class Inventory:
         allowance = self._for_packages if tree.is_packages else self._for_data
         for path, about in self._contents(tree):
             if stat.S_ISDIR(about.st_mode):
-                tree.entries[path] = DIRECTORY
+                tree.entries[path] = directory_with(about.st_mode)
             elif stat.S_ISLNK(about.st_mode):
                 tree.links.append(path)
             elif stat.S_ISREG(about.st_mode):
@@ -205,7 +213,7 @@ class Inventory:
         if worktree and _is_packages(directory) and not _is_packages(target):  # a workspace's own package
             target = self._checkout + target[len(worktree) :]
         elif worktree != self._checkout:
-            if self._is_outside_read_only or _is_interpreter(path) or _is_read_only_file(target):
+            if self._is_outside_read_only or _is_interpreter(path) or _cannot_be_changed(target):
                 return link_to(target)
             if not self._reach(target):
                 self.left_out[path] = f"it is a link to {target}"
@@ -233,14 +241,16 @@ class Inventory:
             repository = Repository.containing(path)
             if repository and is_inside(path, repository.root) and not is_inside(self._checkout, repository.root):
                 path = repository.root
-            if is_inside(path, self._checkout) or is_inside(self._checkout, path) or path in self.entries:
-                continue
-            if self._is_outside_read_only or os.path.realpath(path) != path:
-                if entry := self._link(path, path):
-                    self.entries[path] = entry
-                    self._neighbour_links.append(path)
-            else:
-                self._reach(path)
+            if not (is_inside(path, self._checkout) or is_inside(self._checkout, path) or path in self.entries):
+                self._reach_by_name(path)
+
+    def _reach_by_name(self, path: str) -> None:
+        """Queue a path outside the checkout, which may be a link, so that the copy has it under the same name."""
+        if not self._is_outside_read_only and os.path.realpath(path) == path:
+            self._reach(path)
+        elif entry := self._link(path, path):
+            self.entries[path] = entry
+            self._neighbour_links.append(path)
 
     def _find_editable_installs(self, text: str) -> None:
         """Queue the other projects that a `.pth` file or a `direct_url.json` names."""
@@ -271,8 +281,9 @@ def _is_interpreter(link: str) -> bool:
     return match is not None and os.path.exists(f"{match[1]}/pyvenv.cfg")
 
 
-def _is_read_only_file(path: str) -> bool:
-    return os.path.isfile(path) and not os.access(path, os.W_OK) and os.stat(path).st_uid != os.getuid()
+def _cannot_be_changed(path: str) -> bool:
+    is_anothers = os.path.isfile(path) and not os.access(path, os.W_OK) and os.stat(path).st_uid != os.getuid()
+    return is_anothers or path == os.devnull
 
 
 def read_text(path: str) -> str:

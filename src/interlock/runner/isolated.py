@@ -36,6 +36,7 @@ class IsolatedCopy:
     """A context in which the user's side is scanned once, and any number of snapshots are run in turn.
 
     The copy is kept between contexts. Each run first undoes what the last one left, and writes only what differs.
+    A context that has run something holds a lock on its copy, so do not nest them.
     """
 
     def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
@@ -63,6 +64,8 @@ class IsolatedCopy:
             self._inventory.add(f"{self._checkout}/{path}" for path in self._export.unversioned)
             for virtualenv in active_virtualenvs(self._variables):
                 self._inventory.add_outside(virtualenv)
+            if os.path.exists(f"{self._checkout}/package.json"):
+                self._inventory.add_packages_above()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -100,13 +103,14 @@ class IsolatedCopy:
     ) -> Outcome:
         """Run a shell command at the root of the snapshot, with `variables` added to its environment.
 
-        The output is all in `stdout`. It is masked, and a path into the copy is relative to its root.
+        Where the command names the checkout, it gets the copy. The output is all in `stdout`. It is masked, and a path
+        into the copy is relative to its root.
         """
         with _explained():
             self._update(command, self._export.files(snapshot))
             environment = copys_environment(self._variables, self._relocation, self._worktrees, self._scratch)
         return run_command(
-            [*self._opened_sandbox(), "/bin/sh", "-c", command],
+            [*self._opened_sandbox(), "/bin/sh", "-c", self._relocation.text(command, from_other_worktrees=False)],
             cwd=self._relocation.copy,
             timeout=seconds,
             environment=environment | dict(variables or {}),
@@ -135,7 +139,7 @@ class IsolatedCopy:
 
     @cached_property
     def _mirror(self) -> Mirror:
-        return Mirror(self._slot / "root", self._slot / "records.json")
+        return Mirror(self._slot / "root", self._slot / "records")
 
     def _follow(self, command: str, files: Mapping[str, File]) -> dict[str, Entry]:
         """List what the command and the snapshot's links and manifests lead to, and return the links."""
@@ -201,6 +205,8 @@ class IsolatedCopy:
             shutil.move(staged, target)
         else:
             create(target, file.data, 0o755 if file.mode == EXECUTABLE else 0o644)
+        if DOTENV.search(target):
+            Path(target).write_bytes(self._repointed(Path(target).read_bytes()))
         if original and (self._mirror.is_new or MANIFEST.search(original) or re.search(_LOCK_FILE, original)):
             with suppress(FileNotFoundError, NotADirectoryError):  # a sparse checkout lacks it
                 os.utime(target, ns=(os.stat(original).st_atime_ns, os.stat(original).st_mtime_ns))
@@ -208,9 +214,12 @@ class IsolatedCopy:
     def _copy_text(self, source: str, target: str) -> None:
         """Copy a file, pointing the user's absolute paths in it at the copy."""
         data, about = Path(source).read_bytes(), os.stat(source)
-        create(target, data if b"\0" in data else os.fsencode(self._relocation.text(os.fsdecode(data))))
+        create(target, self._repointed(data))
         os.chmod(target, about.st_mode & 0o777)
         os.utime(target, ns=(about.st_atime_ns, about.st_mtime_ns))
+
+    def _repointed(self, data: bytes) -> bytes:
+        return data if b"\0" in data else os.fsencode(self._relocation.text(os.fsdecode(data)))
 
     def _import_redirects(self) -> dict[str, Entry]:
         """Return start-up files for each copied environment, which hold where a command sets its own PYTHONPATH."""

@@ -3,7 +3,7 @@
 import ctypes
 import fcntl
 import hashlib
-import json
+import marshal
 import os
 import shutil
 import stat
@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ from interlock.model.errors import InterlockError
 _FICLONE = 0x40049409
 _CLONED_FROM_BYTES = 64_000  # below this, a copy costs no more than asking for a clone
 _SAVE_SECONDS = 5
-_DIRECTORY_MODE = 0o755
 
 
 class Entry(NamedTuple):
@@ -33,9 +33,23 @@ class Entry(NamedTuple):
     size: int = 0
     is_immutable: bool = False
     """Its name fixes its content, as with git's objects, so new times are no change."""
+    directory_mode: int = 0
+    """Its permissions, if it is a directory."""
 
 
-DIRECTORY = Entry("directory", lambda _, target: os.mkdir(target))
+@cache
+def directory_with(mode: int) -> Entry:
+    """A directory with these permissions, as PostgreSQL and ssh insist on. Its owner can always fill it."""
+    mode = mode & 0o777 | 0o700
+
+    def write(_: str, target: str) -> None:
+        os.mkdir(target)
+        os.chmod(target, mode)
+
+    return Entry("directory", write, directory_mode=mode)
+
+
+DIRECTORY = directory_with(0o755)
 
 
 def link_to(destination: str) -> Entry:
@@ -62,8 +76,10 @@ class Mirror:
     def __init__(self, root: Path, records: Path) -> None:
         self._root, self._records_file = str(root), records
         self._records: dict[str, str] = {}
-        with suppress(FileNotFoundError, ValueError):
-            self._records = json.loads(records.read_bytes())
+        self._newest: dict[str, str] = {}
+        """The versions that were written a moment ago, each under its second, size and path."""
+        with suppress(FileNotFoundError, EOFError, ValueError, TypeError):
+            self._records, self._newest = marshal.loads(records.read_bytes())  # five times as fast as JSON
         self.is_new = not self._records
         if self.is_new:
             remove(root)
@@ -79,9 +95,9 @@ class Mirror:
                 entry, is_directory = wanted.get(path), stat.S_ISDIR(about.st_mode)
                 if is_directory and path in spared:
                     continue
-                if is_directory and entry is DIRECTORY:
-                    if stat.S_IMODE(about.st_mode) != _DIRECTORY_MODE:
-                        os.chmod(item.path, _DIRECTORY_MODE)
+                if is_directory and entry and entry.directory_mode:
+                    if stat.S_IMODE(about.st_mode) != entry.directory_mode:
+                        os.chmod(item.path, entry.directory_mode)
                     directories.append(path)
                 elif entry is None or self._records.get(path) != _record(entry, about):
                     remove(item.path)
@@ -93,11 +109,12 @@ class Mirror:
         """Write what a sweep did not find intact. An entry whose parent is not a directory is passed over."""
         missing = sorted(wanted.keys() - intact)
         self._need_room(sum(wanted[path].size for path in missing))
-        self._records = {path: record for path, record in self._records.items() if path in intact}
+        for path in self._records.keys() - intact:
+            del self._records[path]
         written, saved = {"", *intact}, time.monotonic()
         for path in missing:
             entry, parent = wanted[path], path.rpartition("/")[0]
-            if parent in written and wanted.get(parent, DIRECTORY) is DIRECTORY and self._write(path, entry):
+            if parent in written and wanted.get(parent, DIRECTORY).directory_mode and self._write(path, entry):
                 written.add(path)
             if time.monotonic() - saved > _SAVE_SECONDS:  # a first fill that is killed goes on from here
                 saved = self._save()
@@ -116,9 +133,23 @@ class Mirror:
             if error.filename != entry.source:
                 raise
             return False  # it went after the scan, or is another user's: a command that needs it will say so
-        if entry is not DIRECTORY:
-            self._records[path] = _record(entry, os.lstat(target))
+        if not entry.directory_mode:
+            self._records[path] = _record(entry, self._tell_apart(target, entry.version))
         return True
+
+    def _tell_apart(self, target: str, version: str) -> os.stat_result:
+        """Return a new file's status, having made sure that no other version had the same size and second.
+
+        That is all that some caches compare, Python's bytecode among them.
+        """
+        about = os.lstat(target)
+        while (second := int(about.st_mtime)) >= int(time.time()) - 1 and stat.S_ISREG(about.st_mode):
+            if self._newest.setdefault(f"{second} {about.st_size} {target}", version) == version:
+                break
+            time.sleep(0.02)
+            os.utime(target)
+            about = os.lstat(target)
+        return about
 
     def _need_room(self, size: int) -> None:
         if size > (free := shutil.disk_usage(self._root).free) / 2:
@@ -129,7 +160,9 @@ class Mirror:
 
     def _save(self) -> float:
         draft = self._records_file.with_suffix(".draft")
-        draft.write_text(json.dumps(self._records))
+        oldest = int(time.time()) - 1
+        self._newest = {key: version for key, version in self._newest.items() if int(key.partition(" ")[0]) >= oldest}
+        draft.write_bytes(marshal.dumps((self._records, self._newest)))
         draft.replace(self._records_file)
         return time.monotonic()
 

@@ -32,9 +32,9 @@ class Relocation:
         starts = sorted([*self._places, *(f"/{name}/" for name in os.listdir("/"))], key=len, reverse=True)
         self._paths = re.compile(f"(?=/){_PATH_START}(?:{'|'.join(map(re.escape, starts))}){_PATH_CHARACTER}*")
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, *, from_other_worktrees: bool = True) -> str:
         """Return the text with each path that has a place in the copy replaced by it."""
-        return self._paths.sub(lambda match: self.path(match[0]), text)
+        return self._paths.sub(lambda match: self.path(match[0], from_other_worktrees=from_other_worktrees), text)
 
     def path(self, path: str, *, from_other_worktrees: bool = True) -> str:
         if not os.path.isabs(path) or is_inside(path, self.root):
