@@ -16,7 +16,7 @@ from interlock.agent.outputs import Outputs
 from interlock.agent.steps import RequiredStep, StepTracker
 from interlock.agent.tools import Tool, ToolError, explain
 from interlock.model.errors import InterlockError
-from interlock.trace.journal import Decision
+from interlock.trace.journal import Decision, map_strings
 
 RETRY_PAUSES = (0.5, 2.0)  # seconds before each new try of a call that failed in a passing way
 MOST_REPEATS = 5  # of one failing call in a row
@@ -46,6 +46,7 @@ class Dispatcher:
         required: Sequence[RequiredStep],
         before: Sequence[BeforeHook],
         after: Sequence[AfterHook],
+        redact: Callable[[str], str],
     ) -> None:
         self._outputs = Outputs()
         known = _by_name([*tools, Tool(self._outputs.read_output)] if tools else [])
@@ -53,7 +54,7 @@ class Dispatcher:
         for step in required:
             step.validate(self.tools, known)
         self._steps = [StepTracker(step) for step in required]
-        self._before, self._after = before, after
+        self._before, self._after, self._redact = before, after, redact
         self._latest: deque[tuple[str, Json, ToolResult]] = deque(maxlen=MOST_REPEATS)
 
     def handle(self, call: ToolCall) -> Handled:
@@ -62,7 +63,8 @@ class Dispatcher:
         if handled.result.is_error and self._latest.count(self._latest[-1]) == MOST_REPEATS:
             reason = f"`{call.name}` failed in the same way {MOST_REPEATS} times in a row"
             handled = replace(handled, halt=Halt("blocked", reason))
-        return replace(handled, result=self._outputs.cut(handled.result))
+        redacted = replace(handled.result, content=map_strings(handled.result.content, self._redact))
+        return replace(handled, result=self._outputs.cut(redacted))
 
     def _handle(self, call: ToolCall) -> Handled:
         if call.name not in self.tools:
@@ -81,7 +83,7 @@ class Dispatcher:
             return Handled(ToolResult(reason, is_error=True), decisions, denied=True, force=missing)
         value, returned, halt = self._run(call)
         original = returned.text  # a hook may change the content in place
-        result, later = normalise(self._after, call, returned)
+        result, later = normalise(self._after, call, returned, self._redact)
         if not (returned.is_error or result.is_error):
             for tracker in attempted:
                 tracker.record_return(call, value, replaced=result.text != original)

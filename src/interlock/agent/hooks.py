@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from interlock.agent.messages import ToolCall, ToolResult
 from interlock.agent.outcome import Halt
+from interlock.model.secrets import mask
 from interlock.trace.journal import Decision
 
 LONGEST_REASON = 2000  # an objection is added after the output, which the journal holds already
@@ -36,7 +37,9 @@ def refusal(decisions: Iterable[Decision]) -> str | None:
     return next((decision["reason"] for decision in decisions if not decision["allowed"]), None)
 
 
-def normalise(hooks: Iterable[AfterHook], call: ToolCall, result: ToolResult) -> tuple[ToolResult, list[Decision]]:
+def normalise(
+    hooks: Iterable[AfterHook], call: ToolCall, result: ToolResult, redact: Callable[[str], str]
+) -> tuple[ToolResult, list[Decision]]:
     """A hook that crashes may have been there to redact, so the result is then withheld."""
     decisions = []
     for hook in hooks:
@@ -48,7 +51,7 @@ def normalise(hooks: Iterable[AfterHook], call: ToolCall, result: ToolResult) ->
         except Exception as error:
             changed = ToolResult(f"The tool ran, but its result is withheld. {_crashed(hook, error)}", is_error=True)
         objects = changed.is_error and changed != result
-        reason = str(changed.content)[-LONGEST_REASON:] if objects else ""
+        reason = mask(redact(str(changed.content)))[-LONGEST_REASON:] if objects else ""
         decisions.append(Decision(gate=_name(hook), allowed=not objects, reason=reason))
         result = changed
     return result, decisions

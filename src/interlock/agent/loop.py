@@ -30,6 +30,7 @@ class Agent(Generic[Answer]):
 
     A `before` hook returns a reason to deny a call, an `after` hook a result to replace the tool's, and a check a
     reason to send the answer back, which happens at most `retries` times. None lets each through.
+    `redact` rewrites each tool result, denial and check's reason before it is cut, sent or journalled.
     """
 
     model: Model
@@ -43,6 +44,7 @@ class Agent(Generic[Answer]):
     answer: type[Answer] = str  # type: ignore[assignment]
     checks: Sequence[Callable[[Answer], str | None]] = ()
     retries: int = 3
+    redact: Callable[[str], str] = str
 
     def run(
         self,
@@ -54,13 +56,13 @@ class Agent(Generic[Answer]):
         """`journal` names a new file for the run's records, and `watch` is shown each of them as it is made."""
         if not task.strip():
             raise InterlockError("the task is empty")
-        return _Run(self, Journal(Path(journal) if journal else None, watch)).complete(task)
+        return _Run(self, Journal(Path(journal) if journal else None, watch, self.redact)).complete(task)
 
 
 class _Run(Generic[Answer]):
     def __init__(self, agent: Agent[Answer], journal: Journal) -> None:
         self.agent, self.journal = agent, journal
-        self.dispatcher = Dispatcher(agent.tools, agent.required, agent.before, agent.after)
+        self.dispatcher = Dispatcher(agent.tools, agent.required, agent.before, agent.after, agent.redact)
         self.examiner = Examiner(agent.answer, agent.checks, agent.retries, journal)
         if self.examiner.tool in self.dispatcher.tools:
             raise InterlockError(f"the name `{self.examiner.tool}` is taken", "Use Tool(function, name=...).")
@@ -95,7 +97,7 @@ class _Run(Generic[Answer]):
             elif reply.stop is Stop.COMPLETE and (reason := self.examiner.take_text(reply.text)):
                 if halt := self.examiner.out_of_retries(reason):
                     raise halt
-                self.conversation.say(reason)
+                self.conversation.say(self.agent.redact(reason))
                 force = self.examiner.tool
 
     def answer_calls(self, reply: Reply) -> str | None:
@@ -123,6 +125,7 @@ class _Run(Generic[Answer]):
         reason = self.examiner.take_arguments(call.arguments)
         if reason is None:
             return Handled(ToolResult("Accepted."))
+        reason = self.agent.redact(reason)
         return replace(Handled.error(reason), denied=True, halt=self.examiner.out_of_retries(reason))
 
     def end(self, status: Status, reason: str) -> Outcome[Answer]:

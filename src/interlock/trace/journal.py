@@ -95,15 +95,20 @@ Record = Started | Prompted | Replied | Returned | Checked | Ended
 class Journal:
     """Masks the secrets in each record, appends it to a new file if there is a path, and shows it to a watcher."""
 
-    def __init__(self, path: Path | None = None, watch: Callable[[Record], None] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path | None = None,
+        watch: Callable[[Record], None] | None = None,
+        redact: Callable[[str], str] = str,
+    ) -> None:
         self.path = path
         self.records: list[Record] = []
-        self._watch = watch
+        self._watch, self._redact = watch, redact
         if path and path.exists():
             raise InterlockError(f"the journal {path} already exists", "Give each run its own path.")
 
     def add(self, record: Record) -> None:
-        record = _masked(record)
+        record = map_strings(record, self._mask)
         record["time"] = datetime.now(UTC).isoformat(timespec="milliseconds")
         self.records.append(record)
         if self.path:
@@ -114,13 +119,17 @@ class Journal:
         if self._watch:
             self._watch(record)
 
+    def _mask(self, text: str) -> str:
+        return mask(self._redact(text))
 
-def _masked(value: Any) -> Any:
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """Return JSON data with each of its string values changed."""
     if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
+        return {key: map_strings(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return mask(value) if isinstance(value, str) else value
+        return [map_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def read_journal(path: str | os.PathLike[str]) -> list[Record]:
