@@ -37,6 +37,7 @@ class ScriptedServer:
     def __init__(self, script, provider="anthropic"):
         self.provider = provider
         self.requests = []
+        self.headers = []
         self.rejections = []
         self._script = iter(script)
         self._accepted = None
@@ -86,6 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         scripted = self.server.scripted
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        scripted.headers.append(str(self.headers))
         turn = scripted.answer(body) if self.path == PATHS[scripted.provider] else 404
         if isinstance(turn, int):
             self._send(turn, "application/json", json.dumps({"error": {"message": f"scripted {turn}"}}))

@@ -1,8 +1,10 @@
 """A model: where it is served and what it costs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from interlock.agent.apis import Api, ApiError
 from interlock.agent.messages import Json, Reply, Request, ToolResult
@@ -16,6 +18,7 @@ class Model:
     """`anthropic:NAME`, or `openai:NAME` for any server that speaks OpenAI's chat API.
 
     The key and the address default to the SDKs' own variables, such as ANTHROPIC_API_KEY and OPENAI_BASE_URL.
+    That key is never sent to a `base_url` on another server: give such a server its own `api_key`.
     A model whose exact price is not listed needs `price`, which may be `FREE`. `max_tokens` bounds one reply.
     Its methods are for the loop, and are no part of the public API.
     """
@@ -66,12 +69,30 @@ class Model:
 
 def _connect(provider: str, name: str, base_url: str | None, api_key: str | None) -> Api:
     variable = f"{provider.upper()}_API_KEY"
-    base_url = base_url or os.environ.get(f"{provider.upper()}_BASE_URL") or None
-    api_key = api_key or os.environ.get(variable)
+    configured = os.environ.get(f"{provider.upper()}_BASE_URL") or None
+    base_url = base_url or configured
     if base_url and not base_url.startswith(("http://", "https://")):
         raise InterlockError(f"`{base_url}` is not an address", "Start it with http:// or https://.")
+    if base_url and urlsplit(base_url)[:2] != urlsplit(configured or f"https://api.{provider}.com")[:2]:
+        with _variables_withheld(f"{provider.upper()}_"):
+            return _client(provider, name, base_url, api_key)
+    api_key = api_key or os.environ.get(variable)
     if not api_key and not base_url:
         raise InterlockError(f"there is no API key for {provider}", f"Set {variable}.")
+    return _client(provider, name, base_url, api_key)
+
+
+@contextmanager
+def _variables_withheld(prefix: str) -> Iterator[None]:
+    """Hide a provider's variables from its SDK, which would put an organization or a gateway's token in the headers."""
+    withheld = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(prefix)}
+    try:
+        yield
+    finally:
+        os.environ.update(withheld)
+
+
+def _client(provider: str, name: str, base_url: str | None, api_key: str | None) -> Api:
     api_key = api_key or "none"  # a local server wants no key, but the SDKs do
     if provider == "anthropic":  # each SDK takes a second or two to import
         from interlock.agent.apis.anthropic import Messages

@@ -48,7 +48,9 @@ def _hint(status: int | None) -> str:
         case None:
             return "Check the address, and that the server is up."
         case 401 | 403:
-            return "Check the API key."
+            return (
+                "Check the API key. Another server is sent only the one that --api-key-env names (in Python, api_key=)."
+            )
         case 404:
             return "Check the model's name and the address. An OpenAI-compatible one usually ends in /v1."
         case _:
