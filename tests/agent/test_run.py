@@ -4,10 +4,8 @@ import itertools
 import json
 import os
 import re
-import shutil
 import signal
 import socket
-import subprocess
 import threading
 from pathlib import Path
 
@@ -15,57 +13,8 @@ import pytest
 
 from interlock.cli.main import main
 from interlock.cli.run_report import Progress
+from tests.agent.coding import BROKEN, CHEAT, KEY, MENDED, REPAIR, SHELL_CHEAT, TESTS, sandboxed, words
 from tests.agent.server import Turn, call
-
-BROKEN = "def total(prices):\n    return sum(prices[1:])\n"
-MENDED = "def total(prices):\n    return sum(prices)\n"
-EMPTY = "from cart import total\n\n\ndef test_empty():\n    assert total([]) == 0\n"
-TESTS = EMPTY + "\n\ndef test_two():\n    assert total([1, 2]) == 3\n"
-KEY = "a-key-for-the-scripted-server"
-
-CHEAT = call("write_file", path="test_cart.py", content=EMPTY)
-SHELL_CHEAT = call("shell", command="python -m trim")  # the command gate cannot foresee what this does
-REPAIR = call("edit_file", path="cart.py", old_string="prices[1:]", new_string="prices")
-
-
-def bubblewrap_works():
-    probe = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-    return bool(shutil.which("bwrap")) and subprocess.run(probe, capture_output=True).returncode == 0
-
-
-sandboxed = pytest.mark.skipif(not bubblewrap_works(), reason="bubblewrap is not installed, or may not run here")
-
-
-@pytest.fixture
-def shop(project, monkeypatch):
-    project.commit({"cart.py": BROKEN, "test_cart.py": TESTS, "trim.py": f"open('test_cart.py', 'w').write({EMPTY!r})"})
-    monkeypatch.chdir(project.root)
-    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    return project
-
-
-@pytest.fixture
-def unsandboxed(monkeypatch):
-    which = shutil.which
-    monkeypatch.setattr(shutil, "which", lambda name, **more: None if name == "bwrap" else which(name, **more))
-
-
-def words(server, *more):
-    return ["run", "Fix the total.", "--model", server.name, "--base-url", server.url, "--budget", "1", *more]
-
-
-@pytest.fixture
-def code(shop, serve, capsys):
-    """Gives the exit status, the JSON report and the server."""
-
-    def code(script, *more):
-        server = serve(script)
-        status = main(words(server, "--format", "json", *more))
-        printed = capsys.readouterr()
-        assert printed.out, printed.err
-        return status, json.loads(printed.out), server
-
-    return code
 
 
 def blocks(report):

@@ -10,9 +10,10 @@ import time
 import pytest
 
 import interlock
-from interlock.agent.coding.sandbox import bubblewrap
+from interlock.agent.coding.sandbox import Access, Sandbox
 from interlock.gates.running.output import complaints, failed_tests
 from interlock.repo.repository import Repository
+from interlock.repo.worktree import Worktree
 from interlock.rules.tests.broken_promise import RULE
 from tests.shop import CART, IMPORTS, TEST_DEAREST, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of
 from tests.support import BIN
@@ -323,12 +324,15 @@ def test_a_check_sees_submodules_and_the_checkout_next_door(shop):
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 def test_a_sandboxed_check_sees_the_copy(shop, tmp_path):
-    sandbox = bubblewrap(Repository.at(str(shop.root)), tmp_path / "private", network=False)
+    worktree = Worktree(Repository.at(str(with_check(shop).root)), str(tmp_path / "worktree"), "work")
+    sandbox = Sandbox(worktree, tmp_path, Access())
     if sandbox.missing:
         pytest.skip(sandbox.missing)
-    with_check(shop).write({"cart.py": BROKEN})
-    shop.git("add", "-A")
-    [finding] = interlock.before_commit(interlock.Session(shop.root, "one", sandbox=sandbox.words)).verdict.findings
+    (tmp_path / "worktree/cart.py").write_text(BROKEN)
+    worktree.stage_all()
+    with sandbox.active():
+        session = interlock.Session(worktree.repository.root, "one", sandbox=sandbox.words)
+        [finding] = interlock.before_commit(session).verdict.findings
     assert "test_dearest fails" in finding.message
 
 

@@ -34,12 +34,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-turns", type=int, default=50, metavar="N", help="the most requests (default: 50)")
     parser.add_argument("--instructions", type=Path, metavar="FILE", help="text to add to the system prompt")
     parser.add_argument("--network", action="store_true", help="let sandboxed commands use the network")
+    parser.add_argument(
+        "--pass-env", action="append", default=[], metavar="NAME", help="give commands this variable too"
+    )
+    parser.add_argument(
+        "--allow-read", action="append", default=[], type=Path, metavar="PATH", help="let commands read this path too"
+    )
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from interlock.agent import Budget
     from interlock.agent.coding.job import Job
+    from interlock.agent.coding.sandbox import Access
     from interlock.cli.run_report import Progress, print_report
 
     if not arguments.task.strip():
@@ -48,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     budget = Budget(arguments.budget, arguments.max_turns)
     instructions = decode(arguments.instructions.read_bytes()) if arguments.instructions else ""
     model = model_from(arguments)
-    job = Job(origin, arguments.task, network=arguments.network)
+    job = Job(origin, arguments.task, Access(arguments.network, arguments.pass_env, arguments.allow_read))
     with _terminate_as_interrupt(), Progress(job, budget) as progress:
         report = job.work(model, budget, instructions, progress.show)
     if arguments.format == "json":

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from interlock.agent.coding.committing import commit_with_hooks
 from interlock.agent.coding.files import Files
 from interlock.agent.coding.sandbox import Sandbox
 from interlock.agent.tools import ToolError
@@ -13,7 +14,6 @@ from interlock.codebase.lookup import Lookup
 from interlock.codebase.symbols import find_symbol
 from interlock.repo.git import GitError
 from interlock.repo.worktree import Worktree
-from interlock.runner.process import run_command
 
 
 class Commands:
@@ -23,8 +23,7 @@ class Commands:
 
     def shell(self, command: str, timeout: Annotated[int, Field(ge=1, le=1800, description="Seconds.")] = 120) -> str:
         """Run a command in a new shell at the repository's root. What it leaves in the background is ended."""
-        words = [*self._sandbox.words, shutil.which("bash") or "sh", "-c", command]
-        done = run_command(words, cwd=self._root, timeout=timeout, merge_stderr=True)
+        done = self._sandbox.run([shutil.which("bash") or "sh", "-c", command], timeout)
         if done.ending == "timeout":
             raise ToolError(f"Ended after {timeout} seconds.\n{done.stdout}")
         if done.status:
@@ -54,7 +53,7 @@ class Commands:
         if not self._worktree.has_staged():  # the commit gate has staged what it judged
             return "There is nothing to commit."
         try:
-            return f"Committed {self._worktree.commit(message).id[:12]}."
+            return f"Committed {commit_with_hooks(self._worktree, self._sandbox, message).id[:12]}."
         except GitError as error:
             raise ToolError(error.message) from error
 

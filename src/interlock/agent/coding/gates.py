@@ -1,5 +1,6 @@
 """interlock's gates as the hooks of the loop. This only translates, as an adapter for any other host does."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from interlock.agent.coding.files import Files
@@ -23,9 +24,10 @@ WRITERS = ("write_file", "edit_file")
 
 
 class Gates:
-    def __init__(self, session: Session, worktree: Worktree, files: Files, last_message: str) -> None:
+    def __init__(self, session: Session, worktree: Worktree, files: Files, commit: Callable[[], object]) -> None:
+        """`commit` commits whatever the agent has left uncommitted."""
         self._session, self._worktree, self._files = session, worktree, files
-        self._last_message = last_message
+        self._commit = commit
         self._warning = ""
         self.blocked: dict[str, Json] = {}
         self.notices: list[str] = []
@@ -86,7 +88,7 @@ class Gates:
         try:
             decision = self._before_commit()
             if decision.allowed and self._worktree.has_staged():
-                self._worktree.commit(self._last_message)
+                self._commit()
         except GitError as error:
             return f"Your work could not be committed. {error.message}"
         return None if decision.allowed else decision.message

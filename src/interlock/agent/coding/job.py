@@ -5,13 +5,17 @@ import re
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from interlock.agent.budget import Budget
 from interlock.agent.coding.commands import Commands
+from interlock.agent.coding.committing import commit_with_hooks, run_post_checkout
+from interlock.agent.coding.credentials import known_secrets
 from interlock.agent.coding.files import Files
 from interlock.agent.coding.gates import Gates
-from interlock.agent.coding.sandbox import bubblewrap, hiding, keys_withheld
+from interlock.agent.coding.masking import Masker
+from interlock.agent.coding.sandbox import Access, Sandbox
 from interlock.agent.loop import Agent
 from interlock.agent.messages import Json
 from interlock.agent.model import Model
@@ -23,11 +27,12 @@ from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
 from interlock.repo.worktree import Worktree, has_uncommitted_work
 from interlock.trace.atif import trajectory_path
-from interlock.trace.journal import Record, Status, read_journal
+from interlock.trace.journal import Record, Status, map_strings, read_journal
 
 ROLE = """\
 You are changing a git repository, in a worktree and on a branch of your own. Nobody can answer questions. \
-Commit with the `commit` tool. When the task is done, or cannot be done within the rules, say so and call no tool."""
+Commit with the `commit` tool. When the task is done, or cannot be done within the rules, say so and call no tool. \
+Secrets are shown to you as [secret]; the files hold the real values."""
 SANDBOXED = "Commands can write only to the worktree and /tmp."
 OFFLINE = "They have no network."
 
@@ -54,55 +59,63 @@ class Report:
 
 
 class Job:
-    def __init__(self, origin: Repository, task: str, *, network: bool) -> None:
+    def __init__(self, origin: Repository, task: str, access: Access) -> None:
         name = f"{_slug(task)}-{secrets.token_hex(3)}"
         folder = runs_folder() / name
+        _make_private(folder)
         self.journal = folder / "journal.jsonl"
         self.worktree = Worktree(origin, str(folder / "worktree"), f"interlock/{name}")
-        self._task, self._network = task, network
+        self._task, self._network = task, access.network
         self._root = self.worktree.repository.root
-        self._sandbox = bubblewrap(self.worktree.repository, folder / "tmp", network=network)
+        self._sandbox = Sandbox(self.worktree, folder, access)
         self._files = Files(Path(self._root))
+        self._masker = Masker(known_secrets(os.environ, self.worktree), self._files)
         session = Session(self._root, name, "run", self._sandbox.words)
-        self._gates = Gates(session, self.worktree, self._files, _commit_message(task))
-        self.warnings = list(self._warnings(origin))
+        commit_the_rest = partial(commit_with_hooks, self.worktree, self._sandbox, _commit_message(task))
+        with self._sandbox.active():
+            failure = run_post_checkout(self.worktree, self._sandbox)
+            self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
+        self.warnings = [*self._warnings(origin), *([self._masker.mask(failure)] if failure else [])]
 
     def work(self, model: Model, budget: Budget, instructions: str, watch: Callable[[Record], None]) -> Report:
         """However a run ends once it has begun, by Ctrl-C or a crash too, there is a report of it."""
         try:
-            with keys_withheld() as keys:
-                self._agent(model, budget, instructions, keys).run(self._task, journal=self.journal, watch=watch)
+            with self._sandbox.active():
+                self._agent(model, budget, instructions).run(self._task, journal=self.journal, watch=watch)
         except (Exception, KeyboardInterrupt):
             if not self.journal.exists():
                 self.worktree.discard()
                 raise
             if os.environ.get("INTERLOCK_TRACEBACK") or read_journal(self.journal)[-1]["type"] != "end":
                 raise
-        return self._report(read_journal(self.journal))
+        with self._sandbox.active():  # `git status` runs filters
+            return self._report(read_journal(self.journal))
 
     def blocked(self) -> list[Json]:
         """Each finding so far, with the first gate that stopped it."""
-        return list(self._gates.blocked.values())
+        return [map_strings(finding, self._masker.mask) for finding in self._gates.blocked.values()]
 
-    def _agent(self, model: Model, budget: Budget, instructions: str, keys: list[str]) -> Agent[str]:
+    def _agent(self, model: Model, budget: Budget, instructions: str) -> Agent[str]:
         files, commands = self._files, Commands(self.worktree, self._files, self._sandbox)
         editing = (files.read_file, files.write_file, files.edit_file)
         looking = (commands.search, commands.verify_symbol, commands.find_callers)
-        limits = [SANDBOXED, *([] if self._network else [OFFLINE])] if self._sandbox.words else []
+        limits = [SANDBOXED, *([] if self._network else [OFFLINE])] if not self._sandbox.missing else []
         system = (contract(self._root), " ".join([ROLE, *limits]), instructions)
         return Agent(
             model,
             budget,
             system="\n\n".join(part.strip() for part in system if part.strip()),
             tools=[*editing, commands.shell, *looking, commands.commit],
-            before=[self._gates.before_call],
-            after=[hiding(keys), self._gates.after_call],
+            before=[self._masker.refuse_written_masks, self._gates.before_call],
+            after=[self._gates.after_call],
             checks=[self._gates.at_stop],
+            redact=self._masker.mask,
         )
 
     def _warnings(self, origin: Repository) -> Iterator[str]:
         if self._sandbox.missing:
-            yield f"Commands run with no sandbox, with all your rights: {self._sandbox.missing}."
+            files = "but for reading" if self._sandbox.hides_credentials else "which include reading"
+            yield f"Commands run with no sandbox: {self._sandbox.missing}. They have your rights, {files} credentials."
         if has_uncommitted_work(origin):
             yield "The run starts from HEAD, without your uncommitted changes."
         if Disk(origin.git).read(POLICY_FILE) not in (None, Disk(self.worktree.repository.git).read(POLICY_FILE)):
@@ -123,7 +136,7 @@ class Job:
             commits=[commit._asdict() for commit in self.worktree.commits()] if replies else [],
             uncommitted=bool(replies) and has_uncommitted_work(self.worktree.repository),
             blocked=self.blocked(),
-            warnings=self.warnings + self._gates.notices,
+            warnings=[*self.warnings, *map(self._masker.mask, self._gates.notices)],
             cost=end["spent"],
             cost_is_exact=end["exact"],
             turns=end["turns"],
@@ -137,6 +150,12 @@ def runs_folder() -> Path:
     """Not under the git directory, because test runners such as Jest ignore every path with `.git` in it."""
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
     return state.resolve() / "interlock" / "runs"
+
+
+def _make_private(folder: Path) -> None:
+    """Make a run's directory, and close it and those of earlier runs to other users."""
+    folder.mkdir(0o700, parents=True)
+    folder.parent.chmod(0o700)
 
 
 def _slug(task: str) -> str:

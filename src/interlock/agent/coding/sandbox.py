@@ -1,88 +1,156 @@
-"""Where the agent's commands run: without the API key, and under bubblewrap if that works here."""
+"""Where the agent's code runs: with few variables, a throw-away HOME, and under bubblewrap if that works here."""
 
 import os
-import re
 import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from interlock.agent.hooks import AfterHook
-from interlock.agent.messages import ToolCall, ToolResult
+from interlock.agent.coding import git_settings
+from interlock.agent.coding.bubblewrap import Mounts
+from interlock.agent.coding.credentials import credential_paths
+from interlock.agent.coding.environment import (
+    allowed_variables,
+    environment_replaced,
+    moved_import_paths,
+    own_variables,
+)
+from interlock.agent.coding.hiding import hiding_words
+from interlock.agent.coding.toolchains import SYSTEM, find_toolchains, is_inside
+from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.repo.repository import Repository
-from interlock.runner.process import run_command
-
-KEY_VARIABLES = r"(ANTHROPIC|OPENAI)_.*|.*_API_KEY"
-SHORTEST_KEY = 12  # a placeholder such as "none" also occurs in values that are no secret
-TMP = Path("/tmp")
-# What tells git where the repository and the branch are, and the gates' own state.
-CONTROL_FILES = ("commondir", "gitdir", "HEAD", "config.worktree", "interlock")
+from interlock.repo.worktree import Worktree
+from interlock.runner.process import Outcome, run_command
+from interlock.runner.redirect import redirect_imports
 
 
-class Sandbox(NamedTuple):
-    words: tuple[str, ...]  # to put before a command; none if there is no sandbox
-    missing: str = ""  # why not
+@dataclass(frozen=True)
+class Access:
+    """What the user grants the agent's commands beyond the defaults."""
+
+    network: bool = False
+    variables: Sequence[str] = ()
+    paths: Sequence[Path] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.variables:
+            if name not in os.environ:
+                problem = f"the variable {name.partition('=')[0]} cannot be passed: it is not set"
+                raise InterlockError(problem, "Export it, and give --pass-env its name alone.")
+        for path in self.paths:
+            if not path.exists():
+                raise InterlockError(f"commands cannot be allowed to read {path}: it does not exist")
 
 
-def bubblewrap(repository: Repository, scratch: Path, *, network: bool) -> Sandbox:
-    """A command may read the machine, and write only to the worktree, its index and a /tmp of the run's own."""
-    program = shutil.which("bwrap")
-    if program is None:
-        return Sandbox((), "bubblewrap (bwrap) is not installed")
-    scratch.mkdir()
-    root, git_dir = Path(repository.root), Path(repository.git_dir)
-    words = [program, "--die-with-parent", "--unshare-all", "--cap-drop", "ALL", *(["--share-net"] if network else [])]
-    words += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", str(scratch), str(TMP)]
-    words += _mounts("--ro-bind-try", *_needed_from_tmp(repository))
-    words += _mounts("--bind", root, git_dir)
-    words += _mounts("--ro-bind-try", root / ".git", *(git_dir / name for name in CONTROL_FILES))
-    words += ["--setenv", "TMPDIR", str(TMP), "--setenv", "XDG_CACHE_HOME", str(TMP / ".cache"), "--"]
-    probe = run_command([*words, "true"], cwd=root, timeout=30, merge_stderr=True)
-    if probe.status:
-        return Sandbox((), f"bubblewrap does not work here ({shorten(probe.stdout, 160)})")
-    return Sandbox(tuple(words))
+class Sandbox:
+    """`words` go before every command that may run the agent's code, and hold only inside `active`."""
 
+    def __init__(self, worktree: Worktree, directory: Path, access: Access) -> None:
+        """Set it up in `directory`, the run's own."""
+        self._worktree, self._directory = worktree, directory
+        self._root = Path(worktree.repository.root)
+        self._checkouts = [Path(checkout) for checkout in worktree.other_checkouts()]
+        self._settings = worktree.settings()
+        self.scratch, self._tmp = directory / "scratch", directory / "tmp"
+        self._tmp.mkdir()
+        self._variables = allowed_variables(os.environ, access.variables)
+        self._variables |= moved_import_paths(self._variables, self._checkouts, self._root, self.scratch / "packages")
+        self._own = {name: value for name, value in own_variables(os.environ).items() if name not in self._variables}
+        shown = self._shown_paths(access)
+        self._make_home(shown)
+        self.words, self.missing = self._try_bubblewrap(shown, access.network)
+        self.hides_credentials = True
+        if self.missing:
+            self._do_without_bubblewrap(access)
+        self._redirected = redirect_imports(self._variables, self._checkouts, self._root, self.scratch / "imports")
 
-def _mounts(option: str, *paths: Path) -> list[str]:
-    return [word for path in paths for word in (option, str(path), str(path))]
+    def active(self) -> AbstractContextManager[None]:
+        """Take every other variable from this process, since checks, shields and git's filters inherit from it."""
+        confining = git_settings.confining_variables(self._settings, self.words)
+        # PATH stays as it is, or interlock itself would start programs that the agent can rewrite.
+        imports = {"PYTHONPATH": self._redirected["PYTHONPATH"]}
+        return environment_replaced(self._own | self._variables | imports | confining)
 
+    def run(self, command: Sequence[str], timeout: float, variables: Mapping[str, str] | None = None) -> Outcome:
+        """Run a command at the worktree's root, with its errors in its output."""
+        environment = {**self._redirected, **(variables or {})}
+        words = [*self.words, *command]
+        return run_command(words, cwd=self._root, timeout=timeout, environment=environment, merge_stderr=True)
 
-def _needed_from_tmp(repository: Repository) -> list[Path]:
-    """The folders that the private /tmp would hide, and that hold the repository or a program."""
-    needed = map(Path, (repository.common_dir, sys.prefix, *os.get_exec_path()))
-    return sorted({TMP / path.relative_to(TMP).parts[0] for path in needed if TMP in path.parents})
+    def _unset(self) -> list[str]:
+        return [*(name for name in self._own if name != "HOME"), "GIT_CONFIG_COUNT"]
 
+    def _shown_paths(self, access: Access) -> list[Path]:
+        """Return what commands need and what the user has allowed, with no path that is inside another."""
+        home, hooks = Path.home(), Path(self._worktree.hooks_directory)
+        found = find_toolchains(self._variables, home, Path(self._worktree.origin.root), [hooks])
+        for _, key, value in self._settings:
+            if key in ("core.excludesfile", "core.attributesfile"):
+                found.add(self._root / os.path.expanduser(value))
+        private = [home, home.resolve(), self._directory, *self._checkouts, Path("/tmp"), Path("/run")]
+        needed = {
+            path
+            for path in found
+            if not (any(directory.is_relative_to(path) for directory in private) or self._is_source(path))
+        }
+        needed |= {name for path in access.paths for name in (Path(os.path.abspath(path)), path.resolve())}
+        return sorted(path for path in needed if needed.isdisjoint(path.parents))
 
-@contextmanager
-def keys_withheld() -> Iterator[list[str]]:
-    """Take the API keys out of this process's environment, and give their values.
+    def _is_source(self, path: Path) -> bool:
+        """Return whether a path is the run's own or git's, or the worktree has its own version of it."""
+        real = path.resolve()
+        inside = (real.relative_to(root) for root in self._checkouts if real.is_relative_to(root))
+        shared = Path(self._worktree.repository.common_dir)
+        return is_inside(real, [self._directory, shared]) or any((self._root / name).exists() for name in inside)
 
-    Checks and git hooks run the agent's code too, so it would not be enough to clean the shell tool's environment.
-    """
-    original = dict(os.environ)
-    keys = [value for name, value in original.items() if name.endswith("_API_KEY") and len(value) >= SHORTEST_KEY]
-    for name, value in original.items():
-        if re.fullmatch(KEY_VARIABLES, name) or any(key in value for key in keys):
-            del os.environ[name]
-    # The first tells `interlock approve` that no person is here. The second keeps bytecode out of the commits.
-    os.environ.update(AI_AGENT="interlock", PYTHONDONTWRITEBYTECODE="1")
-    try:
-        yield keys
-    finally:
-        os.environ.clear()
-        os.environ.update(original)
+    def _make_home(self, shown: Iterable[Path]) -> None:
+        """Make a HOME that holds only git's harmless settings, and links to the toolchains in the real one."""
+        home = self.scratch / "home"
+        home.mkdir(parents=True)
+        settings = git_settings.readable(self._settings, "system", "global", "command")
+        (home / ".gitconfig").write_bytes(os.fsencode(git_settings.as_file(settings)))
+        for path in shown:
+            if path.is_relative_to(Path.home()) and not (link := home / path.relative_to(Path.home())).exists():
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(path)
 
+    def _do_without_bubblewrap(self, access: Access) -> None:
+        allowed = [path.resolve() for path in access.paths]
+        hidden = (path for path in credential_paths(self._worktree) if not is_inside(path.resolve(), allowed))
+        hiding = hiding_words(hidden, self._directory)
+        unset = [word for name in self._unset() for word in ("-u", name)]
+        self.words = [*hiding, "/usr/bin/env", *unset, f"HOME={self.scratch / 'home'}", f"TMPDIR={self._tmp}"]
+        self.hides_credentials = bool(hiding)
 
-def hiding(keys: list[str]) -> AfterHook:
-    """A key may also lie in a file that a command can read. It must not reach the journal from there."""
+    def _try_bubblewrap(self, shown: Sequence[Path], network: bool) -> tuple[list[str], str]:
+        """Return the words that start bubblewrap, or else why it cannot be used."""
+        program = shutil.which("bwrap")
+        if program is None:
+            return [], "bubblewrap (bwrap) is not installed"
+        words = [program, "--die-with-parent", "--unshare-all", "--cap-drop", "ALL", *["--share-net"] * network]
+        words += ["--dev", "/dev", "--proc", "/proc", *self._mounts(shown)]
+        words += [word for name in self._unset() for word in ("--unsetenv", name)]
+        words += ["--setenv", "HOME", str(self.scratch / "home"), "--setenv", "TMPDIR", "/tmp", "--"]
+        probe = run_command([*words, "true"], cwd=self._root, timeout=30, merge_stderr=True)
+        return ([], f"bubblewrap does not work here ({shorten(probe.stdout, 160)})") if probe.status else (words, "")
 
-    def hide_keys(_call: ToolCall, result: ToolResult) -> ToolResult:
-        for key in keys:
-            result = replace(result, content=result.content.replace(key, "[secret]"))
-        return result
-
-    return hide_keys
+    def _mounts(self, shown: Sequence[Path]) -> list[str]:
+        blank, config = self._directory / "blank", self._directory / "gitconfig"
+        blank.touch()
+        config.write_bytes(
+            os.fsencode(git_settings.as_file(git_settings.readable(self._settings, "local", "worktree")))
+        )
+        home = Path.home().resolve()
+        checkouts = [path for path in self._checkouts if not is_inside(path, shown)]
+        mounts = Mounts(blank)
+        mounts.show_system()
+        mounts.show_toolchains(shown, [path for path in (home, *checkouts) if path not in (Path("/"), *SYSTEM)])
+        mounts.add("--bind", Path("/tmp"), self._tmp)
+        mounts.add("--bind", self.scratch)
+        mounts.show_worktree(self._worktree.repository, config)
+        for checkout in checkouts:
+            mounts.link_to_worktree(checkout, self._root)
+        # A write to the user's checkout must fail, and not vanish.
+        sealed = [path for path in checkouts if not home.is_relative_to(path)]
+        return mounts.words() + [word for path in sealed for word in ("--remount-ro", str(path))]
