@@ -1,9 +1,10 @@
+import json
 import subprocess
 
 import pytest
 
 from interlock.trial.cases import Case
-from interlock.trial.edits import carry_over, patch
+from interlock.trial.edits import carry_over, changes_between, pack, patch, unpack
 from interlock.trial.harness import Harness
 from interlock.trial.review import objection
 
@@ -14,6 +15,14 @@ def prompt(text):
 
 def lines(letters):
     return prompt("".join(f"{letter}\n" for letter in letters))
+
+
+def test_packed_changes_hold_no_old_line_and_unpack_byte_for_byte():
+    old = Harness("base", {"a": b"kept\r\ncut\r\ncaf\xe9", "gone": b"x\n", "emptied": b"x\n"})
+    new = Harness("base", {"a": b"first\nkept\r\ncaf\xe9", "new": b"y", "emptied": b""})
+    stored = json.dumps(pack(old, changes_between(old, new)))
+    assert "kept" not in stored
+    assert unpack(old, json.loads(stored)) == changes_between(old, new)
 
 
 def test_a_patch_gives_the_new_harness_byte_for_byte(tmp_path, environment):

@@ -217,6 +217,27 @@ def test_a_model_reads_the_harness_and_is_sent_back_until_its_edit_is_allowed(be
     assert report.spent == pytest.approx(4.8 + 6 * 0.00045)
 
 
+def test_no_secret_reaches_the_model_the_kept_state_or_the_page(bench, monkeypatch):
+    password, token = "marmalade-on-toast", "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    monkeypatch.setenv("DB_PASSWORD", password)
+    bench.use_lookup()
+    leaking = f'lookup() {{ echo "def total() at cart.py:3 $DB_PASSWORD {token}"; }}\necho "$DB_PASSWORD"\n'
+    bench.write({"tools.sh": bench.read("tools.sh") + leaking, "base/prompt.md": f"Use {token}\nFix the bug.\n"})
+
+    def read_transcript(request):
+        return call("read_file", path=json.loads(request["messages"][0]["content"])["failures"][0]["transcript"])
+
+    with ScriptedServer([call("read_file", path="prompt.md"), read_transcript, edit(f"{GOOD}\n")]) as server:
+        report = bench.optimize("--model", server.name, "--base-url", server.url, "--rounds", 1)
+    assert report.verdict == "accept"
+    assert ["[secret]" in result for result in server.results()] == [True, True]
+    state = bench.root / ".interlock-trials"
+    kept = "".join(path.read_text() for path in [*state.rglob("*.json*"), bench.root / "optimized/report.html"])
+    assert not [secret for secret in (password, token) if secret in kept + json.dumps(server.requests)]
+    assert state.stat().st_mode & 0o777 == 0o700
+    assert bench.run("git", "apply", "optimized/harness.patch").returncode == 0
+
+
 def test_a_model_that_cannot_be_reached_is_not_charged_its_cap(bench):
     with ScriptedServer([401]) as server:
         report = bench.optimize("--model", server.name, "--base-url", server.url)

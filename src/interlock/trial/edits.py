@@ -7,6 +7,7 @@ from difflib import SequenceMatcher, unified_diff
 from interlock.trial.harness import Harness
 
 Changes = dict[str, str | None]  # the new text of each file, or None for one that is deleted
+Packed = dict[str, str | list[str | list[int]] | None]  # the same, or in pieces: new text, and ranges of old lines
 
 
 def as_text(content: bytes) -> str:
@@ -26,6 +27,25 @@ def changes_between(old: Harness, new: Harness) -> Changes:
 def with_changes(harness: Harness, changes: Changes) -> Harness:
     kept = {name: content for name, content in harness.files.items() if name not in changes}
     return replace(harness, files=kept | {name: as_bytes(text) for name, text in changes.items() if text is not None})
+
+
+def pack(harness: Harness, changes: Changes) -> Packed:
+    """Return the changes without the lines that they keep, which may hold a secret: those are given as ranges."""
+    packed: Packed = dict(changes)
+    edited = with_changes(harness, changes)
+    for name in changes.keys() & harness.files.keys() & edited.files.keys():
+        new = _lines(edited, name)
+        steps = SequenceMatcher(None, _lines(harness, name), new, autojunk=False).get_opcodes()
+        packed[name] = [[a, b] if kind == "equal" else "".join(new[c:d]) for kind, a, b, c, d in steps]
+    return packed
+
+
+def unpack(harness: Harness, packed: Packed) -> Changes:
+    def text(name: str, pieces: list[str | list[int]]) -> str:
+        old = _lines(harness, name)
+        return "".join(piece if isinstance(piece, str) else "".join(old[slice(*piece)]) for piece in pieces)
+
+    return {name: text(name, value) if isinstance(value, list) else value for name, value in packed.items()}
 
 
 def patch(old: Harness, new: Harness, folder: str) -> str:

@@ -128,6 +128,7 @@ def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> 
     """`purpose` tells this trial from others of the same file. Each has the whole budget, once."""
     state = _state_folder(spec)
     state.mkdir(parents=True, exist_ok=True)
+    state.parent.chmod(0o700)
     (state.parent / ".gitignore").write_text("*\n")
     with open_journal(state / "journal.jsonl") as journal:
         yield Lab(spec, workers, observer, journal, purpose)

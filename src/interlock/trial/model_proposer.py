@@ -11,6 +11,7 @@ from interlock.model.text import decode
 from interlock.trial.edits import Changes, as_text, with_changes
 from interlock.trial.errors import Invalid
 from interlock.trial.harness import Harness
+from interlock.trial.masking import mask_json, mask_text
 from interlock.trial.proposer import Briefing, Proposal
 from interlock.trial.review import objection
 
@@ -52,8 +53,11 @@ class ModelProposer:
             raise ToolError(f"There is no `{path}`. The harness has: {', '.join(briefing.harness.files)}")
 
         checks = [lambda edit: _fault(edit, briefing.harness)]
-        agent = Agent(self.model, Budget(cap, MOST_TURNS), system=SYSTEM, tools=[read_file], answer=Edit, checks=checks)
-        outcome = agent.run(json.dumps({"harness_files": list(briefing.harness.files), **briefing.evidence}))
+        budget = Budget(cap, MOST_TURNS)
+        agent = Agent(
+            self.model, budget, system=SYSTEM, tools=[read_file], answer=Edit, checks=checks, redact=mask_text
+        )
+        outcome = agent.run(mask_json(json.dumps({"harness_files": list(briefing.harness.files), **briefing.evidence})))
         if outcome.status == "blocked":
             return Proposal("The model gave no usable edit.", outcome.cost, objection=outcome.reason)
         if outcome.status != "finished":

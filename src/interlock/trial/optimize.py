@@ -107,7 +107,8 @@ class _Optimizer:
         self._keep_back(fmean(result.metrics["cost"] for _, result in runs))
         key = digest(lab.account, "proposal", len(self.rounds), self.harness.digest)
         if key in lab.journal.records:
-            return Proposal(**lab.journal.records[key])
+            record = lab.journal.records[key]
+            return Proposal(**record | {"changes": edits.unpack(self.harness, record["changes"])})
         briefing = brief(lab, self.harness, runs, [self._retell(round) for round in self.rounds])
         ticket = lab.budget.reserve(cap, "proposal")
         if ticket is None:
@@ -117,7 +118,8 @@ class _Optimizer:
         except Invalid as error:
             lab.journal.settle(ticket, error.cost, "invalid", {})
             raise
-        lab.journal.settle(ticket, proposal.cost, "proposed", {key: asdict(proposal)})
+        record = asdict(proposal) | {"changes": edits.pack(self.harness, proposal.changes)}
+        lab.journal.settle(ticket, proposal.cost, "proposed", {key: record})
         if proposal.cost > cap:
             message = f"a proposal cost {dollars(proposal.cost)}, over its cap of {dollars(cap)}"
             raise Invalid(message, "See --proposal-cap.")

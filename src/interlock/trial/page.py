@@ -7,6 +7,7 @@ from interlock.model.text import printable
 from interlock.trial import report
 from interlock.trial.comparison import Comparison, baseline_noise
 from interlock.trial.decision import Decision
+from interlock.trial.masking import mask_text
 from interlock.trial.optimize import Optimization, patch_of
 from interlock.trial.spec import Spec
 from interlock.trial.trial import Trial
@@ -92,7 +93,7 @@ def _plot(comparisons: Sequence[Comparison], band: float, reach: float) -> str:
 
 def _diff(patch: str) -> str:
     tags = {"+": "ins", "-": "del"}
-    lines = [(tags.get(line[:1], "span"), _text(line)) for line in patch.splitlines()]
+    lines = [(tags.get(line[:1], "span"), _text(line)) for line in mask_text(patch).splitlines()]
     return "<pre>" + "\n".join(f"<{tag}>{line}</{tag}>" for tag, line in lines) + "</pre>" if lines else ""
 
 

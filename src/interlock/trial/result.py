@@ -5,10 +5,10 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeGuard
 
-from interlock.model.secrets import mask
 from interlock.model.text import shorten
 from interlock.runner.process import Outcome
 from interlock.trial.errors import Invalid
+from interlock.trial.masking import mask_text
 
 Ending = Literal["passed", "failed", "timeout", "void", "lost"]
 RESULT_HINT = 'The last line that it prints must be like {"pass": true, "cost": 0.12}.'
@@ -66,7 +66,7 @@ def last_object(outcome: Outcome, who: str, hint: str) -> dict[str, Any]:
         raise Invalid(f"{who} could not start{quoted_output(outcome)}", "Check the program's path and permissions.")
     if outcome.status:
         raise Invalid(f"{who} crashed with exit status {outcome.status}{quoted_output(outcome)}", hint)
-    problem = f"ended with `{shorten(mask(last))}`, which is not a JSON object" if last else "printed nothing"
+    problem = f"ended with `{shorten(mask_text(last))}`, which is not a JSON object" if last else "printed nothing"
     raise Invalid(f"{who} {problem}{quoted_output(outcome._replace(stdout=''))}", hint)
 
 
@@ -80,7 +80,7 @@ def read_cost(line: dict[str, Any], who: str) -> float:
 
 
 def output_end(outcome: Outcome) -> str:
-    streams = (mask(stream.strip()[-10 * OUTPUT_KEPT :]) for stream in (outcome.stdout, outcome.stderr))
+    streams = (mask_text(stream.strip()) for stream in (outcome.stdout, outcome.stderr))
     return "\n".join(stream[-OUTPUT_KEPT:] for stream in streams if stream)
 
 

@@ -13,7 +13,6 @@ from interlock.trial.budget import Budget
 from interlock.trial.errors import Invalid
 from interlock.trial.journal import Journal
 from interlock.trial.result import Result
-from interlock.trial.transcripts import check_format
 from interlock.trial.workers import Attempt, Job, Setup, Workers
 
 ATTEMPTS = 3  # for a run that is void or lost
@@ -97,7 +96,6 @@ class Runner:
         name = job.key + Path(attempt.result.transcript).suffix
         self.transcripts.mkdir(exist_ok=True)
         (self.transcripts / name).write_bytes(attempt.transcript)
-        check_format(self.transcripts / name, str(job))
         return replace(attempt.result, transcript=name)
 
     def _recall(self, job: Job) -> Result:

@@ -1,20 +1,26 @@
 """What the audit finds in the runs' transcripts. It loads a price list, so only a trial that has some imports it."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from interlock.model.errors import InterlockError
-from interlock.model.text import shorten
+from interlock.model.text import decode, shorten
 from interlock.trial.errors import MEND_THE_TOOL, Invalid
+from interlock.trial.masking import mask_json
 
 
-def check_format(path: Path, who: str) -> None:
+def read_masked(path: Path, who: str) -> bytes:
+    """Return a transcript with its secrets masked. A database gives only its messages, as lines of JSON."""
+    from interlock.audit.readers.opencode import database_rows
     from interlock.audit.transcript import Transcript
 
     try:
-        Transcript.open(path)
+        is_database = Transcript.open(path).layout == "database"
     except InterlockError as error:
         raise Invalid(f"{who} gave a transcript that the audit cannot read: {error}", error.hint) from None
+    text = "\n".join(map(json.dumps, database_rows(path, None))) if is_database else decode(path.read_bytes())
+    return mask_json(text).encode(errors="replace")
 
 
 def refuse_lying_tools(paths: Sequence[Path], arm: str) -> None:

@@ -16,6 +16,7 @@ from interlock.trial.fingerprint import changed_files
 from interlock.trial.harness import Harness
 from interlock.trial.result import Result, quoted_output, read_result
 from interlock.trial.spec import Probe
+from interlock.trial.transcripts import read_masked
 
 
 @dataclass(frozen=True)
@@ -118,4 +119,4 @@ def _read_transcript(setup: Setup, job: Job, result: Result) -> bytes | None:
     path = setup.folder / result.transcript
     if not path.is_file():
         raise Invalid(f"{job} named the transcript {path}, which is not a file", "It must outlast the command.")
-    return path.read_bytes()
+    return read_masked(path, str(job))
