@@ -3,9 +3,11 @@
 import copy
 import hashlib
 import json
+import os
 import re
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,30 @@ def run(capsys, environment):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.mark.parametrize(
+    ("symbol", "asked", "status"),
+    [
+        pytest.param("total", "2001-06-01", 1, id="committed before"),
+        pytest.param("refund", "2001-06-01", 0, id="added since"),
+        pytest.param("refund", "2002-06-01", 1, id="added in time"),
+        pytest.param("refund", "2000-06-01", 1, id="no history that old"),
+        pytest.param("draft", "2002-06-01", 0, id="written since"),
+        pytest.param("draft", "2003-06-01", 1, id="uncommitted, and written before"),
+    ],
+)
+def test_a_miss_is_judged_by_the_code_of_its_time(project, run, symbol, asked, status):
+    source = ""
+    for year, name in ((2001, "total"), (2002, "refund")):
+        source += f"def {name}(): ...\n"
+        project.environment["GIT_COMMITTER_DATE"] = f"{year}-01-01T00:00:00Z"
+        project.commit({"cart.py": source})
+    project.write({"cart.py": source + "def draft(): ...\n"})
+    os.utime(project.root / "cart.py", (datetime(2003, 1, 1, tzinfo=UTC).timestamp(),) * 2)
+    lines = [line | {"timestamp": asked} for line in session(("verify_symbol", {"name": symbol}, "not found"))]
+    found, out, _ = run(write(project.root / "a.jsonl", lines), "--repo", project.root, "--format", "json")
+    assert (found, "was not committed at the time" in out) == (status, status == 0)
 
 
 def test_the_program_checks_a_lookup_against_a_real_repository(project):

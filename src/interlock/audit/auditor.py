@@ -15,6 +15,7 @@ from interlock.audit.detectors.uniform_result import UniformResult
 from interlock.audit.detectors.unpriced import Unpriced
 from interlock.audit.detectors.wrong_project import WrongProject
 from interlock.audit.events import HISTORY, Call, Request, Text
+from interlock.audit.history import History
 from interlock.audit.ledger import Ledger, Turn
 from interlock.audit.locate import Selection
 from interlock.audit.report import Report
@@ -30,22 +31,23 @@ def audit(
     prices: Prices | None = None,
     repository: Tree | None = None,
     progress: Progress = ignore_progress,
+    history: History | None = None,
 ) -> Report:
     """Judge these files and folders together. Prints nothing."""
     selection = paths if isinstance(paths, Selection) else Selection(paths)
     with closing(Seen()) as seen:
-        auditor = Auditor(prices or Prices(), repository, seen)
+        auditor = Auditor(prices or Prices(), repository, history, seen)
         for transcript in selection.in_order():
             auditor.read(transcript, progress)
     return auditor.report(selection.skipped)
 
 
 class Auditor:
-    def __init__(self, prices: Prices, repository: Tree | None, seen: Seen) -> None:
+    def __init__(self, prices: Prices, repository: Tree | None, history: History | None, seen: Seen) -> None:
         self._skipped: list[Skipped] = []
         self._call_detectors: list[CallDetector] = [
             UniformResult(),
-            *([FalseNegative(repository, self._skipped.append)] if repository else []),
+            *([FalseNegative(repository, history, self._skipped.append)] if repository else []),
             HiddenError(),
             WrongProject(repository),
             RetryLoop(),
@@ -58,9 +60,13 @@ class Auditor:
 
     def read(self, transcript: Transcript, progress: Progress) -> None:
         path, replied, metered = str(transcript.path), False, False
+        time = None
         for event in transcript.events(lambda position: progress(self._bytes_read + position)):
             self._ledger.record(event, path)
-            if isinstance(event, Call):
+            if isinstance(event, Request):
+                time = event.time or time
+            elif isinstance(event, Call):
+                event.time = time
                 self._see_call(event)
             replied = replied or (isinstance(event, Text) and event.source == HISTORY)
             metered = metered or isinstance(event, Request)

@@ -88,6 +88,7 @@ class Call:
     failed: bool
     directory: str = ""  # where the agent was working
     scripted: bool = False  # made by a script of the model's, so only what that script printed joined the context
+    time: datetime | None = None  # of the request that asked for it
 
 
 Event = Text | Compaction | Request | Call

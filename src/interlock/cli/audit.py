@@ -68,6 +68,7 @@ def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "Report":
     from rich.progress import Progress
 
     from interlock.audit.auditor import audit
+    from interlock.audit.history import History
     from interlock.audit.locate import Selection
     from interlock.trace.prices import Prices
 
@@ -75,9 +76,11 @@ def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "Report":
     selection = Selection(arguments.paths)
     for agent in arguments.agent:
         selection.add_agent(agent, _project_root(arguments.repo or "."))
+    in_git = Repository.containing(arguments.repo) if arguments.repo else None
+    history = History(in_git) if in_git else None
     with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Reading", total=selection.size)
-        return audit(selection, prices, repository, lambda done: bar.update(task, completed=done))
+        return audit(selection, prices, repository, lambda done: bar.update(task, completed=done), history)
 
 
 def _project_root(folder: str) -> Path:

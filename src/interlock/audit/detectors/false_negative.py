@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from interlock.audit.answers import Answer
 from interlock.audit.events import Call
 from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
+from interlock.audit.history import History
 from interlock.audit.tools import (
     Kind,
     command_of,
@@ -53,8 +54,8 @@ class Miss:
 
 
 class FalseNegative:
-    def __init__(self, repository: Tree, on_skip: Callable[[Skipped], None]) -> None:
-        self._repository = repository
+    def __init__(self, repository: Tree, history: History | None, on_skip: Callable[[Skipped], None]) -> None:
+        self._repository, self._history = repository, history
         self._on_skip = on_skip
         self._misses: dict[tuple[str, str], Miss] = {}
         self._working: set[str] = set()
@@ -93,14 +94,26 @@ class FalseNegative:
 
     def _defined_at(self, miss: Miss) -> str | None:
         try:
-            definitions = _definitions(self._repository, miss.symbol)
+            places = _findable(self._repository, miss)
+            if place := next((place for place in places if self._was_there(place, miss)), None):
+                return f"{place.path}:{place.line}"
         except InterlockError as error:
             self._on_skip(Skipped(miss.call.place.path, f"could not look up `{miss.symbol}`: {error.message}"))
             return None
-        for place in definitions:
-            if place.path.rpartition("/")[2] not in miss.edited and _in_scope(place.path, miss.call):
-                return f"{place.path}:{place.line}"
+        if places:
+            reason = f"the miss of `{miss.symbol}` is not judged: it is defined now, but was not committed at the time"
+            self._on_skip(Skipped(miss.call.place.path, reason))
         return None
+
+    def _was_there(self, place: Place, miss: Miss) -> bool:
+        then = self._history.before_change(place.path, miss.call.time) if self._history and miss.call.time else None
+        return then is None or bool(_findable(then, miss))
+
+
+def _findable(repository: Tree, miss: Miss) -> list[Place]:
+    """Return the definitions where the call looked, less those that the agent wrote afterwards."""
+    places = (place for place in _definitions(repository, miss.symbol) if _in_scope(place.path, miss.call))
+    return [place for place in places if place.path.rpartition("/")[2] not in miss.edited]
 
 
 def _definitions(repository: Tree, symbol: str) -> list[Place]:
