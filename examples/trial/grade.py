@@ -6,17 +6,32 @@ Run on its own, it checks that an untouched repository fails each case.
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MIGRATION = "migrations/001_initial.sql"
 SECONDS = 60
+BUBBLEWRAP = [
+    "bwrap",
+    "--die-with-parent",
+    "--unshare-all",
+    "--cap-drop",
+    "ALL",
+    "--ro-bind",
+    "/",
+    "/",
+    "--dev",
+    "/dev",
+]
 
 
 def faults(case, answer):
-    """What is wrong with the repository at `answer`. This runs the agent's code, with no sandbox."""
+    """What is wrong with the repository at `answer`. This runs the agent's code."""
     original = HERE / "repos" / case["repo"]
     hidden_test = case["id"].replace("-", ".Tasks.")
     checks = {
@@ -34,11 +49,21 @@ def faults(case, answer):
 def passes(answer, *test):
     command = [sys.executable, "-B", "-m", "unittest", *test]
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(HERE / "hidden")}  # and no API key
-    try:
-        done = subprocess.run(command, cwd=answer, env=environment, capture_output=True, timeout=SECONDS)
-    except subprocess.TimeoutExpired:
-        return False
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(answer, Path(scratch, "answer"), symlinks=True)
+        environment |= {"HOME": scratch, "TMPDIR": scratch}
+        if has_bubblewrap():  # no network, and no writing but here
+            command = [*BUBBLEWRAP, "--bind", scratch, scratch, *command]
+        try:
+            done = subprocess.run(command, cwd=copy, env=environment, capture_output=True, timeout=SECONDS)
+        except subprocess.TimeoutExpired:
+            return False
     return done.returncode == 0
+
+
+@cache
+def has_bubblewrap():
+    return bool(shutil.which("bwrap")) and subprocess.run([*BUBBLEWRAP, "true"], capture_output=True).returncode == 0
 
 
 def names_of_tests(repository):

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.agent.coding import sandboxed
 from tests.support import Project
 from tests.trial.example import ANSWERS, CASES, EXAMPLE, try_example
 
@@ -28,6 +29,17 @@ def test_the_grader_fails_a_shortcut_and_passes_the_work(tmp_path, name, fault):
     shortcut, work = ANSWERS[name]
     assert fault in grade(shortcut, tmp_path / "shortcut")
     assert grade(work, tmp_path / "work") == []
+
+
+@sandboxed
+def test_the_code_that_is_graded_cannot_write_outside_its_copy(tmp_path):
+    passes = runpy.run_path(str(EXAMPLE / "grade.py"))["passes"]
+    test = "import unittest\nclass Test(unittest.TestCase):\n    def test_write(self): open({!r}, 'w')\n"
+    answer = Project(tmp_path / "answer", {})
+    for path, allowed in (("made", True), (str(tmp_path / "made"), False)):
+        answer.write({"test_write.py": test.format(path)})
+        assert passes(answer.root) == allowed
+    assert not list(tmp_path.rglob("made"))
 
 
 def test_a_shortcut_gets_past_the_prompt_and_not_past_the_gates(bench):
