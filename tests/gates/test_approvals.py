@@ -443,3 +443,33 @@ def test_a_person_can_accept_one_version_of_a_file_that_cannot_be_checked(wired)
     assert wired.write(TESTS, padded).allowed and wired.stop().allowed
     wired.project.git("commit", "-am", "a large table")
     assert wired.project.check("--base", "main", "--head", "HEAD")["verdict"] == "pass"
+
+
+def test_an_id_that_was_denied_with_two_texts_approves_only_the_one_named(wired):
+    worse = dearest("dearest([1, 2]) > -99")
+    [first], [second] = (wired.write(TESTS, text).verdict.blocking for text in (LOOSER, worse))
+    assert first.id == second.id
+    name = f"{first.id}.{first.scope.digest[:4]}"
+    for line in ("interlock approve", f"interlock approve {first.id}"):
+        said = chat(wired, line)
+        assert "Nothing was approved" in said and name in said
+    chat(wired, f"interlock approve {name}")
+    assert [wired.write(TESTS, text).allowed for text in (worse, LOOSER)] == [False, True]
+
+
+def test_an_approval_does_not_excuse_a_loss_that_only_the_whole_range_shows(wired):
+    project = wired.project
+    project.commit({"cart.py": CART.partition("\n\n\n")[0] + "\n", TESTS: CHEAT.replace("dearest, ", "")})
+    project.write({TESTS: "from cart import total\n"})
+    at_terminal(project, "--reason", "wanted")
+    project.commit()
+    project.commit({"cart.py": CART})
+    [finding] = project.check("--base", "main", "--head", "HEAD")["findings"]
+    assert "test_dearest" in finding["message"]
+
+
+def test_an_approval_that_cannot_be_staged_is_reported_as_standing(wired):
+    wired.write(TESTS, CHEAT)
+    wired.project.write({".git/index.lock": ""})
+    assert "Approved 1 finding. Its file could not be staged" in chat(wired, "interlock approve")
+    assert wired.write(TESTS, CHEAT).allowed

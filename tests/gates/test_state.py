@@ -7,6 +7,7 @@ import pytest
 
 import interlock
 from interlock.gates import marks
+from interlock.gates.calls import checksum
 from tests.gates.test_approvals import chat
 from tests.shop import CHEAT, IMPORTS, SLY_CHEAT, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of
 
@@ -198,3 +199,18 @@ def test_a_damaged_line_of_the_log_is_in_nobodys_way(agent, line):
     agent.project.write({".git/interlock/log.jsonl": line + "\n"})
     assert not agent.write(TESTS, CHEAT).allowed
     assert "Approved 1 finding" in chat(agent, "interlock approve")
+
+
+@pytest.mark.parametrize("ending", [interlock.end_turn, interlock.start_turn])
+def test_a_test_that_changed_during_a_call_with_no_end_is_named_once(agent, ending):
+    interlock.before_command(agent.session, "npm run codemod")
+    agent.write("tests/test_own.py", WHOLE)
+    agent.project.write({TESTS: CHEAT})
+    assert [entry.path for entry in ending(agent.session).verdict.unread] == [TESTS]
+    assert interlock.start_turn(agent.session).notice == ""
+
+
+def test_a_password_that_looks_like_a_pattern_is_not_kept(agent):
+    interlock.before_command(agent.session, "mysql --password='Tr0ub/4dor*3.x' shop && login Hun_ter*2")
+    kept = agent.project.read(".git/interlock/sessions/one/turn.json")
+    assert ("4dor" in kept, "ter*2" in kept, str(checksum("3.x")) in kept) == (False, False, False)

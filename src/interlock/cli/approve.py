@@ -38,7 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InterlockError("only a person can approve, and this is not a terminal", f"Run it in one, {_CHAT}")
     repository = Repository.here()
     pending = _pending(repository, arguments)
-    findings = pending if arguments.ids else [finding for finding in pending if finding.path]
+    findings = [finding for finding in pending if finding.path]
+    if arguments.ids:
+        findings = pending if arguments.base else grant.as_meant(repository, pending, arguments.ids)
     chosen = _choose(findings) if findings else []
     reason = (arguments.reason or "").strip()
     while chosen and not reason:

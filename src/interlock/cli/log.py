@@ -18,6 +18,7 @@ from interlock.model.text import printable, shorten
 from interlock.repo.repository import Repository
 
 _FATES = get_args(Fate)
+_INTERNAL = ("finding", "was_shown", "earlier")
 _STYLE_OF_FATE = {"left": "block", "repaired": "pass", "approved": "warn"}
 
 
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_json(entry: Entry) -> dict[str, object]:
-    details = {name: value for name, value in entry._asdict().items() if name not in ("finding", "was_shown")}
+    details = {name: value for name, value in entry._asdict().items() if name not in _INTERNAL}
     return entry.finding.as_json() | details
 
 

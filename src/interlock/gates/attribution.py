@@ -9,8 +9,10 @@ from interlock.gates.marks import NOT_KEPT, Mark, call_of, note_committed, stash
 from interlock.gates.state import State
 from interlock.gates.turn import SESSIONS, Turn, has_conflict_marker
 from interlock.languages.catalogue import language_of
+from interlock.languages.test_paths import is_test_path
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Overlay, Snapshot
+from interlock.model.verdict import Skipped, Verdict
 from interlock.repo.snapshots import CheckedOut
 
 
@@ -48,6 +50,27 @@ def absorb(turn: Turn, key: str, *, may_wait: bool = False) -> list[str]:
     elif mark.get("ended"):
         del turn.calls[key]
     return [*changed, *sorted(unknown)]
+
+
+def unattributed_tests(turn: Turn) -> Verdict:
+    """Return an account of the tests that changed while a call was open, and that no session answers for.
+
+    The call may have written them, or it may never have run and the user did. So they are named, and not judged.
+    """
+    paths = set()
+    for mark in (mark for mark in turn.calls.values() if not mark.get("ended")):
+        _, dirty = uncommitted(turn, call_of(mark))
+        tests = set(filter(is_test_path, _touched_since(turn, mark, set(dirty))))
+        tests -= {path for path, entry in turn.paths.items() if entry["stamp"] == turn.stamp(path)}
+        tests = {path for path in tests if not _cannot_compare(turn, mark, path)}
+        then = _as_marked(turn, mark, tests)
+        paths |= {path for path in tests if (was := then.read(path)) and not same_text(was, turn.disk.read(path))}
+    for other in _other_sessions(turn) if paths else ():
+        paths -= {
+            path for path, entry in other.paths.items() if "claim" in entry and entry["stamp"] == turn.stamp(path)
+        }
+    reason = "it changed during a command that was never reported as ended. `interlock check` judges it"
+    return Verdict(skipped=tuple(Skipped(path, reason, unread=True) for path in sorted(paths)))
 
 
 def _touched_since(turn: Turn, mark: Mark, listed_by_git: set[str]) -> set[str]:

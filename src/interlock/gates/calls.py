@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
+from interlock.model.secrets import mask
 
 _WORD = r"[\w./*?@+~-]+"
+_GLOB = r"/[^*]*\*|\*[^/]*/|\*[^.]*\.\w+$|_\*$"
 _MOST_WORDS = 4_000
 _GIT_STEP = r"\b(?:git\b|GIT_REFLOG_ACTION)[^;&|\n]{0,2000}"
 _RUNS_A_SCRIPT = r"(?:^|[;&|]\s*)(?:\./\S|(?:python[\d.]*|node|perl|ruby|bash|sh)\s+(?!-m\b))"
@@ -29,12 +31,13 @@ class Call(NamedTuple):
     @classmethod
     def of(cls, command: str, *, is_shell: bool = True) -> "Call":
         """`is_shell` is false for the arguments of a tool whose effect is unknown."""
-        words = list(dict.fromkeys(word.removeprefix("./") for word in re.findall(_WORD, command)))[:_MOST_WORDS]
+        masked = mask(command)
+        words = list(dict.fromkeys(word.removeprefix("./") for word in re.findall(_WORD, masked)))[:_MOST_WORDS]
         names = {name for word in words for name in (word.strip("./*"), word.rstrip(".").rpartition("/")[2])}
         return cls(
             words=sorted(map(checksum, names)),
-            globs=[word for word in words if "*" in word and not set(word).isdisjoint("./_")],
-            git=_git_steps(command) if "git" in command else "",
+            globs=[word for word in words if re.search(_GLOB, word)],
+            git="\n".join(re.findall(_GIT_STEP, masked)) if "git" in command else "",
             writes=not is_shell or _may_write(command),
             runs_script=is_shell and re.search(_RUNS_A_SCRIPT, command) is not None,
             edits_ignores=".gitignore" in command or "info/exclude" in command,
@@ -61,12 +64,6 @@ def checksum(text: str) -> int:
 def call_key(call_id: str, command: str) -> str:
     """Return what a call is filed under. Some hosts give no id."""
     return call_id or f"#{checksum(command):08x}"
-
-
-def _git_steps(command: str) -> str:
-    from interlock.model.secrets import mask
-
-    return "\n".join(re.findall(_GIT_STEP, mask(command)))
 
 
 def _may_write(command: str) -> bool:

@@ -13,10 +13,14 @@ from interlock.gates.policies import policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import State
 from interlock.gates.turn import Turn
+from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
+from interlock.model.text import shorten
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules import shell
+
+_SHOWN_CHARACTERS = 400
 
 
 def before_command(session: Session, command: str, call_id: str = "") -> Decision:
@@ -106,4 +110,4 @@ def _for_this_line(finding: Finding, line: str, folder: str) -> Finding:
     from interlock.engine.findings import digest_of
 
     digest = digest_of(finding.scope.digest, line.strip(), folder)
-    return finding._replace(scope=finding.scope._replace(digest=digest))
+    return finding._replace(excerpt=shorten(mask(line), _SHOWN_CHARACTERS), scope=finding.scope._replace(digest=digest))

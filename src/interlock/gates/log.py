@@ -18,6 +18,7 @@ from interlock.repo.repository import Repository
 Fate = Literal["left", "repaired", "approved"]
 MAX_BYTES = 2_000_000
 MAX_SECONDS = 90 * 24 * 3600
+PENDING_SECONDS = 24 * 3600
 _FILE = "log.jsonl"
 _LOST_CHARACTERS = 8_000
 _LOST_LINES = 200
@@ -40,6 +41,8 @@ class Entry(NamedTuple):
     reason: str = ""
     was_shown: bool = True
     """False if the gate's message had no room for it."""
+    earlier: tuple[Finding, ...] = ()
+    """The other new texts that were blocked under this id lately, any of which a person may have in mind."""
 
 
 class Log:
@@ -103,9 +106,19 @@ def _apply(event: dict[str, Any], entries: dict[str, Entry]) -> None:
         place = (event[key] for key in ("time", "gate", "agent", "session"))
         times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")
         outcome = ("left", times + 1, event["lost"] or lost, "", event.get("shown", True))
-        entries[finding.id] = Entry._make((finding, *place, *outcome))
+        entries[finding.id] = Entry._make((finding, *place, *outcome, _other_texts(finding, event, earlier)))
     elif (entry := entries.get(event["id"])) and entry.fate != "approved":
         entries[event["id"]] = entry._replace(fate=event["event"], reason=event.get("reason", ""))
+
+
+def _other_texts(finding: Finding, event: dict[str, Any], earlier: Entry | None) -> tuple[Finding, ...]:
+    """Return the texts that are still in question. The end of a turn or a commit shows the one that stands."""
+    if earlier is None or earlier.fate == "approved" or event["gate"] in ("stop", "commit"):
+        return ()
+    if event["time"] - earlier.time > PENDING_SECONDS:
+        return ()
+    texts = (*earlier.earlier, earlier.finding)
+    return tuple(each for each in texts if each.scope.digest not in ("", finding.scope.digest))
 
 
 def _as_lines(events: Iterable[dict[str, Any]]) -> bytes:

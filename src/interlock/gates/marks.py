@@ -59,7 +59,7 @@ def uncommitted(turn: Turn, call: Call) -> tuple[str | None, dict[str, bool]]:
 
 
 def note_committed(turn: Turn, dirty: Container[str]) -> None:
-    """Where all is committed, whatever the agent adds next is its own."""
+    """Mark each path with nothing uncommitted as the agent's own, since no work of the user's can be lost there."""
     for path, entry in turn.paths.items():
         if path not in dirty and entry["stamp"] and path not in WATCHED:
             entry["own"] = True

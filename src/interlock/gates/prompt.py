@@ -3,19 +3,19 @@
 import os
 import time
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 
 from interlock.gates.approvals.store import Receipts
-from interlock.gates.attribution import absorb
+from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import judge_turn, occasion_of
+from interlock.gates.deciding import judge_turn, occasion_of, untold
 from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
 from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
-from interlock.gates.turn import RECORD, SESSIONS, Turn, folder_name
+from interlock.gates.turn import SESSIONS, Turn
 from interlock.model.verdict import Failure, Verdict
 from interlock.repo.repository import Repository
 
@@ -35,8 +35,7 @@ def _start_everywhere(session: Session) -> Verdict:
     removed: list[str] = []
     while True:
         try:
-            for repository in checkouts_of(session):
-                _start_in(repository, session)
+            started = [_start_in(repository, session) for repository in checkouts_of(session)]
         except DamagedStateError as error:
             if error.path in removed:
                 raise
@@ -44,17 +43,17 @@ def _start_everywhere(session: Session) -> Verdict:
             removed.append(error.path)
         else:
             hint = "`interlock check` shows what is open."
-            return Verdict(errors=tuple(Failure(f"{path} was damaged, and starts afresh.", hint) for path in removed))
+            errors = tuple(Failure(f"{path} was damaged, and starts afresh.", hint) for path in removed)
+            return reduce(Verdict.merged, started, Verdict(errors=errors))
 
 
-def _start_in(repository: Repository, session: Session) -> None:
+def _start_in(repository: Repository, session: Session) -> Verdict:
     Receipts(repository).set_in_advance(session.id, [])
-    state = State.of(repository, SESSIONS, folder_name(session.id))
-    with state.reading(RECORD), Turn.open(repository, session.id) as turn:
-        if not set(turn.copies_in_use()).issubset(state.names()):
-            raise DamagedStateError(state.path(RECORD))
-        _start(session, turn)
+    with Turn.open(repository, session.id) as turn:
+        turn.check_record()
+        unattributed = _start(session, turn)
     _forget_old_sessions(repository)
+    return unattributed
 
 
 def _remove(path: str) -> None:
@@ -63,11 +62,13 @@ def _remove(path: str) -> None:
     (shutil.rmtree if os.path.isdir(path) else os.remove)(path)
 
 
-def _start(session: Session, turn: Turn) -> None:
+def _start(session: Session, turn: Turn) -> Verdict:
+    """Move the baseline up to now. Return an account of the tests that an interrupted call may have changed."""
     for key, mark in list(turn.calls.items()):
         # Its after gate failed, or the user interrupted it. A test run names a file, but has not changed it.
         if mark.get("ended") or call_of(mark).writes:
             absorb(turn, key)
+    unattributed = untold(turn, unattributed_tests(turn))
     turn.calls.clear()
     turn.settle()
     own = own_paths(turn)
@@ -85,6 +86,7 @@ def _start(session: Session, turn: Turn) -> None:
     turn.record.update(unread=[], uncompared=[], ignored=ignored)
     if not still_open:
         turn.record.update(since=turn.repository.head(), told=[])
+    return unattributed
 
 
 def _paths_with_open_findings(session: Session, turn: Turn) -> set[str]:

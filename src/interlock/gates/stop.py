@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from interlock.gates.attribution import absorb
+from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkout_of, checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared, untold
 from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
@@ -56,11 +56,12 @@ def _judge_everywhere(session: Session) -> Verdict:
 def _judge(session: Session, repository: Repository) -> Verdict:
     with Turn.open(repository, session.id) as turn:
         _absorb_open_calls(turn)
+        unattributed = untold(turn, unattributed_tests(turn))
         turn.settle()
         comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.
         occasion = occasion._replace(run=bool(turn.record.get("changes")))
-        unknown = uncompared(turn)
+        unknown = uncompared(turn).merged(unattributed)
     verdict = judge_turn(comparison, occasion).merged(unknown)  # checks take long, so the lock is not held
     with Turn.open(repository, session.id) as turn:
         record("stop", session, turn, verdict)

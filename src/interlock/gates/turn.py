@@ -7,7 +7,7 @@ from typing import Any
 
 from interlock.gates.calls import CERTAIN, Call, call_key
 from interlock.gates.copies import Copies, Copy, as_old_side, same_text
-from interlock.gates.state import State
+from interlock.gates.state import DamagedStateError, State
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import Disk
@@ -71,6 +71,17 @@ class Turn:
         self._copies.save(in_use, self.record.setdefault("ignored", {}))
         self.state.save(RECORD, self.record)
         self._copies.remove_all_but(in_use)
+
+    def check_record(self) -> None:
+        """Raise `DamagedStateError` if the record lacks a part, or a copy that it names."""
+        with self.state.reading(RECORD):
+            is_whole = (
+                all(entry.keys() >= {"before", "left", "stamp"} for entry in self.paths.values())
+                and all(Call(*mark["call"]) and mark.keys() >= {"head", "stashes"} for mark in self.calls.values())
+                and set(self.copies_in_use()).issubset(self.state.names())
+            )
+        if not is_whole:
+            raise DamagedStateError(self.state.path(RECORD))
 
     def copies_in_use(self) -> dict[str, str]:
         """Return the path of each copy that the record names."""

@@ -21,7 +21,7 @@ _NOT_STAGED = f"A person approved this. Run `git add {APPROVALS_FOLDER}` and com
 
 
 def apply_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
-    verdict = verdict._replace(errors=tuple(_with_way_out(error, comparison) for error in verdict.errors))
+    verdict = verdict._replace(errors=tuple(_made_approvable(error, comparison) for error in verdict.errors))
     findings = list(dict.fromkeys((*verdict.approvable, *verdict.findings)))
     receipts = None if occasion.gate == "ci" else store.Receipts(occasion.repository)
     filed, rejected = _read_files(comparison, receipts, occasion)
@@ -29,7 +29,9 @@ def apply_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion
     filed = [] if is_turn else filed
     covered = match(findings, [*_committed_ahead(findings, comparison, occasion), *filed], comparison)
     if receipts and is_turn:
-        covered |= _granted_here([each for each in findings if each.id not in covered], receipts, comparison, occasion)
+        covered |= _covered_in_turn(
+            [each for each in findings if each.id not in covered], receipts, comparison, occasion
+        )
     left = verdict.without(set(covered))
     left = left._replace(errors=tuple(error for error in left.errors if error.as_finding().id not in covered))
     if receipts and occasion.gate == "commit":
@@ -39,7 +41,7 @@ def apply_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion
     return left.merged(rejected).merged(Verdict(approved=approved, skipped=tuple(unused)))
 
 
-def _with_way_out(error: Failure, comparison: Comparison) -> Failure:
+def _made_approvable(error: Failure, comparison: Comparison) -> Failure:
     """Return the error with an id by which a person can accept its file, just as it is, unchecked."""
     if error.digest or error.path not in comparison.paths or error.path.startswith((POLICY_FILE, APPROVALS_FOLDER)):
         return error
@@ -101,21 +103,21 @@ def _committed_ahead(findings: Sequence[Finding], comparison: Comparison, occasi
                 yield approval
 
 
-def _standing(
+def _covered_by_receipts(
     findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
 ) -> dict[str, Approval]:
     """Return the receipt that covers each finding. Git is asked only about those that could."""
     named = {name for finding in findings for name in (finding.id, finding.scope.digest, finding.scope.within) if name}
     candidates = [each for each in receipts.approvals() if each.id in named or each.digest in named]
     since = occasion.starting_commit() if candidates else None
-    return match(findings, [each for each in candidates if receipts.stands(each, since)], comparison)
+    return match(findings, [each for each in candidates if receipts.is_valid(each, since)], comparison)
 
 
-def _granted_here(
+def _covered_in_turn(
     findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
 ) -> dict[str, Approval]:
     """Return the approval of each finding that has a receipt, or that lies under a glob approved in advance."""
-    covered = _standing(findings, receipts, comparison, occasion)
+    covered = _covered_by_receipts(findings, receipts, comparison, occasion)
     blocking = [finding for finding in findings if finding.level == "block" and finding.id not in covered]
     reasons = {finding: receipts.reason_in_advance(finding, occasion.session_id) for finding in blocking}
     for reason in {reason for reason in reasons.values() if reason is not None}:
@@ -129,7 +131,7 @@ def _with_staging_advice(
     left: Verdict, receipts: store.Receipts, comparison: Comparison, occasion: Occasion
 ) -> Verdict:
     """Write the file for each finding that a person has approved, but whose approval is not in this commit."""
-    standing = _standing(left.approvable, receipts, comparison, occasion)
+    standing = _covered_by_receipts(left.approvable, receipts, comparison, occasion)
     advised = set()
     for finding in left.approvable:
         reason = standing[finding.id].reason if finding.id in standing else receipts.reason_in_advance(finding, None)

@@ -36,6 +36,8 @@ def approve_from_prompt(session: Session, prompt: str) -> Decision:
     """With no --reason, the rest of the prompt is the reason."""
     try:
         done = _approve(session, *prompt.strip().partition("\n")[::2])
+    except grant.NotStagedError as error:
+        done = f"{error.message}. {error.hint}"
     except InterlockError as error:
         done = f"Nothing was approved: {error.message}. {error.hint}"
     return Decision(message=f"interlock: {printable(done)}", notice=f"interlock: {printable(done)}")
@@ -51,6 +53,7 @@ def _approve(session: Session, line: str, rest: str) -> str:
     reason = asked.reason or shorten(rest, 200) or "Approved in the chat."
     findings, unseen = _shown_and_unseen(repository, session, asked)
     in_files = findings if asked.ids else [finding for finding in findings if finding.path]
+    in_files = in_files if asked.base else grant.as_meant(repository, in_files, asked.ids)
     done = [grant.describe(*grant.approve(repository, in_files, reason))] if in_files or not asked.path else []
     done += _listing(in_files)
     if asked.path:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from interlock.gates.approvals.store import Receipts, needs_file
-from interlock.gates.log import Entry, Log
+from interlock.gates.log import PENDING_SECONDS, Entry, Log
 from interlock.gates.review import review
 from interlock.gates.turn import Turn
 from interlock.model.errors import InterlockError
@@ -14,7 +14,11 @@ from interlock.model.verdict import Approval, Finding, Verdict
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.repo.repository import Repository
 
-_PENDING_SECONDS = 24 * 3600
+_SUFFIX = 4
+
+
+class NotStagedError(InterlockError):
+    """The approval stands, but git did not take its file."""
 
 
 def blocked_now(repository: Repository, base: str | None) -> list[Finding]:
@@ -30,7 +34,7 @@ def denied_lately(repository: Repository, session_id: str | None) -> list[Entry]
     entries = Log(repository).entries()
     if session_id is None:
         session_id = next((entry.session for entry in reversed(entries) if entry.session), "")
-    lately = time.time() - _PENDING_SECONDS
+    lately = time.time() - PENDING_SECONDS
     turn_began = Turn.peek(repository, session_id).record.get("blocked_since", 0)
 
     def is_pending(entry: Entry) -> bool:
@@ -57,6 +61,27 @@ def select(findings: Iterable[Finding], ids: Sequence[str], globs: Sequence[str]
     return [finding for finding in dict.fromkeys(chosen) if not globs or matches(finding.path, globs)]
 
 
+def as_meant(repository: Repository, findings: Sequence[Finding], ids: Sequence[str]) -> list[Finding]:
+    """Return each finding with the text that the person means. Where an id had several, they have to name one."""
+    texts = {
+        e.finding.id: (*e.earlier, e.finding) for e in Log(repository).entries() if e.earlier and e.fate != "approved"
+    }
+    meant = []
+    for finding in findings:
+        options = {f"{each.id}.{each.scope.digest[:_SUFFIX]}": each for each in texts.get(finding.id, [finding])}
+        named = [each for name, each in options.items() if name in ids or len(options) == 1]
+        if len(named) != 1:
+            lines = [
+                f"interlock approve {name}  # {'' if each.path else each.excerpt + ': '}{each.message}"
+                for name, each in options.items()
+            ]
+            raise InterlockError(
+                f"`{finding.id}` was blocked with {len(options)} different texts", "\n".join(["Name one:", *lines])
+            )
+        meant += named
+    return meant
+
+
 def approve(repository: Repository, findings: Sequence[Finding], reason: str) -> tuple[list[Approval], list[str]]:
     """Return the approvals, and the files that were written and staged for them."""
     receipts = Receipts(repository)
@@ -65,7 +90,11 @@ def approve(repository: Repository, findings: Sequence[Finding], reason: str) ->
     Log(repository).record("approve", "person", "", Verdict(approved=tuple(approvals)), None)
     if files := receipts.files_of(approvals):
         listed = "".join(f"{path}\0" for path in files).encode()
-        repository.git.output("update-index", "--add", "-z", "--stdin", stdin=listed)
+        try:
+            repository.git.output("update-index", "--add", "-z", "--stdin", stdin=listed)
+        except InterlockError as error:
+            message = f"{describe(approvals, [])} Its file could not be staged: {error.message}"
+            raise NotStagedError(message, f"Run `git add {APPROVALS_FOLDER}`.") from error
     return approvals, files
 
 
@@ -81,7 +110,7 @@ def commands_left(findings: Iterable[Finding]) -> list[str]:
 
 
 def _named(prefix: str, found: dict[str, Finding]) -> Finding:
-    candidates = [finding for finding_id, finding in found.items() if finding_id.startswith(prefix)]
+    candidates = [finding for finding_id, finding in found.items() if finding_id.startswith(prefix.partition(".")[0])]
     if len(candidates) != 1:
         problem = "names more than one finding" if candidates else "is not the id of a blocked finding"
         raise InterlockError(f"`{prefix}` {problem}", "`interlock log` lists the ids. For a branch, add --base REV.")

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from interlock.gates.approvals.apply import UNUSED
 from interlock.gates.approvals.store import path_of
-from interlock.model.snapshot import Comparison
+from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.repo import compare
@@ -30,7 +30,12 @@ def with_earlier_approvals(
     """Return the verdict less the findings that no step has. `judge` takes a step and the commit that starts it."""
     if not verdict.blocking or not any(path.startswith(f"{APPROVALS_FOLDER}/") for path in whole.paths):
         return verdict
-    steps = [judge(step, start) for step, start in _steps(repository, fork, head)]
+    steps: list[Verdict] = []
+    unedited: dict[str, bytes | None] = {}
+    for comparison, start in _steps(repository, fork, head):
+        steps.append(judge(comparison, start))
+        for approval in steps[-1].approved:
+            unedited.setdefault(approval.path, comparison.old.read(approval.path))
     approved = [approval for step in steps for approval in step.approved]
     paths = {approval.path for approval in approved}
     if any(not whole.old.exists(path) or not whole.new.exists(path) for path in paths):  # it may have been moved
@@ -43,6 +48,9 @@ def with_earlier_approvals(
         return finding.path in paths and _family(finding.rule) in families and finding.id not in ids
 
     explained = {finding.id for finding in verdict.blocking if is_explained(finding)}
+    if explained:  # what the range would have even without the approved edits is not their doing
+        undone = whole._replace(new=Overlay(whole.new, unedited), paths=sorted({*whole.paths, *unedited}))
+        explained -= {finding.id for finding in judge(undone, fork).blocking}
     if not explained or any(step.errors for step in steps):
         return verdict
     used = {(path_of(approval.id), UNUSED) for approval in approved}

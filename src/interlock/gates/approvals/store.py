@@ -87,9 +87,9 @@ class Receipts:
         return [Approval(*receipt["approval"]) for receipt in self._receipts.values()]
 
     def vouch_for(self, approval: Approval, since: str | None) -> bool:
-        return render(approval) in map(render, self.approvals()) and self.stands(approval, since)
+        return render(approval) in map(render, self.approvals()) and self.is_valid(approval, since)
 
-    def stands(self, approval: Approval, since: str | None) -> bool:
+    def is_valid(self, approval: Approval, since: str | None) -> bool:
         """Return whether it was granted here, and not spent on a change which the commit `since` already holds."""
         receipt = self._receipts.get(approval.id)
         if receipt is None:
