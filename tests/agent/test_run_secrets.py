@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -130,6 +131,13 @@ def test_without_bubblewrap_credential_files_are_still_out_of_reach(shop, code, 
     assert all("isError" in result and PLAIN[::-1] not in result for result in refused)
     assert (status, worked, len(report["commits"])) == (0, "1\nnotes", 1)
     assert "but for reading credentials" in report["warnings"][0]
+
+
+@can_hide
+def test_the_variables_of_another_process_are_out_of_reach(shell, either_way):
+    with subprocess.Popen(["/bin/cat"], stdin=subprocess.PIPE, env={"UNTELLING": PLAIN}) as other:
+        [result] = shell(f"tr -d '\\0' < /proc/{other.pid}/environ")
+    assert "isError" in result and PLAIN not in result
 
 
 def test_a_credential_file_can_be_allowed(shop, shell, either_way, home):

@@ -17,6 +17,8 @@ _PATH_BENEATH = 1
 _NO_NEW_PRIVILEGES = 38
 _READ_FILE = 1 << 2
 _REFER = 1 << 13  # moving a file to another directory, which any ruleset denies unless it grants it
+_CAPABILITIES_VERSION = 0x20080522
+_CAP_SYS_ADMIN, _CAP_PERFMON = 21, 38
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
@@ -29,6 +31,16 @@ def deny_reading(hidden: Collection[str]) -> None:
             _grant(ruleset, path, _READ_FILE)
     _LIBC.prctl(*map(ctypes.c_ulong, (_NO_NEW_PRIVILEGES, 1, 0, 0, 0)))
     _call(_RESTRICT_SELF, ruleset, 0)
+    _drop_capabilities(_CAP_SYS_ADMIN, _CAP_PERFMON)  # with either, root reads /proc/PID/environ in spite of Landlock
+
+
+def _drop_capabilities(*numbers: int) -> None:
+    header = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0)
+    sets = (ctypes.c_uint32 * 3 * 2)()  # effective, permitted and inheritable, for each 32 capabilities
+    _checked(_LIBC.capget(header, sets))
+    for number in numbers:
+        sets[number // 32][:] = [bits & ~(1 << number % 32) for bits in sets[number // 32]]
+    _checked(_LIBC.capset(header, sets))
 
 
 def _all_but(hidden: Collection[str], directory: str) -> Iterator[str]:
@@ -49,7 +61,10 @@ def _grant(ruleset: int, path: str, access: int) -> None:
 
 
 def _call(*arguments: int | bytes) -> int:
-    result: int = _LIBC.syscall(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
+    return _checked(_LIBC.syscall(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)))
+
+
+def _checked(result: int) -> int:
     if result < 0:
         raise OSError(f"Landlock: {os.strerror(ctypes.get_errno())}")
     return result
