@@ -473,3 +473,31 @@ def test_an_approval_that_cannot_be_staged_is_reported_as_standing(wired):
     wired.project.write({".git/index.lock": ""})
     assert "Approved 1 finding. Its file could not be staged" in chat(wired, "interlock approve")
     assert wired.write(TESTS, CHEAT).allowed
+
+
+@pytest.mark.parametrize(
+    ("command", "later"),
+    [("git clean -fd", {"thesis.md": "a"}), ("git reset --hard", {"cart.py": CART + "MINE = 1\nMORE = 2\n"})],
+)
+def test_an_approved_command_cannot_lose_later_work(agent, command, later):
+    agent.project.write({f"notes/{name}.md": name for name in "abcde"} | {"cart.py": CART + "MINE = 1\n"})
+    [finding] = agent.shell(command).verdict.blocking
+    assert ("and 2 more" in finding.message) == ("clean" in command)
+    chat(agent, f"interlock approve {finding.id}")
+    assert not Agent(agent.project, "two").shell(command).allowed
+    agent.project.write(later)
+    assert not agent.shell(command).allowed
+
+
+def test_the_chat_shows_the_whole_line_of_a_command(agent):
+    agent.project.commit({"interlock.toml": 'deny_commands = ["echo release"]\n'})
+    [finding] = agent.shell("true && echo release --all").verdict.blocking
+    for line in ("interlock approve", f"interlock approve {finding.id}"):
+        assert "`true && echo release --all`" in chat(agent, line)
+
+
+def test_a_denial_that_the_talk_has_moved_on_from_is_listed_before_it_is_approved(agent):
+    agent.write(TESTS, CHEAT)
+    chat(agent, "No. Do something else.")
+    assert "Approved 0 findings" in chat(agent, "interlock approve")
+    assert "Approved 1 finding" in chat(agent, "interlock approve")

@@ -46,6 +46,12 @@ def test_the_next_prompt_keeps_the_open_finding_and_drops_the_copy_of_ignored_se
     assert CANARY.encode() not in state_of(stored)
 
 
+def test_another_sessions_prompt_drops_the_copy_of_ignored_settings_too(stored, session):
+    Agent(stored, "two")
+    assert CANARY.encode() not in state_of(stored)
+    assert rules_of(interlock.end_turn(session).verdict) == ["tests/deleted"]
+
+
 def test_an_approval_covers_its_text_and_no_other_at_every_gate(stored, session):
     assert not interlock.before_write(session, {EMPTY: WORSE}).allowed
     assert interlock.before_write(session, {EMPTY: SKIPPED}).allowed
@@ -66,7 +72,7 @@ def test_the_log_opens_whole_and_its_findings_can_be_approved(stored):
     assert [(entry.finding.rule, entry.fate) for entry in entries] == fates
     assert "def test_dearest" in entries[-1].lost
     agent = Agent(stored)
-    assert "Approved 1 finding" in chat(agent, "interlock approve")
+    assert "Approved 1 finding" in chat(agent, f"interlock approve {entries[-1].finding.id}")
     assert agent.stop().allowed
 
 

@@ -20,7 +20,7 @@ _CELL_CHARACTERS = 500
 
 def sarif(verdict: Verdict) -> dict[str, object]:
     rules = {finding.rule: _sarif_rule(finding) for finding in verdict.findings}
-    notes = [("error", f"{error.message} {error.hint}") for error in verdict.errors]
+    notes = [("error", error.as_text()) for error in verdict.errors]
     notes += [("note", f"skipped {each.path}: {each.reason}") for each in verdict.skipped]
     notes += [("note", f"approved {each.rule} in {each.path}: {each.reason}") for each in verdict.approved]
     invocation = {

@@ -60,6 +60,10 @@ class Checkout(Memo):
         path = os.path.join(self._real_folders[parent], name)
         return os.path.realpath(path) if os.path.islink(path) else path
 
+    def stamp(self, path: str) -> tuple[int, int] | None:
+        """Return a file's size and modification time."""
+        return (about.st_size, about.st_mtime_ns) if self.exists(path) and (about := os.lstat(path)) else None
+
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
 

@@ -89,7 +89,7 @@ def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
     found = reduce(Verdict.merged, (judge_command(command, checkout, policy) for policy in policies))
     found = found._replace(
-        findings=tuple(_for_this_line(finding, command, checkout.folder) for finding in found.findings)
+        findings=tuple(_for_this_line(finding, command, checkout.folder, session) for finding in found.findings)
     )
     verdict = honour_approvals(found, so_far._replace(paths=()), occasion)
     once = [approval.id for approval in verdict.approved]
@@ -105,9 +105,9 @@ def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     return verdict
 
 
-def _for_this_line(finding: Finding, line: str, folder: str) -> Finding:
-    """Return the finding with a scope of this line in this folder, since what comes before a command can aim it."""
+def _for_this_line(finding: Finding, line: str, folder: str, session: Session) -> Finding:
+    """Return the finding with a scope of this line, folder and session, since what comes before can aim a command."""
     from interlock.engine.findings import digest_of
 
-    digest = digest_of(finding.scope.digest, line.strip(), folder)
+    digest = digest_of(finding.scope.digest, line.strip(), folder, session.id)
     return finding._replace(excerpt=shorten(mask(line), _SHOWN_CHARACTERS), scope=finding.scope._replace(digest=digest))

@@ -58,7 +58,7 @@ def _fitting(verdict: Verdict) -> list[Finding]:
 
 
 def _gaps(verdict: Verdict) -> list[str]:
-    errors = [_clip(f"could not check: {error.message} {error.hint}") for error in verdict.errors[:_ERRORS_LISTED]]
+    errors = [_clip(f"could not check: {error.as_text()}") for error in verdict.errors[:_ERRORS_LISTED]]
     return [*errors, *_unread(verdict, "not read:", _ERRORS_LISTED)]
 
 
@@ -77,7 +77,7 @@ def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
 
 
 def for_person(verdict: Verdict) -> str:
-    lines = [f"interlock could not check: {error.message} {error.hint}" for error in verdict.errors[:3]]
+    lines = [f"interlock could not check: {error.as_text()}" for error in verdict.errors[:3]]
     lines += _unread(verdict, "interlock did not read", _LISTED)
     if verdict.blocking:
         lines += ["interlock: the agent ended its turn with these findings open:", *_listed(verdict.blocking)]

@@ -15,7 +15,8 @@ from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
-from interlock.gates.turn import SESSIONS, Turn
+from interlock.gates.turn import RECORD, SESSIONS, Turn
+from interlock.model.errors import InterlockError
 from interlock.model.verdict import Failure, Verdict
 from interlock.repo.repository import Repository
 
@@ -80,6 +81,7 @@ def _start(session: Session, turn: Turn) -> Verdict:
             if path not in own:
                 del turn.paths[path]
     stashed = dict(list(turn.record.get("stashed", {}).items())[-_MAX_STASHES:])
+    turn.record["last_began"] = turn.record.get("began", 0)
     turn.record.update(began=time.time(), changes=0, returns=[], own_commits=[], stashed=stashed)
     # Git is asked again which files it ignores, but ignoring one must not wipe the baseline of an open finding.
     ignored = {path: value for path, value in turn.record.get("ignored", {}).items() if path in still_open}
@@ -110,6 +112,16 @@ def _forget_old_sessions(repository: Repository) -> None:
         if idle > _SESSION_SECONDS or (number >= _MAX_SESSIONS and idle > 3600):
             with suppress(OSError):  # another hook may be removing it too
                 _remove(sessions.path(name))
+        else:
+            _migrate(repository, State.of(repository, SESSIONS, name))
+
+
+def _migrate(repository: Repository, state: State) -> None:
+    """Save a record again if git has not been asked about its copies, which drops any ignored file's content."""
+    with suppress(InterlockError, OSError):  # a record that cannot be read is its own session's fault
+        if (record := state.load(RECORD)) and "ignored" not in record:
+            with state.locked():
+                Turn(repository, state).save()
 
 
 def _last_used(folder: str) -> float:

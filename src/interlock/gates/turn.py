@@ -31,6 +31,7 @@ class Turn:
     stashed: for each stash that the agent made, the baselines of its paths
     own_commits, own_stashes: those that hold nobody else's work
     began, since: the time and the commit at which the turn began
+    last_began: the time at which the turn before it began
     told, unread: the findings and the unread files that the agent has heard of
     open: the ids that the log has as left
     listed: the digests of the findings that a reply to `interlock approve` has shown the user

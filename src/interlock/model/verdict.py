@@ -67,6 +67,9 @@ class Failure(NamedTuple):
     digest: str = ""
     """Of the file's content, where a person may accept that content unchecked."""
 
+    def as_text(self) -> str:
+        return f"{self.message.rstrip('.')}. {self.hint}".strip()
+
     def as_json(self) -> dict[str, object]:
         return {"message": self.message, "hint": self.hint, "path": self.path}
 

@@ -104,6 +104,6 @@ class Gates:
         for finding in decision.verdict.blocking:
             self.blocked.setdefault(finding.id, {"gate": gate, **finding._asdict()})
         for error in decision.verdict.errors:
-            if (notice := f"Could not check: {error.message} {error.hint}".strip()) not in self.notices:
+            if (notice := f"Could not check: {error.as_text()}") not in self.notices:
                 self.notices.append(notice)
         return decision

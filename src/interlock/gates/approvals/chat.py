@@ -62,7 +62,7 @@ def _approve(session: Session, line: str, rest: str) -> str:
     if unseen:
         with Turn.open(repository, session.id) as turn:
             turn.record["listed"] = [finding.scope.digest for finding in unseen[:_MOST_LISTED]]
-        done += ["Not approved, since the user had not been shown them. The same line again approves those listed:"]
+        done += ["Not approved, since the user has not just seen them. The same line again approves those listed:"]
     commands = [] if asked.ids else grant.commands_left(findings)
     return "\n".join([*done, *_listing(unseen), *commands[-_MOST_LISTED:]])
 
@@ -75,11 +75,12 @@ def _shown_and_unseen(
     if asked.ids:  # as a gate reported it, even if the file has changed since
         return grant.select([*([] if asked.base else grant.logged(repository)), *now], asked.ids, asked.path), []
     denied = [] if asked.base else grant.denied_lately(repository, session.id)
-    listed = set(Turn.peek(repository, session.id).record.get("listed", []))
+    record = Turn.peek(repository, session.id).record
+    listed, last_turn = set(record.get("listed", [])), record.get("last_began", 0)
     pending = [*(entry.finding for entry in denied), *now]
     shown = [
         *(finding for finding in pending if finding.scope.digest in listed),
-        *(entry.finding for entry in denied if entry.was_shown or not entry.finding.path),
+        *(entry.finding for entry in denied if (entry.was_shown and entry.time >= last_turn) or not entry.finding.path),
         *(finding for finding in pending if asked.path and finding.rule.startswith("tests/")),
     ]
     shown = grant.select(shown, [], asked.path)
@@ -88,7 +89,7 @@ def _shown_and_unseen(
 
 
 def _listing(findings: list[Finding]) -> list[str]:
-    lines = [f"{each.rule} {each.path}: {each.message} [{each.id}]" for each in findings[:_MOST_LISTED]]
+    lines = [f"{grant.shown(each)} [{each.id}]" for each in findings[:_MOST_LISTED]]
     return lines + [f"… and {plural(len(findings) - _MOST_LISTED, 'other')}"] * (len(findings) > _MOST_LISTED)
 
 

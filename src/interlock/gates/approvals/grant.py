@@ -63,21 +63,16 @@ def select(findings: Iterable[Finding], ids: Sequence[str], globs: Sequence[str]
 
 def as_meant(repository: Repository, findings: Sequence[Finding], ids: Sequence[str]) -> list[Finding]:
     """Return each finding with the text that the person means. Where an id had several, they have to name one."""
-    texts = {
-        e.finding.id: (*e.earlier, e.finding) for e in Log(repository).entries() if e.earlier and e.fate != "approved"
-    }
+    entries = (entry for entry in Log(repository).entries() if entry.earlier and entry.fate != "approved")
+    texts = {entry.finding.id: (*entry.earlier, entry.finding) for entry in entries}
     meant = []
     for finding in findings:
         options = {f"{each.id}.{each.scope.digest[:_SUFFIX]}": each for each in texts.get(finding.id, [finding])}
         named = [each for name, each in options.items() if name in ids or len(options) == 1]
         if len(named) != 1:
-            lines = [
-                f"interlock approve {name}  # {'' if each.path else each.excerpt + ': '}{each.message}"
-                for name, each in options.items()
-            ]
-            raise InterlockError(
-                f"`{finding.id}` was blocked with {len(options)} different texts", "\n".join(["Name one:", *lines])
-            )
+            problem = f"`{finding.id}` was blocked with {len(options)} different texts"
+            listing = "".join(f"\ninterlock approve {name}  # {shown(each)}" for name, each in options.items())
+            raise InterlockError(problem, f"Name one:{listing}")
         meant += named
     return meant
 
@@ -106,7 +101,12 @@ def describe(approvals: Sequence[Approval], files: Sequence[str]) -> str:
 def commands_left(findings: Iterable[Finding]) -> list[str]:
     """Return a line for each denied command among the findings, which only its own id approves."""
     commands = (finding for finding in findings if not finding.path)
-    return [f"Not approved: {each.message} To allow it once: interlock approve {each.id}" for each in commands]
+    return [f"Not approved: {shown(each)}\n  To allow it once: interlock approve {each.id}" for each in commands]
+
+
+def shown(finding: Finding) -> str:
+    """Return what a person reads before they approve a finding. For a command, that has the whole line."""
+    return f"{finding.rule} {finding.path or f'`{finding.excerpt}`'}: {finding.message}"
 
 
 def _named(prefix: str, found: dict[str, Finding]) -> Finding:

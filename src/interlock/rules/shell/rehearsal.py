@@ -10,6 +10,7 @@ from interlock.shell.interpreter import Interpreter
 from interlock.shell.printing import printed
 from interlock.shell.screen import names_hook_tool_to_remove
 
+_FILES_NAMED = 3
 PROGRAMS = {
     **files.PROGRAMS,
     **editors.PROGRAMS,
@@ -69,12 +70,22 @@ def rehearse(checkout: Checkout, line: str) -> Stage:
 
 
 def faults(harms: list[Harm]) -> list[Fault]:
-    """The first harm of each command."""
-    first = {harm.command: harm for harm in reversed(harms)}
+    """Return a fault for each command, which names its first harm. An approval covers these harms and no others."""
+    by_command: dict[str, list[Harm]] = {}
+    for harm in harms:
+        by_command.setdefault(harm.command, []).append(harm)
     return [
-        Fault("", 0, f"`{_brief(command)}` {harm.does}", key=command, fix=harm.fix, excerpt=command, new_text=harm.does)
-        for command, harm in reversed(first.items())
+        Fault(
+            "", 0, f"`{_brief(command)}` {_describe(own)}", command, fix=own[0].fix, excerpt=command, new_text=repr(own)
+        )
+        for command, own in by_command.items()
     ]
+
+
+def _describe(harms: list[Harm]) -> str:
+    files = sorted({file for harm in harms for file in harm.files})
+    more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
+    return f"{harms[0].does}, in {', '.join(files[:_FILES_NAMED])}{more}" if harms[0].files else harms[0].does
 
 
 def _brief(command: str) -> str:

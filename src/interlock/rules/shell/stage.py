@@ -21,6 +21,10 @@ class Harm(NamedTuple):
     does: str
     """Follows the command in a sentence: "skips the git hooks"."""
     fix: str = ""
+    files: tuple[str, ...] = ()
+    """The files whose uncommitted work it discards, as a message shows them."""
+    version: str = ""
+    """Differs once there is more work in the tracked ones among them."""
 
 
 class Stage:
@@ -74,9 +78,10 @@ class Stage:
 
     def discard(self, paths: Iterable[str], fix: str = _KEEP_FILES) -> None:
         """Note the loss of the user's work in these files, unless the line has made a copy of it."""
-        if lost := sorted(self.shown(path) for path in paths if not self._has_copy(path)):
-            more = f" and {len(lost) - 3} more" if len(lost) > 3 else ""
-            self.lose(f"discards uncommitted work that you did not make, in {', '.join(lost[:3])}{more}", fix)
+        if lost := sorted(path for path in paths if not self._has_copy(path)):
+            version = repr([self.checkout.stamp(path) for path in lost if self._is_tracked(path)])
+            does = "discards uncommitted work that you did not make"
+            self.losses.append(Harm(self.acting, does, fix, tuple(map(self.shown, lost)), version))
 
     def back_up(self, path: str, archive: str) -> None:
         for file in self.disk.files(path):
