@@ -157,6 +157,17 @@ def test_a_failing_check_names_the_test_and_what_went_wrong(project, sample):
     assert_names(found(project, "check/tests"), sample)
 
 
+@pytest.mark.parametrize("runner", ["vitest", "jest", "go", "cargo"])
+def test_no_cache_of_the_runners_hides_an_edit_from_the_kept_copy(project, runner):
+    sample = SAMPLES[runner]
+    set_up(project, sample)
+    add_check(project, sample.check)
+    for turn, divisor in enumerate((10, 11, 10)):
+        edit(project, source=[(r"cents / \d+", f"cents / {divisor}")])
+        project.write({"turn.txt": str(turn)})  # so that no result is remembered
+        assert len(found(project, "check/tests")) == (divisor == 11)
+
+
 @pytest.mark.parametrize("sample", KEEP_PROMISES.values(), ids=KEEP_PROMISES)
 def test_a_broken_promise_is_named_and_a_test_whose_subject_is_gone_is_not(project, sample):
     set_up(project, sample, "shop/")

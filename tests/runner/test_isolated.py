@@ -199,6 +199,13 @@ def test_cargos_target_is_the_copys_own_and_is_kept(project, monkeypatch):
     assert (run(project, "ls target"), os.listdir(project.root / "target")) == ("built\n", ["users"])
 
 
+@pytest.mark.parametrize("owner", ["user", "project"])
+def test_a_target_that_cargos_settings_share_is_not_used(project, outside, owner):
+    directory = project.environment["HOME"] if owner == "user" else project.root
+    project.write({f"{directory}/.cargo/config.toml": f'[build]\ntarget-dir = "{outside}"\n'})
+    assert run(project, "echo $CARGO_TARGET_DIR") == "target\n"
+
+
 def test_a_private_directory_stays_private(project):
     """PostgreSQL refuses to start in any other."""
     project.write({"data/PG_VERSION": "15"})

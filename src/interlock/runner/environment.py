@@ -1,12 +1,14 @@
 """The environment of a command that runs in a copy."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from interlock.repo.git import detached_environment
+from interlock.runner.inventory import read_text
 from interlock.runner.process import run_command
 from interlock.runner.redirect import VIRTUALENV_VARIABLES, is_virtualenv, redirect_imports
 from interlock.runner.relocation import Relocation
@@ -68,4 +70,18 @@ def copys_environment(
     moved["PIP_REQUIRE_VIRTUALENV"] = "1"  # a system or conda Python is not copied
     if is_virtualenv(f"{relocation.copy}/.venv"):
         moved["UV_NO_SYNC"] = "1"  # uv would take the moved project for a new one, and install it at each run
+    if _has_shared_cargo_target(variables, relocation.copy):
+        moved["CARGO_TARGET_DIR"] = f"{relocation.copy}/target"
     return redirect_imports(moved, map(Path, worktrees), Path(relocation.copy), scratch)
+
+
+def _has_shared_cargo_target(variables: Mapping[str, str], copy: str) -> bool:
+    """Whether Cargo's settings send builds out of the copy: the user's own do, or the project's by an absolute path."""
+    home = variables.get("CARGO_HOME") or os.path.expanduser("~/.cargo")
+    settings = ((home, r"target-dir\s*="), (f"{copy}/.cargo", r"""target-dir\s*=\s*["']/"""))
+    return any(
+        re.search(rf"(?m)^[^#\n]*{setting}", read_text(str(file)))
+        for directory, setting in settings
+        for file in (Path(directory, "config.toml"), Path(directory, "config"))
+        if file.is_file()
+    )

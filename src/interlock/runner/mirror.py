@@ -3,7 +3,6 @@
 import ctypes
 import fcntl
 import hashlib
-import marshal
 import os
 import shutil
 import stat
@@ -12,6 +11,7 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,11 +75,8 @@ class Mirror:
 
     def __init__(self, root: Path, records: Path) -> None:
         self._root, self._records_file = str(root), records
-        self._records: dict[str, str] = {}
-        self._newest: dict[str, str] = {}
-        """The versions that were written a moment ago, each under its second, size and path."""
-        with suppress(FileNotFoundError, EOFError, ValueError, TypeError):
-            self._records, self._newest = marshal.loads(records.read_bytes())  # five times as fast as JSON
+        self._newest_file = records.with_suffix(".newest")
+        self._records, self._newest = _read_pairs(records), _read_pairs(self._newest_file)
         self.is_new = not self._records
         if self.is_new:
             remove(root)
@@ -140,7 +137,7 @@ class Mirror:
     def _tell_apart(self, target: str, version: str) -> os.stat_result:
         """Return a new file's status, having made sure that no other version had the same size and second.
 
-        That is all that some caches compare, Python's bytecode among them.
+        That is all that some caches compare, Python's bytecode among them. `_newest` has the last moment's versions.
         """
         about = os.lstat(target)
         while (second := int(about.st_mtime)) >= int(time.time()) - 1 and stat.S_ISREG(about.st_mode):
@@ -159,11 +156,10 @@ class Mirror:
             )
 
     def _save(self) -> float:
-        draft = self._records_file.with_suffix(".draft")
-        oldest = int(time.time()) - 1
-        self._newest = {key: version for key, version in self._newest.items() if int(key.partition(" ")[0]) >= oldest}
-        draft.write_bytes(marshal.dumps((self._records, self._newest)))
-        draft.replace(self._records_file)
+        now = int(time.time())
+        self._newest = {key: each for key, each in self._newest.items() if key.startswith((f"{now - 1} ", f"{now} "))}
+        _write_pairs(self._newest_file, self._newest)
+        _write_pairs(self._records_file, self._records)
         return time.monotonic()
 
     def _await_tick(self) -> None:
@@ -172,6 +168,22 @@ class Mirror:
         while self._records_file.stat().st_ctime_ns == written:
             time.sleep(0.001)
             self._records_file.touch()
+
+
+def _read_pairs(file: Path) -> dict[str, str]:
+    """Return what `_write_pairs` wrote. A pair that is lost or cut short only causes a file to be written again."""
+    try:
+        fields = os.fsdecode(file.read_bytes()).split("\0")
+    except FileNotFoundError:
+        return {}
+    return dict(zip(fields[::2], fields[1::2], strict=False))
+
+
+def _write_pairs(file: Path, pairs: Mapping[str, str]) -> None:
+    """Separate the fields by NUL, which is several times as fast as JSON."""
+    draft = file.with_suffix(".draft")
+    draft.write_bytes(os.fsencode("\0".join(chain.from_iterable(pairs.items()))))
+    draft.replace(file)
 
 
 def _record(entry: Entry, about: os.stat_result) -> str:
