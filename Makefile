@@ -23,6 +23,7 @@ e2e: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python bench/gates.py
+	$(BIN)/python bench/isolated_copy.py
 
 docs: .venv/installed-core
 	$(BIN)/python docs/generate.py
