@@ -124,13 +124,25 @@ def test_without_bubblewrap_credential_files_are_still_out_of_reach(shop, code, 
     (home.root / ".pypirc").symlink_to("dotfiles/pypirc")
     shop.commit({"interlock.toml": f"[[check]]\nname = 'hidden'\nrun = '! cat {shop.root}/.env'\n"})
     paths = {*secret_files, home.root / ".pypirc", home.root / ".ssh/work"} - {shop.root / ".git/config"}
-    everyday = f"mkdir a b && echo 1 > a/x && ln a/x b/x && cat b/x {home.root}/notes.txt && yes | head -c 0"
+    home.write({".bash_history": PLAIN, "other/.env": PLAIN})
+    shop.write({".git/info/exclude": "private/\n", "private/prod.json": PLAIN})
+    paths |= {home.root / name for name in (".bash_history", "other/.env", "notes.txt")}
+    paths.add(shop.root / "private/prod.json")
+    everyday = "mkdir a b && echo 1 > a/x && ln a/x b/x && cat b/x && yes | head -c 0"
     calls = [("shell", {"command": command}) for command in (*(f"rev {path}" for path in paths), everyday)]
     status, report, server = code([Turn(calls=calls), "Seen."])
     *refused, worked = server.results()
     assert all("isError" in result and PLAIN[::-1] not in result for result in refused)
-    assert (status, worked, len(report["commits"])) == (0, "1\nnotes", 1)
+    assert (status, worked, len(report["commits"])) == (0, "1\n", 1)
     assert "but for reading credentials" in report["warnings"][0]
+
+
+@can_hide
+def test_a_check_cannot_follow_a_link_to_what_is_hidden(shop, code, home, either_way):
+    home.write({"private/note": PLAIN})
+    shop.commit({"interlock.toml": "[[check]]\nname = 'hidden'\nrun = 'test -L link && ! cat link/note'\n"})
+    status, report, _ = code([call("shell", command=f"ln -s {home.root}/private link"), "Linked."])
+    assert (status, report["blocked"]) == (0, [])
 
 
 @can_hide
@@ -147,7 +159,7 @@ def test_a_credential_file_can_be_allowed(shop, shell, either_way, home):
 
 
 def test_where_no_file_can_be_hidden_it_says_so_and_masks_their_secrets(code, secret_files, unsandboxed, monkeypatch):
-    monkeypatch.setattr("interlock.agent.coding.sandbox.hiding_words", lambda paths, directory: [])
+    monkeypatch.setattr("interlock.agent.coding.sandbox.hiding_words", lambda hidden, shown, directory: [])
     commands = [f"tail -n 3 {path}" for path in secret_files] + ["git config -l"]
     _, report, server = code([Turn(calls=[("shell", {"command": command}) for command in commands]), "Seen."])
     assert all("[secret]" in result for result in server.results())

@@ -46,7 +46,7 @@ def opened(project):
 
 
 def on_disk(project):
-    return Disk(Repository.at(str(project.root)))
+    return Disk(Repository.at(str(project.root)).git)
 
 
 def output(copy, command, snapshot, **options):

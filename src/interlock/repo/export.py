@@ -9,8 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from interlock.model.errors import InterlockError
 from interlock.model.paths import folders_above
-from interlock.model.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
+from interlock.model.snapshot import MAX_FILE_BYTES, Overlay, Snapshot, whole_of
 from interlock.repo.git import Git
 from interlock.repo.repository import Repository
 from interlock.repo.snapshots import BlobReader, Stored
@@ -52,8 +53,19 @@ class Export:
         for path, data in snapshot.files.items():
             old = files.pop(path, None)
             if data is not None and self._is_project_file(path):
-                files[path] = self._hashed(EXECUTABLE if old and old.mode == EXECUTABLE else PLAIN, data)
+                files[path] = self._overlaid(snapshot, path, data, old)
         return files
+
+    def _overlaid(self, overlay: Overlay, path: str, data: bytes, under: File | None) -> File:
+        """Return the whole file for an overlay's bytes, which may have been cut short when they were read."""
+        mode, blob = EXECUTABLE if under and under.mode == EXECUTABLE else PLAIN, whole_of(data)[0]
+        if not blob and len(data) != MAX_FILE_BYTES + 1:
+            return self._hashed(mode, data)
+        if under and overlay.under and overlay.under.read(path) == data:
+            return under
+        if blob and (chunks := overlay.stream(path, blob)) is not None:
+            return self._hashed(mode, b"".join(chunks))
+        raise InterlockError(f"cannot copy {path}: it is large, and that version of it was not kept", "Commit it.")
 
     @cached_property
     def on_disk(self) -> Mapping[str, File]:

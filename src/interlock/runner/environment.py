@@ -17,6 +17,14 @@ _POETRY_SECONDS = 30
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", *VIRTUALENV_VARIABLES)
 # These would let git or Cargo in the copy write where the user's own do.
 _SHARED_STORES = ("GIT_ALTERNATE_OBJECT_DIRECTORIES", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
+# What only tells an agent's hook, git's hook and a terminal apart.
+_OF_THE_CALLER = r"""(?x)
+    _ | PWD | OLDPWD | SHLVL | SHELL | PS\d | COLUMNS | LINES | (COLOR)?TERM | (NO|FORCE)_COLOR | LS_?COLORS | \w*PAGER
+  | EDITOR | VISUAL | WINDOWID | STY | GPG_TTY | AI_AGENT | AGENT | CLAUDECODE | OPENCODE | PRE_COMMIT | HUSKY
+  | LEFTHOOK | TMUX | COREPACK_ENABLE_AUTO_PIN | NoDefaultCurrentDirectoryInExePath
+  | (GIT|SSH|TERM|ITERM|TMUX|VSCODE|XDG_SESSION|PRE_COMMIT|LEFTHOOK|INTERLOCK)_\w+
+  | (CLAUDE|CODEX|CURSOR|GEMINI|COPILOT|OPENCODE)_\w+
+"""
 
 
 def users_environment(checkout: Path, sandbox: Sequence[str]) -> dict[str, str]:
@@ -32,6 +40,13 @@ def users_environment(checkout: Path, sandbox: Sequence[str]) -> dict[str, str]:
         if (found := run_command(words, cwd=checkout, timeout=_POETRY_SECONDS, environment=variables)).status == 0:
             variables["VIRTUAL_ENV"] = found.stdout.strip()
     return variables
+
+
+def telling_variables(variables: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return the variables on which a command's result may depend, whoever calls the gate."""
+    telling = {name: value for name, value in variables.items() if not re.fullmatch(_OF_THE_CALLER, name)}
+    searched = (each for each in os.get_exec_path(variables) if not each.endswith("/git-core"))  # git adds it for hooks
+    return sorted((telling | {"PATH": ":".join(dict.fromkeys(searched))}).items())
 
 
 def active_virtualenvs(variables: Mapping[str, str]) -> list[str]:
@@ -55,7 +70,7 @@ def installed_programs(command: str, variables: Mapping[str, str]) -> list[str]:
     return sorted([*(f"{program} {program.lstat().st_mtime_ns}" for program in programs), *listed])
 
 
-def copys_environment(
+def environment_in_copy(
     variables: Mapping[str, str], relocation: Relocation, worktrees: Iterable[str], scratch: Path
 ) -> dict[str, str]:
     """Return the user's variables, pointed at the copy.

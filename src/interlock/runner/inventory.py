@@ -11,15 +11,14 @@ from pathlib import Path
 
 from interlock.repo.repository import Repository
 from interlock.runner.mirror import Entry, copy_file, directory_with, link_to, parents_of, version_of
-from interlock.runner.relocation import innermost, is_inside
+from interlock.runner.relocation import innermost, is_inside, named_paths
 
 MANIFEST = re.compile(
     r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|Pipfile|requirements[^/]*\.(txt|in)|package\.json"
     r"|pnpm-workspace\.yaml|tsconfig[^/]*\.json|Cargo\.toml|go\.(mod|work)|pom\.xml|settings\.gradle(\.kts)?|Gemfile"
     r"|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|[^/]*\.(csproj|sln)|CMakeLists\.txt|Makefile)$"
 )
-DOTENV = re.compile(r"(^|/)(\.env(rc|[.-][^/]*)?|[^/]*\.env)$")
-_CREDENTIAL = re.compile(r"(?i)(secret|credential|password|token)[^/]*$|\.(pem|key|p12|pfx|npmrc|netrc|tfvars)$")
+DOTENV = re.compile(r"(?i)(^|/)(\.env[^/]*|[^/]*\.env|\.dev\.vars)$")
 # What in an installed environment may name the checkout, or the environment itself.
 _NAMES_PATHS = re.compile(
     r"/\.?bin/[^/]+$|/site-packages/(_[^/]*\.py|[^/]*\.(pth|egg-link))$|/(pyvenv\.cfg|direct_url\.json)$"
@@ -32,7 +31,6 @@ _CACHES = _PACKAGE_CACHES | {
 _TARGET_BUILDERS = ("Cargo.toml", "pom.xml", "build.sbt")
 MAX_DATA_BYTES = 4_000_000_000
 _MAX_TEXT_BYTES = 1_000_000
-_MAX_PRIVATE_FILES = 200
 
 
 @dataclass
@@ -70,18 +68,21 @@ class Inventory:
     ) -> None:
         """`copy_text` copies a file that may name the user's paths.
 
-        Where a sandbox makes the outside read-only, links to it stay: a copy would show what the sandbox hides.
+        Under a sandbox the outside is read-only, and links to it stay: a copy would show what the sandbox hides.
         """
         self.entries: dict[str, Entry] = {}
         self.left_out: dict[str, str] = {}
         """Why, for each path."""
         self.outside: list[str] = []
+        self.linked: set[str] = set()
+        """The paths outside that links in the copy still lead to, under a sandbox."""
         self.packages: list[str] = []
+        self.private: set[str] = set()
+        """The files that must not outlast a run, since any may be a key: all but packages and the checkout's large."""
         self._checkout, self._worktrees, self._cache = checkout, {checkout, *worktrees}, cache
         self._copy_text, self._is_outside_read_only = copy_text, is_outside_read_only
         self._for_data = Allowance(size=MAX_DATA_BYTES, files=100_000)
         self._for_packages = Allowance(size=20_000_000_000, files=1_000_000)
-        self._small_files: list[tuple[int, int, str]] = []
         self._digests: dict[str, str] = {}
         self._neighbour_links: list[str] = []
         self._waiting: set[str] = set()
@@ -99,6 +100,11 @@ class Inventory:
     def add_neighbours(self, directory: str, text: str) -> None:
         """List what a manifest or a command in `directory` names outside the checkout, such as `../library`."""
         self._find_neighbours(directory, text)
+        self._list_waiting()
+
+    def add_named_data(self, settings: str) -> None:
+        """List the files, and the directories in the user's home, that a `.env` file names outside the checkout."""
+        self._find_named_data(settings)
         self._list_waiting()
 
     def add_packages_above(self) -> None:
@@ -121,11 +127,6 @@ class Inventory:
     def digest(self) -> str:
         """Changes when any listed file does, bytecode apart."""
         return _digest([*self._digests.items(), *self.left_out.items()])
-
-    def private(self) -> set[str]:
-        """Return the files that must not outlast a run: any named like a credential, and the loose small ones."""
-        named = (path for *_, path in self._small_files if DOTENV.search(path) or _CREDENTIAL.search(path))
-        return {*named, *(path for *_, path in sorted(self._small_files)[:_MAX_PRIVATE_FILES])}
 
     def _list_waiting(self) -> None:
         """Take the smallest first, so that what is left out is the largest."""
@@ -183,7 +184,7 @@ class Inventory:
                 continue
 
     def _accept(self, tree: _Tree) -> None:
-        if innermost(tree.root, self._worktrees) != self._checkout:
+        if is_outside := innermost(tree.root, self._worktrees) != self._checkout:
             self.outside.append(tree.root)
         self._waiting.update(tree.nested_packages)
         texts = [path for path, entry in tree.entries.items() if entry.write is self._copy_text]
@@ -192,7 +193,10 @@ class Inventory:
             for path in (path for path in texts if path.endswith((".pth", "/direct_url.json"))):
                 self._find_editable_installs(read_text(path))
         else:
-            self._small_files += [(len(tree.entries), path.count("/"), path) for path in texts]
+            files = (path for path, entry in tree.entries.items() if not entry.directory_mode)
+            self.private.update(files if is_outside else texts)
+            for path in () if is_outside else filter(DOTENV.search, texts):
+                self._find_named_data(read_text(path))
             for path in filter(MANIFEST.search, texts):
                 self._find_neighbours(os.path.dirname(path), read_text(path))
         for path in tree.links:
@@ -213,7 +217,10 @@ class Inventory:
         if worktree and _is_packages(directory) and not _is_packages(target):  # a workspace's own package
             target = self._checkout + target[len(worktree) :]
         elif worktree != self._checkout:
-            if self._is_outside_read_only or _is_interpreter(path) or _cannot_be_changed(target):
+            if _is_interpreter(path) or _cannot_be_changed(target):
+                return link_to(target)
+            if self._is_outside_read_only:
+                self.linked.add(target)
                 return link_to(target)
             if not self._reach(target):
                 self.left_out[path] = f"it is a link to {target}"
@@ -243,6 +250,16 @@ class Inventory:
                 path = repository.root
             if not (is_inside(path, self._checkout) or is_inside(self._checkout, path) or path in self.entries):
                 self._reach_by_name(path)
+
+    def _find_named_data(self, settings: str) -> None:
+        home = os.path.realpath(os.path.expanduser("~"))
+        for path in map(os.path.realpath, named_paths(settings.replace("\0", ""))):
+            is_data = os.path.isfile(path) or (os.path.isdir(path) and is_inside(path, home))
+            is_program = os.path.isdir(f"{path}/bin") or os.path.basename(os.path.dirname(path)) == "bin"
+            is_own = innermost(path, self._worktrees) or is_inside(self._cache, path)
+            if is_data and os.access(path, os.W_OK) and not (is_program or is_own):
+                self._reach(path)
+                self._reach(f"{path}-wal")  # SQLite's latest rows
 
     def _reach_by_name(self, path: str) -> None:
         """Queue a path outside the checkout, which may be a link, so that the copy has it under the same name."""

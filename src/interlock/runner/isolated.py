@@ -20,13 +20,20 @@ from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.repo.export import EXECUTABLE, LINK, Export, File, stage
 from interlock.repo.repository import Repository
 from interlock.repo.status import SUBMODULE
-from interlock.runner.environment import active_virtualenvs, copys_environment, installed_programs, users_environment
+from interlock.runner.confinement import protecting_words
+from interlock.runner.environment import (
+    active_virtualenvs,
+    environment_in_copy,
+    installed_programs,
+    telling_variables,
+    users_environment,
+)
 from interlock.runner.inventory import DOTENV, MANIFEST, Inventory, read_text
 from interlock.runner.masking import mask_output
 from interlock.runner.mirror import DIRECTORY, Entry, Mirror, copy_file, create, holding, parents_of, remove
 from interlock.runner.process import Outcome, run_command
 from interlock.runner.redirect import SHIM_MODULE, shim_module
-from interlock.runner.relocation import Relocation
+from interlock.runner.relocation import Relocation, innermost, is_inside
 from interlock.runner.slots import cache_directory, slot_for
 
 _LOCK_FILE = r"[.-]lock(\.\w+)?$"
@@ -42,7 +49,7 @@ class IsolatedCopy:
     def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
         """`sandbox` is the words to put in front of each command."""
         self._checkout, self._sandbox = os.path.realpath(repository.root), sandbox
-        self._export = Export(repository)
+        self._export, self._git_dir = Export(repository), os.path.realpath(repository.common_dir)
         self._worktrees = sorted({self._checkout, *self._export.worktrees()})
         self._cache = cache_directory(self._worktrees)
         self._variables = users_environment(Path(self._checkout), sandbox)
@@ -52,7 +59,7 @@ class IsolatedCopy:
             self._worktrees,
             str(self._cache),
             copy_text=self._copy_text,
-            is_outside_read_only=self._is_bubblewrap,
+            is_outside_read_only=bool(sandbox),
         )
         self._manifests_read: set[tuple[str, str]] = set()
         self._wanted: dict[str, Entry] = {}
@@ -91,6 +98,7 @@ class IsolatedCopy:
             programs = installed_programs(command, self._variables)
         listed = [(path, *file[:2]) for path, file in files.items() if not path.startswith(f"{APPROVALS_FOLDER}/")]
         given = [command, sorted(listed), self._inventory.digest(), programs, bool(self._sandbox)]
+        given.append(telling_variables(self._variables))
         return hashlib.sha256(json.dumps(given).encode()).hexdigest()
 
     def new_directory(self) -> Path:
@@ -108,9 +116,10 @@ class IsolatedCopy:
         """
         with _explained():
             self._update(command, self._export.files(snapshot))
-            environment = copys_environment(self._variables, self._relocation, self._worktrees, self._scratch)
+            environment = environment_in_copy(self._variables, self._relocation, self._worktrees, self._scratch)
+            confining = self._opened_sandbox() if self._is_bubblewrap else self._protection()
         return run_command(
-            [*self._opened_sandbox(), "/bin/sh", "-c", self._relocation.text(command, from_other_worktrees=False)],
+            [*confining, "/bin/sh", "-c", self._relocation.text(command, from_other_worktrees=False)],
             cwd=self._relocation.copy,
             timeout=seconds,
             environment=environment | dict(variables or {}),
@@ -153,6 +162,8 @@ class IsolatedCopy:
             elif MANIFEST.search(name) and not file.is_large and (name, file.id) not in self._manifests_read:
                 self._manifests_read.add((name, file.id))
                 self._inventory.add_neighbours(os.path.dirname(path), os.fsdecode(self._export.content(name, file)))
+            elif DOTENV.search(name) and file.mode != SUBMODULE and not file.is_large:
+                self._inventory.add_named_data(os.fsdecode(self._export.content(name, file)))
         return links
 
     def _update(self, command: str, files: Mapping[str, File]) -> None:
@@ -206,7 +217,7 @@ class IsolatedCopy:
         else:
             create(target, file.data, 0o755 if file.mode == EXECUTABLE else 0o644)
         if DOTENV.search(target):
-            Path(target).write_bytes(self._repointed(Path(target).read_bytes()))
+            Path(target).write_bytes(self._repointed(Path(target).read_bytes(), target))
         if original and (self._mirror.is_new or MANIFEST.search(original) or re.search(_LOCK_FILE, original)):
             with suppress(FileNotFoundError, NotADirectoryError):  # a sparse checkout lacks it
                 os.utime(target, ns=(os.stat(original).st_atime_ns, os.stat(original).st_mtime_ns))
@@ -214,12 +225,15 @@ class IsolatedCopy:
     def _copy_text(self, source: str, target: str) -> None:
         """Copy a file, pointing the user's absolute paths in it at the copy."""
         data, about = Path(source).read_bytes(), os.stat(source)
-        create(target, self._repointed(data))
+        create(target, self._repointed(data, target))
         os.chmod(target, about.st_mode & 0o777)
         os.utime(target, ns=(about.st_atime_ns, about.st_mtime_ns))
 
-    def _repointed(self, data: bytes) -> bytes:
-        return data if b"\0" in data else os.fsencode(self._relocation.text(os.fsdecode(data)))
+    def _repointed(self, data: bytes, target: str) -> bytes:
+        if b"\0" in data:
+            return data
+        text = self._relocation.text(os.fsdecode(data))
+        return os.fsencode(self._relocation.home_paths(text) if DOTENV.search(target) else text)
 
     def _import_redirects(self) -> dict[str, Entry]:
         """Return start-up files for each copied environment, which hold where a command sets its own PYTHONPATH."""
@@ -243,12 +257,20 @@ class IsolatedCopy:
     def _private_files(self) -> set[str]:
         """Return the user's files that may hold secrets, and are not kept in the copy."""
         uncommitted = (name for name, file in self._export.on_disk.items() if file.data and file.mode != LINK)
-        return self._inventory.private() | {f"{self._checkout}/{name}" for name in uncommitted if DOTENV.search(name)}
+        return self._inventory.private | {f"{self._checkout}/{name}" for name in uncommitted}
+
+    def _protection(self) -> list[str]:
+        """Return the words that keep a command from changing the user's files, however it spells their paths."""
+        root, inventory = self._relocation.root, self._inventory
+        copied = {self._checkout, *(path for path in inventory.outside if os.path.isdir(root + path))}
+        others = {*self._worktrees, self._git_dir, *inventory.outside, *inventory.left_out, *inventory.linked} - copied
+        paths = [*(f"{path}/" for path in copied), *(path for path in others if not os.path.islink(path))]
+        # The copy has to stay writable, and so do devices.
+        paths = [path for path in paths if not (is_inside(root, path) or innermost(path, ("/dev", "/proc", root)))]
+        return protecting_words(paths, root, self._scratch, self._sandbox)
 
     def _opened_sandbox(self) -> Sequence[str]:
-        """Return the sandbox's words. Under bubblewrap the copy has to be bound, or it would be read-only or hidden."""
-        if not self._is_bubblewrap:
-            return self._sandbox
+        """Return bubblewrap's words, with the copy bound, or it would be read-only or hidden."""
         options = self._sandbox[:-1] if self._sandbox[-1] == "--" else self._sandbox
         root, scratch = self._relocation.root, str(self._scratch)
         return [*options, "--bind", root, root, "--bind", scratch, scratch, "--"]

@@ -8,6 +8,13 @@ from functools import cache
 _PATH_CHARACTER = r"""[^\s:;,"'`=?#<>|()\[\]{}\\\x00]"""
 # Not the rest of a longer path, nor a URL's host, nor the database in `postgres:///name`.
 _PATH_START = rf"(?<![\w.~$}}-])(?<!:/)(?!(?<=://)/(?:(?!/){_PATH_CHARACTER})*+(?!/))"
+_IN_HOME = re.compile(rf"(?<![\w.~-])(?:~|\$HOME|\$\{{HOME\}})(/{_PATH_CHARACTER}+)")
+
+
+def named_paths(settings: str) -> set[str]:
+    """Return the paths in a `.env` file that are absolute, or start from the home directory."""
+    expanded = _IN_HOME.sub(lambda match: os.path.expanduser(f"~{match[1]}"), settings)
+    return {"/" + path.lstrip("/") for path in re.findall(f"{_PATH_START}/{_PATH_CHARACTER}+", expanded)}
 
 
 def is_inside(path: str, directory: str) -> bool:
@@ -35,6 +42,15 @@ class Relocation:
     def text(self, text: str, *, from_other_worktrees: bool = True) -> str:
         """Return the text with each path that has a place in the copy replaced by it."""
         return self._paths.sub(lambda match: self.path(match[0], from_other_worktrees=from_other_worktrees), text)
+
+    def home_paths(self, settings: str) -> str:
+        """Return a `.env` file with each path from the home directory that has a place in the copy replaced by it."""
+
+        def move(match: re.Match[str]) -> str:
+            path = os.path.expanduser(f"~{match[1]}")
+            return moved if (moved := self.path(path)) != path else match[0]
+
+        return _IN_HOME.sub(move, settings)
 
     def path(self, path: str, *, from_other_worktrees: bool = True) -> str:
         if not os.path.isabs(path) or is_inside(path, self.root):

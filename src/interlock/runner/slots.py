@@ -57,6 +57,11 @@ def remove_copies(checkout: str) -> None:
             _discard(slot)
 
 
+def possible_slots(checkout: str) -> list[Path]:
+    """Return each directory in which a copy of this checkout may be made."""
+    return [slot for cache in _candidates() for slot in _slots_of(os.path.realpath(checkout), cache)]
+
+
 def _candidates() -> list[Path]:
     configured = os.environ.get("XDG_CACHE_HOME", "")
     cache = configured if os.path.isabs(configured) else os.path.expanduser("~/.cache")

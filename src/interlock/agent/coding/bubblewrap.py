@@ -60,7 +60,7 @@ class Mounts:
         root, git_dir, shared = Path(repository.root), Path(repository.git_dir), Path(repository.common_dir)
         self.hide(shared)
         refs = [path for path in (shared / "refs").iterdir() if path.is_dir()]  # so not the user's stash
-        for path in (*(shared / name for name in _SHARED_GIT_FILES), *refs, *_alternates(shared / "objects")):
+        for path in (*(shared / name for name in _SHARED_GIT_FILES), *refs, *alternates(shared / "objects")):
             self.add("--ro-bind-try", path)
         self.add("--ro-bind", shared / "config", config)
         self.add("--bind", root)
@@ -93,9 +93,9 @@ def _private_files(directory: Path) -> Iterator[Path]:
             yield from _private_files(Path(entry))
 
 
-def _alternates(objects: Path) -> Iterator[Path]:
+def alternates(objects: Path) -> Iterator[Path]:
     """Yield the object directories that a clone made with `--shared` or `--reference` borrows from."""
     listing = objects / "info/alternates"
     for line in listing.read_text().splitlines() if listing.exists() else ():
         yield (borrowed := (objects / line).resolve())
-        yield from _alternates(borrowed)
+        yield from alternates(borrowed)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from interlock.model.secrets import parse_dotenv, secret_values
 from interlock.model.text import decode
 from interlock.repo.worktree import Worktree
+from interlock.runner.inventory import DOTENV
 
 _IN_HOME = """
     .ssh/id_* .ssh/*.pem .ssh/*_key .aws/credentials .aws/sso/cache/* .netrc .git-credentials .pgpass .my.cnf .env
@@ -23,8 +24,7 @@ _IN_CONFIG = (
     "git/credentials gh/hosts.yml gcloud/*credentials.json github-copilot/*.json pip/pip.conf pypoetry/auth.toml"
 )
 _HOME_DIRECTORIES = ".ssh .aws .azure .gnupg .password-store .config/gcloud .local/share/keyrings Library/Keychains"
-_DOTENV = r"(?i)\.env.*|.*\.env|\.dev\.vars"
-_PRIVATE_NAME = rf"{_DOTENV}|\.(npmrc|netrc|pypirc|mcp\.json)|.*(secret|credential|\.local\.).*|.*\.(pem|key|tfvars)"
+_PRIVATE_NAME = r"(?i)\.(npmrc|netrc|pypirc|mcp\.json)|.*(secret|credential|\.local\.).*|.*\.(pem|key|tfvars)"
 _MOST_BYTES = 1_000_000
 _SHORTEST = 6  # a shorter value would be masked wherever it happens to occur
 # A name and its value, in JSON, YAML, TOML, INI, XML, .netrc or a shell script.
@@ -48,7 +48,7 @@ def known_secrets(variables: Mapping[str, str], worktree: Worktree) -> set[str]:
     for path, text in _read(_credential_files(worktree)):
         pairs += [("", text), *re.findall(_PAIR, text)]
         possible.update(_opaque_tokens(text))
-        if re.fullmatch(_DOTENV, path.name):
+        if DOTENV.search(path.name):
             pairs += parse_dotenv(text).items()
             possible.update(value for value in parse_dotenv(text).values() if re.fullmatch(r"[^/.\s]\S{11,}", value))
         elif path.name == ".pgpass":
@@ -95,7 +95,9 @@ def _credential_files(worktree: Worktree) -> Iterator[Path]:
         if name in os.environ:
             yield Path(os.environ[name])
     for path in map(Path, worktree.left_out()):
-        yield from (file for file in (path, *path.glob("*")) if re.fullmatch(_PRIVATE_NAME, file.name))
+        for file in (path, *path.glob("*")):
+            if DOTENV.search(file.name) or re.fullmatch(_PRIVATE_NAME, file.name):
+                yield file
 
 
 def _read(paths: Iterable[Path]) -> Iterator[tuple[Path, str]]:

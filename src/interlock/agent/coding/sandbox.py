@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interlock.agent.coding import git_settings
-from interlock.agent.coding.bubblewrap import Mounts
+from interlock.agent.coding.bubblewrap import Mounts, alternates
 from interlock.agent.coding.credentials import credential_paths
 from interlock.agent.coding.environment import (
     allowed_variables,
@@ -16,13 +16,14 @@ from interlock.agent.coding.environment import (
     moved_import_paths,
     own_variables,
 )
-from interlock.agent.coding.hiding import hiding_words
 from interlock.agent.coding.toolchains import SYSTEM, find_toolchains, is_inside
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
 from interlock.repo.worktree import Worktree
+from interlock.runner.confinement import hiding_words
 from interlock.runner.process import Outcome, run_command
 from interlock.runner.redirect import redirect_imports
+from interlock.runner.slots import possible_slots
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Sandbox:
         self.words, self.missing = self._try_bubblewrap(shown, access.network)
         self.hides_credentials = True
         if self.missing:
-            self._do_without_bubblewrap(access)
+            self._do_without_bubblewrap(shown, access)
         self._redirected = redirect_imports(self._variables, self._checkouts, self._root, self.scratch / "imports")
 
     def active(self) -> AbstractContextManager[None]:
@@ -115,10 +116,20 @@ class Sandbox:
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(path)
 
-    def _do_without_bubblewrap(self, access: Access) -> None:
+    def _private_directories(self, shown: Sequence[Path]) -> list[Path]:
+        """Return the user's home and checkouts, of which commands get only what is shown."""
+        checkouts = [path for path in self._checkouts if not is_inside(path, shown)]
+        return [path for path in (Path.home().resolve(), *checkouts) if path not in (Path("/"), *SYSTEM)]
+
+    def _do_without_bubblewrap(self, shown: Sequence[Path], access: Access) -> None:
         allowed = [path.resolve() for path in access.paths]
-        hidden = (path for path in credential_paths(self._worktree) if not is_inside(path.resolve(), allowed))
-        hiding = hiding_words(hidden, self._directory)
+        in_shown = [file for path in shown for file in path.glob(".env*") if not file.is_dir()]
+        credentials = [path for path in credential_paths(self._worktree) if not is_inside(path.resolve(), allowed)]
+        private = [path for path in self._private_directories(shown) if not is_inside(path, allowed)]
+        shared = Path(self._worktree.repository.common_dir)
+        own = [self._root, self.scratch, self._tmp, *possible_slots(str(self._root))]
+        readable = [*shown, *own, shared, *alternates(shared / "objects")]
+        hiding = hiding_words([*private, *in_shown, *credentials], readable, self._directory)
         unset = [word for name in self._unset() for word in ("-u", name)]
         self.words = [*hiding, "/usr/bin/env", *unset, f"HOME={self.scratch / 'home'}", f"TMPDIR={self._tmp}"]
         self.hides_credentials = bool(hiding)
@@ -145,7 +156,7 @@ class Sandbox:
         checkouts = [path for path in self._checkouts if not is_inside(path, shown)]
         mounts = Mounts(blank)
         mounts.show_system()
-        mounts.show_toolchains(shown, [path for path in (home, *checkouts) if path not in (Path("/"), *SYSTEM)])
+        mounts.show_toolchains(shown, self._private_directories(shown))
         mounts.add("--bind", Path("/tmp"), self._tmp)
         mounts.add("--bind", self.scratch)
         mounts.show_worktree(self._worktree.repository, config)

@@ -15,6 +15,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import CHECK_SECONDS, POLICY_FILE, Policy, Table
+from interlock.repo.status import ignored
 from interlock.rules.rule import Fault, Rule
 
 _MAX_NAMED = 30
@@ -44,7 +45,8 @@ def _compare(check: Table, occasion: Occasion, change: Change, policy: Policy) -
     is_turn = occasion.gate == "stop"
     if is_turn:
         with suppress(InterlockError):  # then no failure is known from before, and this one stands
-            before = run(change.old.snapshot)
+            if not ignored(occasion.repository.git, change.touched):  # an ignored file's old content is not kept
+                before = run(change.old.snapshot)
     if now.tests:
         yield from _failing_tests(now, before, change, is_turn=is_turn)
     else:
@@ -60,7 +62,14 @@ def _failing_command(command: str, now: Result, before: Result) -> Fault:
     is_known = before.status != 0 and not fresh
     headline = f"`{command}` exited with {now.status}{', as it did before this turn' if is_known else ''}"
     quoted = "".join(f"\n{line}" for line in (fresh or now.complaints)[:_MAX_QUOTED])
-    return Fault(POLICY_FILE, 1, f"{headline}:{quoted}".removesuffix(":"), "fails", excerpt="", only_warns=is_known)
+    message, said = f"{headline}:{quoted}".removesuffix(":"), _steady(f"exit {now.status}", *sorted(now.complaints))
+    return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
+
+
+def _steady(*lines: str) -> str:
+    """Return what an approval covers: these lines, less their times, addresses, line numbers and temporary paths."""
+    times = r"\d{4}-\d\d-\d\d|\d\d:\d\d:[\d.,]+|[\d.]+ ?(?:[mµn]?s|seconds?)\b"
+    return re.sub(rf"{times}|0x[0-9a-fA-F]{{6,}}|(?<=\w):\d+|\S*/(?:tmp|var/folders)/\S+", "…", "\n".join(lines))
 
 
 def _shape(line: str) -> str:
@@ -75,12 +84,14 @@ def _failing_tests(now: Result, before: Result, change: Change, *, is_turn: bool
         excuse = _excuse(test, place, before, change) if is_turn else ""
         message = f"{test.label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
         path, line, text = place or Place(POLICY_FILE)
-        yield Fault(path, line, message, test.label, only_warns=bool(excuse), excerpt=None if text else "")
+        excerpt, said = None if text else "", _steady(test.label, test.detail)
+        yield Fault(path, line, message, test.label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
     if rest := tests[_MAX_NAMED:]:
         places = ((test, place_of(test, change.new, change.judged)) for test in rest if not before.had_failed(test))
         is_excused = is_turn and all(_excuse(test, place, before, change) for test, place in places)
         message = f"… and {plural(len(rest), 'more failing test')}"
-        yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="")
+        said = _steady(*sorted(f"{test.label} {test.detail}" for test in rest))
+        yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
 
 
 def _excuse(test: FailedTest, place: Place | None, before: Result, change: Change) -> str:

@@ -1,5 +1,6 @@
 """Runs a command on a snapshot, and remembers the result by content."""
 
+import os
 import re
 import time
 from contextlib import suppress
@@ -51,7 +52,7 @@ def result_of(command: str, snapshot: Snapshot, seconds: float, occasion: Occasi
         if known := _remembered(state).get(key):
             status, tests, lines, some_ran = known["result"]
             return Result(status, [FailedTest(*test) for test in tests], lines, some_ran, copy.left_out)
-        result = _parse(command, seconds, copy.run(command, snapshot, seconds))
+        result = _parse(command, seconds, copy.run(command, snapshot, seconds), occasion.repository.root)
     with suppress(OSError), state.locked():  # remembering only saves time
         stored = (result.status, result.tests, result.complaints, result.some_ran)
         results = _remembered(state) | {key: {"time": time.time(), "result": stored}}
@@ -59,7 +60,7 @@ def result_of(command: str, snapshot: Snapshot, seconds: float, occasion: Occasi
     return result._replace(left_out=copy.left_out)
 
 
-def _parse(command: str, seconds: float, outcome: Outcome) -> Result:
+def _parse(command: str, seconds: float, outcome: Outcome, root: str) -> Result:
     if outcome.ending == "timeout":
         hint = "Find what hangs, or allow it more time."
         raise InterlockError(f"`{command}` did not end in {seconds:g} seconds", hint)
@@ -68,12 +69,18 @@ def _parse(command: str, seconds: float, outcome: Outcome) -> Result:
     output = plain(outcome.stdout)
     tests, lines = failed_tests(output)[:_MAX_LISTED], complaints(output)[:_MAX_LISTED]
     if not tests and (outcome.ending == "missing" or re.search(_MISSING, output)):
-        raise InterlockError(f"`{command}` could not start: {' '.join(lines[-2:])}", "Install it, or put it on PATH.")
+        raise InterlockError(f"`{command}` could not start: {' '.join(lines[-2:])}", _how_to_install(root))
     if not tests and "Could not find an activated virtualenv" in output:
         hint = "Use a virtual environment, or install before the check and not in it."
         raise InterlockError(f"`{command}` would install a scratch copy into your own Python", hint)
     some_ran = re.search(r"\b[1-9]\d* (passed|passing|skipped|deselected)", output) is not None
     return Result(outcome.status, tests, lines, some_ran)
+
+
+def _how_to_install(root: str) -> str:
+    if os.path.exists(f"{root}/package.json") and not os.path.exists(f"{root}/node_modules"):
+        return "This worktree has no node_modules, since git does not bring ignored files. Install the packages in it."
+    return "Install it, or put it on PATH."
 
 
 def _remembered(state: State) -> dict[str, dict[str, Any]]:

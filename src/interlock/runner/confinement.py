@@ -1,0 +1,59 @@
+"""Has the kernel keep a command from reading or writing some paths: by restrict.py on Linux, by Seatbelt on macOS."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from interlock.runner.process import run_command
+
+_RESTRICT = [sys.executable, "-IS", str(Path(__file__).with_name("restrict.py"))]
+_SEATBELT = ["/usr/bin/sandbox-exec", "-p"]
+_ALLOW_ALL = "(version 1) (allow default)"
+
+
+def hiding_words(hidden: Iterable[Path], shown: Iterable[Path], directory: Path) -> list[str]:
+    """Return the words to put before a command so that it cannot read what is hidden. None if that fails here.
+
+    Of a hidden and a shown path, the inner one counts. `directory` is the run's own. The proof is that a command can
+    read one file in it, and not another.
+    """
+    decoy, listing = directory / "decoy", directory / "hidden"
+    decoy.touch()
+    probe = [*_hiding([decoy], [], listing), "/bin/sh", "-c", "cat hidden && ! cat decoy"]
+    works = run_command(probe, cwd=directory, timeout=30).status == 0
+    return _hiding(hidden, shown, listing) if works else []
+
+
+def protecting_words(paths: Iterable[str], root: str, scratch: Path, sandbox: Sequence[str]) -> list[str]:
+    """Return the words to put before a command so that it cannot change these real paths. They include `sandbox`.
+
+    A directory that ends in `/` has a copy under `root`, which is shown in its place where that can be done.
+    `scratch` is a directory for the command's own files.
+    """
+    paths = sorted(set(paths))
+    if sys.platform != "darwin":
+        listing = scratch / "protected"
+        listing.write_bytes(os.fsencode("\0".join(paths)))
+        return [*_RESTRICT, "protect", str(listing), root, *sandbox]
+    rules = "".join(_rule("deny file-write*", path.rstrip("/")) for path in paths)
+    if list(sandbox[:2]) == _SEATBELT:  # one profile cannot be applied inside another
+        return [*_SEATBELT, sandbox[2] + rules, *sandbox[3:]]
+    words = [*_SEATBELT, _ALLOW_ALL + rules]
+    works = run_command([*words, "/usr/bin/true"], cwd=scratch, timeout=30).status == 0
+    return [*words, *sandbox] if works else list(sandbox)
+
+
+def _hiding(hidden: Iterable[Path], shown: Iterable[Path], listing: Path) -> list[str]:
+    signs = dict.fromkeys(map(os.path.realpath, shown), "+") | dict.fromkeys(map(os.path.realpath, hidden), "-")
+    listing.write_bytes(os.fsencode("\0".join(sign + path for path, sign in signs.items())))
+    if sys.platform != "darwin":
+        return [*_RESTRICT, "hide", str(listing)]
+    actions = {"+": "allow file-read-data", "-": "deny file-read-data"}
+    return [*_SEATBELT, _ALLOW_ALL + "".join(_rule(actions[signs[path]], path) for path in sorted(signs))]
+
+
+def _rule(action: str, path: str) -> str:
+    """Return a Seatbelt rule. Of those that match, the last counts."""
+    quoted = path.replace("\\", "\\\\").replace('"', '\\"')
+    return f' ({action} (subpath "{quoted}"))'
