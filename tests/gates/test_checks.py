@@ -378,3 +378,33 @@ def test_pytests_error_is_read_whole_where_its_summary_cuts_it():
 def test_other_output_is_cut_to_what_matters():
     assert complaints("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ["a.c:3: error: no"]
     assert complaints("one\ntwo\n") == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_covered"),
+    [("error: 1 at 0x7f00bb22 in 0.9s", True), ("error: 2 at 0x7f00aa11 in 0.1s", False)],
+)
+@pytest.mark.parametrize("start", ["", "FAILED tests/test_cart.py::test_dearest - "])
+def test_an_approval_covers_only_the_same_failure(shop, start, other, is_covered):
+    def scope(said):
+        shop.write({"said.txt": f"{start}{said}\n"})
+        [finding] = interlock.check(shop.root, run=True).blocking
+        return finding.scope.digest
+
+    with_check(shop, "! cat said.txt")
+    assert (scope("error: 1 at 0x7f00aa11 in 0.1s") == scope(other)) == is_covered
+
+
+def test_at_stop_nothing_is_excused_once_an_ignored_file_changed(shop):
+    shop.commit({".gitignore": "local.py\n"})
+    shop.write({"local.py": "OK = True\n"})
+    agent = Agent(with_check(shop, "grep -q True local.py"))
+    agent.write("local.py", "OK = False\n")
+    agent.write("cart.py", CART + "# fine\n")
+    assert [finding.rule for finding in agent.stop().verdict.blocking] == ["check/tests"]
+
+
+def test_a_worktree_that_lacks_its_packages_is_told_so(shop):
+    with_check(shop, "no-such-program").write({"package.json": "{}"})
+    [error] = interlock.check(shop.root, run=True).errors
+    assert "has no node_modules" in error.as_text()
