@@ -31,6 +31,7 @@ def to_findings(rule: Rule, faults: Iterable[Fault], level: Level, change: "Chan
             why=fault.why or rule.why,
             excerpt=mask(_excerpt(fault, change)[: 10 * _EXCERPT_CHARACTERS])[:_EXCERPT_CHARACTERS].rstrip(),
             scope=_scope(rule, fault),
+            edit=fault.edit,
         )
 
 

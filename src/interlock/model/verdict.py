@@ -19,6 +19,15 @@ class Scope(NamedTuple):
     """For a loss, some of what was lost. If no commit ever held it, none will show the finding."""
 
 
+class TestEdit(NamedTuple):
+    """What a finding by syntax says of old tests, so that a run of them can settle it."""
+
+    tests: tuple[tuple[str, int], ...] = ()
+    """The path and line that each test had before the change."""
+    is_rewrite: bool = False
+    """What they check has changed, but nothing is lost for certain."""
+
+
 class Finding(NamedTuple):
     id: str
     rule: str
@@ -32,9 +41,10 @@ class Finding(NamedTuple):
     excerpt: str = ""
     """The offending line, with secrets masked."""
     scope: Scope = Scope()
+    edit: TestEdit = TestEdit()
 
     def as_json(self) -> dict[str, object]:
-        return {name: value for name, value in self._asdict().items() if name != "scope"}
+        return {name: value for name, value in self._asdict().items() if name not in ("scope", "edit")}
 
 
 class Approval(NamedTuple):
@@ -56,6 +66,8 @@ class Skipped(NamedTuple):
     reason: str
     unread: bool = False
     """It is changed code that the rules should have read and could not, so every gate names it."""
+    not_run: bool = False
+    """It is tests that a run should have settled and did not, so the person is told when the turn ends."""
 
 
 class Failure(NamedTuple):

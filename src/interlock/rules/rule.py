@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from interlock.model.verdict import Failure, Level, Skipped
+from interlock.model.verdict import Failure, Level, Skipped, TestEdit
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change, FileChange
@@ -45,6 +45,7 @@ class Fault(NamedTuple):
     """For a loss in a test, a piece of one line that any version which could suffer this loss holds."""
     within: tuple[str, str] | None = None
     """The rule and the key of a wider fault that this one is a part of."""
+    edit: TestEdit = TestEdit()
 
 
 class Example(NamedTuple):

@@ -17,6 +17,10 @@ class Review:
         self.uncollected = touched.uncollected
         self.added = touched.new
         self._losses: list[Loss] = []
+        self.successors: dict[tuple[str, int], tuple[str, int]] = {}
+        """By the path and line of each old test that was edited, moved or renamed, those of the test that it became."""
+        self.subject_gone: set[tuple[str, int]] = set()
+        """The path and line of each old test that lost something along with what it tested."""
         if touched.old:  # a change that only adds tests has nothing to lose
             from interlock.rules.tests.matching.match import match
 
