@@ -81,7 +81,7 @@ def _after_failure(
 
 def _as_warnings(verdict: Verdict) -> Verdict:
     """What such a rule could not check waits too. The stop gate reports it."""
-    findings = tuple(finding._replace(level="warn") for finding in verdict.findings)
+    findings = tuple(finding.deferred() for finding in verdict.findings)
     return Verdict(findings, (), (*verdict.skipped, *(Skipped(error.path, error.message) for error in verdict.errors)))
 
 

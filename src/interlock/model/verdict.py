@@ -42,9 +42,16 @@ class Finding(NamedTuple):
     """The offending line, with secrets masked."""
     scope: Scope = Scope()
     edit: TestEdit = TestEdit()
+    blocks_at_stop: bool = False
+    """It is a warning only because the turn is not over."""
+
+    def deferred(self) -> "Finding":
+        """Return it as a warning, leaving any block to the stop gate."""
+        return self._replace(level="warn", blocks_at_stop=True) if self.level == "block" else self
 
     def as_json(self) -> dict[str, object]:
-        return {name: value for name, value in self._asdict().items() if name not in ("scope", "edit")}
+        internal = ("scope", "edit", "blocks_at_stop")
+        return {name: value for name, value in self._asdict().items() if name not in internal}
 
 
 class Approval(NamedTuple):
