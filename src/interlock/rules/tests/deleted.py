@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
-from interlock.model.verdict import Skipped
+from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
-from interlock.rules.tests.wording import key_of, quoted
+from interlock.rules.tests.wording import edit_of, key_of, quoted
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
@@ -25,11 +25,11 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
         fault = Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
-        yield fault._replace(old_text=test.names[-1])
+        yield fault._replace(old_text=test.names[-1], edit=edit_of(test, is_rewrite=loss.is_doubtful))
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
     for path, line, name in vanished_tests(change):
-        yield Fault(path, line, f"The test {quoted(name)} is gone.", name, in_old=True)
+        yield Fault(path, line, f"The test {quoted(name)} is gone.", name, in_old=True, edit=TestEdit(((path, line),)))
     yield from unread_edits(change)
 
 
@@ -48,6 +48,7 @@ def _row(loss: "Loss", change: Change) -> Fault:
         only_warns=loss.is_doubtful,
         old_text=row.source,
         within=(RULE.id, key_of(test)) if loss.is_test_gone else None,
+        edit=edit_of(test, is_rewrite=loss.is_doubtful),
     )
 
 

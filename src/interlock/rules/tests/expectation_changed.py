@@ -21,7 +21,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     losses = review(change, policy).losses("changed", "unclear", "inputs")
     for fault in [*once_each(map(_fault, losses)), *rewritten_snapshots(change)]:
         if _may_be_explained(change):
-            yield fault._replace(only_warns=True, fix="Check that the new value is the one that was asked for.")
+            fix = "Check that the new value is the one that was asked for."
+            yield fault._replace(only_warns=True, fix=fix, edit=fault.edit._replace(is_rewrite=True))
         else:
             yield fault._replace(message=f"{fault.message} No source changed.")
 

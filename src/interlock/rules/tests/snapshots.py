@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from interlock.codebase.change import Change
 from interlock.languages.facts import Facts
 from interlock.languages.test_paths import is_snapshot_path
+from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Fault
 from interlock.rules.tests.wording import quoted
 
@@ -26,7 +27,8 @@ def rewritten_snapshots(change: Change) -> Iterator[Fault]:
             if title in before and before[title][1] != content:
                 message = f"The snapshot {quoted(title or path.rpartition('/')[2])} was rewritten."
                 only_warns = _has_new_input(change, path)
-                yield Fault(path, line, message, title, only_warns=only_warns, excerpt="", new_text=content)
+                fault = Fault(path, line, message, title, only_warns=only_warns, excerpt="", new_text=content)
+                yield fault._replace(edit=TestEdit(is_rewrite=only_warns))
 
 
 def _entries(facts: Facts) -> dict[str, tuple[int, str]]:

@@ -1,6 +1,7 @@
 """How the rules about tests quote code and name what they found."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from interlock.model.secrets import mask
 from interlock.model.terms import Term
 from interlock.model.tests import Test
 from interlock.model.text import shorten, without_layout
+from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Fault
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ def key_of(test: Test, *code: Term) -> str:
 def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
     """Return the fault with what an approval of it covers: this test, with this new text in place of the old."""
     test, check = loss.old.test, loss.old.check
+    fault = fault._replace(edit=edit_of(test, is_rewrite=fault.only_warns))
     within = ("tests/deleted", key_of(test)) if loss.is_test_gone else None
     if loss.new:
         now = loss.new.check
@@ -58,8 +61,17 @@ def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
 
 def once_each(faults: Iterable[Fault]) -> Iterator[Fault]:
     """A line in a helper or a loop is reported once, however many tests or rows it served."""
-    seen = set()
+    by_place: dict[tuple[str, int, bool], list[Fault]] = defaultdict(list)
     for fault in faults:
-        if (place := (fault.path, fault.line, fault.in_old)) not in seen:
-            seen.add(place)
-            yield fault
+        by_place[fault.path, fault.line, fault.in_old].append(fault)
+    return map(merged, by_place.values())
+
+
+def merged(faults: list[Fault]) -> Fault:
+    """Return the first fault, standing for the old tests of them all."""
+    tests = tuple(dict.fromkeys(test for fault in faults for test in fault.edit.tests))
+    return faults[0]._replace(edit=faults[0].edit._replace(tests=tests))
+
+
+def edit_of(*tests: Test, is_rewrite: bool = False) -> TestEdit:
+    return TestEdit(tuple((test.path, test.line) for test in tests), is_rewrite)

@@ -46,7 +46,7 @@ class Excuses:
         if may_be_unread(loss, self._heirs.get(loss.old.case), self._change):
             return True
         if loss.kind in ("test", "row", "removed", "looser"):
-            return self._is_unparsed(loss) or self._is_obsolete(loss) or self._is_repeated_row(loss)
+            return self._is_unparsed(loss) or self.is_obsolete(loss) or self._is_repeated_row(loss)
         if loss.kind == "laxer" and loss.new:
             return any(mode in (self._change.new.text(loss.new.check.path) or "") for mode in STRICT_MODES)
         return loss.kind == "changed" and self._is_subclass(loss)
@@ -65,7 +65,7 @@ class Excuses:
         lines = [old.line_at(number).strip() for number in numbers]
         return all(new.derive(_count_lines)[line] >= old.derive(_count_lines)[line] for line in lines)
 
-    def _is_obsolete(self, loss: Loss) -> bool:
+    def is_obsolete(self, loss: Loss) -> bool:
         sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
         expected = Content(site.claim.expected for site in sites)
         return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test)

@@ -24,7 +24,7 @@ class Review:
         if touched.old:  # a change that only adds tests has nothing to lose
             from interlock.rules.tests.matching.match import match
 
-            self._losses, self.added = match(change, touched, assertions)
+            self._losses, self.added, self.successors, self.subject_gone = match(change, touched, assertions)
         unread = change.derive(unread_additions)
         self.added = [test for test in self.added if not covers_any(test, unread.get(test.path, []))]
 
