@@ -1,18 +1,20 @@
 """Write the policy, and wire git and the agents in use. It keeps the hooks and settings that are there, and is safe to
-run again.
+run again. It finds the test suites and asks whether to run them as checks.
 
 examples:
   interlock init
   interlock init --strict --agent claude --agent codex
+  interlock init --checks                  in a script: run the suites that it finds
   interlock init --local                   for you alone, with nothing to commit"""
 
 import argparse
 import shlex
-import sys
 from dataclasses import asdict
 
+from interlock.cli.consent import Answers
 from interlock.cli.terminal import add_format, print_json
 from interlock.install.setup import Report, init
+from interlock.model.text import printable
 from interlock.policy.wiring import WIRING
 from interlock.repo.repository import Repository
 
@@ -21,20 +23,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="set every rule to block")
     parser.add_argument("--local", action="store_true", help="for this person only")
     parser.add_argument("--agent", action="append", default=[], choices=WIRING, help="default: those in use")
+    parser.add_argument(
+        "--checks", action=argparse.BooleanOptionalAction, help="run the test suites as checks; default: ask"
+    )
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local, accept=_offer)
+    consent = Answers(arguments.checks, may_ask=arguments.format == "text")
+    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local, consent=consent)
     print_report(report, arguments.format, "Wrote", "Everything was wired already.")
     return 0
-
-
-def _offer(command: str) -> bool:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return False
-    print(f"Run `{command}` at the end of each agent turn and at each commit? [y/N] ", end="", flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def print_report(report: Report, form: str, verb: str, nothing: str) -> None:
@@ -45,4 +44,4 @@ def print_report(report: Report, form: str, verb: str, nothing: str) -> None:
     if report.commit:
         print(f"\nTo share this with your team, commit these:\n  git add {shlex.join(report.commit)}")
     if report.notes:
-        print("", *report.notes, sep="\n")
+        print("", *map(printable, report.notes), sep="\n")

@@ -4,11 +4,12 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interlock.install import agents, git_hook, suite
+from interlock.install import agents, git_hook
+from interlock.install.checks import Consent, offer_checks, remember_accepted
 from interlock.install.coverage import unread_test_languages, unread_tests_note
 from interlock.install.originals import prefer_originals, remember_originals
 from interlock.install.plan import Plan
@@ -37,13 +38,14 @@ class Report:
     notes: list[str]
 
 
-def init(
-    repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, accept: Callable[[str], bool]
-) -> Report:
-    """`accept` is asked whether a new policy should run the test command that was found."""
+def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, consent: Consent) -> Report:
+    """Write the policy and wire the gates. `consent` is asked before any command is set to run."""
     plan = _plan_for(repository)
     hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
-    policy = parse(_write_policy(plan, strict, accept), CATALOGUE)
+    _write_policy(plan, strict)
+    is_teams = local and bool(repository.git.records("ls-files", "-z", "--", POLICY_FILE))
+    accepted = offer_checks(plan, consent, may_edit=not is_teams)
+    policy = parse(plan.read(plan.path(POLICY_FILE)) or "", CATALOGUE)
     personal = git_hook.wire(plan)
     for host in hosts:
         wiring = WIRING[host]
@@ -57,6 +59,7 @@ def init(
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
     remember_originals(plan)
     changed = plan.apply()
+    remember_accepted(repository, accepted)
     repository.git.output("config", "--local", PROGRAM_SETTING, _own_path())
     return _report(plan, list(hosts), changed)
 
@@ -89,19 +92,15 @@ def _plan_for(repository: Repository) -> Plan:
     return Plan(repository)
 
 
-def _write_policy(plan: Plan, strict: bool, accept: Callable[[str], bool]) -> str:
+def _write_policy(plan: Plan, strict: bool) -> None:
     path = plan.path(POLICY_FILE)
     text = plan.read(path)
     if text is None:
         text = _POLICY.format(preset="strict" if strict else "recommended")
-        if command := suite.detect(Path(plan.repository.root)):
-            text += suite.as_check(command, enabled=(accepted := accept(command)))
-            plan.notes += [] if accepted else [f"To run `{command}` as a check, uncomment it in {POLICY_FILE}."]
     elif strict and parse(text, CATALOGUE).preset != "strict":
         text, replaced = re.subn(r"""(?m)^([ \t]*preset[ \t]*=[ \t]*)["']\w+["']""", r'\1"strict"', text, count=1)
         text = text if replaced else f'preset = "strict"\n{text}'
     plan.write(path, text)
-    return text
 
 
 def _keep_out_of_commits(plan: Plan, paths: Sequence[Path]) -> None:

@@ -26,6 +26,8 @@ def _interlock(command: Command, stage: Stage) -> None:
     does = _FOR_PEOPLE.get("".join(options.operands[:1]))
     if does and not options.has("-h", "--help"):
         stage.bypass(does, _ASK)
+    if options.operands[:1] in (["init"], ["doctor"]) and options.has("--checks"):
+        stage.bypass("accepts commands to run as checks, which only a person may do", _ASK)
 
 
 def _hook_manager(command: Command, stage: Stage) -> None:

@@ -1,0 +1,50 @@
+"""Finds a repository's test suites and the commands that start them. It reads files, and runs none of them."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Collection
+from typing import NamedTuple
+
+from interlock.codebase.tree import Tree
+from interlock.install.discovery import compiled, node, python
+from interlock.install.discovery.paths import Dependencies
+from interlock.install.discovery.projects import Found
+from interlock.repo.repository import Repository
+from interlock.repo.snapshots import Disk
+
+_FINDERS = (python.suites, node.suites, compiled.go_suites, compiled.cargo_suites, compiled.java_suites)
+
+
+class Offer(NamedTuple):
+    """A `[[check]]` that `init` can add."""
+
+    name: str
+    run: str
+    paths: list[str]
+    caution: str
+    """Why it is not safe to accept unseen. Empty for most."""
+
+
+def discover(repository: Repository, taken: Collection[str] = ()) -> list[Offer]:
+    """Return one offer for each suite, under names that are not `taken`."""
+    tree = Tree(Disk(repository.git))
+    found = [suite for find in _FINDERS for suite in find(tree, repository.root)]
+    if not found and re.search(r"(?m)^test\s*:", tree.text("Makefile") or ""):
+        found = [Found("", "make", "make test")]
+    dependencies, names, offers = Dependencies(tree, repository.git), set(taken), []
+    for suite in sorted(found):
+        name = _free_name(suite, names, is_alone=len(found) == 1)
+        names.add(name)
+        # `./` keeps `cd` from reading a name as an option.
+        folder = suite.folder if suite.folder[:1].isalnum() else f"./{suite.folder}"
+        run = f"cd {shlex.quote(folder)} && {suite.command}" if suite.folder else suite.command
+        offers.append(Offer(name, run, dependencies.paths_for(suite.folder), suite.caution))
+    return offers
+
+
+def _free_name(suite: Found, taken: Collection[str], *, is_alone: bool) -> str:
+    place = re.sub(r"[^a-z0-9]+", "-", posixpath.basename(suite.folder).lower()).strip("-")
+    name = f"{place}-tests" if place and not is_alone else "tests"
+    numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
+    return next(each for each in (name, f"{name}-{suite.kind}", *numbered) if each not in taken)

@@ -1,0 +1,88 @@
+"""Who may accept a check, and what `init` and `doctor` then do."""
+
+import os
+import pty
+import subprocess
+import tomllib
+
+import pytest
+
+from tests.support import BIN
+
+POLICY = "interlock.toml"
+PYTEST = "python -m pytest -q"
+OURS = '# ours\r\nprotect = ["LICENSE"]  # legal\r\n\r\n[rules]\r\n"shape/complexity" = "off"'
+
+
+def at_terminal(project, typed, *arguments, env=None):
+    """Run interlock with a real terminal, and return its status and what it showed."""
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    options = {"cwd": project.root, "env": project.environment | (env or {}), "timeout": 60}
+    done = subprocess.run([BIN / "interlock", *arguments], stdin=theirs, stdout=theirs, stderr=theirs, **options)
+    shown = os.read(ours, 65536).decode()
+    os.close(ours)
+    os.close(theirs)
+    return done.returncode, shown
+
+
+def commands(project):
+    return [check["run"] for check in tomllib.loads(project.read(POLICY)).get("check", [])]
+
+
+def check_of(command, extra=""):
+    return {POLICY: f"[[check]]\nname = 'tests'\nrun = '{command}'\n{extra}"}
+
+
+@pytest.mark.parametrize(("typed", "added"), [("\n", [PYTEST]), ("1\n", [PYTEST]), ("n\n", []), ("\x04", [])])
+def test_a_person_is_shown_the_command_and_enter_accepts(shop, typed, added):
+    status, shown = at_terminal(shop, typed, "init")
+    assert (status, f"1. {PYTEST}" in shown, "[Y/n]" in shown, commands(shop)) == (0, True, True, added)
+
+
+def test_a_script_gets_no_check_unless_it_says_so(shop):
+    assert "interlock init --checks" in shop.interlock("init").stdout
+    assert at_terminal(shop, "\n", "init", "--no-checks")[0] == 0
+    assert commands(shop) == []
+    for _ in range(2):
+        shop.interlock("init", "--checks")
+        assert (commands(shop), shop.read(POLICY).count("[[check]]")) == ([PYTEST], 1)
+
+
+def test_an_agent_cannot_accept(shop):
+    agent = {"CLAUDECODE": "1"}
+    done = shop.interlock("init", "--checks", env=agent)
+    assert (done.returncode, "only a person" in done.stderr, (shop.root / POLICY).exists()) == (2, True, False)
+    assert (at_terminal(shop, "y\n", "init", env=agent)[0], commands(shop)) == (0, [])
+
+
+def test_an_existing_policy_only_gains_lines_at_its_end(shop):
+    shop.commit({POLICY: OURS})
+    shop.interlock("init")
+    shop.interlock("init", "--local", "--checks")
+    assert (shop.root / POLICY).read_bytes() == OURS.encode()
+    shop.interlock("init", "--checks")
+    data = (shop.root / POLICY).read_bytes()
+    assert (data.startswith(OURS.encode()), data.count(b"\n") - data.count(b"\r\n")) == (True, 0)
+    assert commands(shop) == [PYTEST]
+    shop.commit()
+
+
+def test_an_empty_inline_list_of_checks_makes_way(shop):
+    shop.write({POLICY: "check = []\n"})
+    shop.interlock("init", "--checks")
+    assert commands(shop) == [PYTEST]
+
+
+def test_a_suite_that_may_empty_a_database_needs_a_yes_of_its_own(shop):
+    shop.write({"requirements.txt": "psycopg\n"})
+    assert "database server (psycopg)" in shop.interlock("init", "--checks").stdout
+    assert (at_terminal(shop, "\n", "init")[0], commands(shop)) == (0, [])
+    assert (at_terminal(shop, "y\n", "init")[0], commands(shop)) == (0, [PYTEST])
+
+
+def test_a_fresh_clones_commands_are_shown_before_anything_is_wired(shop):
+    shop.commit(check_of("pytest theirs"))
+    status, shown = at_terminal(shop, "n\n", "init")
+    assert (status, "pytest theirs" in shown, (shop.root / ".git/hooks").exists()) == (2, True, False)
+    assert "pytest theirs" in shop.interlock("init").stdout
