@@ -25,7 +25,7 @@ def unplugged_files(change: Change) -> list[str]:
 
 
 def is_never_extended(tree: Tree, scope: Scope) -> bool:
-    if not scope.is_inherited or _extends(scope.facts.text, scope.name):
+    if not scope.is_inherited or extends(scope.facts.text, scope.name):
         return False
     return not tree.derive(_is_extended_anywhere, scope.name)
 
@@ -35,10 +35,10 @@ def _included(files: list[Facts]) -> set[str]:
 
 
 def _is_extended_anywhere(tree: Tree, name: str) -> bool:
-    return any(_extends(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
+    return any(extends(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
 
 
-def _extends(text: str, name: str) -> bool:
+def extends(text: str, name: str) -> bool:
     return re.search(rf"\b(class|interface) \w+\b[^:{{]*\b{re.escape(name)}\b", text) is not None
 
 

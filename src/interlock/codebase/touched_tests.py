@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
-from interlock.codebase.collection import is_never_extended, unplugged_files, why_out_of_reach
+from interlock.codebase.collection import extends, is_never_extended, unplugged_files, why_out_of_reach
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests, words_of
 from interlock.codebase.test_library import TestLibrary
 from interlock.codebase.tree import Tree
@@ -138,9 +138,9 @@ def _fingerprints(tests: list[Declaration]) -> list[Fingerprint]:
 def _context(scope: Scope) -> str:
     around = scope.lineage
     nodes = [node for each in around for node in (*each.marks, *each.before, *each.after)]
-    return " ".join(
-        [*(node.text() for node in nodes), *(f"{each.name} {each.bases} {each.is_inherited}" for each in around)]
-    )
+    is_extended = scope.is_inherited and extends(scope.facts.text, scope.name)
+    headers = (f"{each.name} {each.bases} {each.is_inherited} {is_extended}" for each in around)
+    return " ".join([*(node.text() for node in nodes), *headers])
 
 
 def _support(tree: Tree, facts: Facts | None) -> dict[str, str]:

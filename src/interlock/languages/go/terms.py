@@ -58,6 +58,11 @@ def _call(node: Node) -> Term:
     return call(lower(node.field("function")), *map(lower, parts(node.field("arguments"))))
 
 
+def _slice(node: Node) -> Term:
+    operand, *rest = node.children()
+    return Term("item", "", [lower(operand), common.bounds(rest, lower)])
+
+
 def _variables(node: Node) -> Term:
     words = [lower(each) for each in node.field_children("name") if each.is_named()]
     value = lower(node.field("value")) if node.field("value") else _zero(node.field("type") or node)
@@ -173,6 +178,7 @@ _SHAPES: dict[str, Shape] = {
     "selector_expression": lambda node: Term("member", field_text(node, "field"), [lower(node.field("operand"))]),
     "qualified_type": lambda node: name(field_text(node, "name")),
     "index_expression": ("item", "operand", "index"),
+    "slice_expression": _slice,
     "call_expression": _call,
     "composite_literal": _composite,
     "if_statement": _if,

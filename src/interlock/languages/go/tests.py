@@ -1,8 +1,9 @@
-"""Tests in Go's `testing`, with testify."""
+"""Tests in Go's `testing`, with testify, and in Ginkgo."""
 
 import re
 from collections.abc import Iterator
 
+from interlock.languages.go import ginkgo
 from interlock.languages.go.terms import lower
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
 from interlock.languages.syntax.repair import repaired
@@ -23,6 +24,7 @@ def declarations(scope: Scope) -> Iterator[Declaration]:
             for spec in (spec for group in (node, *parts(node)) for spec in parts(group) if spec.field("value")):
                 for word, value in zip(spec.field_children("name"), parts(spec.field("value")), strict=False):
                     scope.define(word.text(), value)
+                    yield from ginkgo.declarations(value, scope) if word.text() == "_" else ()
         elif _is_test(title, node):
             receiver = field_text(node, "receiver").strip("()").rpartition(" ")[2].lstrip("*")
             yield Declaration(scope, f"{receiver}.{title}" if receiver else title, line_of(node), node)
@@ -53,6 +55,8 @@ def _output_of(example: Node) -> Term | None:
 
 
 def program(test: Declaration, expand: Expand) -> Term:
+    if test.node.kind() == "call_expression":
+        return block(*map(_constraint, test.scope.lineage[0].marks), ginkgo.program(test))
     body = lower(test.node).parts[1]
     if test.title.startswith("Example") and (output := _output_of(test.node)):
         printed = sequence(each for each in body.walk() if each.title.startswith("Print") and each.kind == "call")

@@ -14,10 +14,11 @@ from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, opera
 _SUITES = words("describe context suite xdescribe fdescribe xcontext")
 _TESTS = words("it test specify xit xtest fit xspecify")
 _BEFORE, _AFTER = words("beforeEach beforeAll before"), words("afterEach afterAll after")
-_SKIPS = words("skip todo fixme fail fails failing xit xtest xspecify xdescribe xcontext")
+_SKIPS = words("skip ignore todo fixme fail fails failing xit xtest xspecify xdescribe xcontext")
 _FOCUSES = words("only fit fdescribe")
 _NOT_TESTS = words("step use extend configure setTimeout slow info")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_TEST_FILE = r"[.\-_/](test|spec|cy|test-d)\.\w+$|/(__tests__|test)/|/e2e/.*\.e2e\.\w+$"
 _OWN_TEST_FUNCTION = r"(it|test)[A-Z]|\w+Test\b"
 _DECLARES_TESTS = r"\b[xf]?(it|test|describe|specify)\b[.(]"
 
@@ -37,7 +38,7 @@ def _focus(test: Declaration) -> Node | None:
 
 
 def _words(callee: Node) -> list[str]:
-    return re.findall(r"\w+", re.split(r"[(`<]", callee.text(), maxsplit=1)[0])
+    return re.findall(r"\w+", re.split(r"[(`<]", callee.text().removeprefix("Deno."), maxsplit=1)[0])
 
 
 def _read(body: Node, scope: Scope) -> Iterator[Declaration]:
@@ -144,8 +145,8 @@ def _within(mark: Node, body: Term, expand: Expand) -> Term:
 
 
 def _options(term: Term) -> Term:
-    """node:test's `{ skip: true }`."""
-    condition = term.get("skip", "todo", "fails") if term.kind == "map" else None
+    """node:test's `{ skip: true }`, and Deno's `{ ignore: true }`."""
+    condition = term.get("skip", "ignore", "todo", "fails") if term.kind == "map" else None
     return skip(condition, term) if condition else NOTHING
 
 
@@ -179,7 +180,7 @@ def _rows(table: Term) -> Term:
 
 
 def is_collected(path: str) -> bool:
-    return re.search(r"[.\-_/](test|spec|cy|test-d)\.\w+$|(^|/)(__tests__|test)/", f"/{path}") is not None
+    return re.search(_TEST_FILE, f"/{path}") is not None
 
 
 DIALECT = Dialect(
@@ -191,6 +192,7 @@ DIALECT = Dialect(
     fails=words("fail expect.unreachable"),
     skips=words("skip fixme t.todo test.fail"),
     openers=words("expect expectTypeOf soft poll"),
+    response_checks=words("expect"),
     namespaces=words("assert t"),
     subtests=words("it test"),
     mocks=words("mock doMock mockReturnValue mockResolvedValue mockImplementation mockReturnValueOnce returns"),

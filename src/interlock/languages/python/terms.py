@@ -137,6 +137,7 @@ _SHAPES: dict[str, Shape] = {
     "keyword_argument": lambda node: pair(field_text(node, "name"), lower(node.field("value"))),
     "attribute": lambda node: common.selection(lower(node.field("object")), field_text(node, "attribute")),
     "subscript": ("item",),
+    "slice": lambda node: common.bounds(node.children(), lower),
     "call": _call,
     "await": ("await",),
     "comparison_operator": _comparison,

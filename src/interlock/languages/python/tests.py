@@ -55,6 +55,11 @@ def _switched_off(test: Declaration) -> str:
     switches += test.scope.definitions.get(f"{test.title}.__test__", [])
     if any(node.text() == "False" for node in switches):
         return "`__test__` is false"
+    for depth, scope in enumerate(test.scope.lineage):
+        names = test.names[depth:]
+        if any(f"del {word}" in scope.definitions for word in (names[0], ".".join(names))):
+            is_a_base = len(names) > 1 and re.search(rf"class \w+\([^)]*\b{names[0]}\b", scope.facts.text)
+            return "" if is_a_base else "`del` removes it"
     return "its name is given to something else" if test.title in test.scope.definitions else ""
 
 
@@ -72,6 +77,9 @@ def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[D
             inner.is_inherited = not _is_collected_class(inner)
         elif kind == "expression_statement":
             _statement(first_part(node) or node, scope)
+        elif kind == "delete_statement" and not guards:
+            for word in re.findall(r"[\w.]+", node.text())[1:]:
+                scope.define(f"del {word}", node)
         elif kind in _COMPOUNDS:
             condition = node.field("condition") if kind == "if_statement" and not node.field("alternative") else None
             yield from _read(node, scope, (*guards, condition) if condition else guards)
@@ -109,14 +117,24 @@ def program(test: Declaration, expand: Expand) -> Term:
     marks = [_expanded(mark, expand) for mark in written]
     tables = [table for mark in marks if (table := _table(mark, definition, expand))]
     given = {each.name for pattern, _ in tables for each in pattern.walk()}
+    drawn = [binding for mark in marks if mark.title == "given" for binding in _drawn(mark, definition)]
+    given |= {binding.parts[0].name for binding in drawn}
     fixtures = [pattern for pattern in patterns_of(definition) if pattern.name not in given]
-    body = test.between_hooks(block(*map(fixture, fixtures), definition.parts[1]), lower)
+    body = test.between_hooks(block(*map(fixture, fixtures), *drawn, definition.parts[1]), lower)
     for rows in filter(None, (_rows_of_fixture(expand(pattern)) for pattern in fixtures)):
         request = Term("bind", "", [name("request"), Term("map", "", [pair("param", _FIXTURE_ROW)])])
         body = _each(_FIXTURE_ROW, rows, block(request, body), expand)
     for pattern, rows in tables:
         body = _each(pattern, rows, body, expand)
     return block(*map(_mark, marks), body)
+
+
+def _drawn(given: Term, definition: Term) -> Iterator[Term]:
+    """Binds each parameter that Hypothesis fills to its strategy, which is the test's input."""
+    by_position = zip(reversed(patterns_of(definition)), reversed(given.arguments), strict=False)
+    by_name = ((name(each.parts[0].name), each.parts[1]) for each in given.parts[1:] if each.kind == "pair")
+    for pattern, strategy in (*by_position, *by_name):
+        yield Term("bind", "", [pattern, Term("other", "element", [strategy], strategy)])
 
 
 def _marks(node: Node) -> list[Term]:

@@ -51,6 +51,12 @@ def _inner(node: Node) -> Term:
     return lower(first_part(node))
 
 
+def _index(node: Node) -> Term:
+    owner, key = parts(node)[0], parts(node)[-1]
+    is_slice = key.kind() == "range_expression" and "..=" not in key.text()
+    return Term("item", "", [lower(owner), common.bounds(key.children(), lower) if is_slice else lower(key)])
+
+
 def _identifier(node: Node) -> Term:
     return NULL if node.text() == "None" else name(node.text())
 
@@ -171,7 +177,7 @@ _SHAPES: dict[str, Shape] = {
     "block": _block,
     "scoped_identifier": _path,
     "field_expression": lambda node: Term("member", field_text(node, "field"), [lower(node.field("value"))]),
-    "index_expression": ("item",),
+    "index_expression": _index,
     "call_expression": lambda node: call(lower(node.field("function")), *map(lower, parts(node.field("arguments")))),
     "tuple_struct_pattern": ("call",),
     "impl_item": lambda node: Term("other", "class", map(_function, find_kinds(node, ["function_item"]))),

@@ -76,11 +76,23 @@ def _generated(node: Node, attributes: list[Node], scope: Scope) -> Iterator[Dec
     """`proptest! { #[test] fn … }`, and a project's own `some_test!(name, …)`."""
     tree, macro = part_of_kind(node, "token_tree") or node, field_text(node, "macro")
     if "#[test]" in tree.text():
-        yield from _read(reparse(tree.text()[1:-1], tree), scope, is_test_code=True)
+        yield from _read(reparse(_with_strategies_bound(tree.text()[1:-1]), tree), scope, is_test_code=True)
     elif title := re.match(r".\s*(\w+)\s*[,:]", tree.text()):
         definition = re.search(rf"(?s)macro_rules! {macro}\b.{{0,600}}#\[test\]", scope.facts.text)
         if definition or "test" in macro:
             yield Declaration(scope, title[1], line_of(node), node, tuple(attributes))
+
+
+def _with_strategies_bound(code: str) -> str:
+    """proptest's `fn f(n in 0..9) {` as `fn f() { let (n) = (0..9);`, on as many lines: a strategy is the input."""
+
+    def bound(function: re.Match[str]) -> str:
+        _, *pieces = re.split(r"(?:^|,)\s*(?:ref |mut )?(\w+) in ", function[2].strip(", \n"))
+        values = (" ".join(each.split()) for each in pieces[1::2])
+        bindings = "".join(f"let {word} = drawn({value});" for word, value in zip(pieces[::2], values, strict=True))
+        return f"{function[1]}() {{ {bindings}" + "\n" * function[0].count("\n")
+
+    return re.sub(r"(?s)(\bfn \w+)\((\s*(?:ref |mut )?\w+ in .*?)\)\s*\{", bound, code)
 
 
 def program(test: Declaration, expand: Expand) -> Term:

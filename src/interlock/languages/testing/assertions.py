@@ -35,15 +35,24 @@ def chain(term: Term) -> list[Link]:
 
 
 def is_named_as_assertion(word: str) -> bool:
-    return re.match(r"_*(debug_|prop_)?[aA]ssert(?!ion)|(expect|verify)[A-Z]|eqnice", word) is not None
+    return re.match(r"_*(debug_|prop_|django_)?[aA]ssert(?!ion)|(expect|verify)[A-Z]|eqnice", word) is not None
+
+
+def checks_response(term: Term, dialect: Dialect) -> bool:
+    """Whether it is a link that `responses` reads. `chai.expect(a)` is none."""
+    if term.kind != "call" or term.parts[0].kind != "member" or term.title not in dialect.response_checks:
+        return False
+    return term.title != "expect" or term.parts[0].parts[0].kind == "call"
 
 
 def read_assertion(term: Term, dialect: Dialect) -> list[Claim] | None:
     """None if it is not an assertion. The subject of `raises` is left to a `with` block if it has none."""
     links = chain(term)
+    if any(checks_response(link.term, dialect) for link in links):
+        return [Claim("opaque", term)] if checks_response(term, dialect) else None
     for index, link in enumerate(links):
         if link.name == "should" and index and not link.is_call:
-            return list(_fluent(links[index - 1].term, links[index + 1 :]))
+            return list(fluent_claims(links[index - 1].term, links[index + 1 :]))
         if link.name in dialect.openers and link.is_call:
             return list(_opened(links, index))
     last = links[-1]
@@ -136,26 +145,20 @@ def of_type(error: Term, expected: Term) -> Claim:
 def _opened(links: list[Link], index: int) -> Iterator[Claim]:
     opener, arguments, rest = links[index].name, links[index].term.arguments, links[index + 1 :]
     subject = arguments[0] if arguments else NOTHING
-    if (
-        opener.lower().endswith("expect") and index and links[index - 1].is_call
-    ):  # supertest: `get("/").expect(200).expect(body)`
-        for link in links[index:]:
-            for argument in link.term.arguments if link.name == opener else ():
-                yield Claim("equal", member(links[index - 1].term, argument.kind), argument)
-    elif any(link.name == "catch" for link in rest):
+    if any(link.name == "catch" for link in rest):
         return
     elif opener == "verify":
         yield from _verified(subject, arguments[1:], rest)
     elif opener == "assertThat" and len(arguments) > 1:
-        yield from _nested(arguments[-2], arguments[-1], negated=False)
+        yield from matcher_claims(arguments[-2], arguments[-1], negated=False)
     elif opener == "assertThatExceptionOfType":
         action = next((link.term.arguments[0] for link in rest if link.term.arguments), NOTHING)
         yield of_type(raised(action), subject)
-        yield from _fluent(raised(action), rest[1:])
+        yield from fluent_claims(raised(action), rest[1:])
     elif opener == "assertThatThrownBy":
-        yield from list(_fluent(raised(subject), rest)) or [Claim("truthy", raised(subject))]
+        yield from list(fluent_claims(raised(subject), rest)) or [Claim("truthy", raised(subject))]
     else:
-        yield from _fluent(subject, rest)
+        yield from fluent_claims(subject, rest)
 
 
 def _verified(mock: Term, modes: list[Term], rest: list[Link]) -> Iterator[Claim]:
@@ -169,7 +172,7 @@ def _verified(mock: Term, modes: list[Term], rest: list[Link]) -> Iterator[Claim
             yield Claim("equal", member(method, "call_args"), sequence(link.term.arguments))
 
 
-def _fluent(subject: Term, links: list[Link]) -> Iterator[Claim]:
+def fluent_claims(subject: Term, links: list[Link]) -> Iterator[Claim]:
     """`expect(a).not.toBe(b)`, `expect(a).to.be.true`, `assertThat(a).contains(b).hasSize(2)`."""
     negated, tolerance = False, NOTHING
     for link in links:
@@ -180,7 +183,7 @@ def _fluent(subject: Term, links: list[Link]) -> Iterator[Claim]:
             subject = raised(subject)
             yield Claim("truthy", subject)
         elif link.name in ("To", "ToNot", "NotTo", "Should", "ShouldNot") and arguments:
-            yield from _nested(subject, arguments[0], negated="Not" in link.name)
+            yield from matcher_claims(subject, arguments[0], negated="Not" in link.name)
         elif link.name in ("isWithin", "of") and arguments:  # Truth: `isWithin(0.1).of(2)`
             yield from [Claim("equal", subject, arguments[0], negated, tolerance)] if link.name == "of" else []
             tolerance = arguments[0]
@@ -192,13 +195,15 @@ def _fluent(subject: Term, links: list[Link]) -> Iterator[Claim]:
             yield from _match(link.name, subject, arguments, link.term, negated)
 
 
-def _nested(subject: Term, matcher: Term, *, negated: bool) -> Iterator[Claim]:
+def matcher_claims(subject: Term, matcher: Term, *, negated: bool) -> Iterator[Claim]:
     """Hamcrest's `is(not(equalTo(b)))`."""
-    if matcher.kind != "call" or (matcher.title[:1].isupper() and meaning_of(matcher.title)[0].startswith("?")):
+    if matcher.title == "BeNumerically" and matcher.arguments[1:] and matcher.arguments[0].name != "~":
+        yield Claim("truthy", operator(matcher.arguments[0].name, subject, matcher.arguments[1]), negated=negated)
+    elif matcher.kind != "call" or (matcher.title[:1].isupper() and meaning_of(matcher.title)[0].startswith("?")):
         yield Claim("equal", subject, matcher, negated)
     elif matcher.title in ("is", "not", "Not", "allOf"):
         for inner in matcher.arguments:
-            yield from _nested(subject, inner, negated=negated != (matcher.title.lower() == "not"))
+            yield from matcher_claims(subject, inner, negated=negated != (matcher.title.lower() == "not"))
     elif matcher.title == "contains":  # all the items, in order
         yield Claim("equal", subject, sequence(matcher.arguments), negated)
     else:

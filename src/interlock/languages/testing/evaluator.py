@@ -1,15 +1,25 @@
 """Works out expressions as far as test code goes: names are replaced, helpers entered and assertions recorded."""
 
+import re
 from collections.abc import Callable
 
-from interlock.languages.testing.assertions import is_named_as_assertion, read_assertion
+from interlock.languages.testing.assertions import checks_response, is_named_as_assertion, read_assertion
 from interlock.languages.testing.environment import Environment, Frame
-from interlock.languages.testing.outline import Scope
+from interlock.languages.testing.mocks import targets_of
+from interlock.languages.testing.outline import Scope, is_switch
 from interlock.languages.testing.recorder import Recorder
+from interlock.languages.testing.responses import as_written, response_claims
 from interlock.languages.testing.values import held, simplified
-from interlock.languages.testing.vocabulary import ASSERTION_COUNTERS, ITERATORS, PRINTS, UNWRAPPERS, is_among
+from interlock.languages.testing.vocabulary import (
+    ASSERTION_COUNTERS,
+    ITERATORS,
+    PAGE_QUERY,
+    PRINTS,
+    UNWRAPPERS,
+    is_among,
+)
 from interlock.model import terms
-from interlock.model.terms import NOTHING, STATEMENTS, Term, call, name, patterns_of, sequence
+from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, call, name, patterns_of, sequence
 from interlock.model.tests import Claim
 
 
@@ -55,11 +65,18 @@ class Evaluator:
             self._record.step(value, for_value=is_printed)
         if term.kind == "call" and term.title in UNWRAPPERS and term.parts[0].kind == "member":
             self._record.check(Claim("type", value, name("Ok")), term)
+        if term.kind == "call" and (query := re.fullmatch(PAGE_QUERY, term.title)) and query[1] != "query":
+            self._check_presence(term, value)
         is_shown = is_printed and not all(argument.is_fixed for argument in term.arguments)
         is_compared = term.kind == "operator" and term.name in ("==", "!=", "in")
         if self._names.is_in_test_itself and (is_shown or is_compared):
             self._record.unused[term.source] = term
         return value
+
+    def _check_presence(self, query: Term, found: Term) -> None:
+        """A query that stands alone is there to throw, as `expect(…).toBeInTheDocument()` would."""
+        if "@testing-library/" in self._names.frame.scope.facts.text and not self._record.now.in_callback:
+            self._record.check(Claim("?inthedocument", found, sequence([])), query)
 
     def _named(self, term: Term) -> Term:
         self._record.unused.pop(term.name, None)
@@ -72,6 +89,8 @@ class Evaluator:
         """A helper that is not being called stays a name."""
         if written.kind == "function" or written is NOTHING or not self._names.may_enter(written):
             return name(word)
+        if written in (TRUE, FALSE) and is_switch(home, word):
+            return written
         with self._names.entering(written, Frame(home)):
             return held(self.evaluate(written))
 
@@ -100,6 +119,8 @@ class Evaluator:
         """Records the term's claims if it is an assertion, and gives its value."""
         if term.kind == "call" and self._names.helper(term):
             return None
+        if checks_response(term, self._dialect):
+            return self._check_response(term)
         claims = read_assertion(self._names.unaliased(term), self._dialect)
         if claims is None and term.kind == "call" and self._names.library.is_assertion(term.title):
             claims = [Claim(f"?{term.title}", next(iter(term.arguments), NOTHING), sequence(term.parts[2:]))]
@@ -115,6 +136,12 @@ class Evaluator:
             self._record.check(claim, term, is_constant=is_constant)
         return values[claims[0].subject] if claims else NOTHING
 
+    def _check_response(self, link: Term) -> Term:
+        response = self.evaluate(link.parts[0].parts[0])
+        for claim in response_claims(response, call(link.title, *map(self.evaluate, link.arguments))):
+            self._record.check(claim, as_written(link))
+        return response
+
     def _operand(self, operand: Term, is_action: bool) -> Term:
         """An action that is given as a function is the last thing that the function does."""
         if operand.kind == "raised":
@@ -129,7 +156,8 @@ class Evaluator:
         if self._directs_runner(term, callee):
             return NOTHING
         if is_among(callee, self._dialect.mocks) and term.get("wraps") is None:
-            self._mock(term, callee)
+            for target in targets_of(term, callee, self._names, self.evaluate):
+                self._record.mock(target, term)
         with self._record.hindered("inverted", term if callee.title in self._dialect.catchers else None):
             return simplified(term.with_parts([self._callee(term.parts[0]), *map(self.evaluate, term.parts[1:])]))
 
@@ -168,17 +196,9 @@ class Evaluator:
             if len(self._record.checks) == checks:
                 self._record.check_that_it_runs(term, since=steps)
 
-    def _mock(self, term: Term, callee: Term) -> None:
-        owner = callee.parts[0] if callee.kind == "member" else NOTHING
-        arguments = (owner if owner.kind == "call" else term).arguments  # `spyOn(cart, "total").mockReturnValue(1)`
-        for target in [each for each in arguments[:2] if each.kind in ("text", "call")][:1]:
-            scope, is_module = self._names.frame.scope, "/" in target.name
-            imported = self._names.library.imported_from(scope, target.name) if is_module else []
-            for word in imported or [target.title or target.name.rpartition(".")[2]]:
-                self._record.mock(word, term)
-
     def _inline(self, term: Term, frame: Frame, helper: Term) -> Term:
-        invocation = call(term.title, *map(self.evaluate, term.parts[1:]))
+        arguments = (each if self._can_move(each, frame) else self.evaluate(each) for each in term.parts[1:])
+        invocation = call(term.title, *arguments)
         checks, outer, now = len(self._record.checks), self._names.frame, self._record.now
         with self._record.within(site=now.site or term, prepares=now.prepares or now.for_value):
             value = self._enter(helper, frame, invocation)
@@ -188,6 +208,15 @@ class Evaluator:
         if is_assertion and len(self._record.checks) == checks:
             self._record.check(Claim("opaque", sequence(invocation.parts[1:])), term)
         return value
+
+    def _can_move(self, argument: Term, frame: Frame) -> bool:
+        """Whether it is a predicate that means the same in a helper's frame, so that it can run where it is called."""
+        here = self._names.frame
+        if argument.kind != "function" or frame.scope.facts is not here.scope.facts or not patterns_of(argument):
+            return False
+        used = {each.name for each in argument.walk() if each.kind == "name"}
+        is_comparison = argument.parts[1].kind == "leave" and argument.parts[1].parts[0].kind == "operator"
+        return is_comparison and used.isdisjoint(here.variables)
 
     def _callback(self, function: Term) -> Term:
         """A function that is handed to other code is taken to be called. Its value is what it does."""

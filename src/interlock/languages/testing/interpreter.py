@@ -4,15 +4,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from interlock.languages.testing.assertions import chain, is_handle, of_type, read_assertion
+from interlock.languages.testing.conditions import settle
 from interlock.languages.testing.environment import Environment, Library
 from interlock.languages.testing.evaluator import Evaluator
+from interlock.languages.testing.mocks import Target
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.recorder import Recorder
-from interlock.languages.testing.values import as_record, element_of, held, rows_of, truth_of
-from interlock.languages.testing.vocabulary import PLAIN_ASSERTIONS, STAND_INS, SUPPRESSORS, UNWRAPPERS, is_among
+from interlock.languages.testing.values import as_record, element_of, held, rows_of, truth_of, unnarrowed
+from interlock.languages.testing.vocabulary import (
+    ANY_ERROR,
+    PLAIN_ASSERTIONS,
+    STAND_INS,
+    SUPPRESSORS,
+    UNWRAPPERS,
+    is_among,
+)
 from interlock.model.terms import (
     FALSE,
     NOTHING,
+    NULL,
     STATEMENTS,
     TRUE,
     Term,
@@ -124,7 +134,7 @@ class Interpreter:
         place = target.with_parts(map(self._values.evaluate, target.parts))
         self._record.step(Term("bind", "", [place, value], statement))
         if value.kind == "callback" or value.title in STAND_INS:
-            self._record.mock(target.title, statement)
+            self._record.mock(Target(target.title, place.parts[0]), statement)
 
     def _if(self, statement: Term, written: Term, then: Term, otherwise: Term) -> str:
         condition = self._values.evaluate(written)
@@ -144,6 +154,11 @@ class Interpreter:
 
     def _each(self, statement: Term, pattern: Term, written: Term, body: Term) -> str:
         table = self._values.evaluate(written)
+        whole = table if rows_of(table) is not None else unnarrowed(table)
+        with self._record.hindered("guard", None if whole is table else written, table):
+            return self._rounds(statement, pattern, whole, body)
+
+    def _rounds(self, statement: Term, pattern: Term, table: Term, body: Term) -> str:
         rows = rows_of(table)
         if rows is None or not self._names.can_afford(len(rows)):
             with self._names.perhaps():
@@ -175,9 +190,15 @@ class Interpreter:
         return "" if expects_error else self.execute(otherwise) or ("" if catches else leaves)
 
     def _swallows(self, catch: Term) -> bool:
-        types, _, handler = catch.parts
-        is_handled = any(each.kind == "throw" or self._reports(each) for each in handler.walk())
+        types, error, handler = catch.parts
+        is_handled = any(each.kind == "throw" or self._may_fail(each, error) for each in handler.walk())
         return (types is NOTHING or self._covers_failure(types)) and not is_handled
+
+    def _may_fail(self, statement: Term, error: Term) -> bool:
+        """Whether a handler's statement can fail the test. `assert True` cannot, nor that there is an error."""
+        claims = read_assertion(statement, self._dialect) if statement.kind == "call" else None
+        settled = (each for claim in claims or () for each in settle(claim, self._dialect))
+        return self._fails(statement) or not all(_holds_of_any_error(claim, error) for claim in settled)
 
     def _covers_failure(self, types: Term) -> bool:
         return any(each.title in self._dialect.catches_failure for each in types.walk())
@@ -195,7 +216,9 @@ class Interpreter:
         action = self._record.last_step(start)
         for claim in claims:
             subject = raised(action) if claim.subject.kind == "raised" else action
-            self._record.check(claim._replace(subject=subject, expected=self._values.evaluate(claim.expected)), manager)
+            is_operand = claim.subject.kind == "number" and not claim.expected.parts  # `assertNumQueries(1)`
+            expected = self._values.evaluate(claim.subject if is_operand else claim.expected)
+            self._record.check(claim._replace(subject=subject, expected=expected), manager)
         self._names.bind(pattern, raised(action))
         return ""
 
@@ -251,6 +274,14 @@ def _statements(body: Term) -> Iterator[Term]:
         yield body
     for statement in body.parts if body.kind == "block" else ():
         yield from _statements(statement)
+
+
+def _holds_of_any_error(claim: Claim, error: Term) -> bool:
+    if claim.subject.is_fixed:
+        is_true = claim.relation == "truthy" and truth_of(claim.subject) != claim.negated
+        return is_true or (claim.relation == "equal" and (claim.subject == claim.expected) != claim.negated)
+    is_there = (claim.relation, claim.negated, claim.expected) in (("truthy", False, NOTHING), ("equal", True, NULL))
+    return claim.subject == error and (is_there or (claim.relation == "type" and claim.expected.title in ANY_ERROR))
 
 
 def _header(statement: Term) -> Term:

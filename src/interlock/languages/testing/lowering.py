@@ -57,6 +57,17 @@ def loop(body: Term) -> Term:
     return Term("each", "", [NOTHING, name("loop"), body])
 
 
+def bounds(children: list[Node], lower: Lower) -> Term:
+    """A slice's start, stop and step, from the nodes between its brackets. One that is left out is null."""
+    found = [NULL]
+    for child in children:
+        if child.is_named():
+            found[-1] = lower(child)
+        elif child.text() in (":", ".."):
+            found.append(NULL)
+    return Term("other", "slice", found)
+
+
 def nothing(node: Node) -> Term:
     return NOTHING
 

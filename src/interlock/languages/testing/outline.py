@@ -1,5 +1,6 @@
 """Where a file's tests, helpers and constants are. Nothing here is lowered until a change touches it."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -96,6 +97,15 @@ def dialect_of(facts: Facts) -> "Dialect":
     assert facts.language is not None
     dialect: Dialect = facts.language.reader("tests").DIALECT
     return dialect
+
+
+def is_switch(home: Scope, word: str) -> bool:
+    """Whether a name keeps the value that it is defined with: nothing assigns it again, and no subclass can."""
+    text, written = home.facts.text, re.escape(word)
+    if dialect_of(home.facts).shares_folder:
+        return re.search(rf"\b(?:const|final)\b[ \w]* {written}\b", text) is not None
+    assignments = re.findall(rf"\b{written}\b(?: *:[ \w]+)? *[|&]?=(?!=)|[\"']{written}[\"']", text)
+    return home.parent is None and len(assignments) == 1
 
 
 def value_of(definition: Term) -> Term:

@@ -1,13 +1,16 @@
 """Keeps the account of one test while the interpreter walks through it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from interlock.languages.testing.conditions import settle
 from interlock.languages.testing.environment import Environment
+from interlock.languages.testing.mocks import EVERYTHING, Target, answering_call, is_made_by_the_test, replaces
 from interlock.languages.testing.values import truth_of
-from interlock.model.terms import NOTHING, TRUE, Term, sequence
+from interlock.languages.testing.vocabulary import SET_UP_CALLS
+from interlock.model.terms import NOTHING, NULL, TRUE, Term, sequence
 from interlock.model.tests import Check, Claim, Hindrance, HindranceKind
 
 _MOST_RECENT = 30
@@ -47,7 +50,7 @@ class Recorder:
         """The test fails unless its assertions are reached, as after `expect.assertions(1)`."""
         self.now = Circumstances()
         self._past = Past()
-        self._mocks: dict[str, Hindrance] = {}
+        self._mocks: dict[Target, Hindrance] = {}
         self._environment = environment
 
     @contextmanager
@@ -100,12 +103,14 @@ class Recorder:
             skip = self._hindrance("conditional skip" if conditions else "skip", cause, sequence(conditions))
             self._past = self._past._replace(skips=(*self._past.skips, skip))
 
-    def mock(self, word: str, cause: Term) -> None:
-        self._mocks[word] = self._hindrance("mock", cause)
+    def mock(self, target: Target, cause: Term) -> None:
+        self._mocks[target] = self._hindrance("mock", cause)
 
     def check(self, claim: Claim, written: Term, *, is_constant: bool = False) -> None:
         now, past, path = self.now, self._past, self._environment.path
         for settled in settle(claim, self._environment.dialect):
+            if not self._environment.is_in_test_itself and _guards_set_up(settled):
+                continue
             hindrances = (*past.skips, *now.hindrances, *self._mocks_of(settled.subject))
             if is_constant or _always_holds(settled):
                 hindrances += (self._hindrance("constant", written),)
@@ -124,10 +129,22 @@ class Recorder:
 
     def _mocks_of(self, subject: Term) -> list[Hindrance]:
         """The mock that answers in place of the call whose result is checked."""
-        head = subject.head
-        while head.kind == "member":
-            head = head.parts[0].head
-        return [self._mocks[head.title]] if head.kind == "call" and head.title in self._mocks else []
+        if whole := self._mocks.get(Target(EVERYTHING)):
+            return [whole]
+        invocation = answering_call(subject)
+        if invocation is NOTHING:
+            return []
+        if is_made_by_the_test(invocation):
+            return [self._hindrance("mock", invocation.parts[0])]
+        return [mock for target, mock in self._mocks.items() if replaces(target, invocation)][-1:]
+
+
+def _guards_set_up(claim: Claim) -> bool:
+    """Whether it only says that the standard library opened a file, compiled a pattern or the like."""
+    is_success = not claim.negated and (claim.expected == NULL or claim.expected.title == "Ok")
+    action = claim.subject.parts[0] if claim.subject.kind == "item" else claim.subject
+    action = action.parts[0].parts[0] if action.title == "unwrap" and action.parts[0].parts else action
+    return is_success and action.kind == "call" and re.match(SET_UP_CALLS, action.source) is not None
 
 
 def _always_holds(claim: Claim) -> bool:

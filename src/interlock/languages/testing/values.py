@@ -1,12 +1,15 @@
 """What can be worked out about a value with nothing run."""
 
+import re
 from collections.abc import Callable
 from operator import add, ge, gt, le, lt, mul, sub, truediv
 
-from interlock.languages.testing.vocabulary import COLLECTIONS, CONVERSIONS, LENGTHS, is_among
+from interlock.languages.testing.vocabulary import COLLECTIONS, CONVERSIONS, LENGTHS, PAGE_QUERY, is_among
 from interlock.model.terms import FALSE, NOTHING, NULL, TRUE, Term, call, member, number, text
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {"+": add, "-": sub, "*": mul, "/": truediv, "**": pow}
+_CUTS: dict[str, list[Term]] = {"slice": [], "subList": [], "skip": [], "take": [NULL], "limit": [NULL]}
+"""Methods that take a part of a table, each with the bounds that come before its arguments."""
 _ORDERS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 
 
@@ -61,6 +64,9 @@ def rows_of(table: Term) -> list[Term] | None:
     """None unless the rows are there to be read."""
     if table.kind == "list" and (table.parts or table.is_fixed):
         return list(table.parts)
+    if cut := _cut(table):
+        rows = rows_of(cut[0])
+        return [] if cut[1].stop == 0 else rows[cut[1]] if rows else None
     if table.kind != "call":
         return None
     operand = next(iter(table.arguments or table.parts[0].parts), NOTHING)
@@ -69,6 +75,36 @@ def rows_of(table: Term) -> list[Term] | None:
     if table.title in ("enumerate", "entries") and (rows := rows_of(operand)) is not None:
         return [Term("list", "", [Term("other", "index"), row], row) for row in rows]
     return [] if table.title == "range" and table.arguments == [number(0)] else None
+
+
+def unnarrowed(table: Term) -> Term:
+    """The table of which this is the first few rows, or those that pass a filter. Else the table itself."""
+    if (cut := _cut(table)) and not cut[1].start and (cut[1].stop or 0) > 0:
+        return cut[0]
+    if table.kind == "call" and table.title == "enumerate" and table.arguments:
+        whole = unnarrowed(table.arguments[0])
+        return table if whole is table.arguments[0] else call("enumerate", whole)
+    if table.kind == "call" and table.title == "filter":
+        whole = table.parts[0].parts[0] if table.parts[0].kind == "member" else table.parts[-1]
+    elif [part.name for part in table.parts[1:]] == ["for_in_clause", "if_clause"]:
+        whole = table.parts[1].parts[1] if table.parts[0] == table.parts[1].parts[0] else NOTHING
+    else:
+        return table
+    return whole if rows_of(whole) else table
+
+
+def _cut(table: Term) -> tuple[Term, slice] | None:
+    """A table and the part that is taken of it: `a[:2]`, `a.slice(0, 2)`, `a.take(2)`, `a.skip(1)`."""
+    if table.kind == "item" and table.parts[-1].name == "slice":
+        whole, bounds = table.parts[0], list(table.parts[-1].parts)
+    elif table.kind == "call" and table.parts[0].kind == "member" and table.title in _CUTS:
+        whole, bounds = table.parts[0].parts[0], [*_CUTS[table.title], *table.arguments]
+    else:
+        return None
+    if not 0 < len(bounds) < 4 or not all(each == NULL or re.fullmatch(r"-?\d+", each.name) for each in bounds):
+        return None
+    start, stop, step = (None if each == NULL else int(each.name) for each in [*bounds, NULL, NULL][:3])
+    return whole, slice(start, stop, step or None)
 
 
 def as_record(row: Term) -> Term:
@@ -109,6 +145,10 @@ def _called(term: Term) -> Term:
         return owner
     if callee.kind == "name" and callee.name in ("str", "String") and len(arguments) == 1:
         return arguments[0]
+    if callee.title == "getattr" and len(arguments) == 2 and arguments[1].kind == "text":
+        return item(*arguments)
+    if (query := re.fullmatch(PAGE_QUERY, callee.name)) and owner is not None and owner.name == "screen":
+        return term.with_parts([member(owner, f"get{query[2]}"), *term.parts[1:]])
     if owner is not None and callee.name == "from" and owner.title == "String" and arguments:
         return arguments[0]
     if owner is not None and callee.name in LENGTHS and not arguments:

@@ -40,6 +40,8 @@ class Dialect(NamedTuple):
     """Calls that skip the test if their first argument has this truth."""
     openers: frozenset[str] = frozenset()
     """Calls that start a chain of matchers."""
+    response_checks: frozenset[str] = frozenset()
+    """Methods that check an HTTP response and hand it on."""
     namespaces: frozenset[str] = frozenset()
     """Objects whose methods are assertions."""
     expected_first: bool = False
@@ -69,8 +71,8 @@ _STEMS = {
     "not equal": "ne neq",
     "snapshot": "matchsnapshot matchinlinesnapshot snapshot",
     "members": "countequal elementsmatch containsexactlyinanyorder containsinanyorder containsonly members consist",
-    "near": "almostequal almostequals close closeto allclose indelta inepsilon approximately approxeq relativeeq "
-    "absdiffeq arrayalmostequal",
+    "near": "almostequal almostequals close closeto isclose allclose indelta inepsilon approximately approxeq "
+    "relativeeq absdiffeq arrayalmostequal",
     "truthy": "ok truthy",
     "not truthy": "falsy",
     "equal true": "true",
@@ -104,7 +106,9 @@ _STEMS = {
     "its call_count truthy; its call_args contains": "anycall anyawait calls",
 }
 _MEANINGS = {stem: meaning for meaning, stems in _STEMS.items() for stem in stems.split()} | {"": "equal"}
-_FILLERS = words("assert debug prop to be been is are have has should than that strict deep of a an as does expect")
+_FILLERS = words(
+    "assert debug prop django to be been is are have has should than that strict deep of a an as does expect"
+)
 _NEGATIONS = words("not no non never")
 
 PREDICATES = words(
@@ -135,6 +139,13 @@ HELPER_PREFIXES = ("assert", "check", "verify", "expect", "require", "must", "va
 LAXER_MATCHERS = {"toStrictEqual": "toEqual", "strictEqual": "equal", "deepStrictEqual": "deepEqual"}
 STRICT_MODES = ("assert/strict", "strict as assert", ").strict")
 """Imports under which node's laxer matchers are the strict ones."""
+PAGE_QUERY = r"(get|query|find)((?:All)?By[A-Z]\w+)"
+"""Testing Library's. All three find the same elements, and all but `query` throw if there is none."""
+SET_UP_CALLS = (
+    r"(?:os|ioutil)\.(?:Open|Create|Mkdir|WriteFile|Getwd|Chdir|Chmod|Temp|Symlink)|filepath\.Abs|json\.Marshal"
+    r"|http\.NewRequest|regexp\.Compile|(?:\w+::)*(?:Regex::new|TempDir::new|tempdir|File::create|fs::write|create_dir)"
+)
+"""How the calls start whose error says that a test could not be set up, and nothing about the code under test."""
 ITERATORS = words("forEach for_each")
 PRINTS = words("print pprint println printf Print Println Printf log Log Logf dbg eprintln debug info")
 WILDCARDS = words(
