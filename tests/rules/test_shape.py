@@ -177,3 +177,27 @@ def test_an_untyped_function_may_be_renamed_reformatted_and_given_parameter_type
     after = 'class B:\n    def plus(\n        self, a: str, b="x",\n    ):\n        return a + b\n'
     assert found("annotations", before, {"a.py": after}) == []
     assert [each.line for each in found("annotations", before, {"a.py": after.replace("b=", "*, b=")})] == [2]
+
+
+def route(branches):
+    return "def route(a) -> None:\n" + "".join(f"    if a == {n}: go({n})\n" for n in range(branches))
+
+
+def levels_by_default_and_set_to_block(rule, before, after):
+    policies = ("", f'[rules]\n"{rule}" = "block"')
+    return [[each.level for each in findings_of(verdict_on(before, after, policy), rule)] for policy in policies]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "warns"),
+    [("a.py", 12, 13, True), ("a.py", 20, 25, False), ("a.py", 20, 26, True), ("tests/test_a.py", 1, 20, False)],
+)
+def test_complexity_warns_only_of_source_that_passes_the_limit_or_grows_by_much(path, before, after, warns):
+    levels = levels_by_default_and_set_to_block("shape/complexity", {path: route(before)}, {path: route(after)})
+    assert levels == [["warn"] * warns, ["block"]]
+
+
+def test_complexity_does_not_warn_of_error_checks():
+    checks = "\tif err := step(); err != nil {\n\t\treturn err\n\t}\n" * 13
+    after = {"a.go": f"package a\n\nfunc run() error {{\n{checks}\treturn nil\n}}\n"}
+    assert levels_by_default_and_set_to_block("shape/complexity", {}, after) == [[], ["block"]]

@@ -7,22 +7,26 @@ from interlock.languages.facts import Facts
 from interlock.languages.nodes import find_kinds
 
 
-def branching_functions(facts: Facts, limit: int) -> dict[Definition, int]:
-    """The functions with more than `limit` branches, with how many each has. A nested function counts on its own."""
+def branching_functions(facts: Facts, limit: int, *, error_checks: bool = True) -> dict[Definition, int]:
+    """The functions with more than `limit` branches, with how many each has. A nested function counts on its own.
+
+    `error_checks` is whether to count the branches that a language with no exceptions needs after each call.
+    """
     assert facts.language is not None
     words = facts.language.reader("branches").WORDS
     counts = {
-        definition: _count(facts, definition)
+        definition: _count(facts, definition, error_checks)
         for definition in facts.definitions
         if definition.kind == "function" and len(re.findall(words, definition.text)) > limit
     }
     return {definition: count for definition, count in counts.items() if count > limit}
 
 
-def _count(facts: Facts, function: Definition) -> int:
+def _count(facts: Facts, function: Definition, error_checks: bool) -> int:
     assert facts.language is not None
     reader = facts.language.reader("branches")
     functions = {kind for kind, meaning in facts.language.reader("definitions").KINDS.items() if meaning == "function"}
+    error_check = "" if error_checks else getattr(reader, "ERROR_CHECK", "")
     count = nested_end = 0
     for node in find_kinds(function.node, [*reader.KINDS, *functions])[1:]:
         span = node.range()
@@ -30,6 +34,6 @@ def _count(facts: Facts, function: Definition) -> int:
             continue
         if node.kind() in functions:
             nested_end = span.end.index
-        elif not re.match(reader.DEFAULT, node.text()):
+        elif not re.match(reader.DEFAULT, node.text()) and not (error_check and re.match(error_check, node.text())):
             count += 1
     return count

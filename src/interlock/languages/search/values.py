@@ -118,6 +118,8 @@ class Value:
             self._follow_all(receiver, use)
         elif receiver and name in vocabulary.LOOKS_UP:
             self._follow_all(receiver + arguments[1:], use)  # the table and the default, but not the key
+        elif name in vocabulary.CONVERTS:
+            self._follow_all(arguments, use)
         elif name in vocabulary.FILLS:
             self._follow_all(arguments[vocabulary.FILLS[name] :][:1], use)
         elif name in vocabulary.CONTAINERS or ((receiver or arguments) and re.fullmatch(vocabulary.PASSES_TEXT, name)):

@@ -22,13 +22,15 @@ CONTAINERS = ("new", "stringbuilder", "stringbuffer", "stringjoiner", "arraylist
 PASSES_TEXT = (
     r"(?:s|f)print[f]?|format(?:ted)?|write(?:ln)?|substitute|join(?:ing)?|concat|append|add|replace(?:all)?"
     r"|dedent|[lr]?strip|trim\w*|(?:to_?)?(?:lower|upper)(?:case)?|encode|decode|split(?:lines)?"
-    r"|str|string|text|sql|to_?string|to_owned|as_(?:str|bytes|ref)|getbytes|into|from|clone|valueof|unwrap|rebind"
+    r"|str|string|text|sql|to_?string|to_owned|as_(?:str|bytes|ref)|getbytes|into|from|clone|valueof|unwrap"
     r"|of|aslist|frozenset|sorted|freeze|iter|stream|collect|keys|values|items|entries"
     r"|open|read(?:_text|_bytes|filesync)?|path|dirname|abspath|resolve|compile|(?:file|object)inputstream|xmldecoder"
 )
 """Its result is made of its receiver and its arguments. What a call in none of these tables returns is unknown."""
 CHOOSES = ("filter", "slice", "substring", "bindparams", "repeat")
 """Its result is made of its receiver alone."""
+CONVERTS = ("rebind",)
+"""Its result is made of its arguments alone."""
 LOOKS_UP = ("get", "getordefault")
 FILLS = {"fill": 0, "ncopies": 1, "repeat": 0}
 """Which argument it makes copies of."""

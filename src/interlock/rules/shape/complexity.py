@@ -14,15 +14,19 @@ from interlock.rules.shape.lineage import with_forebears
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
     limit = policy.option(RULE.id, "limit")
+    is_advice = policy.level(RULE.id) == "warn"
+    least_growth = max(limit // 2, 1) if is_advice else 1
     branches: dict[Definition, int] = {}
 
     def past_the_limit(facts: Facts) -> Iterable[Definition]:
-        found = branching_functions(facts, limit)
+        found = branching_functions(facts, limit, error_checks=not is_advice)
         branches.update(found)
         return found
 
     for (path, function), forebear in with_forebears(change, past_the_limit):
-        if forebear and branches[function] <= branches[forebear]:
+        if forebear and branches[function] - branches[forebear] < least_growth:
+            continue
+        if is_advice and change.new.is_test(path):
             continue
         name = f"`{function.qualified_name}`" if function.name else "This function"
         count = f"grew from {branches[forebear]} to" if forebear else "has"
@@ -38,7 +42,8 @@ RULE = Rule(
     demand="Keep functions to few branches; split long ones.",
     finds="Branches are `if` and `elif`, loops, `except` and `catch`, and the arms of a `match`, `switch` or `select`, "
     "but not `else` or the default arm. A nested function counts on its own. A function that was already past the "
-    "limit may be edited, renamed and moved, as long as it gains no branch.",
+    "limit may be edited, renamed and moved, as long as it gains no branch. While the rule only warns, it also passes "
+    "test files and such a function that gains less than half the limit, and does not count Go's `if err != nil`.",
     cannot_see="Conditional expressions, `and` and `or`, comprehensions, and code inside Rust macros are not counted.",
     example=Example(
         before={"app/forms.py": "def missing(form) -> list:\n    return []\n"},

@@ -46,14 +46,16 @@ def scan_for_signs(
     return scan
 
 
-def scan_for_input(subject: str, message: str, is_trusted: Callable[[str], bool] = lambda _: False) -> "Scan":
+def scan_for_input(
+    subject: str, message: str, is_trusted: "Callable[[str, Policy], bool]" = lambda text, policy: False
+) -> "Scan":
     """A scan for which a sign is a fault only if outside input reaches it. The message has `{input}` and `{sink}`."""
 
     def scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
         if tree.is_test(facts.path):
             return
         for match, value in injections(facts, subject):
-            inputs = [text for text in dict.fromkeys(value.inputs) if not is_trusted(text)]
+            inputs = [text for text in dict.fromkeys(value.inputs) if not is_trusted(text, policy)]
             if inputs and not is_test_code(match):
                 said = message.format(input=" and ".join(quoted(text, 40) for text in inputs[:2]), sink=match.name)
                 key = f"{len(inputs)} in {_without_gaps(value.literal) or match.words}"

@@ -3,9 +3,18 @@
 import re
 from functools import partial
 
+from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
+
+_WRITES_SQL = r"(?i)(?:\w+\.)*(?!get)\w*(?:where|expr|cte|sql|fragment|predicate|condition|table_?name)s?\("
+
+
+def _is_trusted(expression: str, policy: Policy) -> bool:
+    """A helper that is named for the SQL it writes gives nothing to bind. A name lifts no block, though."""
+    is_fragment = policy.level(RULE.id) == "warn" and re.match(_WRITES_SQL, expression)
+    return bool(is_fragment) or _names_part_of_the_schema(expression)
 
 
 def _names_part_of_the_schema(expression: str) -> bool:
@@ -14,7 +23,7 @@ def _names_part_of_the_schema(expression: str) -> bool:
     return bool(re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", expression))
 
 
-RULE = Rule(
+RULE: Rule = Rule(
     id="shield/sql-injection",
     summary="A value pasted into the text of a query.",
     why="Whoever controls the value controls the query.",
@@ -23,7 +32,8 @@ RULE = Rule(
     finds=(
         "SQL that is put together by interpolation, `+`, a format call or a builder, from a value that is not a "
         "constant, and is then run. The value is followed through the variables of one function. Bound parameters, "
-        "tagged templates, rows of `?`, numbers, quoted values and names checked against a list all pass."
+        "tagged templates, rows of `?`, numbers, quoted values and names checked against a list all pass. While the "
+        "rule only warns, so does the result of a helper that is named for a piece of SQL, such as `live_rows_where()`."
     ),
     cannot_see="A query that is built in one function and run in another. Test code is left out.",
     example=Example(
@@ -31,5 +41,5 @@ RULE = Rule(
     ),
     languages=EVERY_LANGUAGE,
     may_add=partial(is_cued, "shield/sql-injection"),
-    scan=scan_for_input("sql-injection", "The SQL given to {sink} is built from {input}.", _names_part_of_the_schema),
+    scan=scan_for_input("sql-injection", "The SQL given to {sink} is built from {input}.", _is_trusted),
 )

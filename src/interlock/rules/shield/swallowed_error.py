@@ -2,20 +2,47 @@
 
 import re
 from functools import partial
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from interlock.languages.search.matches import Match
+from interlock.languages.nodes import line_of
+from interlock.languages.search.matches import Match, functions_around
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
 from interlock.rules.shield.screen import is_cued
 
+if TYPE_CHECKING:
+    from interlock.languages.definitions import Definition
+    from interlock.languages.facts import Facts
+
 _GIVES_A_REASON = r"(?://|/\*|#)(?!.*(?:TODO|FIXME))(?:[^\w\n]*\w+\b){5}"
 _NAMED_AS_IGNORED = r"^(?:catch|except)\b[^{:]*\b_?(?:ignored?|expected)\s*[):]"
+_EMPTY = r"""(?:\b(?:empty|nil|null|none|undefined|zero|nothing)\b|""|\[\]|\{\})"""
+_FAILURE = r"\b(?:errors?|fail\w*|cannot|can't|not|invalid|malformed|unreadable|missing)\b"
+_RETURNS_EMPTY = rf"\b(?:return|yield)s?\b[^.]{{0,60}}{_EMPTY}"
+_PROMISES_IT = rf"(?i)best.effort|{_RETURNS_EMPTY}[^.]{{0,80}}{_FAILURE}|{_FAILURE}[^.]{{0,80}}{_RETURNS_EMPTY}"
+_ROLLS_BACK = r"""(?i)["'`]rollback\b"""
+_DOCSTRING = r'(?s):\s*r?"""(.*?)"""'
+_DOC_CHARACTERS = 2000
 
 
 def _is_explained(match: Match, policy: Policy) -> bool:
     """A stated intent answers a warning. It lifts no block, since an agent can write a comment."""
-    return policy.level(RULE.id) == "warn" and bool(re.search(f"{_GIVES_A_REASON}|{_NAMED_AS_IGNORED}", match.text))
+    if policy.level(RULE.id) != "warn":
+        return False
+    if re.search(f"{_GIVES_A_REASON}|{_NAMED_AS_IGNORED}", match.text) or re.search(_ROLLS_BACK, match.text):
+        return True
+    functions = functions_around(match.facts, match.node)
+    return bool(functions and re.search(_PROMISES_IT, _documentation(match.facts, functions[0])))
+
+
+def _documentation(facts: "Facts", function: "Definition") -> str:
+    """Return the comment above a function, and its docstring."""
+    above = map(facts.line_at, range(line_of(function.node) - 1, 0, -1))
+    comment = list(takewhile(lambda line: line.lstrip().startswith(("//", "/*", "*", "#", "@")), above))
+    docstring = re.search(_DOCSTRING, function.text)
+    return " ".join([*reversed(comment), docstring[1] if docstring else ""])[-_DOC_CHARACTERS:]
 
 
 RULE: Rule = Rule(
@@ -29,7 +56,8 @@ RULE: Rule = Rule(
         "`except Exception`, `catch`, `.catch`, `if err != nil`, `Err(_)`. Also the result of a save, a commit or a "
         "write thrown away. A narrow handler passes, as does one that logs, raises, answers a yes-or-no question or "
         "leads to a real fallback. While the rule only warns, a handler also passes if a comment of five words or more "
-        "explains it, or if it names the error `ignored`. Set to block, it accepts neither."
+        "explains it, if it names the error `ignored`, or if its function's documentation promises an empty result on "
+        "failure; and so does a discarded `ROLLBACK`. Set to block, it accepts none of these."
     ),
     cannot_see="Which other discarded results are errors, since it has no types. Test code is left out.",
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),

@@ -3,12 +3,13 @@
 import re
 from functools import partial
 
+from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
 from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
 
 
-def _is_markup_already(expression: str) -> bool:
+def _is_markup_already(expression: str, _: Policy) -> bool:
     """Markup read back from the page, or named as cleaned."""
     cleaned = r"(?:^|\.)(?:safe|sanitized|sanitised|escaped)(?:[A-Z_]\w*)?$"
     return expression.endswith((".innerHTML", ".outerHTML")) or re.search(cleaned, expression) is not None
