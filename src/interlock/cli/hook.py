@@ -39,7 +39,9 @@ def _commit_gate() -> int:
     decision = in_git_hook()
     verdict = decision.verdict
     if agent_in_environment():
-        print(decision.message, end="\n" if decision.message else "", file=sys.stderr)
+        summary = decision.notice if decision.allowed else ""
+        for text in filter(None, (decision.message, summary and f"Tell the user this:\n{summary}")):
+            print(text, file=sys.stderr)
     elif verdict.findings or verdict.errors or verdict.unread:
         print_verdict(verdict, sys.stderr)
         if not decision.allowed:

@@ -5,10 +5,13 @@ import sys
 from typing import TextIO
 
 from interlock.cli.terminal import hanging, print_error
+from interlock.gates.summary import described, grouped, is_for_person
 from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding, Verdict
 
 _ANSI = {"block": "1;31", "warn": "1;33", "error": "1;31", "pass": "1;32", "bold": "1", "dim": "2"}
+_MOST_IN_FULL = 3
+_NAMES_LISTED = 20
 
 
 class Pen:
@@ -24,14 +27,22 @@ class Pen:
 def print_verdict(verdict: Verdict, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     pen = Pen(stream)
-    for finding, following in zip(verdict.findings, (*verdict.findings[1:], None), strict=False):
+    about_behaviour = list(filter(is_for_person, verdict.findings))
+    summarised = about_behaviour if len(about_behaviour) > _MOST_IN_FULL else []
+    in_full = verdict.without({finding.id for finding in summarised}).findings
+    for finding, following in zip(in_full, (*in_full[1:], None), strict=False):
         advised_next = following is not None and (following.fix, following.why) == (finding.fix, finding.why)
         print(*finding_lines(finding, pen, advise=not advised_next), sep="\n", file=stream)
+    if summarised:
+        print(pen("bold", "Worth a look") + pen("dim", " (`interlock check --format json` has each):"), file=stream)
+        for line in grouped(summarised, _NAMES_LISTED):
+            print(f"  {pen('warn', 'warn')} {hanging(line)}", file=stream)
+        print(file=stream)
     for approval in verdict.approved:
         note = f"approved: {approval.path} {approval.rule} [{approval.id}] {approval.finding} ({approval.reason})"
         print(pen("dim", note), file=stream)
     for skipped in verdict.skipped:
-        print(pen("warn" if skipped.unread else "dim", f"skipped: {skipped.path}: {skipped.reason}"), file=stream)
+        print(pen("warn" if skipped.unread else "dim", f"skipped: {described(skipped)}"), file=stream)
     stream.flush()
     for error in verdict.errors:
         print_error(error)

@@ -5,7 +5,8 @@ from functools import partial
 from interlock.gates.attribution import absorb
 from interlock.gates.calls import call_key
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record, told_as, uncompared, untold
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
+from interlock.gates.news import new_blocks, new_unread, new_warnings
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
 from interlock.model.verdict import Verdict
@@ -22,9 +23,7 @@ def news_of(session: Session, turn: Turn) -> Verdict:
     turn.save()  # what the agent changed must be remembered even if judging it fails
     verdict = judge_turn(turn.comparison(), occasion_of("after", session, turn))
     verdict = verdict.merged(Verdict(skipped=uncompared(turn).skipped))
-    told = set(turn.record.get("told", []))
-    news = untold(turn, verdict).without({finding.id for finding in verdict.findings if told_as(finding) in told})
-    turn.record["told"] = list(map(told_as, verdict.findings))
+    news = new_unread(turn, new_warnings(turn, new_blocks(turn, verdict)))
     record("after", session, turn, news)
     return news
 

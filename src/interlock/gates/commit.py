@@ -6,6 +6,7 @@ from functools import partial
 
 from interlock.gates.deciding import decide
 from interlock.gates.log import Log
+from interlock.gates.news import heard_by_committer
 from interlock.gates.occasion import Occasion
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.model.verdict import Verdict
@@ -35,7 +36,7 @@ def agent_in_environment() -> str | None:
 def before_commit(session: Session) -> Decision:
     """Judge what is staged. Git's own hook does this once `interlock init` has wired it."""
     find = partial(Repository.at, os.fspath(session.folder))
-    return decide("commit", session, never_raising(partial(_judge, session, find)))
+    return _decide(session, never_raising(partial(_judge, session, find)), find)
 
 
 def in_git_hook() -> Decision:
@@ -48,7 +49,15 @@ def in_git_hook() -> Decision:
 
         in_range = never_raising(lambda: review(Repository.here(), staged=False, base=base, head=head, run=True))
         verdict = verdict.merged(in_range)
-    return decide("commit", session, verdict)
+    return _decide(session, verdict, Repository.here)
+
+
+def _decide(session: Session, verdict: Verdict, find: Callable[[], Repository]) -> Decision:
+    """Decide, leaving out of the words the warnings that an agent's own gates have dealt with."""
+    news = verdict
+    if session.agent != "person" and (warnings := {f.id for f in verdict.findings if f.level == "warn"}):
+        news = verdict.without(warnings & heard_by_committer(find(), session.id))
+    return decide("commit", session, news)._replace(verdict=verdict)
 
 
 def _judge(session: Session, find: Callable[[], Repository]) -> Verdict:

@@ -11,7 +11,7 @@ from interlock.languages.catalogue import language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.model.verdict import Failure, Finding, Skipped, Verdict
+from interlock.model.verdict import Failure, Skipped, Verdict
 from interlock.policy.settings import POLICY_FILE
 from interlock.repo.snapshots import Stored
 
@@ -68,7 +68,10 @@ def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
         return verdict
     if POLICY_FILE in proposed:  # the one on disk may not load
         so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
-    return verdict.without({finding.id for finding in judge_turn(so_far, occasion).findings})
+    earlier = judge_turn(so_far, occasion).findings
+    advice = {finding.id for finding in earlier if finding.level == "warn" and not finding.blocks_at_stop}
+    worse = {finding.id for finding in verdict.findings if finding.blocks_at_stop and finding.id in advice}
+    return verdict.without({finding.id for finding in earlier} - worse)
 
 
 def uncompared(turn: Turn) -> Verdict:
@@ -79,19 +82,6 @@ def uncompared(turn: Turn) -> Verdict:
     hint = "Tell the user, who can see what `interlock check` makes of it. Their next prompt clears this."
     tests = [path for path in paths if language_of(path) and is_test_path(path)]
     return Verdict(skipped=skipped, errors=tuple(Failure(f"{path}: {reason}.", hint, path) for path in tests))
-
-
-def untold(turn: Turn, verdict: Verdict) -> Verdict:
-    """Return the verdict less the unread files that this turn has named already, and note the others as named."""
-    named = turn.record.setdefault("unread", [])
-    news = tuple(entry for entry in verdict.skipped if not entry.unread or entry.path not in named)
-    named += {entry.path for entry in news if entry.unread}
-    return verdict._replace(skipped=news)
-
-
-def told_as(finding: Finding) -> str:
-    """Return what marks a finding as told. With another new text it is news again."""
-    return finding.id + finding.scope.digest
 
 
 def decide(gate: Gate, session: Session, verdict: Verdict, *, despite_errors: bool = False) -> Decision:

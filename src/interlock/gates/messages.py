@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from interlock.gates.occasion import Gate
-from interlock.model.text import plural, printable
+from interlock.gates.summary import described, grouped, is_for_person
+from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Finding, Verdict
 
 MAX_BYTES = 2000
@@ -13,7 +14,9 @@ _LINE_CHARACTERS = 1200
 _LISTED = 8
 _ERRORS_LISTED = 2
 _HEAD_AND_FOOT_BYTES = 210
-_ABOUT_BEHAVIOUR = ("check/", "tests/broken-promise", "tests/expectation-changed")
+_NAMES_LISTED = 5
+_NOT_RUN_LISTED = 3
+_REASON_CHARACTERS = 250
 _HEADLINES = {
     "write": "interlock denied this edit. Nothing was written.",
     "command": "interlock denied this command. It was not run.",
@@ -23,9 +26,14 @@ _HEADLINES = {
 }
 _UNCHECKED = "interlock could not check this. Mend the cause if you can, or tell the user."
 _WARNING = "interlock let this through, with a warning."
+_BLOCKS_AT_STOP = "Go on, but you cannot end your turn while this stands."
 
 
 def for_agent(gate: Gate, verdict: Verdict, allowed: bool) -> str:
+    """Return the agent's message, which is empty if all that was found is for the person."""
+    verdict = verdict.without({finding.id for finding in verdict.findings if is_for_person(finding)})
+    if not verdict.findings and not verdict.errors and not verdict.unread:
+        return ""
     headline = _WARNING if allowed else _HEADLINES[gate] if verdict.blocking or gate == "stop" else _UNCHECKED
     lost = next((finding for finding in verdict.blocking if finding.rule in ("tests/deleted", "tests/weakened")), None)
     footer = [f"`interlock log {lost.id}` prints the text that was lost."] if lost and gate in ("after", "stop") else []
@@ -69,7 +77,9 @@ def _unread(verdict: Verdict, label: str, most: int) -> list[str]:
 
 def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
     """Return what the person is told at once. A client shows them a denial, but not the after gate's message."""
-    lines = [for_person(Verdict(skipped=verdict.skipped, errors=verdict.errors))]
+    lines = [for_person(Verdict(skipped=verdict.unread, errors=verdict.errors))]
+    if gate == "commit" and not verdict.blocking:
+        lines += _summary(Verdict(tuple(filter(is_for_person, verdict.findings))))
     if gate == "after" and verdict.blocking:
         listed = [finding for finding in _fitting(verdict) if finding.level == "block"]
         lines += ["interlock told the agent to repair this:", *_listed(listed, len(listed))]
@@ -77,16 +87,27 @@ def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
 
 
 def for_person(verdict: Verdict) -> str:
+    """Return what the person is told when a turn ends."""
     lines = [f"interlock could not check: {error.as_text()}" for error in verdict.errors[:3]]
     lines += _unread(verdict, "interlock did not read", _LISTED)
     if verdict.blocking:
         lines += ["interlock: the agent ended its turn with these findings open:", *_listed(verdict.blocking)]
         lines.append("Ask it to repair them, or let them stand with `interlock approve`.")
-    # Only a person can say whether behaviour was meant to change. The agent has had the other warnings.
-    behaviour = [f for f in verdict.findings if f.level == "warn" and f.rule.startswith(_ABOUT_BEHAVIOUR)]
-    if behaviour:
-        lines += ["interlock: worth a look:", *_listed(behaviour)]
-    return printable("\n".join(_clip(line) for line in lines))
+    return printable("\n".join(_clip(line) for line in [*lines, *_summary(verdict)]))
+
+
+def _summary(verdict: Verdict) -> list[str]:
+    """Return the warnings by rule and file, and what was not run, in at most `MAX_BYTES`."""
+    reasons = [f"  {shorten(described(entry), _REASON_CHARACTERS)}" for entry in verdict.skipped if entry.not_run]
+    if len(reasons) > _NOT_RUN_LISTED:
+        reasons[_NOT_RUN_LISTED:] = [f"  … and {len(reasons) - _NOT_RUN_LISTED} more not run"]
+    warnings = [finding for finding in verdict.findings if finding.level == "warn"]
+    groups = [f"  {line}" for line in grouped(_by_turns(warnings), _NAMES_LISTED)]
+    shown = groups[:_LISTED]
+    while shown and _size([*shown, *reasons]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
+        shown.pop()
+    more = [f"  … and {len(groups) - len(shown)} more, by rule and file"] if len(shown) < len(groups) else []
+    return ["interlock: worth a look:", *sorted(shown), *more, *reasons] if groups or reasons else []
 
 
 def _listed(findings: Sequence[Finding], most: int = _LISTED) -> list[str]:
@@ -99,18 +120,19 @@ def _by_turns(findings: list[Finding]) -> list[Finding]:
     rank = {}
     for finding in findings:
         seen[finding.rule] += 1
-        rank[finding.id] = (finding.level != "block", seen[finding.rule])
+        rank[finding.id] = (finding.level != "block", not finding.blocks_at_stop, seen[finding.rule])
     return sorted(findings, key=lambda finding: rank[finding.id])
 
 
 def _groups(findings: list[Finding]) -> list[str]:
-    groups: dict[tuple[str, str], list[Finding]] = {}
+    groups: dict[tuple[str, str, bool], list[Finding]] = {}
     for finding in findings:
-        groups.setdefault((finding.rule, finding.level), []).append(finding)
+        groups.setdefault((finding.rule, finding.level, finding.blocks_at_stop), []).append(finding)
     lines = []
-    for (rule, level), group in groups.items():
+    for (rule, level, blocks_at_stop), group in groups.items():
         lines += ["", rule if level == "block" else f"{rule} (warning)"]
         lines += [_clip(f"  {_place(finding)}") for finding in group]
+        lines += [f"  {_BLOCKS_AT_STOP}"] if blocks_at_stop else []
         lines += [_clip(f"  fix: {fix}") for fix in dict.fromkeys(finding.fix for finding in group) if fix]
         lines += [_clip(f"  why: {why}") for why in dict.fromkeys(finding.why for finding in group) if why]
     return lines

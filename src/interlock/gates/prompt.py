@@ -8,32 +8,37 @@ from functools import partial, reduce
 from interlock.gates.approvals.store import Receipts
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import judge_turn, occasion_of, untold
+from interlock.gates.deciding import judge_turn, occasion_of
 from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
+from interlock.gates.news import awaits_summary, new_to_person, new_unread
+from interlock.gates.occasion import Occasion
 from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
 from interlock.gates.turn import RECORD, SESSIONS, Turn
 from interlock.model.errors import InterlockError
-from interlock.model.verdict import Failure, Verdict
+from interlock.model.text import printable
+from interlock.model.verdict import Verdict
 from interlock.repo.repository import Repository
 
 _SESSION_SECONDS = 14 * 24 * 3600
 _MAX_SESSIONS = 50
 _MAX_STASHES = 20
+_AFTER_REPAIR = "`interlock check` shows what is open."
 
 
 def start_turn(session: Session) -> Decision:
     """Call for each prompt of the user's. A path with an open finding keeps its old baseline."""
-    verdict = never_raising(partial(_start_everywhere, session))
-    return Decision(notice=for_person(verdict), verdict=verdict)
-
-
-def _start_everywhere(session: Session) -> Verdict:
-    """Start the turn in each checkout. State that is damaged or partly lost is removed, so it stops no second turn."""
     removed: list[str] = []
+    verdict = never_raising(partial(_start_everywhere, session, removed))
+    repairs = [f"interlock: {path} was damaged, and starts afresh. {_AFTER_REPAIR}" for path in removed]
+    return Decision(notice="\n".join(filter(None, [*map(printable, repairs), for_person(verdict)])), verdict=verdict)
+
+
+def _start_everywhere(session: Session, removed: list[str]) -> Verdict:
+    """Start the turn in each checkout. Damaged state is deleted and added to `removed`, so it stops no second turn."""
     while True:
         try:
             started = [_start_in(repository, session) for repository in checkouts_of(session)]
@@ -43,18 +48,16 @@ def _start_everywhere(session: Session) -> Verdict:
             _remove(error.path)
             removed.append(error.path)
         else:
-            hint = "`interlock check` shows what is open."
-            errors = tuple(Failure(f"{path} was damaged, and starts afresh.", hint) for path in removed)
-            return reduce(Verdict.merged, started, Verdict(errors=errors))
+            return reduce(Verdict.merged, started, Verdict())
 
 
 def _start_in(repository: Repository, session: Session) -> Verdict:
     Receipts(repository).set_in_advance(session.id, [])
     with Turn.open(repository, session.id) as turn:
         turn.check_record()
-        unattributed = _start(session, turn)
+        news = _start(session, turn)
     _forget_old_sessions(repository)
-    return unattributed
+    return news
 
 
 def _remove(path: str) -> None:
@@ -64,16 +67,20 @@ def _remove(path: str) -> None:
 
 
 def _start(session: Session, turn: Turn) -> Verdict:
-    """Move the baseline up to now. Return an account of the tests that an interrupted call may have changed."""
+    """Move the baseline up to now. Return what the person has yet to hear of a turn that they interrupted."""
     for key, mark in list(turn.calls.items()):
         # Its after gate failed, or the user interrupted it. A test run names a file, but has not changed it.
         if mark.get("ended") or call_of(mark).writes:
             absorb(turn, key)
-    unattributed = untold(turn, unattributed_tests(turn))
+    unattributed = new_unread(turn, unattributed_tests(turn))
     turn.calls.clear()
     turn.settle()
     own = own_paths(turn)
-    still_open = _paths_with_open_findings(session, turn)
+    occasion = occasion_of("stop", session, turn)._replace(run=False)
+    verdict = never_raising(partial(judge_turn, turn.comparison(), occasion))
+    warnings = Verdict(tuple(finding for finding in verdict.findings if finding.level == "warn"))
+    unsummarised = new_to_person(turn, warnings) if awaits_summary(turn) else Verdict()
+    still_open = _paths_with_open_findings(session, turn, verdict, occasion)
     for path, entry in list(turn.paths.items()):
         entry.pop("expected", None)
         if path not in still_open:
@@ -82,20 +89,18 @@ def _start(session: Session, turn: Turn) -> Verdict:
                 del turn.paths[path]
     stashed = dict(list(turn.record.get("stashed", {}).items())[-_MAX_STASHES:])
     turn.record["last_began"] = turn.record.get("began", 0)
-    turn.record.update(began=time.time(), changes=0, returns=[], own_commits=[], stashed=stashed)
+    turn.record.update(began=time.time(), changes=0, summarised_at=0, returns=[], own_commits=[], stashed=stashed)
     # Git is asked again which files it ignores, but ignoring one must not wipe the baseline of an open finding.
     ignored = {path: value for path, value in turn.record.get("ignored", {}).items() if path in still_open}
     turn.record.update(unread=[], uncompared=[], ignored=ignored)
     if not still_open:
-        turn.record.update(since=turn.repository.head(), told=[])
-    return unattributed
+        turn.record.update(since=turn.repository.head(), told=[], warned=[], summarised=[])
+    return unattributed.merged(unsummarised)
 
 
-def _paths_with_open_findings(session: Session, turn: Turn) -> set[str]:
+def _paths_with_open_findings(session: Session, turn: Turn, verdict: Verdict, occasion: Occasion) -> set[str]:
     """A finding can rest on other paths than its own, such as the file that a test was moved to. Then all stay."""
     comparison = turn.comparison()
-    occasion = occasion_of("stop", session, turn)._replace(run=False)
-    verdict = never_raising(partial(judge_turn, comparison, occasion))
     if verdict.errors:
         return set(comparison.paths)
     close_findings(session, turn, verdict)

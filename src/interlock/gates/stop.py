@@ -1,12 +1,15 @@
 """The stop gate: judges all that the agent changed in its turn, and sends it back at most three times."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkout_of, checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared, untold
+from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
 from interlock.gates.marks import call_of
-from interlock.gates.messages import for_person
+from interlock.gates.messages import for_agent, for_person
+from interlock.gates.news import awaits_summary, new_to_person, new_unread, new_warnings
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
@@ -30,7 +33,9 @@ def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
         send_back = not decision.allowed and _count_return(session)
     except Exception:  # the verdict reports the same fault
         send_back = not sent_back_before
-    return decision if send_back else Decision(notice=for_person(verdict), verdict=verdict)
+    if send_back:
+        return decision._replace(message=for_agent("stop", _news(session, verdict, new_warnings), allowed=False))
+    return Decision(notice=for_person(_for_summary(session, verdict)), verdict=verdict)
 
 
 def seconds_to_stop(session: Session) -> float:
@@ -41,6 +46,27 @@ def seconds_to_stop(session: Session) -> float:
     except InterlockError:  # the gate itself reports it
         policy = DEFAULT_POLICY
     return _OWN_SECONDS + policy.seconds_for_checks
+
+
+def _for_summary(session: Session, verdict: Verdict) -> Verdict:
+    if verdict.errors:  # it may lack warnings, which are then still to be summarised
+        return verdict
+    with suppress(InterlockError, OSError):
+        if not any(awaits_summary(Turn.peek(repository, session.id)) for repository in checkouts_of(session)):
+            return verdict._replace(findings=verdict.blocking, skipped=verdict.unread)
+    return _news(session, verdict, new_to_person)
+
+
+def _news(session: Session, verdict: Verdict, news_in: Callable[[Turn, Verdict], Verdict]) -> Verdict:
+    """Return what is news in every checkout. If the state cannot be used, all of it is said again."""
+    news = verdict
+    try:
+        for repository in checkouts_of(session):
+            with Turn.open(repository, session.id) as turn:
+                news = news_in(turn, news)
+    except Exception:
+        return verdict
+    return news
 
 
 def _judge_everywhere(session: Session) -> Verdict:
@@ -56,7 +82,7 @@ def _judge_everywhere(session: Session) -> Verdict:
 def _judge(session: Session, repository: Repository) -> Verdict:
     with Turn.open(repository, session.id) as turn:
         _absorb_open_calls(turn)
-        unattributed = untold(turn, unattributed_tests(turn))
+        unattributed = new_unread(turn, unattributed_tests(turn))
         turn.settle()
         comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.

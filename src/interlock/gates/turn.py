@@ -32,7 +32,9 @@ class Turn:
     own_commits, own_stashes: those that hold nobody else's work
     began, since: the time and the commit at which the turn began
     last_began: the time at which the turn before it began
-    told, unread: the findings and the unread files that the agent has heard of
+    told, warned, unread: the blocks, the warnings and the unread files that the gates have reported in this turn
+    summarised, summarised_at: the warnings that the person's summary has covered, and `changes` at that time
+    heard: the warnings, and the reasons for not running tests, that the whole session has had
     open: the ids that the log has as left
     listed: the digests of the findings that a reply to `interlock approve` has shown the user
     blocked_since: when the latest turn with a block began

@@ -6,7 +6,8 @@ from functools import partial
 from types import EllipsisType
 
 from interlock.gates.checkouts import link
-from interlock.gates.deciding import decide, judge_proposal, occasion_of, record, told_as, untold
+from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
+from interlock.gates.news import new_unread, new_warnings
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
 from interlock.model.verdict import Verdict
@@ -43,9 +44,10 @@ def _judge(session: Session, repository: Repository, proposal: Mapping[str, Cont
         turn.settle()
         verdict = judge_proposal(turn, foreseen, occasion_of("write", session, turn)) if foreseen else Verdict()
         record("write", session, turn, verdict, foreseen)
-        if not verdict.blocking:
-            turn.record["told"] = [*turn.record.get("told", []), *map(told_as, verdict.findings)]
-            verdict = untold(turn, verdict)
+        if verdict.blocking:  # its warnings are about text that is not written
+            verdict = verdict._replace(findings=verdict.blocking)
+        else:
+            verdict = new_unread(turn, new_warnings(turn, verdict))
             for path in proposal:
                 turn.expect(path, foreseen.get(path), predicted=path in foreseen)
     return verdict

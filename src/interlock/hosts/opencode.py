@@ -88,6 +88,7 @@ def reply(event: Event, decision: Decision) -> Reply:
     if event.kind == "stop":  # it cannot send the agent back, so the person is told at once
         from interlock.gates.messages import for_person
 
-        return {"notice": notice} if (notice := for_person(decision.verdict)) else {}
+        notice = decision.notice if decision.allowed else for_person(decision.verdict)
+        return {"notice": notice} if notice else {}
     key = "context" if decision.allowed or event.kind == "after" else "deny"
     return {name: value for name, value in ((key, decision.message), ("notice", decision.notice)) if value}

@@ -62,6 +62,8 @@ class Gates:
         decision = self._heed("stop", end_turn(self._session))
         if not decision.allowed:
             return decision.message
+        if decision.notice and decision.verdict.outcome == "pass":
+            self.notices.append(decision.notice.removeprefix("interlock: "))
         self._halt_unless_passed(decision.verdict)  # the stop gate also lets go when it gives up
         if reason := self._commit_the_rest():
             return reason
@@ -102,7 +104,7 @@ class Gates:
 
     def _heed(self, gate: str, decision: Decision) -> Decision:
         for finding in decision.verdict.blocking:
-            self.blocked.setdefault(finding.id, {"gate": gate, **finding._asdict()})
+            self.blocked.setdefault(finding.id, {"gate": gate, **finding.as_json()})
         for error in decision.verdict.errors:
             if (notice := f"Could not check: {error.as_text()}") not in self.notices:
                 self.notices.append(notice)
