@@ -82,6 +82,11 @@ LAYOUTS = {
         | within("apps/b/tests/app", node("jest")),
         ["cd apps/a && pnpm test --run", "cd apps/b && pnpm test"],
     ),
+    "a workspace with its own name for the script": (
+        {"package.json": package("nx run-many -t test:lib")}
+        | within("a", node(None, {"test:e2e": "vitest e2e", "test:types": "tsc", "test:lib": "vitest"})),
+        ["cd a && npm run test:lib -- --run"],
+    ),
     "one runner for a workspace": ({"package.json": package("jest")} | within("a", node("jest")), ["npm test"]),
     "go modules": (
         {"go.mod": "", "a_test.go": "", "Makefile": 'TAGS := a b\ntest:\n\tgo test -tags "$(TAGS)" ./...\n'}

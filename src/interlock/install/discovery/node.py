@@ -30,6 +30,7 @@ _SCRIPTS = (
     *("test", "test:run", "test:unit", "test-unit", "unit", "test:ci", "test-ci", "tests"),
     *("test:vitest", "test:jest", "vitest", "jest"),
 )
+_OTHER_TEST_SCRIPT = r"test[:-](?!\S*(e2e|int|browser|bench|live|update|snap|debug))\S+ (vitest|jest|mocha)\b"
 _RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha"}
 _DRIVERS = ("pg", "postgres", "mysql", "mysql2", "mongodb", "mongoose", "@prisma/client")
 _CALL = r"\b(?:npm|pnpm|yarn|bun(?= run)|run-[sp]|npm-run-all)((?: +[\w:.-]+)+)"
@@ -60,7 +61,8 @@ def suites(tree: Tree, root: str) -> Iterator[Found]:
                 covering.append(folder)
             found.append((Found(folder, "node", command, _caution(tree, folder)), delegates))
     for suite, delegates in found:
-        if not delegates or _is_only_way(tree, suite.folder, packages):
+        has_parts = any(each != suite and is_inside(each.folder, suite.folder) for each, _ in found)
+        if not delegates or (not has_parts and _is_only_way(tree, suite.folder, packages)):
             yield suite
 
 
@@ -73,7 +75,9 @@ def _is_only_way(tree: Tree, folder: str, packages: set[str]) -> bool:
 def _start(tree: Tree, folder: str, *, has_tests: bool) -> tuple[str, str] | None:
     """Return the command that runs a package's tests once, and the script behind it."""
     scripts, manager = manifest(tree, folder, "package.json", "scripts"), _manager(tree, folder)
-    texts = {name: _expanded(name, scripts) for name in _SCRIPTS if name in scripts}
+    names = [name for name in _SCRIPTS if name in scripts]
+    names += [name for name in scripts if re.match(_OTHER_TEST_SCRIPT, f"{name} {scripts[name]}") and not names]
+    texts = {name: _expanded(name, scripts) for name in names}
     texts = {name: text for name, text in texts.items() if not re.fullmatch(r"\s*(echo .*|exit \d|true|)", text)}
     usable = {name: text for name, text in texts.items() if not re.search(_NEEDS_MORE, text)}
     for name, text in sorted(usable.items(), key=lambda script: re.search(_DELEGATES, script[1]) is not None):
