@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from functools import partial
 
 import jsonschema
 import pytest
@@ -19,7 +20,8 @@ from tests.shop import CART, CHEAT, TESTS
 from tests.support import Project
 
 INSTALLERS_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_"))}
-STEP = yaml.safe_load((CHECKOUT / "action.yml").read_text())["runs"]["steps"][-1]
+ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
+STEP = ACTION["runs"]["steps"][-1]
 
 
 def recipe(word):
@@ -73,22 +75,72 @@ def test_actionlint_passes_the_action_and_the_workflow_in_the_docs(project):
     assert (done.returncode, done.stdout, "uses: ./" in example) == (0, "", True)
 
 
-def test_the_actions_script_judges_the_whole_branch(clone, packaged, tmp_path):
-    summary, head = tmp_path / "summary.md", clone.git("rev-parse", "HEAD")
+@pytest.fixture
+def action(packaged, tmp_path):
+    """Runs the Action's script in a project, with its default inputs."""
     common = dict.fromkeys(STEP["env"], "") | {
         "PYTHON": sys.executable,
+        "RUN": ACTION["inputs"]["run"]["default"],
         "DEFAULT_BRANCH": "main",
-        "RUNNER_TEMP": str(tmp_path),
+        "RUNNER_TEMP": str(tmp_path / "runner"),
+        "GITHUB_EVENT_NAME": "push",
         "GITHUB_ACTION_PATH": str(packaged.root),
-        "GITHUB_STEP_SUMMARY": str(summary),
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
     }
+    return lambda project, **event: project.run("bash", "-ec", STEP["run"], env=INSTALLERS_SETTINGS | common | event)
+
+
+@pytest.fixture
+def quick_action(action, tmp_path):
+    """The same, but this checkout's interlock stands in for the one that it would install at each run."""
+    python = tmp_path / "python"
+    python.write_text(
+        '#!/bin/sh\ncase "$3" in\n  venv) mkdir -p "$4/bin" && cp "$0" "$4/bin" ;;\n  pip) ;;\n'
+        f'  *) exec {sys.executable} "$@" ;;\nesac\n'
+    )
+    python.chmod(0o755)
+    return partial(action, PYTHON=str(python))
+
+
+def breaking_branch(shop, command):
+    """A branch that breaks the source, and whose base has this check."""
+    shop.commit({"interlock.toml": f"[[check]]\nname = 'tests'\nrun = '{command}'\n"})
+    shop.git("checkout", "-qb", "topic")
+    shop.commit({"cart.py": CART.replace("max", "min")})
+
+
+def test_the_action_runs_checks_by_default_but_never_beside_secrets(shop, quick_action, tmp_path):
+    mark = tmp_path / "ran"
+    breaking_branch(shop, f"touch {mark} && python -m pytest -q")
+    for event in ("pull_request_target", "workflow_run", "issue_comment", "workflow_dispatch"):
+        done = quick_action(shop, BASE="main", GITHUB_EVENT_NAME=event, GITHUB_SHA=shop.git("rev-parse", "main"))
+        assert (done.returncode, "::warning title=interlock::No check was run" in done.stdout) == (0, True), done.stderr
+    assert [quick_action(shop, BASE="main", RUN=value).returncode for value in ("false", "no")] == [0, 2]
+    assert not mark.exists()
+    for event in ("pull_request", "workflow_dispatch"):
+        done = quick_action(shop, BASE="main", GITHUB_EVENT_NAME=event, GITHUB_SHA=shop.git("rev-parse", "HEAD"))
+        assert (done.returncode, "test_dearest" in done.stdout, "run: false" in done.stdout) == (1, True, False)
+    assert mark.exists()
+
+
+@pytest.mark.parametrize("command", ["absent-runner", "python -m absent_runner", "python -m pytest -q"])
+def test_the_action_tells_a_job_without_dependencies_what_to_do(shop, quick_action, command):
+    shop.commit({"tests/test_orders.py": "import absent_package\n"})
+    breaking_branch(shop, command)
+    done = quick_action(shop, BASE="main")
+    assert done.returncode
+    assert "Install the project's dependencies in a step before this one" in done.stdout
+
+
+def test_the_actions_script_judges_the_whole_branch(clone, action, tmp_path):
+    summary, head = tmp_path / "summary.md", clone.git("rev-parse", "HEAD")
     events = [
         (1, {"GITHUB_REF": "refs/pull/1/merge", "GITHUB_BASE_REF": "main", "PULL_REQUEST_HEAD": head}),
         (1, {"GITHUB_REF": "refs/heads/topic", "BEFORE": "HEAD^"}),
         (0, {"GITHUB_REF": "refs/heads/main", "BEFORE": clone.git("rev-parse", "HEAD^")}),
     ]
     for status, event in events:
-        done = clone.run("bash", "-eo", "pipefail", "-c", STEP["run"], env=common | event)
+        done = action(clone, **event)
         assert (done.returncode, f"::error file={TESTS}" in done.stdout) == (status, bool(status)), done.stderr
     assert "`tests/deleted`" in summary.read_text()
 
@@ -98,6 +150,14 @@ def test_the_gitlab_recipe(clone):
     clone.git("update-ref", "-d", "refs/remotes/origin/main")  # a merge request's pipeline does not fetch its target
     done = clone.run("sh", "-ec", "\n".join(script), env={"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"})
     assert (done.returncode, "tests/deleted" in done.stdout) == (1, True)
+
+
+def test_the_gitlab_recipe_runs_the_checks(shop):
+    breaking_branch(shop, "python -m pytest -q")
+    shop.git("remote", "add", "origin", ".")
+    script = yaml.safe_load(recipe("CI_MERGE_REQUEST"))["interlock"]["script"]
+    done = shop.run("sh", "-ec", "\n".join(script), env={"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"})
+    assert (done.returncode, "test_dearest" in done.stdout) == (1, True)
 
 
 def test_pre_commit_stops_a_delete_only_commit_and_runs_checks_with_the_projects_python(shop, packaged):
