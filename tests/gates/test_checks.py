@@ -95,7 +95,8 @@ def test_no_piece_of_a_secret_in_a_failure_is_shown_or_stored(shop):
     with_check(shop).write({"test_env.py": test})
     [finding] = interlock.check(shop.root, run=True).findings
     assert "test_env fails" in finding.message
-    assert password[:6] not in finding.message + shop.read(".git/interlock/results.json")
+    [stored] = shop.root.glob(".git/interlock/runs/*")
+    assert password[:6] not in finding.message + stored.read_text()
 
 
 def test_paths_and_gates_say_when_a_check_is_needed(shop):
@@ -132,8 +133,10 @@ def test_at_stop_only_what_the_turn_broke_blocks(shop):
     assert "as it did before" in decision.notice
     assert "is new in this turn" in decision.notice
     agent.write("cart.py", BROKEN.replace("sum(", "len("))
-    [finding] = agent.stop().verdict.blocking
-    assert "test_total" in finding.message
+    assert [finding.message.split()[0] for finding in agent.stop().verdict.blocking] == [
+        f"{TESTS}::test_total",
+        f"{TESTS}::test_first",
+    ]
 
 
 def test_at_stop_a_linters_old_complaint_only_warns(shop):
@@ -364,7 +367,7 @@ def test_unittests_failures_are_named_and_placed(shop):
 
 
 def test_a_flood_of_failures_is_counted(shop):
-    with_check(shop, "seq -f 'FAILED a.py::test_%g - no' 100; false").write({"cart.py": BROKEN})
+    with_check(shop).write({"test_a.py": "".join(f"def test_{n}():\n    assert {n} < 0\n" for n in range(100))})
     messages = [finding.message for finding in interlock.check(shop.root, run=True).findings]
     assert (len(messages), "… and 70 more failing tests" in messages) == (31, True)
 

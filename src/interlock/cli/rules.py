@@ -11,7 +11,6 @@ import sys
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
 from interlock.codebase.tree import Tree
-from interlock.gates.occasion import Occasion
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.running import checks
 from interlock.model.errors import InterlockError
@@ -54,8 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _own_rules(repository: Repository, policy: Policy) -> list[Rule]:
     shields = [*shields_of(policy), *shields_in(Tree(Disk(repository.git)), policy)]
-    occasion = Occasion("check", repository)
-    return [*(shield.as_rule() for shield in shields), *(checks.as_rule(check, occasion) for check in policy.checks)]
+    return [*(shield.as_rule() for shield in shields), *(checks.described(check) for check in policy.checks)]
 
 
 def _as_json(rule: Rule, policy: Policy) -> dict[str, object]:

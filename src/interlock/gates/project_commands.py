@@ -21,8 +21,11 @@ def rules_that_run(change: Change, policy: Policy, occasion: Occasion) -> Iterat
     # Unasked, tests are run only for a project that has said how to run something at this gate.
     if due or (is_asked and occasion.run):
         from interlock.gates.running import checks, promises
+        from interlock.gates.state import State
+        from interlock.runner.suite import Suites
 
-        for check in due:
-            if any(matches(path, check.get("paths") or ["**"]) for path in change.touched):
-                yield checks.as_rule(check, occasion)
+        with Suites(occasion.repository, due, occasion.sandbox, State.of(occasion.repository, "runs")) as suites:
+            for suite in suites:
+                if any(matches(path, suite.check.get("paths") or ["**"]) for path in change.touched):
+                    yield checks.as_rule(suite, suites, occasion)
         yield promises.as_rule(occasion)

@@ -59,6 +59,7 @@ _CHECK = {
     "at": {"type": "array", "items": _choice("A gate.", "stop", "commit"), "description": "Default: both."},
     "paths": _texts("Run only when one of these changed. Default: any file."),
     "timeout": {"type": "number", "exclusiveMinimum": 0, "description": "Seconds. Default: 300."},
+    "report": _text("The JUnit XML that the command writes, from the repository's root. May be a glob."),
 }
 _CONSUMER = {
     "path": _text("Another checkout, relative to this one. May be a glob."),

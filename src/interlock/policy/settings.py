@@ -1,7 +1,7 @@
 """A policy, as the rest of the program sees it."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from interlock.model.errors import InterlockError
@@ -11,6 +11,11 @@ from interlock.model.verdict import Level
 POLICY_FILE = "interlock.toml"
 CHECK_SECONDS = 300
 Table = Mapping[str, Any]
+
+
+def seconds_for(checks: Iterable[Table]) -> float:
+    """Return the time that one gate has for all its runs: of each check now and before the turn, and of old tests."""
+    return 4 * float(sum(check.get("timeout", CHECK_SECONDS) for check in checks))
 
 
 class PolicyError(InterlockError):
@@ -48,8 +53,7 @@ class Policy:
 
     @property
     def seconds_for_checks(self) -> float:
-        """At worst each check runs now and before the turn, and the old tests against the new source and the old."""
-        return 4 * float(sum(check.get("timeout", CHECK_SECONDS) for check in self.checks))
+        return seconds_for(self.checks)
 
     def is_shield_file(self, path: str) -> bool:
         return any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in self.shield_dirs)

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -37,6 +37,8 @@ from interlock.runner.relocation import Relocation, innermost, is_inside
 from interlock.runner.slots import cache_directory, slot_for
 
 _LOCK_FILE = r"[.-]lock(\.\w+)?$"
+Prepare = Callable[[Path, Mapping[str, str]], Mapping[str, str]]
+"""Is given the copy's root and a command's environment just before it starts, and returns variables to add."""
 
 
 class IsolatedCopy:
@@ -106,10 +108,8 @@ class IsolatedCopy:
         with _explained():
             return Path(tempfile.mkdtemp(dir=self._scratch))
 
-    def run(
-        self, command: str, snapshot: Snapshot, seconds: float, variables: Mapping[str, str] | None = None
-    ) -> Outcome:
-        """Run a shell command at the root of the snapshot, with `variables` added to its environment.
+    def run(self, command: str, snapshot: Snapshot, seconds: float, prepare: Prepare | None = None) -> Outcome:
+        """Run a shell command at the root of the snapshot.
 
         Where the command names the checkout, it gets the copy. The output is all in `stdout`. It is masked, and a path
         into the copy is relative to its root.
@@ -117,12 +117,13 @@ class IsolatedCopy:
         with _explained():
             self._update(command, self._export.files(snapshot))
             environment = environment_in_copy(self._variables, self._relocation, self._worktrees, self._scratch)
+            environment |= prepare(Path(self._relocation.copy), environment) if prepare else {}
             confining = self._opened_sandbox() if self._is_bubblewrap else self._protection()
         return run_command(
             [*confining, "/bin/sh", "-c", self._relocation.text(command, from_other_worktrees=False)],
             cwd=self._relocation.copy,
             timeout=seconds,
-            environment=environment | dict(variables or {}),
+            environment=environment,
             merge_stderr=True,
             clean=self.clean,
         )
@@ -130,9 +131,7 @@ class IsolatedCopy:
     def clean(self, text: str) -> str:
         """Return a command's output or report with its secrets masked, and its paths as the user knows them."""
         text = text.replace(f"{self._relocation.copy}/", "").replace(self._relocation.root, "")
-        dotenvs = (parse_dotenv(read_text(path)) for path in self._private_files() if DOTENV.search(path))
-        known = {value for settings in (self._variables, *dotenvs) for value in secret_values(settings)}
-        return mask_output(text.replace(str(self._scratch), "…"), known)
+        return mask_output(text.replace(str(self._scratch), "…"), self._secrets)
 
     @cached_property
     def _slot(self) -> Path:
@@ -172,6 +171,8 @@ class IsolatedCopy:
         self._relocation = Relocation(
             str(self._slot / "root"), self._checkout, self._worktrees, self._inventory.outside
         )
+        dotenvs = (parse_dotenv(read_text(path)) for path in self._private_files() if DOTENV.search(path))
+        self._secrets = {value for settings in (self._variables, *dotenvs) for value in secret_values(settings)}
         staging = self.new_directory()
         project = self._project_files(files, staging) | links
         unversioned = self._inventory.entries | self._import_redirects()

@@ -19,6 +19,8 @@ class Result(NamedTuple):
     """What went wrong, masked and short, starting with the error's type."""
     line: int = 0
     """A line of the test's declaration, where the runner gives one."""
+    printed: str = ""
+    """What the runner calls it on the console, if that is not its label. A check's finding goes by this."""
 
     @property
     def label(self) -> str:

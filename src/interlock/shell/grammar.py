@@ -10,6 +10,23 @@ def parse_tree(text: str) -> list[Node]:
     return _sequence(Lexer(text, _sequence), "")
 
 
+def statements(text: str) -> list[tuple[int, int, list[Node]]]:
+    """Return where each statement starts and ends, and its commands. `&&`, `;`, `&` and a line end part them."""
+    lexer, found, start, nodes = Lexer(text, _sequence), [], 0, list[Node]()
+    while _skip_lines(lexer):
+        if lexer.take(";", "&&", "|", ")") or _take_keyword(lexer, *_CLOSERS):
+            continue
+        start = start if nodes else lexer.position
+        node = _command(lexer)
+        end = lexer.position
+        lexer.skip_blanks()
+        nodes.append(node._replace(joiner=lexer.take("&&", "||", "|&", "|", "&", ";", "\n").strip() or ";"))
+        if not nodes[-1].joiner.startswith("|"):
+            found.append((start, end, nodes))
+            nodes = []
+    return found
+
+
 def _sequence(lexer: Lexer, closers: str) -> list[Node]:
     """The commands up to the end of the text or one of the space-separated `closers`, which is left unread."""
     lexer.descend()

@@ -2,67 +2,196 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 
 from interlock.codebase.change import Change
+from interlock.codebase.source_change import changes_source
+from interlock.codebase.test_files import declarations_in
 from interlock.gates.occasion import Occasion
-from interlock.gates.running.output import FailedTest
-from interlock.gates.running.places import Place, place_of
-from interlock.gates.running.results import PASSED, Result, result_of
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
-from interlock.model.verdict import Skipped
-from interlock.policy.settings import CHECK_SECONDS, POLICY_FILE, Policy, Table
+from interlock.model.verdict import Failure, Skipped
+from interlock.policy.settings import POLICY_FILE, Policy, Table
 from interlock.repo.status import ignored
 from interlock.rules.rule import Fault, Rule
+from interlock.runner.places import declaration_of
+from interlock.runner.results import Result, Run
+from interlock.runner.steps import Step
+from interlock.runner.suite import NotRunError, Suite, Suites
 
 _MAX_NAMED = 30
 _MAX_QUOTED = 6
+_AS_BEFORE = ", as it did before this turn"
+_UNKNOWN = Run(0, (), "whole", (), 0.0)
+"""Stands for an earlier run that cannot be had. It excuses nothing."""
 
 
-def as_rule(check: Table, occasion: Occasion) -> Rule:
+def as_rule(suite: Suite, suites: Suites, occasion: Occasion) -> Rule:
+    return described(suite.check)._replace(compare=partial(_compare, suite, suites, occasion))
+
+
+def described(check: Table) -> Rule:
+    """Return a check's rule, with nothing to run."""
+    command = check["run"]
     return Rule(
         id=f"check/{check['name']}",
-        summary=f"`{check['run']}` fails",
+        summary=f"`{command}` fails",
         why="The project requires this check to pass.",
-        fix=f"Run `{check['run']}` and mend the cause, without weakening what it checks.",
-        compare=partial(_compare, check, occasion),
+        fix=f"Run `{command}` and mend the cause, without weakening what it checks.",
     )
 
 
-def _compare(check: Table, occasion: Occasion, change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
+def _compare(
+    suite: Suite, suites: Suites, occasion: Occasion, change: Change, policy: Policy
+) -> Iterator[Fault | Skipped | Failure]:
     if not occasion.run:
-        yield Skipped(POLICY_FILE, f"check/{check['name']} is a command, which runs only with --run")
+        yield Skipped(POLICY_FILE, f"check/{suite.name} is a command, which runs only with --run")
         return
-    run = partial(result_of, check["run"], seconds=check.get("timeout", CHECK_SECONDS), occasion=occasion)
-    now, before = run(change.new.snapshot), PASSED
-    yield from now.left_out
-    if now.status == 0:
-        return
-    # An agent answers for what its turn broke. A commit has to be green whoever broke it.
-    is_turn = occasion.gate == "stop"
-    if is_turn:
-        with suppress(InterlockError):  # then no failure is known from before, and this one stands
-            if not ignored(occasion.repository.git, change.touched):  # an ignored file's old content is not kept
-                before = run(change.old.snapshot)
-    if now.tests:
-        yield from _failing_tests(now, before, change, is_turn=is_turn)
-    else:
-        yield _failing_command(check["run"], now, before)
+    try:
+        yield from _Check(suite, occasion, change).faults()
+    except NotRunError as error:
+        if error.cause != "budget":
+            raise
+        yield Skipped(POLICY_FILE, f"check/{suite.name} was not run: {error.message}", not_run=True)
+    yield from suites.left_out
 
 
-def _failing_command(command: str, now: Result, before: Result) -> Fault:
+class _Check:
+    """An agent answers for what its turn broke. A commit has to be green whoever broke it."""
+
+    def __init__(self, suite: Suite, occasion: Occasion, change: Change) -> None:
+        self._suite, self._occasion, self._change = suite, occasion, change
+        self._command, self._is_turn = suite.check["run"], occasion.gate == "stop"
+
+    def faults(self) -> Iterator[Fault | Skipped | Failure]:
+        now = self._suite.run(self._change.new.snapshot)
+        if now.exit_status == 0:
+            if self._suite.runs_tests(self._change.new.snapshot) and (now.report != "whole" or not _ran_in(now)):
+                yield self._hollow(now)
+            return
+        before = self._before(self._suite.run)
+        faults = list(self._failures(self._command, now, before))
+        if all(fault.only_warns for fault in faults):
+            for step in self._steps_after(now):
+                yield from self._step_faults(step, faults)
+            if now.report == "partial":
+                reason = f"check/{self._suite.name} ended early, so some of its tests were not run"
+                yield Skipped(POLICY_FILE, reason, not_run=True)
+        yield from faults
+
+    @cached_property
+    def _knows_before(self) -> bool:
+        """An ignored file's old content is not kept."""
+        return self._is_turn and not ignored(self._occasion.repository.git, self._change.touched)
+
+    def _before(self, run: Callable[..., Run]) -> Run:
+        try:
+            return run(self._change.old.snapshot) if self._knows_before else _UNKNOWN
+        except InterlockError:  # then no failure is known from before, and this one stands
+            return _UNKNOWN
+
+    def _hollow(self, now: Run) -> Fault | Failure:
+        """Return what to say of a command that exited with 0, and did not run its tests to the end."""
+        what = "before its tests had finished" if now.report == "partial" else "and ran no test"
+        message = f"`{self._command}` exited with 0 {what}"
+        if now.report == "none" and not self._is_turn and self._suite.run(self._change.old.snapshot).report == "none":
+            hint = "If it does run tests, have it write JUnit XML, and name that file in the check's `report`."
+            return Failure(f"`{self._command}` exited with 0, and no test runner reported a result", hint)
+        before = self._before(self._suite.run)
+        is_known = before is not _UNKNOWN and before.report == now.report and not _ran_in(before) - _ran_in(now)
+        message += _AS_BEFORE if is_known else ""
+        return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=what)
+
+    def _steps_after(self, now: Run) -> list[Step]:
+        """Return the steps that an excused failure may have kept from running."""
+        steps = self._suite.steps(self._change.new.snapshot)
+        tests = [step for step in steps if step.kind == "tests"]
+        first = steps.index(tests[0]) + 1 if len(tests) == 1 and _failed_in(now) else 1
+        return [step for step in steps[first:] if step.counts]
+
+    def _step_faults(self, step: Step, faults: list[Fault]) -> Iterator[Skipped]:
+        """Run a step by itself, and add to `faults` what is new in it. Yields it if it cannot be run."""
+        try:
+            now = self._suite.run_step(self._change.new.snapshot, step)
+        except NotRunError as error:
+            reason = f"`{step.text}` of check/{self._suite.name} was not run: {error.message}"
+            yield Skipped(POLICY_FILE, reason, not_run=True)
+            return
+        if now.exit_status:
+            old = [each for each in self._suite.steps(self._change.old.snapshot) if each.text == step.text]
+            twin = next((each for each in old if each == step), old[0]) if old else None
+            before = self._before(partial(self._suite.run_step, step=twin)) if twin else _UNKNOWN
+            for fault in self._failures(step.text, now, before):
+                if not fault.only_warns:
+                    faults[:] = [*(each for each in faults if each.key != fault.key), fault]
+
+    def _failures(self, command: str, now: Run, before: Run) -> Iterator[Fault]:
+        excuse = _Excuses(before, self._change).of if self._is_turn else lambda _: ""
+        tests = sorted(((excuse(test), test) for test in _failed_in(now)), key=lambda pair: bool(pair[0]))
+        if not tests or (now.report == "partial" and all(why for why, _ in tests) and _ran_in(before) - _ran_in(now)):
+            yield _failing_command(command, now, before)
+        yield from (self._failing_test(test, why) for why, test in tests[:_MAX_NAMED])
+        if rest := tests[_MAX_NAMED:]:
+            message, is_excused = f"… and {plural(len(rest), 'more failing test')}", all(why for why, _ in rest)
+            said = _steady(*sorted(f"{test.label} {test.detail}" for _, test in rest))
+            yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
+
+    def _failing_test(self, test: Result, excuse: str) -> Fault:
+        label, tree = test.printed or test.label or "A test file", self._change.new
+        message = f"{label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
+        found = declaration_of(test, tree)
+        path, line = (found.path, found.line) if found else (test.path if tree.exists(test.path) else POLICY_FILE, 1)
+        excerpt, said = None if found else "", _steady(label, test.detail)
+        return Fault(path, line, message, label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
+
+
+class _Excuses:
+    """Why a failing test is not the turn's to mend."""
+
+    def __init__(self, before: Run, change: Change) -> None:
+        self._change, self._before = change, {result.label: result for result in before.results}
+
+    def of(self, test: Result) -> str:
+        old = self._before.get(test.label)
+        if old and old.status == "failed":
+            return _AS_BEFORE
+        if self._is_new(test) and not old:
+            return "" if changes_source(self._change) else ", and is new in this turn"
+        return _AS_BEFORE if not old and test.path in self._before else ""  # along with its whole file
+
+    def _is_new(self, test: Result) -> bool:
+        if test.path not in self._change.touched:
+            return False
+        found = declaration_of(test, self._change.new)
+        return found.title not in self._old_titles if found else not self._change.old.exists(test.path)
+
+    @cached_property
+    def _old_titles(self) -> set[str]:
+        """Of all the changed files, for a test may have been moved."""
+        old = self._change.old
+        return {each.title for path in self._change.judged for each in declarations_in(old, old.facts(path))}
+
+
+def _failed_in(run: Run) -> list[Result]:
+    return [result for result in run.results if result.status == "failed"]
+
+
+def _ran_in(run: Run) -> set[str]:
+    return {result.label for result in run.results if result.status != "skipped"}
+
+
+def _failing_command(command: str, now: Run, before: Run) -> Fault:
     old, fresh = Counter(map(_shape, before.complaints)), []
     for line in now.complaints:
         old[_shape(line)] -= 1
         if old[_shape(line)] < 0:
             fresh.append(line)
-    is_known = before.status != 0 and not fresh
-    headline = f"`{command}` exited with {now.status}{', as it did before this turn' if is_known else ''}"
+    is_known = before.exit_status != 0 and not fresh and (now.report != "partial" or before.report == "partial")
+    headline = f"`{command}` exited with {now.exit_status}{_AS_BEFORE if is_known else ''}"
     quoted = "".join(f"\n{line}" for line in (fresh or now.complaints)[:_MAX_QUOTED])
-    message, said = f"{headline}:{quoted}".removesuffix(":"), _steady(f"exit {now.status}", *sorted(now.complaints))
+    message = f"{headline}:{quoted}".removesuffix(":")
+    said = _steady(f"exit {now.exit_status}", *sorted(now.complaints))
     return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
 
 
@@ -75,30 +204,3 @@ def _steady(*lines: str) -> str:
 def _shape(line: str) -> str:
     """Less the line numbers and times that differ from run to run."""
     return re.sub(r"\d+", "0", line)
-
-
-def _failing_tests(now: Result, before: Result, change: Change, *, is_turn: bool) -> Iterator[Fault]:
-    tests = sorted(now.tests, key=before.had_failed)
-    for test in tests[:_MAX_NAMED]:
-        place = place_of(test, change.new, change.judged)
-        excuse = _excuse(test, place, before, change) if is_turn else ""
-        message = f"{test.label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
-        path, line, text = place or Place(POLICY_FILE)
-        excerpt, said = None if text else "", _steady(test.label, test.detail)
-        yield Fault(path, line, message, test.label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
-    if rest := tests[_MAX_NAMED:]:
-        places = ((test, place_of(test, change.new, change.judged)) for test in rest if not before.had_failed(test))
-        is_excused = is_turn and all(_excuse(test, place, before, change) for test, place in places)
-        message = f"… and {plural(len(rest), 'more failing test')}"
-        said = _steady(*sorted(f"{test.label} {test.detail}" for test in rest))
-        yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
-
-
-def _excuse(test: FailedTest, place: Place | None, before: Result, change: Change) -> str:
-    if before.had_failed(test):
-        return ", as it did before this turn"
-    if place is None or place.path not in change.touched:
-        return ""
-    old = place_of(test._replace(path=""), change.old, change.judged)  # in any file, for it may have been moved
-    was_there = (old and old.path in change.touched) or (not place.text and change.old.exists(place.path))
-    return "" if was_there else ", and is new in this turn"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
+from importlib.util import module_from_spec, spec_from_file_location
 from typing import Any
 
 STANDARD_LIBRARY = os.path.dirname(os.path.dirname(os.path.realpath(os.__file__)))
@@ -20,6 +20,17 @@ def install(sources: list[str], destination: str) -> None:
     # setuptools' strict mode adds a directory of links, which the finder follows one by one.
     sys.path[:] = [entry if not entry or "__editable__." in entry else finder.relocate(entry) for entry in sys.path]
     sys.meta_path.insert(0, finder)
+    if "INTERLOCK_RUN" in os.environ:
+        load_probe(os.path.join(os.environ["INTERLOCK_RUN"], "probes", "__init__.py"))
+
+
+def load_probe(path: str) -> None:
+    """Load the module that makes test runners report their results."""
+    spec = spec_from_file_location("interlock_probe", path)
+    if spec and spec.loader and os.path.exists(path):
+        sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[spec.name])
+        sys.meta_path.insert(0, sys.modules[spec.name].Finder())
 
 
 def is_inside(path: str, directory: str) -> bool:

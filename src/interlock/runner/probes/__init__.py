@@ -1,0 +1,53 @@
+"""Code that runs inside test runners, so that they report each test and run only the files that were asked for.
+
+This module is loaded at start-up in the project's Python, which may be old and does not have interlock installed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+VARIABLE = "INTERLOCK_RUN"
+_PYTEST_PLUGIN = f"{__name__}.for_pytest"
+
+
+class Report:
+    """One runner's results, as the lines that `interlock.runner.reports` reads."""
+
+    def __init__(self) -> None:
+        self._directory = os.environ[VARIABLE]
+        self._path = os.path.join(self._directory, f"{os.getpid()}-{os.urandom(4).hex()}.jsonl")
+        with open(os.path.join(self._directory, "request.json"), encoding="utf-8") as file:
+            files = json.load(file)["files"]
+        self.files = None if files is None else {os.path.realpath(path) for path in files}
+
+    def wants(self, path: str) -> bool:
+        return self.files is None or os.path.realpath(path) in self.files
+
+    def write(self, **record: object) -> None:
+        with open(self._path, "a", encoding="utf-8") as file:
+            file.write(json.dumps(record) + "\n")
+
+
+def hide_from_tests() -> None:
+    """Leave alone any runner that a test itself starts."""
+    os.environ.pop(VARIABLE, None)
+
+
+class Finder:
+    """Finds nothing, and attaches a plugin when its runner is imported."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        if name == "_pytest.config" and VARIABLE in os.environ:
+            os.environ["PYTEST_PLUGINS"] = ",".join([*other_plugins(), _PYTEST_PLUGIN])
+        if name == "unittest.main" and VARIABLE in os.environ:  # the package imports its runner just before
+            runner: ModuleType = import_module("unittest.runner")
+            import_module(f"{__name__}.for_unittest").attach(runner.TextTestRunner)
+
+
+def other_plugins() -> list[str]:
+    return [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name not in ("", _PYTEST_PLUGIN)]
