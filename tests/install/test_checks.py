@@ -1,5 +1,6 @@
 """Who may accept a check, and what `init` and `doctor` then do."""
 
+import json
 import os
 import pty
 import subprocess
@@ -7,6 +8,8 @@ import tomllib
 
 import pytest
 
+from interlock.install import check_proofs
+from tests.shop import CART
 from tests.support import BIN
 
 POLICY = "interlock.toml"
@@ -86,3 +89,82 @@ def test_a_fresh_clones_commands_are_shown_before_anything_is_wired(shop):
     status, shown = at_terminal(shop, "n\n", "init")
     assert (status, "pytest theirs" in shown, (shop.root / ".git/hooks").exists()) == (2, True, False)
     assert "pytest theirs" in shop.interlock("init").stdout
+
+
+def test_a_policy_that_only_lints_is_offered_tests_under_another_name(shop):
+    shop.write(check_of("ruff check"))
+    shop.interlock("init", "--checks")
+    assert commands(shop) == ["ruff check", PYTEST]
+
+
+def test_a_suite_with_an_unknown_runner_is_offered_once(project):
+    project.write({"Makefile": "test:\n\tprove\n"})
+    for _ in range(2):
+        project.interlock("init", "--checks")
+    assert commands(project) == ["make test"]
+
+
+def doctor(project, *arguments):
+    done = project.interlock("doctor", "--format", "json", *arguments)
+    report = json.loads(done.stdout)
+    assert done.returncode == (not report["ok"])
+    return report
+
+
+def test_doctor_reads_the_results_of_two_files_of_a_check_that_was_just_accepted(shop):
+    more = {f"tests/test_{name}.py": "def test_it():\n    assert 1\n" for name in ("x", "y")}
+    shop.commit({POLICY: "version = 1\n", "cart.py": CART.replace("max", "min"), **more})
+    shop.interlock("init", "--checks")
+    report = doctor(shop)
+    [check] = report["checks"]
+    assert (report["ok"], report["runs_tests"], check["status"], check["tests"]) == (True, True, "read", 3)
+    assert "2 passed, 1 failed" in check["message"]
+
+
+def test_doctor_runs_no_command_that_nobody_has_accepted(shop, tmp_path):
+    mark = tmp_path / "ran"
+    shop.commit(check_of(f"touch {mark} && {PYTEST}"))
+    assert doctor(shop)["checks"][0]["status"] == "not-run"
+    assert "was not run" in at_terminal(shop, "n\n", "doctor")[1]
+    assert shop.interlock("doctor", "--checks", env={"CLAUDECODE": "1"}).returncode == 2
+    shop.interlock("init")
+    assert doctor(shop, "--no-checks")["checks"][0]["status"] == "not-run"
+    shop.write(check_of(f"touch {mark}; {PYTEST}"))
+    assert (doctor(shop)["checks"][0]["status"], mark.exists()) == ("not-run", False)
+    assert (doctor(shop, "--checks")["checks"][0]["status"], mark.exists()) == ("read", True)
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "said"),
+    [
+        (check_of("absent/pytest"), "unreadable", "could not start"),
+        (check_of(PYTEST) | {"cart.py": "import absent_package\n"}, "unreadable", "absent_package"),
+        (check_of("true", "report = 'out.xml'"), "unreadable", "no result to out.xml"),
+        (check_of("prove t"), "no-runner", 'report = "PATH"'),
+        (
+            check_of("cp in.txt out.xml", "report = 'out.xml'")
+            | {"in.txt": "<testsuite><testcase name='a'/></testsuite>"},
+            "read",
+            "1 test: 1 passed",
+        ),
+    ],
+)
+def test_doctor_says_why_results_cannot_be_read(shop, files, status, said):
+    shop.write(files)
+    shop.interlock("init")
+    report = doctor(shop)
+    [check] = report["checks"]
+    assert (check["status"], report["ok"]) == (status, status != "unreadable")
+    assert said in check["message"] + check["remedy"]
+
+
+def test_doctor_says_when_no_check_runs_tests(shop):
+    shop.interlock("init")
+    done = shop.interlock("doctor")
+    assert (done.returncode, "No check in the policy runs tests" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("words", [[], ["false"]])
+def test_confinement_that_stops_nothing_or_everything_is_none(monkeypatch, words):
+    monkeypatch.setattr(check_proofs, "protecting_words", lambda *_: words)
+    assert not check_proofs.can_confine()

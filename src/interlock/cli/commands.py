@@ -12,7 +12,7 @@ from interlock.model.version import VERSION
 COMMANDS = {
     "init": "write the policy and wire git and the agents",
     "uninstall": "undo the wiring",
-    "doctor": "prove that each gate fires",
+    "doctor": "prove that each gate fires, and that test results can be read",
     "check": "judge a change",
     "approve": "let findings through, as a person",
     "replay": "show what today's policy would have stopped in this history",

@@ -14,8 +14,9 @@ from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
+from interlock.repo.snapshots import Disk, Stored
 from interlock.rules.catalogue import CATALOGUE
+from interlock.runner.suite import Suites
 
 _ACCEPTED = "accepted.json"
 _HEADING = "# Runs the tests at the end of an agent's turn, and at each commit."
@@ -38,9 +39,11 @@ def offer_checks(plan: Plan, consent: Consent, *, may_edit: bool) -> list[str]:
     text = plan.read(path) or ""
     policy = parse(text, CATALOGUE)
     accepted = _confirm_commands(plan, policy, consent)
-    if policy.checks or not may_edit:
+    if not may_edit or _runs_tests(plan.repository, policy):
         return accepted
     offers = discover(plan.repository, [check["name"] for check in policy.checks])
+    if any(offer.run == check["run"] for offer in offers for check in policy.checks):  # one whose runner is not known
+        return accepted
     chosen = consent.to_add(offers) if offers else []
     if chosen or not path.exists():
         plan.write(path, _with_checks(text, offers, chosen))
@@ -63,6 +66,11 @@ def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
     except PolicyError:  # the gates take it for absent too
         committed = DEFAULT_POLICY
     return _recorded(repository) | set(_commands(policy if committed is DEFAULT_POLICY else committed))
+
+
+def _runs_tests(repository: Repository, policy: Policy) -> bool:
+    disk = Disk(repository.git)
+    return any(suite.runs_tests(disk) for suite in Suites(repository, policy.checks, (), State.of(repository, "runs")))
 
 
 def _recorded(repository: Repository) -> set[str]:
@@ -112,7 +120,7 @@ def _table(offer: Offer, *, enabled: bool) -> str:
 
 def _notes(offers: Sequence[Offer], chosen: Sequence[Offer]) -> list[str]:
     if not offers:
-        return [f"No test suite was found, so no test is run. Name its command in a [[check]] in {POLICY_FILE}."]
+        return [f"No test suite was found. To have tests run, name their command in a [[check]] in {POLICY_FILE}."]
     notes = []
     if chosen:
         notes += [f"Added to {POLICY_FILE}:", *(f"  {offer.run}" for offer in chosen)]

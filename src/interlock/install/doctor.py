@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from interlock.gates.policies import DEFAULT_POLICY, policy_of
+from interlock.gates.policies import policy_of
 from interlock.gates.wired import has_commit_gate, has_host
 from interlock.hosts.event import Shell, Write
 from interlock.install import agents, probes
-from interlock.install.coverage import unread_test_languages
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, shorten
 from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
+from interlock.policy.settings import Policy
 from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, PROGRAM_SETTING, WIRING, hook_command
 from interlock.repo.git import Git, detached_environment
 from interlock.repo.repository import Repository
@@ -52,13 +52,12 @@ def examine(repository: Repository) -> Iterator[Result]:
                 yield from _host_gates(repository, host, scratch, seconds_for_checks)
 
 
-def unread_tests(repository: Repository) -> dict[str, int]:
-    """The number of test files in each language that is not read."""
+def loaded_policy(repository: Repository) -> Policy | None:
+    """Return the policy, or None if it does not load, which `examine` reports."""
     try:
-        policy = policy_of(Disk(repository.git))
-    except InterlockError:  # `examine` reports it
-        policy = DEFAULT_POLICY
-    return unread_test_languages(repository, policy)
+        return policy_of(Disk(repository.git))
+    except InterlockError:
+        return None
 
 
 class _Scratch:
