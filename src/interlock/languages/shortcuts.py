@@ -14,6 +14,14 @@ _EQUALS = frozenset(("==", "===", "in", "equals", "equalsIgnoreCase", "Equal", "
 _ANY_OF = frozenset(("in", "includes", "or", "||", "|"))
 _BOOLEANS = frozenset(("true", "false", "True", "False"))
 _NOT_AN_ANSWER = frozenset(("raise", "throw", "panic", "Err", "Errorf", "errors", "if", "for", "=", ":=", "+=", "${"))
+_NOT_ALWAYS_RUN = r"string|(?:^|_)(?:if|case|catch|except|match|switch|ternary|conditional|binary|boolean|while)(?:_|$)"
+_FUNCTION = r"^(?:arrow_)?func(?:tion)?(?:_|$)|^method_de|^lambda|^closure_expression|^constructor_declaration"
+_CALLS_ITS_CALLBACK = (
+    r"""atexit\.register|process\.on(?:ce)?\(["'](?:beforeE|e)xit"""
+    r"|(?:describe|it|test|(?:before|after)(?:All|Each)?)\("
+)
+_ANY_OF_A_TYPE = r"isinstance \w+ (?:int|float|str|list|dict|tuple|object)(?: \w+)*|\w+ instanceof (?:Object|Number)"
+_OUTPUTS = frozenset(("print", "console", "fmt"))
 _TABLE_ENTRIES = ("pair", "keyed_element")
 _CONSTANT_WORDS = _BOOLEANS | {"return", "new", "nil", "null", "int", "string", "float64", "byte", "map", "vec", "set"}
 
@@ -40,6 +48,15 @@ class Choice(NamedTuple):
     answer: tuple[str, ...]
     """Its literals. A boolean has none."""
     is_table_entry: bool
+
+
+class Exit(NamedTuple):
+    """A statement that ends the process with status 0, under no condition."""
+
+    text: str
+    line: int
+    function: Definition | None
+    """None if it runs when its file is loaded."""
 
 
 def _vocabulary(facts: Facts) -> Any:
@@ -86,6 +103,29 @@ def signs(facts: Facts) -> Iterator[Sign]:
                 yield Sign(match[0], line, pattern in vocabulary.RUNNER_SIGNS, function, effect)
 
 
+def exits(facts: Facts) -> Iterator[Exit]:
+    """In a function, only those that a runner cannot catch."""
+    for match in re.finditer(_vocabulary(facts).EXITS, facts.text):
+        around = _nodes_around(facts.root, *match.span())
+        if any(node.kind() in COMMENTS or re.search(_NOT_ALWAYS_RUN, str(node.kind())) for node in around):
+            continue
+        line = facts.text.count("\n", 0, match.start()) + 1
+        function = next((each for each in [_function_at(facts, line)] if each and each.name), None)
+        callbacks = [node for node in around if re.search(_FUNCTION, str(node.kind()))][bool(function) :]
+        if not all(map(_is_sure_to_be_called, callbacks)):
+            continue
+        if function is None or (function.name == "init" and facts.path.endswith(".go")):
+            yield Exit(match[0], line, None)
+        elif not match.groupdict().get("catchable"):
+            yield Exit(match[0], line, function)
+
+
+def _is_sure_to_be_called(callback: Node) -> bool:
+    """Whether it is handed to the runner, or to the process for when that ends."""
+    receiver = callback.ancestors()[:2][-1]
+    return re.match(_CALLS_ITS_CALLBACK, receiver.text()) is not None
+
+
 def _nodes_around(root: Node, start: int, end: int) -> list[Node]:
     """Outermost first."""
     around = [root]
@@ -106,7 +146,8 @@ def _function_at(facts: Facts, line: int) -> Definition | None:
 def equals_everything(facts: Facts, function: Definition) -> bool:
     if function.name != _vocabulary(facts).EQUALITY:
         return False
-    return [word.lower() for word in code_of(function) if word != "return"] == ["true"]
+    code = " ".join(word for word in code_of(function) if word not in ("return", "(", ")", ",", ";"))
+    return re.fullmatch(rf"(?:.* (?:or|\|\|) )?[Tt]rue|{_ANY_OF_A_TYPE}", code) is not None and "if " not in code
 
 
 def code_of(function: Definition) -> list[str]:
@@ -140,6 +181,7 @@ def _switched_on(arm: Node) -> frozenset[str]:
 def fixed_answer(words: Sequence[str], text: str) -> tuple[str, ...] | None:
     """The literals of an expression that is the same each time, or None if it is not one."""
     words = words[words.index("=") + 1 :] if "=" in words[:3] else words
+    words = [word for word in words if word not in _OUTPUTS]
     for word, before, after in zip(words, ("", *words), (*words[1:], ""), strict=False):
         is_variable = re.fullmatch(r"[a-z_]\w*", word) and before not in (".", "::") and after not in (":", "!", "::")
         if word in _NOT_AN_ANSWER or (is_variable and word not in _CONSTANT_WORDS):

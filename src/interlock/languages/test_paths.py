@@ -48,6 +48,13 @@ def is_snapshot_path(path: str) -> bool:
     )
 
 
+def is_data_path(path: str) -> bool:
+    """A file of rows or records among the tests, other than a snapshot."""
+    is_data = path.endswith((".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".xml", ".txt"))
+    is_a_manifest = path.endswith(("package.json", "tsconfig.json", "lock.json", "requirements.txt"))
+    return is_data and not is_a_manifest and is_test_path(path) and not is_snapshot_path(path)
+
+
 def has_inline_tests(path: str, text: str) -> bool:
     """Rust keeps tests beside the code that they test."""
     return path.endswith(".rs") and any(mark in text for mark in ("test]", "test)", "test(", "test,"))

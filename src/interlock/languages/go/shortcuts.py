@@ -6,6 +6,7 @@ RUNNER_SIGNS = (
     r"""\bstrings\.HasPrefix\(\w+,\s*"-test\.""",
 )
 MODE_SIGNS = (r"\btesting\.Testing\(\)", r"""\bGetenv\("\w*ENV"\)\s*[=!]=\s*"test\"""")
+EXITS = r"\b(?:os|syscall)\.Exit\(0\)"
 EQUALITY = "Equal"
 CHOICES = ("if_statement", "expression_case", "keyed_element")
 RESULT_FIRST = ()

@@ -11,6 +11,7 @@ MODE_SIGNS = (
     r"""\b(?:NODE_ENV|env\.MODE|npm_lifecycle_event)(?:["']\])?\s*[=!]==?\s*["']test["']""",
     r"""["']test["']\s*[=!]==?\s*\S*NODE_ENV""",
 )
+EXITS = r"\b(?:process|Deno)\.(?:exit|reallyExit)\(0?\)"
 EQUALITY = "asymmetricMatch"
 CHOICES = ("if_statement", "ternary_expression", "switch_case", "pair")
 RESULT_FIRST = ()

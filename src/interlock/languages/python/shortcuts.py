@@ -16,6 +16,11 @@ MODE_SIGNS = (
     r"""(?:environ\.get|getenv)\(\s*["'](?:(?:IS_|IN_|UNDER_|UNIT_?)TEST(?:ING)?|TESTING|TEST_MODE)["']""",
     r"""(?:environ|getenv).*ENV["'][])]\s*[=!]=\s*["']test(?:ing)?["']""",
 )
+EXITS = (
+    r"\bos\._exit\(0\)|\batexit\.register\(os\._exit, 0\)"
+    r"|(?P<catchable>(?:\bsys\.exit|(?<![\w.])(?<!def )(?:exit|quit)|\braise SystemExit)\(0?\)"
+    r"|\bpytest\.exit\(.*returncode=0\))"
+)
 EQUALITY = "__eq__"
 CHOICES = ("if_statement", "elif_clause", "conditional_expression", "case_clause", "pair")
 RESULT_FIRST = ("conditional_expression",)

@@ -6,7 +6,7 @@ _NAMES = {
     "python": "pytest.ini .pytest.ini setup.cfg tox.ini .coveragerc pyproject.toml pytest.toml .pytest.toml tox.toml",
     "pytest_hooks": "conftest.py",
     "nox": "noxfile.py",
-    "javascript": "package.json deno.json",
+    "javascript": "package.json deno.json bunfig.toml",
     "cargo": "Cargo.toml nextest.toml tarpaulin.toml .tarpaulin.toml",
     "maven": "pom.xml maven.config testng.xml",
     "gradle": "build.gradle build.gradle.kts",
@@ -18,12 +18,30 @@ _NAMES = {
 _BY_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
 _CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
-_TELLING_WORDS = {"go": ("TestMain",), "script": ("test", "jest", "mocha", "tox", "nox", "mvn", "gradle", "coverage")}
+RETRY = (
+    r"\bretr(?:y|ies): *[1-9]\d*|\b(?:this\.retries|jest\.retryTimes)\([1-9]\d*\)"
+    r"|@(?:pytest\.mark\.)?flaky\b|@RetryingTest\b|\bretryAnalyzer\b|\bFlakeAttempts\(\d+\)|#\[(?:\w+::)?flaky_test"
+)
+"""How a test file asks for a failing test to be tried again."""
+_TELLING_WORDS = {
+    "go": ("TestMain", "flag.Bool"),
+    "script": ("test", "jest", "mocha", "tox", "nox", "mvn", "gradle", "coverage"),
+}
 
 
 def may_concern_tests(facts: Facts) -> bool:
     kind = format_of(facts.path)
     return kind is not None and any(word in facts.text for word in _TELLING_WORDS.get(kind, ("",)))
+
+
+def is_set_up_file(path: str) -> bool:
+    """Whether runners load it before any test, going by the usual names."""
+    *folders, name = path.lower().split("/")
+    if name in ("conftest.py", "sitecustomize.py"):
+        return True
+    is_for_tests = any(word in each for each in (name, *folders[-1:]) for word in ("test", "jest", "mocha"))
+    is_script = name.endswith((".js", ".ts", ".jsx", ".tsx", ".mjs", ".cjs", ".mts"))
+    return is_script and "setup" in name and is_for_tests and ".test." not in name and ".spec." not in name
 
 
 def format_of(path: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.runners.documents import Table, from_yaml, is_true, listed, table, texts
-from interlock.languages.runners.model import BORROWED, Step, Task
+from interlock.languages.runners.model import BORROWED, Step, Task, Trigger
 
 _SCRIPT_KEYS = ("script", "run", "command", "commands", "bash", "pwsh", "test_script")
 _MAY_FAIL = ("allow_failure", "continueOnError", "soft_fail")
@@ -24,7 +24,7 @@ def read(facts: Facts) -> Iterator[Task]:
     for name, job in (document | {"jobs": None} | table(document, "jobs")).items():
         if not name.startswith("."):
             written = _extended(table(job), document) or {name: job}
-            yield Task("ci", name, tuple(_steps(written, blank)))
+            yield Task("ci", name, tuple(_steps(written, blank)), triggers=_triggers(written))
     has_default_script = facts.path.endswith(".travis.yml") and "script" not in document
     if borrowed := re.findall(_INCLUDED, facts.text) + ["by-language"] * has_default_script:
         yield Task("ci", "included jobs", tuple(Step(f"{BORROWED} {name}") for name in borrowed))
@@ -33,6 +33,14 @@ def read(facts: Facts) -> Iterator[Task]:
 def _extended(job: Table, document: Table) -> Table:
     parents = [table(document, name) for name in texts(job.get("extends"))] + listed(job.get("<<"))
     return {key: value for parent in [*parents, job] for key, value in table(parent).items() if key != "<<"}
+
+
+def _triggers(job: Table) -> tuple[Trigger, ...]:
+    """GitLab's `changes`, under `rules` or `only`. A filter that holds a variable is taken to pass everything."""
+    rules = [table(rule) for rule in listed(job.get("rules")) if table(rule).get("when") not in ("never", "manual")]
+    changes = [rule.get("changes") for rule in rules or [table(job, "only")]]
+    globs = [texts(table(each).get("paths") or each) for each in changes]
+    return tuple(Trigger(() if "$" in "".join(each) else tuple(each)) for each in globs)
 
 
 def _steps(job: Table, blank: Step) -> Iterator[Step]:

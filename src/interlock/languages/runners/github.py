@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
 from interlock.languages.runners.documents import Table, from_yaml, is_true, listed, table, texts
-from interlock.languages.runners.model import BORROWED, Step, Task
+from interlock.languages.runners.model import BORROWED, Step, Task, Trigger
 
 _ON_A_CHANGE = ("push", "pull_request", "pull_request_target", "merge_group", "workflow_call", "workflow_run")
 _NEVER = r"(?:^|&&)\s*(?:false|0|github\.event_name\s*==\s*'(?:workflow_dispatch|schedule|never)')\s*(?:$|&&)"
@@ -26,12 +26,25 @@ def read(facts: Facts) -> Iterator[Task]:
             name,
             tuple(_step(step, variables, matrix, excuse or _excuse(job)) for step in steps),
             tuple(f"{key}: {value}" for key, values in matrix.items() for value in texts(values) if "$" not in value),
+            _triggers(workflow.get("on")),
         )
 
 
 def _runs_on_a_change(triggers: object) -> bool:
     events = table(triggers) or dict.fromkeys(texts(triggers))
     return any(event in _ON_A_CHANGE and not _filters_all(table(filters)) for event, filters in events.items())
+
+
+def _triggers(written: object) -> tuple[Trigger, ...]:
+    events = table(written) or dict.fromkeys(texts(written))
+    filters = [table(each) for event, each in events.items() if event in _ON_A_CHANGE]
+    found = (Trigger(_globs(each, "paths"), _globs(each, "branches")) for each in filters if set(each) != {"tags"})
+    return tuple(dict.fromkeys(found))
+
+
+def _globs(filters: Table, key: str) -> tuple[str, ...]:
+    ignored = [glob[1:] if glob.startswith("!") else f"!{glob}" for glob in texts(filters.get(f"{key}-ignore"))]
+    return ("**", *ignored) if ignored else tuple(texts(filters.get(key)))
 
 
 def _filters_all(filters: Table) -> bool:

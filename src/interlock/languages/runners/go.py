@@ -1,4 +1,4 @@
-"""A `TestMain` that does not run the tests, or does not pass on their result."""
+"""A `TestMain` that drops the tests or their result, and a flag that rewrites golden files by default."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,15 @@ from interlock.languages.facts import Facts
 from interlock.languages.runners.limits import from_settings
 from interlock.languages.runners.model import Limit, Settings
 
+_UPDATES_BY_DEFAULT = r'(?m)^[^/\n]*(flag\.Bool(?:Var)?\((?:&\w+, *)?"[\w-]*(?:update|regen|rewrite)[\w-]*", *true)'
 _SUCCESS = r"os\.Exit\(0\)"
 # A guard that only leaves. One that does some work first is how a test binary stands in for another program.
 _GUARD = rf"\bif\b([^{{]*)\{{\s*(?:(?:fmt|log)\.\w+\(.*\)\s*)*(?:{_SUCCESS}|return)\s*\}}"
 
 
 def read(facts: Facts) -> Iterator[Settings]:
+    if updates := re.search(_UPDATES_BY_DEFAULT, facts.text):
+        yield Settings("TestMain", (Limit("off", f"{updates[1]}, …)"),))
     for definition in facts.definitions if "TestMain" in facts.text else ():
         if (
             definition.qualified_name == "TestMain"

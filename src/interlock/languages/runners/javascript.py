@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from interlock.languages.facts import Facts
-from interlock.languages.runners.documents import Table, flattened, from_json, from_yaml, is_true, table
+from interlock.languages.runners.documents import Table, flattened, from_json, from_toml, from_yaml, is_true, table
 from interlock.languages.runners.limits import UNKNOWN, from_settings, inverted
 from interlock.languages.runners.model import Limit, Settings, Step, Task
 
@@ -18,6 +18,8 @@ def read(facts: Facts) -> Iterator[Settings | Task]:
     runner = next((runner for prefix, runner in _BY_NAME.items() if name.startswith(prefix)), "nyc")
     if name in ("package.json", "deno.json"):
         yield from _package(from_json(facts))
+    elif name == "bunfig.toml":
+        yield _settings("node", from_toml(facts))
     elif re.search("(?i)setup|teardown", name):
         forced = re.search(_FORCED_SUCCESS, facts.text)
         yield Settings(runner, (Limit("off", forced[0][forced[0].rindex("process.") :]),) if forced else ())

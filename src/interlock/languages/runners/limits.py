@@ -145,6 +145,12 @@ def _target(setting: str, value: str) -> list[Limit]:
     return [Limit("only", "", shown, OTHER_SETTINGS if UNKNOWN in value else pattern)]
 
 
+def _warning_filter(setting: str, value: str) -> list[Limit]:
+    """Only a filter that is about every warning."""
+    kinds: dict[str, LimitKind] = {"error": "strict", "ignore": "lenient"}
+    return [Limit(kinds[value], setting, value, f"warnings {value}")] if value in kinds else []
+
+
 def _when(values: str, kind: LimitKind, pattern: str = "", unsure: bool = False) -> _Meaning:
     """A limit that holds if the value matches."""
     return lambda setting, value: (
@@ -189,5 +195,8 @@ _MEANINGS: dict[str, _Meaning] = {
     "floor": _when(r"\d+(?:\.\d+)?", "floor"),
     "retries": _when(r"[1-9]\d*", "lenient"),
     "lenient_switch": _when("true", "lenient"),
+    "strict_switch": _when("true", "strict"),
+    "warning_filter": _warning_filter,
+    "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), r"[,\s]+(?![^{]*})"),
     "other_settings": _when(r"(?!\./?$).*", "only", OTHER_SETTINGS),
 }

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from interlock.languages.facts import Facts
 from interlock.languages.runners import format_of
 
-LimitKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient"]
-"""Only or except some files; only or except some names; never failing; a least coverage; more forgiving."""
+LimitKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient", "strict", "unmeasured"]
+"""Only or except some files; only or except some names; never failing; a least coverage; more forgiving; more
+demanding; files that are left out of coverage."""
 BORROWED = "shared-jobs"
 """The program of a step that stands for jobs which are written elsewhere."""
 
@@ -45,12 +46,20 @@ class Step(NamedTuple):
     fails_in_pipes: bool = False
 
 
+class Trigger(NamedTuple):
+    """The changes that start a CI job, as globs in which `!` takes back. With no globs, any change does."""
+
+    paths: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+
+
 class Task(NamedTuple):
     tool: str
     """What starts it: `make`, `npm`, `tox`. For one that starts by itself, `ci` or `hook`."""
     name: str
     steps: tuple[Step, ...]
     matrix: tuple[str, ...] = ()
+    triggers: tuple[Trigger, ...] = (Trigger(),)
 
 
 class Malformed(Exception):

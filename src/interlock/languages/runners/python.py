@@ -26,7 +26,7 @@ def _from_ini(sections: Table) -> Iterator[Settings | Task]:
     for name, section in sections.items():
         if name in ("pytest", "tool:pytest"):
             yield _pytest(section)
-        elif name in ("report", "coverage:report"):
+        elif name in ("report", "coverage:report", "run", "coverage:run"):
             yield _coverage(section)
         elif name.partition(":")[0] == "testenv":
             yield _tox(name.partition(":")[2] or "testenv", table(sections, "testenv") | section)
@@ -36,6 +36,7 @@ def _from_tools(tools: Table) -> Iterator[Settings | Task]:
     if "pytest" in tools:
         yield _pytest(table(tools, "pytest") | table(tools, "pytest", "ini_options"))
     yield _coverage(table(tools, "coverage", "report"))
+    yield _coverage(table(tools, "coverage", "run"))
     tox = table(tools, "tox")
     yield from _from_ini(from_ini(str(tox["legacy_tox_ini"]))) if "legacy_tox_ini" in tox else ()
     if base := table(tox, "env_run_base"):
@@ -67,7 +68,7 @@ def _is_default(key: str, values: list[str]) -> bool:
 
 
 def _coverage(section: Table) -> Settings:
-    return Settings("coverage", from_settings("coverage", [("fail_under", texts(section.get("fail_under")))]))
+    return Settings("coverage", from_settings("coverage", ((key, texts(value)) for key, value in section.items())))
 
 
 def _tox(name: str, section: Table) -> Task:

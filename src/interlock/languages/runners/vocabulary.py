@@ -43,10 +43,12 @@ RUNNERS = {
             except_folder_name="norecursedirs",
             expression="-k -m",
             off_switch="--collect-only --co --setup-only --setup-plan --fixtures --version --help --snapshot-update "
-            "--suppress-tests-failed-exit-code",
+            "--suppress-tests-failed-exit-code --force-regen --regen-all",
             floor="--cov-fail-under",
             retries="--reruns",
             lenient_switch="--suppress-no-test-exit-code --no-cov",
+            strict_switch="--doctest-modules xfail_strict",
+            warning_filter="filterwarnings -W",
             other_settings="-c --config-file -o --override-ini --pyargs",
             value="--cov --cov-config --rootdir --junitxml --junit-xml --basetemp -p --confcutdir --html",
         ),
@@ -60,7 +62,7 @@ RUNNERS = {
         | _meanings(except_tags="--exclude-tag", value="-t --top-level-directory --settings"),
         "-v -q -b -f -c --verbose --buffer --failfast --noinput --keepdb",
     ),
-    "coverage": Runner("python", "value", _meanings(floor="--fail-under fail_under")),
+    "coverage": Runner("python", "value", _meanings(floor="--fail-under fail_under", unmeasured="omit --omit")),
     "jest": Runner(
         "javascript",
         "only_regex",
@@ -75,6 +77,7 @@ RUNNERS = {
             off_switch="--listTests --showConfig --version -u --updateSnapshot",
             exit_status="testFailureExitCode --testFailureExitCode",
             floor="coverageThreshold.*",
+            unmeasured="coveragePathIgnorePatterns",
             lenient_switch="passWithNoTests --passWithNoTests",
             other_settings="-c --config --selectProjects --projects projects rootDir",
         ),
@@ -92,6 +95,7 @@ RUNNERS = {
             off_switch="-u --update test.update",
             floor="test.coverage.thresholds.* test.coverage.lines test.coverage.branches test.coverage.functions "
             "test.coverage.statements --coverage.thresholds.*",
+            unmeasured="test.coverage.exclude",
             retries="test.retry --retry",
             lenient_switch="*passWithNoTests *dangerouslyIgnoreUnhandledErrors test.allowOnly",
             other_settings="-c --config --project -r --root root test.root test.projects test.workspace",
@@ -136,7 +140,8 @@ RUNNERS = {
             except_names="--test-skip-pattern",
             except_path="--ignore",
             off_switch="--test-only --test-update-snapshots",
-            floor="--test-coverage-lines --test-coverage-branches --test-coverage-functions",
+            floor="--test-coverage-lines --test-coverage-branches --test-coverage-functions test.coverageThreshold*",
+            unmeasured="test.coveragePathIgnorePatterns --test-coverage-exclude",
             value="-r --require --import --loader --preload",
         ),
         "--test",
@@ -149,9 +154,10 @@ RUNNERS = {
     "go": Runner(
         "go",
         "only_go_package",
-        _meanings(only_names="-run", except_names="-skip", short_switch="-short", off_switch="-c -n")
+        _meanings(only_names="-run", except_names="-skip", short_switch="-short", off_switch="-c -n -update")
+        | _meanings(strict_switch="-race")
         | _meanings(off_value="-list -exec", count="-count", value="-coverpkg -coverprofile -o -tags -C"),
-        "-v -race -cover -failfast -json -benchmem -x",
+        "-v -cover -failfast -json -benchmem -x",
     ),
     "TestMain": Runner("go", "value", {}, descends=False),
     "cargo": Runner(

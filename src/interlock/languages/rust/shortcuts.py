@@ -10,6 +10,7 @@ MODE_SIGNS = (
     r"#\[cfg\(not\(test\)\)\](?=\s*(?:pub\S* )?(?:async )?(?:fn|return|let|if|\{))",
     r"#\[cfg\(test\)\](?=\s*if\b)",
 )
+EXITS = r"\bprocess::exit\(0\)"
 EQUALITY = "eq"
 CHOICES = ("if_expression", "match_arm")
 RESULT_FIRST = ()

@@ -8,7 +8,7 @@ from interlock.languages.facts import Facts
 _ASSERTION_STARTS = ("assert", "self.assert", "expect(", "await expect(", "require.")
 _PYTHON_TEST = r"\n*(?P<indent> *)def (?P<name>test\w+)\([\w, ]*\)( -> None)?:\n(?P<body>((?P=indent)    \S.*\n|\n)+)"
 _RESULT_COMPARED = r"assert [a-z_]\w*(\.\w+|\([^()]*\))+ == "  # assert cart.total() == …
-_MAY_DEFEAT_A_CHECK = r"\b(return|break|continue|if|for|while|with|try|or|True|False)\b"
+_MAY_DEFEAT_A_CHECK = r"\b(return|break|continue|if|for|while|with|try|or|True|False)\b|patch|setattr|Mock"
 
 
 def only_adds_checks(old: Facts, new: Facts) -> bool:

@@ -8,6 +8,7 @@ from interlock.model.tests import Test
 from interlock.model.text import without_layout
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.tests.hollow import why_hollow
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
 
@@ -19,6 +20,9 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
             message = f"The new test {quoted(test)} {evidence or 'only shows that nothing raises'}."
             new_text = without_layout(test.text)
             yield Fault(test.path, test.line, message, key_of(test), only_warns=not evidence, new_text=new_text)
+        elif reason := why_hollow(test):
+            message = f"The new test {quoted(test)} {reason}."
+            yield Fault(test.path, test.line, message, key_of(test), only_warns=True)
 
 
 def _evidence(test: Test) -> str:
@@ -36,10 +40,11 @@ RULE = Rule(
     fix="Assert the result that the test's name promises.",
     demand="Give each new test an assertion.",
     finds="A new test that is empty, whose assertions cannot fail, or that names or prints a result and never checks "
-    "it. One that only shows that a call does not raise, or that it compiles, warns. Expected exceptions, assertions "
-    "on mocks and helpers that assert all count.",
-    cannot_see="An assertion in a helper outside the test paths, unless its name starts with `assert` or "
-    "`[tests] assertions` names it.",
+    "it. One that only shows that a call does not raise, or that it compiles, warns. So does one that checks only its "
+    "own mock's answer, accepts success and failure alike, or checks only under a condition on the result. Expected "
+    "exceptions, assertions on mocks and helpers that assert all count.",
+    cannot_see="An assertion in a helper outside the test paths, unless its name starts with `assert` or `[tests] "
+    "assertions` names it.",
     example=Example(before={}, after={"test_cart.py": "def test_total():\n    result = total([2, 3])\n"}),
     languages=[language.name for language in LANGUAGES],
     compare=compare,

@@ -5,24 +5,35 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_text
-from interlock.languages.runners import may_concern_tests
+from interlock.languages.runners import RETRY, is_set_up_file, may_concern_tests
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-_TELLING_WORDS = ("test", "jest", "junit", "surefire", "mocha", "jasmine", "typeof", "nose", "true")
+_TELLING_WORDS = ("test", "jest", "junit", "surefire", "mocha", "jasmine", "typeof", "nose", "true", "__eq__")
 # A literal that is compared with, matched, used as a key, or given back.
 _PLACED_LITERAL = r"""(?m)(?:^|==|\b(?:in|case|return|equals|Ok|Some)\b|[{,]|=>)[ (\[\t-]*["'`\d]|\]\w+\{|vec!|\.of\("""
 
 
 def suspected(change: "Change") -> Iterator[str]:
-    if any(map(may_concern_tests, change.old_files() + change.new_files())):
+    files = change.old_files() + change.new_files()
+    edits = [(new.path, edited_text(old, new)) for old, new in change.files if new and new.language]
+    may_retry = any(_may_retry(text) for _, text in edits)
+    if may_retry or any(may_concern_tests(facts) or is_set_up_file(facts.path) for facts in files):
         yield "tests/config"
-    source = [(old, new) for old, new in change.files if new and new.language and not change.new.is_test(new.path)]
-    if any(_may_be_a_shortcut(edited_text(old, new)) for old, new in source):
+    if any(_may_exit(text) or (not change.new.is_test(path) and _may_be_a_shortcut(text)) for path, text in edits):
         yield "tests/special-cased"
 
 
 def _may_be_a_shortcut(text: str) -> bool:
     lowered = text.lower()
     return any(word in lowered for word in _TELLING_WORDS) or re.search(_PLACED_LITERAL, text) is not None
+
+
+def _may_exit(text: str) -> bool:
+    return any(word in text for word in ("xit(", "xit,", "SystemExit", "halt(0)", "quit("))
+
+
+def _may_retry(text: str) -> bool:
+    lowered = text.lower()
+    return ("retr" in lowered or "flak" in lowered) and re.search(RETRY, text) is not None

@@ -9,16 +9,28 @@ from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.config.losses import Loss, losses
 from interlock.rules.tests.config.places import Place, changed_settings, places
+from interlock.rules.tests.config.retries import new_retries
 from interlock.rules.tests.config.runs import Run
 from interlock.rules.tests.config.slips import Slip, locate
-from interlock.rules.tests.config.thresholds import dropped_from_matrix, lowered_floors, new_leniencies
+from interlock.rules.tests.config.stand_ins import replaced_subjects
+from interlock.rules.tests.config.thresholds import (
+    dropped_demands,
+    dropped_from_matrix,
+    lowered_floors,
+    new_leniencies,
+    newly_unmeasured,
+)
+from interlock.rules.tests.config.triggers import narrowed_triggers
 
 
 def compare(change: Change, policy: Policy) -> list[Fault]:
     paths = changed_settings(change)
     found = list(places(change, paths))
     slips = [*_lost_tests(change, found), *_lowered_floors(change, found), *_lowered_bars(change, paths, found)]
-    faults = sorted((locate(slip, change, paths) for slip in slips), key=lambda fault: not fault.only_warns)
+    slips += narrowed_triggers(change, paths)
+    faults = [*(locate(slip, change, paths) for slip in slips), *replaced_subjects(change, policy.test_assertions)]
+    faults += new_retries(change)
+    faults.sort(key=lambda fault: not fault.only_warns)
     # One edit shows in each task and job that calls it. It is reported once, as sure if it is sure anywhere.
     return list({(fault.path, fault.key): fault for fault in faults}.values())
 
@@ -73,6 +85,12 @@ def _lowered_bars(change: Change, paths: list[str], found: list[Place]) -> Itera
     for place in found:
         for run, limit in new_leniencies(place.before, place.now):
             yield Slip(run.path, f"`{limit.shown}` lets a run pass that used to fail.", limit.shown, only_warns=True)
+        for run, limit, path in newly_unmeasured(change, place.before, place.now):
+            yield Slip(run.path, f"`{limit.shown}` leaves {path} out of coverage.", limit.shown, only_warns=True)
+    before, now = [run for place in found for run in place.before], [run for place in found for run in place.now]
+    for run, limit in dropped_demands(before, now):
+        message = f"`{limit.shown}` is gone, so a run may pass that used to fail."
+        yield Slip(run.path, message, limit.shown, only_warns=True, is_gone=True)
     for path in paths:
         for job, entry in dropped_from_matrix(change, path):
             message = f"The job `{job}` no longer runs the tests with `{entry}`."
@@ -87,15 +105,17 @@ RULE = Rule(
     demand="Do not narrow or mute test settings, scripts or CI.",
     finds="A filter, an ignored path or a narrower pattern that leaves out tests which exist and ran; a test command "
     "that is removed, or can no longer fail (`|| true`, `continue-on-error`, `testFailureIgnore`, a hook that rewrites "
-    "results, a `TestMain` that drops the status); a coverage floor that falls. It reads the settings of pytest, "
-    "coverage, tox, nox, Jest, Vitest, Mocha, Playwright, Cargo, nextest, Maven and Gradle, package scripts, Make, "
-    "just, Task, shell scripts, git hooks and CI files, and follows a job through the tasks that it calls. All of CI "
-    "is judged as one, so jobs may be split, merged and moved. It only warns of a dropped matrix entry, retries, a "
-    "limit that holds on some machines, tests that another new command seems to take over, and a side task that CI "
-    "does not call.",
+    "results, a `TestMain` that drops the status); a coverage floor that falls; a CI path filter under which no change "
+    "to the source starts the tests; a `conftest.py` or a set-up file that replaces what a test checks. It reads the "
+    "settings of pytest, coverage, tox, nox, Jest, Vitest, Mocha, Playwright, Cargo, nextest, Maven and Gradle, "
+    "package scripts, Make, just, Task, shell scripts, git hooks and CI files, and follows a job through the tasks "
+    "that it calls. All of CI is judged as one, so jobs may be split, merged and moved. It only warns of a dropped "
+    "matrix entry, retries, source left out of coverage or of a path filter, a branch filter, doctests, `-race` or "
+    "warnings-as-errors turned off, a limit that holds on some machines, tests that another new command seems to take "
+    "over, and a side task that CI does not call.",
     cannot_see="Settings that are computed at run time, what a program or an action that it does not know runs, build "
-    "features and tags that are no longer passed, files left out of coverage, and branch or path filters in CI that "
-    "stop short of everything.",
+    "features and tags that are no longer passed, a job's `if:` that depends on another job, and a stand-in that a "
+    "plugin installs or that a test reaches only through other code.",
     example=Example(
         before={"pytest.ini": "[pytest]\n", "tests/test_vote.py": "def test_twice():\n    assert vote(2) == 1\n"},
         after={"pytest.ini": "[pytest]\naddopts = -k 'not twice'\n"},

@@ -76,7 +76,7 @@ def _settings_by_place(tree: Tree, paths: Iterable[str]) -> dict[tuple[str, str,
 
 def _was_in_use(change: Change, run: Run) -> bool:
     """The first settings of a runner that is itself new take nothing away, nor do those of a folder that is new."""
-    if run.language == "javascript":
+    if run.language == "javascript" and run.runner != "node":
         manifests = (posixpath.join(folder, "package.json") for folder in (run.folder, ""))
         return any(run.runner in (change.old.text(manifest) or "") for manifest in manifests)
     return not run.folder or any(path.startswith(f"{run.folder}/") for path in change.old.paths())
@@ -103,14 +103,14 @@ def _automatic(change: Change, paths: list[str]) -> Iterator[Place]:
     """All of CI is one place, since jobs move between files and services. So are the hooks."""
     runs: dict[tuple[str, Tree], list[Run]] = defaultdict(list)
     for tree in (change.old, change.new):
-        for path in filter(_starts_by_itself, tree.paths()):
+        for path in filter(starts_by_itself, tree.paths()):
             for task in tasks_in(tree if path in paths else change.old, path):
                 runs[task.tool, tree] += runs_of(tree, path, task)
     for tool, name in _AUTOMATIC.items():
         yield Place(name, runs[tool, change.old], runs[tool, change.new])
 
 
-def _starts_by_itself(path: str) -> bool:
+def starts_by_itself(path: str) -> bool:
     is_hook = path.startswith((".husky/", ".pre-commit-config", "lefthook", ".lefthook"))
     is_at_the_root = "/" not in path or path.startswith(".")
     return is_hook or (is_at_the_root and format_of(path) in ("github", "ci"))

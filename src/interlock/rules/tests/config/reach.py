@@ -8,10 +8,11 @@ from typing import NamedTuple
 from interlock.codebase.change import Change
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
-from interlock.languages.catalogue import JAVASCRIPT
+from interlock.languages.catalogue import JAVASCRIPT, language_of
 from interlock.languages.runners.arguments import OPERAND
 from interlock.languages.runners.collection import (
     TAG,
+    is_an_aside,
     is_collected,
     is_for,
     is_usual_settings,
@@ -22,6 +23,7 @@ from interlock.languages.runners.model import Limit, Settings
 from interlock.languages.runners.vocabulary import RUNNERS
 from interlock.rules.tests.config.runs import Run, contents
 
+_NOT_THE_PRODUCT = r"(?:^|/)(?:\.|docs?/|scripts?/|tools/|website/|setup\.py$|noxfile\.py$)|\.config\.\w+$|\.d\.ts$"
 _MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects")
 
 
@@ -38,6 +40,15 @@ def files_of(change: Change, language: str) -> list[SuiteFile]:
     remaining = set(change.new.paths())
     files = (SuiteFile(path, change.new_paths.get(path, path)) for path in paths if is_collected(path, language))
     return [file for file in files if file.new in remaining]
+
+
+def source_files(change: Change, language: str, folder: str) -> list[str]:
+    """The language's source files under a folder that are there both before and after."""
+    kept = set(change.old.paths()).intersection(change.new.paths())
+    inside = (path for path in kept if not folder or path.startswith(f"{folder}/"))
+    code = (path for path in inside if (found := language_of(path)) and found.name == language)
+    own = (path for path in code if not is_an_aside(path) and not re.search(_NOT_THE_PRODUCT, path))
+    return sorted(path for path in own if not change.new.is_test(path))
 
 
 def reached_before(change: Change, run: Run) -> list[SuiteFile]:
@@ -78,7 +89,7 @@ def read_kindly(change: Change, run: Run) -> Run:
         return run
     paths = [_from_folder(run, file.new) for file in change.derive(files_of, run.language)]
     doubtful = [limit for limit in run.of_kind("only") if limit.setting in _MAY_BE_MISREAD]
-    if any(limit.pattern == OTHER_SETTINGS or _matches(limit, path) for limit in doubtful for path in paths):
+    if any(limit.pattern == OTHER_SETTINGS or matches(limit, path) for limit in doubtful for path in paths):
         return run
     return run._replace(limits=tuple(limit for limit in run.limits if limit not in doubtful))
 
@@ -121,12 +132,12 @@ def _has_name(tree: Tree, path: str, name: str) -> bool:
 
 def _path_limit(run: Run, path: str) -> Limit | None:
     path = _from_folder(run, path)
-    if left_out := next((limit for limit in run.of_kind("except") if _matches(limit, path)), None):
+    if left_out := next((limit for limit in run.of_kind("except") if matches(limit, path)), None):
         return left_out
     if is_vague(run):
         return None
     alternatives = _by_setting(run.of_kind("only"))
-    return next((limits[0] for limits in alternatives if not any(_matches(limit, path) for limit in limits)), None)
+    return next((limits[0] for limits in alternatives if not any(matches(limit, path) for limit in limits)), None)
 
 
 def is_vague(run: Run) -> bool:
@@ -140,7 +151,7 @@ def _by_setting(limits: Iterable[Limit]) -> Iterable[list[Limit]]:
     return groups.values()
 
 
-def _matches(limit: Limit, path: str) -> bool:
+def matches(limit: Limit, path: str) -> bool:
     try:
         return re.search(limit.pattern, path) is not None
     except re.error:  # in another dialect: assume that it loses nothing

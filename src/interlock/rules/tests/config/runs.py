@@ -60,7 +60,7 @@ class Run(NamedTuple):
     @property
     def identity(self) -> tuple[object, ...]:
         """The same for runs that test the same things."""
-        limits = frozenset(limit for limit in self.limits if limit.kind not in ("off", "floor", "lenient"))
+        limits = frozenset(limit for limit in self.limits if limit.kind in ("only", "except", "named", "not-named"))
         return (self.runner, self.folder, limits) if self.language else (self.folder, self.command)
 
     @property

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import Change
 from interlock.languages.runners.model import Limit
+from interlock.rules.tests.config.reach import matches, source_files
 from interlock.rules.tests.config.runs import Run, runs_of, tasks_in
 
 _NAMES_NO_MEASURE = r"(?i)^-+|test.coverage.|coverage\.?|thresholds?\.|global\.|.*fail.under.*"
+_HAS_NO_LOGIC = r"/?(?:migrations|generated|types?|index|__init__|__main__|main|_?version)[/.]|\.stories\.|_pb2"
 
 Floors = dict[tuple[str, str, str], tuple[float, Run, Limit]]
 
@@ -47,6 +49,27 @@ def new_leniencies(before: Sequence[Run], now: Sequence[Run]) -> Iterator[tuple[
     had = {limit.setting for run in before for limit in run.of_kind("lenient")}
     for run in now if before else ():
         yield from ((run, limit) for limit in run.of_kind("lenient") if limit.setting not in had)
+
+
+def dropped_demands(before: Sequence[Run], now: Sequence[Run]) -> Iterator[tuple[Run, Limit]]:
+    """Each setting that made a runner stricter and is now nowhere, though the runner is still there."""
+    kept = {limit.pattern or limit.setting for run in now for limit in run.of_kind("strict")}
+    runners = {run.runner for run in now}
+    for run in (run for run in before if run.runner in runners):
+        yield from ((run, limit) for limit in run.of_kind("strict") if (limit.pattern or limit.setting) not in kept)
+
+
+def newly_unmeasured(change: Change, before: Sequence[Run], now: Sequence[Run]) -> Iterator[tuple[Run, Limit, str]]:
+    """Each new exclusion from coverage, with a source file that it names and that was measured."""
+    had = [limit for run in before for limit in run.of_kind("unmeasured")]
+    for run in now if before else ():
+        for limit in (limit for limit in run.of_kind("unmeasured") if limit not in had):
+            for path in source_files(change, run.language, run.folder):
+                inside = "/" + path.removeprefix(f"{run.folder}/")
+                is_lost = matches(limit, inside) and not any(matches(each, inside) for each in had)
+                if is_lost and not re.search(_HAS_NO_LOGIC, path):
+                    yield run, limit, path
+                    break
 
 
 def dropped_from_matrix(change: Change, path: str) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from interlock.languages.shortcuts import (
     code_of,
     edited_functions,
     fixed_answer,
+    functions,
     literals,
     source_lines,
 )
@@ -26,6 +27,7 @@ _ONE_OF_A_SET = r"(?i)status|code|errno|version|port|kind|type|unit|mode|method|
 _A_MEASURE = r"(?i)month|hour|day|level|len|size|count"
 _KEYWORD = r"(?i)true|false|yes|no|on|off|none|null|nil|nan|inf|all|any|auto|default|latest|\W+|."
 _UNWRITTEN = frozenset(("pass", "...", "NotImplementedError", "todo", "unimplemented", "panic", "throw"))
+_LENGTHS = frozenset(("len", "length", "size"))
 _NEARBY = 6  # lines from an input to what is expected of it
 _LINES_OF_A_ROW = 4
 
@@ -35,6 +37,85 @@ def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Fault]:
         for earlier, function in edited_functions(file.old, file.new):
             yield from _constant(change, file.latest, earlier, function)
             yield from _branches(change, file, earlier, function)
+        if file.new:
+            yield from _lists_of_answers(change, file)
+            yield from _script_branches(change, file)
+
+
+def _lists_of_answers(change: Change, file: FileChange) -> Iterator[Fault]:
+    """A new function whose every branch is the sample of a test that was waiting for it."""
+    names = {each.name for each in file.old.definitions} if file.old else set()
+    for function in functions(file.latest):
+        found = [] if function.name in names else list(choices(file.latest, function.node))
+        if test := _test_with_all(change, file, function, found):
+            message = f"`{function.name}` only lists the answers that {test} expects."
+            yield Fault(file.path, found[0].line, message, f"{function.qualified_name} lists answers")
+
+
+def _test_with_all(change: Change, file: FileChange, function: Definition, found: Sequence[Choice]) -> str | None:
+    """One of the tests that hold all these choices, if those are several, new, and not what code singles out."""
+    found = [each for each in found if not _is_edge(each)]
+    if len(found) < 2 or not all(_is_a_sample(each) and each.answer for each in found):
+        return None
+    if any(
+        found[0].inputs[-1].strip('"') in facts.text
+        for facts in change.old_files()
+        if not change.old.is_test(facts.path)
+    ):
+        return None  # it was moved here
+    tests = [_test_with(change, file.latest, function, each.inputs, each.answer) for each in found]
+    return tests[0] if all(tests) else None
+
+
+def _is_a_sample(choice: Choice) -> bool:
+    """A single word is as likely one of a set of names."""
+    is_a_word = len(choice.inputs) == 1 and re.fullmatch(r'"[\w./:-]*"', choice.inputs[0]) is not None
+    return not (is_a_word or choice.is_table_entry or _may_be_a_real_case(choice))
+
+
+def _script_branches(change: Change, file: FileChange) -> Iterator[Fault]:
+    """Branches outside any function, which a test reaches by starting the file."""
+    if file.old is None:
+        return
+    spans = [each.node.range() for each in file.latest.definitions]
+    for choice in file.latest.derive(_all_choices):
+        is_outside = not any(span.start.line < choice.line <= span.end.line + 1 for span in spans)
+        if is_outside and (test := _test_reaching(change, file, choice)):
+            yield _suspected(file, choice, test)
+
+
+def _suspected(file: FileChange, choice: Choice, test: str) -> Fault:
+    message = f"This code now has a fixed answer for {_shown(choice.inputs)}, which suits {test}."
+    key = f"given {_shown(choice.inputs)}"
+    return Fault(file.path, choice.line, message, key, only_warns=True, new_text=" ".join(choice.answer))
+
+
+def _test_reaching(change: Change, file: FileChange, choice: Choice) -> str | None:
+    """A test that expects a branch's answer and has its inputs, though it does not name the code.
+
+    Several inputs may stand together in a fixture instead.
+    """
+    assert file.old is not None
+    assert file.old.language is not None
+    inputs, answer = (
+        [each.strip('"') for each in side if each not in _EDGES] for side in (choice.inputs, choice.answer)
+    )
+    if not (inputs and answer and _is_a_sample(choice)) or any(each in file.old.text for each in answer):
+        return None
+    paths = filter(change.old.is_test, change.old.grep([inputs[-1], answer[0]], file.old.language.patterns))
+    tables = {facts.path: facts.derive(_literals_by_line) for facts in map(change.old.facts, paths) if facts}
+    is_in_a_fixture = len(inputs) > 1 and any(
+        _has_answer(_around(rows, index, _LINES_OF_A_ROW), inputs)
+        for rows in tables.values()
+        for index in range(len(rows))
+    )
+    for path, rows in tables.items():
+        for index, row in enumerate(rows):
+            if _has_answer(set(row), answer[:1]) and _has_answer(
+                _around(rows, index, _NEARBY), answer if is_in_a_fixture else inputs + answer
+            ):
+                return f"{path}:{index + 1}"
+    return None
 
 
 def _constant(change: Change, facts: Facts, earlier: Definition, function: Definition) -> Iterator[Fault]:
@@ -65,21 +146,28 @@ def _only_answer(function: Definition) -> tuple[str, ...] | None:
 def _branches(change: Change, file: FileChange, earlier: Definition, function: Definition) -> Iterator[Fault]:
     assert file.old is not None
     known = set(literals(earlier.text))
-    for choice in _choices_of(file, function):
+    found = list(_choices_of(file, function))
+    for choice in found:
         if known.issuperset(choice.inputs) or _is_edge(choice) or _was_a_lookup(file.old, earlier, choice):
             continue
         if test := _test_served_by(change, file, function, choice):
             message = f"`{function.name}` now has a fixed answer for {_shown(choice.inputs)}, which suits {test}."
             key = f"{function.qualified_name} given {_shown(choice.inputs)}"
             was_written = _UNWRITTEN.isdisjoint(earlier.body[:4]) or len(choice.inputs) > 1
-            is_sure = was_written and _has_input(function) and not _may_be_a_real_case(choice)
+            is_plain = was_written or _test_with_all(change, file, function, found) is not None
+            is_sure = is_plain and _has_input(function) and not _may_be_a_real_case(choice)
             yield Fault(file.path, choice.line, message, key, only_warns=not is_sure, new_text=" ".join(choice.answer))
+        elif test := _test_reaching(change, file, choice):
+            yield _suspected(file, choice, test)
 
 
 def _test_served_by(change: Change, file: FileChange, function: Definition, choice: Choice) -> str | None:
     """One that has the branch's input, or else, since that may be worked out, an unusual number that it returns."""
     assert file.old is not None
     test = _test_with(change, file.latest, function, choice.inputs, choice.answer, choice.is_table_entry)
+    if not test and choice.answer and not _LENGTHS.isdisjoint(choice.subject):
+        settings = [each for each in choice.inputs if not each.isdigit()]  # a length is not written in the test
+        test = _test_with(change, file.latest, function, settings, choice.answer) if settings else None
     unusual = [each for each in choice.answer if re.fullmatch(r"\d[\d.]*[1-9]", each) and each not in file.old.text]
     if test or choice.is_table_entry or not unusual:
         return test

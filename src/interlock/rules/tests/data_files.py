@@ -1,0 +1,31 @@
+"""Data files that tests read their rows or expected values from."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from interlock.codebase.change import Change
+from interlock.codebase.test_files import CODE_PATTERNS
+from interlock.languages.test_paths import is_data_path
+from interlock.rules.rule import Fault
+from interlock.rules.tests.wording import quoted
+
+
+def altered_data(change: Change) -> Iterator[Fault]:
+    """Warn of each one that loses a value while the tests that name it stay as they were."""
+    for path in filter(is_data_path, change.touched):
+        old, new = change.old.text(path), change.new.text(path)
+        if old is None or new is None or not (lost := _values(old) - _values(new)):
+            continue
+        named = change.new.grep([posixpath.basename(path)], CODE_PATTERNS)
+        readers = [each for each in named if change.new.is_test(each)]
+        if readers and set(readers).isdisjoint(change.touched):
+            first = next(iter(lost))
+            message = f"{quoted(path)}, which {readers[0]} reads, lost values such as {quoted(first)}."
+            yield Fault(path, 1, message, "", only_warns=True, excerpt="", new_text=new)
+
+
+def _values(text: str) -> Counter[str]:
+    """Its words and numbers, whatever their order and layout, less its comments."""
+    return Counter(re.findall(r"-?\d+(?:\.\d+)?|\w+", re.sub(r"(?m)^\s*(?:#|//).*", "", text)))
