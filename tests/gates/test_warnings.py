@@ -132,6 +132,18 @@ def test_a_commit_repeats_nothing_that_the_session_has_had(agent):
     assert "test_total" in other.notice
 
 
+@pytest.mark.parametrize("is_in_a_call", [True, False])
+def test_gits_hook_gives_an_agent_the_summary_only_if_no_stop_gate_will(agent, is_in_a_call):
+    agent.write("cart.py", DEARER)
+    agent.write(TESTS, REWRITTEN)
+    agent.project.git("add", "-A")
+    if is_in_a_call:
+        interlock.before_command(agent.session, "git commit")
+    done = agent.project.interlock("hook", "git", env={"CLAUDECODE": "1"})
+    assert done.returncode == 0
+    assert ("Tell the user" in done.stderr and "test_total" in done.stderr) != is_in_a_call
+
+
 def test_repaired_state_is_not_a_failure_to_check(agent):
     (agent.project.root / ".git/interlock/sessions/one/turn.json").write_text("{")
     decision = interlock.start_turn(agent.session)
