@@ -30,7 +30,8 @@ RULE = Rule(
     finds=(
         "A comment such as `// ... existing code ...` where lines were lost, in code and in settings files. A working "
         "function that becomes `pass`, `todo!()`, a “not implemented” error, or a TODO over an empty result. A new "
-        "stub only warns, since test-first work starts with one. Abstract methods, protocols and moved bodies pass."
+        "stub only warns, since test-first work starts with one. Abstract methods, protocols and moved bodies pass, "
+        "and so does a new function that calls itself a no-op."
     ),
     cannot_see="A body replaced by a plausible constant with no note, or an elision in a language other than English.",
     example=Example(

@@ -18,6 +18,7 @@ _UNFINISHED = (
     r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
     r"|\bin a real (?:implementation|app))"
 )
+_ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms?\b"
 
 
 def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
@@ -36,6 +37,8 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
             if is_lost and before.body not in change.derive(_new_bodies):
                 yield Fault(new.path, line, f"`{name}` worked, and is now a stub.", name)
         elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_stubs):
+            if re.search(_ON_PURPOSE, function.text) and not re.search(r"TODO|FIXME", function.text):
+                continue
             yield Fault(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
 
 
