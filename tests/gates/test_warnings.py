@@ -107,7 +107,13 @@ def test_advice_that_the_agent_never_had_goes_to_the_person(agent):
 
 
 def test_a_reason_not_to_run_tests_is_given_once_in_a_session(agent, monkeypatch):
-    reasons = ["1 rewritten test was not run: no check", "3 rewritten tests were not run: no check", "time ran out"]
+    reasons = [
+        "1 rewritten test was not run: no check",
+        "`cart: total` and 3 others could not be run: no check",
+        "check/unit was not run: its 60 s are up",
+        "check/unit was not run: its 59 s are up",
+        "check/api was not run: its 60 s are up",
+    ]
     notices = []
     for number, reason in enumerate(reasons):
         agent.write("notes.txt", str(number))
@@ -115,7 +121,8 @@ def test_a_reason_not_to_run_tests_is_given_once_in_a_session(agent, monkeypatch
         monkeypatch.setattr(stop, "judge_turn", lambda *_, skipped=skipped: skipped)
         notices.append(agent.stop().notice)
         agent.prompt()
-    assert [reason in notice for reason, notice in zip(reasons, notices, strict=True)] == [True, False, True]
+    said = [reason in notice for reason, notice in zip(reasons, notices, strict=True)]
+    assert said == [True, False, True, False, True]
 
 
 def test_a_commit_repeats_nothing_that_the_session_has_had(agent):

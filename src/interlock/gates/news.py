@@ -93,8 +93,10 @@ def heard_by_committer(repository: Repository, session_id: str) -> set[str]:
 
 
 def _cause(entry: Skipped) -> str:
-    """Return why tests were not run, less which and how many."""
-    return re.sub(r"\d+ |(?<=test)s|\b(?:was|were|it|they|them)\b", "", entry.reason)
+    """Return the check and the cause in a reason that reads "WHAT: CAUSE", less which tests and how many."""
+    reason = re.sub(r"`[^`]*`|\d+", "", entry.reason)
+    what, _, cause = reason.partition(": ")
+    return " ".join([*re.findall(r"check/\S+", what), cause]) if cause else reason
 
 
 def _note_heard(turn: Turn, marks: Iterable[str]) -> None:
