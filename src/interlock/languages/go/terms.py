@@ -89,7 +89,7 @@ def _if(node: Node) -> Term:
 def _for(node: Node) -> Term:
     clause, body = part_of_kind(node, "range_clause"), lower(node.field("body"))
     if clause is None:
-        return common.loop(body)
+        return common.loop(node, body)
     rows = call("enumerate", lower(clause.field("right")))
     return Term("each", "", [sequence(map(lower, parts(clause.field("left")))), rows, body])
 

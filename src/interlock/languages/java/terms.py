@@ -88,7 +88,7 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("variable_declarator", "resource"), _declarator),
     **dict.fromkeys(("try_statement", "try_with_resources_statement"), _try),
     **dict.fromkeys(
-        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(lower(node.field("body")))
+        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(node, lower(node.field("body")))
     ),
     **dict.fromkeys(
         ("return_statement", "break_statement", "continue_statement"), lambda node: common.leave(node, lower)

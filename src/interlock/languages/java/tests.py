@@ -178,6 +178,7 @@ DIALECT = Dialect(
         "assumeNoException": True,
     },
     openers=words("assertThat that assertThatThrownBy assertThatCode assertThatExceptionOfType verify"),
+    chain_openers=words("then expectStatus expectHeader expectBody"),
     response_checks=words("andExpect andExpectAll"),
     expected_first=True,
     is_typed=True,

@@ -103,7 +103,7 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("call_expression", "new_expression"), _call),
     **dict.fromkeys(("arrow_function", "function_expression", "generator_function"), _function),
     **dict.fromkeys(
-        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(lower(node.field("body")))
+        ("for_statement", "while_statement", "do_statement"), lambda node: common.loop(node, lower(node.field("body")))
     ),
     **dict.fromkeys(
         ("return_statement", "break_statement", "continue_statement"), lambda node: common.leave(node, lower)

@@ -118,7 +118,8 @@ def _try(node: Node) -> Term:
 _LISTS = "list tuple set expression_list pattern_list tuple_pattern list_pattern"
 _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(_LISTS.split(), ("list",)),
-    **dict.fromkeys(("block", "else_clause", "finally_clause", "while_statement"), ("block",)),
+    **dict.fromkeys(("block", "else_clause", "finally_clause"), ("block",)),
+    "while_statement": lambda node: NOTHING if common.never_runs(node) else block(*map(lower, parts(node))),
     **dict.fromkeys(("expression_statement", "parenthesized_expression"), _inner),
     **dict.fromkeys(("true", "false", "none"), common.constant),
     **dict.fromkeys(("integer", "float"), common.numeral),

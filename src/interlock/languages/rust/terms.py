@@ -167,7 +167,7 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(("string_literal", "raw_string_literal", "char_literal"), common.string),
     **dict.fromkeys(("binary_expression", "unary_expression"), lambda node: common.operation(node, lower)),
     **dict.fromkeys(("let_declaration", "const_item", "static_item"), _let),
-    **dict.fromkeys(("loop_expression", "while_expression"), lambda node: common.loop(lower(node.field("body")))),
+    **dict.fromkeys(("loop_expression", "while_expression"), lambda node: common.loop(node, lower(node.field("body")))),
     **dict.fromkeys(
         ("return_expression", "break_expression", "continue_expression"), lambda node: common.leave(node, lower)
     ),

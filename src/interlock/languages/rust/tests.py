@@ -173,6 +173,7 @@ DIALECT = Dialect(
     not_source=_inline_tests,
     includes=_modules,
     fails=words("panic unreachable"),
+    chain_openers=words("assert"),
     catchers=words("catch_unwind"),
     is_typed=True,
 )

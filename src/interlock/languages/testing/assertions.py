@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from interlock.languages.testing.vocabulary import ANY_ERROR, CHAIN_FILLERS, Dialect, meaning_of
+from interlock.languages.testing.vocabulary import ANY_ERROR, CHAIN_ENDS, CHAIN_FILLERS, Dialect, meaning_of
 from interlock.model.terms import FALSE, NOTHING, NULL, TRUE, Term, call, member, number, operator, raised, sequence
 from interlock.model.tests import Claim
 
@@ -53,6 +54,9 @@ def read_assertion(term: Term, dialect: Dialect) -> list[Claim] | None:
     for index, link in enumerate(links):
         if link.name == "should" and index and not link.is_call:
             return list(fluent_claims(links[index - 1].term, links[index + 1 :]))
+        if link.name in dialect.chain_openers and index and link.is_call and not link.term.arguments:
+            is_read_on = any(each.name in CHAIN_ENDS for each in links[index:-1])  # its value is not the chain's
+            return None if is_read_on else list(_linked(links[index - 1].term, links[index + 1 :])) or None
         if link.name in dialect.openers and link.is_call:
             return list(_opened(links, index))
     last = links[-1]
@@ -159,6 +163,20 @@ def _opened(links: list[Link], index: int) -> Iterator[Claim]:
         yield from list(fluent_claims(raised(subject), rest)) or [Claim("truthy", raised(subject))]
     else:
         yield from fluent_claims(subject, rest)
+
+
+def _linked(action: Term, links: list[Link]) -> Iterator[Claim]:
+    """REST Assured's `.then().statusCode(200).body("a", is(1))`, and assert_cmd's `.assert().success().stdout("a")`."""
+    for link in takewhile(lambda link: link.name not in CHAIN_ENDS, links):
+        subject, arguments = member(action, link.name), link.term.arguments
+        if link.name in ("success", "failure"):
+            yield Claim("equal", Term("item", "", [action, number(1)]), NULL, negated=link.name == "failure")
+        elif len(arguments) == 2 and link.name in ("body", "header"):
+            yield from matcher_claims(Term("item", "", [subject, arguments[0]]), arguments[1], negated=False)
+        elif arguments:
+            yield Claim("equal", subject, sequence(arguments) if arguments[1:] else arguments[0])
+        elif re.match("is[A-Z]|exists|doesNot", link.name):
+            yield Claim("truthy", subject)
 
 
 def _verified(mock: Term, modes: list[Term], rest: list[Link]) -> Iterator[Claim]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from interlock.languages.testing.assertions import checks_response, is_named_as_assertion, read_assertion
 from interlock.languages.testing.environment import Environment, Frame
-from interlock.languages.testing.mocks import targets_of
+from interlock.languages.testing.mocks import is_stubbed_after, targets_of
 from interlock.languages.testing.outline import Scope, is_switch
 from interlock.languages.testing.recorder import Recorder
 from interlock.languages.testing.responses import as_written, response_claims
@@ -155,7 +155,7 @@ class Evaluator:
         callee = self._names.unaliased(term).parts[0]
         if self._directs_runner(term, callee):
             return NOTHING
-        if is_among(callee, self._dialect.mocks) and term.get("wraps") is None:
+        if (is_among(callee, self._dialect.mocks) and term.get("wraps") is None) or is_stubbed_after(callee):
             for target in targets_of(term, callee, self._names, self.evaluate):
                 self._record.mock(target, term)
         with self._record.hindered("inverted", term if callee.title in self._dialect.catchers else None):

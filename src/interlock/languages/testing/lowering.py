@@ -52,9 +52,18 @@ def leave(node: Node, lower: Lower) -> Term:
     return Term("leave", str(node.kind()).partition("_")[0], map(lower, parts(node)))
 
 
-def loop(body: Term) -> Term:
-    """One whose rounds cannot be listed."""
-    return Term("each", "", [NOTHING, name("loop"), body])
+def loop(node: Node, body: Term) -> Term:
+    """One whose rounds cannot be listed, unless its header shows that there are none."""
+    return Term("each", "", [NOTHING, Term("list") if never_runs(node) else name("loop"), body])
+
+
+def never_runs(loop: Node) -> bool:
+    """`while (false)`, and `for (i = 0; i < 0; …)`."""
+    header = loop.text().partition("\n")[0]
+    counted = re.match(r"for\b[^;{]*?(\w+) *:?= *(\d+) *; *\1 *< *(\d+) *;", header)
+    if counted:
+        return int(counted[2]) >= int(counted[3])
+    return re.match(r"(?:while|for)[ (]+(?:[fF]alse|0)[ )]*[:{]", header) is not None
 
 
 def bounds(children: list[Node], lower: Lower) -> Term:

@@ -24,6 +24,9 @@ class Target(NamedTuple):
 def targets_of(term: Term, callee: Term, names: Environment, evaluate: Callable[[Term], Term]) -> Iterator[Target]:
     """Read `patch("a.b")`, `setattr(a, "b", …)`, `spyOn(a, "b").mock…`, `when(a.b()).then…` or `mock("./a")`."""
     receiver = callee.parts[0] if callee.kind == "member" else NOTHING
+    if is_stubbed_after(callee):
+        yield Target(callee.name, evaluate(receiver.arguments[0]))
+        return
     match (receiver if receiver.kind == "call" else term).arguments:
         case [first, *_] if first.kind == "text" and "/" in first.name:
             yield from _of_module(term, first.name, names)
@@ -35,6 +38,12 @@ def targets_of(term: Term, callee: Term, names: Environment, evaluate: Callable[
         case [first, *_] if first.kind == "call" and receiver.kind == "call" and receiver.title == "when":
             method = first.parts[0]
             yield Target(first.title, evaluate(method.parts[0]) if method.kind == "member" else NOTHING)
+
+
+def is_stubbed_after(callee: Term) -> bool:
+    """Mockito's `doReturn(5).when(cart).total()`."""
+    links = chain(callee) if callee.kind == "member" and callee.parts[0].title == "when" else []
+    return [link.name for link in links[-3:-1]] == ["doReturn", "when"] and bool(links[-2].term.arguments)
 
 
 def _of_module(term: Term, module: str, names: Environment) -> Iterator[Target]:

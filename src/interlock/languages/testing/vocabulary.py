@@ -40,6 +40,8 @@ class Dialect(NamedTuple):
     """Calls that skip the test if their first argument has this truth."""
     openers: frozenset[str] = frozenset()
     """Calls that start a chain of matchers."""
+    chain_openers: frozenset[str] = frozenset()
+    """Methods with no arguments, after which each link of a chain checks the same response or run."""
     response_checks: frozenset[str] = frozenset()
     """Methods that check an HTTP response and hand it on."""
     namespaces: frozenset[str] = frozenset()
@@ -122,6 +124,7 @@ CHAIN_FILLERS = words(
     "should as describedAs withFailMessage overridingErrorMessage withMessageThat hasMessageThat inOrder soft "
     "usingRecursiveComparison"
 )
+CHAIN_ENDS = words("extract returnResult get_output")
 LENGTHS = words("len length size Len")
 CONVERSIONS = words(
     "str String toString to_string to_owned into clone as_str as_ref as_slice to_vec iter into_iter unwrap expect "
