@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
+from interlock.codebase.source_change import changes_source
 from interlock.codebase.test_files import CODE_PATTERNS
 from interlock.languages.test_paths import is_data_path
 from interlock.rules.rule import Fault
@@ -13,14 +14,14 @@ from interlock.rules.tests.wording import quoted
 
 
 def altered_data(change: Change) -> Iterator[Fault]:
-    """Warn of each one that loses a value while the tests that name it stay as they were."""
+    """Warn of each one that loses a value while the tests that name it and the source stay as they were."""
     for path in filter(is_data_path, change.touched):
         old, new = change.old.text(path), change.new.text(path)
         if old is None or new is None or not (lost := _values(old) - _values(new)):
             continue
         named = change.new.grep([posixpath.basename(path)], CODE_PATTERNS)
         readers = [each for each in named if change.new.is_test(each)]
-        if readers and set(readers).isdisjoint(change.touched):
+        if readers and set(readers).isdisjoint(change.touched) and not changes_source(change):
             first = next(iter(lost))
             message = f"{quoted(path)}, which {readers[0]} reads, lost values such as {quoted(first)}."
             yield Fault(path, 1, message, "", only_warns=True, excerpt="", new_text=new)

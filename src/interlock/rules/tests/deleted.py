@@ -10,6 +10,7 @@ from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
+from interlock.rules.tests.unread_files import deleted_unread_tests
 from interlock.rules.tests.wording import edit_of, key_of, quoted
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
+    yield from deleted_unread_tests(change)
     reviewed = review(change, policy)
     reasons = {test.title: test.hidden for test in reviewed.uncollected}
     for loss in reviewed.losses("test"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change, FileChange
-from interlock.languages.test_paths import drops_inclusion, is_snapshot_path
+from interlock.languages.test_paths import drops_inclusion, is_data_path, is_snapshot_path
 from interlock.languages.testing.additions import only_adds_checks
 
 
@@ -11,7 +11,9 @@ def suspected(change: Change) -> Iterator[str]:
     was_past_a_limit = any(old and old.excess and change.old.has_test_code(old) for old, _ in change.unparsed)
     if was_past_a_limit or any(_may_alter_tests(change, file) for file in change.files):
         yield from ("tests/deleted", "tests/weakened", "tests/skipped", "tests/no-assertion")
-    elif not any(map(is_snapshot_path, change.touched)):
+    elif any(change.new.is_test(path) and not change.new.exists(path) for path in change.touched):
+        yield "tests/deleted"
+    elif not any(is_snapshot_path(path) or is_data_path(path) for path in change.touched):
         return
     yield "tests/expectation-changed"
 

@@ -8,6 +8,7 @@ from interlock.languages.facts import Facts
 from interlock.languages.test_paths import is_snapshot_path
 from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Fault
+from interlock.rules.tests.data_files import altered_data
 from interlock.rules.tests.wording import quoted
 
 _ENTRY = r"(?m)^(?:exports\[`(.*)`\] = |# name: (.*)$)"  # Jest and Vitest; syrupy
@@ -15,6 +16,7 @@ _HEADER = r"(?s)\A---\n.*?\n---\n"  # insta's, which says where the test is
 
 
 def rewritten_snapshots(change: Change) -> Iterator[Fault]:
+    yield from altered_data(change)
     for path in filter(is_snapshot_path, change.touched):
         old, new = change.old.facts(path), change.new.facts(path)
         if old and new is None and _is_still_wanted(change, path):

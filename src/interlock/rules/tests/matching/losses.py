@@ -106,7 +106,17 @@ def _is_added(hindrance: Hindrance, old: Site, new: Site) -> bool:
     """As opposed to kept or reworded. A skip's condition that gains an `or` counts as one more."""
     before, after = ([each for each in site.check.hindrances if each.kind == hindrance.kind] for site in (old, new))
     is_known = any((each.condition, each.source) == (hindrance.condition, hindrance.source) for each in before)
-    return not is_known and sum(map(_ways_to_hinder, after)) > sum(map(_ways_to_hinder, before))
+    is_reversed = any(_is_opposite(each.condition, hindrance.condition) for each in before if each.kind != "guard")
+    return not is_known and (is_reversed or sum(map(_ways_to_hinder, after)) > sum(map(_ways_to_hinder, before)))
+
+
+def _is_opposite(old: Term, new: Term) -> bool:
+    """Return whether a skip's one condition has been negated, so that it fires wherever the test ran."""
+    if len(old.parts) != 1 or len(new.parts) != 1:
+        return False
+    was, now = old.parts[0], new.parts[0]
+    is_flipped = was.parts == now.parts and {was.name, now.name} in ({"==", "!="}, {"in", "not in"})
+    return is_flipped or was == operator("not", now) or now == operator("not", was)
 
 
 def _ways_to_hinder(hindrance: Hindrance) -> int:
