@@ -1,5 +1,7 @@
 """The files that say which tests run and whether a failure counts: runner settings, task files and CI."""
 
+import re
+
 from interlock.languages.facts import Facts
 
 _NAMES = {
@@ -18,6 +20,9 @@ _NAMES = {
 _BY_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
 _CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
+_SET_UP_FILE = (
+    r"/(?:(?:tests?|jest|vitest|mocha)[-._]?setup|setup[-._]?(?:tests?|jest|vitest)|_*tests?_*/setup)\.[cm]?[jt]sx?$"
+)
 RETRY = (
     r"\bretr(?:y|ies): *[1-9]\d*|\b(?:this\.retries|jest\.retryTimes)\([1-9]\d*\)"
     r"|@(?:pytest\.mark\.)?flaky\b|@RetryingTest\b|\bretryAnalyzer\b|\bFlakeAttempts\(\d+\)|#\[(?:\w+::)?flaky_test"
@@ -36,12 +41,10 @@ def may_concern_tests(facts: Facts) -> bool:
 
 def is_set_up_file(path: str) -> bool:
     """Whether runners load it before any test, going by the usual names."""
-    *folders, name = path.lower().split("/")
-    if name in ("conftest.py", "sitecustomize.py"):
+    lowered = f"/{path.lower()}"
+    if lowered.endswith(("/conftest.py", "/sitecustomize.py")):
         return True
-    is_for_tests = any(word in each for each in (name, *folders[-1:]) for word in ("test", "jest", "mocha"))
-    is_script = name.endswith((".js", ".ts", ".jsx", ".tsx", ".mjs", ".cjs", ".mts"))
-    return is_script and "setup" in name and is_for_tests and ".test." not in name and ".spec." not in name
+    return "setup" in lowered and re.search(_SET_UP_FILE, lowered) is not None
 
 
 def format_of(path: str) -> str | None:

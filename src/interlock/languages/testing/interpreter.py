@@ -154,7 +154,11 @@ class Interpreter:
 
     def _each(self, statement: Term, pattern: Term, written: Term, body: Term) -> str:
         table = self._values.evaluate(written)
-        whole = table if rows_of(table) is not None else unnarrowed(table)
+        # A part that has a name of its own is a table of its own.
+        is_named = (
+            written.arguments[0] if written.title == "enumerate" and written.arguments else written
+        ).kind == "name"
+        whole = table if is_named or rows_of(table) is not None else unnarrowed(table)
         with self._record.hindered("guard", None if whole is table else written, table):
             return self._rounds(statement, pattern, whole, body)
 

@@ -66,7 +66,7 @@ def rows_of(table: Term) -> list[Term] | None:
         return list(table.parts)
     if cut := _cut(table):
         rows = rows_of(cut[0])
-        return [] if cut[1].stop == 0 else rows[cut[1]] if rows else None
+        return [] if (cut[1].stop, cut[1].step) == (0, None) else rows[cut[1]] if rows else None
     if table.kind != "call":
         return None
     operand = next(iter(table.arguments or table.parts[0].parts), NOTHING)

@@ -52,7 +52,7 @@ def _accepts_failure(check: Check) -> bool:
 
 def _is_about_the_result(condition: Term, test: Test, check: Check) -> bool:
     """Whether a condition outside any loop reads a call that the check reads too."""
-    read = set(condition.walk())
-    is_in_a_loop = bool(check.row) or any(each.name in ("element", "parameter") for each in read)
-    calls = read.intersection(test.steps).intersection(check.claim.subject.walk())
+    read, subject = set(condition.walk()), set(check.claim.subject.walk())
+    is_in_a_loop = bool(check.row) or any(each.name in ("element", "parameter") for each in (*read, *subject))
+    calls = read.intersection(test.steps) & subject
     return bool(calls) and not is_in_a_loop

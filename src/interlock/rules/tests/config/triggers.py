@@ -81,5 +81,9 @@ def _fires(trigger: Trigger, path: str) -> bool:
 
 def _passes(globs: tuple[str, ...], name: str) -> bool:
     """The last glob that matches decides, and `!` takes back."""
-    matching = [glob for glob in globs if re.fullmatch(glob_pattern(glob.lstrip("!").removeprefix("./")), name)]
+    patterns = {glob: glob_pattern(glob.lstrip("!").removeprefix("./")) for glob in globs}
+    try:
+        matching = [glob for glob in globs if re.fullmatch(patterns[glob], name)]
+    except re.error:  # the service rejects such a glob itself
+        return True
     return not globs or (bool(matching) and not matching[-1].startswith("!"))

@@ -1,6 +1,7 @@
 """Code that ends the test runner's process with status 0."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ from interlock.languages.facts import Facts
 from interlock.languages.runners import format_of, is_set_up_file
 from interlock.languages.shortcuts import Exit, exits
 from interlock.rules.rule import Fault
+
+_FAILING_EXIT = r"[eE]xit\((?!0?\))"
 
 
 def early_exits(change: Change) -> Iterator[Fault]:
@@ -41,8 +44,10 @@ def _fault(change: Change, file: FileChange, ending: Exit) -> Iterator[Fault]:
 
 def _is_loaded_by_tests(change: Change, file: FileChange) -> bool:
     """A script that is only ever started as a program may end as it likes."""
-    if is_set_up_file(file.path) or declarations_in(change.old, file.old):
+    if is_set_up_file(file.path):
         return True
+    if declarations_in(change.old, file.old):
+        return not re.search(_FAILING_EXIT, file.latest.text)  # else it is its own runner
     tree, (folder, name) = change.new, posixpath.split(file.path)
     if name.endswith(".go"):
         return any(path.endswith("_test.go") and posixpath.dirname(path) == folder for path in tree.paths())
