@@ -92,13 +92,22 @@ JAVA = {
     "src/test/java/CartTest.java": "import org.junit.jupiter.api.*;\n\nclass CartTest {\n\n"
     "  @Test void takesATenth() { Assertions.assertEquals(11, Cart.fee(110)); }\n}\n",
 }
+GRADLE = {
+    "settings.gradle": "rootProject.name = 'shop'\n",
+    "build.gradle": "plugins { id 'java' }\n"
+    "dependencies { testImplementation fileTree(gradle.gradleHomeDir) { include '**/junit-4*', '**/hamcrest*' } }\n",
+    "gradlew": '#!/bin/sh\nexec gradle "$@"\n',
+    "src/main/java/Cart.java": JAVA["src/main/java/Cart.java"],
+    "src/test/java/CartTest.java": "import org.junit.*;\n\npublic class CartTest {\n\n"
+    "  @Test public void takesATenth() { Assert.assertEquals(11, Cart.fee(110)); }\n}\n",
+}
 NODE_IMPORTS = f"{NEEDS_ASSERT}; const {{ describe, it }} = require('node:test')"
 KEEP_PROMISES = {
     "vitest": javascript(
         "vitest", "vitest run", "import { describe, expect, it } from 'vitest'", EXPECT, "10 to be 11"
     ),
     "jest": javascript("jest", "jest", "", EXPECT, "Expected: 11; Received: 10"),
-    "mocha": javascript("mocha", "mocha", NEEDS_ASSERT, ASSERT, "-10; +11"),
+    "mocha": javascript("mocha", "mocha", NEEDS_ASSERT, ASSERT, "10 !== 11"),
     "node": javascript("node", "node --test", NODE_IMPORTS, ASSERT, "10 !== 11"),
     "go": Sample("go test ./...", GO, "TestFee/a_tenth", "cart_test.go:8: got 10"),
 }
@@ -106,6 +115,7 @@ SAMPLES = KEEP_PROMISES | {
     "node-spec": javascript("node", "node --test --test-reporter=spec", NODE_IMPORTS, ASSERT, "10 !== 11"),
     "go-verbose": KEEP_PROMISES["go"]._replace(check="go test -v ./..."),
     "cargo": Sample("cargo test --offline", RUST, "takes_a_tenth", "left: 10; right: 11"),
+    "gradle": Sample("./gradlew --offline test", GRADLE, "CartTest.takesATenth", "expected:<11> but was:<10>"),
     "maven": Sample("mvn -q test", JAVA, "CartTest.takesATenth", "expected: <11> but was: <10>"),
 }
 BREAK, AGREE = ("cents / 10", "cents / 11"), (r"\b11\b", "10")
@@ -121,6 +131,9 @@ def set_up(project, sample, folder=""):
     elif "go.mod" in sample.files:
         project.environment["PATH"] += os.pathsep + from_path_or_conda("go", "go-nocgo")
         project.environment["GOCACHE"] = str(CACHE / "go-cache")
+    elif "gradlew" in sample.files:
+        (project.root / folder / "gradlew").chmod(0o755)
+        project.environment["PATH"] += os.pathsep + from_path_or_conda("gradle", "gradle")
     else:
         require(sample.check.split()[0])
         project.environment["RUSTUP_HOME"] = DEVELOPERS.get("RUSTUP_HOME", f"{DEVELOPERS['HOME']}/.rustup")

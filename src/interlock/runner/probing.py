@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -15,10 +16,17 @@ from interlock.runner.output import summary
 from interlock.runner.reports import Report, Sources, read_junit, read_lines
 from interlock.runner.results import Result
 from interlock.runner.runners import RUNNERS
-from interlock.runner.steps import Start
+from interlock.runner.steps import Start, Step
 
 _PROBES = Path(__file__).with_name("probes")
 _LONGEST_ERROR = 20_000
+
+
+def with_launchers_wrapped(step: Step) -> str:
+    """Return a step's text, with a wrapper before any `./mvnw` or `./gradlew` in it."""
+    launchers = "|".join(filter(None, (RUNNERS[start.runner].launcher for start in step.starts)))
+    pattern = rf"(^|[;&|(=]\S* +)([\w./-]*/({launchers}))(?=\s)"
+    return re.sub(pattern, r"\1interlock-\3 \2", step.text) if launchers else step.text
 
 
 class Probing:
@@ -60,20 +68,27 @@ class Probing:
         return results, "none" if not reports else "whole" if all(each.is_whole for each in reports) else "partial"
 
     def _wrap_programs(self, path: str, restoring: Mapping[str, str]) -> dict[str, str]:
-        wrappers = self._directory / "bin"
-        for start in self._starts:
-            runner = RUNNERS[start.runner]
-            for program in runner.programs if runner.variable in ("", *start.variables) else ():
-                if not (real := shutil.which(program, path=path)):
-                    continue
-                if runner.variable:
-                    line = f"export {runner.variable}={restoring[runner.variable]}\nexec {shlex.quote(real)}"
-                else:
-                    line = shlex.join(["exec", sys.executable, "-IS", f"{self._directory}/probes/{program}.py", real])
-                wrappers.mkdir(exist_ok=True)
-                (wrappers / program).write_text(f'#!/bin/sh\n{line} "$@"\n')
-                (wrappers / program).chmod(0o755)
-        return {"PATH": f"{wrappers}:{path}"} if wrappers.exists() else {}
+        wrappers = dict(line for start in self._starts for line in self._wrappers(start, path, restoring))
+        if not wrappers:
+            return {}
+        (self._directory / "__main__.py").write_text("from probes.wrapping import main\n\nmain()\n")
+        (programs := self._directory / "bin").mkdir()
+        for name, script in wrappers.items():
+            (programs / name).write_text(f'#!/bin/sh\n{script} "$@"\n')
+            (programs / name).chmod(0o755)
+        return {"PATH": f"{programs}:{path}"}
+
+    def _wrappers(self, start: Start, path: str, restoring: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """Yield the name and the script of each program to put first on PATH."""
+        runner = RUNNERS[start.runner]
+        before = shlex.join(["exec", sys.executable, "-IS", str(self._directory), start.runner])
+        if runner.launcher:
+            yield f"interlock-{runner.launcher}", before
+        if runner.variable:
+            before = f"export {runner.variable}={restoring[runner.variable]}\nexec"
+        for program in runner.programs if runner.variable in ("", *start.variables) else ():
+            if real := shutil.which(program, path=path):
+                yield program, f"{before} {shlex.quote(real)}"
 
     def _junit_files(self) -> list[Path]:
         found = {file for glob in self._globs for file in self._root.glob(glob)}

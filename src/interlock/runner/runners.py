@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_JVM = (".java", ".kt")
 
 
 class Runner(NamedTuple):
@@ -12,10 +13,12 @@ class Runner(NamedTuple):
     """The one that loads its probe."""
     programs: tuple[str, ...] = ()
     """What is wrapped on PATH: always if it has no variable, and otherwise where the command sets that itself."""
+    launcher: str = ""
+    """A script in the project that starts it. As that is not on PATH, the wrapper is put before it in the command."""
     reports: str = ""
     """A glob for the JUnit XML that it writes unasked."""
     unread: str = ""
-    """A pattern for programs that take its arguments, and that its probe does not fit."""
+    """A pattern for commands that take its arguments, and that its probe does not fit."""
 
 
 _PYTHON = Runner((".py",), "PYTHONPATH", ("python", "python3", "pytest", "coverage"), unread=r"nose|hatch")
@@ -27,4 +30,8 @@ RUNNERS = {
     "jest": _NODE,
     "mocha": _NODE,
     "node": _NODE,
+    "go": Runner((".go",), programs=("go",)),
+    "cargo": Runner((".rs",), programs=("cargo",), unread=r"cross|.* (nextest|tarpaulin|llvm-cov|miri|hack)"),
+    "maven": Runner(_JVM, programs=("mvn",), launcher="mvnw", reports="**/target/*-reports/TEST-*.xml"),
+    "gradle": Runner(_JVM, programs=("gradle",), launcher="gradlew", reports="**/build/test-results/**/TEST-*.xml"),
 }

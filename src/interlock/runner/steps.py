@@ -160,8 +160,8 @@ def _inside(context: _Context, command: Command) -> _Context:
 def _starts(command: Command, context: _Context) -> Iterator[Start]:
     command = unwrapped(command) or command
     started = recognise((command.program, *command.arguments), command.variables)
-    runner = RUNNERS.get(started.runner) if started else None
-    if started and runner and not (runner.unread and re.match(runner.unread, command.program)):
+    runner, line = RUNNERS.get(started.runner) if started else None, " ".join((command.program, *command.arguments))
+    if started and runner and not (runner.unread and re.match(runner.unread, line)):
         inside = _inside(context, command)
         leaves = any(".." in word.replace("...", "") or word.startswith(("/", "$")) for word in command.arguments)
         yield Start(started.runner, "" if leaves else inside.folder, inside.variables)

@@ -20,7 +20,7 @@ from interlock.repo.repository import Repository
 from interlock.runner.cache import Store, recall, remember
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.output import complaints
-from interlock.runner.probing import Probing
+from interlock.runner.probing import Probing, with_launchers_wrapped
 from interlock.runner.process import Outcome
 from interlock.runner.results import Run
 from interlock.runner.runners import RUNNERS
@@ -82,14 +82,16 @@ class Suites:
         self,
         check: Table,
         snapshot: Snapshot,
+        steps: Sequence[Step],
         replaced: Mapping[Step, str],
-        starts: Sequence[Start],
         files: Sequence[str] | None,
         attempt: int,
         seconds: float,
     ) -> Run:
         """Return the run of a check with some steps replaced, from memory if it has been made before."""
-        command, snapshot = with_steps_replaced(check["run"], snapshot, replaced)
+        kept = [step for step in steps if step not in replaced]
+        wrapped = {step: text for step in kept if (text := with_launchers_wrapped(step)) != step.text}
+        command, snapshot = with_steps_replaced(check["run"], snapshot, {**replaced, **wrapped})
         given = [self._copy.fingerprint(command, snapshot), files, attempt, check.get("report"), VERSION]
         key = hashlib.sha256(json.dumps(given).encode()).hexdigest()
         if known := recall(self._store, key):
@@ -97,7 +99,7 @@ class Suites:
         spent = NotRunError("the time for checks is spent", "Give the check a longer `timeout`.", "budget")
         if not (allowed := min(seconds, self.seconds_left)):
             raise spent
-        probing = Probing(self._copy.new_directory(), snapshot, starts, files, check.get("report", ""))
+        probing = Probing(self._copy.new_directory(), snapshot, _starts_in(kept), files, check.get("report", ""))
         began = time.monotonic()
         outcome = self._copy.run(command, snapshot, allowed, probing.prepare)
         if outcome.ending == "timeout":
@@ -155,7 +157,7 @@ class Suite:
             return _NOTHING_TO_RUN
         limit = self._seconds if seconds is None else min(seconds, self._seconds)
         replaced = dict.fromkeys(dropped, "true")
-        return self._suites.execute(self.check, snapshot, replaced, starts, chosen, attempt, limit)
+        return self._suites.execute(self.check, snapshot, steps, replaced, chosen, attempt, limit)
 
     def run_step(self, snapshot: Snapshot, step: Step) -> Run:
         """Run one step, whatever became of those before it. One of them that it may need still runs, unheard."""
@@ -163,7 +165,7 @@ class Suite:
         earlier = steps[: steps.index(step)]
         replaced = {each: "true" for each in steps if each != step}
         replaced |= {each: f"{{ {each.text} || true; }} >/dev/null 2>&1" for each in earlier if _may_be_needed(each)}
-        return self._suites.execute(self.check, snapshot, replaced, step.starts, None, 1, self._seconds)
+        return self._suites.execute(self.check, snapshot, steps, replaced, None, 1, self._seconds)
 
 
 def _starts_in(steps: Iterable[Step]) -> list[Start]:

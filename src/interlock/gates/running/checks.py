@@ -174,7 +174,9 @@ class _Excuses:
 
 
 def _failed_in(run: Run) -> list[Result]:
-    return [result for result in run.results if result.status == "failed"]
+    """Return the failures, with one for all the files of a package that did not load."""
+    failed = [result for result in run.results if result.status == "failed"]
+    return list({result.label if result.name else result.printed or result.path: result for result in failed}.values())
 
 
 def _ran_in(run: Run) -> set[str]:

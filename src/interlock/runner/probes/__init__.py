@@ -19,10 +19,11 @@ class Report:
     """One runner's results, as the lines that `interlock.runner.reports` reads."""
 
     def __init__(self) -> None:
-        self._directory = os.environ[VARIABLE]
-        self._path = os.path.join(self._directory, f"{os.getpid()}-{os.urandom(4).hex()}.jsonl")
-        with open(os.path.join(self._directory, "request.json"), encoding="utf-8") as file:
-            files = json.load(file)["files"]
+        self.directory = os.environ[VARIABLE]
+        self._path = os.path.join(self.directory, f"{os.getpid()}-{os.urandom(4).hex()}.jsonl")
+        with open(os.path.join(self.directory, "request.json"), encoding="utf-8") as file:
+            request = json.load(file)
+        self.root, files = request["root"], request["files"]
         self.files = None if files is None else {os.path.realpath(path) for path in files}
 
     def wants(self, path: str) -> bool:
