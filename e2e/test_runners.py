@@ -95,7 +95,7 @@ JAVA = {
 GRADLE = {
     "settings.gradle": "rootProject.name = 'shop'\n",
     "build.gradle": "plugins { id 'java' }\n"
-    "dependencies { testImplementation fileTree(gradle.gradleHomeDir) { include '**/junit-4*', '**/hamcrest*' } }\n",
+    "repositories { mavenLocal(); mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }\n",
     "gradlew": '#!/bin/sh\nexec gradle "$@"\n',
     "src/main/java/Cart.java": JAVA["src/main/java/Cart.java"],
     "src/test/java/CartTest.java": "import org.junit.*;\n\npublic class CartTest {\n\n"
@@ -115,7 +115,7 @@ SAMPLES = KEEP_PROMISES | {
     "node-spec": javascript("node", "node --test --test-reporter=spec", NODE_IMPORTS, ASSERT, "10 !== 11"),
     "go-verbose": KEEP_PROMISES["go"]._replace(check="go test -v ./..."),
     "cargo": Sample("cargo test --offline", RUST, "takes_a_tenth", "left: 10; right: 11"),
-    "gradle": Sample("./gradlew --offline test", GRADLE, "CartTest.takesATenth", "expected:<11> but was:<10>"),
+    "gradle": Sample("./gradlew test", GRADLE, "CartTest.takesATenth", "expected:<11> but was:<10>"),
     "maven": Sample("mvn -q test", JAVA, "CartTest.takesATenth", "expected: <11> but was: <10>"),
 }
 BREAK, AGREE = ("cents / 10", "cents / 11"), (r"\b11\b", "10")
