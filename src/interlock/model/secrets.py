@@ -41,6 +41,7 @@ _ISSUED = (
     ("a SendGrid key", "sg.", r"SG\.[\w-]{16,32}\.[\w-]{30,}"),
     ("a Shopify token", "shpat_ shpss_ shpca_", r"shp(?:at|ss|ca)_[0-9a-f]{32}"),
     ("a DigitalOcean token", "_v1_", r"do[opr]_v1_[0-9a-f]{64}"),
+    ("a Supabase key", "sb_secret_ sbp_", r"sb_secret_[\w-]{24,}|sbp_[0-9a-f]{40}"),
     ("a Vault token", "hvs.", r"hvs\.[\w-]{24,}"),
     ("an age key", "age-secret-key-", r"AGE-SECRET-KEY-1[0-9A-Z]{50,}"),
     ("a signed web token", "eyj", r"eyJ[\w-]{10,200}\.eyJ[\w-]{10,4000}\.[\w-]{16,}"),
@@ -62,7 +63,7 @@ _NAMED = (
     r"(?:\\?[\"']\]?)?[ \t]{0,40}"
     r"(?:(?::[ \t]?[&\w][\w' \[\]]{0,20}| string )=|:=|=>|\|\||\?\?|[:=>]|[,(](?= ?[\"']))\s{0,40}"
     r"(?:[bru]?\\?(?P<quote>[\"'`])(?P<value>[^\s\"'`]{6,}?)\\?(?P=quote)"
-    r"|(?P<bare>[^\s\"'`,;&<>(){}\[\]\\]{6,})(?=(?P<called>[(\[])?))"
+    r"|(?!process\.env\.)(?P<bare>[^\s\"'`,;&<>(){}\[\]\\]{6,})(?=(?P<called>[(\[])?))"
 )
 _MADE_UP = (
     r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|insert[_-]"
@@ -156,7 +157,15 @@ def _issued(text: str, lowered: str) -> Iterator[Secret]:
         if any(cue in lowered for cue in cues.split()):
             for match in re.finditer(f"{_WORD_START}(?:{pattern})", text):
                 if not re.fullmatch(r"[a-z]+(?:[-_][a-z]{1,12}\d?){2,}", match[0]):  # `sk-circle-fade-in-and-out`
-                    yield Secret(kind, *match.span(), _evidence_of_issued(match[0]))
+                    yield Secret(
+                        kind, *match.span(), "example" if _is_for_browsers(match) else _evidence_of_issued(match[0])
+                    )
+
+
+def _is_for_browsers(key: re.Match[str]) -> bool:
+    """Whether it is the `apiKey` of a Firebase web app, which names the project and is served to every visitor."""
+    before, after = key.string[max(key.start() - 12, 0) : key.start()], key.string[key.end() : key.end() + 200]
+    return key[0].startswith("AIza") and "apiKey" in before and "authDomain" in after
 
 
 def _evidence_of_issued(token: str) -> Evidence:

@@ -22,7 +22,8 @@ _CODE = (
 )
 _KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as before|omitted|(?:goes? )?here$"
 # With dots, a note can mean only one thing. In words alone it may be an explanation, so the code must have shrunk.
-_DOTTED = rf"^(?=\.\.\.|.*\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
+# Dots after a comma only carry a series on.
+_DOTTED = rf"^(?=\.\.\.|.*(?<!, )\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
 _FEW = r"(?: \w+){0,3}"
 _WORDED = "|".join(
     (
