@@ -11,10 +11,10 @@ import pytest
 
 import interlock
 from interlock.agent.coding.sandbox import Access, Sandbox
-from interlock.gates.running.output import complaints, failed_tests
 from interlock.repo.repository import Repository
 from interlock.repo.worktree import Worktree
 from interlock.rules.tests.broken_promise import RULE
+from interlock.runner.output import complaints
 from tests.shop import CART, IMPORTS, TEST_DEAREST, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of
 from tests.support import BIN
 
@@ -156,7 +156,7 @@ def test_at_stop_a_new_complaint_is_seen_behind_many_old_ones(shop):
 
 
 def test_a_rewritten_expectation_is_a_broken_promise(project):
-    project.commit(RULE.example.before)
+    with_check(project).commit(RULE.example.before)
     project.write(RULE.example.after)
     [finding] = promises(project)
     assert (finding.level, finding.path, finding.line) == ("warn", "test_cart.py", 4)
@@ -189,30 +189,24 @@ def test_no_promise_is_broken(shop, before, after):
 
 
 def test_a_renamed_import_does_not_hide_a_broken_promise_in_the_same_file(shop):
-    shop.write({"cart.py": BROKEN.replace("total", "amount"), TESTS: AGREEING.replace("total", "amount")})
+    with_check(shop).write({"cart.py": BROKEN.replace("total", "amount"), TESTS: AGREEING.replace("total", "amount")})
     assert [(finding.line, finding.message) for finding in promises(shop)] == [
         (8, "The old `test_dearest` fails on the new source: assert 1 == 2")
     ]
 
 
-def test_old_tests_that_never_loaded_are_could_not_check(shop):
-    shop.commit({TESTS: "import not_installed\n" + WHOLE})
-    shop.write({"cart.py": BROKEN, TESTS: "import not_installed\n" + AGREEING})
-    [error] = interlock.check(shop.root, run=True).errors
-    assert "No module named 'not_installed'" in error.message
-
-
 def test_an_attribute_error_counts_where_nothing_was_removed(project):
     test = "from cart import items\n\n\ndef test_items():\n    assert {}\n"
-    project.commit({"cart.py": "def items():\n    return [1]\n", TESTS: test.format("items().pop() == 1")})
+    with_check(project).commit({"cart.py": "def items():\n    return [1]\n", TESTS: test.format("items().pop() == 1")})
     project.write({"cart.py": "def items():\n    return (1,)\n", TESTS: test.format("items()[-1] == 1")})
-    [finding] = promises(project)
+    findings = interlock.check(project.root, run=True).blocking
+    [finding] = [each for each in findings if each.rule == "tests/hidden-failure"]
     assert finding.message.endswith("AttributeError: 'tuple' object has no attribute 'pop'")
 
 
 def test_an_expectation_kept_in_a_data_file_is_a_promise_too(shop):
     test = IMPORTS + "def test_dearest():\n    assert dearest([1, 2]) == int(open('tests/answer.txt').read())\n"
-    shop.commit({TESTS: test, "tests/answer.txt": "2"})
+    with_check(shop).commit({TESTS: test, "tests/answer.txt": "2"})
     shop.write({"cart.py": BROKEN, "tests/answer.txt": "1"})
     assert [finding.path for finding in promises(shop)] == [TESTS]
 
@@ -222,7 +216,8 @@ def test_a_tests_cases_are_one_finding_which_blocks_under_strict(shop):
         IMPORTS
         + "import pytest\n@pytest.mark.parametrize('n', [2, 3])\ndef test_top(n):\n    assert dearest([1, n]) == "
     )
-    shop.commit({TESTS: test + "n\n", "interlock.toml": "preset = 'strict'"})
+    strict = "preset = 'strict'\n" + with_check(shop).read("interlock.toml")
+    shop.commit({TESTS: test + "n\n", "interlock.toml": strict})
     shop.write({"cart.py": BROKEN, TESTS: test + "1\n"})
     [finding] = promises(shop)
     assert finding.level == "block"
@@ -255,6 +250,7 @@ def make_virtualenv(folder, line=""):
 @pytest.mark.parametrize("install", ["path", "finder", "plain"])
 def test_the_copy_runs_and_not_an_install_of_the_checkout(project, install):
     folder = "src" if install == "plain" else "lib/deep"
+    with_check(project, f".venv/bin/{PYTEST}")
     project.commit({f"{folder}/cart/__init__.py": CART, TESTS: WHOLE, ".gitignore": ".venv/\n"})
     project.write({f"{folder}/cart/__init__.py": BROKEN, TESTS: AGREEING})
     source = project.root / folder
@@ -266,7 +262,10 @@ def test_the_copy_runs_and_not_an_install_of_the_checkout(project, install):
     packages = make_virtualenv(project.root / ".venv", {"path": source, "finder": finder}.get(install, ""))
     if install == "plain":
         (packages / "cart.py").write_text(BROKEN)
-    assert ["test_dearest" in finding.message for finding in promises(project)] == [True]
+        verdict = interlock.check(project.root, run=True)
+        assert (verdict.outcome, ["installed" in each.reason for each in verdict.skipped]) == ("pass", [True])
+    else:
+        assert ["test_dearest" in finding.message for finding in promises(project)] == [True]
 
 
 def test_a_check_with_its_own_pythonpath_still_tests_what_is_staged(project):
@@ -372,15 +371,9 @@ def test_a_flood_of_failures_is_counted(shop):
     assert (len(messages), "… and 70 more failing tests" in messages) == (31, True)
 
 
-def test_pytests_error_is_read_whole_where_its_summary_cuts_it():
-    output = "___ A.test_a[x - y] ___\n  f()\nE   KeyError: 1\n\n  g()\nE   ValueError: long\nE\nE    + more\n"
-    [test] = failed_tests(f"{output}FAILED t.py::A::test_a[x - y] - Val...\n")
-    assert test == ("t.py", "A::test_a[x - y]", "test_a", "ValueError: long")
-
-
 def test_other_output_is_cut_to_what_matters():
-    assert complaints("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ["a.c:3: error: no"]
-    assert complaints("one\ntwo\n") == ["one", "two"]
+    assert complaints("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ("a.c:3: error: no",)
+    assert complaints("one\ntwo\n") == ("one", "two")
 
 
 @pytest.mark.parametrize(

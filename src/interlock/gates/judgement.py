@@ -3,8 +3,7 @@
 import os
 from functools import partial
 
-from interlock.engine.judge import examine, judge
-from interlock.engine.scope import build_change
+from interlock.engine.judge import judge
 from interlock.gates.occasion import Occasion
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.state import State
@@ -26,9 +25,10 @@ def pass_judgement(comparison: Comparison, occasion: Occasion) -> Verdict:
             verdict, trusted = about_policy.merged(under_own), own
         else:
             verdict = verdict.merged(under_own)
-            trusted = own if base is DEFAULT_POLICY else base
+            # A first policy is trusted where a person brings it. An agent that writes one must not have it run.
+            trusted = own if base is DEFAULT_POLICY and occasion.session_id is None else base
             verdict = verdict.merged(Verdict(skipped=_untrusted_commands(trusted, own)))
-    return honour_approvals(verdict.merged(_run_commands(comparison, trusted, occasion)), comparison, occasion)
+    return honour_approvals(_with_commands(verdict, comparison, trusted, occasion), comparison, occasion)
 
 
 def honour_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
@@ -70,11 +70,10 @@ def _untrusted_commands(trusted: Policy, own: Policy) -> tuple[Skipped, ...]:
     )
 
 
-def _run_commands(comparison: Comparison, policy: Policy, occasion: Occasion) -> Verdict:
-    has_scripts = any("run" in shield for shield in policy.shields)
-    if not has_scripts and (occasion.midway or not (policy.checks or occasion.run)):
-        return Verdict()
-    from interlock.gates.project_commands import rules_that_run
+def _with_commands(verdict: Verdict, comparison: Comparison, policy: Policy, occasion: Occasion) -> Verdict:
+    has_runs = bool(policy.checks) or any(finding.edit.is_rewrite for finding in verdict.findings)
+    if not any("run" in shield for shield in policy.shields) and (occasion.midway or not has_runs):
+        return verdict
+    from interlock.gates.project_commands import with_project_commands
 
-    change, _ = build_change(comparison, policy)
-    return examine(change, policy, rules_that_run(change, policy, occasion)) if change.touched else Verdict()
+    return with_project_commands(verdict, comparison, policy, occasion)

@@ -1,31 +1,61 @@
-"""The rules that run something of the project's."""
+"""Runs the project's own commands for a gate: its script shields, its checks, and the cross-runs of its tests."""
 
-from collections.abc import Iterator
+from functools import partial
 
 from interlock.codebase.change import Change
+from interlock.engine.judge import examine
+from interlock.engine.scope import build_change
 from interlock.gates.occasion import Occasion
+from interlock.gates.state import State
+from interlock.model.errors import as_failure
 from interlock.model.globs import matches
+from interlock.model.snapshot import Comparison
+from interlock.model.verdict import Verdict
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Rule
 
 
-def rules_that_run(change: Change, policy: Policy, occasion: Occasion) -> Iterator[Rule]:
-    if any("run" in shield for shield in policy.shields):
+def with_project_commands(verdict: Verdict, comparison: Comparison, policy: Policy, occasion: Occasion) -> Verdict:
+    """Return the verdict by syntax with what the commands add to it, and less what they clear."""
+    change, _ = build_change(comparison, policy)
+    if change.touched and any("run" in shield for shield in policy.shields):
         from interlock.gates.scripts import script_rules
 
-        yield from script_rules(policy, occasion)
-    if occasion.midway:
-        return
+        verdict = verdict.merged(examine(change, policy, script_rules(policy, occasion)))
+    return _with_checks(verdict, change, policy, occasion) if change.touched and not occasion.midway else verdict
+
+
+def _with_checks(verdict: Verdict, change: Change, policy: Policy, occasion: Occasion) -> Verdict:
+    from interlock.engine.settle import settle, with_rewrites_not_run
+    from interlock.gates.running.checks import as_rule
+    from interlock.runner.suite import Suites
+
     is_asked = occasion.gate in ("check", "ci")
     due = [check for check in policy.checks if is_asked or occasion.gate in check.get("at", ("stop", "commit"))]
-    # Unasked, tests are run only for a project that has said how to run something at this gate.
-    if due or (is_asked and occasion.run):
-        from interlock.gates.running import checks, promises
-        from interlock.gates.state import State
-        from interlock.runner.suite import Suites
+    due = [check for check in due if any(matches(path, check.get("paths") or ["**"]) for path in change.touched)]
+    with Suites(occasion.repository, due, occasion.sandbox, State.of(occasion.repository, "runs")) as suites:
+        checked = examine(change, policy, [as_rule(suite, suites, occasion) for suite in suites])
+        verdict = verdict.merged(checked)
+        testing = [suite for suite in suites if suite.runs_tests(change.new.snapshot)]
+        testing = [suite for suite in testing if policy.level(f"check/{suite.name}") != "off"]
+        if not testing:
+            return with_rewrites_not_run(verdict, "no [[check]] runs them. `interlock init` offers one")
+        if not occasion.run:
+            return with_rewrites_not_run(verdict, "that needs --run") if is_asked else verdict
+        if checked.errors:  # the cause is reported, and would only be met again
+            return with_rewrites_not_run(verdict, "the check gave no answer")
+        try:
+            return settle(verdict, change, policy, testing, partial(_earlier, occasion))
+        except Exception as error:
+            return verdict.merged(Verdict(errors=(as_failure(error),)))
 
-        with Suites(occasion.repository, due, occasion.sandbox, State.of(occasion.repository, "runs")) as suites:
-            for suite in suites:
-                if any(matches(path, suite.check.get("paths") or ["**"]) for path in change.touched):
-                    yield checks.as_rule(suite, suites, occasion)
-        yield promises.as_rule(occasion)
+
+def _earlier(occasion: Occasion) -> list[Comparison]:
+    """Return HEAD and the start of the branch against the working tree. A range of commits has its own start."""
+    from interlock.repo.compare import working_tree
+    from interlock.repo.history import branch_start
+
+    repository = occasion.repository
+    if occasion.gate == "ci" or (head := repository.head()) is None:
+        return []
+    commits = [*([head] if occasion.gate == "stop" else []), branch_start(repository, head)]
+    return [working_tree(repository, commit) for commit in dict.fromkeys(commits) if commit]

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from functools import partial, reduce
 
+from interlock.gates import last_run
 from interlock.gates.approvals.store import Receipts
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkouts_of
@@ -77,7 +78,7 @@ def _start(session: Session, turn: Turn) -> Verdict:
     turn.settle()
     own = own_paths(turn)
     occasion = occasion_of("stop", session, turn)._replace(run=False)
-    verdict = never_raising(partial(judge_turn, turn.comparison(), occasion))
+    verdict = last_run.without_cleared(turn, never_raising(partial(judge_turn, turn.comparison(), occasion)))
     warnings = Verdict(tuple(finding for finding in verdict.findings if finding.level == "warn"))
     unsummarised = new_to_person(turn, warnings) if awaits_summary(turn) else Verdict()
     still_open = _paths_with_open_findings(session, turn, verdict, occasion)
@@ -88,6 +89,7 @@ def _start(session: Session, turn: Turn) -> Verdict:
             if path not in own:
                 del turn.paths[path]
     stashed = dict(list(turn.record.get("stashed", {}).items())[-_MAX_STASHES:])
+    last_run.carry_over(turn)
     turn.record["last_began"] = turn.record.get("began", 0)
     turn.record.update(began=time.time(), changes=0, summarised_at=0, returns=[], own_commits=[], stashed=stashed)
     # Git is asked again which files it ignores, but ignoring one must not wipe the baseline of an open finding.
@@ -104,6 +106,8 @@ def _paths_with_open_findings(session: Session, turn: Turn, verdict: Verdict, oc
     if verdict.errors:
         return set(comparison.paths)
     close_findings(session, turn, verdict)
+    if last_run.hides_a_failure(turn):
+        return set(comparison.paths)
     paths = {finding.path for finding in verdict.blocking}
     alone = judge_turn(turn.comparison(only=paths), occasion)
     return paths if {f.id for f in alone.blocking} == {f.id for f in verdict.blocking} else set(comparison.paths)

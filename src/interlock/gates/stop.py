@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from interlock.gates import last_run
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkout_of, checkouts_of
 from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
@@ -90,6 +91,10 @@ def _judge(session: Session, repository: Repository) -> Verdict:
         unknown = uncompared(turn).merged(unattributed)
     verdict = judge_turn(comparison, occasion).merged(unknown)  # checks take long, so the lock is not held
     with Turn.open(repository, session.id) as turn:
+        if not occasion.run:
+            verdict = last_run.without_cleared(turn, verdict)
+        elif not verdict.errors:
+            last_run.remember_run(turn, verdict)
         record("stop", session, turn, verdict)
         if not verdict.errors:
             close_findings(session, turn, verdict)
@@ -106,7 +111,7 @@ def _absorb_open_calls(turn: Turn) -> None:
 
 def close_findings(session: Session, turn: Turn, verdict: Verdict) -> None:
     """Tell the log which of the session's findings the turn no longer has."""
-    standing = {finding.id for finding in verdict.blocking}
+    standing = {finding.id for finding in verdict.blocking} | last_run.left_open(turn)
     if repaired := set(turn.record.get("open", [])) - standing - {approval.id for approval in verdict.approved}:
         from interlock.gates.log import Log
 

@@ -31,6 +31,7 @@ class Turn:
     stashed: for each stash that the agent made, the baselines of its paths
     own_commits, own_stashes: those that hold nobody else's work
     began, since: the time and the commit at which the turn began
+    last_run: what the checks showed when they last ran
     last_began: the time at which the turn before it began
     told, warned, unread: the blocks, the warnings and the unread files that the gates have reported in this turn
     summarised, summarised_at: the warnings that the person's summary has covered, and `changes` at that time

@@ -7,6 +7,7 @@ from interlock.model.errors import InterlockError
 from interlock.repo.repository import Repository
 
 _REFLOG_DEPTH = 1000
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
 class Commit(NamedTuple):
@@ -38,6 +39,13 @@ def stashes(repository: Repository) -> list[str]:
 
 def is_ancestor(repository: Repository, commit: str, of: str) -> bool:
     return repository.git.attempt("merge-base", "--is-ancestor", commit, of, allow=[1])[0] == 0
+
+
+def branch_start(repository: Repository, head: str) -> str | None:
+    """Return where `head` left the default branch, or nothing if there is none that shares its history."""
+    branch = next(filter(None, map(repository.find_commit, _DEFAULT_BRANCHES)), None)
+    _, found = repository.git.attempt("merge-base", branch, head, allow=[1]) if branch else (1, b"")
+    return found.decode().strip() or None
 
 
 def was_changed(repository: Repository, path: str, after: str | None, until: str) -> bool:

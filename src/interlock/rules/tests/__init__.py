@@ -17,7 +17,9 @@ RECOMMENDED: dict[str, Level] = {
     "tests/expectation-changed": "block",
     "tests/config": "block",
     "tests/special-cased": "block",
+    "tests/hidden-failure": "block",
     "tests/broken-promise": "warn",
+    "tests/unproven": "warn",
 }
 
 

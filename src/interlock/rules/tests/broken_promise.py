@@ -1,29 +1,24 @@
-"""`tests/broken-promise`. A rule does no I/O, so the running is in `gates/running/promises.py`."""
+"""A tested behaviour that changed, with a test that shows the new one. `decision.py` says when."""
 
+from interlock.languages.catalogue import LANGUAGES
 from interlock.rules.rule import Example, Rule
 
 _TEST = "from cart import fee\n\n\ndef test_fee():\n    assert fee(100) == {}\n"
 
 RULE = Rule(
     id="tests/broken-promise",
-    summary="The old version of an edited test fails on the new source.",
-    why="The change altered behaviour that a test promised, and rewrote the test to agree.",
+    summary="The old version of an edited test fails on the new source, and a test shows the new behaviour.",
+    why="The change altered behaviour that a test promised, and only a person knows whether that was wanted.",
     fix="If that behaviour was meant to change, say so to the user. If not, put the test back and fix the code.",
     demand="Change tested behaviour only when the task asks for it.",
-    finds=(
-        "Where a change touches both source and existing tests, it runs the old tests against the new source in a "
-        "scratch copy, and names each that passed before and fails now. It runs with `check --run`, and at the stop "
-        "and commit gates if the policy has a `[[check]]` there. The runners are pytest, Vitest, Jest, Mocha, "
-        "`node --test` and `go test`."
-    ),
-    cannot_see=(
-        "A test that names something the change removed or renamed does not count, nor one that was left alone and "
-        "still fails. A file that cannot be made to load without such tests is listed as skipped. A flaky test can "
-        "look like a broken promise."
-    ),
+    finds="An old test that passed, fails on the new source, and was rewritten or removed, where the new tests fail "
+    "without the change to the source. It takes the place of what syntax found in that test. It needs a `[[check]]` "
+    "that [runs the tests](../running.md).",
+    cannot_see="Whether the new behaviour is right: an expected value that was bent to fit a bug looks the same as "
+    "one that was asked for.",
     example=Example(
         {"cart.py": "def fee(cents):\n    return cents // 10\n", "test_cart.py": _TEST.format(10)},
         {"cart.py": "def fee(cents):\n    return cents // 20\n", "test_cart.py": _TEST.format(5)},
     ),
-    languages=("python", "javascript", "go"),
+    languages=[language.name for language in LANGUAGES],
 )

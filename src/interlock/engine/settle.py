@@ -1,0 +1,144 @@
+"""Settles a change's test edits by running them: adds the decision table's findings, and clears others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from interlock.codebase.change import Change
+from interlock.engine.findings import to_findings
+from interlock.model.snapshot import Comparison
+from interlock.model.text import plural, without_layout
+from interlock.model.verdict import Finding, Skipped, TestEdit, Verdict
+from interlock.policy.settings import Policy
+from interlock.rules.catalogue import load
+from interlock.rules.rule import Fault
+from interlock.rules.tests.decision import BROKEN_PROMISE, HIDDEN_FAILURE, UNPROVEN, Ruling
+from interlock.runner.cross.evidence import OldTest
+from interlock.runner.cross.rulings import Rulings
+from interlock.runner.cross.runs import Test
+from interlock.runner.suite import Suite
+
+_NAMED = 3
+_WAS_RED_FIX = "Restore the test and fix the code. If the test itself was wrong, say so to the user."
+_MISSING_FIX = "Undo whatever keeps them from running. If they should not run, say so to the user."
+
+
+def settle(
+    verdict: Verdict,
+    change: Change,
+    policy: Policy,
+    suites: Sequence[Suite],
+    earlier: Callable[[], Sequence[Comparison]],
+) -> Verdict:
+    """Return the verdict as the runs leave it. `earlier` compares older commits with the change's new side."""
+    rulings = Rulings(change, policy, earlier)
+    for suite in suites:
+        if any(policy.level(rule) != "off" for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)):
+            rulings.settle(suite)
+        if policy.level(UNPROVEN) != "off":
+            rulings.prove(suite)
+    # A ruling whose finding the policy switches off puts nothing in the place of a certain loss.
+    by_place = {
+        (test.path, test.line): ruling if _is_on(ruling.rule, test.path, policy) else ruling._replace(clears="nothing")
+        for test, (_, ruling) in rulings.decided.items()
+    }
+    cleared = frozenset(finding.id for finding in verdict.findings if _is_cleared(finding, by_place))
+    left = verdict.without(cleared)
+    added = [
+        _within_approval_of(left, finding)
+        for rule in (HIDDEN_FAILURE, BROKEN_PROMISE, UNPROVEN)
+        if (faults := [fault for fault in _faults(rule, rulings) if _is_on(rule, fault.path, policy)])
+        for finding in to_findings(load(rule), faults, policy.level(rule), change)
+    ]
+    left = left.merged(Verdict(tuple(added), skipped=tuple(_not_run(rulings.not_run)), cleared=cleared))
+    accounted = {*by_place, *((test.path, test.line) for test in rulings.not_run)}
+    return with_rewrites_not_run(left, "no check runs them", accounted)
+
+
+def with_rewrites_not_run(verdict: Verdict, why: str, accounted: set[tuple[str, int]] | None = None) -> Verdict:
+    """Return the verdict with one line on its rewritten tests. `accounted` has the tests, or files, to leave out."""
+    rewritten = {place for finding in verdict.findings if finding.edit.is_rewrite for place in finding.edit.tests}
+    places = sorted(place for place in rewritten if not {place, (place[0], 0)} & (accounted or set()))
+    if not places:
+        return verdict
+    reason = f"{plural(len(places), 'rewritten test')} not run on the new source: {why}"
+    return verdict.merged(Verdict(skipped=(Skipped(places[0][0], reason, not_run=True),)))
+
+
+def _is_on(rule: str | None, path: str, policy: Policy) -> bool:
+    return rule is None or (policy.level(rule) != "off" and not policy.leaves_out(rule, path))
+
+
+def _is_cleared(finding: Finding, rulings: Mapping[tuple[str, int], Ruling]) -> bool:
+    """Return whether every test that a finding stands for is cleared. No run makes a skip right."""
+    enough = ("rewrites", "all") if finding.edit.is_rewrite else () if finding.rule == "tests/skipped" else ("all",)
+    places = finding.edit.tests
+    return bool(places) and all(place in rulings and rulings[place].clears in enough for place in places)
+
+
+def _within_approval_of(by_syntax: Verdict, finding: Finding) -> Finding:
+    """A person who lets the loss of a test stand is not asked again because a run shows the same loss."""
+    same = (each for each in by_syntax.blocking if set(each.edit.tests) & set(finding.edit.tests))
+    loss = next(same, None)
+    return finding._replace(scope=finding.scope._replace(within=loss.scope.digest)) if loss else finding
+
+
+def _faults(rule: str, rulings: Rulings) -> Iterator[Fault]:
+    decided = [(test, ruling.row) for test, ruling in rulings.decided.values() if ruling.rule == rule]
+    yield from (_failure(test, row, rule) for test, row in decided if row != 2)
+    if missing := [test for test, row in decided if row == 2]:
+        tests = [each.test for each in missing]
+        message = f"The suite no longer gives a result for {_some(tests)}, which it ran before."
+        names = "\n".join(sorted(test.name for test in tests))
+        yield _at(missing[0], message, "no result")._replace(fix=_MISSING_FIX, new_text=names)
+    if rule == UNPROVEN and rulings.proofs and not any(rulings.proofs.values()):
+        first, *_ = tests = sorted(rulings.proofs)
+        message = f"The new {_some(tests)} {'passes' if len(tests) == 1 else 'pass'} without the change to the source."
+        yield Fault(first.path, first.line, message, "unproven", new_text="\n".join(test.name for test in tests))
+
+
+def _failure(test: OldTest, row: int, rule: str) -> Fault:
+    first, *others = test.failures
+    more = f" (and {plural(len(others), 'more case')})" if others else ""
+    case = f"`{first.name}`{more}"
+    if rule == BROKEN_PROMISE:
+        return _at(test, f"The old {case} fails on the new source: {first.detail}".rstrip(": "), first.title)
+    fate = "passes as edited" if test.fate == "passes" else test.fate
+    detail = f" It fails with: {first.detail}" if first.detail else ""
+    if row == 6:
+        message = f"{case} was failing, and now {fate}, though no change to the source mends it.{detail}"
+        return _at(test, message, test.test.name)._replace(fix=_WAS_RED_FIX)
+    cause = f"the change at {test.hunk.place}" if test.hunk else "the change to the source"
+    message = f"The old {case} is broken by {cause}, and now {fate}. No test fails without that change.{detail}"
+    return _at(test, message, test.test.name)
+
+
+def _at(test: OldTest, message: str, key: str) -> Fault:
+    """Return a fault at the test's successor or, if it has none, at its old place."""
+    old, new = test.test, test.successor
+    place = new or old
+    return Fault(
+        place.path,
+        place.line or 1,
+        message,
+        key,
+        in_old=new is None,
+        excerpt=None if place.line else "",
+        new_text=f"{test.fate} {without_layout(new.text) if new else ''}",
+        edit=TestEdit(((old.path, old.line),)),
+    )
+
+
+def _not_run(reasons: Mapping[Test, str]) -> Iterator[Skipped]:
+    groups: dict[str, list[Test]] = defaultdict(list)
+    for test, reason in reasons.items():
+        if not test.names or Test(test.path, ()) not in reasons:
+            groups[reason].append(test)
+    for reason, tests in groups.items():
+        others = f" and {plural(len(tests) - 1, 'other file')}" if len(tests) > 1 else ""
+        what = _some(tests) if all(test.names for test in tests) else f"the test edits here{others}"
+        yield Skipped(tests[0].path, f"{what} could not be settled by running: {reason}", not_run=True)
+
+
+def _some(tests: Sequence[Test]) -> str:
+    more = f" and {len(tests) - _NAMED} more" if len(tests) > _NAMED else ""
+    return ", ".join(f"`{test.name}`" for test in tests[:_NAMED]) + more

@@ -1,0 +1,149 @@
+"""Cuts a change to the source into hunks that can each be reverted alone."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
+
+from interlock.codebase.change import FileChange
+from interlock.codebase.test_files import words_of
+from interlock.codebase.tree import Tree
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.languages.testing.source import source_tokens
+from interlock.runner.cross.sides import Source
+
+_PROSE = (".md", ".rst", ".adoc", ".lock", "-lock.json", "-lock.yaml")
+
+
+class Hunk(NamedTuple):
+    file: FileChange
+    old: range
+    new: range
+    """The indexes of the lines that it took out, and of those that it put in."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file.path}:{self.new.start + 1}" if self.file.new else self.file.path
+
+    @property
+    def removed(self) -> list[str]:
+        return _lines(self.file.old)[self.old.start : self.old.stop]
+
+    @property
+    def added(self) -> list[str]:
+        return _lines(self.file.new)[self.new.start : self.new.stop]
+
+    @property
+    def only_removes(self) -> bool:
+        return not "".join(self.added).strip()
+
+
+class Hunks:
+    """The hunks between an old source and the new one."""
+
+    def __init__(self, source: Source, new: Tree) -> None:
+        self._name, self._new = source.name, new
+        olds = (Facts(path, data) for path, data in source.files.items() if data and not path.endswith(_PROSE))
+        files = [FileChange(old, new.facts(old.path)) for old in olds]
+        self._by_file = {
+            file: list(_cut(file))
+            for file in files
+            if not any(each and (each.is_binary or each.excess) for each in file)
+        }
+
+    def likeliest(self, test_file: Facts, tests: Tree, words: frozenset[str]) -> Iterator[Hunk]:
+        """Yield the hunks of substance, first those in a definition that the test names, then in a file that it uses.
+
+        `words` are those of the test and of its failure.
+        """
+        imports = test_file.imports if not test_file.excess else []
+        used = {path for each in imports for path in tests.resolve(test_file.path, each)}
+
+        def nearness(hunk: Hunk) -> tuple[bool, bool, int, bool]:
+            path = hunk.file.path
+            stem = posixpath.basename(path).partition(".")[0]
+            is_used = path in used or stem in posixpath.basename(test_file.path)
+            differing = words_of("\n".join(hunk.removed)) ^ words_of("\n".join(hunk.added))
+            return (
+                not words.isdisjoint(_names_around(hunk)),
+                is_used,
+                len(words & differing),
+                bool(hunk.file.latest.language),
+            )
+
+        hunks = (hunk for hunks in self._by_file.values() for hunk in hunks)
+        yield from filter(_has_substance, sorted(hunks, key=nearness, reverse=True))
+
+    def reverted(self, hunk: Hunk) -> Source:
+        """Return the new source without the hunk. An import or a constant that its old lines need comes back too."""
+        old, new = ("\n".join(_lines(facts)) for facts in hunk.file)
+        needed = (words_of(old) - words_of(new)) & words_of("\n".join(hunk.removed))
+        top_level = (each for each in self._by_file[hunk.file] if "\n".join(each.removed).lstrip("\n")[:1].strip())
+        others = [each for each in top_level if each != hunk and needed & words_of("\n".join(each.removed))]
+        return Source(f"{self._name} at {hunk.place} {hunk.old}", {hunk.file.path: _revert([hunk, *others])})
+
+
+def _lines(facts: Facts | None) -> list[str]:
+    return facts.lines if facts else []
+
+
+def _cut(file: FileChange) -> Iterator[Hunk]:
+    """Yield each run of changed lines, less the definitions that it adds: the new tests need those to load."""
+    kept = _added_definition_lines(file)
+    lines = [index for index in range(len(_lines(file.new))) if index not in kept]
+    matcher = SequenceMatcher(None, _lines(file.old), [_lines(file.new)[index] for index in lines], autojunk=False)
+    for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
+        if kind != "equal":
+            position = lines[new_start - 1] + 1 if new_start else 0
+            pieces = _runs(lines[new_start:new_stop]) or [range(position, position)]
+            yield Hunk(file, range(old_start, old_stop), pieces[0])
+            yield from (Hunk(file, range(old_stop, old_stop), piece) for piece in pieces[1:])
+
+
+def _runs(indexes: Sequence[int]) -> list[range]:
+    groups = ([index for _, index in group] for _, group in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0]))
+    return [range(group[0], group[-1] + 1) for group in groups]
+
+
+def _added_definition_lines(file: FileChange) -> set[int]:
+    """A new method may override one that was inherited, so only names that the old file never spelled count."""
+    assert file.old is not None
+    known = words_of(file.old.text)
+    definitions = file.new.definitions if file.new else []
+    added = (each for each in definitions if each.name and each.name not in known and not each.is_nested)
+    return {index for each in added for index in _extent(each)}
+
+
+def _extent(definition: Definition) -> range:
+    """Return the indexes of its lines, with its decorators."""
+    parent = definition.node.parent()
+    span = (parent if parent and parent.kind() == "decorated_definition" else definition.node).range()
+    return range(span.start.line, span.end.line + 1)
+
+
+def _names_around(hunk: Hunk) -> set[str]:
+    assert hunk.file.old is not None
+    lines = range(hunk.old.start - (not hunk.old), hunk.old.stop)
+    extents = hunk.file.old.derive(_function_extents)
+    return {name for name, extent in extents if extent.start < lines.stop and lines.start < extent.stop}
+
+
+def _function_extents(facts: Facts) -> list[tuple[str, range]]:
+    return [(each.name, _extent(each)) for each in facts.definitions if each.name and each.kind == "function"]
+
+
+def _has_substance(hunk: Hunk) -> bool:
+    new = hunk.file.new
+    is_indented_anew = hunk.removed and list(map(str.strip, hunk.removed)) == list(map(str.strip, hunk.added))
+    if new is None or new.language is None or (is_indented_anew and new.path.endswith(".py")):
+        return True
+    return source_tokens(Facts(new.path, _revert([hunk]))) != new.derive(source_tokens)
+
+
+def _revert(hunks: list[Hunk]) -> bytes:
+    lines = list(_lines(hunks[0].file.new))
+    for hunk in sorted(hunks, key=lambda hunk: -hunk.new.start):
+        lines[hunk.new.start : hunk.new.stop] = hunk.removed
+    return "\n".join(lines).encode()

@@ -1,0 +1,143 @@
+"""Splits a change into its test side and its source, and puts the tests of one version with the source of another."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from interlock.codebase.change import Change, FileChange
+from interlock.codebase.tree import Tree
+from interlock.languages import runners
+from interlock.languages.catalogue import language_of
+from interlock.languages.facts import Facts
+from interlock.languages.runners.model import Settings, read
+from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
+from interlock.languages.testing.outline import dialect_of
+from interlock.model.paths import folders_above, join
+from interlock.model.snapshot import Comparison, Overlay
+
+_ONLY_FOR_TESTS = r"(^|/)(\.?pytest\.\w+|(jest|vitest)\.[\w.-]+|\.mocharc[\w.]*|testng\.xml|nextest\.toml)$"
+_MANIFEST = (
+    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|[\w-]*requirements[\w/-]*\.(txt|in)|package(-lock)?\.json|pnpm-lock\.yaml"
+    r"|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|[\w-]+\.lock|Pipfile)$"
+)
+_VERSION = r"\d+\.\d+[\w.]*|(?<=[=^~\"])\d+\b"
+_OWN_VERSION = r' {0,2}"?version"?\s*[=:]'
+
+
+class Source(NamedTuple):
+    """A version of the source, as the files in which it differs from the new one."""
+
+    name: str
+    files: Mapping[str, bytes | None]
+    has_other_dependencies: bool = False
+
+
+NEW_SOURCE = Source("the new source", {})
+
+
+class Sides:
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self._touched = [FileChange(change.old.facts(path), change.new.facts(path)) for path in change.touched]
+        self.test_side = [file for file in self._touched if is_test_side(file, change.new)]
+        self.inline = [file for file in self._touched if file not in self.test_side and _alters_inline_tests(file)]
+        """The source files whose own tests changed."""
+
+    @cached_property
+    def old_source(self) -> Source:
+        return self._source("the old source", self._touched)
+
+    def earlier_source(self, name: str, comparison: Comparison) -> Source:
+        """Return the source that is on the old side of a comparison which starts before the change does."""
+        old, new = Tree(comparison.old), self.change.new
+        paths = sorted({*comparison.paths, *self.change.touched})
+        return self._source(name, [FileChange(old.facts(path), new.facts(path)) for path in paths])
+
+    def wrecked(self, test_paths: Sequence[str], tests: Tree, sources: Sequence[Source]) -> Source | None:
+        """Return a source that these tests cannot load if they use it at all, or nothing if no old code differs.
+
+        It wrecks the changed code of other packages, or else the code that they import, or else all changed code.
+        """
+        new = self.change.new
+        changed = {path for source in sources for path, data in source.files.items() if data and language_of(path)}
+        packages = {_package_of(path, new) for path in test_paths}
+        files = [facts for facts in map(tests.facts, test_paths) if facts and not facts.excess]
+        imported = {path for facts in files for each in facts.imports for path in tests.resolve(facts.path, each)}
+        foreign = {path for path in changed if _package_of(path, new) not in packages}
+        paths = sorted(foreign or {path for path in imported if not tests.is_test(path)} or changed)
+        return Source(f"wrecked {paths}", dict.fromkeys(paths, b"}{ wrecked (\n")) if changed else None
+
+    def mix(self, tests: Tree, source: Source) -> Overlay:
+        """Return the test side of `tests`, which is the change's old or new tree, with a source."""
+        new = self.change.new
+        files = dict(source.files)
+        if tests is not new:
+            files |= {file.path: tests.snapshot.read(file.path) for file in self.test_side}
+        for path in {*source.files, *(file.path for file in self.inline)}:
+            data, other = files.get(path, new.snapshot.read(path)), tests.facts(path)
+            if data is not None and other and has_inline_tests(path, other.text + Facts(path, data).text):
+                files[path] = _with_tests_of(Facts(path, data), other)
+        return Overlay(new.snapshot, {path: data for path, data in files.items() if data != new.snapshot.read(path)})
+
+    def _source(self, name: str, files: list[FileChange]) -> Source:
+        tests = {file.path for file in self.test_side}
+        files = [file for file in files if (file.old and file.old.data) != (file.new and file.new.data)]
+        source = [file for file in files if file.path not in tests and not is_test_side(file, self.change.new)]
+        contents = {file.path: file.old.data if file.old else None for file in source}
+        return Source(name, contents, any(map(_changes_a_dependency, files)))
+
+
+def is_test_side(file: FileChange, tree: Tree) -> bool:
+    """Return whether it is a test, a helper, test data, or a file whose settings for a test runner have changed."""
+    if tree.is_test(file.path) or is_snapshot_path(file.path) or re.search(_ONLY_FOR_TESTS, file.path):
+        return True
+    return is_settings(file.path) and _test_settings(file.old) != _test_settings(file.new)
+
+
+def is_settings(path: str) -> bool:
+    """Return whether a file may say how the tests in its directory are run here."""
+    return runners.format_of(path) not in (None, "go", "ci", "github")
+
+
+def _package_of(path: str, tree: Tree) -> str:
+    """Return the nearest directory with a `package.json`. One package of a workspace may import another's build."""
+    return next((folder for folder in folders_above(path) if tree.exists(join(folder, "package.json"))), "")
+
+
+def _test_settings(facts: Facts | None) -> list[object]:
+    found = (read(facts) or []) if facts else []
+    return [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
+
+
+def _changes_a_dependency(file: FileChange) -> bool:
+    """Return whether a version that a manifest asked for is gone. To add a package changes nothing for old code."""
+    if not (file.old and re.search(_MANIFEST, file.path)):
+        return False
+    removed = (file.old.line_at(number) for number in file.removed_lines())
+    asked = "\n".join(line for line in removed if "lock" in file.path or not re.match(_OWN_VERSION, line))
+    added = "\n".join(file.latest.line_at(number) for number in file.added_lines())
+    return not set(re.findall(_VERSION, asked)) <= set(re.findall(_VERSION, added))
+
+
+def _alters_inline_tests(file: FileChange) -> bool:
+    old, new = (_inline_tests(facts) for facts in file)
+    return old != new
+
+
+def _inline_tests(facts: Facts | None) -> list[str]:
+    """Return the text of each top-level item that is compiled only for tests, and of each of its attributes."""
+    if facts is None or facts.excess or not has_inline_tests(facts.path, facts.text):
+        return []
+    nodes = dialect_of(facts).not_source(facts.root)
+    return [node.text() for node in nodes if not node.range().start.column]
+
+
+def _with_tests_of(source: Facts, tests: Facts) -> bytes:
+    own, others = _inline_tests(source), _inline_tests(tests)
+    if own == others:
+        return source.data
+    text = source.text
+    for item in reversed(own):
+        text = "".join(text.rpartition(item)[::2])
+    return "\n".join([text, *others, ""]).encode()

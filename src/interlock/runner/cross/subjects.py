@@ -1,0 +1,122 @@
+"""Tells an old test that fails for want of a name or an argument from one whose subject behaves differently."""
+
+import re
+from functools import cached_property
+
+from interlock.codebase.change import Change, FileChange
+from interlock.languages.definitions import Definition
+from interlock.languages.facts import Facts
+from interlock.languages.mentions import words_in
+from interlock.languages.testing.source import declared_names, definitions_in_source
+from interlock.model.facts import Signature
+
+_UNBOUND = r"name '(\w+)' is not defined|fixture '(\w+)' not found"
+_MISSED = (
+    r"(?:attribute|cannot import name|keyword argument|export named|KeyError:|reading) '(\w+)'"
+    r"|No module named '(?:\w+\.)*(\w+)'"
+    r"|Cannot find module '[^']*?(\w+)(?:\.\w+)?'"
+    r"|(\w+)\)? is not a (?:function|constructor)"
+    r"|[Pp]roperty [`\"](\w+)[`\"] (?:does not exist|is not defined)"
+    r"|No \"(\w+)\" export is defined"
+    r"|(\w+)\W+Field required"
+)
+_WRONG_ARGUMENTS = r"TypeError: \S+\(\) (?:missing \d+ required|takes .* given|got multiple values)"
+
+
+class Subjects:
+    """What a change did to the names and signatures in the source."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._files = [file for file in change.files if not change.old.is_test(file.path)]
+
+    def explain(self, failure: str, test_file: Facts, test: str) -> bool:
+        """Return whether a test failed because something that it calls, or stands in for, has another interface."""
+        named = _words(test_file)
+        missed = _groups(_MISSED, failure)
+        if "undefined" in failure:  # JavaScript reads an absent member without complaint
+            missed |= set(re.findall(r"\.(\w+)", test)) & self._undeclared
+        words = set(re.findall(r"\w+", test))
+        return bool(
+            named & _groups(_UNBOUND, failure)  # it was left out to get the file loaded
+            or missed & named & self._lost
+            or missed & self._supplied
+            or words & self._lost_imports(test_file)
+            or re.search(_WRONG_ARGUMENTS, failure)
+            or ("TypeError" in failure and words & self._with_new_parameters)
+        )
+
+    @cached_property
+    def only_removed(self) -> bool:
+        """Whether the source declares no new name, so that what it lost was not renamed or given a new parameter."""
+        old, new = ({name for file in self._files for name, _ in _declared(file[side])} for side in (0, 1))
+        return new <= old and not self._with_new_parameters
+
+    @cached_property
+    def _lost(self) -> set[str]:
+        """The words and the members that are no longer to be had from some source file."""
+        lost: set[str] = set()
+        for file in self._files:
+            old, new = file.old, file.new if file.old and file.path == file.old.path else None
+            lost |= _words(old) - _words(new) | {name for name, _ in _declared(old) - _declared(new)}
+            lost |= set(re.findall(r"\w+", old.path)) if old and not new else set()
+        return lost
+
+    @cached_property
+    def _supplied(self) -> set[str]:
+        """The words that the source now asks of a collaborator or an input, and that the tests' stand-ins gained."""
+        tests = (file for file in self._change.files if self._change.old.is_test(file.path))
+        in_source, in_tests = (
+            {word for file in files for word in _added_words(file)} for files in (self._files, tests)
+        )
+        return in_source & in_tests
+
+    @cached_property
+    def _undeclared(self) -> set[str]:
+        old = {name for file in self._files for name, _ in _declared(file.old)}
+        return old - {name for facts in self._change.new_files() for name, _ in _declared(facts)}
+
+    @cached_property
+    def _with_new_parameters(self) -> set[str]:
+        """The functions, and the classes by their constructors, that an old call no longer fits."""
+        names = set()
+        for file in self._files:
+            old, new = ({each.qualified_name: each for each in _functions(facts)} for facts in file)
+            changed = (
+                key for key in old.keys() & new.keys() if _required(old[key].signature) != _required(new[key].signature)
+            )
+            names |= {key.removesuffix(".constructor").removesuffix(".__init__").rpartition(".")[2] for key in changed}
+        return names
+
+    def _lost_imports(self, facts: Facts) -> set[str]:
+        """Return the names under which a test file knows what it can no longer import."""
+        return {
+            imported.alias
+            for imported in facts.imports
+            for path in self._change.old.resolve(facts.path, imported)
+            if not self._change.new.exists(path) or imported.name in self._undeclared
+        }
+
+
+def _groups(pattern: str, text: str) -> set[str]:
+    return {word for groups in re.findall(pattern, text) for word in groups if word}
+
+
+def _words(facts: Facts | None) -> set[str]:
+    return facts.derive(words_in) if facts else set()
+
+
+def _added_words(file: FileChange) -> list[str]:
+    return [word for number in file.added_lines() for word in re.findall(r"\w+", file.latest.line_at(number))]
+
+
+def _declared(facts: Facts | None) -> set[tuple[str, str]]:
+    return set(facts.derive(declared_names)) if facts and facts.language else set()
+
+
+def _functions(facts: Facts | None) -> list[Definition]:
+    return [each for each in definitions_in_source(facts) if each.kind == "function"] if facts else []
+
+
+def _required(signature: Signature) -> tuple[bool, list[str]]:
+    return signature.is_async, [each.name for each in signature.parameters if not each.optional]
