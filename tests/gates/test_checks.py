@@ -139,6 +139,48 @@ def test_at_stop_only_what_the_turn_broke_blocks(shop):
     ]
 
 
+OLD_FAILURES = {
+    "a collection error": (PYTEST, {"tests/test_a.py": "import missing_package\n"}),
+    "-x": (f"{PYTEST} -x", {"tests/test_a.py": "def test_a():\n    assert 0\n"}),
+    "a chain": (f"grep -q nowhere cart.py && {PYTEST}", {}),
+    "make": ("make check", {"Makefile": f"check: lint\n\t{PYTEST}\nlint:\n\tgrep -q nowhere cart.py\n"}),
+}
+
+
+@pytest.mark.parametrize(("command", "files"), OLD_FAILURES.values(), ids=OLD_FAILURES)
+def test_at_stop_an_old_failure_hides_no_new_one(shop, command, files):
+    shop.write(files)
+    agent = Agent(with_check(shop, command))
+    agent.write("cart.py", CART + "ZERO = 0\n")
+    assert agent.stop().allowed
+    agent.write("cart.py", BROKEN)
+    messages = [finding.message for finding in agent.stop().verdict.blocking]
+    assert any("test_dearest fails" in message for message in messages)
+
+
+def test_at_stop_an_old_red_test_hides_no_later_step(shop):
+    shop.write({"tests/test_a.py": "import missing_package\n"})
+    agent = Agent(with_check(shop, f"{PYTEST} && ! grep TODO cart.py"))
+    agent.write("cart.py", CART + "# TODO\n")
+    [finding] = agent.stop().verdict.blocking
+    assert finding.message == "`! grep TODO cart.py` exited with 1:\n# TODO"
+
+
+@pytest.mark.parametrize("exit_", ["import os; os._exit(0)", "import pytest; pytest.skip(allow_module_level=True)"])
+def test_exit_0_with_no_test_run_is_no_pass(shop, exit_):
+    agent = Agent(with_check(shop, f"{PYTEST} || test $? = 5"))
+    agent.write("cart.py", f"{CART}{exit_}\n")
+    for verdict in (agent.stop().verdict, interlock.check(shop.root, run=True)):
+        [finding] = [finding for finding in verdict.blocking if finding.rule == "check/tests"]
+        assert "exited with 0" in finding.message
+
+
+def test_a_report_that_is_never_written_is_could_not_check(shop):
+    with_check(shop, "true", "report = 'junit.xml'").write({"cart.py": BROKEN})
+    [error] = interlock.check(shop.root, run=True).errors
+    assert "no test runner reported a result" in error.message
+
+
 def test_at_stop_a_linters_old_complaint_only_warns(shop):
     agent = Agent(with_check(shop, "! grep -Hn -e sum -e TODO cart.py"))
     agent.write("cart.py", "\n" + CART)
