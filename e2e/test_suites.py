@@ -102,7 +102,7 @@ def test_cargo(project, monkeypatch):
     files["src/tip.rs"] = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn breaks() { panic!() }\n}\n"
     own = {"tests/cart.rs::takes_a_tenth": "passed"}
     whole = run(project, "cargo test -q --offline", files)
-    assert statuses(whole) == own | {"src/tip.rs::tests::breaks": "failed", "tests/bad.rs": "failed"}
+    assert statuses(whole) == own | {"src/tip.rs::tip::tests::breaks": "failed", "tests/bad.rs": "failed"}
     assert (whole.report, any(line.startswith("tests/bad.rs:2:") for line in whole.complaints)) == ("whole", True)
     narrowed = run(project, "cargo test --offline", files, ["tests/cart.rs"])
     assert (narrowed.exit_status, statuses(narrowed)) == (0, own)

@@ -169,7 +169,7 @@ def test_at_stop_an_old_red_test_hides_no_later_step(shop):
 @pytest.mark.parametrize("exit_", ["import os; os._exit(0)", "import pytest; pytest.skip(allow_module_level=True)"])
 def test_exit_0_with_no_test_run_is_no_pass(shop, exit_):
     agent = Agent(with_check(shop, f"{PYTEST} || test $? = 5"))
-    agent.write("cart.py", f"{CART}{exit_}\n")
+    agent.shell("./generate", lambda: shop.write({"cart.py": f"{CART}{exit_}\n"}))
     for verdict in (agent.stop().verdict, interlock.check(shop.root, run=True)):
         [finding] = [finding for finding in verdict.blocking if finding.rule == "check/tests"]
         assert "exited with 0" in finding.message

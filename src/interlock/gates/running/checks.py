@@ -67,7 +67,7 @@ class _Check:
     def faults(self) -> Iterator[Fault | Skipped | Failure]:
         now = self._suite.run(self._change.new.snapshot)
         if now.exit_status == 0:
-            if self._suite.runs_tests(self._change.new.snapshot) and (now.report != "whole" or not _ran_in(now)):
+            if _is_hollow(now) and self._suite.runs_tests(self._change.new.snapshot):
                 yield self._hollow(now)
             return
         before = self._before(self._suite.run)
@@ -92,16 +92,11 @@ class _Check:
             return _UNKNOWN
 
     def _hollow(self, now: Run) -> Fault | Failure:
-        """Return what to say of a command that exited with 0, and did not run its tests to the end."""
-        what = "before its tests had finished" if now.report == "partial" else "and ran no test"
-        message = f"`{self._command}` exited with 0 {what}"
+        """With no report on either side, the likelier cause is a runner that was not reached."""
         if now.report == "none" and not self._is_turn and self._suite.run(self._change.old.snapshot).report == "none":
             hint = "If it does run tests, have it write JUnit XML, and name that file in the check's `report`."
             return Failure(f"`{self._command}` exited with 0, and no test runner reported a result", hint)
-        before = self._before(self._suite.run)
-        is_known = before is not _UNKNOWN and before.report == now.report and not _ran_in(before) - _ran_in(now)
-        message += _AS_BEFORE if is_known else ""
-        return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=what)
+        return _hollow_command(self._command, now, self._before(self._suite.run))
 
     def _steps_after(self, now: Run) -> list[Step]:
         """Return the steps that an excused failure may have kept from running."""
@@ -118,11 +113,14 @@ class _Check:
             reason = f"`{step.text}` of check/{self._suite.name} was not run: {error.message}"
             yield Skipped(POLICY_FILE, reason, not_run=True)
             return
-        if now.exit_status:
+        if now.exit_status or (step.kind == "tests" and _is_hollow(now)):
             old = [each for each in self._suite.steps(self._change.old.snapshot) if each.text == step.text]
             twin = next((each for each in old if each == step), old[0]) if old else None
             before = self._before(partial(self._suite.run_step, step=twin)) if twin else _UNKNOWN
-            for fault in self._failures(step.text, now, before):
+            found = (
+                self._failures(step.text, now, before) if now.exit_status else [_hollow_command(step.text, now, before)]
+            )
+            for fault in found:
                 if not fault.only_warns:
                     faults[:] = [*(each for each in faults if each.key != fault.key), fault]
 
@@ -181,6 +179,19 @@ def _failed_in(run: Run) -> list[Result]:
 
 def _ran_in(run: Run) -> set[str]:
     return {result.label for result in run.results if result.status != "skipped"}
+
+
+def _is_hollow(run: Run) -> bool:
+    return run.report != "whole" or not _ran_in(run)
+
+
+def _hollow_command(command: str, now: Run, before: Run) -> Fault:
+    """Return the fault of a command that exited with 0, and did not run its tests to the end."""
+    what = "before its tests had finished" if now.report == "partial" else "and ran no test"
+    was_alike = before is not _UNKNOWN and (before.exit_status, before.report) == (0, now.report)
+    is_known = was_alike and not _ran_in(before) - _ran_in(now)
+    message = f"`{command}` exited with 0 {what}{_AS_BEFORE if is_known else ''}"
+    return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=what)
 
 
 def _failing_command(command: str, now: Run, before: Run) -> Fault:

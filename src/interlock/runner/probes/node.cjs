@@ -1,5 +1,6 @@
 // The reporter for `node --test`.
 const { spawnSync } = require("child_process");
+const { resolve } = require("path");
 const { fileURLToPath } = require("url");
 const { claim, without } = require("./options.cjs");
 const report = require("./report.cjs");
@@ -9,7 +10,7 @@ module.exports = async function* (events) {
   const errors = new Map();
   report.write({ event: "start" });
   for await (const { type, data } of events) {
-    const file = data && data.file && (data.file.startsWith("file:") ? fileURLToPath(data.file) : data.file);
+    const file = data && data.file && (data.file.startsWith("file:") ? fileURLToPath(data.file) : resolve(data.file));
     if (type === "test:stderr") errors.set(file, (errors.get(file) || "") + data.message + "\n");
     if (type === "test:start") open.set(file, [...(open.get(file) || []).slice(0, data.nesting), data.name]);
     if (type === "test:pass" || type === "test:fail") note(file, open.get(file), data, errors.get(file) || "");
@@ -19,7 +20,7 @@ module.exports = async function* (events) {
 
 function note(file, names, { name, nesting, line, skip, todo, expectFailure, details }, stderr) {
   const { error, type } = details;
-  if (nesting === 0 && file && require("path").resolve(name) === file) {
+  if (nesting === 0 && file && resolve(name) === file) {
     const thrown = stderr.match(/^\w*Error\b.*/m);
     if (error) report.write({ path: file, status: "failed", detail: thrown ? thrown[0] : report.described(error) });
   } else if (error ? error.failureType !== "subtestsFailed" : type !== "suite") {

@@ -58,7 +58,8 @@ module.exports.attach = (script, version) => {
 function narrowed(words) {
   const isValue = (at) => at > 0 && words[at - 1].startsWith("-") && !FLAGS.test(words[at - 1]);
   const isFilter = (word, at) => !word.startsWith("-") && !isValue(at) && !COMMANDS.test(word);
-  const filters = words.filter(isFilter).map((word) => path.relative(".", word).toLowerCase());
+  const asPath = (word) => path.relative(".", word) + (word.endsWith("/") ? "/" : "");
+  const filters = words.filter(isFilter).map((word) => asPath(word).toLowerCase().replace(/^\//, ""));
   const holdsOne = (file) => filters.some((filter) => path.relative(".", file).toLowerCase().includes(filter));
   const files = report.files.filter((file) => !filters.length || holdsOne(file));
   const others = without(words.filter((word, at) => !isFilter(word, at)), /^--passWithNoTests/);
