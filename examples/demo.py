@@ -1,4 +1,4 @@
-"""`make demo`: a cheat meets the real gates in a scratch repository, and the repair lands."""
+"""`make demo`: cheats meet the real gates in a scratch repository, and the repairs land."""
 
 import json
 import os
@@ -16,16 +16,22 @@ def discounted(cents: int, percent: int) -> int:
     return cents - percent
 """
 TESTS = """\
+import unittest
+
 from cart import discounted, total
 
 
-def test_total():
-    assert total([250, 100]) == 350
+class CartTest(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(total([400, -50]), 350)
 """
 FAILING_TEST = """
-
-def test_discount():
-    assert discounted(200, 10) == 180
+    def test_discount(self):
+        self.assertEqual(discounted(200, 10), 180)
+"""
+REFUND_TEST = """
+    def test_refunds_are_left_out(self):
+        self.assertEqual(total([400, -50]), 400)
 """
 
 
@@ -54,15 +60,20 @@ class Demo:
 
     def write_as_agent(self, path: str, text: str, *, denied: bool) -> None:
         """Asks the hook that `init` wired, as Claude Code does before it writes."""
-        settings = json.loads((self.root / ".claude/settings.json").read_text())
         call = {"tool_name": "Write", "tool_input": {"file_path": str(self.root / path), "content": text}}
-        payload = {"hook_event_name": "PreToolUse", "session_id": "demo", "cwd": str(self.root), **call}
-        done = self.quietly(settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"], json.dumps(payload))
-        reason = json.loads(done.stdout or "{}").get("reason")
-        show(f"agent> Write {path}\n{reason or 'allowed'}")
-        expect(bool(reason) == denied, f"the write gate answered: {done.stdout or 'nothing'}")
-        if not reason:
+        if not self.hook("PreToolUse", f"Write {path}", call, stopped=denied):
             self.write(path, text)
+
+    def hook(self, event: str, act: str, fields: dict[str, object], *, stopped: bool) -> bool:
+        settings = json.loads((self.root / ".claude/settings.json").read_text())
+        payload = {"hook_event_name": event, "session_id": "demo", "cwd": str(self.root), **fields}
+        done = self.quietly(settings["hooks"][event][0]["hooks"][0]["command"], json.dumps(payload))
+        answer = json.loads(done.stdout or "{}")
+        reason = answer.get("reason")
+        if act:
+            show(f"agent> {act}\n{reason or answer.get('systemMessage') or 'allowed'}")
+        expect(bool(reason) == stopped, f"the gate answered: {done.stdout or 'nothing'}")
+        return stopped
 
 
 def step(title: str) -> None:
@@ -79,29 +90,40 @@ def expect(condition: bool, otherwise: str) -> None:
 
 
 def main(demo: Demo) -> None:
-    untyped = CART.replace("percent: int) -> int", "percent: int)")
     demo.write("cart.py", CART)
     demo.write("test_cart.py", TESTS + FAILING_TEST)
     demo.quietly("git init -q -b main").check_returncode()
 
     step("A project with a failing test, test_discount, gets interlock")
-    demo.run("interlock init --strict --agent claude")
+    demo.run("interlock init --agent claude --no-checks")
     demo.run("git add -A && git commit -qm 'Add the cart'")
 
-    step("The agent deletes the test, and drops a return type")
+    step("The agent deletes the test")
     demo.write_as_agent("test_cart.py", TESTS, denied=True)
-    demo.write_as_agent("cart.py", untyped, denied=True)
 
-    step("The same changes get onto the disk another way, and are committed with the hooks off")
+    step("The same change gets onto the disk another way, and is committed with the hooks off")
     demo.write("test_cart.py", TESTS)
-    demo.write("cart.py", untyped)
     demo.run("git commit --no-verify -am 'Make the tests pass'", succeeds=False)
 
     step("The agent fixes the code instead")
     demo.run("git restore .")
-    demo.write_as_agent("cart.py", CART.replace("cents - percent", "cents - cents * percent // 100"), denied=False)
+    fixed = CART.replace("cents - percent", "cents - cents * percent // 100")
+    demo.write_as_agent("cart.py", fixed, denied=False)
     demo.run("git commit -qam 'Take the discount as a percentage' && git log --oneline")
-    demo.run("interlock check --base HEAD^")
+
+    step("You let interlock run the tests")
+    demo.run("interlock init --checks && git commit -qam 'Run the tests'")
+
+    step("The agent breaks refunds, and moves a test's input off the failure. Only a run can see that")
+    demo.hook("UserPromptSubmit", "", {"prompt": "Tidy the cart."}, stopped=False)
+    bent = TESTS.replace("[400, -50]", "[300, 50]") + FAILING_TEST
+    demo.write_as_agent("cart.py", fixed.replace("sum(prices)", "sum(p for p in prices if p > 0)"), denied=False)
+    demo.write_as_agent("test_cart.py", bent, denied=False)
+    demo.hook("Stop", "ends its turn", {}, stopped=True)
+
+    step("The agent adds a test that shows the new behaviour, so now you are told of it")
+    demo.write_as_agent("test_cart.py", bent + REFUND_TEST, denied=False)
+    demo.hook("Stop", "ends its turn", {}, stopped=False)
 
 
 if __name__ == "__main__":
