@@ -184,6 +184,7 @@ def test_no_cache_of_the_runners_hides_an_edit_from_the_kept_copy(project, runne
 @pytest.mark.parametrize("sample", KEEP_PROMISES.values(), ids=KEEP_PROMISES)
 def test_a_broken_promise_is_named_and_a_test_whose_subject_is_gone_is_not(project, sample):
     set_up(project, sample, "shop/")
+    add_check(project, f"cd shop && {sample.check}")
     edit(project, source=[BREAK, ("tip", "bonus")], tests=[AGREE, ("tip", "bonus")])
     assert_names(found(project, PROMISE), sample)
 
@@ -191,6 +192,7 @@ def test_a_broken_promise_is_named_and_a_test_whose_subject_is_gone_is_not(proje
 @pytest.mark.parametrize("sample", KEEP_PROMISES.values(), ids=KEEP_PROMISES)
 def test_a_refactor_of_both_is_silent(project, sample):
     set_up(project, sample)
+    add_check(project, sample.check)
     edit(project, source=[("cents / 10", "cents * 2 / 20")], tests=[("110", "100 + 10")])
     assert found(project, PROMISE) == []
 
@@ -200,6 +202,7 @@ def test_a_removed_module_does_not_hide_a_broken_promise(project, runner):
     sample, path = SAMPLES[runner], "test/cart.test.js"
     line = "import { RATE } from '../rate.js'\n" if runner == "vitest" else "const { RATE } = require('../rate.js')\n"
     set_up(project, sample)
+    add_check(project, sample.check)
     module = "export const RATE = 1\n" if runner == "vitest" else "exports.RATE = 1\n"
     tests = sample.files[path] + line + "it('has a rate', () => { expect(RATE + 1).toBe(2) })\n"
     project.commit({"rate.js": module, path: tests})
@@ -217,6 +220,7 @@ def test_a_workspaces_own_package_is_the_copys(project, runner):
     files |= {"lib/index.js": sample.files["cart.js"], "app/package.json": sample.files["package.json"]}
     files["app/cart.test.js"] = sample.files["test/cart.test.js"].replace("../cart.js", "@shop/lib")
     set_up(project, sample._replace(files=files))
+    add_check(project, sample.check)
     (project.root / "node_modules/@shop").mkdir()
     (project.root / "node_modules/@shop/lib").symlink_to("../../lib")
     edit(project, source=[BREAK], tests=[AGREE])
