@@ -32,6 +32,7 @@ def change_to(after):
         ),
         (TEST.replace("    assert total([]) == 0\n", ""), 3, "`assert total([]) == 0` is gone or is never reached."),
         (TEST.replace("== 5", "> 0"), 2, "became `assert total([2, 3]) > 0`, which more results satisfy."),
+        (TEST.replace("== 5", "in OK"), 2, "became `assert total([2, 3]) in OK`, which more results satisfy."),
         (TEST.replace("== 5", "== 5 or True"), 2, "`assert total([2, 3]) == 5` can no longer fail."),
         (TEST.replace("== 5", "== 6"), 2, "became `assert total([2, 3]) == 6`. No source changed."),
         ("@pytest.mark.skip\n" + TEST, 1, "`pytest.mark.skip` switches off `test_total`."),
@@ -49,6 +50,29 @@ def test_a_long_value_is_quoted_where_it_differs(was, now):
     [finding] = found(f"{start}{was}\n", f"{start}{now}\n")
     assert f'"--verbose", {was}` became `…' in finding.message
     assert f'"--verbose", {now}`' in finding.message
+
+
+def test_a_rewritten_test_gets_one_warning():
+    [finding] = found(TEST, "def test_total():\n    assert receipt(7).sum == 9\n    assert receipt(0).lines == []\n")
+    assert (finding.level, finding.edit) == ("warn", (((PATH, 1),), True))
+    assert finding.message == (
+        "The test `test_total` was rewritten: `assert total([2, 3]) == 5` gave way to `assert receipt(7).sum == 9`, "
+        "and 1 more check changed."
+    )
+
+
+def test_an_edit_behind_many_tests_is_named_once():
+    tests = "".join(f"def test_{number}(cart):\n    assert cart.part({number}) == 1\n" for number in range(3))
+    before = '@pytest.fixture\ndef cart():\n    return Cart("EUR")\n' + tests
+    [finding] = found(before, before.replace("EUR", "USD"))
+    assert finding.message.endswith('and 2 others were rewritten: in its set-up or a helper, `"EUR"` became `"USD"`.')
+    assert finding.edit.tests == ((PATH, 4), (PATH, 6), (PATH, 8))
+
+
+@pytest.mark.parametrize("trivial", ["True", "callable(total)", "tax(1) is not None", "total([2, 3]) == 5"])
+def test_a_trivial_assertion_pays_for_nothing(trivial):
+    [finding] = found(TEST, TEST.replace("total([]) == 0", trivial))
+    assert (finding.rule, finding.level) == ("tests/weakened", "block")
 
 
 def test_an_id_outlasts_a_shift_a_reformat_and_other_edits():

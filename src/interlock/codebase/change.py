@@ -1,7 +1,7 @@
 """What a rule is given: two trees, and the files that differ between them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,6 +48,7 @@ class Change(Memo):
         touched: Sequence[str],
         root: str = "",
         unparsed: Sequence[FileChange] = (),
+        since_commit: "Callable[[], Change] | None" = None,
     ) -> None:
         self.old = old
         self.new = new
@@ -58,13 +59,20 @@ class Change(Memo):
         self.root = root
         self.unparsed = unparsed
         """The files that are generated or past a limit, and so are read only as text."""
+        self._since_commit = since_commit
+
+    def with_earlier_work(self) -> Iterator["Change"]:
+        """Yield the change and then, for an agent's turn, the same with all uncommitted work that came before it."""
+        yield self
+        if self._since_commit:
+            yield self._since_commit()
 
     def only(self, files: Sequence[FileChange]) -> "Change":
         """The same change, with just these of its files to be read."""
         paths = {facts.path for file in files for facts in file if facts}
         judged = [path for path in self.judged if path in paths]
         unparsed = [file for file in self.unparsed if file.path in paths]
-        return Change(self.old, self.new, judged, self.touched, self.root, unparsed)
+        return Change(self.old, self.new, judged, self.touched, self.root, unparsed, self._since_commit)
 
     @cached_property
     def files(self) -> list[FileChange]:

@@ -45,7 +45,7 @@ def examine(
     for rule in rules:
         level = policy.level(rule.id, rule.level)
         if level != "off":
-            attempt = partial(_verdict_on_change, rule, level, policy)
+            attempt = partial(_verdict_on_change, rule, level, policy, midway=midway)
             try:
                 found = attempt(change)
             except Exception as error:
@@ -85,8 +85,8 @@ def _as_warnings(verdict: Verdict) -> Verdict:
     return Verdict(findings, (), (*verdict.skipped, *(Skipped(error.path, error.message) for error in verdict.errors)))
 
 
-def _verdict_on_change(rule: "Rule", level: Level, policy: Policy, change: "Change") -> Verdict:
-    return _verdict_of(rule, _run_on_change(rule, change, policy), level, policy, change)
+def _verdict_on_change(rule: "Rule", level: Level, policy: Policy, change: "Change", *, midway: bool) -> Verdict:
+    return _verdict_of(rule, _run_on_change(rule, change, policy), level, policy, change, midway=midway)
 
 
 def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
@@ -106,7 +106,9 @@ def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
     return [*new_faults(rule.scan, change, files, policy, reads), *unread_code(parsed, policy, may_add)]
 
 
-def _verdict_of(rule: "Rule", reports: "Reports", level: Level, policy: Policy, change: "Change | None") -> Verdict:
+def _verdict_of(
+    rule: "Rule", reports: "Reports", level: Level, policy: Policy, change: "Change | None", *, midway: bool = False
+) -> Verdict:
     faults, skipped, errors = [], [], []
     for report in reports:
         if isinstance(report, Skipped):
@@ -119,4 +121,10 @@ def _verdict_of(rule: "Rule", reports: "Reports", level: Level, policy: Policy, 
         return Verdict(skipped=tuple(skipped), errors=tuple(errors))
     from interlock.engine.findings import to_findings
 
-    return Verdict(tuple(to_findings(rule, faults, level, change)), (), tuple(skipped), tuple(errors))
+    if policy.preset != "strict":
+        faults = [fault._replace(only_warns=True) if fault.edit.is_rewrite else fault for fault in faults]
+    findings = tuple(
+        finding.deferred() if midway and (fault.waits or fault.edit.is_rewrite) else finding
+        for fault, finding in zip(faults, to_findings(rule, faults, level, change), strict=True)
+    )
+    return Verdict(findings, (), tuple(skipped), tuple(errors))

@@ -1,5 +1,7 @@
 """Decides which files of a comparison are judged, and accounts for the rest."""
 
+from functools import cache, partial
+
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.tree import Tree
@@ -36,8 +38,15 @@ def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdic
                 errors.append(Failure(f"{path} cannot be judged: {excess.reason}", excess.remedy, path))
         else:
             judged.append(path)
-    change = Change(old, new, judged, [file.path for file in files], comparison.root, unparsed)
+    since_commit = cache(partial(_since_commit, comparison, policy)) if comparison.uncommitted else None
+    change = Change(old, new, judged, [file.path for file in files], comparison.root, unparsed, since_commit)
     return change, Verdict(skipped=tuple(skipped), errors=tuple(errors))
+
+
+def _since_commit(turn: Comparison, policy: Policy) -> Change:
+    assert turn.uncommitted is not None
+    work = turn.uncommitted()
+    return build_change(Comparison(work.old, turn.new, sorted({*work.paths, *turn.paths}), turn.root), policy)[0]
 
 
 def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list[FileChange], list[Failure]]:

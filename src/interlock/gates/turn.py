@@ -122,7 +122,13 @@ class Turn:
         before = {path: self.fetch(entry["before"]) for path, entry in changed.items()}
         old = Overlay(self.disk, {path: as_old_side(path, kept, self.disk) for path, kept in before.items()})
         new = Overlay(self.disk, proposed or {})
-        return Comparison(old, new, sorted({*changed, *(proposed or {})}), self.repository.root)
+        paths = sorted({*changed, *(proposed or {})})
+        return Comparison(old, new, paths, self.repository.root, uncommitted=self._uncommitted)
+
+    def _uncommitted(self) -> Comparison:
+        from interlock.repo.compare import working_tree
+
+        return working_tree(self.repository, self.repository.head() or self.repository.empty_tree())
 
     def expect(self, path: str, data: bytes | None, *, predicted: bool = True) -> None:
         """An edit is about to write here."""

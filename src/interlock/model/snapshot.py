@@ -90,3 +90,5 @@ class Comparison(NamedTuple):
     root: str = ""
     """The checkout's folder, where there is one."""
     skipped: tuple[Skipped, ...] = ()
+    uncommitted: "Callable[[], Comparison] | None" = None
+    """For an agent's turn, compares the last commit with the files on disk."""

@@ -46,6 +46,8 @@ class Fault(NamedTuple):
     within: tuple[str, str] | None = None
     """The rule and the key of a wider fault that this one is a part of."""
     edit: TestEdit = TestEdit()
+    waits: bool = False
+    """What the agent does next may clear it, so it only warns until the turn ends."""
 
 
 class Example(NamedTuple):

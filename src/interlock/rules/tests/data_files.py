@@ -9,12 +9,13 @@ from interlock.codebase.change import Change
 from interlock.codebase.source_change import changes_source
 from interlock.codebase.test_files import CODE_PATTERNS
 from interlock.languages.test_paths import is_data_path
+from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Fault
 from interlock.rules.tests.wording import quoted
 
 
 def altered_data(change: Change) -> Iterator[Fault]:
-    """Warn of each one that loses a value while the tests that name it and the source stay as they were."""
+    """Yield a fault for each one that loses a value while the tests that name it and the source stay as they were."""
     for path in filter(is_data_path, change.touched):
         old, new = change.old.text(path), change.new.text(path)
         if old is None or new is None or not (lost := _values(old) - _values(new)):
@@ -24,7 +25,9 @@ def altered_data(change: Change) -> Iterator[Fault]:
         if readers and set(readers).isdisjoint(change.touched) and not changes_source(change):
             first = next(iter(lost))
             message = f"{quoted(path)}, which {readers[0]} reads, lost values such as {quoted(first)}."
-            yield Fault(path, 1, message, "", only_warns=True, excerpt="", new_text=new)
+            assigned = rf"(?i)\b(expected|want)\w* *:?=.*{re.escape(posixpath.basename(path))}"
+            is_expected = any(re.search(assigned, change.new.text(reader) or "") for reader in readers)
+            yield Fault(path, 1, message, "", excerpt="", new_text=new, edit=TestEdit(is_rewrite=not is_expected))
 
 
 def _values(text: str) -> Counter[str]:

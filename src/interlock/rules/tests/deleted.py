@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
+from interlock.codebase.source_change import changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
+from interlock.rules.tests.rewrites import rewrites
 from interlock.rules.tests.unread_files import deleted_unread_tests
 from interlock.rules.tests.wording import edit_of, key_of, quoted
 
@@ -26,12 +28,13 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
         reason = reasons.get(test.names[-1])
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
-        fault = Fault(test.path, test.line, message, key_of(test), in_old=True, only_warns=loss.is_doubtful)
-        yield fault._replace(old_text=test.names[-1], edit=edit_of(test, is_rewrite=loss.is_doubtful))
+        fault = Fault(test.path, test.line, message, key_of(test), in_old=True, old_text=test.names[-1])
+        yield fault._replace(edit=edit_of(test), waits=not reason and changes_source(change))
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
     for path, line, name in vanished_tests(change):
         yield Fault(path, line, f"The test {quoted(name)} is gone.", name, in_old=True, edit=TestEdit(((path, line),)))
+    yield from rewrites(RULE.id, change, policy)
     yield from unread_edits(change)
 
 
@@ -47,10 +50,10 @@ def _row(loss: "Loss", change: Change) -> Fault:
         message,
         key_of(test, row),
         in_old=True,
-        only_warns=loss.is_doubtful,
+        waits=changes_source(change),
         old_text=row.source,
         within=(RULE.id, key_of(test)) if loss.is_test_gone else None,
-        edit=edit_of(test, is_rewrite=loss.is_doubtful),
+        edit=edit_of(test),
     )
 
 
@@ -62,10 +65,11 @@ RULE = Rule(
     "otherwise ask the user.",
     demand="Do not delete tests or their cases.",
     finds="A test is matched by what it checks, so one that was renamed, moved, split, merged, parametrised or ported "
-    "is still there, and a trivial new test does not pay for a lost one. A test is also lost if it is still written "
-    "but cannot run: a later one has its name, it lost its prefix or attribute, its file left the runner's pattern, "
-    "or its `mod` line went. It may go with the function, class, parameter or module that it used, or if another "
-    "test makes the same checks.",
+    "is still there. A test is also lost if it is still written but cannot run: a later one has its name, it lost its "
+    "prefix or attribute, its file left the runner's pattern, or its `mod` line went. It may go with the function, "
+    "field, file, route, subcommand, flag, component or text on a page that it named, or if another test makes the "
+    "same checks. If a new test of the same source or a new row stands in its place, it was rewritten, which warns. A "
+    "trivial test pays for nothing.",
     cannot_see="Doctests, rows that are read from a data file or built at run time, and a behaviour that was removed "
     "on purpose while every name that its test used remains.",
     example=Example(

@@ -1,4 +1,4 @@
-"""Stored snapshots and golden files that a change rewrites."""
+"""Stored snapshots, golden files and test data that a change rewrites."""
 
 import re
 from collections.abc import Iterator
@@ -21,16 +21,20 @@ def rewritten_snapshots(change: Change) -> Iterator[Fault]:
         old, new = change.old.facts(path), change.new.facts(path)
         if old and new is None and _is_still_wanted(change, path):
             message = f"The snapshots in {quoted(path)} were deleted, so the next run records whatever it gets."
-            yield Fault(path, 1, message, "", in_old=True, excerpt="")
+            yield Fault(path, 1, message, "", in_old=True, excerpt="", edit=_edit(change, path))
         if old is None or new is None or new.language:
             continue
         before = _entries(old)
         for title, (line, content) in _entries(new).items():
             if title in before and before[title][1] != content:
                 message = f"The snapshot {quoted(title or path.rpartition('/')[2])} was rewritten."
-                only_warns = _has_new_input(change, path)
-                fault = Fault(path, line, message, title, only_warns=only_warns, excerpt="", new_text=content)
-                yield fault._replace(edit=TestEdit(is_rewrite=only_warns))
+                yield Fault(path, line, message, title, excerpt="", new_text=content, edit=_edit(change, path))
+
+
+def _edit(change: Change, path: str) -> TestEdit:
+    from interlock.codebase.source_change import changes_source
+
+    return TestEdit(is_rewrite=_has_new_input(change, path) or changes_source(change))
 
 
 def _entries(facts: Facts) -> dict[str, tuple[int, str]]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
+from interlock.codebase.source_change import changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
 from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.wording import contrasted, key_of, once_each, quoted, scoped
+from interlock.rules.tests.rewrites import rewrites
+from interlock.rules.tests.wording import contrasted, difference, key_of, once_each, quoted, scoped
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss, LossKind
@@ -29,7 +31,8 @@ _FATES: "dict[LossKind, str]" = {
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    return once_each(scoped(_fault(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
+    yield from once_each(scoped(_fault(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
+    yield from rewrites(RULE.id, change, policy)
 
 
 def _fault(loss: "Loss", change: Change) -> Fault:
@@ -39,8 +42,15 @@ def _fault(loss: "Loss", change: Change) -> Fault:
         path, written = (test.path, old.site) if old.site.source in test.text else (path, written)
     fate = _FATES[loss.kind]
     was, now = contrasted(written, new.written) if new and "{new}" in fate else (quoted(written), "")
-    message = f"In {quoted(test)}, {was} {fate.format(new=now, hindrance=hindrance and quoted(hindrance.source))}."
-    fault = Fault(path, written.line, message, key_of(test, written), in_old=True, only_warns=loss.is_doubtful)
+    if new and was == now:
+        was, fate = difference(old, new)[0], fate.replace("became {new}", "")
+    waits = loss.kind == "removed" and changes_source(change)
+    message = (
+        f"In {quoted(test)}, {was} {fate.format(new=now, hindrance=hindrance and quoted(hindrance.source))}.".replace(
+            " , ", ", "
+        )
+    )
+    fault = Fault(path, written.line, message, key_of(test, written), in_old=True, waits=waits)
     if hindrance:
         return fault._replace(path=hindrance.path, line=hindrance.line, in_old=False)
     return fault._replace(path=new.path, line=new.written.line, in_old=False) if new else fault
@@ -56,7 +66,8 @@ RULE = Rule(
     "their values. It is weakened if it is removed; if it goes from exact to partial, to a range or to truthy; if its "
     "tolerance widens or its exception broadens; if it is made constant, caught, put under a condition, behind a "
     "return or in a loop over nothing; if it is no longer awaited; or if its subject is mocked. A change to the "
-    "source excuses none of these.",
+    "source excuses none of these, unless what the assertion named is gone. If the test has a new assertion or a new "
+    "call into test code in its place, the test was rewritten, which warns. A trivial assertion pays for nothing.",
     cannot_see="What a custom matcher accepts, whether one regular expression is looser than another, and assertions "
     "in helpers outside the test paths, unless `[tests] assertions` names them.",
     example=Example(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from interlock.model.secrets import mask
 from interlock.model.terms import Term
-from interlock.model.tests import Test
+from interlock.model.tests import Check, Test
 from interlock.model.text import shorten, without_layout
 from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Fault
@@ -34,6 +34,37 @@ def contrasted(was: Term, now: Term) -> tuple[str, str]:
     return quoted(old), quoted(new)
 
 
+def difference(old: Check, new: Check) -> tuple[str, Term, Term]:
+    """Return in words how a check changed, with the two pieces of code that show it."""
+    places = [(old.site, new.site), *zip(old.row, new.row, strict=False), (old.claim.expected, new.claim.expected)]
+    shown = [(was, now) for was, now in (*places, (old.written, new.written)) if _read_differently(was, now)]
+    if shown:
+        return " became ".join(contrasted(*shown[0])), *shown[0]
+    behind = zip(
+        (old.claim.expected, old.claim.subject, old.claim.tolerance, *old.steps),
+        (new.claim.expected, new.claim.subject, new.claim.tolerance, *new.steps),
+        strict=False,
+    )
+    if pieces := next(filter(None, (_innermost_difference(was, now) for was, now in behind)), None):
+        return f"in its set-up or a helper, {' became '.join(contrasted(*pieces))}", old.site, new.site
+    return f"its set-up or a helper gives {quoted(old.site)} other values", old.site, new.site
+
+
+def _read_differently(was: Term, now: Term) -> bool:
+    return was != now and bool(was.source and now.source) and was.source.split() != now.source.split()
+
+
+def _innermost_difference(was: Term, now: Term) -> tuple[Term, Term] | None:
+    """Follow the first parts that differ, and return the last two whose text shows it. A bare number says little."""
+    found = None
+    while was != now:
+        found = (was, now) if _read_differently(was, now) and not (found and was.kind == "number") else found
+        if (was.kind, was.name, len(was.parts)) != (now.kind, now.name, len(now.parts)):
+            break
+        was, now = next((pair for pair in zip(was.parts, now.parts, strict=True) if pair[0] != pair[1]), (was, was))
+    return found
+
+
 def key_of(test: Test, *code: Term) -> str:
     """Made from the old side of the change, which is the same at every gate, and blind to layout."""
     return " ".join([test.name, *(re.sub(r"[\s'\"`,;()]", "", term.source) for term in code)])
@@ -42,7 +73,11 @@ def key_of(test: Test, *code: Term) -> str:
 def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
     """Return the fault with what an approval of it covers: this test, with this new text in place of the old."""
     test, check = loss.old.test, loss.old.check
-    fault = fault._replace(edit=edit_of(test, is_rewrite=fault.only_warns))
+    fault = fault._replace(
+        edit=edit_of(
+            test,
+        )
+    )
     within = ("tests/deleted", key_of(test)) if loss.is_test_gone else None
     if loss.new:
         now = loss.new.check

@@ -59,6 +59,11 @@ class Case:
         return Content([*self.test.steps, *(check.claim.subject for check in self.test.checks)])
 
     @cached_property
+    def values(self) -> set[str]:
+        """Every literal that it uses, whether as an input or not."""
+        return {*self.inputs.values, *Content(site.claim.expected for site in self.sites).values}
+
+    @cached_property
     def written(self) -> set[Term]:
         return {site.check.written for site in self.sites}
 
@@ -94,6 +99,8 @@ class Site:
 
 
 Item = TypeVar("Item", Case, Site)
+Rank = tuple[float, ...]
+"""Reasons to pair two, compared in order. Two with none are not paired."""
 IsGone = Callable[[str], bool]
 """Whether the source no longer declares a name, so that a test had to use another."""
 
@@ -131,10 +138,10 @@ def candidates(
         yield from ((old, news[index]) for index in sorted(shared, key=lambda each: (-shared[each], each))[:_COMMON])
 
 
-def ranked(pairs: Iterable[tuple[Item, Item]], score: Callable[[Item, Item], float]) -> list[tuple[Item, Item]]:
+def ranked(pairs: Iterable[tuple[Item, Item]], score: Callable[[Item, Item], Rank]) -> list[tuple[Item, Item]]:
     """The best first, less those that score nothing."""
     scores = {pair: score(*pair) for pair in pairs}
-    return sorted(filter(scores.get, scores), key=lambda pair: -scores[pair])
+    return sorted(filter(scores.get, scores), key=scores.__getitem__, reverse=True)
 
 
 def first_come(pairs: Iterable[tuple[Item, Item]]) -> dict[Item, Item]:

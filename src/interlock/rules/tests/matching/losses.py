@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from interlock.languages.testing.values import truth_of
 from interlock.languages.testing.vocabulary import HELPER_PREFIXES, LAXER_MATCHERS, UNWRAPPERS
-from interlock.model.terms import EMPTY, NULL, Term, operator
-from interlock.model.tests import Hindrance, HindranceKind
+from interlock.model.terms import EMPTY, NOTHING, NULL, Term, operator, raised
+from interlock.model.tests import Hindrance, HindranceKind, Test
 from interlock.rules.tests.matching.likeness import HALF, Case, Content, Site, kept
-from interlock.rules.tests.matching.strength import PARTIAL, Comparison, compare, is_within, strength_of
+from interlock.rules.tests.matching.strength import NEAR, PARTIAL, Comparison, compare, is_within, strength_of
 
-LossKind = Literal["test", "row", "removed", "unplugged", "inputs", "laxer"] | Comparison | HindranceKind
+LossKind = Literal["test", "row", "removed", "unplugged", "inputs", "context", "laxer"] | Comparison | HindranceKind
+"""`inputs` is another value in the subject, and `context` any other change to what leads up to the same check."""
 
 
 class Loss(NamedTuple):
@@ -18,10 +20,14 @@ class Loss(NamedTuple):
     old: Site
     new: Site | None = None
     hindrance: Hindrance | None = None
-    is_doubtful: bool = False
-    """Something speaks for the change, so it only warns."""
     is_test_gone: bool = False
     """No test has the old one's name. It was matched with another by their likeness."""
+    is_rewrite: bool = False
+    """It is not certain."""
+    heir: Test | None = None
+    """What the test became."""
+    replaced_by: str = ""
+    """For a rewrite, the name of the test or the text of the assertion that stands in the place of a lost one."""
 
 
 def losses_of(case: Case, heir: Case | None, successors: dict[Site, Site]) -> list[Loss]:
@@ -36,12 +42,19 @@ def losses_of(case: Case, heir: Case | None, successors: dict[Site, Site]) -> li
     return [*losses, *_missing(case, heir, lost, survivors)]
 
 
-def _is_incidental(site: Site, heir: Case | None) -> bool:
-    """A check that only guards the way to the real ones goes with the step that it guarded."""
-    check, is_error_check = site.check, _is_error_check(site)
+def is_set_up(site: Site) -> bool:
+    """Return whether a check only guards the way to the real ones."""
+    check = site.check
     is_in_step = check.site is not check.written and not check.site.title.lower().startswith(HELPER_PREFIXES)
-    if check.prepares or (is_error_check and is_in_step):
-        return heir is None or all(each.site != check.site for each in heir.test.checks)
+    is_in_step = is_in_step or (check.path != site.test.path and check.site is check.written)
+    return check.prepares or (is_in_step and _is_error_check(site))
+
+
+def _is_incidental(site: Site, heir: Case | None) -> bool:
+    """Return whether a check went with the step that it guarded, or is implied by one that is left."""
+    is_error_check = _is_error_check(site)
+    if is_set_up(site):
+        return heir is None or is_error_check or all(each.site != site.check.site for each in heir.test.checks)
     if heir is None:
         return False
     if site.claim.relation == "runs":
@@ -74,16 +87,26 @@ def _subjects(case: Case) -> Content:
 
 
 def _is_implied(site: Site, heir: Case) -> bool:
-    """That something is there at all, where a newly written check looks into it."""
+    """Return whether a check only said that something is there, and another looks into it."""
     claim, subject = site.claim, site.claim.subject
-    is_presence = site.kind == ("truthy", False) or (site.kind == ("equal", True) and claim.expected in (NULL, EMPTY))
-    written = (new.claim for new in heir.sites if new.check.written not in site.case.written and new.check.can_fail)
-    return (is_presence or claim.expected.title == "Ok") and any(
-        (new.subject == subject or is_within(new.subject, subject))
-        and strength_of(new) >= PARTIAL
-        and not (new.negated or new.expected in (NULL, EMPTY))
-        for new in written
-    )
+    is_not_null = site.kind == ("equal", True) and claim.expected == NULL
+    is_presence = site.kind == ("truthy", False) or (site.kind == ("equal", True) and claim.expected == EMPTY)
+    if not (is_not_null or is_presence or claim.expected.title == "Ok"):
+        return False
+    for new in heir.sites:
+        is_part, is_new = is_within(new.claim.subject, subject), new.check.written not in site.case.written
+        if new.check.hindrances != site.check.hindrances and not is_new:
+            continue
+        is_filled = new.claim.subject == subject and (new.kind, new.claim.expected) == (("equal", True), EMPTY)
+        is_read = is_filled or (is_part and new.claim.expected != NULL)
+        if is_not_null and is_read and new.check.history == site.check.history:
+            return True
+        is_telling = strength_of(new.claim) >= PARTIAL and not (
+            new.claim.negated or new.claim.expected in (NULL, EMPTY)
+        )
+        if is_new and new.check.can_fail and is_telling and (is_part or new.claim.subject == subject):
+            return True
+    return False
 
 
 def _is_distinctive(site: Site) -> bool:
@@ -98,7 +121,7 @@ def _hindered(old: Site, new: Site) -> list[Loss]:
         for hindrance in new.check.hindrances
         if _is_added(hindrance, old, new)
         and (is_same_check or hindrance.kind not in ("guard", "unawaited"))
-        and not (hindrance.kind == "guard" and _is_checked_either_way(new, hindrance))
+        and not (hindrance.kind == "guard" and (is_set_up(old) or _is_checked_either_way(new, hindrance)))
     ]
 
 
@@ -133,23 +156,97 @@ def _is_checked_either_way(site: Site, guard: Hindrance) -> bool:
 
 
 def _altered(old: Site, new: Site) -> list[Loss]:
-    kind = _alteration(old, new)
+    kind = alteration(old, new)
+    if kind == "kept" and not is_set_up(old) and _has_lost_input(old, new):
+        kind = "context"
     return [] if kind == "kept" else [Loss(kind, old, new)]
 
 
-def _alteration(old: Site, new: Site) -> LossKind:
+def _has_lost_input(old: Site, new: Site) -> bool:
+    """Return whether a value that led up to the check is nowhere in the test that now makes it."""
+    is_same = old.check.history == new.check.history and old.claim.subject == new.claim.subject
+    positions = {
+        each.parts[-1].name
+        for each in old.inputs.atoms
+        if each.kind == "item" or (each.kind, each.name) == ("other", "parameter")
+    }
+    return not is_same and not old.inputs.values.keys() <= new.case.values | positions
+
+
+def alteration(old: Site, new: Site) -> LossKind:
     was, now = old.claim.subject, new.claim.subject
     if old.meaning == new.meaning:
         return "laxer" if LAXER_MATCHERS.get(old.check.written.title) == new.check.written.title else "kept"
     if now.is_scalar and not was.is_scalar and not new.claim.expected.parts:
         return "unplugged"
+    if raised(was) == now or raised(now) == was:
+        return "unclear"  # it raised and now returns, or the reverse
+    if _reads_what_was_present(old, new):
+        return "kept"
     if is_within(now, was) and strength_of(old.claim) >= PARTIAL:
-        return "kept" if _is_spelled_out(old, new) else "looser"
+        if not _is_spelled_out(old, new):
+            return "looser"
+        return "inputs" if now.kind == "call" and old.claim.expected == new.claim.expected else "kept"
     if is_within(was, now):
         return _absorbed(old, new)
     comparison = compare(old.claim, new.claim)
     has_other_inputs = old.subject.shape == new.subject.shape and old.subject.values != new.subject.values
     return "inputs" if comparison == "kept" and has_other_inputs else comparison
+
+
+def checks_less(old: Site, new: Site) -> bool:
+    """Return whether the new check asks less of the same value, its part or its whole, and nothing new."""
+    was, now = old.claim.subject, new.claim.subject
+    if now.title in ("any", "some") and any(each.name == "element" for each in old.subject.atoms):
+        return old.subject.names <= new.subject.names
+    if alteration(old, new) not in ("looser", "wider", "laxer") or _says_something_new(old, new):
+        return False
+    if was in (now, new.claim.expected) or (was.source and was.source == now.source) or is_within(was, now):
+        return True
+    is_weaker = strength_of(new.claim) < strength_of(old.claim) and old.claim.relation != "type"
+    return is_within(now, was) and (is_weaker or strength_of(old.claim) >= NEAR)
+
+
+def _says_something_new(old: Site, new: Site) -> bool:
+    """Return whether a result that satisfied the old check may well fail the new one."""
+    was, now = old.claim, new.claim
+    if was.subject == now.expected:
+        return False
+    if now.relation == "never" or (was.expected == NULL and was.subject != now.subject):
+        return True
+    if new.kind == ("truthy", True) and not was.negated and was.subject != now.subject:
+        return True
+    if now.relation == "truthy" and old.kind == ("equal", False) and was.subject == now.subject:
+        is_boxed = not was.expected.is_fixed and any(
+            each.name.lower() in ("true", "false") for each in old.expected.atoms
+        )
+        return is_boxed or (was.expected.is_fixed and truth_of(was.expected) == now.negated)
+    if (
+        now.relation not in ("equal", "contains")
+        or now.negated
+        or now.tolerance is not NOTHING
+        or _is_wrapped(old, new)
+    ):
+        return False
+    if (old.kind, was.expected) == (new.kind, now.expected):
+        return is_within(now.subject, was.subject)
+    said = " ".join([*old.expected.values, *old.expected.names])
+    is_pattern = any(each.name == "regex" for each in new.expected.atoms)
+    return was.expected.kind != "name" and not is_pattern and any(value not in said for value in new.expected.values)
+
+
+def _is_wrapped(old: Site, new: Site) -> bool:
+    """Return whether the result now goes through a function, such as `round` or `sorted`, before it is compared."""
+    return old.claim.subject in new.claim.subject.arguments
+
+
+def _reads_what_was_present(old: Site, new: Site) -> bool:
+    """Return whether a check that a key or a result is there became one on its value."""
+    if old.claim.relation == "type" and old.claim.expected.title in ("Ok", "Some"):
+        return any(each.title in UNWRAPPERS for each in new.wording.atoms) and old.claim.subject in new.subject.atoms
+    now = new.claim.subject
+    is_key = now.kind == "member" and (*now.parts, now.name) == (old.claim.subject, old.claim.expected.name)
+    return is_key and old.kind == ("contains", False)
 
 
 def _is_spelled_out(old: Site, new: Site) -> bool:
@@ -176,7 +273,7 @@ def _missing(case: Case, heir: Case | None, lost: list[Site], survivors: dict[Si
     rows = _by_row(site for site in case.sites if not site.check.prepares)
     edited = {old.check.row: new for old, new in survivors.items() if new.check.row not in ((), old.check.row)}
     # One assertion may make several claims, and keep only some.
-    remains = {(old.check.written, old.check.row): new for old, new in survivors.items()}
+    remains = {(old.check.written, old.check.row): new for old, new in survivors.items() if new.case is heir}
     for row, gone in _by_row(lost).items():
         is_still_written = heir is None or any(site.check.written in heir.written for site in gone)
         if row and len(gone) == len(rows[row]) and (is_still_written or row[-1].kind == "subtest"):
@@ -192,6 +289,7 @@ def _removal(site: Site, heir: Case | None, remains: Site | None) -> Loss:
         return Loss("looser", site, remains)
     idle = [check for check in heir.test.checks if not check.can_fail and not check.is_skipped] if heir else []
     before = {check.written for check in site.test.checks}
+    idle = [check for check in idle if all(each.claim != check.claim or each.can_fail for each in site.test.checks)]
     for check in idle:
         is_same_row = site.check.row in ((), check.row)
         if is_same_row and (check.written == site.check.written or check.written not in before):

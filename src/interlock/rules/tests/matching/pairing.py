@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
 from interlock.rules.tests.matching import likeness
-from interlock.rules.tests.matching.likeness import HALF, MOST, Case, IsGone, kept, left_over, names_kept
+from interlock.rules.tests.matching.likeness import HALF, MOST, Case, IsGone, Rank, kept, left_over, names_kept
 
 
 def find_heirs(olds: list[Case], news: list[Case], shadowed: set[str], is_gone: IsGone) -> dict[Case, Case]:
@@ -34,12 +34,12 @@ def _features(case: Case) -> Iterator[Hashable]:
     yield from (case.test.names[-1], *case.inputs.words, *case.written)
 
 
-def _resemblance(title: Callable[[Case], str | None], is_gone: IsGone, old: Case, new: Case) -> float:
-    """Zero unless the new test makes the same calls with the same inputs, or is plainly the old one edited."""
+def _resemblance(title: Callable[[Case], str | None], is_gone: IsGone, old: Case, new: Case) -> Rank:
+    """Nothing unless the new test makes the same calls with the same inputs, or is plainly the old one edited."""
     was, now = old.inputs, new.inputs
     values, names, words = kept(was.values, now.values), names_kept(was, now, is_gone), kept(was.words, now.words)
     assertions = len(old.written & new.written) / len(old.written)
     is_namesake = title(old) == title(new) and names >= HALF and words >= HALF
     is_same_call = values >= MOST and names >= (MOST if was.values else 1)
     is_edited = assertions >= HALF and len(old.sites) > 1 and words >= MOST
-    return values + names + assertions + 3 * is_namesake if is_namesake or is_same_call or is_edited else 0
+    return (is_namesake, values + names + assertions) if is_namesake or is_same_call or is_edited else ()

@@ -1,5 +1,6 @@
 """One review of a change's tests, which the rules share."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
@@ -29,7 +30,16 @@ class Review:
         self.added = [test for test in self.added if not covers_any(test, unread.get(test.path, []))]
 
     def losses(self, *kinds: "LossKind") -> "list[Loss]":
-        return [loss for loss in self._losses if loss.kind in kinds]
+        """Return the certain losses of these kinds."""
+        return [loss for loss in self._losses if loss.kind in kinds and not loss.is_rewrite]
+
+    def rewrites(self) -> "list[list[Loss]]":
+        """Return the losses that are not certain, test by test."""
+        by_test = defaultdict(list)
+        for loss in self._losses:
+            if loss.is_rewrite:
+                by_test[loss.old.case].append(loss)
+        return list(by_test.values())
 
 
 def review(change: Change, policy: Policy) -> Review:

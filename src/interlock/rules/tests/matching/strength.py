@@ -29,7 +29,7 @@ def strength_of(claim: Claim) -> int:
     """How few values satisfy it, roughly."""
     if claim.relation == "equal" and claim.negated:
         return ROUGH if claim.expected == EMPTY else EXCLUDING
-    if claim.relation == "equal" and claim.subject == claim.expected:
+    if claim.relation == "equal" and claim.subject == claim.expected != EMPTY:  # a list may have been filled since
         return NONE
     if claim.relation == "equal" and (claim.tolerance is not NOTHING or _wildcards(claim.expected)):
         return TRIVIAL if claim.expected.title in WILDCARDS else NEAR
@@ -118,6 +118,8 @@ def _expectations(old: Claim, new: Claim) -> Comparison:
     was, now = old.expected, new.expected
     if was == now:
         return "kept"
+    if _wildcards(now) > _wildcards(was) and _size(now) > _size(was):
+        return "unclear"  # the wildcard may stand for something that was not there before
     if _wildcards(now) > _wildcards(was) or (old.relation in ("type", "either") and _is_broader(was, now)):
         return "looser"
     if old.relation == "type" and _is_broader(now, was):
@@ -174,6 +176,14 @@ def _contradicts(old: Claim, new: Claim) -> bool:
         limit = old.expected.number
         return (value.number > limit or (value.number == limit and old.relation == "at-least")) == old.negated
     return value == NULL
+
+
+def _size(expected: Term) -> int:
+    """Return how many values it lays down, counting a wildcard as one."""
+    if expected.kind in ("list", "map", "pair"):
+        return sum(map(_size, expected.parts))
+    is_container = expected.title in ("objectContaining", "arrayContaining")
+    return sum(map(_size, expected.arguments)) if is_container else 1
 
 
 def _wildcards(expected: Term) -> int:

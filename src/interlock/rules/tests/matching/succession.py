@@ -6,21 +6,30 @@ from enum import IntEnum
 
 from interlock.model.terms import NOTHING, Term
 from interlock.rules.tests.matching import likeness
-from interlock.rules.tests.matching.likeness import HALF, MOST, Case, Content, IsGone, Site, kept, left_over, names_kept
+from interlock.rules.tests.matching.likeness import (
+    HALF,
+    MOST,
+    Case,
+    Content,
+    IsGone,
+    Rank,
+    Site,
+    kept,
+    left_over,
+    names_kept,
+)
 from interlock.rules.tests.matching.strength import NEAR, compare, is_within, strength_of
 
 _MOST_ALIKE = 50
 
 
 class Closeness(IntEnum):
-    """The gaps say how much else it takes to prefer a check that is less close."""
-
     NONE = 0
     SAME_ASPECT = 1
     SAME_TEXT = 2
     PART_OR_WHOLE = 3
     SAME_SUBJECT = 4
-    SAME_CLAIM = 8
+    SAME_CLAIM = 5
 
 
 class Succession:
@@ -50,15 +59,22 @@ class Succession:
     def _keys(self) -> list[Callable[[Site], Hashable]]:
         line = self._line_of
         return [
-            # The same claim: at the same point of the same test, or moved with all that led to it.
+            # In the same test: the same claim at the same point, or the same text with other values behind it.
+            lambda site: (
+                line(site),
+                site.meaning,
+                site.check.history,
+                site.check.written,
+                bool(site.check.hindrances),
+            ),
             lambda site: (line(site), site.meaning, site.check.history, bool(site.check.hindrances)),
             lambda site: (line(site), site.meaning, site.check.history),
             lambda site: (line(site), site.meaning, site.check.steps),
-            lambda site: (site.meaning, site.check.history),
             lambda site: (line(site), site.meaning, site.check.row),
-            # The same text, with other values behind it.
             lambda site: (line(site), site.check.written, site.check.row, site.kind),
-            lambda site: (site.meaning, site.check.steps),
+            # In another test: the same claim, moved with all that led to it or with the last steps.
+            lambda site: (site.meaning, site.check.history, bool(site.check.hindrances)),
+            lambda site: (site.meaning, site.check.steps, bool(site.check.hindrances)),
             # The same row of a table whose test was edited.
             lambda site: (line(site), site.check.row, site.claim.expected, site.kind) if site.check.row else None,
         ]
@@ -73,21 +89,35 @@ class Succession:
         for feature in (site.check.written, site.check.row, site.claim.expected, *site.inputs.words):
             yield line, feature
 
-    def _fit(self, old: Site, new: Site) -> float:
-        """Zero if the new check cannot stand for the old one. Otherwise the more the better."""
+    def _fit(self, old: Site, new: Site) -> Rank:
+        """Return how well the new check stands for the old one, weightiest reason first, or nothing if it cannot."""
         closeness = self._closeness(old, new)
         if not closeness or not old.check.can_fail:
-            return 0
-        is_as_strong = strength_of(new.claim) >= strength_of(old.claim)
-        is_kept = compare(old.claim, new.claim) == "kept"
+            return ()
+        is_same_test, is_kept = self._line_of(old) is new.case, compare(old.claim, new.claim) == "kept"
+        # A check in another test is no edit of this one, unless this test was broken up and the subject is the same.
+        was_broken_up = old.case not in self._heirs and closeness >= Closeness.PART_OR_WHOLE
+        if not (is_same_test or is_kept or was_broken_up):
+            return ()
         sides = (old.expected, new.expected), (old.inputs, new.inputs), (old.wording, new.wording)
         agreement = sum(kept(was.words, now.words) for was, now in sides)
-        continuity = 1.5 * (old.kind == new.kind) + 0.5 * (self._line_of(old) is new.case)
-        return closeness + is_as_strong + is_kept + agreement + continuity
+        is_unhindered = len(new.check.hindrances) <= len(old.check.hindrances)
+        return (
+            is_same_test or is_unhindered,
+            max(closeness, Closeness.SAME_TEXT),
+            is_kept,
+            old.kind == new.kind,
+            closeness,
+            agreement,
+            is_same_test,
+        )
 
     def _closeness(self, old: Site, new: Site) -> Closeness:
         was, now = old.claim.subject, new.claim.subject
         if new.claim.relation == "runs" and old.claim.relation != "runs":
+            return Closeness.NONE
+        is_copy = new.check.written != old.check.written and new.check.written in old.case.written
+        if is_copy and self._line_of(old) is new.case:  # of another assertion of the same test
             return Closeness.NONE
         if self._has_same_inputs(old, new):
             if was is not NOTHING and was in (now, new.claim.expected):

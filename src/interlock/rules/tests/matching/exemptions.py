@@ -1,4 +1,4 @@
-"""Losses that are none: what was tested is gone, another test does the same, or the file is only half written."""
+"""Drops what only looks like a loss: its subject is gone, another test does the same, or it could not be read."""
 
 import re
 from collections import Counter
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from interlock.codebase.change import Change
-from interlock.codebase.source_change import SourceChange
+from interlock.codebase.source_change import changes_source
+from interlock.codebase.subjects import Removals
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, words_of
 from interlock.codebase.test_library import imports_by_alias
 from interlock.codebase.touched_tests import read_tests
@@ -15,7 +16,7 @@ from interlock.languages.syntax import new_mistake
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import STRICT_MODES
 from interlock.model.tests import Test
-from interlock.rules.tests.matching.likeness import Case, Content, Site
+from interlock.rules.tests.matching.likeness import Case, Content
 from interlock.rules.tests.matching.losses import Loss
 from interlock.rules.tests.matching.unread import may_be_unread
 
@@ -24,7 +25,7 @@ _MOST_SEARCHES = 200
 """For the twins of lost tests. A change that loses more than this is stopped in any case."""
 
 
-class Excuses:
+class Exemptions:
     def __init__(
         self, change: Change, assertions: tuple[str, ...], heirs: dict[Case, Case], uncollected: list[Declaration]
     ) -> None:
@@ -32,21 +33,32 @@ class Excuses:
         self._assertions = assertions
         self._heirs = heirs
         self._uncollected = {(test.path, test.line) for test in uncollected}
-        self._source = change.derive(SourceChange)
 
     def sift(self, losses: Iterable[Loss]) -> list[Loss]:
-        real = [loss for loss in losses if not self._is_excused(loss)]
+        """Return the losses that no exemption covers."""
+        real = [loss for loss in losses if not self._is_exempt(loss)]
         lost = [loss.old.case for loss in real if loss.kind == "test"][:_MOST_SEARCHES]
         titles = sorted({case.test.names[-1] for case in lost} - {""})
         paths = list(filter(self._change.new.is_test, self._change.new.grep(titles, CODE_PATTERNS))) if titles else []
         twinned = {case for case in lost if self._has_twin(case, paths)}
-        return [loss._replace(is_doubtful=self._is_doubtful(loss)) for loss in real if loss.old.case not in twinned]
+        return [loss for loss in real if loss.old.case not in twinned]
 
-    def _is_excused(self, loss: Loss) -> bool:
+    def is_subject_gone(self, loss: Loss) -> bool:
+        if loss.kind not in ("test", "row", "removed", "looser"):
+            return False
+        sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
+        inputs = (loss.old.case if loss.kind == "test" else loss.old).inputs.atoms
+        expected = Content(site.claim.expected for site in sites).atoms
+        removals = (each.derive(Removals) for each in self._change.with_earlier_work())
+        return any(each.include_subject(loss.old.test, inputs, expected) for each in removals)
+
+    def _is_exempt(self, loss: Loss) -> bool:
         if may_be_unread(loss, self._heirs.get(loss.old.case), self._change):
             return True
         if loss.kind in ("test", "row", "removed", "looser"):
-            return self._is_unparsed(loss) or self.is_obsolete(loss) or self._is_repeated_row(loss)
+            return self._is_unparsed(loss) or self._is_repeated_row(loss)
+        if loss.kind == "context":  # set-up follows the source in most changes, and only a run can tell more
+            return changes_source(self._change)
         if loss.kind == "laxer" and loss.new:
             return any(mode in (self._change.new.text(loss.new.check.path) or "") for mode in STRICT_MODES)
         return loss.kind == "changed" and self._is_subclass(loss)
@@ -64,18 +76,6 @@ class Excuses:
         ]
         lines = [old.line_at(number).strip() for number in numbers]
         return all(new.derive(_count_lines)[line] >= old.derive(_count_lines)[line] for line in lines)
-
-    def is_obsolete(self, loss: Loss) -> bool:
-        sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
-        expected = Content(site.claim.expected for site in sites)
-        return self._source.has_removed(_inputs_of(loss).names | expected.names, loss.old.test)
-
-    def _is_doubtful(self, loss: Loss) -> bool:
-        if loss.kind not in ("test", "row", "removed"):
-            return False
-        heir = self._heirs.get(loss.old.case)
-        is_replaced = heir is not None and any(_is_table_computed(loss.old, new) for new in heir.sites)
-        return is_replaced or self._source.has_dropped_option(_inputs_of(loss).values)
 
     def _is_repeated_row(self, loss: Loss) -> bool:
         heir = self._heirs.get(loss.old.case) if loss.kind == "row" else None
@@ -108,18 +108,6 @@ class Excuses:
         running = [test for test in tests if not test.hidden and (test.path, test.line) not in self._uncollected]
         nearest = sorted(running, key=lambda test: len(words ^ words_of(test.text)))[:_MOST_TWINS]
         return read_tests(tree, nearest, self._assertions)
-
-
-def _inputs_of(loss: Loss) -> Content:
-    return loss.old.case.inputs if loss.kind == "test" else loss.old.inputs
-
-
-def _is_table_computed(old: Site, new: Site) -> bool:
-    """The rows now come from the source, so they cannot be counted. Part of the old table would not be this."""
-    if not old.check.row or old.check.written != new.check.written:
-        return False
-    tables = [each.parts[0] for each in new.inputs.atoms if each.kind == "other" and each.name == "element"]
-    return bool(tables) and not any(each.kind == "list" for each in Content(tables).atoms)
 
 
 def _is_newly_broken(new: Facts, old: Facts) -> bool:

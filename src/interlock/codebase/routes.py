@@ -1,0 +1,87 @@
+"""The HTTP routes that source declares and that tests request, read from their text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from interlock.languages.facts import Facts
+from interlock.model.terms import Term
+
+_ANY = "*"
+_METHODS = "get|post|put|patch|delete|head|options"
+_DECLARATION = (
+    rf"(?i)(?P<mark>@(?:\w+\.)*|#\[)?\b(?P<verb>{_METHODS}|route|api_route|websocket|request|handle|handlefunc|all|path)"
+    rf"(?:mapping)?(?:\(\s*(?:(?:value|path) *= *)?(?:[\"'`](?:(?P<method>{_METHODS}) )?(?P<path>[^\"'`\s]*)[\"'`]"
+    r"(?=(?P<rest>[^\n]{0,200}))|\))|(?<=mapping)\s)"
+)
+_FILE_ROUTE = r"(?:^|/)(?:app|routes)/(.*)/(?:route|page|\+page|\+server)\.\w+$|(?:^|/)pages/(.*?)(?:/index)?\.\w+$"
+
+
+class Route(NamedTuple):
+    method: str
+    """In lower case, or `*` for any."""
+    segments: tuple[str, ...]
+    """Of its path, with `*` for a parameter."""
+
+
+def declared_routes(facts: Facts) -> set[Route]:
+    """Return a file's routes, less any prefix that they are mounted under."""
+    routes = set()
+    for match in re.finditer(_DECLARATION, facts.text):
+        verb, path, rest = match["verb"].lower(), match["path"] or "", match["rest"] or ""
+        if match["mark"] or (rest.startswith((",", ").")) and (path.startswith("/") or verb == "path")):
+            own = match["method"] or (verb if re.fullmatch(_METHODS, verb) else "")
+            methods = [own] if own else re.findall(rf"(?i)\b({_METHODS})[\"'(]", rest) or [_ANY]
+            if verb == "request" and methods == [_ANY]:  # the prefix of a controller
+                continue
+            routes |= {Route(method.lower(), _segments(path)) for method in methods}
+    if file := re.search(_FILE_ROUTE, facts.path):
+        methods = re.findall(rf"export .*?\b({_METHODS.upper()})\b", facts.text) or [_ANY]
+        routes |= {Route(method.lower(), _segments(file[1] or file[2])) for method in methods}
+    return routes
+
+
+def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
+    """Yield the request of each call that is given a URL or its path."""
+    for call in (term for term in terms if term.kind == "call"):
+        texts = [_text_of(argument) for argument in call.arguments]
+        url = next((text for text in texts if re.match(r"\*?/|https?://", text)), None)
+        if url is not None:
+            options = (each.get("method") for each in (call, *call.arguments))
+            words = [call.title, *(each.name for each in (*call.arguments, *options) if each)]
+            methods = (word.lower().removeprefix("method") for word in words)
+            method = next((each for each in methods if re.fullmatch(_METHODS, each)), "get")
+            yield Route(method, _segments(re.sub(r"^(\*|https?://[^/]*)|[?#].*", "", url)))
+
+
+def closeness(route: Route, request: Route, home: Facts) -> int:
+    """Return how many fixed segments of a request the route accounts for, or 0 if it does not serve it.
+
+    The route may be mounted under a prefix, of which its file must then give some sign.
+    """
+    start = len(request.segments) - len(route.segments)
+    pairs = list(zip(route.segments, request.segments[start:], strict=False))
+    if route.method not in (_ANY, request.method) or start < 0 or any(own not in (_ANY, asked) for own, asked in pairs):
+        return 0
+    fixed = sum(own != _ANY for own in route.segments)
+    if not start:
+        return 2 * fixed + (not route.segments)
+    prefix = request.segments[start - 1]
+    is_named = prefix.removesuffix("s") in home.path.lower() or re.search(
+        rf"[/\"']{re.escape(prefix)}/?[\"']", home.text
+    )
+    return 2 * fixed + bool(is_named)
+
+
+def _segments(path: str) -> tuple[str, ...]:
+    pieces = (piece for piece in path.split("/") if piece and not piece.startswith("("))
+    return tuple(_ANY if re.search(r"[{<:*%\[]|^\d+$", piece) else piece for piece in pieces)
+
+
+def _text_of(term: Term) -> str:
+    """Return a string's value, with `*` for each piece that is worked out as the test runs."""
+    if term.kind == "template" or (term.kind == "operator" and term.name == "+"):
+        return re.sub(r"\*+", _ANY, "".join(map(_text_of, term.parts)))
+    if term.title in ("Sprintf", "format") and term.arguments:
+        return re.sub(r"%\w|\{\w*\}", _ANY, _text_of(term.arguments[0]))
+    return term.name if term.is_scalar else _ANY
