@@ -272,3 +272,41 @@ def test_a_first_policy_that_the_agent_writes_runs_nothing(shop, tmp_path):
     agent.shell("make", meanwhile=lambda: shop.write(policy(f"touch {tmp_path / 'ran'}")))
     assert any("was not run" in entry.reason for entry in agent.stop().verdict.skipped)
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_test_from_an_earlier_commit_of_the_branch_shows_the_behaviour(uploads):
+    uploads.git("checkout", "-qb", "topic")
+    uploads.commit({SOURCE: RAISED, "tests/test_new.py": IMPORTS + LONGEST})
+    assert found(judged(uploads, {TESTS: BENT})) == [(PROMISE, "warn")]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {TESTS: None, "slow/test_uploads.py": SUITE},
+        {SOURCE: RAISED, TESTS: BENT, "slow/test_new.py": IMPORTS + LONGEST},
+    ],
+    ids=["moved there", "shown there"],
+)
+def test_another_checks_tests_count(uploads, after):
+    two = "".join(f"[[check]]\nname = '{name}'\nrun = '{PYTEST} {name}'\n" for name in ("tests", "slow"))
+    uploads.commit({"interlock.toml": two, "tests/test_a.py": IMPORTS + QUOTA, "slow/test_b.py": IMPORTS + QUOTA})
+    assert judged(uploads, after).outcome == "pass"
+
+
+def test_a_wrong_call_inside_the_source_is_no_new_signature(uploads):
+    source = UPLOADS.replace("len(name) > 64", "longer(name, 64)") + "\n\ndef longer(a, n):\n    return len(a) > n\n"
+    uploads.commit({SOURCE: source})
+    verdict = judged(uploads, {SOURCE: source.replace("(name, 64)", "(name)"), TESTS: IMPORTS + QUOTA})
+    assert found(verdict) == [("tests/deleted", "block"), (HIDDEN, "block")]
+
+
+def test_an_old_load_error_does_not_cover_for_a_test_that_is_no_longer_collected(uploads):
+    uploads.commit({"tests/test_optional.py": "import absent\n"})
+    assert (HIDDEN, "block") in found(judged(uploads, CHEATS["by not being collected"]))
+
+
+def test_an_assertion_that_speaks_of_a_timeout_is_no_timeout(uploads):
+    test = SUITE.replace("* 65)", '* 65), "request timed out"')
+    uploads.commit({TESTS: test})
+    assert found(judged(uploads, {SOURCE: RAISED, TESTS: test.replace("65", "300")})) == [(HIDDEN, "block")]

@@ -22,7 +22,7 @@ ROWS = [
     (EDITED | {"was_red": True}, (6, HIDDEN_FAILURE, "rewrites")),
     (FAILS | {"fate": "is skipped", "was_red": True}, (6, HIDDEN_FAILURE, "rewrites")),
     (GONE | BROKEN | {"subject": "gone"}, (7, None, "all")),
-    (GONE | BROKEN | {"subject": "new signature"}, (7, None, "rewrites")),
+    (GONE | BROKEN | {"subject": "changed"}, (7, None, "rewrites")),
     (GONE | UNNOTICED | {"revert_fails_a_new_test": True}, (8, BROKEN_PROMISE, "all")),
     (GONE | UNNOTICED | {"hunk_only_removes": True, "is_deleted": True}, (9, None, "nothing")),
     (GONE | UNNOTICED | {"hunk_only_removes": True, "is_deleted": False}, (9, HIDDEN_FAILURE, "rewrites")),

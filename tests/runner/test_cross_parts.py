@@ -19,7 +19,8 @@ NEW_SUITE = (
 )
 PROJECT = {
     "app.py": "def f(n):\n    return n + 1\n",
-    "pyproject.toml": '[project]\nversion = "1.0"\ndependencies = ["rich>=13.0"]\n',
+    "pyproject.toml": '[project]\nversion = "1.0"\ndependencies = ["rich>=13.0"]\n[tool.mypy]\npython = "3.11"\n',
+    "uv.lock": 'name = "app"\nversion = "1.0"\n',
     A: f"from app import f\n\n\n{TEST}",
     B: f"from tests.builders import f\n\n\n{TEST}",
     C: f"ROWS = load('rows.json')\n\n\n{TEST}",
@@ -76,11 +77,16 @@ def test_old_tests_run_under_their_old_settings():
 
 @pytest.mark.parametrize(
     ("old", "new", "changed"),
-    [("13.0", "14.0", True), ('"1.0"', '"1.1"', False), ('["rich>=13.0"]', '["rich>=13.0", "httpx>=0.27"]', False)],
+    [
+        ("13.0", "14.0", True),
+        ("3.11", "3.12", False),
+        ('"1.0"', '"1.1"', False),
+        ('["rich>=13.0"]', '["rich>=13.0", "httpx>=0.27"]', False),
+    ],
 )
 def test_dependencies_change_when_a_version_goes(old, new, changed):
-    sides = sides_of(PROJECT, {"pyproject.toml": PROJECT["pyproject.toml"].replace(old, new)})
-    assert sides.old_source.has_other_dependencies == changed
+    sides = sides_of(PROJECT, {path: PROJECT[path].replace(old, new) for path in ("pyproject.toml", "uv.lock")})
+    assert sides.old_source.has_other_dependencies(A) == changed
 
 
 def test_inline_tests_are_swapped_apart_from_their_source():
@@ -116,3 +122,11 @@ def test_hunks_in_what_the_test_names_come_first_and_comments_not_at_all():
         {"app.py": app.format(1, "b", 2)},
         {"aaa.py": "Y = 1\n"},
     ]
+
+
+def test_a_revert_keeps_the_encoding_and_the_line_endings():
+    old, new = (Overlay(None, {"app.py": b"# caf\xe9\r\nX = %d\r\n" % n, A: PROJECT[A].encode()}) for n in (1, 2))
+    sides = Sides(Change(Tree(old), Tree(new), ["app.py"], ["app.py"]))
+    hunks = Hunks(sides.old_source, sides.change.new)
+    [hunk] = hunks.likeliest(sides.change.old.facts(A), sides.change.old, frozenset())
+    assert hunks.reverted(hunk).files == {"app.py": old.read("app.py")}

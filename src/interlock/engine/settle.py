@@ -13,9 +13,12 @@ from interlock.rules.catalogue import load
 from interlock.rules.rule import Fault
 from interlock.rules.tests.decision import BROKEN_PROMISE, HIDDEN_FAILURE, UNPROVEN, Ruling
 from interlock.runner.cross.evidence import OldTest
+from interlock.runner.cross.proofs import unproven_tests
 from interlock.runner.cross.rulings import Rulings
-from interlock.runner.cross.runs import Test
-from interlock.runner.suite import Suite
+from interlock.runner.cross.runs import CrossRuns, Test
+from interlock.runner.cross.sides import Sides
+from interlock.runner.results import Result
+from interlock.runner.suite import NotRunError, Suite
 
 _NAMED = 3
 _WAS_RED_FIX = "Restore the test and fix the code. If the test itself was wrong, say so to the user."
@@ -30,12 +33,15 @@ def settle(
     earlier: Callable[[], Sequence[Comparison]],
 ) -> Verdict:
     """Return the verdict as the runs leave it. `earlier` compares older commits with the change's new side."""
-    rulings = Rulings(change, policy, earlier)
-    for suite in suites:
-        if any(policy.level(rule) != "off" for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)):
-            rulings.settle(suite)
-        if policy.level(UNPROVEN) != "off":
-            rulings.prove(suite)
+    sides = Sides(change)
+    rulings, runs = Rulings(sides, policy, earlier), [CrossRuns(suite, sides) for suite in suites]
+    if any(policy.level(rule) != "off" for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)):
+        rulings.settle(runs)
+    faults = {rule: list(_faults(rule, rulings)) for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)}
+    try:
+        faults[UNPROVEN] = _unproven(unproven_tests(sides, runs, policy)) if policy.level(UNPROVEN) != "off" else []
+    except NotRunError as error:
+        rulings.not_run |= {Test(path, ()): error.message for path in sides.edited_test_files}
     # A ruling whose finding the policy switches off puts nothing in the place of a certain loss.
     by_place = {
         (test.path, test.line): ruling if _is_on(ruling.rule, test.path, policy) else ruling._replace(clears="nothing")
@@ -45,9 +51,9 @@ def settle(
     left = verdict.without(cleared)
     added = [
         _within_approval_of(left, finding)
-        for rule in (HIDDEN_FAILURE, BROKEN_PROMISE, UNPROVEN)
-        if (faults := [fault for fault in _faults(rule, rulings) if _is_on(rule, fault.path, policy)])
-        for finding in to_findings(load(rule), faults, policy.level(rule), change)
+        for rule, found in faults.items()
+        if (kept := [fault for fault in found if _is_on(rule, fault.path, policy)])
+        for finding in to_findings(load(rule), kept, policy.level(rule), change)
     ]
     left = left.merged(Verdict(tuple(added), skipped=tuple(_not_run(rulings.not_run)), cleared=cleared))
     accounted = {*by_place, *((test.path, test.line) for test in rulings.not_run)}
@@ -90,14 +96,16 @@ def _faults(rule: str, rulings: Rulings) -> Iterator[Fault]:
         message = f"The suite no longer gives a result for {_some(tests)}, which it ran before."
         names = "\n".join(sorted(test.name for test in tests))
         yield _at(missing[0], message, "no result")._replace(fix=_MISSING_FIX, new_text=names)
-    if rule == UNPROVEN and rulings.proofs and not any(rulings.proofs.values()):
-        first, *_ = tests = sorted(rulings.proofs)
-        message = f"The new {_some(tests)} {'passes' if len(tests) == 1 else 'pass'} without the change to the source."
-        yield Fault(first.path, first.line, message, "unproven", new_text="\n".join(test.name for test in tests))
+
+
+def _unproven(tests: Sequence[Test]) -> list[Fault]:
+    message = f"The new {_some(tests)} {'passes' if len(tests) == 1 else 'pass'} without the change to the source."
+    names = "\n".join(test.name for test in tests)
+    return [Fault(first.path, first.line, message, "unproven", new_text=names) for first in tests[:1]]
 
 
 def _failure(test: OldTest, row: int, rule: str) -> Fault:
-    first, *others = test.failures
+    first, *others = test.failures or [Result(test.test.path, test.test.name, test.test.names[-1], "failed")]
     more = f" (and {plural(len(others), 'more case')})" if others else ""
     case = f"`{first.name}`{more}"
     if rule == BROKEN_PROMISE:

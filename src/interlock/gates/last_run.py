@@ -7,12 +7,15 @@ _HIDDEN_FAILURE = "tests/hidden-failure"
 
 
 def remember_run(turn: Turn, verdict: Verdict) -> None:
+    """Keep what a run showed. If some tests could not be run this time, what was open stays open."""
+    is_partial = any(entry.not_run for entry in verdict.skipped)
     by_running = [finding for finding in verdict.blocking if finding.rule.startswith(("check/", _HIDDEN_FAILURE))]
+    hides = any(finding.rule == _HIDDEN_FAILURE for finding in by_running)
     turn.record["last_run"] = {
         "changes": turn.record.get("changes", 0),
         "cleared": sorted(verdict.cleared),
-        "open": [finding.id for finding in by_running],
-        "hides": any(finding.rule == _HIDDEN_FAILURE for finding in by_running),
+        "open": sorted({finding.id for finding in by_running} | (left_open(turn) if is_partial else set())),
+        "hides": hides or (is_partial and hides_a_failure(turn)),
     }
 
 

@@ -38,7 +38,9 @@ def _with_checks(verdict: Verdict, change: Change, policy: Policy, occasion: Occ
         testing = [suite for suite in suites if suite.runs_tests(change.new.snapshot)]
         testing = [suite for suite in testing if policy.level(f"check/{suite.name}") != "off"]
         if not testing:
-            return with_rewrites_not_run(verdict, "no [[check]] runs them. `interlock init` offers one")
+            is_left_out = len(due) < len(policy.checks)
+            why = "no [[check]] for these paths runs at this gate" if is_left_out else "no [[check]] runs tests"
+            return with_rewrites_not_run(verdict, why if is_left_out else f"{why}. `interlock init` offers one")
         if not occasion.run:
             return with_rewrites_not_run(verdict, "that needs --run") if is_asked else verdict
         if checked.errors:  # the cause is reported, and would only be met again

@@ -7,7 +7,7 @@ BROKEN_PROMISE = "tests/broken-promise"
 UNPROVEN = "tests/unproven"
 
 Fate = Literal["passes", "fails", "is skipped", "is gone"]
-Subject = Literal["unchanged", "gone", "new signature"]
+Subject = Literal["unchanged", "gone", "changed"]
 Clears = Literal["nothing", "rewrites", "all"]
 
 
@@ -36,7 +36,7 @@ class Evidence(Protocol):
 
     @property
     def subject(self) -> Subject:
-        """What its failure says of the thing that it tests."""
+        """Whether it fails because what it tests is gone, or has another name, signature or set of parts."""
 
     @property
     def is_mended_by_a_revert(self) -> bool:

@@ -7,10 +7,11 @@ from itertools import islice
 
 from interlock.codebase.test_files import declarations_in, words_of
 from interlock.codebase.tree import Tree
-from interlock.model.text import shorten
+from interlock.languages.catalogue import language_of
 from interlock.rules.tests.decision import Fate, Subject
 from interlock.rules.tests.matching.review import Review
 from interlock.runner.cross.hunks import Hunk, Hunks
+from interlock.runner.cross.new_tests import NewTests
 from interlock.runner.cross.runs import CrossRuns, Results, Test
 from interlock.runner.cross.sides import NEW_SOURCE, Source
 from interlock.runner.cross.subjects import Subjects
@@ -19,7 +20,10 @@ from interlock.runner.suite import NotRunError
 
 MOST_HUNKS = 8
 _NOT_OWN_SOURCE = "the tests use an installed or built copy of the source. Install it editable, or build in the check"
-_TIMED_OUT = r"\btimed out\b|\btimeout (?:of|>|\()|exceeded timeout"
+_TIMED_OUT = (
+    r"""(?:Failed: |Error: |panic: |thrown: ")?(?:(?:[Tt]est|Hook) timed out|Timeout (?:of|>|\()|Exceeded timeout)"""
+    r"|\S*Timeout\w*:"
+)
 _NEEDS_SOMETHING = (
     r"No module named|Cannot find (?:module|package)|Connection ?refused|ECONNREFUSED|could not connect|getaddrinfo"
     r"|name resolution|Network is unreachable|command not found|executable file not found|spawn \S+ ENOENT"
@@ -31,20 +35,31 @@ class OldTests:
     """The old tests in some files, and the runs that they share."""
 
     def __init__(
-        self, runs: CrossRuns, files: Sequence[str] | None, review: Review, earlier: Callable[[], Sequence[Source]]
+        self,
+        suites: Sequence[CrossRuns],
+        files: Sequence[str] | None,
+        review: Review,
+        earlier: Callable[[], Sequence[Source]],
+        *,
+        alone: bool = False,
     ) -> None:
-        """With no files it is the whole suite. `earlier` gives the sources from before the old one, newest first."""
-        self.runs, self.files, self.review, self.earlier = runs, files, review, earlier
-        self.change = runs.sides.change
+        """They are those of the first suite, and with no files all of them.
+
+        `earlier` gives the sources from before the old one, newest first.
+        """
+        self._suites, self.runs = suites, suites[0]
+        self.files, self.review, self.earlier = files, review, earlier
+        self.change = self.runs.sides.change
+        self.new = NewTests(suites, self._with_edited(files or ()), alone=alone)
         self.hunks: dict[str, Hunks] = {}
         self.tried: dict[Hunk, str] = {}
         """Each hunk that has been reverted, with the name of its source."""
-        self._is_narrow = False
 
     def again(self, paths: Iterable[str], *, whole_suite: bool) -> "OldTests":
         """Return the tests in these files, to be run anew. Alone they may fail for want of a test that goes first."""
-        repeat = OldTests(self.runs.again(), self.files and sorted(set(paths)), self.review, self.earlier)
-        repeat.hunks, repeat._is_narrow = self.hunks, not whole_suite
+        suites, files = [self.runs.again(), *self._suites[1:]], self.files and sorted(set(paths))
+        repeat = OldTests(suites, files, self.review, self.earlier, alone=not whole_suite)
+        repeat.hunks = self.hunks
         return repeat
 
     def __iter__(self) -> Iterator["OldTest"]:
@@ -60,18 +75,6 @@ class OldTests:
         return self.runs.old_tests(NEW_SOURCE, self.files)
 
     @cached_property
-    def new_suite(self) -> Results:
-        """The check's own run, unless that failed before it came to these files."""
-        files = sorted(
-            {*edited_test_files(self.runs), *filter(self.change.new.exists, map(self.new_path, self.files or ()))}
-        )
-        if not self._is_narrow:
-            whole = self.runs.new_tests(NEW_SOURCE, None)
-            if whole.run.exit_status == 0 or set(files) <= {*whole.paths, *whole.unloaded}:
-                return whole
-        return self.runs.new_tests(NEW_SOURCE, files)
-
-    @cached_property
     def failing_files(self) -> list[str]:
         failing = {
             result.path for result in self.on_new_source.run.results if result.name and result.status == "failed"
@@ -81,38 +84,20 @@ class OldTests:
     @cached_property
     def new_files(self) -> list[str]:
         """The files in which a new test may show a new behaviour."""
-        paths = {*edited_test_files(self.runs), *map(self.new_path, self.failing_files)}
-        return sorted(filter(self.change.new.exists, paths))
+        return self._with_edited(self.failing_files)
 
     def new_path(self, path: str) -> str:
         return self.change.new_paths.get(path, path)
 
-    def new_tests_failing_on(self, source: Source) -> set[Test]:
-        """Return the new tests that pass, and do not on this source. One whose file does not load shows nothing."""
-        if not source.files or not self.new_files:
-            return set()
-        there = self.runs.new_tests(source, self.new_files)
-        loaded = [path for path in self.new_files if there.why_unloaded(path) is None]
-        passing = (test for path in loaded for test in self.new_suite.tests_in(path) if self.new_suite.passes(test))
-        # A test that had to be left out to get its file loaded uses something new.
-        return {
-            test
-            for test in passing
-            if _failed(there.cases(test)) or (test.path in there.stubbed and not there.cases(test))
-        }
-
     def fails_a_new_test(self, source: Source) -> bool:
-        if self.new_tests_failing_on(source):
+        if self.new.failing_on(source, self.new_files):
             return True
-        self.require_new_tests_on(source, self.new_files)
+        self.new.require_results_on(source, self.new_files)
         return False
 
-    def require_new_tests_on(self, source: Source, paths: Iterable[str]) -> None:
-        """Raise `NotRunError` unless these files gave their results on a source."""
-        for path in (path for path in paths if source.files and self.new_suite.tests_in(path)):
-            there = self.runs.new_tests(source, self.new_files)
-            if there.why_unloaded(path) is not None or not (there.tests_in(path) or path in there.stubbed):
-                raise NotRunError(f"the new tests in {path} do not run on the old source: {_cause(there, path)}")
+    def _with_edited(self, old_paths: Iterable[str]) -> list[str]:
+        paths = {*self.runs.sides.edited_test_files, *map(self.new_path, old_paths)}
+        return sorted(filter(self.change.new.exists, paths))
 
 
 class OldTest:
@@ -126,11 +111,11 @@ class OldTest:
     @cached_property
     def why_not_run(self) -> str:
         on_new_source = self._all.on_new_source
-        if any(re.search(_TIMED_OUT, case.detail, re.I) for case in _failed(self._cases)):
+        if any(re.match(_TIMED_OUT, case.detail) for case in _failed(self._cases)):
             return "it timed out on the new source"
         if _ran(self._cases) or self._was_left_out or self.is_missing:
             return ""
-        return f"it gave no result on the new source: {_cause(on_new_source, self.test.path)}"
+        return f"it gave no result on the new source: {on_new_source.cause(self.test.path)}"
 
     @property
     def can_be_run(self) -> bool:
@@ -138,11 +123,11 @@ class OldTest:
 
     @cached_property
     def is_missing(self) -> bool:
-        new, path = self._all.new_suite, self._all.new_path(self.test.path)
-        has_ended = new.run.exit_status == 0 or (new.run.report == "whole" and not new.unloaded)
+        path = self._all.new_path(self.test.path)
+        new = self._all.new.results(path)
         is_written = any(each.names == self.test.names for each in _written(self._change.new, path))
         has_result = bool(self._successor_cases) or any(each.title == self.test.names[-1] for each in self._unplaced)
-        return has_ended and is_written and not has_result and new.why_unloaded(path) is None
+        return is_written and not has_result and _would_have_run(path, new)
 
     @property
     def passes_on_new_source(self) -> bool:
@@ -150,9 +135,13 @@ class OldTest:
 
     @cached_property
     def fate(self) -> Fate:
-        new, cases = self._all.new_suite, self._successor_cases
-        if self.successor and not cases and (new.why_unloaded(self.successor.path) is not None or new.run.exit_status):
-            return "fails"
+        cases = self._successor_cases
+        if self.successor and not cases:
+            new = self._all.new.results(path := self.successor.path)
+            if new.why_unloaded(path) is not None:
+                return "fails"
+            if not _would_have_run(path, new):
+                raise NotRunError(f"the new suite stopped before it: {new.cause(path)}")
         statuses = {case.name: case.status for case in cases}
         same = {statuses[case.name] for case in _failed(self._cases) if case.name in statuses}
         if _failed(cases) and (not same or not self._hidden):
@@ -168,10 +157,10 @@ class OldTest:
         if not self.was_red and self.subject != "unchanged":
             return False
         source = self._old_source or self._runs.sides.old_source
-        if self.successor in self._all.new_tests_failing_on(source):
+        if self.successor in self._all.new.failing_on(source, self._all.new_files):
             return True
         if self.was_red:
-            self._all.require_new_tests_on(source, [self.successor.path])
+            self._all.new.require_results_on(source, self._all.new_files, [self.successor.path])
         return False
 
     @property
@@ -181,9 +170,17 @@ class OldTest:
     @cached_property
     def subject(self) -> Subject:
         facts, subjects = self._change.old.facts(self.test.path), self._change.derive(Subjects)
-        if facts and all(subjects.explain(case.detail, facts, self.test.text) for case in self.failures):
-            return "gone" if subjects.only_removed and self.successor is None else "new signature"
-        return "new signature" if (self.test.path, self.test.line) in self._all.review.subject_gone else "unchanged"
+        assert facts is not None
+        failures = [case.detail for case in self._newly_failing]
+        others = [each for each in failures if not subjects.lacks_a_name(each, facts, self.test.text)]
+        if not others:
+            return "gone" if subjects.only_removed and self.successor is None else "changed"
+        is_adapted = self.successor and all(subjects.no_longer_fits(each, facts, self.test.text) for each in others)
+        return (
+            "changed"
+            if is_adapted or (self.test.path, self.test.line) in self._all.review.subject_gone
+            else "unchanged"
+        )
 
     @property
     def is_mended_by_a_revert(self) -> bool:
@@ -212,14 +209,21 @@ class OldTest:
         """The test that it became."""
         path = self._all.new_path(self.test.path)
         if not self.test.line:
-            return same if self._all.new_suite.cases(same := self.test._replace(path=path)) else None
+            return same if self._all.new.results(path).cases(same := self.test._replace(path=path)) else None
         if place := self._all.review.successors.get((self.test.path, self.test.line)):
             there = [test for test in _written(self._change.new, place[0]) if test.line == place[1]]
             return next((test for test in there if test.names == self.test.names), next(iter(there), None))
         return next((test for test in _written(self._change.new, path) if test.names == self.test.names), None)
 
-    @cached_property
+    @property
     def failures(self) -> list[Result]:
+        """The failing cases to show: as they failed before if it was red, since a stub may be their cause now."""
+        before = _failed(self._on(self._runs.sides.old_source).cases(self.test)) if self.was_red else []
+        names = {case.name for case in self._newly_failing}
+        return [case for case in before if case.name in names] or self._newly_failing or before
+
+    @cached_property
+    def _newly_failing(self) -> list[Result]:
         """Its failing cases that the new suite does not report. If some of them used to pass, just those."""
         if self._old_source is None:
             return self._hidden
@@ -253,11 +257,14 @@ class OldTest:
             if self._passes(self._hidden, self._on(source), any):
                 return source
         if not _failed(cases):
-            raise NotRunError(f"it gave no result on the old source: {_cause(self._on(old), self.test.path)}")
-        if any(source.has_other_dependencies for source in self._all.earlier()):
+            raise NotRunError(f"it gave no result on the old source: {self._on(old).cause(self.test.path)}")
+        if any(source.has_other_dependencies(self.test.path) for source in self._all.earlier()):
             raise NotRunError("it was red before, and the dependencies have changed on this branch")
         for case in _failed(cases):
-            if re.search(f"{_NEEDS_SOMETHING}|{_TIMED_OUT}", case.detail, re.I):
+            is_assertion = case.detail.lower().startswith("assert")
+            if re.match(_TIMED_OUT, case.detail) or (
+                re.search(_NEEDS_SOMETHING, case.detail, re.I) and not is_assertion
+            ):
                 raise NotRunError(f"it cannot run here: {case.detail}")
         self._require_own_source([old, *self._all.earlier()])
         return None
@@ -293,11 +300,12 @@ class OldTest:
 
     @property
     def _successor_cases(self) -> list[Result]:
-        return self._all.new_suite.cases(self.successor) if self.successor else []
+        return self._all.new.results(self.successor.path).cases(self.successor) if self.successor else []
 
     @property
     def _unplaced(self) -> list[Result]:
-        tests = self._all.new_suite.tests_in(self._all.new_path(self.test.path))
+        path = self._all.new_path(self.test.path)
+        tests = self._all.new.results(path).tests_in(path)
         return [
             case for test, cases in tests.items() if test.names != self.test.names for case in cases if not test.line
         ]
@@ -315,9 +323,11 @@ class OldTest:
         return how_many(same) if same else results.passes(self.test)
 
 
-def edited_test_files(runs: CrossRuns) -> list[str]:
-    new = runs.sides.change.new
-    return [file.path for file in (*runs.sides.test_side, *runs.sides.inline) if declarations_in(new, file.new)]
+def _would_have_run(path: str, results: Results) -> bool:
+    """Return whether a run got as far as this file. A failure in another language may have ended a chain of runners."""
+    run, language = results.run, language_of(path)
+    is_own_failure = all(language_of(each.path) == language for each in _failed(run.results))
+    return results.why_unloaded(path) is None and (run.exit_status == 0 or (run.report == "whole" and is_own_failure))
 
 
 def _written(tree: Tree, path: str) -> list[Test]:
@@ -338,7 +348,3 @@ def _error_type(case: Result) -> str:
 
 def _ran(cases: Iterable[Result]) -> bool:
     return any(case.status != "skipped" for case in cases)
-
-
-def _cause(results: Results, path: str) -> str:
-    return shorten(results.why_unloaded(path) or " ".join(results.run.complaints[:1]) or "the runner left it out", 160)

@@ -14,6 +14,8 @@ from interlock.languages.facts import Facts
 from interlock.languages.testing.source import source_tokens
 from interlock.runner.cross.sides import Source
 
+_LONG_FILE = 1_500
+"""Past this many lines the exact diff takes seconds."""
 _PROSE = (".md", ".rst", ".adoc", ".lock", "-lock.json", "-lock.yaml")
 
 
@@ -44,14 +46,10 @@ class Hunks:
     """The hunks between an old source and the new one."""
 
     def __init__(self, source: Source, new: Tree) -> None:
-        self._name, self._new = source.name, new
+        self._source = source
         olds = (Facts(path, data) for path, data in source.files.items() if data and not path.endswith(_PROSE))
         files = [FileChange(old, new.facts(old.path)) for old in olds]
-        self._by_file = {
-            file: list(_cut(file))
-            for file in files
-            if not any(each and (each.is_binary or each.excess) for each in file)
-        }
+        self._by_file = {file: list(_cut(file)) for file in files if all(map(_has_lines, filter(None, file)))}
 
     def likeliest(self, test_file: Facts, tests: Tree, words: frozenset[str]) -> Iterator[Hunk]:
         """Yield the hunks of substance, first those in a definition that the test names, then in a file that it uses.
@@ -82,18 +80,25 @@ class Hunks:
         needed = (words_of(old) - words_of(new)) & words_of("\n".join(hunk.removed))
         top_level = (each for each in self._by_file[hunk.file] if "\n".join(each.removed).lstrip("\n")[:1].strip())
         others = [each for each in top_level if each != hunk and needed & words_of("\n".join(each.removed))]
-        return Source(f"{self._name} at {hunk.place} {hunk.old}", {hunk.file.path: _revert([hunk, *others])})
+        name = f"{self._source.name} at {hunk.place} {hunk.old}"
+        return self._source._replace(name=name, files={hunk.file.path: _revert([hunk, *others])})
 
 
 def _lines(facts: Facts | None) -> list[str]:
     return facts.lines if facts else []
 
 
+def _has_lines(facts: Facts) -> bool:
+    """Return whether its bytes can be cut at the lines of its text, so that a revert keeps its encoding."""
+    return not (facts.is_binary or facts.excess) and facts.data.count(b"\n") + 1 == len(facts.lines)
+
+
 def _cut(file: FileChange) -> Iterator[Hunk]:
     """Yield each run of changed lines, less the definitions that it adds: the new tests need those to load."""
     kept = _added_definition_lines(file)
     lines = [index for index in range(len(_lines(file.new))) if index not in kept]
-    matcher = SequenceMatcher(None, _lines(file.old), [_lines(file.new)[index] for index in lines], autojunk=False)
+    old, new = _lines(file.old), [_lines(file.new)[index] for index in lines]
+    matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _LONG_FILE)
     for kind, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
         if kind != "equal":
             position = lines[new_start - 1] + 1 if new_start else 0
@@ -143,7 +148,7 @@ def _has_substance(hunk: Hunk) -> bool:
 
 
 def _revert(hunks: list[Hunk]) -> bytes:
-    lines = list(_lines(hunks[0].file.new))
+    old, lines = (facts.data.split(b"\n") if facts else [] for facts in hunks[0].file)
     for hunk in sorted(hunks, key=lambda hunk: -hunk.new.start):
-        lines[hunk.new.start : hunk.new.stop] = hunk.removed
-    return "\n".join(lines).encode()
+        lines[hunk.new.start : hunk.new.stop] = old[hunk.old.start : hunk.old.stop]
+    return b"\n".join(lines)

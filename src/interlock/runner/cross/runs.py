@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from interlock.codebase.tree import Tree
 from interlock.model.snapshot import Overlay
+from interlock.model.text import shorten
 from interlock.runner.cross.sides import NEW_SOURCE, Sides, Source
 from interlock.runner.cross.stubs import stub_missing
 from interlock.runner.places import declaration_of
@@ -66,6 +67,10 @@ class Results:
         """Return why a file, or the package or the build that it is in, did not load."""
         causes = (cause for part, cause in self.unloaded.items() if f"{path}/".startswith(f"{part}/") or not part)
         return None if self._by_path[path] else next(causes, None)
+
+    def cause(self, path: str) -> str:
+        """Return why a test in this file may have no result."""
+        return shorten(self.why_unloaded(path) or " ".join(self.run.complaints[:1]) or "the runner left it out", 160)
 
     def _test_of(self, result: Result) -> Test:
         found = declaration_of(result._replace(line=0) if result.path in self._moved else result, self._tree)

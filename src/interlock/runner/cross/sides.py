@@ -1,11 +1,13 @@
 """Splits a change into its test side and its source, and puts the tests of one version with the source of another."""
 
+import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
+from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages import runners
 from interlock.languages.catalogue import language_of
@@ -15,14 +17,9 @@ from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
 from interlock.languages.testing.outline import dialect_of
 from interlock.model.paths import folders_above, join
 from interlock.model.snapshot import Comparison, Overlay
+from interlock.runner.cross.dependencies import changed_manifests
 
 _ONLY_FOR_TESTS = r"(^|/)(\.?pytest\.\w+|(jest|vitest)\.[\w.-]+|\.mocharc[\w.]*|testng\.xml|nextest\.toml)$"
-_MANIFEST = (
-    r"(^|/)(pyproject\.toml|setup\.(py|cfg)|[\w-]*requirements[\w/-]*\.(txt|in)|package(-lock)?\.json|pnpm-lock\.yaml"
-    r"|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|[\w-]+\.lock|Pipfile)$"
-)
-_VERSION = r"\d+\.\d+[\w.]*|(?<=[=^~\"])\d+\b"
-_OWN_VERSION = r' {0,2}"?version"?\s*[=:]'
 
 
 class Source(NamedTuple):
@@ -30,7 +27,14 @@ class Source(NamedTuple):
 
     name: str
     files: Mapping[str, bytes | None]
-    has_other_dependencies: bool = False
+    changed_manifests: Sequence[str] = ()
+    """Those from which a version of a package has gone since."""
+    later_tests: Sequence[str] = ()
+    """The test files that have changed since."""
+
+    def has_other_dependencies(self, test_path: str) -> bool:
+        folders = folders_above(test_path)
+        return any(posixpath.dirname(path) in folders or "requirements" in path for path in self.changed_manifests)
 
 
 NEW_SOURCE = Source("the new source", {})
@@ -47,6 +51,11 @@ class Sides:
     @cached_property
     def old_source(self) -> Source:
         return self._source("the old source", self._touched)
+
+    @cached_property
+    def edited_test_files(self) -> list[str]:
+        files = (*self.test_side, *self.inline)
+        return sorted(file.path for file in files if declarations_in(self.change.new, file.new))
 
     def earlier_source(self, name: str, comparison: Comparison) -> Source:
         """Return the source that is on the old side of a comparison which starts before the change does."""
@@ -85,7 +94,8 @@ class Sides:
         files = [file for file in files if (file.old and file.old.data) != (file.new and file.new.data)]
         source = [file for file in files if file.path not in tests and not is_test_side(file, self.change.new)]
         contents = {file.path: file.old.data if file.old else None for file in source}
-        return Source(name, contents, any(map(_changes_a_dependency, files)))
+        later = [file.path for file in files if file not in source and declarations_in(self.change.new, file.new)]
+        return Source(name, contents, changed_manifests(files), later)
 
 
 def is_test_side(file: FileChange, tree: Tree) -> bool:
@@ -108,16 +118,6 @@ def _package_of(path: str, tree: Tree) -> str:
 def _test_settings(facts: Facts | None) -> list[object]:
     found = (read(facts) or []) if facts else []
     return [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
-
-
-def _changes_a_dependency(file: FileChange) -> bool:
-    """Return whether a version that a manifest asked for is gone. To add a package changes nothing for old code."""
-    if not (file.old and re.search(_MANIFEST, file.path)):
-        return False
-    removed = (file.old.line_at(number) for number in file.removed_lines())
-    asked = "\n".join(line for line in removed if "lock" in file.path or not re.match(_OWN_VERSION, line))
-    added = "\n".join(file.latest.line_at(number) for number in file.added_lines())
-    return not set(re.findall(_VERSION, asked)) <= set(re.findall(_VERSION, added))
 
 
 def _alters_inline_tests(file: FileChange) -> bool:

@@ -1,13 +1,16 @@
 """Tells an old test that fails for want of a name or an argument from one whose subject behaves differently."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from interlock.codebase.change import Change, FileChange
+from interlock.codebase.test_files import words_of
 from interlock.languages.definitions import Definition
 from interlock.languages.facts import Facts
 from interlock.languages.mentions import words_in
-from interlock.languages.testing.source import declared_names, definitions_in_source
+from interlock.languages.nodes import tokens
+from interlock.languages.testing.source import declared_names
 from interlock.model.facts import Signature
 
 _UNBOUND = r"name '(\w+)' is not defined|fixture '(\w+)' not found"
@@ -20,7 +23,9 @@ _MISSED = (
     r"|No \"(\w+)\" export is defined"
     r"|(\w+)\W+Field required"
 )
-_WRONG_ARGUMENTS = r"TypeError: \S+\(\) (?:missing \d+ required|takes .* given|got multiple values)"
+_WRONG_ARGUMENTS = (
+    r"TypeError: (?:\S*\.)??(\w+)(?:\.__init__)?\(\) (?:missing \d+ required|takes .* given|got multiple values)"
+)
 
 
 class Subjects:
@@ -30,20 +35,25 @@ class Subjects:
         self._change = change
         self._files = [file for file in change.files if not change.old.is_test(file.path)]
 
-    def explain(self, failure: str, test_file: Facts, test: str) -> bool:
-        """Return whether a test failed because something that it calls, or stands in for, has another interface."""
-        named = _words(test_file)
-        missed = _groups(_MISSED, failure)
+    def lacks_a_name(self, failure: str, test_file: Facts, test: str) -> bool:
+        """Return whether a test failed for want of something that it names, and that the source no longer has."""
+        named, missed = _words(test_file), _groups(_MISSED, failure)
         if "undefined" in failure:  # JavaScript reads an absent member without complaint
             missed |= set(re.findall(r"\.(\w+)", test)) & self._undeclared
-        words = set(re.findall(r"\w+", test))
         return bool(
             named & _groups(_UNBOUND, failure)  # it was left out to get the file loaded
             or missed & named & self._lost
-            or missed & self._supplied
-            or words & self._lost_imports(test_file)
-            or re.search(_WRONG_ARGUMENTS, failure)
-            or ("TypeError" in failure and words & self._with_new_parameters)
+            or words_of(test) & self._lost_imports(test_file)
+        )
+
+    def no_longer_fits(self, failure: str, test_file: Facts, test: str) -> bool:
+        """Return whether a test's call, or one of its stand-ins, does not fit an interface that has changed."""
+        called = _groups(_WRONG_ARGUMENTS, failure)
+        return bool(
+            _groups(_MISSED, failure) & self._supplied
+            or called & (self._with_new_parameters | self._with_new_members)
+            or called & {each.name for each in _functions(test_file)}
+            or ("TypeError" in failure and words_of(test) & self._with_new_parameters)
         )
 
     @cached_property
@@ -70,6 +80,11 @@ class Subjects:
             {word for file in files for word in _added_words(file)} for files in (self._files, tests)
         )
         return in_source & in_tests
+
+    @cached_property
+    def _with_new_members(self) -> set[str]:
+        """The classes that gained a field, which may be a parameter of a generated constructor."""
+        return {owner for file in self._files for _, owner in _declared(file.new) - _declared(file.old)}
 
     @cached_property
     def _undeclared(self) -> set[str]:
@@ -106,8 +121,12 @@ def _words(facts: Facts | None) -> set[str]:
     return facts.derive(words_in) if facts else set()
 
 
-def _added_words(file: FileChange) -> list[str]:
-    return [word for number in file.added_lines() for word in re.findall(r"\w+", file.latest.line_at(number))]
+def _added_words(file: FileChange) -> Counter[str]:
+    """Return the words that its code has more often than before. Comments do not count."""
+    if file.latest.language is None:
+        return Counter(_words(file.new) - _words(file.old))
+    old, new = (Counter(re.findall(r"\w+", " ".join(tokens(each.root))) if each else ()) for each in file)
+    return new - old
 
 
 def _declared(facts: Facts | None) -> set[tuple[str, str]]:
@@ -115,7 +134,7 @@ def _declared(facts: Facts | None) -> set[tuple[str, str]]:
 
 
 def _functions(facts: Facts | None) -> list[Definition]:
-    return [each for each in definitions_in_source(facts) if each.kind == "function"] if facts else []
+    return [each for each in facts.definitions if each.kind == "function"] if facts else []
 
 
 def _required(signature: Signature) -> tuple[bool, list[str]]:
