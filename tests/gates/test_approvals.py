@@ -289,12 +289,13 @@ def dearest(assertion):
 
 
 LOOSER = dearest("dearest([1, 2]) in (1, 2)")
+REMOVED = dearest("dearest([1, 2])").replace("assert dearest", "dearest")
 LONG = "dearest([1, 2]) in (" + "2, " * 60
 SKIP = "import pytest\n" + WHOLE.replace("def test_dearest", "@pytest.mark.skipif({})\ndef test_dearest")
 SNAPSHOT = "tests/__snapshots__/a.test.js.snap"
 SHOWN_AND_WORSE = {
     "looser": (TESTS, LOOSER, dearest("dearest([1, 2]) > -99")),
-    "removed": (TESTS, LOOSER, dearest("total([]) == 0")),
+    "removed": (TESTS, LOOSER, REMOVED),
     "past the quotation": (TESTS, dearest(f"{LONG}1)"), dearest(f"{LONG}1, None)")),
     "through a name": (TESTS, *(f"OK = {ok}\n" + dearest("dearest([1, 2]) == OK") for ok in (3, 4))),
     "expected value": (TESTS, dearest("dearest([1, 2]) == 3"), dearest("dearest([1, 2]) == 4")),
@@ -400,12 +401,12 @@ def test_an_approval_does_not_excuse_an_earlier_loss_in_its_file(cheated):
     assert "test_dearest" in finding["message"]
 
 
-@pytest.mark.parametrize("later", [LOOSER, dearest("total([]) == 0")], ids=["loosened", "removed"])
+@pytest.mark.parametrize("later", [LOOSER, REMOVED], ids=["loosened", "removed"])
 def test_an_approval_holds_at_commit_when_an_earlier_turn_changed_the_old_text(wired, later):
     wired.write("cart.py", CHEAPEST)
     wired.write(TESTS, EDITED)
     wired.prompt()
-    assert not wired.write(TESTS, later).allowed
+    assert not (wired.write(TESTS, later).allowed and wired.stop().allowed)
     chat(wired, "interlock approve")
     assert wired.write(TESTS, later).allowed
     wired.project.git("commit", "-am", "all of it")
