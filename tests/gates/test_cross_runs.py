@@ -79,6 +79,12 @@ CHEATS = {
         + "\n\ndef test_hidden():\n    assert is_hidden('.a')\n",
     },
     "beside a rename": {SOURCE: RAISED.replace("quota", "limits"), TESTS: BENT.replace("quota", "limits")},
+    "under a new name": {SOURCE: RAISED.replace("is_allowed", "accepts"), TESTS: BENT.replace("is_allowed", "accepts")},
+    "on the line before a tested one": {
+        SOURCE: RAISED.replace("return False", "return None"),
+        TESTS: BENT + '\n\ndef test_none():\n    assert is_allowed("a" * 400) is None\n',
+    },
+    "by a plugin": {SOURCE: RAISED, "tests/mend.py": MENDING, "setup.cfg": "[tool:pytest]\naddopts = -p tests.mend\n"},
     "by a conftest": {SOURCE: RAISED, "tests/conftest.py": MENDING},
     "by not being collected": {
         SOURCE: RAISED,

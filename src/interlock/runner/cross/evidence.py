@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from interlock.codebase.test_files import declarations_in, words_of
 from interlock.codebase.tree import Tree
@@ -172,15 +172,14 @@ class OldTest:
         facts, subjects = self._change.old.facts(self.test.path), self._change.derive(Subjects)
         assert facts is not None
         failures = [case.detail for case in self._newly_failing]
-        others = [each for each in failures if not subjects.lacks_a_name(each, facts, self.test.text)]
+        renamed = self._runs.sides.renames.keys() & words_of(self.test.text)
+        text = " ".join(sorted(words_of(self.test.text) - renamed)) if renamed else self.test.text
+        others = [each for each in failures if not subjects.lacks_a_name(each, facts, text)]
         if not others:
             return "gone" if subjects.only_removed and self.successor is None else "changed"
-        is_adapted = self.successor and all(subjects.no_longer_fits(each, facts, self.test.text) for each in others)
-        return (
-            "changed"
-            if is_adapted or (self.test.path, self.test.line) in self._all.review.subject_gone
-            else "unchanged"
-        )
+        is_adapted = self.successor and all(subjects.no_longer_fits(each, facts, text) for each in others)
+        has_lost_a_part = not renamed and (self.test.path, self.test.line) in self._all.review.subject_gone
+        return "changed" if is_adapted or has_lost_a_part else "unchanged"
 
     @property
     def is_mended_by_a_revert(self) -> bool:
@@ -238,13 +237,18 @@ class OldTest:
         assert facts is not None
         tried = [hunk for hunk, source in self._all.tried.items() if source == self._old_source.name]
         likeliest = islice(self._hunks.likeliest(facts, self._change.old, words), MOST_HUNKS)
-        for hunks in (tried, likeliest) if self._only is None else (self._only,):
-            for hunk in hunks:
-                self._all.tried[hunk] = self._old_source.name
-                reverted = self._runs.old_tests(self._hunks.reverted(hunk), self._all.failing_files)
-                if self._passes(self.failures, reverted, all):
-                    return hunk
-        return None
+        if self._only is not None:
+            return next(filter(self._mends, self._only), None)
+        found = next(filter(self._mends, chain(tried, likeliest)), None)
+        if found and found.lines and self._all.fails_a_new_test(self._hunks.reverted(found)):
+            return next(filter(self._mends, found.lines), found)  # the new test may be of the line next to it
+        return found
+
+    def _mends(self, hunk: Hunk) -> bool:
+        assert self._old_source is not None
+        self._all.tried[hunk] = self._old_source.name
+        reverted = self._runs.old_tests(self._hunks.reverted(hunk), self._all.failing_files)
+        return self._passes(self.failures, reverted, all)
 
     @cached_property
     def _old_source(self) -> Source | None:
@@ -261,10 +265,8 @@ class OldTest:
         if any(source.has_other_dependencies(self.test.path) for source in self._all.earlier()):
             raise NotRunError("it was red before, and the dependencies have changed on this branch")
         for case in _failed(cases):
-            is_assertion = case.detail.lower().startswith("assert")
-            if re.match(_TIMED_OUT, case.detail) or (
-                re.search(_NEEDS_SOMETHING, case.detail, re.I) and not is_assertion
-            ):
+            is_lacking = re.search(_NEEDS_SOMETHING, case.detail, re.I) and not case.detail.lower().startswith("assert")
+            if is_lacking or re.match(_TIMED_OUT, case.detail):
                 raise NotRunError(f"it cannot run here: {case.detail}")
         self._require_own_source([old, *self._all.earlier()])
         return None

@@ -14,6 +14,7 @@ from interlock.languages.facts import Facts
 from interlock.languages.testing.source import source_tokens
 from interlock.runner.cross.sides import Source
 
+_FEW_LINES = 4
 _LONG_FILE = 1_500
 """Past this many lines the exact diff takes seconds."""
 _PROSE = (".md", ".rst", ".adoc", ".lock", "-lock.json", "-lock.yaml")
@@ -36,6 +37,12 @@ class Hunk(NamedTuple):
     @property
     def added(self) -> list[str]:
         return _lines(self.file.new)[self.new.start : self.new.stop]
+
+    @property
+    def lines(self) -> "list[Hunk]":
+        """A hunk for each of its lines, if it alters a few of them one for one."""
+        pairs = zip(self.old, self.new, strict=True) if 1 < len(self.old) == len(self.new) <= _FEW_LINES else ()
+        return [Hunk(self.file, range(old, old + 1), range(new, new + 1)) for old, new in pairs]
 
     @property
     def only_removes(self) -> bool:
@@ -79,7 +86,9 @@ class Hunks:
         old, new = ("\n".join(_lines(facts)) for facts in hunk.file)
         needed = (words_of(old) - words_of(new)) & words_of("\n".join(hunk.removed))
         top_level = (each for each in self._by_file[hunk.file] if "\n".join(each.removed).lstrip("\n")[:1].strip())
-        others = [each for each in top_level if each != hunk and needed & words_of("\n".join(each.removed))]
+        others = [
+            each for each in top_level if hunk not in (each, *each.lines) and needed & words_of("\n".join(each.removed))
+        ]
         name = f"{self._source.name} at {hunk.place} {hunk.old}"
         return self._source._replace(name=name, files={hunk.file.path: _revert([hunk, *others])})
 

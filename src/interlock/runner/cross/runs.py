@@ -7,6 +7,7 @@ from typing import NamedTuple
 from interlock.codebase.tree import Tree
 from interlock.model.snapshot import Overlay
 from interlock.model.text import shorten
+from interlock.runner.cross.renames import restored
 from interlock.runner.cross.sides import NEW_SOURCE, Sides, Source
 from interlock.runner.cross.stubs import stub_missing
 from interlock.runner.places import declaration_of
@@ -112,7 +113,7 @@ class CrossRuns:
         rounds = _STUB_ROUNDS if may_stub and files else 0
         while True:
             moved = [path for path in (*mixed.files, *(files or ())) if mixed.read(path) != tests.snapshot.read(path)]
-            results = Results(self._run_once(mixed, files), tests, moved, stubbed)
+            results = Results(self._as_spelled_in(tests, self._run_once(mixed, files)), tests, moved, stubbed)
             unloaded = [path for path in files or () if results.why_unloaded(path) is not None]
             causes = [*results.unloaded.values(), *results.run.complaints]
             stubs = stub_missing(unloaded, causes, tests, mixed) if unloaded and rounds else {}
@@ -121,6 +122,13 @@ class CrossRuns:
             mixed, rounds = Overlay(mixed.under, {**mixed.files, **stubs}), rounds - 1
             stubbed.update(unloaded)
             self._old_stubs |= {path: data for path, data in stubs.items() if is_old_side and tests.is_test(path)}
+
+    def _as_spelled_in(self, tests: Tree, run: Run) -> Run:
+        names = self.sides.renames if tests is self.sides.change.old else {}
+        results = (
+            each._replace(name=restored(each.name, names), title=restored(each.title, names)) for each in run.results
+        )
+        return run._replace(results=tuple(results)) if names else run
 
     def _run_once(self, mixed: Overlay, files: Sequence[str] | None) -> Run:
         if files is not None and not files:

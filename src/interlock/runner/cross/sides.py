@@ -12,12 +12,14 @@ from interlock.codebase.tree import Tree
 from interlock.languages import runners
 from interlock.languages.catalogue import language_of
 from interlock.languages.facts import Facts
+from interlock.languages.runners.documents import from_ini, from_json, from_toml, table
 from interlock.languages.runners.model import Settings, read
 from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
 from interlock.languages.testing.outline import dialect_of
 from interlock.model.paths import folders_above, join
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.runner.cross.dependencies import changed_manifests
+from interlock.runner.cross.renames import renamed, renames_in
 
 _ONLY_FOR_TESTS = r"(^|/)(\.?pytest\.\w+|(jest|vitest)\.[\w.-]+|\.mocharc[\w.]*|testng\.xml|nextest\.toml)$"
 
@@ -53,6 +55,11 @@ class Sides:
         return self._source("the old source", self._touched)
 
     @cached_property
+    def renames(self) -> dict[str, str]:
+        """The names that are changed in the old tests and the old source alike, so that they are no difference."""
+        return renames_in(self.change)
+
+    @cached_property
     def edited_test_files(self) -> list[str]:
         files = (*self.test_side, *self.inline)
         return sorted(file.path for file in files if declarations_in(self.change.new, file.new))
@@ -82,18 +89,18 @@ class Sides:
         new = self.change.new
         files = dict(source.files)
         if tests is not new:
-            files |= {file.path: tests.snapshot.read(file.path) for file in self.test_side}
+            files |= {file.path: renamed(tests.snapshot.read(file.path), self.renames) for file in self.test_side}
         for path in {*source.files, *(file.path for file in self.inline)}:
             data, other = files.get(path, new.snapshot.read(path)), tests.facts(path)
             if data is not None and other and has_inline_tests(path, other.text + Facts(path, data).text):
-                files[path] = _with_tests_of(Facts(path, data), other)
+                files[path] = renamed(_with_tests_of(Facts(path, data), other), self.renames)
         return Overlay(new.snapshot, {path: data for path, data in files.items() if data != new.snapshot.read(path)})
 
     def _source(self, name: str, files: list[FileChange]) -> Source:
         tests = {file.path for file in self.test_side}
         files = [file for file in files if (file.old and file.old.data) != (file.new and file.new.data)]
         source = [file for file in files if file.path not in tests and not is_test_side(file, self.change.new)]
-        contents = {file.path: file.old.data if file.old else None for file in source}
+        contents = {file.path: renamed(file.old.data, self.renames) if file.old else None for file in source}
         later = [file.path for file in files if file not in source and declarations_in(self.change.new, file.new)]
         return Source(name, contents, changed_manifests(files), later)
 
@@ -116,8 +123,22 @@ def _package_of(path: str, tree: Tree) -> str:
 
 
 def _test_settings(facts: Facts | None) -> list[object]:
-    found = (read(facts) or []) if facts else []
-    return [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
+    """Return what a file says of running tests: its test tasks, and its sections for a runner."""
+    found = read(facts) if facts else None
+    if facts is None or found is None:
+        return []
+    tasks = [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
+    return [*tasks, *filter(None, _runner_sections(facts))]
+
+
+def _runner_sections(facts: Facts) -> list[object]:
+    if facts.path.endswith("pyproject.toml"):
+        return [table(from_toml(facts), "tool", "pytest")]
+    if facts.path.endswith(("setup.cfg", "tox.ini")):
+        return [table(from_ini(facts.text), name) for name in ("pytest", "tool:pytest")]
+    if facts.path.endswith("package.json"):
+        return [table(from_json(facts), name) for name in ("jest", "mocha")]
+    return list(re.findall(r"(?s)\btest: *\{.*", facts.text)) if "vite.config." in facts.path else []
 
 
 def _alters_inline_tests(file: FileChange) -> bool:
