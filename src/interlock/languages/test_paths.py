@@ -7,7 +7,8 @@ from interlock.languages.catalogue import language_of
 _FOLDERS = frozenset(
     ("test", "tests", "testing", "__tests__", "__test__", "__mocks__", "__snapshots__", "spec", "e2e", "testdata")
 ) | frozenset(("testutil", "testutils", "test_utils", "test-utils", "testhelper", "testhelpers", "testFixtures"))
-_STEMS = ("conftest", "tests", "test", "testutil", "testutils", "test-utils", "test-helpers")
+_STEMS = ("conftest", "tests", "test")
+_HELPER_STEMS = ("testutil", "testutils", "testhelper", "testhelpers", "testsetup", "setuptests", "testfixtures")
 _STEM_ENDINGS = ("_test", "_tests", ".test", ".spec", "-test", "_spec", ".test-d", ".cy", ".e2e", "-spec")
 _JAVA_ENDINGS = ("Test.java", "Tests.java", "IT.java", "TestCase.java")
 _SAMPLE_FOLDERS = frozenset(("fixtures", "__fixtures__", "testdata"))
@@ -30,6 +31,7 @@ def is_test_path(path: str) -> bool:
         or stem.startswith("test_")
         or stem.endswith(_STEM_ENDINGS)
         or stem in _STEMS
+        or stem.lower().replace("-", "") in _HELPER_STEMS
         or name.endswith(_JAVA_ENDINGS)
     )
 
