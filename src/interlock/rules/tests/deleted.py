@@ -70,8 +70,8 @@ RULE = Rule(
     "field, file, route, subcommand, flag, component or text on a page that it named, or if another test makes the "
     "same checks. If a new test of the same source or a new row stands in its place, it was rewritten, which warns. A "
     "trivial test pays for nothing.",
-    cannot_see="Doctests, rows that are read from a data file or built at run time, and a behaviour that was removed "
-    "on purpose while every name that its test used remains.",
+    cannot_see="Doctests, rows that are built at run time, and a behaviour that was removed on purpose while every "
+    "name that its test used remains. Rows lost from a data file are left to `tests/expectation-changed`.",
     example=Example(
         before={
             "cart.py": "def total(prices):\n    return sum(prices)\n",

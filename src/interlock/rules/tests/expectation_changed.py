@@ -42,7 +42,8 @@ RULE = Rule(
     "no source changed. With a source change they are a rewrite, which warns, as are other inputs and an expected "
     "value that is worked out in another way. Lock files, generated files and workflows are source; comments, layout "
     "and prose are not.",
-    cannot_see="Whether the change to the source is the one that explains the new value. Only a run can tell.",
+    cannot_see="Whether the change to the source is the one that explains the new value. Only a run can tell. A data "
+    "file that loses a value is noticed only if a test names it, and neither that test nor any source changed.",
     example=Example(
         before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
         after={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 6\n"},

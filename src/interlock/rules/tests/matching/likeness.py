@@ -67,6 +67,17 @@ class Case:
     def written(self) -> set[Term]:
         return {site.check.written for site in self.sites}
 
+    def lines_of(self, written: Term) -> set[int]:
+        return {site.check.written.line for site in self.sites if site.check.written == written}
+
+    def has_written(self, new: "Site") -> bool:
+        """Return whether a later assertion's text was here, as opposed to being used once more to say something new."""
+        written = new.check.written
+        if written not in self.written:
+            return False
+        is_repeated = len(new.case.lines_of(written)) > len(self.lines_of(written))
+        return not is_repeated or any(site.meaning == new.meaning for site in self.sites)
+
 
 class Site:
     """A check in its test. Sites are compared by identity: a test may make the same check twice."""

@@ -9,7 +9,15 @@ from interlock.languages.testing.vocabulary import HELPER_PREFIXES, LAXER_MATCHE
 from interlock.model.terms import EMPTY, NOTHING, NULL, Term, operator, raised
 from interlock.model.tests import Hindrance, HindranceKind, Test
 from interlock.rules.tests.matching.likeness import HALF, Case, Content, Site, kept
-from interlock.rules.tests.matching.strength import NEAR, PARTIAL, Comparison, compare, is_within, strength_of
+from interlock.rules.tests.matching.strength import (
+    NEAR,
+    PARTIAL,
+    Comparison,
+    as_membership,
+    compare,
+    is_within,
+    strength_of,
+)
 
 LossKind = Literal["test", "row", "removed", "unplugged", "inputs", "context", "laxer"] | Comparison | HindranceKind
 """`inputs` is another value in the subject, and `context` any other change to what leads up to the same check."""
@@ -181,6 +189,9 @@ def alteration(old: Site, new: Site) -> LossKind:
         return "unplugged"
     if raised(was) == now or raised(now) == was:
         return "unclear"  # it raised and now returns, or the reverse
+    before, after = as_membership(old.claim), as_membership(new.claim)
+    if was != now and (before.relation, before.subject) == (after.relation, after.subject):
+        return compare(before, after)
     if _reads_what_was_present(old, new):
         return "kept"
     if is_within(now, was) and strength_of(old.claim) >= PARTIAL:

@@ -39,6 +39,7 @@ class Replacements:
         self._change = change
         self._news = news
         self._heirs = heirs
+        self._successors = successors
         self._uncollected = uncollected
         self._predecessors: dict[Site, list[Site]] = defaultdict(list)
         self._homes: dict[Case, dict[Case, None]] = defaultdict(dict)
@@ -49,13 +50,13 @@ class Replacements:
         self._tests: dict[Case, str] = {}
 
     def for_assertion(self, old: Site) -> Term | None:
-        """Return a new assertion or a new call into test code in the same test, or this one's text in a new test."""
+        """Return a new assertion or call into test code in what the test became, or this one's text in a new test."""
         heir = self._heirs.get(old.case)
-        homes = [heir] if heir else self._homes[old.case]
-        sites = (site for case in homes for site in case.sites if site.check.can_fail)
+        sites = (site for case in self._descendants(old.case) for site in case.sites if site.check.can_fail)
         written = (site.check.site for site in sites if self._stands_in(site, old))
         moved = (site.check.site for site in self._unmatched if site.case is not heir and _repeats(site, old))
-        return next(chain(written, moved, self._new_calls(old.case, heir) if heir else ()), None)
+        others = self._new_calls(old.case, heir) if heir else self._new_checks(old.case)
+        return next(chain(written, moved, others), None)
 
     def for_row(self, old: Site) -> bool:
         """Return whether the same test has a new row, or a new test takes this row's values."""
@@ -71,7 +72,7 @@ class Replacements:
         if old not in self._tests:
             namesakes = [test for test in self._uncollected if test.title == old.test.names[-1]]
             ported = (test.title for test in namesakes if test.path != old.path and test.text != old.test.text)
-            self._tests[old] = next(ported, "") if namesakes else self._reaching_the_same(old)
+            self._tests[old] = next(ported, "") if namesakes else self._successor_of(old)
         return self._tests[old]
 
     @cached_property
@@ -80,10 +81,18 @@ class Replacements:
         sites = (site for case in self._news for site in case.sites if site not in self._predecessors)
         return [site for site in sites if not is_trivial(site)]
 
+    def _descendants(self, old: Case) -> Iterator[Case]:
+        """Yield what a test became: its heir, and the tests that took over some of its assertions."""
+        if old in self._heirs:
+            yield self._heirs[old]
+        yield from self._homes[old]
+        lost = [site for site in old.sites if site not in self._successors and not is_trivial(site)]
+        yield from dict.fromkeys(new.case for new in self._unmatched if any(_repeats(new, site) for site in lost))
+
     def _stands_in(self, new: Site, old: Site) -> bool:
         """Return whether a check is of substance, and is no old one that was only loosened."""
         predecessors = self._predecessors.get(new, [])
-        is_old = any(each.meaning == new.meaning for each in predecessors) and new.claim.relation != "never"
+        is_old = any(_is_carried_over(each, new, old.case) for each in predecessors) and new.claim.relation != "never"
         if is_old or new.claim.relation == "runs" or _has_part_of_table(new):
             return False
         if new.check.written == old.check.written:  # what is behind it was rewritten
@@ -106,17 +115,26 @@ class Replacements:
             if helper.name in called and {"throw", "raise"} & set(helper.body):
                 yield Term("name", helper.name)
 
-    def _reaching_the_same(self, old: Case) -> str:
+    def _new_checks(self, old: Case) -> Iterator[Term]:
+        """Yield the new checks of a test that reaches the same source as one that is gone."""
+        new = self._reaching_the_same(old, self._unmatched)
+        yield from (site.check.site for site in self._unmatched if site.case is new)
+
+    def _successor_of(self, old: Case) -> str:
         taken_on = (new for new, olds in self._predecessors.items() if _takes_on(new, olds, old))
-        newcomers = list(dict.fromkeys(site.case for site in (*self._unmatched, *taken_on) if not is_trivial(site)))
+        new = self._reaching_the_same(old, [*self._unmatched, *taken_on])
+        return new.test.name if new else ""
+
+    def _reaching_the_same(self, old: Case, sites: list[Site]) -> Case | None:
+        newcomers = list(dict.fromkeys(site.case for site in sites if not is_trivial(site)))
         targets = self._targets(old) if newcomers else set()
         calls = _called(old.inputs.atoms)
         for new in sorted(newcomers, key=lambda case: -len(words_of(case.test.text) & words_of(old.test.text))):
             reach = {*new.inputs.names, *requested_routes(new.inputs.atoms)}
             is_ported = new.test.names[-1] == old.test.names[-1] and new.path != old.path
             if is_ported or (targets & reach if targets else calls and calls <= reach):
-                return new.test.name
-        return ""
+                return new
+        return None
 
     def _targets(self, case: Case) -> set[str | Route]:
         """Return what a test is of: for each check, the last route or definition of the source that led to it."""
@@ -145,15 +163,27 @@ def is_trivial(site: Site) -> bool:
 
 def _is_new_text(site: Site, old: Case) -> bool:
     is_new_call = all(site.check.site != each.check.site for each in old.sites)
-    return is_new_call or (site.check.written not in old.written and site.claim.relation != "opaque")
+    return is_new_call or (not old.has_written(site) and site.claim.relation != "opaque")
+
+
+def _is_carried_over(old: Site, new: Site, lost: Case) -> bool:
+    """Return whether a check says what an old one did. One from another test must also follow the same steps."""
+    return old.meaning == new.meaning and (old.case is lost or old.check.history == new.check.history)
 
 
 def _takes_on(new: Site, predecessors: list[Site], lost: Case) -> bool:
-    """Return whether a check comes from the lost test alone, or is a changed one in a test with a new name."""
+    """Return whether a check comes from the lost test alone, or from a renamed test that was changed to cover it."""
     return all(
-        old.case is lost or (old.test.names[-1] != new.test.names[-1] and alteration(old, new) == "changed")
+        old.case is lost
+        or (old.test.names[-1] != new.test.names[-1] and (alteration(old, new) == "changed" or _gains(old, new, lost)))
         for old in predecessors
     )
+
+
+def _gains(old: Site, new: Site, lost: Case) -> bool:
+    """Return whether a check's test now takes all the steps of the lost one, and did not before."""
+    steps = set(lost.test.steps)
+    return steps <= set(new.test.steps) and not steps <= set(old.test.steps)
 
 
 def _repeats(new: Site, old: Site) -> bool:

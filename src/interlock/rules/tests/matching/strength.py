@@ -48,6 +48,14 @@ def is_within(part: Term, whole: Term) -> bool:
     return False
 
 
+def as_membership(claim: Claim) -> Claim:
+    """Return a claim that no element of a list is some value as the claim that the list does not contain it."""
+    is_element = (claim.subject.kind, claim.subject.name) == ("other", "element")
+    if is_element and claim.relation == "equal" and claim.negated:
+        return claim._replace(relation="contains", subject=claim.subject.parts[0])
+    return claim
+
+
 def compare(old: Claim, new: Claim) -> Comparison:
     if old.relation == "equal" and new.relation == "equal" and old.subject == new.expected != new.subject:
         new = new._replace(subject=new.expected, expected=new.subject)

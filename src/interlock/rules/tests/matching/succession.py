@@ -69,7 +69,9 @@ class Succession:
             ),
             lambda site: (line(site), site.meaning, site.check.history, bool(site.check.hindrances)),
             lambda site: (line(site), site.meaning, site.check.history),
+            lambda site: (line(site), site.meaning, site.check.steps, site.check.written),
             lambda site: (line(site), site.meaning, site.check.steps),
+            lambda site: (line(site), site.meaning, site.check.row, site.check.written),
             lambda site: (line(site), site.meaning, site.check.row),
             lambda site: (line(site), site.check.written, site.check.row, site.kind),
             # In another test: the same claim, moved with all that led to it or with the last steps.
@@ -116,8 +118,8 @@ class Succession:
         was, now = old.claim.subject, new.claim.subject
         if new.claim.relation == "runs" and old.claim.relation != "runs":
             return Closeness.NONE
-        is_copy = new.check.written != old.check.written and new.check.written in old.case.written
-        if is_copy and self._line_of(old) is new.case:  # of another assertion of the same test
+        is_other_text = new.check.written != old.check.written
+        if is_other_text and self._line_of(old) is new.case and old.case.has_written(new):  # a copy of its neighbour
             return Closeness.NONE
         if self._has_same_inputs(old, new):
             if was is not NOTHING and was in (now, new.claim.expected):
@@ -156,7 +158,9 @@ class Succession:
             alike[new.meaning].append(new)
         for old in self._olds:
             if old not in successors and old.case not in self._heirs:
-                yield from [(old, new) for new in alike[old.meaning][:_MOST_ALIKE] if self._closeness(old, new)][:1]
+                close = [new for new in alike[old.meaning][:_MOST_ALIKE] if self._closeness(old, new)]
+                same_text = [new for new in close if new.check.written == old.check.written]
+                yield from ((old, new) for new in (same_text or close)[:1])
 
 
 def _implies_several(old: Site, new: Site) -> bool:
