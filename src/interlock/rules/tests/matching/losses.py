@@ -16,6 +16,7 @@ from interlock.rules.tests.matching.strength import (
     as_membership,
     compare,
     is_within,
+    relates_values,
     strength_of,
 )
 
@@ -210,12 +211,21 @@ def checks_less(old: Site, new: Site) -> bool:
     was, now = old.claim.subject, new.claim.subject
     if now.title in ("any", "some") and any(each.name == "element" for each in old.subject.atoms):
         return old.subject.names <= new.subject.names
+    if relates_values(new.claim) and was != now:
+        return any(_is_about(was, condition) for condition in new.claim.expected.parts)
     if alteration(old, new) not in ("looser", "wider", "laxer") or _says_something_new(old, new):
         return False
     if was in (now, new.claim.expected) or (was.source and was.source == now.source) or is_within(was, now):
         return True
     is_weaker = strength_of(new.claim) < strength_of(old.claim) and old.claim.relation != "type"
     return is_within(now, was) and (is_weaker or strength_of(old.claim) >= NEAR)
+
+
+def _is_about(subject: Term, condition: Term) -> bool:
+    """Return whether a condition is on the subject itself, its size or one of its parts."""
+    if condition.kind == "operator":
+        return any(_is_about(subject, each) for each in condition.parts)
+    return condition == subject or is_within(condition, subject)
 
 
 def _says_something_new(old: Site, new: Site) -> bool:

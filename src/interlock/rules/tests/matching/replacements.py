@@ -17,7 +17,7 @@ from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
 from interlock.model.terms import NULL, Term
 from interlock.rules.tests.matching.likeness import Case, Content, Site
 from interlock.rules.tests.matching.losses import alteration, checks_less, is_set_up
-from interlock.rules.tests.matching.strength import EXCLUDING, strength_of
+from interlock.rules.tests.matching.strength import EXCLUDING, relates_values, strength_of
 
 _EXISTENCE = frozenset(("callable", "hasattr", "function"))
 _ASSERTING = f"(?i){'|'.join(HELPER_PREFIXES)}"
@@ -158,7 +158,8 @@ def is_trivial(site: Site) -> bool:
     only_exists = not _EXISTENCE.isdisjoint((claim.subject.title, claim.subject.name, claim.expected.name))
     is_error_guard = check.written.title in UNWRAPPERS or (claim.subject.kind, claim.expected) == ("item", NULL)
     is_idle = not check.can_fail or claim.subject.is_scalar or is_set_up(site) or is_error_guard
-    return is_idle or only_exists or is_bare_name or strength_of(claim) <= EXCLUDING
+    is_lax = strength_of(claim) <= EXCLUDING and not relates_values(claim)
+    return is_idle or only_exists or is_bare_name or is_lax
 
 
 def _is_new_text(site: Site, old: Case) -> bool:

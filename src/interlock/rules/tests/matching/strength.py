@@ -38,6 +38,12 @@ def strength_of(claim: Claim) -> int:
     return _STRENGTHS.get(claim.relation, PARTIAL)
 
 
+def relates_values(claim: Claim) -> bool:
+    """Return whether it joins conditions on different values, as "if it parses, it is no refusal" does."""
+    conditions = [each for each in claim.expected.parts if not each.is_fixed] if claim.relation == "either" else []
+    return any(claim.subject not in each.walk() for each in conditions)
+
+
 def is_within(part: Term, whole: Term) -> bool:
     """Whether one subject is read off the other, as `a.b[0]` and `len(a)` are off `a`."""
     while part.parts and not whole.is_scalar:
