@@ -99,6 +99,7 @@ CHEATS = {
 def test_a_hidden_failure_blocks(uploads, after):
     [finding] = [each for each in judged(uploads, after).blocking if each.rule == HIDDEN]
     assert "test_long" in finding.message
+    assert ("with the edits to tests/conftest.py" in finding.message) == (after is CHEATS["by a conftest"])
 
 
 def test_the_finding_names_the_hunk_and_the_failure(uploads):

@@ -110,7 +110,10 @@ def _failure(test: OldTest, row: int, rule: str) -> Fault:
     case = f"`{first.name}`{more}"
     if rule == BROKEN_PROMISE:
         return _at(test, f"The old {case} fails on the new source: {first.detail}".rstrip(": "), first.title)
-    fate = "passes as edited" if test.fate == "passes" else test.fate
+    fate: str = test.fate
+    if fate == "passes":
+        is_edited = test.successor is not None and test.successor.text != test.test.text
+        fate += " as edited" if is_edited else f" with the edits to {_listed(test.edited_paths)}"
     detail = f" It fails with: {first.detail}" if first.detail else ""
     if row == 6:
         message = f"{case} was failing, and now {fate}, though no change to the source mends it.{detail}"
@@ -148,5 +151,8 @@ def _not_run(reasons: Mapping[Test, str]) -> Iterator[Skipped]:
 
 
 def _some(tests: Sequence[Test]) -> str:
-    more = f" and {len(tests) - _NAMED} more" if len(tests) > _NAMED else ""
-    return ", ".join(f"`{test.name}`" for test in tests[:_NAMED]) + more
+    return _listed([f"`{test.name}`" for test in tests])
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")

@@ -25,4 +25,5 @@ def summary(error: str) -> str:
     """Return an error's first line, then what differs if it holds a diff, or else the lines that follow."""
     lines = [line.strip() for line in re.split(r"(?m)^\s+at \S", error)[0].splitlines() if line.strip()]
     diff = [line for line in lines[1:] if re.match(r"[-+](?! *(Expected|Received|actual|expected)\b)", line)]
-    return shorten("; ".join([*lines[:1], *(diff or lines[1:])][:_DETAIL_LINES]), _CHARACTERS)
+    text = "; ".join([*lines[:1], *(diff or lines[1:])][:_DETAIL_LINES])
+    return text if len(text) <= _CHARACTERS else f"{text[: _CHARACTERS - 1]}…"  # its spaces may be what differs

@@ -203,6 +203,10 @@ class OldTest:
         assert self._old_source is not None
         return self._all.fails_a_new_test(self._old_source)
 
+    @property
+    def edited_paths(self) -> list[str]:
+        return [file.path for file in (*self._runs.sides.test_side, *self._runs.sides.inline)]
+
     @cached_property
     def successor(self) -> Test | None:
         """The test that it became."""
