@@ -59,7 +59,7 @@ class Succession:
     def _keys(self) -> list[Callable[[Site], Hashable]]:
         line = self._line_of
         return [
-            # In the same test: the same claim at the same point, or the same text with other values behind it.
+            # In the same test: the same claim, then its opposite, then the same text with other values behind it.
             lambda site: (
                 line(site),
                 site.meaning,
@@ -73,6 +73,7 @@ class Succession:
             lambda site: (line(site), site.meaning, site.check.steps),
             lambda site: (line(site), site.meaning, site.check.row, site.check.written),
             lambda site: (line(site), site.meaning, site.check.row),
+            lambda site: (line(site), site.claim._replace(negated=False), site.check.row),
             lambda site: (line(site), site.check.written, site.check.row, site.kind),
             # In another test: the same claim, moved with all that led to it or with the last steps.
             lambda site: (site.meaning, site.check.history, bool(site.check.hindrances)),
