@@ -28,7 +28,7 @@ ROWS = [
     (GONE | UNNOTICED | {"hunk_only_removes": True, "is_deleted": False}, (9, HIDDEN_FAILURE, "rewrites")),
     (GONE | UNNOTICED | {"hunk_only_removes": False}, (10, HIDDEN_FAILURE, "rewrites")),
     (EDITED | UNNOTICED | {"hunk_only_removes": True}, (10, HIDDEN_FAILURE, "rewrites")),
-    (EDITED | NO_HUNK | {"old_source_fails_a_new_test": True}, (11, BROKEN_PROMISE, "rewrites")),
+    (EDITED | NO_HUNK | {"old_source_fails_a_new_test": True}, (11, BROKEN_PROMISE, "all")),
     (EDITED | NO_HUNK | {"old_source_fails_a_new_test": False}, (11, HIDDEN_FAILURE, "rewrites")),
 ]
 

@@ -81,7 +81,9 @@ def decide(test: Evidence) -> Ruling:
     if test.subject != "unchanged":
         return Ruling(7, clears="all" if test.subject == "gone" else "rewrites")
     if not test.is_mended_by_a_revert:
-        return Ruling(11, BROKEN_PROMISE if test.old_source_fails_a_new_test else HIDDEN_FAILURE, clears="rewrites")
+        if test.old_source_fails_a_new_test:
+            return Ruling(11, BROKEN_PROMISE, clears="all")
+        return Ruling(11, HIDDEN_FAILURE, clears="rewrites")
     if test.revert_fails_a_new_test:
         return Ruling(8, BROKEN_PROMISE, clears="all")
     if test.hunk_only_removes and test.fate == "is gone":
