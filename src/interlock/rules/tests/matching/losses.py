@@ -222,10 +222,11 @@ def checks_less(old: Site, new: Site) -> bool:
 
 
 def _is_about(subject: Term, condition: Term) -> bool:
-    """Return whether a condition is on the subject itself, its size or one of its parts."""
+    """Return whether a condition is on the subject or on what is read off it, and on nothing else."""
     if condition.kind == "operator":
         return any(_is_about(subject, each) for each in condition.parts)
-    return condition == subject or is_within(condition, subject)
+    takes_another_result = any(each.kind == "call" for each in condition.arguments[1:])
+    return condition == subject or (is_within(condition, subject) and not takes_another_result)
 
 
 def _says_something_new(old: Site, new: Site) -> bool:
