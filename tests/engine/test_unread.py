@@ -71,8 +71,8 @@ def test_the_tests_around_unknown_syntax_are_read(path, place, code, call):
     text = written(path, place, code)
     edited = {path: text.replace(call, "(0, 0)")}
     verdict = verdict_on({path: text}, edited)
-    assert (verdict.outcome, unread(verdict)) == ("block", [])
-    assert verdict_on({path: written(path)}, edited).outcome == "block"
+    assert ([each.edit.is_rewrite for each in verdict.findings], unread(verdict)) == ([True], [])
+    assert [each.edit.is_rewrite for each in verdict_on({path: written(path)}, edited).findings] == [True]
 
 
 def test_an_assertion_that_gains_unknown_syntax_is_not_lost():

@@ -55,7 +55,7 @@ def settle(
         if (kept := [fault for fault in found if _is_on(rule, fault.path, policy)])
         for finding in to_findings(load(rule), kept, policy.level(rule), change)
     ]
-    left = left.merged(Verdict(tuple(added), skipped=tuple(_not_run(rulings.not_run)), cleared=cleared))
+    left = left.merged(Verdict(tuple(added), skipped=tuple(_not_run(rulings.not_run)), cleared=tuple(sorted(cleared))))
     accounted = {*by_place, *((test.path, test.line) for test in rulings.not_run)}
     return with_rewrites_not_run(left, "no check runs them", accounted)
 

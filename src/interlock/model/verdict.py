@@ -103,7 +103,7 @@ class Verdict(NamedTuple):
     approved: tuple[Approval, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     errors: tuple[Failure, ...] = ()
-    cleared: frozenset[str] = frozenset()
+    cleared: tuple[str, ...] = ()
     """The ids of the findings by syntax that a run has cleared."""
 
     @property
@@ -133,7 +133,7 @@ class Verdict(NamedTuple):
             tuple(dict.fromkeys(self.approved + other.approved)),
             tuple(dict.fromkeys(self.skipped + other.skipped)),
             tuple(dict.fromkeys(self.errors + other.errors)),
-            self.cleared | other.cleared,
+            tuple(dict.fromkeys(self.cleared + other.cleared)),
         )
 
     def without(self, ids: "set[str] | frozenset[str]") -> "Verdict":

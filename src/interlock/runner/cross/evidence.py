@@ -179,6 +179,8 @@ class OldTest:
             return "gone" if subjects.only_removed and self.successor is None else "changed"
         is_adapted = self.successor and all(subjects.no_longer_fits(each, facts, text) for each in others)
         has_lost_a_part = not renamed and (self.test.path, self.test.line) in self._all.review.subject_gone
+        if has_lost_a_part and (self.successor is None or self.successor.names != self.test.names):
+            return "gone"
         return "changed" if is_adapted or has_lost_a_part else "unchanged"
 
     @property

@@ -27,7 +27,8 @@ def follow(words: Sequence[str], read: Callable[[str], str]) -> int:
     """Run a program, print what `read` makes of each line of its output, and return its exit status."""
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process:
         for line in process.stdout or ():
-            print(read(line), end="", flush=True)
+            sys.stdout.write(read(line))
+            sys.stdout.flush()
     return process.returncode
 
 
