@@ -33,7 +33,7 @@ def test_a_finding_stays_old_when_its_file_is_renamed_and_shifted(rule):
             path.replace("/a.", "/b.") if "/" in path else f"lib/{path}": f"\n\n{text}"
             for path, text in case["after"].items()
         }
-        assert not shield_findings(before, dict.fromkeys(case["after"]) | moved, case["policy"]), case["id"]
+        assert not shield_findings(before, dict.fromkeys(case["after"]) | moved, case.get("policy")), case["id"]
 
 
 @pytest.mark.parametrize("rule", shield.RECOMMENDED)
@@ -44,7 +44,7 @@ def test_half_written_code_is_judged_without_a_crash(rule):
         for path, text in case["after"].items():
             start = chance.randrange(len(text) + 1)
             cut[path] = text[:start] + text[start + chance.randrange(1, 12) :]
-        assert not verdict_on(case.get("before", {}), cut, case["policy"]).errors, case["id"]
+        assert not verdict_on(case.get("before", {}), cut, case.get("policy")).errors, case["id"]
 
 
 def test_no_finding_holds_its_secret():

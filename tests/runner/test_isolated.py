@@ -49,8 +49,8 @@ def on_disk(project):
     return Disk(Repository.at(str(project.root)).git)
 
 
-def output(copy, command, snapshot, **options):
-    outcome = copy.run(command, snapshot, 60, **options)
+def output(copy, command, snapshot, variables=()):
+    outcome = copy.run(command, snapshot, 60, lambda root, environment: dict(variables))
     assert outcome.status == 0, outcome.stdout
     return outcome.stdout
 
