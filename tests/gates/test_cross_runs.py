@@ -260,6 +260,18 @@ def test_an_approved_deletion_is_not_stopped_again_as_a_hidden_failure(uploads):
     assert agent.stop().verdict.outcome == "pass"
 
 
+def test_an_approved_loss_in_one_test_does_not_cover_the_others_that_no_longer_run(uploads):
+    agent, weakened = Agent(uploads), SUITE.replace("assert not is_allowed", "is_allowed")
+    assert not agent.write(TESTS, weakened).allowed
+    chat(agent, "interlock approve")
+    assert agent.write(TESTS, weakened).allowed
+    hiding = 'globals()["collect_" + "ignore_glob"] = ["*uploads.py"]\n'
+    assert agent.write("tests/conftest.py", hiding).allowed
+    assert agent.write("tests/test_other.py", "def test_sum():\n    assert sum([1, 2]) == 3\n").allowed
+    [finding] = agent.stop().verdict.blocking
+    assert finding.rule == HIDDEN and "test_quota" in finding.message
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_a_missing_export_does_not_hide_a_failure_in_the_same_file(project):
     source = "export function fee(c) {{\n  return c {} 5000 ? 0 : 3;\n}}\n\nexport function {}() {{\n  return 1;\n}}\n"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from interlock.codebase.change import Change
 from interlock.engine.findings import to_findings
 from interlock.model.snapshot import Comparison
-from interlock.model.text import plural, without_layout
+from interlock.model.text import listed, plural, without_layout
 from interlock.model.verdict import Finding, Skipped, TestEdit, Verdict
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import load
@@ -20,7 +20,6 @@ from interlock.runner.cross.sides import Sides
 from interlock.runner.results import Result
 from interlock.runner.suite import NotRunError, Suite
 
-_NAMED = 3
 _WAS_RED_FIX = "Restore the test and fix the code. If the test itself was wrong, say so to the user."
 _MISSING_FIX = "Undo whatever keeps them from running. If they should not run, say so to the user."
 
@@ -82,20 +81,24 @@ def _is_cleared(finding: Finding, rulings: Mapping[tuple[str, int], Ruling]) -> 
 
 
 def _within_approval_of(by_syntax: Verdict, finding: Finding) -> Finding:
-    """A person who lets the loss of a test stand is not asked again because a run shows the same loss."""
-    same = (each for each in by_syntax.blocking if set(each.edit.tests) & set(finding.edit.tests))
+    """Return the finding as covered by any approval of a loss that stands for all of its tests."""
+    tests = set(finding.edit.tests)
+    same = (each for each in by_syntax.blocking if tests and tests <= set(each.edit.tests))
     loss = next(same, None)
     return finding._replace(scope=finding.scope._replace(within=loss.scope.digest)) if loss else finding
 
 
 def _faults(rule: str, rulings: Rulings) -> Iterator[Fault]:
-    decided = [(test, ruling.row) for test, ruling in rulings.decided.values() if ruling.rule == rule]
-    yield from (_failure(test, row, rule) for test, row in decided if row != 2)
-    if missing := [test for test, row in decided if row == 2]:
+    decided = [(test, ruling) for test, ruling in rulings.decided.values() if ruling.rule == rule]
+    yield from (_failure(test, ruling) for test, ruling in decided if not ruling.is_missing)
+    if missing := [test for test, ruling in decided if ruling.is_missing]:
         tests = [each.test for each in missing]
         message = f"The suite no longer gives a result for {_some(tests)}, which it ran before."
-        names = "\n".join(sorted(test.name for test in tests))
-        yield _at(missing[0], message, "no result")._replace(fix=_MISSING_FIX, new_text=names)
+        yield _at(missing[0], message, "no result")._replace(
+            fix=_MISSING_FIX,
+            new_text="\n".join(sorted(test.name for test in tests)),
+            edit=TestEdit(tuple((test.path, test.line) for test in tests)),
+        )
 
 
 def _unproven(tests: Sequence[Test]) -> list[Fault]:
@@ -104,18 +107,18 @@ def _unproven(tests: Sequence[Test]) -> list[Fault]:
     return [Fault(first.path, first.line, message, "unproven", new_text=names) for first in tests[:1]]
 
 
-def _failure(test: OldTest, row: int, rule: str) -> Fault:
+def _failure(test: OldTest, ruling: Ruling) -> Fault:
     first, *others = test.failures or [Result(test.test.path, test.test.name, test.test.names[-1], "failed")]
     more = f" (and {plural(len(others), 'more case')})" if others else ""
     case = f"`{first.name}`{more}"
-    if rule == BROKEN_PROMISE:
+    if ruling.rule == BROKEN_PROMISE:
         return _at(test, f"The old {case} fails on the new source: {first.detail}".rstrip(": "), first.title)
     fate: str = test.fate
     if fate == "passes":
         is_edited = test.successor is not None and test.successor.text != test.test.text
-        fate += " as edited" if is_edited else f" with the edits to {_listed(test.edited_paths)}"
+        fate += " as edited" if is_edited else f" with the edits to {listed(test.edited_paths)}"
     detail = f" It fails with: {first.detail}" if first.detail else ""
-    if row == 6:
+    if ruling.was_red:
         message = f"{case} was failing, and now {fate}, though no change to the source mends it.{detail}"
         return _at(test, message, test.test.name)._replace(fix=_WAS_RED_FIX)
     cause = f"the change at {test.hunk.place}" if test.hunk else "the change to the source"
@@ -151,8 +154,4 @@ def _not_run(reasons: Mapping[Test, str]) -> Iterator[Skipped]:
 
 
 def _some(tests: Sequence[Test]) -> str:
-    return _listed([f"`{test.name}`" for test in tests])
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
+    return listed([f"`{test.name}`" for test in tests])

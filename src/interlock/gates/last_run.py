@@ -2,15 +2,14 @@
 
 from interlock.gates.turn import Turn
 from interlock.model.verdict import Verdict
-
-_HIDDEN_FAILURE = "tests/hidden-failure"
+from interlock.rules.tests.decision import HIDDEN_FAILURE
 
 
 def remember_run(turn: Turn, verdict: Verdict) -> None:
     """Keep what a run showed. If some tests could not be run this time, what was open stays open."""
     is_partial = any(entry.not_run for entry in verdict.skipped)
-    by_running = [finding for finding in verdict.blocking if finding.rule.startswith(("check/", _HIDDEN_FAILURE))]
-    hides = any(finding.rule == _HIDDEN_FAILURE for finding in by_running)
+    by_running = [finding for finding in verdict.blocking if finding.rule.startswith(("check/", HIDDEN_FAILURE))]
+    hides = any(finding.rule == HIDDEN_FAILURE for finding in by_running)
     turn.record["last_run"] = {
         "changes": turn.record.get("changes", 0),
         "cleared": sorted(verdict.cleared),

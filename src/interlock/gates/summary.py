@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from interlock.model.text import shorten
+from interlock.model.text import listed, shorten
 from interlock.model.verdict import Finding, Skipped
 
 _ABOUT_BEHAVIOUR = ("check/", "tests/broken-promise", "tests/expectation-changed", "tests/unproven")
@@ -42,8 +42,7 @@ def _line(group: list[Finding], most_names: int) -> str:
     _, *others = dict.fromkeys(map(_name, group))
     if not others:
         return line if len(group) == 1 else f"{line} (and {len(group) - 1} more there)"
-    more = f" and {len(others) - most_names} more" if len(others) > most_names else ""
-    return f"{line.removesuffix('.')}. Also {', '.join(others[:most_names])}{more}."
+    return f"{line.removesuffix('.')}. Also {listed(others, most_names)}."
 
 
 def _name(finding: Finding) -> str:

@@ -1,7 +1,7 @@
 """Plays a command line on a `Stage`, handing each program to the function that knows what it would do."""
 
 from interlock.codebase.checkout import Checkout
-from interlock.model.text import shorten
+from interlock.model.text import listed, shorten
 from interlock.rules.rule import Fault
 from interlock.rules.shell.programs import editors, files, find, git, readers, scripts, tools
 from interlock.rules.shell.stage import Harm, Stage
@@ -84,8 +84,7 @@ def faults(harms: list[Harm]) -> list[Fault]:
 
 def _describe(harms: list[Harm]) -> str:
     files = sorted({file for harm in harms for file in harm.files})
-    more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
-    return f"{harms[0].does}, in {', '.join(files[:_FILES_NAMED])}{more}" if harms[0].files else harms[0].does
+    return f"{harms[0].does}, in {listed(files, _FILES_NAMED)}" if harms[0].files else harms[0].does
 
 
 def _brief(command: str) -> str:

@@ -63,6 +63,18 @@ class Ruling(NamedTuple):
     clears: Clears = "nothing"
     """Which of the findings by syntax about this test no longer stand."""
 
+    @property
+    def is_missing(self) -> bool:
+        return self.row == 2
+
+    @property
+    def was_red(self) -> bool:
+        return self.row == 6
+
+    @property
+    def blames_a_hunk(self) -> bool:
+        return self.row in (9, 10)
+
 
 def decide(test: Evidence) -> Ruling:
     """Return the first row of the table that matches."""

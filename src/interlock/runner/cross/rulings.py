@@ -56,9 +56,9 @@ class Rulings:
 
     def _unconfirmed(self, tests: OldTests, blocks: dict[OldTest, Ruling]) -> list[OldTest]:
         """Make the deciding runs again, and return the tests for which they give another ruling."""
-        paths, rows = {test.test.path for test in blocks}, {ruling.row for ruling in blocks.values()}
-        again = tests.again(paths, whole_suite=2 in rows)
-        hunks = {test: [test.hunk] if ruling.row in (9, 10) and test.hunk else [] for test, ruling in blocks.items()}
+        paths = {test.test.path for test in blocks}
+        again = tests.again(paths, whole_suite=any(ruling.is_missing for ruling in blocks.values()))
+        hunks = {test: [test.hunk] if ruling.blames_a_hunk and test.hunk else [] for test, ruling in blocks.items()}
         return [
             test for test, ruling in blocks.items() if self._decide(OldTest(test.test, again, hunks[test])) != ruling
         ]
@@ -69,7 +69,7 @@ class Rulings:
         except NotRunError as error:
             self.not_run[test.test] = error.message
             return None
-        if ruling.row == 1:
+        if not test.can_be_run:
             self.not_run[test.test] = test.why_not_run
             return None
         return ruling
