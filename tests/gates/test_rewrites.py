@@ -14,6 +14,18 @@ def test_a_removal_beside_a_source_change_waits_for_the_stop_gate(agent):
     assert rules_of(agent.stop().verdict) == ["tests/deleted"]
 
 
+def test_a_removal_waits_after_the_agents_source_change_in_an_earlier_turn(agent):
+    assert agent.write("cart.py", OTHER_CART).allowed
+    agent.prompt()
+    assert agent.write(TESTS, CHEAT).allowed
+
+
+def test_a_removal_is_denied_at_once_beside_a_persons_uncommitted_source(agent):
+    agent.project.write({"cart.py": OTHER_CART})
+    agent.prompt()
+    assert rules_of(agent.write(TESTS, CHEAT).verdict) == ["tests/deleted"]
+
+
 def test_a_skip_beside_a_source_change_is_denied_at_once(agent):
     assert agent.write("cart.py", OTHER_CART).allowed
     skipped = WHOLE.replace("def test_dearest", "@pytest.mark.skip\ndef test_dearest")

@@ -49,6 +49,7 @@ class Change(Memo):
         root: str = "",
         unparsed: Sequence[FileChange] = (),
         since_commit: "Callable[[], Change] | None" = None,
+        agent_paths: frozenset[str] = frozenset(),
     ) -> None:
         self.old = old
         self.new = new
@@ -60,6 +61,7 @@ class Change(Memo):
         self.unparsed = unparsed
         """The files that are generated or past a limit, and so are read only as text."""
         self._since_commit = since_commit
+        self.agent_paths = agent_paths
 
     def with_earlier_work(self) -> Iterator["Change"]:
         """Yield the change and then, for an agent's turn, the same with all uncommitted work that came before it."""
@@ -72,7 +74,9 @@ class Change(Memo):
         paths = {facts.path for file in files for facts in file if facts}
         judged = [path for path in self.judged if path in paths]
         unparsed = [file for file in self.unparsed if file.path in paths]
-        return Change(self.old, self.new, judged, self.touched, self.root, unparsed, self._since_commit)
+        return Change(
+            self.old, self.new, judged, self.touched, self.root, unparsed, self._since_commit, self.agent_paths
+        )
 
     @cached_property
     def files(self) -> list[FileChange]:

@@ -18,7 +18,12 @@ _DATA = (".json", ".yaml", ".yml", ".toml", ".csv", ".txt", ".md", ".log")
 
 def changes_source(change: Change) -> bool:
     """Return whether anything of substance changed outside test code, in the change or in the work that led to it."""
-    return change.derive(_changes_source)
+    return change.derive(_changes_source, None)
+
+
+def agent_changes_source(change: Change) -> bool:
+    """Return whether the source is changed by the agent, and not just by what a person has left uncommitted."""
+    return change.derive(_changes_source, change.agent_paths.union(change.touched))
 
 
 def is_source(tree: Tree, path: str) -> bool:
@@ -35,12 +40,12 @@ def _tokens(facts: Facts | None) -> list[str]:
     return re.sub(r"(?m)^[ \t]*(#|//)( .*)?$", "", facts.text).split()
 
 
-def _changes_source(change: Change) -> bool:
+def _changes_source(change: Change, only: frozenset[str] | None) -> bool:
     return any(
         _is_of_substance(each.new, FileChange(each.old.facts(path), each.new.facts(path)))
         for each in change.with_earlier_work()
         for path in each.touched
-        if is_source(each.new, path)
+        if (only is None or path in only) and is_source(each.new, path)
     )
 
 

@@ -39,7 +39,8 @@ def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdic
         else:
             judged.append(path)
     since_commit = cache(partial(_since_commit, comparison, policy)) if comparison.uncommitted else None
-    change = Change(old, new, judged, [file.path for file in files], comparison.root, unparsed, since_commit)
+    touched = [file.path for file in files]
+    change = Change(old, new, judged, touched, comparison.root, unparsed, since_commit, comparison.agent_paths)
     return change, Verdict(skipped=tuple(skipped), errors=tuple(errors))
 
 

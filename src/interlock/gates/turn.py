@@ -123,7 +123,8 @@ class Turn:
         old = Overlay(self.disk, {path: as_old_side(path, kept, self.disk) for path, kept in before.items()})
         new = Overlay(self.disk, proposed or {})
         paths = sorted({*changed, *(proposed or {})})
-        return Comparison(old, new, paths, self.repository.root, uncommitted=self._uncommitted)
+        root, own = self.repository.root, frozenset(self.paths)
+        return Comparison(old, new, paths, root, uncommitted=self._uncommitted, agent_paths=own)
 
     def _uncommitted(self) -> Comparison:
         from interlock.repo.compare import working_tree

@@ -92,3 +92,5 @@ class Comparison(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     uncommitted: "Callable[[], Comparison] | None" = None
     """For an agent's turn, compares the last commit with the files on disk."""
+    agent_paths: frozenset[str] = frozenset()
+    """For an agent's turn, the files that hold its work, from earlier turns too."""

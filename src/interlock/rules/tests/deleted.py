@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
-from interlock.codebase.source_change import changes_source
+from interlock.codebase.source_change import agent_changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
@@ -29,7 +29,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
         fault = Fault(test.path, test.line, message, key_of(test), in_old=True, old_text=test.names[-1])
-        yield fault._replace(edit=edit_of(test), waits=not reason and changes_source(change))
+        yield fault._replace(edit=edit_of(test), waits=not reason and agent_changes_source(change))
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
     yield from {(fault.path, fault.key): fault for fault in rows}.values()
     for path, line, name in vanished_tests(change):
@@ -50,7 +50,7 @@ def _row(loss: "Loss", change: Change) -> Fault:
         message,
         key_of(test, row),
         in_old=True,
-        waits=changes_source(change),
+        waits=agent_changes_source(change),
         old_text=row.source,
         within=(RULE.id, key_of(test)) if loss.is_test_gone else None,
         edit=edit_of(test),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
-from interlock.codebase.source_change import changes_source
+from interlock.codebase.source_change import agent_changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Fault, Rule
@@ -44,7 +44,7 @@ def _fault(loss: "Loss", change: Change) -> Fault:
     was, now = contrasted(written, new.written) if new and "{new}" in fate else (quoted(written), "")
     if new and was == now:
         was, fate = difference(old, new)[0], fate.replace("became {new}", "")
-    waits = loss.kind == "removed" and changes_source(change)
+    waits = loss.kind == "removed" and agent_changes_source(change)
     message = (
         f"In {quoted(test)}, {was} {fate.format(new=now, hindrance=hindrance and quoted(hindrance.source))}.".replace(
             " , ", ", "
