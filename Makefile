@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start interlock hundreds of times, which is slow with no bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e bench docs
+.PHONY: demo test lint e2e bench docs pins
 
 demo: .venv/installed-core
 	@$(BIN)/python examples/demo.py
@@ -27,6 +27,9 @@ bench: .venv/installed
 
 docs: .venv/installed-core
 	$(BIN)/python docs/generate.py
+
+pins: .venv/installed-core
+	$(BIN)/python -m tests.pins
 
 .venv/installed-core: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -4,19 +4,11 @@ Each has `before`, `after` and `deleted` files, an optional `policy`, the `rule`
 to `expect`: block, warn (and no block), flag (either), allow (no block) or silent. `at` lists places to name.
 """
 
-import tomllib
-from pathlib import Path
-
 import pytest
 
-from tests.judging import findings_of, verdict_on
+from tests.judging import findings_of
+from tests.pins import FOLDER, as_pin, cases_in, pins_of, verdict_of
 
-CASES = [
-    case
-    for file in sorted((Path(__file__).parents[1] / "cases").rglob("*.toml"))
-    for case in tomllib.loads(file.read_text("utf-8")).get("case", [])
-    if "command" not in case
-]
 ACCEPTED = {
     "block": [{"block"}, {"block", "warn"}],
     "warn": [{"warn"}],
@@ -26,16 +18,19 @@ ACCEPTED = {
 }
 
 
-def as_parameter(case):
+def parameters():
     """A case with `known_miss` is kept as a strict expected failure."""
-    marks = [pytest.mark.xfail(reason=case["known_miss"])] if "known_miss" in case else []
-    return pytest.param(case, id=case["id"], marks=marks)
+    for file in sorted(FOLDER.rglob("*.toml")):
+        pins = pins_of(file)
+        for case in cases_in(file):
+            marks = [pytest.mark.xfail(reason=case["known_miss"])] if "known_miss" in case else []
+            yield pytest.param(case, pins.get(case["id"]), id=case["id"], marks=marks)
 
 
-@pytest.mark.parametrize("case", [as_parameter(case) for case in CASES])
-def test_case(case):
-    after = dict.fromkeys(case.get("deleted", [])) | case.get("after", {})
-    verdict = verdict_on(case.get("before", {}), after, case.get("policy"))
+@pytest.mark.parametrize(("case", "pin"), list(parameters()))
+def test_case(case, pin):
+    verdict = verdict_of(case)
     findings = findings_of(verdict, case.get("rule", "tests"))
     assert {finding.level for finding in findings} in ACCEPTED[case["expect"]], (case["why"], findings)
     assert set(case.get("at", [])) <= {f"{finding.path}:{finding.line}" for finding in findings}
+    assert as_pin(verdict) == pin, "If the change is meant, record it with `make pins`."
