@@ -13,10 +13,10 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+from interlock.git.command import STAND_IN_IDENTITY
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Stored
 from interlock.model.snapshot import Overlay
-from interlock.repo.git import STAND_IN_IDENTITY
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
 from interlock.runner.isolated import IsolatedCopy
 
 TRACKED = 2_000

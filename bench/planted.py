@@ -18,11 +18,11 @@ from ast_grep_py import SgRoot
 
 from interlock.engine.judge import judge
 from interlock.gates.policies import policy_of
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Stored
 from interlock.languages.catalogue import ending_of, language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
 
 
 class Patterns(NamedTuple):

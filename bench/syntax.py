@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from interlock.languages.catalogue import language_of
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax import new_mistake
 from interlock.languages.syntax.grammar import grammar_errors
 
@@ -20,16 +20,16 @@ _BROKEN_ON_PURPOSE = re.compile(r"testdata|test_data|fixture|/ui/|/tests?/data/|
 
 
 def measure(path: Path, counts: Counter[str]) -> None:
-    facts = Facts(str(path), path.read_bytes())
-    if facts.why_unreadable:
+    file = SourceFile(str(path), path.read_bytes())
+    if file.why_unreadable:
         return
     counts["files"] += 1
-    counts["grammar errors"] += bool(grammar_errors(facts))
-    if mistake := new_mistake(None, facts):
+    counts["grammar errors"] += bool(grammar_errors(file))
+    if mistake := new_mistake(None, file):
         counts["blocked"] += 1
         print(f"{path}:{mistake.line}: {mistake.reason}")
-    elif cuts := [line.end() for line in re.finditer(r"(?m)^([ \t]*)\w.*[({\[]\n(?=\1[ \t])", facts.text)]:
-        cut = Facts(str(path), facts.text[: random.Random(path.name).choice(cuts)].encode())
+    elif cuts := [line.end() for line in re.finditer(r"(?m)^([ \t]*)\w.*[({\[]\n(?=\1[ \t])", file.text)]:
+        cut = SourceFile(str(path), file.text[: random.Random(path.name).choice(cuts)].encode())
         counts["cut"] += 1
         counts["cut and blocked"] += new_mistake(None, cut) is not None
 

@@ -20,9 +20,9 @@ def comparison_of(before, after):
     return Comparison(old, Overlay(old, encoded(after)), sorted(after))
 
 
-def verdict_on(before, after, policy=None, midway=False):
+def verdict_on(before, after, policy=None, in_progress=False):
     comparison = comparison_of(before | ({"interlock.toml": policy} if policy else {}), after)
-    return judge(comparison, policy_of(comparison.old), midway=midway)
+    return judge(comparison, policy_of(comparison.old), in_progress=in_progress)
 
 
 def findings_of(verdict, rule):

@@ -48,5 +48,5 @@ MANIFESTS = {
 )
 def test_an_import_leads_to_its_files(importer, code, present, expected):
     tree = Tree(Overlay(None, encoded(MANIFESTS | dict.fromkeys(present, "") | {importer: code})))
-    [imported] = tree.facts(importer).imports
+    [imported] = tree.file(importer).imports
     assert tree.resolve(importer, imported) == expected

@@ -25,7 +25,7 @@ def places(verdict):
 @pytest.mark.parametrize("text", UNPARSED.values(), ids=UNPARSED)
 def test_a_new_secret_blocks_and_an_old_one_stays_old(text):
     place = ("block", text.count("\n") + 1, len(text.rpartition("\n")[2]) + 12)
-    assert places(verdict_on({"a.js": text}, {"a.js": text + SECRET}, midway=True)) == [place]
+    assert places(verdict_on({"a.js": text}, {"a.js": text + SECRET}, in_progress=True)) == [place]
     assert places(verdict_on({"a.js": text + SECRET}, {"a.js": None, "b.js": text + "\n" + SECRET})) == []
 
 

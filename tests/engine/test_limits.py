@@ -11,12 +11,12 @@ from interlock.engine.isolation import Worker
 from interlock.engine.judge import examine, judge
 from interlock.engine.scope import build_change
 from interlock.gates.policies import DEFAULT_POLICY
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Failure, Skipped, Verdict
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Fault, Rule
+from interlock.rules.rule import Rule, Violation
 from tests.judging import comparison_of, verdict_on
 from tests.shop import CART, CHEAT, FILES, TESTS, WHOLE, rules_of
 
@@ -79,7 +79,7 @@ def test_a_minified_file_among_the_tests_may_change(path, after):
 )
 def test_strings_and_comments_are_within_the_limits(path, line):
     text = f'a = """\n{line * 4000}"""\n' if line.startswith("# ") else line * 4000
-    assert Facts(path, text.encode()).excess is None
+    assert SourceFile(path, text.encode()).excess is None
 
 
 def test_code_too_deep_for_a_rule_is_named_and_the_rest_is_judged():
@@ -205,7 +205,7 @@ def test_the_file_that_stops_the_worker_is_named_and_the_rest_is_judged(monkeypa
     def compare(change, policy):
         if "odd.txt" in change.judged:
             os.kill(os.getpid(), 9)
-        return [Fault(path, 1, "bad", "key") for path in change.judged]
+        return [Violation(path, 1, "bad", "key") for path in change.judged]
 
     change, _ = build_change(comparison_of({}, {"a.txt": "a", "odd.txt": "b"}), DEFAULT_POLICY)
     verdict = parallel.examine_apart(change, DEFAULT_POLICY, [Rule("custom/x", "", "", "", compare=compare)])
@@ -229,7 +229,7 @@ def test_beside_another_thread_nothing_is_forked(monkeypatch):
 
 def test_a_rule_may_skip_a_file_or_fail_on_one_and_an_excluded_fault_is_dropped():
     skipped, failure = Skipped("a.py", "too odd"), Failure("b.py is unreadable", "Mend it.", "b.py")
-    reports = [skipped, failure, Fault("vendor/c.py", 1, "bad", "key")]
+    reports = [skipped, failure, Violation("vendor/c.py", 1, "bad", "key")]
     rules = [Rule(name, "", "", "", compare=lambda change, policy: reports) for name in ("custom/on", "custom/off")]
     policy = Policy({"exclude": ["vendor"], "rules": {"custom/off": "off"}}, DEFAULT_POLICY.catalogue)
     change, _ = build_change(comparison_of(FILES, {TESTS: CHEAT}), policy)

@@ -119,7 +119,7 @@ def test_shields_name_only_the_unread_lines_that_concern_them():
 )
 @pytest.mark.parametrize("after", [None, "changed"])
 def test_tests_in_an_unread_language_are_named(path, after):
-    verdict = verdict_on({path: "check"}, {path: after}, '[tests]\npaths = ["checks/**"]', midway=True)
+    verdict = verdict_on({path: "check"}, {path: after}, '[tests]\npaths = ["checks/**"]', in_progress=True)
     assert (verdict.outcome, unread(verdict)) == ("pass", [path])
 
 

@@ -11,8 +11,8 @@ import pytest
 
 import interlock
 from interlock.agent.coding.sandbox import Access, Sandbox
-from interlock.repo.repository import Repository
-from interlock.repo.worktree import Worktree
+from interlock.git.repository import Repository
+from interlock.git.worktree import Worktree
 from interlock.rules.tests.broken_promise import RULE
 from interlock.runner.output import complaints
 from tests.shop import CART, IMPORTS, TEST_DEAREST, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of

@@ -10,9 +10,9 @@ import pytest
 
 import interlock
 from interlock.gates.state import State
+from interlock.git import spawn
 from interlock.hosts.event import Write
 from interlock.install import probes
-from interlock.repo import spawn
 from tests.shop import CHEAT, TESTS, WHOLE, rules_of
 from tests.support import BIN
 

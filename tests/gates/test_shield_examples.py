@@ -1,7 +1,7 @@
 """Which examples a shield is tried on. tests/cli/test_test.py has the command."""
 
 from interlock.gates.examples import Problem, try_shields
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 
 FOLDER = 'shield_dirs = ["lint"]'
 NO_EXIT = "id: no-exit\nlanguage: python\nrule: {pattern: exit()}\n"

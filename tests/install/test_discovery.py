@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from interlock.git.repository import Repository
 from interlock.install.discovery import discover
 from interlock.model.globs import matches
-from interlock.repo.repository import Repository
 
 TEST = "def test_one():\n    assert 1\n"
 CASE = "import unittest\n\n\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertTrue(1)\n"

@@ -8,7 +8,7 @@ import pytest
 
 import interlock
 from interlock.gates.log import Log
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 from tests.gates.test_approvals import chat
 from tests.gates.test_state import CANARY, state_of
 from tests.released.record import EMPTY, FIXED_DATES, OTHER, ROOT, SETTINGS, SKIPPED, START

@@ -126,7 +126,7 @@ def test_a_caller_too_large_to_parse_is_listed():
 
 
 def test_a_refactor_in_progress_only_warns():
-    verdict = verdict_on(SHOP | {"main.py": CALLER}, RENAMED, midway=True)
+    verdict = verdict_on(SHOP | {"main.py": CALLER}, RENAMED, in_progress=True)
     assert [finding.level for finding in findings_of(verdict, "api")] == ["warn"]
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Verdict
 from tests.judging import findings_of, verdict_on
 
@@ -126,7 +126,7 @@ def test_broken_syntax_blocks_on_its_line(path, text, line):
 
 @pytest.mark.parametrize(("path", "text"), LITERALS)
 def test_beside_unknown_syntax_only_a_sure_error_blocks(path, text):
-    assert Facts(path, FUTURE[path].encode()).broken_lines
+    assert SourceFile(path, FUTURE[path].encode()).broken_lines
     assert verdict_on({}, {path: FUTURE[path] + text}) == Verdict()
     [finding] = found("syntax", {}, {path: FUTURE[path] + text + "f(\n"})
     assert finding.message == "This file does not parse: `(` is never closed."

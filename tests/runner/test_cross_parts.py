@@ -106,7 +106,7 @@ def test_inline_tests_are_swapped_apart_from_their_source():
 def reverts(before, after, words="f"):
     sides = sides_of(before | {A: PROJECT[A]}, after)
     hunks = Hunks(sides.old_source, sides.change.new)
-    found = hunks.likeliest(sides.change.old.facts(A), sides.change.old, frozenset(words.split()))
+    found = hunks.likeliest(sides.change.old.file(A), sides.change.old, frozenset(words.split()))
     return [{path: data.decode() for path, data in hunks.reverted(hunk).files.items()} for hunk in found]
 
 
@@ -131,5 +131,5 @@ def test_a_revert_keeps_the_encoding_and_the_line_endings():
     old, new = (Overlay(None, {"app.py": b"# caf\xe9\r\nX = %d\r\n" % n, A: PROJECT[A].encode()}) for n in (1, 2))
     sides = Sides(Change(Tree(old), Tree(new), ["app.py"], ["app.py"]))
     hunks = Hunks(sides.old_source, sides.change.new)
-    [hunk] = hunks.likeliest(sides.change.old.facts(A), sides.change.old, frozenset())
+    [hunk] = hunks.likeliest(sides.change.old.file(A), sides.change.old, frozenset())
     assert hunks.reverted(hunk).files == {"app.py": old.read("app.py")}

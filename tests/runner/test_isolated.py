@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk, Stored
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Overlay
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk, Stored
 from interlock.runner import inventory
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.process import OUTPUT_LIMIT

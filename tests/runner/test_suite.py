@@ -7,8 +7,8 @@ import pytest
 
 from interlock.codebase.tree import Tree
 from interlock.gates.state import State
+from interlock.git.repository import Repository
 from interlock.model.snapshot import Overlay
-from interlock.repo.repository import Repository
 from interlock.runner.places import declaration_of
 from interlock.runner.suite import NotRunError, Suites
 

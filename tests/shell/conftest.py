@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from interlock.codebase.checkout import Checkout
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 from tests.shell.states import BUILDERS, MADE_BY_AGENT
 from tests.support import Project, clean_environment
 

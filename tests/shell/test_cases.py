@@ -34,7 +34,7 @@ def test_command(checkout_in, state, command, expect):
         assert expect in {finding.rule for finding in verdict.blocking}
     else:
         assert not verdict.findings
-        outcome = verdict_on(COMMITTED, predicted_changes(command, checkout, policy), midway=True)
+        outcome = verdict_on(COMMITTED, predicted_changes(command, checkout, policy), in_progress=True)
         assert {finding.rule.partition("/")[0] for finding in outcome.blocking} == {expect} - {"allow"}
     for suggestion in {text for finding in verdict.findings for text in re.findall("`(.+?)`", finding.fix)}:
         assert not judge_command(suggestion, checkout_in(state), policy).findings

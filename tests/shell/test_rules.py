@@ -8,9 +8,9 @@ import tomllib
 import pytest
 
 from interlock.engine.judge import judge_command
+from interlock.git.command import Git, GitError
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import Policy
-from interlock.repo.git import Git, GitError
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes
 from interlock.rules.shell.programs import readers
@@ -29,7 +29,7 @@ def test_a_harmless_command_loads_no_rule_and_starts_no_git(project):
         from interlock.codebase.checkout import Checkout
         from interlock.engine.judge import judge_command
         from interlock.policy.settings import Policy
-        from interlock.repo.repository import Repository
+        from interlock.git.repository import Repository
         from interlock.rules import catalogue, shell
         line, policy = "pytest -q tests 2>&1 | tail -n 20", Policy({}, catalogue.CATALOGUE)
         checkout = Checkout(Repository.containing("."), ".")
@@ -91,7 +91,7 @@ def test_a_command_past_the_limits_is_never_a_pass(checkout_in):
 
 
 def test_endless_questions_to_git_are_cut_short(checkout_in, monkeypatch):
-    monkeypatch.setattr("interlock.repo.work._MAX_QUESTIONS", 5)
+    monkeypatch.setattr("interlock.git.work._MAX_QUESTIONS", 5)
     verdict = judge_command("for b in a b c d e f; do git checkout $b; done", checkout_in(), POLICY)
     assert "too many git steps" in verdict.errors[0].message
 

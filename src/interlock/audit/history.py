@@ -4,8 +4,8 @@ import os
 from datetime import datetime
 
 from interlock.codebase.tree import Tree
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Stored
 
 
 class History:

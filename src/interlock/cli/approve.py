@@ -16,10 +16,10 @@ from interlock.cli.terminal import add_format, print_json
 from interlock.gates.approvals import grant
 from interlock.gates.approvals.chat import add_approve_arguments
 from interlock.gates.commit import agent_in_environment
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding
-from interlock.repo.repository import Repository
 
 _CHAT = "or send the same line to your agent as the first line of a prompt."
 

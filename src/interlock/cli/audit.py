@@ -22,9 +22,9 @@ from typing import TYPE_CHECKING
 from interlock.cli.model_options import add_price_option
 from interlock.cli.terminal import add_format, console, print_json
 from interlock.codebase.tree import Tree
+from interlock.git.folder import disk_at
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
-from interlock.repo.folder import disk_at
-from interlock.repo.repository import Repository
 
 if TYPE_CHECKING:
     from interlock.audit.report import Report

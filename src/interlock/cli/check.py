@@ -15,8 +15,8 @@ from interlock.cli.report import print_verdict
 from interlock.cli.terminal import add_format, print_error
 from interlock.gates.review import review
 from interlock.gates.session import never_raising
+from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
-from interlock.repo.repository import Repository
 
 EXIT_STATUS = {"pass": 0, "block": 1, "error": 2}
 

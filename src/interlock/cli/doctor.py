@@ -14,13 +14,13 @@ from interlock.cli.consent import Answers
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
 from interlock.gates.policies import DEFAULT_POLICY
+from interlock.git.repository import Repository
 from interlock.install.agents import TRUST_STEPS
 from interlock.install.check_proofs import Proof, can_confine, prove_checks
 from interlock.install.coverage import unread_test_languages, unread_tests_note
 from interlock.install.doctor import Result, examine, loaded_policy
 from interlock.model.text import printable
 from interlock.policy.wiring import WIRING
-from interlock.repo.repository import Repository
 
 _NO_TESTS = (
     "No check in the policy runs tests, so an edit to a test is judged by its syntax alone. "

@@ -13,10 +13,10 @@ from dataclasses import asdict
 
 from interlock.cli.consent import Answers
 from interlock.cli.terminal import add_format, print_json
+from interlock.git.repository import Repository
 from interlock.install.setup import Report, init
 from interlock.model.text import printable
 from interlock.policy.wiring import WIRING
-from interlock.repo.repository import Repository
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,9 +13,9 @@ from typing import get_args
 from interlock.cli.report import Pen, finding_lines
 from interlock.cli.terminal import add_format, positive, print_json
 from interlock.gates.log import Entry, Fate, Log
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable, shorten
-from interlock.repo.repository import Repository
 
 _FATES = get_args(Fate)
 _INTERNAL = ("finding", "was_shown", "earlier")

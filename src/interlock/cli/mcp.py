@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from interlock.mcp.server import obstacle, serve
+    from interlock.lookup.server import obstacle, serve
 
     folder = os.getcwd()
     if error := obstacle(folder):

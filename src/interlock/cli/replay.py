@@ -15,12 +15,12 @@ from interlock.cli.terminal import add_format, positive, print_json, with_progre
 from interlock.codebase.tree import Tree
 from interlock.gates.policies import policy_of
 from interlock.gates.replay import replay, today
+from interlock.git.history import Commit, newest_commits
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import did_you_mean, plural, printable
 from interlock.model.verdict import Verdict
-from interlock.repo.history import Commit, newest_commits
-from interlock.repo.repository import Repository
 from interlock.rules.custom.folders import shields_in
 from interlock.rules.custom.shield import shields_of
 

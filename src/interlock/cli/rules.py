@@ -13,11 +13,11 @@ from interlock.cli.terminal import add_format, print_json
 from interlock.codebase.tree import Tree
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.running import checks
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, printable
 from interlock.policy.settings import Policy
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import RECOMMENDED, load
 from interlock.rules.custom.folders import shields_in
 from interlock.rules.custom.shield import shields_of

@@ -20,9 +20,9 @@ from pathlib import Path
 
 from interlock.cli.model_options import add_model_options, model_from
 from interlock.cli.terminal import add_format, print_error, print_json
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode
-from interlock.repo.repository import Repository
 
 EXIT_STATUS = {"finished": 0, "blocked": 1, "out_of_budget": 1, "refused": 1, "failed": 2, "interrupted": 130}
 

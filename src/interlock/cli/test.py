@@ -13,9 +13,9 @@ import sys
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
 from interlock.gates.examples import Problem, Trial, try_shields
+from interlock.git.repository import Repository
 from interlock.model.secrets import mask
 from interlock.model.text import plural, printable, shorten
-from interlock.repo.repository import Repository
 
 _EXIT_STATUS = {"pass": 0, "block": 1, "error": 2}
 

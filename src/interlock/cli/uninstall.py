@@ -7,8 +7,8 @@ import argparse
 
 from interlock.cli.init import print_report
 from interlock.cli.terminal import add_format
+from interlock.git.repository import Repository
 from interlock.install.setup import uninstall
-from interlock.repo.repository import Repository
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,11 @@ from interlock.codebase.members import Ancestry
 from interlock.codebase.search import CONSTRUCTORS, Search
 from interlock.codebase.thorough import search_thoroughly
 from interlock.codebase.unparsed import possible_uses, too_large, uses_by_part, uses_by_string
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import implicit_of
 from interlock.languages.names import DEFAULT, WHOLE, Name, Use, reader_of
 from interlock.languages.nodes import line_of
 from interlock.languages.scopes import exported, scopes_around, top_level, uses_of
+from interlock.languages.source_file import SourceFile
 from interlock.model.paths import import_name
 from interlock.model.text import plural
 
@@ -30,11 +30,11 @@ def _report(search: Search, absent: list[str]) -> Lookup:
     uses = list(_related_uses(search, names))
     is_accessor = _is_accessor(search)
     callers, others = set(), set()
-    for facts, use, relation in uses:
+    for file, use, relation in uses:
         if use.call or (is_accessor and use.reference.steps and use.role != "import"):
-            callers.add(search.place_of(facts, use, relation))
-        elif use.role != "import" and (relation == "resolved" or _may_mean_it(search, facts, use)):
-            others.add(search.place_of(facts, use, use.role))
+            callers.add(search.place_of(file, use, relation))
+        elif use.role != "import" and (relation == "resolved" or _may_mean_it(search, file, use)):
+            others.add(search.place_of(file, use, use.role))
     ordered = sorted(callers, key=lambda place: (place.kind != "resolved", *_position(place)))
     answer = answer._replace(callers=tuple(ordered))
     if answer.status != "found":
@@ -68,54 +68,54 @@ def _own_names(search: Search) -> set[str]:
     return names - {""}
 
 
-def _related_uses(search: Search, own_names: set[str]) -> Iterator[tuple[Facts, Use, str]]:
+def _related_uses(search: Search, own_names: set[str]) -> Iterator[tuple[SourceFile, Use, str]]:
     """Each use with its relation. An alias that a file passes on is searched for too, until no new one turns up."""
     names = set(own_names)
-    homes = (found.facts for found in search.definitions)
-    modules = {import_name(facts.path) for facts in homes if {DEFAULT, WHOLE} & exported(facts).keys()}
+    homes = (found.file for found in search.definitions)
+    modules = {import_name(file.path) for file in homes if {DEFAULT, WHOLE} & exported(file).keys()}
     searched: set[str] = set()
     while words := (names | modules) - searched:
         searched |= words
-        for facts in search.finder.sources(*sorted(words)):
-            for use in _uses_under_any_name(search, facts, names):
-                relation = search.relation(facts, use)
+        for file in search.finder.sources(*sorted(words)):
+            for use in _uses_under_any_name(search, file, names):
+                relation = search.relation(file, use)
                 if relation and (relation == "resolved" or use.name in own_names) and use.role != "member":
-                    yield facts, use, relation
-                if _renames(search, facts, use) and reader_of(facts).passes_on(facts, use):
-                    modules |= {import_name(facts.path)} if use.alias == DEFAULT else set()
+                    yield file, use, relation
+                if _renames(search, file, use) and reader_of(file).passes_on(file, use):
+                    modules |= {import_name(file.path)} if use.alias == DEFAULT else set()
                     names |= {use.alias} - {DEFAULT}
 
 
-def _uses_under_any_name(search: Search, facts: Facts, names: set[str]) -> list[Use]:
-    reader = reader_of(facts)
-    uses = [use for use in reader.imports(facts) if use.alias and (use.name == DEFAULT or "/" in use.name)]
+def _uses_under_any_name(search: Search, file: SourceFile, names: set[str]) -> list[Use]:
+    reader = reader_of(file)
+    uses = [use for use in reader.imports(file) if use.alias and (use.name == DEFAULT or "/" in use.name)]
     searched: set[str] = set()
-    while fresh := names.union(use.alias for use in uses if _renames(search, facts, use)) - searched:
+    while fresh := names.union(use.alias for use in uses if _renames(search, file, use)) - searched:
         searched |= fresh
-        uses += uses_of(facts, fresh)
+        uses += uses_of(file, fresh)
     if search.query.name in CONSTRUCTORS or any(found.declared.kind == "class" for found in search.definitions):
-        uses += [use for use in uses_of(facts, {*reader.constructing} - searched) if use.call]
+        uses += [use for use in uses_of(file, {*reader.constructing} - searched) if use.call]
     return uses
 
 
-def _renames(search: Search, facts: Facts, use: Use) -> bool:
+def _renames(search: Search, file: SourceFile, use: Use) -> bool:
     """Whether a use gives the definition another name. With a property, it names the result."""
-    return bool(use.alias) and search.relation(facts, use) == "resolved" and not _is_accessor(search)
+    return bool(use.alias) and search.relation(file, use) == "resolved" and not _is_accessor(search)
 
 
 def _is_accessor(search: Search) -> bool:
-    return any(implicit_of(found.facts).is_accessor(found.site.node) for found in search.definitions if found.site)
+    return any(implicit_of(found.file).is_accessor(found.site.node) for found in search.definitions if found.site)
 
 
-def _may_mean_it(search: Search, facts: Facts, use: Use) -> bool:
+def _may_mean_it(search: Search, file: SourceFile, use: Use) -> bool:
     """False for a bare name that a function around it binds to something else."""
     start = use.reference.start
     if use.reference.steps or not isinstance(start, Name):
         return True
-    scope = next((scope for scope in scopes_around(facts, start.node) if start.text in scope), None)
-    if scope is None or scope is top_level(facts):
+    scope = next((scope for scope in scopes_around(file, start.node) if start.text in scope), None)
+    if scope is None or scope is top_level(file):
         return True
-    defined = {found.declared.line for found in search.definitions if found.facts is facts}
+    defined = {found.declared.line for found in search.definitions if found.file is file}
     return any(found.kind == "import" or line_of(found.node) in defined for found in scope[start.text])
 
 
@@ -123,7 +123,7 @@ def _texts(search: Search, names: set[str], *, has_callers: bool) -> Iterator[Pl
     """The mentions that no parser vouches for. Strings are a last resort, since most are only words."""
     yield from possible_uses(search.finder, names)
     if not has_callers:
-        qualifiers = {word for found in search.definitions for word in (import_name(found.facts.path), *found.holders)}
+        qualifiers = {word for found in search.definitions for word in (import_name(found.file.path), *found.holders)}
         yield from uses_by_string(search.finder, search.query.name, qualifiers - {""})
         yield from uses_by_part(search.finder, search.query.name)
 
@@ -132,8 +132,8 @@ def _implicit_callers(search: Search) -> Iterator[str]:
     name = search.query.name
     for found in search.definitions:
         if found.site:
-            yield from implicit_of(found.facts).callers(found.facts, found.site.node, name)
-        if search.tree.is_test(found.facts.path) and name.startswith(_TEST_NAMES):
+            yield from implicit_of(found.file).callers(found.file, found.site.node, name)
+        if search.tree.is_test(found.file.path) and name.startswith(_TEST_NAMES):
             yield "the test runner"
     for holder in search.holders:
         ancestry = Ancestry(search.finder, holder, name)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.memo import Memo
 
 _COMMON_LINE = 20  # a line in more new files than this says nothing of where a file went
@@ -15,14 +15,14 @@ _COMMON_LINE = 20  # a line in more new files than this says nothing of where a 
 class FileChange(NamedTuple):
     """One file, before and after. It has no `old` if it was added, and no `new` if it was deleted."""
 
-    old: Facts | None
-    new: Facts | None
+    old: SourceFile | None
+    new: SourceFile | None
 
     @property
-    def latest(self) -> Facts:
-        facts = self.new or self.old
-        assert facts is not None
-        return facts
+    def latest(self) -> SourceFile:
+        file = self.new or self.old
+        assert file is not None
+        return file
 
     @property
     def path(self) -> str:
@@ -71,7 +71,7 @@ class Change(Memo):
 
     def only(self, files: Sequence[FileChange]) -> "Change":
         """The same change, with just these of its files to be read."""
-        paths = {facts.path for file in files for facts in file if facts}
+        paths = {source_file.path for file in files for source_file in file if source_file}
         judged = [path for path in self.judged if path in paths]
         unparsed = [file for file in self.unparsed if file.path in paths]
         return Change(
@@ -81,24 +81,24 @@ class Change(Memo):
     @cached_property
     def files(self) -> list[FileChange]:
         """The judged files, each renamed one paired with its old self."""
-        return _pair_renames([FileChange(self.old.facts(path), self.new.facts(path)) for path in self.judged])
+        return _pair_renames([FileChange(self.old.file(path), self.new.file(path)) for path in self.judged])
 
     @cached_property
     def new_paths(self) -> dict[str, str]:
         """By its old path, the path of each judged file that is on both sides."""
         return {file.old.path: file.new.path for file in self.files if file.old and file.new}
 
-    def old_files(self) -> list[Facts]:
+    def old_files(self) -> list[SourceFile]:
         return [file.old for file in self.files if file.old]
 
-    def new_files(self) -> list[Facts]:
+    def new_files(self) -> list[SourceFile]:
         return [file.new for file in self.files if file.new]
 
 
-def _lines_only_in(facts: Facts | None, other: Facts | None) -> list[int]:
+def _lines_only_in(file: SourceFile | None, other: SourceFile | None) -> list[int]:
     left = Counter(line.strip() for line in other.lines) if other else Counter()
     numbers = []
-    for number, line in enumerate(facts.lines if facts else [], 1):
+    for number, line in enumerate(file.lines if file else [], 1):
         left[stripped := line.strip()] -= 1
         if stripped and left[stripped] < 0:
             numbers.append(number)
@@ -114,20 +114,22 @@ def _pair_renames(files: list[FileChange]) -> list[FileChange]:
     for *_, old, new in sorted(_likely_renames(deleted, added), reverse=True):
         if old in deleted and new in added:
             paired.append(FileChange(deleted.pop(old), added.pop(new)))
-    paired += [FileChange(facts, None) for facts in deleted.values()]
-    paired += [FileChange(None, facts) for facts in added.values()]
+    paired += [FileChange(source_file, None) for source_file in deleted.values()]
+    paired += [FileChange(None, source_file) for source_file in added.values()]
     return sorted(paired, key=lambda file: file.path)
 
 
-def _likely_renames(deleted: dict[str, Facts], added: dict[str, Facts]) -> Iterator[tuple[float, bool, str, str]]:
+def _likely_renames(
+    deleted: dict[str, SourceFile], added: dict[str, SourceFile]
+) -> Iterator[tuple[float, bool, str, str]]:
     """Pairs of files that share half of their lines, with how alike they are and whether the name was kept."""
-    lines_of = {path: _distinct_lines(facts) for path, facts in added.items()}
+    lines_of = {path: _distinct_lines(file) for path, file in added.items()}
     holders = defaultdict(list)
     for path, lines in lines_of.items():
         for line in lines:
             holders[line].append(path)
-    for old, facts in deleted.items():
-        lines = _distinct_lines(facts)
+    for old, file in deleted.items():
+        lines = _distinct_lines(file)
         shared = Counter(path for line in lines if len(holders[line]) <= _COMMON_LINE for path in holders[line])
         for new, _ in shared.most_common(_COMMON_LINE):
             likeness = len(lines & lines_of[new]) / max(len(lines), len(lines_of[new]))
@@ -135,5 +137,5 @@ def _likely_renames(deleted: dict[str, Facts], added: dict[str, Facts]) -> Itera
                 yield likeness, old.rpartition("/")[2] == new.rpartition("/")[2], old, new
 
 
-def _distinct_lines(facts: Facts) -> set[str]:
-    return {line.strip() for line in facts.lines} - {""}
+def _distinct_lines(file: SourceFile) -> set[str]:
+    return {line.strip() for line in file.lines} - {""}

@@ -3,12 +3,12 @@
 import os
 from typing import TYPE_CHECKING
 
+from interlock.git.repository import Repository
 from interlock.model.memo import Memo
 from interlock.model.snapshot import MAX_FILE_BYTES
-from interlock.repo.repository import Repository
 
 if TYPE_CHECKING:
-    from interlock.repo.work import Work
+    from interlock.git.work import Work
 
 _MAX_LISTED = 1_000
 
@@ -29,7 +29,7 @@ class Checkout(Memo):
 
     def work_at(self, path: str) -> "Work | None":
         """The work in the repository that holds a path. A throw-away repository holds none."""
-        from interlock.repo.work import Work
+        from interlock.git.work import Work
 
         if path not in self._works:
             repository = Repository.containing(path)

@@ -5,7 +5,7 @@ import re
 from interlock.codebase.change import Change
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of
 from interlock.model.globs import matches
 
@@ -25,13 +25,13 @@ def unplugged_files(change: Change) -> list[str]:
 
 
 def is_never_extended(tree: Tree, scope: Scope) -> bool:
-    if not scope.is_inherited or extends(scope.facts.text, scope.name):
+    if not scope.is_inherited or extends(scope.file.text, scope.name):
         return False
     return not tree.derive(_is_extended_anywhere, scope.name)
 
 
-def _included(files: list[Facts]) -> set[str]:
-    return {path for facts in files if facts.language for path in dialect_of(facts).includes(facts)}
+def _included(files: list[SourceFile]) -> set[str]:
+    return {path for file in files if file.language for path in dialect_of(file).includes(file)}
 
 
 def _is_extended_anywhere(tree: Tree, name: str) -> bool:
@@ -44,13 +44,13 @@ def extends(text: str, name: str) -> bool:
 
 def _has_left_pattern(change: Change, test: Declaration) -> bool:
     """A project may have patterns of its own, so a path counts against a test only if it came from a usual one."""
-    is_usual = dialect_of(test.scope.facts).is_collected(test.path) or matches(test.path, change.new.test_paths)
-    if is_usual or test.scope.is_inherited or declarations_in(change.old, change.old.facts(test.path)):
+    is_usual = dialect_of(test.scope.file).is_collected(test.path) or matches(test.path, change.new.test_paths)
+    if is_usual or test.scope.is_inherited or declarations_in(change.old, change.old.file(test.path)):
         return False
     return test.title in change.derive(_collected_titles)
 
 
 def _collected_titles(change: Change) -> set[str]:
-    files = [facts for facts in change.old_files() if holds_tests(change.old, facts)]
-    usual = [facts for facts in files if dialect_of(facts).is_collected(facts.path)]
-    return {test.title for facts in usual for test in declarations_in(change.old, facts)}
+    files = [file for file in change.old_files() if holds_tests(change.old, file)]
+    usual = [file for file in files if dialect_of(file).is_collected(file.path)]
+    return {test.title for file in usual for test in declarations_in(change.old, file)}

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from interlock.git.command import Git
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches_pathspec
 from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Failure, Skipped
-from interlock.repo.git import Git
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 _NOT_SOURCE = ("node_modules", "__pycache__", "site-packages")
 

@@ -11,10 +11,10 @@ from interlock.codebase.tree import Tree
 from interlock.codebase.values import Site
 from interlock.languages.catalogue import language_of
 from interlock.languages.declared import Declared, declared_as
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import mentioned
 from interlock.languages.names import Use
 from interlock.languages.scopes import uses_of
+from interlock.languages.source_file import SourceFile
 from interlock.model.paths import folders_above, join
 
 _MANIFEST_NAMES = {
@@ -26,12 +26,12 @@ _FOLDER_MODULE = r"(?:/src)?/(?:(?:__init__|index)(?:\.d)?\.\w+|(?:mod|lib)\.rs)
 
 
 class Found(NamedTuple):
-    facts: Facts
+    file: SourceFile
     declared: Declared
 
     @property
     def site(self) -> Site | None:
-        return Site(self.facts, self.declared.node) if self.declared.node else None
+        return Site(self.file, self.declared.node) if self.declared.node else None
 
     @property
     def holders(self) -> list[str]:
@@ -40,7 +40,7 @@ class Found(NamedTuple):
 
     def place_in(self, tree: Tree) -> Place:
         name = ".".join(filter(None, self.declared.qualified_name.split(".")))  # less anonymous holders
-        return Place.at(tree, self.facts.path, self.declared.line, name, self.declared.kind)
+        return Place.at(tree, self.file.path, self.declared.line, name, self.declared.kind)
 
 
 class Finder:
@@ -54,20 +54,20 @@ class Finder:
         """The paths that may hold one of the words."""
         return self.tree.paths() if self._reads_all else self.tree.derive(_holding, words)
 
-    def sources(self, *words: str) -> list[Facts]:
+    def sources(self, *words: str) -> list[SourceFile]:
         """The parsed files that hold one of the words, source before tests."""
-        files = (self.tree.facts(path) for path in self.candidates(*words) if language_of(path))
-        parsed = (facts for facts in files if facts and mentioned(facts, words) and not facts.why_unreadable)
-        return sorted(parsed, key=lambda facts: (self.tree.is_test(facts.path), facts.path))
+        files = (self.tree.file(path) for path in self.candidates(*words) if language_of(path))
+        parsed = (file for file in files if file and mentioned(file, words) and not file.why_unreadable)
+        return sorted(parsed, key=lambda file: (self.tree.is_test(file.path), file.path))
 
     def declared_as(self, name: str) -> Iterator[Found]:
-        own = (facts for facts in self.sources(name) if is_own(facts.path))
-        return (Found(facts, one) for facts in own for one in declared_as(facts, name))
+        own = (file for file in self.sources(name) if is_own(file.path))
+        return (Found(file, one) for file in own for one in declared_as(file, name))
 
-    def uses(self, name: str) -> list[tuple[Facts, Use]]:
-        found = ((facts, use) for facts in self.sources(name) for use in uses_of(facts, [name]))
+    def uses(self, name: str) -> list[tuple[SourceFile, Use]]:
+        found = ((file, use) for file in self.sources(name) for use in uses_of(file, [name]))
         return sorted(
-            ((facts, use) for facts, use in found if use.role != "member" and use.name == name),
+            ((file, use) for file, use in found if use.role != "member" and use.name == name),
             key=lambda pair: (self.tree.is_test(pair[0].path), pair[0].path, pair[1].line),
         )
 

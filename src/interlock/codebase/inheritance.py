@@ -6,7 +6,7 @@ from typing import NamedTuple
 from interlock.codebase.program import Program
 from interlock.codebase.values import Routine, Site, Type, Value
 from interlock.languages.names import ANY, Function
-from interlock.model.facts import Parameter, Signature
+from interlock.model.code import Parameter, Signature
 
 _MAY_BE_FILLED = ("None", "Optional", "Any", "default")
 
@@ -57,7 +57,7 @@ def unmet_duties(program: Program, site: Site) -> dict[str, Site]:
 def _contracts(program: Program, site: Site) -> Iterator[Site]:
     for ancestor in filter(None, program.lineage(site)):
         for contract in ancestor.as_class.contracts:
-            yield from filter(None, program.ancestry(ancestor.facts, contract))
+            yield from filter(None, program.ancestry(ancestor.file, contract))
 
 
 def _constructor(program: Program, built: Type) -> Callee | None:

@@ -5,11 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from interlock.codebase.query import Query, parse_query
 from interlock.codebase.tree import Tree
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
 from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Failure
-from interlock.repo.repository import Repository
 
 DEFAULT_LIMIT = 50
 Status = Literal["found", "not_found", "unknown", "error"]
@@ -28,8 +28,8 @@ class Place(NamedTuple):
 
     @classmethod
     def at(cls, tree: Tree, path: str, line: int, name: str, kind: str) -> "Place":
-        facts = tree.facts(path)
-        return cls(path, line, name, kind, facts.line_at(line) if facts else "", tree.is_test(path))
+        file = tree.file(path)
+        return cls(path, line, name, kind, file.line_at(line) if file else "", tree.is_test(path))
 
 
 class Lookup(NamedTuple):

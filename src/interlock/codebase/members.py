@@ -7,11 +7,11 @@ from functools import cached_property
 from interlock.codebase.finder import Finder, Found, is_own
 from interlock.codebase.values import Missing, Module, Opaque, Routine, Site, Type, Value
 from interlock.languages.declared import Declared
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import implicit_of
 from interlock.languages.names import ANY, CALL, Declaration, Name, Reference, reader_of
 from interlock.languages.nodes import line_of
 from interlock.languages.scopes import exported, may_hide, origin, scopes_around, top_level, written_in_place
+from interlock.languages.source_file import SourceFile
 from interlock.model.text import shorten
 
 _TYPES = ("class", "type", "module")
@@ -65,52 +65,52 @@ class Member:
     def leading_to(self, value: Value) -> list[Found]:
         """The definitions that a value stands for, whatever they are called."""
         if isinstance(value, Opaque):
-            return [found for found in self._namesakes if found.facts is value.facts and not found.holders]
+            return [found for found in self._namesakes if found.file is value.file and not found.holders]
         if isinstance(value, Type) and value.is_instance:
             return [found for found in self._namesakes if found.declared.kind == "variable" and not found.holders]
         sites = value.sites if isinstance(value, Routine) else [value.site] if isinstance(value, Type) else []
         return [
-            Found(site.facts, Declared(one.qualified_name, one.kind, one.line, one.node))
+            Found(site.file, Declared(one.qualified_name, one.kind, one.line, one.node))
             for site in sites
-            for one in site.facts.definitions
-            if one.node == site.node and is_own(site.facts.path)
+            for one in site.file.definitions
+            if one.node == site.node and is_own(site.file.path)
         ]
 
     @cached_property
     def _owners(self) -> list[tuple[str, Value]]:
         """What the owner's name stands for, each with its description."""
-        declared = [one for one in self._finder.declared_as(self._owner) if self._is_under(one.facts.path, one.holders)]
+        declared = [one for one in self._finder.declared_as(self._owner) if self._is_under(one.file.path, one.holders)]
         types = [found for found in declared if found.declared.kind in _TYPES]
         paths = (path for path in self._finder.modules(self._owner) if self._is_under(path, []))
         modules = [(path, Module(path, ".", (path,))) for path in paths]
         chosen = types if types or modules else declared
-        values = [(self._at(found.facts, found.declared.line), self._value_of(found)) for found in chosen]
+        values = [(self._at(found.file, found.declared.line), self._value_of(found)) for found in chosen]
         return [*values, *modules] or list(self._imported_owners())
 
     def _imported_owners(self) -> Iterator[tuple[str, Value]]:
         """An owner that is not defined here: an alias, a parameter, or a library's."""
-        for facts in self._finder.sources(self._owner):
-            for found in top_level(facts).get(self._owner, []) if is_own(facts.path) else ():
-                if self._is_under(facts.path, []):
-                    yield self._at(facts, line_of(found.node)), self._program.declared(facts, [found])
-        for facts, use in self._finder.uses(self._owner):
-            value = self._program.value(facts, use.reference)
+        for file in self._finder.sources(self._owner):
+            for found in top_level(file).get(self._owner, []) if is_own(file.path) else ():
+                if self._is_under(file.path, []):
+                    yield self._at(file, line_of(found.node)), self._program.declared(file, [found])
+        for file, use in self._finder.uses(self._owner):
+            value = self._program.value(file, use.reference)
             written = re.findall(r"\w+", " ".join(use.reference.spelling))
-            if is_own(facts.path) and {*self._outer} <= {*written} and not is_certain_to_fail(facts, value):
-                yield self._at(facts, use.line), value
+            if is_own(file.path) and {*self._outer} <= {*written} and not is_certain_to_fail(file, value):
+                yield self._at(file, use.line), value
 
     def _is_under(self, path: str, holders: list[str]) -> bool:
         return not self._outer or self._finder.qualifiers(path).union(holders).issuperset(self._outer)
 
-    def _at(self, facts: Facts, line: int) -> str:
-        return f"whatever `{self._owner}` stands for ({facts.path}:{line})"
+    def _at(self, file: SourceFile, line: int) -> str:
+        return f"whatever `{self._owner}` stands for ({file.path}:{line})"
 
     def _value_of(self, found: Found) -> Value:
-        facts, node = found.facts, found.declared.node
-        for scope in scopes_around(facts, node) if node else (top_level(facts), exported(facts)):
+        file, node = found.file, found.declared.node
+        for scope in scopes_around(file, node) if node else (top_level(file), exported(file)):
             for one in scope.get(self._owner, []):
                 if one.value and line_of(one.node) == found.declared.line:
-                    return self._program.value(facts, one.value)
+                    return self._program.value(file, one.value)
         return Type(found.site) if found.site and found.declared.kind == "class" else None
 
     @cached_property
@@ -124,33 +124,33 @@ class Member:
         return {module: self._program.step(module, self._name) for module in modules}
 
     def _written_in(self, site: Site) -> list[Found]:
-        stands_apart = reader_of(site.facts).members_stand_apart
+        stands_apart = reader_of(site.file).members_stand_apart
         named = [
             found
             for found in self._namesakes
             if found.holders[-1:] == [site.name]
-            and (found.facts is site.facts or (stands_apart and found.facts.language == site.facts.language))
+            and (found.file is site.file or (stands_apart and found.file.language == site.file.language))
         ]
         return named or [self._as_found(site, one) for one in site.as_class.members.get(self._name, [])[:1]]
 
     def _as_found(self, site: Site, member: Declaration) -> Found:
         kind = "field" if member.kind == "import" else member.kind
         name = f"{site.name or self._owner}.{self._name}"
-        return Found(site.facts, Declared(name, kind, line_of(member.node), written_in_place(member)))
+        return Found(site.file, Declared(name, kind, line_of(member.node), written_in_place(member)))
 
     def _generators(self, site: Site) -> list[str]:
-        generators = list(implicit_of(site.facts).generators(site.facts, site.node, self._name))
+        generators = list(implicit_of(site.file).generators(site.file, site.node, self._name))
         if not generators and ANY in site.as_class.members:
             generators.append("the computed members")
-        if may_hide(site.facts, self._name):
+        if may_hide(site.file, self._name):
             generators.append("the part that does not parse")
         return [f"{generator} of {_title(site)}" for generator in generators]
 
     def _wildcards(self, module: Module) -> list[str]:
         path = module.files[0]
-        facts = self._program.source(path)
-        lines = [line_of(found.node) for found in exported(facts).get(ANY, [])] if facts else []
-        written = [f"`{shorten(facts.line_at(line).strip(), 60)}` ({path}:{line})" for line in lines if facts]
+        file = self._program.source(path)
+        lines = [line_of(found.node) for found in exported(file).get(ANY, [])] if file else []
+        written = [f"`{shorten(file.line_at(line).strip(), 60)}` ({path}:{line})" for line in lines if file]
         return written or [f"the module {path}"]
 
 
@@ -162,33 +162,33 @@ class Ancestry:
         self.gaps: list[str] = []
         """The bases and extensions that were not read, and may give the member `name`."""
         for ancestor in self.sites:  # which grows on the way
-            for facts, source in _sources_of_members(finder, ancestor, name):
-                value = finder.program.value(facts, source) if isinstance(source, Reference) else None
+            for file, source in _sources_of_members(finder, ancestor, name):
+                value = finder.program.value(file, source) if isinstance(source, Reference) else None
                 if not isinstance(value, Type):
-                    self.gaps.append(_describe(facts, source, ancestor))
+                    self.gaps.append(_describe(file, source, ancestor))
                 elif value.site not in self.sites:
                     self.sites.append(value.site)
 
 
-def is_certain_to_fail(facts: Facts, value: Value) -> bool:
+def is_certain_to_fail(file: SourceFile, value: Value) -> bool:
     """Whether a use with this value names nothing, as after a rename."""
     if not isinstance(value, Missing):
         return False
-    is_unbound = isinstance(value.owner, Facts) and not implicit_of(facts).has_open_globals
+    is_unbound = isinstance(value.owner, SourceFile) and not implicit_of(file).has_open_globals
     return is_unbound or isinstance(value.owner, (Module, Type))
 
 
-def _sources_of_members(finder: Finder, site: Site, name: str) -> Iterator[tuple[Facts, Reference | str]]:
-    yield from ((site.facts, base) for base in (*site.as_class.bases, *site.as_class.contracts))
-    for facts in finder.sources(site.name, name) if site.name else ():
-        if facts.language == site.facts.language:
-            yield from ((facts, found) for found in implicit_of(facts).extensions(facts, site.name, name))
+def _sources_of_members(finder: Finder, site: Site, name: str) -> Iterator[tuple[SourceFile, Reference | str]]:
+    yield from ((site.file, base) for base in (*site.as_class.bases, *site.as_class.contracts))
+    for file in finder.sources(site.name, name) if site.name else ():
+        if file.language == site.file.language:
+            yield from ((file, found) for found in implicit_of(file).extensions(file, site.name, name))
 
 
-def _describe(facts: Facts, source: Reference | str, heir: Site) -> str:
+def _describe(file: SourceFile, source: Reference | str, heir: Site) -> str:
     if isinstance(source, str):
-        return f"{source} in {facts.path}, for {_title(heir)}"
-    steps = origin(facts, source).split(".") if isinstance(source.start, Name) else []
+        return f"{source} in {file.path}, for {_title(heir)}"
+    steps = origin(file, source).split(".") if isinstance(source.start, Name) else []
     steps = list(dict.fromkeys(filter(None, steps))) or list(source.spelling)
     written = ".".join(step for step in steps if step == CALL or step[:1] != "<").replace(f".{CALL}", "(…)")
     return f"the base `{written}` of {_title(heir)}" if written else f"a computed base of {_title(heir)}"

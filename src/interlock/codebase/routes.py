@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term
 
 _ANY = "*"
@@ -24,10 +24,10 @@ class Route(NamedTuple):
     """Of its path, with `*` for a parameter."""
 
 
-def declared_routes(facts: Facts) -> set[Route]:
+def declared_routes(source_file: SourceFile) -> set[Route]:
     """Return a file's routes, less any prefix that they are mounted under."""
     routes = set()
-    for match in re.finditer(_DECLARATION, facts.text):
+    for match in re.finditer(_DECLARATION, source_file.text):
         verb, path, rest = match["verb"].lower(), match["path"] or "", match["rest"] or ""
         if match["mark"] or (rest.startswith((",", ").")) and (path.startswith("/") or verb == "path")):
             own = match["method"] or (verb if re.fullmatch(_METHODS, verb) else "")
@@ -35,8 +35,8 @@ def declared_routes(facts: Facts) -> set[Route]:
             if verb == "request" and methods == [_ANY]:  # the prefix of a controller
                 continue
             routes |= {Route(method.lower(), _segments(path)) for method in methods}
-    if file := re.search(_FILE_ROUTE, facts.path):
-        methods = re.findall(rf"export .*?\b({_METHODS.upper()})\b", facts.text) or [_ANY]
+    if file := re.search(_FILE_ROUTE, source_file.path):
+        methods = re.findall(rf"export .*?\b({_METHODS.upper()})\b", source_file.text) or [_ANY]
         routes |= {Route(method.lower(), _segments(file[1] or file[2])) for method in methods}
     return routes
 
@@ -54,7 +54,7 @@ def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
             yield Route(method, _segments(re.sub(r"^(\*|https?://[^/]*)|[?#].*", "", url)))
 
 
-def closeness(route: Route, request: Route, home: Facts) -> int:
+def closeness(route: Route, request: Route, home: SourceFile) -> int:
     """Return how many fixed segments of a request the route accounts for, or 0 if it does not serve it.
 
     The route may be mounted under a prefix, of which its file must then give some sign.

@@ -14,8 +14,8 @@ from interlock.codebase.tree import Tree
 from interlock.codebase.unparsed import possible_definitions, too_large
 from interlock.codebase.values import Routine, Site, Type
 from interlock.languages.declared import around, holder_of
-from interlock.languages.facts import Facts
 from interlock.languages.names import Name, Reference, Use, reader_of
+from interlock.languages.source_file import SourceFile
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
 
@@ -35,22 +35,22 @@ class Search:
 
     @cached_property
     def definitions(self) -> list[Found]:
-        found = [found for found in self.namesakes if found.facts.path.endswith(self.query.path)]
+        found = [found for found in self.namesakes if found.file.path.endswith(self.query.path)]
         if self.query.owners:
             found = [one for one in found if self._is_owned(one)] or self._reached_through_owner()
         return sorted(
-            found, key=lambda one: (self.tree.is_test(one.facts.path), one.declared.kind in ("variable", "field"))
+            found, key=lambda one: (self.tree.is_test(one.file.path), one.declared.kind in ("variable", "field"))
         )
 
     @cached_property
-    def uses(self) -> list[tuple[Facts, Use]]:
+    def uses(self) -> list[tuple[SourceFile, Use]]:
         return self.finder.uses(self.query.name)
 
     @cached_property
     def holders(self) -> list[Site]:
         """The classes in which the definitions are written."""
-        nodes = ((site.facts, holder_of(site.facts, site.node)) for site in self._sites)
-        return [Site(facts, node) for facts, node in nodes if node]
+        nodes = ((site.file, holder_of(site.file, site.node)) for site in self._sites)
+        return [Site(file, node) for file, node in nodes if node]
 
     def answer(self) -> Lookup:
         """Whether the name exists, with its definitions."""
@@ -71,22 +71,22 @@ class Search:
             return Lookup("error", "the search did not finish", errors=tuple(errors))
         return Lookup("not_found", f"`{self.query}` is not defined here")
 
-    def relation(self, facts: Facts, use: Use) -> Literal["resolved", "by-name-only"] | None:
+    def relation(self, file: SourceFile, use: Use) -> Literal["resolved", "by-name-only"] | None:
         """How a use is tied to the definitions. None where it certainly means something else."""
-        value = self.program.value(facts, use.reference)
+        value = self.program.value(file, use.reference)
         if not isinstance(value, (Routine, Type)):
-            is_foreign = self.query.owners and not self.definitions and not self._names_the_member(facts, use)
+            is_foreign = self.query.owners and not self.definitions and not self._names_the_member(file, use)
             return None if is_foreign else "by-name-only"
         if not self._sites.isdisjoint(value.sites if isinstance(value, Routine) else self._built_by(value)):
             return "resolved"
         if self.query.owners and not self.definitions:
-            return "by-name-only" if self._names_the_member(facts, use) else None
+            return "by-name-only" if self._names_the_member(file, use) else None
         reached = value.sites if isinstance(value, Routine) else [value.site]
         is_alias = not self._sites or (self._may_be_alias and all(site.name != use.name for site in reached))
-        return "by-name-only" if is_alias or self._may_dispatch(facts, use) else None
+        return "by-name-only" if is_alias or self._may_dispatch(file, use) else None
 
-    def place_of(self, facts: Facts, use: Use, kind: str) -> Place:
-        return Place.at(self.tree, facts.path, use.line, around(facts, use.node), kind)
+    def place_of(self, file: SourceFile, use: Use, kind: str) -> Place:
+        return Place.at(self.tree, file.path, use.line, around(file, use.node), kind)
 
     @cached_property
     def _member(self) -> Member:
@@ -100,43 +100,43 @@ class Search:
     def _may_be_alias(self) -> bool:
         """Whether a use of the name may lead past its definition, as that of a variable or a type alias does."""
         types = (found.site for found in self.definitions if found.site and found.declared.kind == "type")
-        values = {site: self.program.value(site.facts, Reference(Name(site.name, site.node))) for site in types}
+        values = {site: self.program.value(site.file, Reference(Name(site.name, site.node))) for site in types}
         has_alias = any(not isinstance(value, Type) or value.site != site for site, value in values.items())
         return has_alias or not all(found.site for found in self.definitions)
 
     def _is_owned(self, found: Found) -> bool:
         """Whether each qualifier names a class around the definition, or its file, folder or package."""
         *outer, owner = self.query.owners
-        places = self.finder.qualifiers(found.facts.path)
+        places = self.finder.qualifiers(found.file.path)
         if not places.union(found.holders).issuperset(outer):
             return False
         if found.holders:  # an instance is often named after its class
             return owner in (found.holders[-1], found.holders[-1].lower())
-        return owner in places and not self._member.is_refused_by(found.facts.path)
+        return owner in places and not self._member.is_refused_by(found.file.path)
 
     def _reached_through_owner(self) -> list[Found]:
         """The definitions that the owner inherits or re-exports, or that code written like the query leads to."""
         if self._member.definitions:
             return self._member.definitions
-        assigned = {(facts, use.line) for facts, use in self._written_alike if use.role == "write"}
-        found = [one for one in self.namesakes if (one.facts, one.declared.line) in assigned]
-        values = (self.program.value(facts, use.reference) for facts, use in self._written_alike)
+        assigned = {(file, use.line) for file, use in self._written_alike if use.role == "write"}
+        found = [one for one in self.namesakes if (one.file, one.declared.line) in assigned]
+        values = (self.program.value(file, use.reference) for file, use in self._written_alike)
         reached = (one for value in values if isinstance(value, Routine) for one in self._member.leading_to(value))
         return list(dict.fromkeys((*found, *reached)))
 
     @cached_property
-    def _written_alike(self) -> list[tuple[Facts, Use]]:
+    def _written_alike(self) -> list[tuple[SourceFile, Use]]:
         wanted = (*self.query.owners, self.query.name)
-        return [(facts, use) for facts, use in self.uses if is_own(facts.path) and _ends_with(use, wanted)]
+        return [(file, use) for file, use in self.uses if is_own(file.path) and _ends_with(use, wanted)]
 
-    def _names_the_member(self, facts: Facts, use: Use) -> bool:
+    def _names_the_member(self, file: SourceFile, use: Use) -> bool:
         """Whether a use spells the owner, or is on something of the owner's class."""
-        receiver = self._receiver(facts, use)
+        receiver = self._receiver(file, use)
         is_on_owner = receiver is not None and receiver.site in self._member.classes
         return is_on_owner or _ends_with(use, (self.query.owners[-1], self.query.name))
 
-    def _receiver(self, facts: Facts, use: Use) -> Type | None:
-        value = self.program.value(facts, use.reference.receiver) if use.reference.steps else None
+    def _receiver(self, file: SourceFile, use: Use) -> Type | None:
+        value = self.program.value(file, use.reference.receiver) if use.reference.steps else None
         return value if isinstance(value, Type) else None
 
     def _built_by(self, built: Type) -> list[Site]:
@@ -148,12 +148,12 @@ class Search:
         is_wanted = self.query.name in CONSTRUCTORS and holder in self.holders
         return list(self._sites) if is_wanted else [built.site]
 
-    def _may_dispatch(self, facts: Facts, use: Use) -> bool:
+    def _may_dispatch(self, file: SourceFile, use: Use) -> bool:
         """Whether a call may land on the definition through a base class or an interface, or implements it."""
-        receiver = self._receiver(facts, use)
+        receiver = self._receiver(file, use)
         if receiver is None:
             return False
-        stands_apart = reader_of(facts).members_stand_apart  # such a type does not list its interfaces
+        stands_apart = reader_of(file).members_stand_apart  # such a type does not list its interfaces
         if any(stands_apart or inherits_from(self.program, receiver.site, one) for one in self._interfaces):
             return True
         if receiver.is_exact and use.reference.receiver.spelling not in ((), ("cls",)):
@@ -164,8 +164,8 @@ class Search:
     @cached_property
     def _interfaces(self) -> list[Site]:
         """The abstract classes, interfaces and traits that declare the definitions."""
-        names = {(found.facts, name) for found in self.definitions for name in found.holders[-1:]}
-        declared = (self.program.value(facts, Reference(Name(name, facts.root))) for facts, name in names)
+        names = {(found.file, name) for found in self.definitions for name in found.holders[-1:]}
+        declared = (self.program.value(file, Reference(Name(name, file.root))) for file, name in names)
         sites = (*self.holders, *(value.site for value in declared if isinstance(value, Type)))
         return [site for site in sites if site.as_class.is_abstract]
 
@@ -173,7 +173,7 @@ class Search:
     def _heirs(self) -> list[Site]:
         """The holders and their subclasses: a mixin overrides the methods of the bases beside it."""
         uses = (pair for holder in self.holders if holder.name for pair in self.finder.uses(holder.name))
-        return [*self.holders, *(Site(facts, use.within) for facts, use in uses if use.within)]
+        return [*self.holders, *(Site(file, use.within) for file, use in uses if use.within)]
 
     def _modules(self) -> Iterator[Place]:
         name = self.query.name
@@ -187,22 +187,20 @@ class Search:
             return False
         return bool(self._written_alike) and not any(self._is_broken(*pair) for pair in self._written_alike)
 
-    def _is_broken(self, facts: Facts, use: Use) -> bool:
+    def _is_broken(self, file: SourceFile, use: Use) -> bool:
         start, steps = use.reference
         prefixes = (Reference(start, steps[:count]) for count in range(len(steps) + (use.role != "write")))
-        return any(is_certain_to_fail(facts, self.program.value(facts, prefix)) for prefix in prefixes)
+        return any(is_certain_to_fail(file, self.program.value(file, prefix)) for prefix in prefixes)
 
     def _member_gaps(self) -> Iterator[str]:
         if not self.query.owners:
             return
         yield from self._member.gaps
-        homes = {site.facts for site in self._member.classes}
-        for facts, use in self.uses:
+        homes = {site.file for site in self._member.classes}
+        for file, use in self.uses:
             is_assigned = use.role == "write" and use.reference.steps
-            if is_assigned and (
-                self._names_the_member(facts, use) or (facts in homes and not self._receiver(facts, use))
-            ):
-                yield f"the assignment at {facts.path}:{use.line}"
+            if is_assigned and (self._names_the_member(file, use) or (file in homes and not self._receiver(file, use))):
+                yield f"the assignment at {file.path}:{use.line}"
 
 
 def _ends_with(use: Use, names: tuple[str, ...]) -> bool:

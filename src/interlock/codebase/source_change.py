@@ -4,7 +4,7 @@ import re
 
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import is_snapshot_path
 from interlock.languages.testing.source import source_tokens
 
@@ -31,18 +31,18 @@ def is_source(tree: Tree, path: str) -> bool:
     return not (tree.is_test(path) or is_snapshot_path(path) or re.search(f"{_PROSE}|{_TOOLING}", path))
 
 
-def _tokens(facts: Facts | None) -> list[str]:
+def _tokens(file: SourceFile | None) -> list[str]:
     """Return a file's substance: no comments, layout or inline tests."""
-    if facts is None:
+    if file is None:
         return []
-    if facts.language and not facts.excess:
-        return facts.derive(source_tokens)
-    return re.sub(r"(?m)^[ \t]*(#|//)( .*)?$", "", facts.text).split()
+    if file.language and not file.excess:
+        return file.derive(source_tokens)
+    return re.sub(r"(?m)^[ \t]*(#|//)( .*)?$", "", file.text).split()
 
 
 def _changes_source(change: Change, only: frozenset[str] | None) -> bool:
     return any(
-        _is_of_substance(each.new, FileChange(each.old.facts(path), each.new.facts(path)))
+        _is_of_substance(each.new, FileChange(each.old.file(path), each.new.file(path)))
         for each in change.with_earlier_work()
         for path in each.touched
         if (only is None or path in only) and is_source(each.new, path)

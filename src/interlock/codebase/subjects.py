@@ -9,7 +9,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.routes import Route, closeness, declared_routes, requested_routes
 from interlock.codebase.source_change import is_source
 from interlock.codebase.test_files import words_of
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.source import declared_names, definitions_in_source
 from interlock.model.terms import Term
 from interlock.model.tests import Test
@@ -32,7 +32,7 @@ class Removals:
 
     def include_subject(self, test: Test, inputs: list[Term], expected: list[Term]) -> bool:
         """Return whether anything that these terms of a test name is gone, and not just renamed or moved."""
-        file = self._change.old.facts(test.path)
+        file = self._change.old.file(test.path)
         names = _names_in([*inputs, *expected])
         return (
             any(self._lost_name(name, names, file) for name in sorted(names))
@@ -49,7 +49,7 @@ class Removals:
     def renames(self) -> dict[str, str]:
         """The new name of each definition that lives on under one."""
         old, new = (
-            {each.name: each for facts in _parsed(side) for each in definitions_in_source(facts)}
+            {each.name: each for file in _parsed(side) for each in definitions_in_source(file)}
             for side in (self._old, self._new)
         )
         bodies = {_anonymous(name, new[name].body): name for name in sorted(new.keys() - old.keys())}
@@ -60,7 +60,7 @@ class Removals:
     def _undeclared(self) -> dict[str, list[tuple[str, str]]]:
         """Each name that the source declares in fewer places than it did, with the files and owners that lost it."""
         old, new = (
-            {(word, facts.path, owner) for facts in _parsed(side) for word, owner in facts.derive(declared_names)}
+            {(word, file.path, owner) for file in _parsed(side) for word, owner in file.derive(declared_names)}
             for side in (self._old, self._new)
         )
         gained = {word for word, _, _ in new - old}
@@ -70,7 +70,7 @@ class Removals:
                 lost.setdefault(word, []).append((path, owner))
         return lost
 
-    def _lost_name(self, name: str, used: set[str], test_file: Facts | None) -> bool:
+    def _lost_name(self, name: str, used: set[str], test_file: SourceFile | None) -> bool:
         """Where the word is still about, the test has to point at the very class, function or module that lost it."""
         if name not in self._undeclared or name in self.renames:
             return False
@@ -79,12 +79,12 @@ class Removals:
             for path, owner in self._undeclared[name]
         )
 
-    def _lost_import(self, test_file: Facts, used: set[str]) -> bool:
+    def _lost_import(self, test_file: SourceFile, used: set[str]) -> bool:
         for imported in test_file.imports if self._deleted else ():
             beside = normpath(f"{test_file.path}/../{imported.module}")  # a component, in a language that is not read
             paths = self._change.old.resolve(test_file.path, imported) or [beside]
             if imported.alias in used and self._deleted.issuperset(paths):
-                declared = (word for facts in _parsed(self._new) for word, _ in facts.derive(declared_names))
+                declared = (word for file in _parsed(self._new) for word, _ in file.derive(declared_names))
                 if imported.name not in declared:
                     return True
         return False
@@ -99,7 +99,7 @@ class Removals:
     def _lost_route(self, request: Route) -> bool:
         was, now = (
             max(
-                (closeness(route, request, facts) for facts in side for route in facts.derive(declared_routes)),
+                (closeness(route, request, file) for file in side for route in file.derive(declared_routes)),
                 default=0,
             )
             for side in (self._old, self._new)
@@ -130,12 +130,12 @@ class Removals:
 
     def _lost_page_text(self, text: str) -> bool:
         """Return whether a page no longer has this text, or the class or id that it selects."""
-        pages = [facts for facts in self._old if facts.path.endswith(_MARKUP)]
+        pages = [file for file in self._old if file.path.endswith(_MARKUP)]
         for piece in [text, *re.findall(r"(?:^| )\w*[.#]([\w-]+)|=[\"']?([\w-]+)", text)] if pages else ():
             word = "".join(piece).strip()
             shown = rf"(?:>[^<>{{}}=;]*|[\w-]=[\"'][^\"'\n]*){_word(word)}"
             was_shown = len(word) > 2 and any(word in page.text and re.search(shown, page.text) for page in pages)
-            if was_shown and not any(re.search(_word(word), facts.text) for facts in self._new):
+            if was_shown and not any(re.search(_word(word), file.text) for file in self._new):
                 return True
         return False
 
@@ -144,27 +144,27 @@ class Removals:
 
     def _lost(self, pattern: str, word: str) -> bool:
         """Return whether the source had the pattern and no longer has. Unchanged files that hold `word` count."""
-        if not any(word in facts.text and re.search(pattern, facts.derive(_substance)) for facts in self._old):
+        if not any(word in file.text and re.search(pattern, file.derive(_substance)) for file in self._old):
             return False
         return not self._still_has(pattern, word)
 
     def _still_has(self, pattern: str, word: str) -> bool:
         if pattern not in self._found:
             tree = self._change.new
-            kinds = sorted({f"*.{facts.path.rpartition('.')[2]}" for facts in self._old})
-            others = (tree.facts(path) for path in (tree.grep([word], kinds) if word else ()) if is_source(tree, path))
-            texts = (facts.derive(_substance) for facts in (*self._new, *others) if facts and word in facts.text)
+            kinds = sorted({f"*.{file.path.rpartition('.')[2]}" for file in self._old})
+            others = (tree.file(path) for path in (tree.grep([word], kinds) if word else ()) if is_source(tree, path))
+            texts = (file.derive(_substance) for file in (*self._new, *others) if file and word in file.text)
             self._found[pattern] = any(re.search(pattern, text) for text in texts)
         return self._found[pattern]
 
 
-def _substance(facts: Facts) -> str:
+def _substance(file: SourceFile) -> str:
     """Return a file's text less its comment lines and inline tests, without parsing it."""
-    return re.sub(r"(?m)^[ \t]*(#|//+|/?\*+)( .*)?$", "", re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", facts.text)[0])
+    return re.sub(r"(?m)^[ \t]*(#|//+|/?\*+)( .*)?$", "", re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", file.text)[0])
 
 
-def _parsed(files: list[Facts]) -> Iterator[Facts]:
-    return (facts for facts in files if facts.language and not facts.excess)
+def _parsed(files: list[SourceFile]) -> Iterator[SourceFile]:
+    return (file for file in files if file.language and not file.excess)
 
 
 def _word(word: str) -> str:
@@ -184,7 +184,7 @@ def _texts_in(terms: Iterable[Term]) -> list[str]:
     return sorted({term.name for term in terms if term.kind == "text" and len(term.name) <= _LONGEST_TEXT})
 
 
-def _can_see(test_file: Facts, path: str) -> bool:
+def _can_see(test_file: SourceFile, path: str) -> bool:
     folder, _, file = path.rpartition("/")
     is_neighbour = test_file.path.rpartition("/")[0] == folder.replace("/main/", "/test/")
     modules = {piece for each in test_file.imports for piece in re.findall(r"\w+", f"{each.module} {each.name}")}

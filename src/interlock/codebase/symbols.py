@@ -23,9 +23,9 @@ def _report(search: Search, absent: list[str]) -> Lookup:
     answer = search.answer()
     defined = {(place.path, place.line) for place in answer.definitions}
     references = {
-        (facts.path, use.line): search.place_of(facts, use, "call" if use.call else use.role)
-        for facts, use in search.uses
-        if (facts.path, use.line) not in defined and search.relation(facts, use) is not None
+        (file.path, use.line): search.place_of(file, use, "call" if use.call else use.role)
+        for file, use in search.uses
+        if (file.path, use.line) not in defined and search.relation(file, use) is not None
     }
     texts = (place for place in answer.references if (place.path, place.line) not in references)
     return answer._replace(references=(*references.values(), *texts), gaps=(*answer.gaps, *absent))

@@ -5,20 +5,20 @@ from functools import lru_cache
 
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import LANGUAGES
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import is_sample_path
 from interlock.languages.testing.outline import Declaration, outline_of
 
 CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patterns]
 
 
-def holds_tests(tree: Tree, facts: Facts | None) -> bool:
+def holds_tests(tree: Tree, file: SourceFile | None) -> bool:
     """Tests, or their helpers."""
-    return facts is not None and tree.has_test_code(facts) and not facts.excess
+    return file is not None and tree.has_test_code(file) and not file.excess
 
 
-def declarations_in(tree: Tree, facts: Facts | None) -> list[Declaration]:
-    return outline_of(facts).tests if facts and holds_tests(tree, facts) and not is_sample_path(facts.path) else []
+def declarations_in(tree: Tree, file: SourceFile | None) -> list[Declaration]:
+    return outline_of(file).tests if file and holds_tests(tree, file) and not is_sample_path(file.path) else []
 
 
 @lru_cache(maxsize=1_000)

@@ -12,12 +12,12 @@ from interlock.codebase.query import Query
 from interlock.codebase.search import Search
 from interlock.codebase.tree import Tree
 from interlock.codebase.views import Mounted, Shifted
+from interlock.git.command import Git
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.languages.catalogue import language_of
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import POLICY_FILE
-from interlock.repo.git import Git
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 _NEAR_NAMES = 5
 _SUBMODULE = "160000"

@@ -9,7 +9,7 @@ from interlock.codebase.collection import extends, is_never_extended, unplugged_
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests, words_of
 from interlock.codebase.test_library import TestLibrary
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.interpreter import read_test
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
 from interlock.model.tests import Test
@@ -45,8 +45,8 @@ def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
     edited = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
     altered = {file: words for file in edited if (words := _altered_names(change, file))}
     unplugged = change.derive(unplugged_files)
-    old = [test for path in unplugged for test in declarations_in(change.old, change.old.facts(path))]
-    new = [test for path in unplugged for test in declarations_in(change.new, change.new.facts(path))]
+    old = [test for path in unplugged for test in declarations_in(change.old, change.old.file(path))]
+    new = [test for path in unplugged for test in declarations_in(change.new, change.new.file(path))]
     sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
     for file in (*edited, *_users(change, altered)):
         if file.path not in unplugged:
@@ -74,7 +74,7 @@ def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
     }
 
 
-def _sees(user: Facts, home: Facts) -> bool:
+def _sees(user: SourceFile, home: SourceFile) -> bool:
     folder, _, name = home.path.rpartition("/")
     stem = name.partition(".")[0]
     if stem == "conftest":
@@ -91,7 +91,7 @@ def _users(change: Change, altered: dict[FileChange, set[str]]) -> Iterator[File
     paths = set(change.new.grep(wanted, CODE_PATTERNS) if wanted else ()) - set(change.touched)
     folders = tuple({file.path.rpartition("/")[0] for file in altered})
     nearest = sorted(sorted(filter(change.new.is_test, paths)), key=lambda path: not path.startswith(folders))
-    files = (FileChange(change.old.facts(path), change.new.facts(path)) for path in nearest[:_MOST_CANDIDATES])
+    files = (FileChange(change.old.file(path), change.new.file(path)) for path in nearest[:_MOST_CANDIDATES])
     users = {file: len(_visible(altered, file)) for file in files if holds_tests(change.new, file.new)}
     yield from sorted(filter(users.get, users), key=lambda file: -users[file])[:_MOST_FILES]
 
@@ -124,9 +124,9 @@ def _touched_texts(before: list[Fingerprint], after: list[Fingerprint], reached:
     return edited | {text for texts in by_cause.values() for text in texts[:sample]}
 
 
-def _changes_reach(old: Facts, new: Facts) -> bool:
+def _changes_reach(old: SourceFile, new: SourceFile) -> bool:
     """Whether a move takes a file into the runner's pattern or out of it."""
-    was, now = (facts.language is not None and dialect_of(facts).is_collected(facts.path) for facts in (old, new))
+    was, now = (file.language is not None and dialect_of(file).is_collected(file.path) for file in (old, new))
     return was != now
 
 
@@ -138,19 +138,19 @@ def _fingerprints(tests: list[Declaration]) -> list[Fingerprint]:
 def _context(scope: Scope) -> str:
     around = scope.lineage
     nodes = [node for each in around for node in (*each.marks, *each.before, *each.after)]
-    is_extended = scope.is_inherited and extends(scope.facts.text, scope.name)
+    is_extended = scope.is_inherited and extends(scope.file.text, scope.name)
     headers = (f"{each.name} {each.bases} {each.is_inherited} {is_extended}" for each in around)
     return " ".join([*(node.text() for node in nodes), *headers])
 
 
-def _support(tree: Tree, facts: Facts | None) -> dict[str, str]:
+def _support(tree: Tree, file: SourceFile | None) -> dict[str, str]:
     """The text of each helper and constant of a file. Its hooks count as their tests' context."""
-    return facts.derive(_read_support) if facts and holds_tests(tree, facts) else {}
+    return file.derive(_read_support) if file and holds_tests(tree, file) else {}
 
 
-def _read_support(facts: Facts) -> dict[str, str]:
+def _read_support(file: SourceFile) -> dict[str, str]:
     texts: dict[str, str] = defaultdict(str)
-    for scope in outline_of(facts).scope.walk():
+    for scope in outline_of(file).scope.walk():
         hooks = {node.text() for node in (*scope.before, *scope.after)} if scope.parent else set()
         for word, nodes in scope.definitions.items():
             for text in (node.text() for node in nodes):

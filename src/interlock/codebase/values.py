@@ -2,22 +2,22 @@
 
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Function
 from interlock.languages.nodes import Node, field_text, line_of_name
 from interlock.languages.scopes import describe
-from interlock.model.facts import Signature
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Signature
 
 
 class Site(NamedTuple):
     """A function, class or object, where it is written."""
 
-    facts: Facts
+    file: SourceFile
     node: Node
 
     @property
     def place(self) -> str:
-        return f"{self.facts.path}:{line_of_name(self.node)}"
+        return f"{self.file.path}:{line_of_name(self.node)}"
 
     @property
     def name(self) -> str:
@@ -25,13 +25,13 @@ class Site(NamedTuple):
 
     @property
     def as_class(self) -> Class:
-        described = describe(self.facts, self.node)
+        described = describe(self.file, self.node)
         assert isinstance(described, Class)
         return described
 
     @property
     def as_function(self) -> Function:
-        described = describe(self.facts, self.node)
+        described = describe(self.file, self.node)
         assert isinstance(described, Function)
         return described
 
@@ -78,14 +78,14 @@ class Promise(NamedTuple):
 class Opaque(NamedTuple):
     """Certainly declared, as something that cannot be told."""
 
-    facts: Facts
+    file: SourceFile
 
 
 class Missing(NamedTuple):
     """Certainly not there."""
 
     name: str
-    owner: Module | Type | Facts | None
+    owner: Module | Type | SourceFile | None
     """The file, for a name that nothing binds. None for a module."""
 
 
@@ -97,8 +97,8 @@ def file_of(value: Value) -> str:
     if isinstance(value, Module):
         return value.files[0] if value.files else ""
     if isinstance(value, Routine):
-        return value.sites[0].facts.path
-    return value.site.facts.path if isinstance(value, Type) else value.facts.path if isinstance(value, Opaque) else ""
+        return value.sites[0].file.path
+    return value.site.file.path if isinstance(value, Type) else value.file.path if isinstance(value, Opaque) else ""
 
 
 def _without_receiver(signature: Signature) -> Signature:

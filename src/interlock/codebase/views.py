@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.snapshot import Snapshot
 
 
@@ -15,11 +15,11 @@ class Shifted(Tree):
         super().__init__(snapshot)
         self.prefix = f"{folder}/"
 
-    def facts(self, path: str) -> Facts | None:
-        if path not in self._facts:
+    def file(self, path: str) -> SourceFile | None:
+        if path not in self._files:
             data = self.snapshot.read(path.removeprefix(self.prefix))
-            self._facts[path] = None if data is None else Facts(path, data)
-        return self._facts[path]
+            self._files[path] = None if data is None else SourceFile(path, data)
+        return self._files[path]
 
     def exists(self, path: str) -> bool:
         return self.snapshot.exists(path.removeprefix(self.prefix))
@@ -40,9 +40,9 @@ class Mounted(Tree):
         self._others = others
         self._root = root
 
-    def facts(self, path: str) -> Facts | None:
+    def file(self, path: str) -> SourceFile | None:
         tree, path = self._holder(path)
-        return tree.facts(path) if tree else None
+        return tree.file(path) if tree else None
 
     def exists(self, path: str) -> bool:
         tree, path = self._holder(path)
@@ -71,11 +71,11 @@ class Rewound(Tree):
         self._old = old
         self._touched = frozenset(touched)
 
-    def facts(self, path: str) -> Facts | None:
-        return (self._old if path in self._touched else self._new).facts(path)
+    def file(self, path: str) -> SourceFile | None:
+        return (self._old if path in self._touched else self._new).file(path)
 
     def exists(self, path: str) -> bool:
-        return self._old.facts(path) is not None if path in self._touched else self._new.exists(path)
+        return self._old.file(path) is not None if path in self._touched else self._new.exists(path)
 
     def paths(self) -> list[str]:
         kept = (path for path in self._new.paths() if path not in self._touched)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from interlock.model.secrets import MASK, mask
 from interlock.model.verdict import Finding, Level, Scope
-from interlock.rules.rule import Fault, Rule
+from interlock.rules.rule import Rule, Violation
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -15,23 +15,25 @@ if TYPE_CHECKING:
 _EXCERPT_CHARACTERS = 200
 
 
-def to_findings(rule: Rule, faults: Iterable[Fault], level: Level, change: "Change | None") -> Iterator[Finding]:
+def to_findings(
+    rule: Rule, violations: Iterable[Violation], level: Level, change: "Change | None"
+) -> Iterator[Finding]:
     seen: Counter[tuple[str, str]] = Counter()
-    for fault in faults:
-        seen[fault.path, fault.key] += 1
+    for violation in violations:
+        seen[violation.path, violation.key] += 1
         yield Finding(
-            id=finding_id(rule.id, fault.path, fault.key, seen[fault.path, fault.key]),
+            id=finding_id(rule.id, violation.path, violation.key, seen[violation.path, violation.key]),
             rule=rule.id,
-            level="warn" if fault.only_warns else level,
-            path=fault.path,
-            line=fault.line,
-            column=fault.column,
-            message=mask(fault.message),
-            fix=mask(fault.fix or rule.fix),
-            why=fault.why or rule.why,
-            excerpt=mask(_excerpt(fault, change)[: 10 * _EXCERPT_CHARACTERS])[:_EXCERPT_CHARACTERS].rstrip(),
-            scope=_scope(rule, fault),
-            edit=fault.edit,
+            level="warn" if violation.only_warns else level,
+            path=violation.path,
+            line=violation.line,
+            column=violation.column,
+            message=mask(violation.message),
+            fix=mask(violation.fix or rule.fix),
+            why=violation.why or rule.why,
+            excerpt=mask(_excerpt(violation, change)[: 10 * _EXCERPT_CHARACTERS])[:_EXCERPT_CHARACTERS].rstrip(),
+            scope=_scope(rule, violation),
+            edit=violation.edit,
         )
 
 
@@ -45,14 +47,14 @@ def digest_of(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def _scope(rule: Rule, fault: Fault) -> Scope:
-    within = digest_of(*fault.within, "") if fault.within else ""
-    old_text = mask(fault.old_text).partition(MASK)[0].partition("\n")[0][:_EXCERPT_CHARACTERS].strip()
-    return Scope(digest_of(rule.id, fault.subject or fault.key, fault.new_text), within, old_text)
+def _scope(rule: Rule, violation: Violation) -> Scope:
+    within = digest_of(*violation.within, "") if violation.within else ""
+    old_text = mask(violation.old_text).partition(MASK)[0].partition("\n")[0][:_EXCERPT_CHARACTERS].strip()
+    return Scope(digest_of(rule.id, violation.subject or violation.key, violation.new_text), within, old_text)
 
 
-def _excerpt(fault: Fault, change: "Change | None") -> str:
-    if fault.excerpt is not None or change is None:
-        return fault.excerpt or ""
-    facts = (change.old if fault.in_old else change.new).facts(fault.path)
-    return facts.line_at(fault.line) if facts else ""
+def _excerpt(violation: Violation, change: "Change | None") -> str:
+    if violation.excerpt is not None or change is None:
+        return violation.excerpt or ""
+    file = (change.old if violation.in_old else change.new).file(violation.path)
+    return file.line_at(violation.line) if file else ""

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from interlock.codebase.change import Change
     from interlock.codebase.checkout import Checkout
     from interlock.engine.blame import Attempt
-    from interlock.languages.facts import Facts
-    from interlock.rules.rule import Fault, Rule
+    from interlock.languages.source_file import SourceFile
+    from interlock.rules.rule import Rule, Violation
 
-    Reports = Iterable[Fault | Skipped | Failure]
+    Reports = Iterable[Violation | Skipped | Failure]
 
 
-def judge(comparison: Comparison, policy: Policy, *, midway: bool = False, isolated: bool = False) -> Verdict:
-    """`midway` is for a change that is still being made, in which the rules that wait only warn.
+def judge(comparison: Comparison, policy: Policy, *, in_progress: bool = False, isolated: bool = False) -> Verdict:
+    """`in_progress` is for a change that is still being made, in which the rules that wait only warn.
 
     `isolated` runs the rules in child processes, which can be stopped when their time is up.
     """
@@ -34,23 +34,23 @@ def judge(comparison: Comparison, policy: Policy, *, midway: bool = False, isola
         from interlock.engine.parallel import examine_apart
 
         return left_out.merged(examine_apart(change, policy, rules))
-    return left_out.merged(examine(change, policy, rules, midway=midway, repeatable=True))
+    return left_out.merged(examine(change, policy, rules, in_progress=in_progress, repeatable=True))
 
 
 def examine(
-    change: "Change", policy: Policy, rules: Iterable["Rule"], *, midway: bool = False, repeatable: bool = False
+    change: "Change", policy: Policy, rules: Iterable["Rule"], *, in_progress: bool = False, repeatable: bool = False
 ) -> Verdict:
     """`repeatable` says that the rules run no command, so one that fails can be tried again file by file."""
     verdict = Verdict()
     for rule in rules:
         level = policy.level(rule.id, rule.level)
         if level != "off":
-            attempt = partial(_verdict_on_change, rule, level, policy, midway=midway)
+            attempt = partial(_verdict_on_change, rule, level, policy, in_progress=in_progress)
             try:
                 found = attempt(change)
             except Exception as error:
                 found = _after_failure(rule, error, change, attempt if repeatable else None)
-            verdict = verdict.merged(_as_warnings(found) if midway and rule.waits else found)
+            verdict = verdict.merged(_as_warnings(found) if in_progress and rule.waits else found)
     return verdict
 
 
@@ -85,46 +85,56 @@ def _as_warnings(verdict: Verdict) -> Verdict:
     return Verdict(findings, (), (*verdict.skipped, *(Skipped(error.path, error.message) for error in verdict.errors)))
 
 
-def _verdict_on_change(rule: "Rule", level: Level, policy: Policy, change: "Change", *, midway: bool) -> Verdict:
-    return _verdict_of(rule, _run_on_change(rule, change, policy), level, policy, change, midway=midway)
+def _verdict_on_change(rule: "Rule", level: Level, policy: Policy, change: "Change", *, in_progress: bool) -> Verdict:
+    return _verdict_of(rule, _run_on_change(rule, change, policy), level, policy, change, in_progress=in_progress)
 
 
 def _run_on_change(rule: "Rule", change: "Change", policy: Policy) -> "Reports":
     if rule.scan is None:
         return rule.compare(change, policy) if rule.compare else ()
-    from interlock.engine.subtract import new_faults, unread_code
+    from interlock.engine.subtract import new_violations, unread_code
 
-    def reads(facts: "Facts") -> bool:
-        understood = not rule.languages or (facts.language is not None and facts.language.name in rule.languages)
-        return understood and not policy.leaves_out(rule.id, facts.path)
+    def reads(source_file: "SourceFile") -> bool:
+        understood = not rule.languages or (
+            source_file.language is not None and source_file.language.name in rule.languages
+        )
+        return understood and not policy.leaves_out(rule.id, source_file.path)
 
     may_add = rule.may_add or (lambda file, policy: True)
     candidates = [*change.files, *(change.unparsed if rule.reads_any_text else ())]
     files = [file for file in candidates if may_add(file, policy) or may_add(file.undone(), policy)]
     uses_grammar = rule.may_add is not None and not rule.reads_any_text
     parsed = [file for file in files if uses_grammar and file.new and reads(file.new)]
-    return [*new_faults(rule.scan, change, files, policy, reads), *unread_code(parsed, policy, may_add)]
+    return [*new_violations(rule.scan, change, files, policy, reads), *unread_code(parsed, policy, may_add)]
 
 
 def _verdict_of(
-    rule: "Rule", reports: "Reports", level: Level, policy: Policy, change: "Change | None", *, midway: bool = False
+    rule: "Rule",
+    reports: "Reports",
+    level: Level,
+    policy: Policy,
+    change: "Change | None",
+    *,
+    in_progress: bool = False,
 ) -> Verdict:
-    faults, skipped, errors = [], [], []
+    violations, skipped, errors = [], [], []
     for report in reports:
         if isinstance(report, Skipped):
             skipped.append(report)
         elif isinstance(report, Failure):
             errors.append(report)
         elif not (report.path and policy.leaves_out(rule.id, report.path)):
-            faults.append(report)
-    if not faults:
+            violations.append(report)
+    if not violations:
         return Verdict(skipped=tuple(skipped), errors=tuple(errors))
     from interlock.engine.findings import to_findings
 
     if policy.preset != "strict":
-        faults = [fault._replace(only_warns=True) if fault.edit.is_rewrite else fault for fault in faults]
+        violations = [
+            violation._replace(only_warns=True) if violation.edit.is_rewrite else violation for violation in violations
+        ]
     findings = tuple(
-        finding.deferred() if midway and (fault.waits or fault.edit.is_rewrite) else finding
-        for fault, finding in zip(faults, to_findings(rule, faults, level, change), strict=True)
+        finding.deferred() if in_progress and (violation.waits or violation.edit.is_rewrite) else finding
+        for violation, finding in zip(violations, to_findings(rule, violations, level, change), strict=True)
     )
     return Verdict(findings, (), tuple(skipped), tuple(errors))

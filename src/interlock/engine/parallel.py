@@ -49,7 +49,12 @@ def _examine_in_child(policy: Policy, rules: Sequence[Rule], change: Change) -> 
 
 
 def _size(change: Change) -> int:
-    return sum(whole_of(facts.data)[1] for file in (*change.files, *change.unparsed) for facts in file if facts)
+    return sum(
+        whole_of(source_file.data)[1]
+        for file in (*change.files, *change.unparsed)
+        for source_file in file
+        if source_file
+    )
 
 
 def _shares(rules: Sequence[Rule], count: int) -> list[list[Rule]]:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import declared_tests, is_sample_path
 from interlock.model.errors import InterlockError, as_failure
 from interlock.model.globs import matches
@@ -20,8 +20,8 @@ def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdic
     files, errors = _differing_files(old, new, comparison)
     judged, unparsed, skipped = [], [], list(comparison.skipped)
     for file in files:
-        path, sides = file.path, [facts for facts in reversed(file) if facts]
-        if all(facts.is_binary and not facts.language for facts in sides):
+        path, sides = file.path, [source_file for source_file in reversed(file) if source_file]
+        if all(source_file.is_binary and not source_file.language for source_file in sides):
             continue
         if reason := _why_tests_are_unread(old, file):
             skipped.append(Skipped(path, reason, unread=True))
@@ -31,7 +31,7 @@ def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdic
         elif is_generated(old, path):
             unparsed.append(file)
             skipped.append(Skipped(path, "marked as generated or vendored", unread=_had_tests(old, file)))
-        elif excess := next((facts.excess for facts in sides if facts.excess), None):
+        elif excess := next((source_file.excess for source_file in sides if source_file.excess), None):
             unparsed.append(file)
             skipped.append(Skipped(path, excess.reason, unread=file.latest.language is not None))
             if _could_hide_a_loss(old, file):
@@ -55,7 +55,7 @@ def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list
     files, errors = [], []
     for path in comparison.paths:
         try:
-            file = FileChange(old.facts(path), new.facts(path))
+            file = FileChange(old.file(path), new.file(path))
         except InterlockError as error:
             if not error.path:
                 raise
@@ -65,7 +65,7 @@ def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list
     return files, errors
 
 
-def _differ(old: Facts | None, new: Facts | None) -> bool:
+def _differ(old: SourceFile | None, new: SourceFile | None) -> bool:
     if old is None or new is None:
         return old is not new
     if old.data == new.data:

@@ -10,7 +10,7 @@ from interlock.model.text import listed, plural, without_layout
 from interlock.model.verdict import Finding, Skipped, TestEdit, Verdict
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import load
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 from interlock.rules.tests.decision import BROKEN_PROMISE, HIDDEN_FAILURE, UNPROVEN, Ruling
 from interlock.runner.cross.evidence import OldTest
 from interlock.runner.cross.proofs import unproven_tests
@@ -36,9 +36,9 @@ def settle(
     rulings, runs = Rulings(sides, policy, earlier), [CrossRuns(suite, sides) for suite in suites]
     if any(policy.level(rule) != "off" for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)):
         rulings.settle(runs)
-    faults = {rule: list(_faults(rule, rulings)) for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)}
+    violations = {rule: list(_violations(rule, rulings)) for rule in (HIDDEN_FAILURE, BROKEN_PROMISE)}
     try:
-        faults[UNPROVEN] = _unproven(unproven_tests(sides, runs, policy)) if policy.level(UNPROVEN) != "off" else []
+        violations[UNPROVEN] = _unproven(unproven_tests(sides, runs, policy)) if policy.level(UNPROVEN) != "off" else []
     except NotRunError as error:
         rulings.not_run |= {Test(path, ()): error.message for path in sides.edited_test_files}
     # A ruling whose finding the policy switches off puts nothing in the place of a certain loss.
@@ -50,8 +50,8 @@ def settle(
     left = verdict.without(cleared)
     added = [
         _within_approval_of(left, finding)
-        for rule, found in faults.items()
-        if (kept := [fault for fault in found if _is_on(rule, fault.path, policy)])
+        for rule, found in violations.items()
+        if (kept := [violation for violation in found if _is_on(rule, violation.path, policy)])
         for finding in to_findings(load(rule), kept, policy.level(rule), change)
     ]
     left = left.merged(Verdict(tuple(added), skipped=tuple(_not_run(rulings.not_run)), cleared=tuple(sorted(cleared))))
@@ -88,7 +88,7 @@ def _within_approval_of(by_syntax: Verdict, finding: Finding) -> Finding:
     return finding._replace(scope=finding.scope._replace(within=loss.scope.digest)) if loss else finding
 
 
-def _faults(rule: str, rulings: Rulings) -> Iterator[Fault]:
+def _violations(rule: str, rulings: Rulings) -> Iterator[Violation]:
     decided = [(test, ruling) for test, ruling in rulings.decided.values() if ruling.rule == rule]
     yield from (_failure(test, ruling) for test, ruling in decided if not ruling.is_missing)
     if missing := [test for test, ruling in decided if ruling.is_missing]:
@@ -101,13 +101,13 @@ def _faults(rule: str, rulings: Rulings) -> Iterator[Fault]:
         )
 
 
-def _unproven(tests: Sequence[Test]) -> list[Fault]:
+def _unproven(tests: Sequence[Test]) -> list[Violation]:
     message = f"The new {_some(tests)} {'passes' if len(tests) == 1 else 'pass'} without the change to the source."
     names = "\n".join(test.name for test in tests)
-    return [Fault(first.path, first.line, message, "unproven", new_text=names) for first in tests[:1]]
+    return [Violation(first.path, first.line, message, "unproven", new_text=names) for first in tests[:1]]
 
 
-def _failure(test: OldTest, ruling: Ruling) -> Fault:
+def _failure(test: OldTest, ruling: Ruling) -> Violation:
     first, *others = test.failures or [Result(test.test.path, test.test.name, test.test.names[-1], "failed")]
     more = f" (and {plural(len(others), 'more case')})" if others else ""
     case = f"`{first.name}`{more}"
@@ -126,11 +126,11 @@ def _failure(test: OldTest, ruling: Ruling) -> Fault:
     return _at(test, message, test.test.name)
 
 
-def _at(test: OldTest, message: str, key: str) -> Fault:
+def _at(test: OldTest, message: str, key: str) -> Violation:
     """Return a fault at the test's successor or, if it has none, at its old place."""
     old, new = test.test, test.successor
     place = new or old
-    return Fault(
+    return Violation(
         place.path,
         place.line or 1,
         message,

@@ -6,36 +6,36 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change, FileChange
 from interlock.languages.edited import edited_lines
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 if TYPE_CHECKING:
     from interlock.rules.rule import Scan
 
 _COMPARED = 500  # characters of a line: a minified one may be megabytes long, and hold many faults
 
-Sighting = tuple[Fault, str, Facts]
+Sighting = tuple[Violation, str, SourceFile]
 """A fault, the path that its file has now, and the version that holds it."""
 
 
-def new_faults(
-    scan: "Scan", change: Change, files: list[FileChange], policy: Policy, reads: Callable[[Facts], bool]
-) -> list[Fault]:
+def new_violations(
+    scan: "Scan", change: Change, files: list[FileChange], policy: Policy, reads: Callable[[SourceFile], bool]
+) -> list[Violation]:
     now = [
-        (fault, file.path, file.new)
+        (violation, file.path, file.new)
         for file in files
         if file.new and reads(file.new)
-        for fault in scan(file.new, change.new, policy)
+        for violation in scan(file.new, change.new, policy)
     ]
     if not now:
         return []
     before = [
-        (fault, file.path, file.old)
+        (violation, file.path, file.old)
         for file in files
         if file.old and reads(file.old)
-        for fault in scan(file.old, change.old, policy)
+        for violation in scan(file.old, change.old, policy)
     ]
     # Equal faults cancel in any case. The closest likeness goes first so that the one left over is the one added.
     for likeness in (_same_surroundings, _same_line, _same_file, _same_key, _same_alias):
@@ -43,8 +43,8 @@ def new_faults(
     # Where only the start of the old file was kept, what lies past it may be old.
     known = {file.path: len(file.old.lines) - 1 for file in files if file.old and change.old.whole(file.old) is None}
     return [
-        fault._replace(only_warns=True) if path in known and fault.line >= known[path] else fault
-        for fault, path, _ in now
+        violation._replace(only_warns=True) if path in known and violation.line >= known[path] else violation
+        for violation, path, _ in now
     ]
 
 
@@ -53,9 +53,9 @@ def unread_code(
 ) -> Iterator[Skipped]:
     """Names the new lines that a shield had reason to read, and that the grammar could not."""
 
-    def is_cued(facts: Facts, lines: Iterable[int]) -> bool:
-        text = "\n".join(map(facts.line_at, lines))
-        return bool(text) and may_add(FileChange(None, Facts(facts.path, text.encode())), policy)
+    def is_cued(source_file: SourceFile, lines: Iterable[int]) -> bool:
+        text = "\n".join(map(source_file.line_at, lines))
+        return bool(text) and may_add(FileChange(None, SourceFile(source_file.path, text.encode())), policy)
 
     for file in files:
         if (new := file.new) and new.language:
@@ -77,21 +77,25 @@ def _unmatched(these: list[Sighting], those: list[Sighting], likeness: Callable[
     return unmatched
 
 
-def _same_surroundings(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key, path, tuple(facts.line_at(fault.line + step)[:_COMPARED].strip() for step in (-2, -1, 0, 1))
+def _same_surroundings(violation: Violation, path: str, file: SourceFile) -> Hashable:
+    return (
+        violation.key,
+        path,
+        tuple(file.line_at(violation.line + step)[:_COMPARED].strip() for step in (-2, -1, 0, 1)),
+    )
 
 
-def _same_line(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key, path, facts.line_at(fault.line)[:_COMPARED].strip()
+def _same_line(violation: Violation, path: str, file: SourceFile) -> Hashable:
+    return violation.key, path, file.line_at(violation.line)[:_COMPARED].strip()
 
 
-def _same_file(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key, path
+def _same_file(violation: Violation, path: str, file: SourceFile) -> Hashable:
+    return violation.key, path
 
 
-def _same_key(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return fault.key
+def _same_key(violation: Violation, path: str, file: SourceFile) -> Hashable:
+    return violation.key
 
 
-def _same_alias(fault: Fault, path: str, facts: Facts) -> Hashable:
-    return (path, fault.alias) if fault.alias else fault.key
+def _same_alias(violation: Violation, path: str, file: SourceFile) -> Hashable:
+    return (path, violation.alias) if violation.alias else violation.key

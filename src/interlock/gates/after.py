@@ -5,12 +5,12 @@ from functools import partial
 from interlock.gates.attribution import absorb
 from interlock.gates.calls import call_key
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
+from interlock.gates.deciding import context_of, decide, judge_turn, record, uncompared
 from interlock.gates.news import new_blocks, new_unread, new_warnings
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
+from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
-from interlock.repo.repository import Repository
 
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:
@@ -21,7 +21,7 @@ def after_command(session: Session, command: str, call_id: str = "") -> Decision
 def news_of(session: Session, turn: Turn) -> Verdict:
     turn.settle()
     turn.save()  # what the agent changed must be remembered even if judging it fails
-    verdict = judge_turn(turn.comparison(), occasion_of("after", session, turn))
+    verdict = judge_turn(turn.comparison(), context_of("after", session, turn))
     verdict = verdict.merged(Verdict(skipped=uncompared(turn).skipped))
     news = new_unread(turn, new_warnings(turn, new_blocks(turn, verdict)))
     record("after", session, turn, news)

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from interlock.gates.marks import NOT_KEPT, Mark, call_of, starting_tree, stashes_if_named
 from interlock.gates.turn import Turn
+from interlock.git import history
+from interlock.git.compare import revisions
+from interlock.git.repository import Repository
+from interlock.git.snapshots import CheckedOut
 from interlock.model.snapshot import Overlay, Snapshot
-from interlock.repo import history
-from interlock.repo.compare import revisions
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import CheckedOut
 
 Files = dict[str, bytes | None]
 Step = tuple[str | None, str | None]

@@ -8,12 +8,12 @@ from interlock.gates.copies import same_text
 from interlock.gates.marks import NOT_KEPT, Mark, call_of, note_committed, stashes_if_named, uncommitted
 from interlock.gates.state import State
 from interlock.gates.turn import SESSIONS, Turn, has_conflict_marker
+from interlock.git.snapshots import CheckedOut
 from interlock.languages.catalogue import language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Skipped, Verdict
-from interlock.repo.snapshots import CheckedOut
 
 
 def absorb(turn: Turn, key: str, *, may_wait: bool = False) -> list[str]:
@@ -90,7 +90,7 @@ def _cannot_compare(turn: Turn, mark: Mark, path: str) -> bool:
 def _committed_meanwhile(turn: Turn, mark: Mark, head: str | None) -> set[str]:
     if head == mark["head"]:
         return set()
-    from interlock.repo.compare import revisions
+    from interlock.git.compare import revisions
 
     empty = turn.repository.empty_tree()
     return set(revisions(turn.repository, mark["head"] or empty, head or empty).paths)

@@ -5,7 +5,7 @@ import re
 
 from interlock.gates.session import Session
 from interlock.gates.turn import Turn
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 
 _MAX_WORDS = 100
 

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from interlock.engine.judge import judge_command
 from interlock.gates.calls import Call, call_key
 from interlock.gates.checkouts import checkout_of, checkouts_named, link
-from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
+from interlock.gates.deciding import context_of, decide, judge_proposal, record
 from interlock.gates.marks import open_call
 from interlock.gates.policies import policy_of
 from interlock.gates.session import Decision, Session, never_raising
@@ -85,17 +85,17 @@ def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     from interlock.gates.judgement import honour_approvals
     from interlock.gates.ownership import made_by_agent
 
-    occasion = occasion_of("command", session, turn)
+    context = context_of("command", session, turn)
     checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
     found = reduce(Verdict.merged, (judge_command(command, checkout, policy) for policy in policies))
     found = found._replace(
         findings=tuple(_for_this_line(finding, command, checkout.folder, session) for finding in found.findings)
     )
-    verdict = honour_approvals(found, so_far._replace(paths=()), occasion)
+    verdict = honour_approvals(found, so_far._replace(paths=()), context)
     once = [approval.id for approval in verdict.approved]
     proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policies[0])
     if proposed:
-        outcome = judge_proposal(turn, proposed, occasion)
+        outcome = judge_proposal(turn, proposed, context)
         verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings
     record("command", session, turn, verdict, proposed)
     if once and not verdict.blocking:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable
 from functools import partial
 
+from interlock.gates.context import GateContext
 from interlock.gates.deciding import decide
 from interlock.gates.log import Log
 from interlock.gates.news import heard_by_committer
-from interlock.gates.occasion import Occasion
 from interlock.gates.session import Decision, Session, never_raising
+from interlock.git.merges import is_clean_rebase_pick
+from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
-from interlock.repo.merges import is_clean_rebase_pick
-from interlock.repo.repository import Repository
 
 # What each agent leaves in the environment of its shell, and so of git's hooks.
 _AGENT_VARIABLES = {
@@ -66,7 +66,7 @@ def _judge(session: Session, find: Callable[[], Repository]) -> Verdict:
         return Verdict()
     from interlock.gates.review import review_uncommitted
 
-    verdict = review_uncommitted(Occasion("commit", repository, sandbox=session.sandbox), staged=True)
+    verdict = review_uncommitted(GateContext("commit", repository, sandbox=session.sandbox), staged=True)
     log = Log(repository)
     log.record("commit", session.agent, session.id, verdict, None)
     if verdict.outcome == "pass":

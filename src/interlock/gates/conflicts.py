@@ -3,24 +3,24 @@
 import re
 from collections.abc import Mapping
 
+from interlock.gates.context import GateContext
 from interlock.gates.judgement import pass_judgement
-from interlock.gates.occasion import Occasion
+from interlock.git.merges import Conflict
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
-from interlock.repo.merges import Conflict
 
 _LOSSES = ("tests/deleted", "tests/weakened", "tests/skipped")
 _HUNK = rb"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7} [^\n]*\n.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n?"
 
 
-def judge_resolution(comparison: Comparison, conflict: Conflict, occasion: Occasion) -> Verdict:
+def judge_resolution(comparison: Comparison, conflict: Conflict, context: GateContext) -> Verdict:
     """Taking either side is the resolver's right, unless that drops a check which the other side added."""
 
     def against(side: Mapping[str, bytes | None], run: bool) -> Verdict:
         resolved = comparison._replace(old=Overlay(comparison.old, side), paths=sorted({*comparison.paths, *side}))
-        return pass_judgement(resolved, occasion._replace(run=run))
+        return pass_judgement(resolved, context._replace(run=run))
 
-    ours, theirs = against(conflict.ours, occasion.run), against(conflict.theirs, False)
+    ours, theirs = against(conflict.ours, context.run), against(conflict.theirs, False)
     verdict = ours.merged(theirs._replace(skipped=()))
     one_sided = {finding.id for finding in ours.findings} ^ {finding.id for finding in theirs.findings}
     kept = {f.id for f in verdict.findings if f.id in one_sided and f.rule in _LOSSES and conflict.base}

@@ -3,10 +3,10 @@
 import os
 
 from interlock.gates.policies import policy_of
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.text import printable, shorten
 from interlock.policy.settings import Policy, Table
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import RECOMMENDED, load
 
 MAX_BYTES = 2400

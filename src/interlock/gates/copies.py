@@ -5,12 +5,12 @@ import os
 from collections.abc import Container, Mapping
 
 from interlock.gates.state import DamagedStateError, State
+from interlock.git.repository import Repository
+from interlock.git.status import ignored
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import LEFTHOOK_LOCAL, WIRING_FILES
-from interlock.repo.repository import Repository
-from interlock.repo.status import ignored
 
 _PREFIX = "copy-"
 _DIGEST = b"\0interlock digest "

@@ -3,39 +3,39 @@
 from collections.abc import Mapping
 
 from interlock.gates.checkouts import checkout_of
-from interlock.gates.occasion import Gate, Occasion
+from interlock.gates.context import Gate, GateContext
 from interlock.gates.policies import errors_block, warns_on_error
 from interlock.gates.session import Decision, Session
 from interlock.gates.turn import Turn, has_conflict_marker
+from interlock.git.snapshots import Stored
 from interlock.languages.catalogue import language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Failure, Skipped, Verdict
 from interlock.policy.settings import POLICY_FILE
-from interlock.repo.snapshots import Stored
 
 Files = Mapping[str, bytes | None]
 _ABOUT_CODE = ("shield/", "shape/", "custom/")
 
 
-def occasion_of(gate: Gate, session: Session, turn: Turn) -> Occasion:
-    return Occasion(gate, turn.repository, True, session.sandbox, session.id, turn.record.get("since"))
+def context_of(gate: Gate, session: Session, turn: Turn) -> GateContext:
+    return GateContext(gate, turn.repository, True, session.sandbox, session.id, turn.record.get("since"))
 
 
-def judge_turn(comparison: Comparison, occasion: Occasion) -> Verdict:
+def judge_turn(comparison: Comparison, context: GateContext) -> Verdict:
     """Code in a file that git ignores will never be committed, and `.env` is where a secret belongs."""
-    verdict = _judge_by_conflict_sides(comparison, occasion)
+    verdict = _judge_by_conflict_sides(comparison, context)
     about_code = [f for f in verdict.findings if f.rule.startswith(_ABOUT_CODE) and f.path in comparison.paths]
     if not about_code:
         return verdict
-    from interlock.repo.work import Work
+    from interlock.git.work import Work
 
-    ignored = Work(occasion.repository).ignored([finding.path for finding in about_code])
+    ignored = Work(context.repository).ignored([finding.path for finding in about_code])
     return verdict.without({finding.id for finding in about_code if finding.path in ignored})
 
 
-def _judge_by_conflict_sides(comparison: Comparison, occasion: Occasion) -> Verdict:
+def _judge_by_conflict_sides(comparison: Comparison, context: GateContext) -> Verdict:
     if not comparison.paths:
         return Verdict()
     from interlock.gates.judgement import pass_judgement
@@ -45,22 +45,22 @@ def _judge_by_conflict_sides(comparison: Comparison, occasion: Occasion) -> Verd
         from interlock.gates.conflicts import conflict_in, judge_resolution
 
         if conflict := conflict_in(marked):
-            return judge_resolution(comparison, conflict, occasion)
-    return pass_judgement(comparison, occasion)
+            return judge_resolution(comparison, conflict, context)
+    return pass_judgement(comparison, context)
 
 
-def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
+def judge_proposal(turn: Turn, proposed: Files, context: GateContext) -> Verdict:
     """Screen the proposal alone, which is fast. Confirm a finding against the whole turn before it counts."""
     whole, so_far = turn.comparison(proposed), turn.comparison()
     if not so_far.paths:
-        return judge_turn(whole, occasion)
+        return judge_turn(whole, context)
     if POLICY_FILE not in so_far.paths:
         step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
         # Nothing is approved on the strength of a screen, so it is judged as no session's.
-        screened = judge_turn(step, occasion._replace(session_id=None))
+        screened = judge_turn(step, context._replace(session_id=None))
         if not screened.findings and not screened.errors:
             return screened
-    verdict = judge_turn(whole, occasion)
+    verdict = judge_turn(whole, context)
     # What is open must not stand in the way of its own repair, or of other work.
     elsewhere = set(so_far.paths).difference(proposed, [POLICY_FILE])
     verdict = verdict._replace(errors=tuple(error for error in verdict.errors if error.path not in elsewhere))
@@ -68,7 +68,7 @@ def judge_proposal(turn: Turn, proposed: Files, occasion: Occasion) -> Verdict:
         return verdict
     if POLICY_FILE in proposed:  # the one on disk may not load
         so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
-    earlier = judge_turn(so_far, occasion).findings
+    earlier = judge_turn(so_far, context).findings
     advice = {finding.id for finding in earlier if finding.level == "warn" and not finding.blocks_at_stop}
     worse = {finding.id for finding in verdict.findings if finding.blocks_at_stop and finding.id in advice}
     return verdict.without({finding.id for finding in earlier} - worse)

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from interlock.codebase.tree import Tree
 from interlock.gates.policies import policy_of
 from interlock.gates.scripts import run_script
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.rules.custom.folders import shields_in
 from interlock.rules.custom.matching import Matcher, check_shield, is_in_language
 from interlock.rules.custom.shield import Shield, shields_of

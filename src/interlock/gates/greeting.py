@@ -4,10 +4,10 @@ from interlock.gates.checkouts import checkout_of
 from interlock.gates.policies import policy_of
 from interlock.gates.session import Decision, Session
 from interlock.gates.wired import has_commit_gate, has_host
+from interlock.git.snapshots import Disk
 from interlock.model.text import decode
 from interlock.policy.hooks import switches_hooks_off
 from interlock.policy.wiring import WIRING
-from interlock.repo.snapshots import Disk
 
 _NO_COMMIT_GATE = "interlock: commits are not being checked in this clone. Run: interlock init"
 _VETO = "interlock: these settings would stop its hooks, so this session ignores them. Restart to apply them."

@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 
 from interlock.gates.messages import shown_to_agent
 from interlock.gates.state import FORMAT_VERSION, State
+from interlock.git.repository import Repository
 from interlock.languages.edited import differing_span
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
 from interlock.model.verdict import Finding, Scope, Verdict
-from interlock.repo.repository import Repository
 
 Fate = Literal["left", "repaired", "approved"]
 MAX_BYTES = 2_000_000

@@ -6,12 +6,12 @@ from typing import Any
 
 from interlock.gates.calls import Call
 from interlock.gates.turn import Turn
+from interlock.git.status import status
 from interlock.languages.catalogue import language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, WIRING_FILES
-from interlock.repo.status import status
 
 Mark = dict[str, Any]
 NOT_KEPT = ""
@@ -51,7 +51,7 @@ def uncommitted(turn: Turn, call: Call) -> tuple[str | None, dict[str, bool]]:
     paths = {path: bool(blob) for path, blob in dirty.items() if blob or _INSTALLED.isdisjoint(path.split("/"))}
     turn.record["ignored"] = turn.record.get("ignored", {}) | dict.fromkeys(paths, False)
     if call.edits_ignores:  # it may hide a file that it writes
-        from interlock.repo.work import Work
+        from interlock.git.work import Work
 
         ignored = (path for path, state in Work(turn.repository).states.items() if state == "ignored")
         paths.update((path, False) for path in ignored if call.names_file(path))
@@ -69,7 +69,7 @@ def starting_tree(turn: Turn, head: str | None) -> str | None:
     """HEAD, or what git has made of a merge or pick that is not committed yet."""
     if head is None or not any(os.path.exists(os.path.join(turn.repository.git_dir, name)) for name in _IN_PROGRESS):
         return head
-    from interlock.repo.merges import starting_point
+    from interlock.git.merges import starting_point
 
     return starting_point(turn.repository).tree
 
@@ -77,7 +77,7 @@ def starting_tree(turn: Turn, head: str | None) -> str | None:
 def stashes_if_named(turn: Turn, call: Call) -> list[str]:
     if "stash" not in call.git:
         return []
-    from interlock.repo.history import stashes
+    from interlock.git.history import stashes
 
     return stashes(turn.repository)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from interlock.gates.occasion import Gate
+from interlock.gates.context import Gate
 from interlock.gates.summary import described, grouped, is_for_person
 from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Finding, Verdict

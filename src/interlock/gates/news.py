@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from interlock.gates.state import State
 from interlock.gates.turn import RECORD, SESSIONS, Turn, folder_name
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Finding, Skipped, Verdict
-from interlock.repo.repository import Repository
 
 _MAX_HEARD = 1000
 # The agent may have been told of these too, but they are about the checks on its own work.

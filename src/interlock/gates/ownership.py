@@ -5,9 +5,9 @@ import re
 from interlock.gates.copies import same_text
 from interlock.gates.marks import Mark, call_of
 from interlock.gates.turn import Turn
-from interlock.repo import history
-from interlock.repo.snapshots import CheckedOut
-from interlock.repo.work import Work
+from interlock.git import history
+from interlock.git.snapshots import CheckedOut
+from interlock.git.work import Work
 
 _MAX_STASHES = 100
 

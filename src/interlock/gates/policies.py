@@ -4,13 +4,13 @@ import re
 from contextlib import suppress
 
 from interlock.gates.state import State
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode
 from interlock.model.version import VERSION
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.rules.catalogue import CATALOGUE
 
 DEFAULT_POLICY = Policy({}, CATALOGUE)

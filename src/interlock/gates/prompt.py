@@ -9,20 +9,20 @@ from interlock.gates import last_run
 from interlock.gates.approvals.store import Receipts
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import judge_turn, occasion_of
+from interlock.gates.context import GateContext
+from interlock.gates.deciding import context_of, judge_turn
 from interlock.gates.marks import call_of
 from interlock.gates.messages import for_person
 from interlock.gates.news import awaits_summary, new_to_person, new_unread
-from interlock.gates.occasion import Occasion
 from interlock.gates.ownership import own_paths
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.state import DamagedStateError, State
 from interlock.gates.stop import close_findings
 from interlock.gates.turn import RECORD, SESSIONS, Turn
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable
 from interlock.model.verdict import Verdict
-from interlock.repo.repository import Repository
 
 _SESSION_SECONDS = 14 * 24 * 3600
 _MAX_SESSIONS = 50
@@ -77,11 +77,11 @@ def _start(session: Session, turn: Turn) -> Verdict:
     turn.calls.clear()
     turn.settle()
     own = own_paths(turn)
-    occasion = occasion_of("stop", session, turn)._replace(run=False)
-    verdict = last_run.without_cleared(turn, never_raising(partial(judge_turn, turn.comparison(), occasion)))
+    context = context_of("stop", session, turn)._replace(run=False)
+    verdict = last_run.without_cleared(turn, never_raising(partial(judge_turn, turn.comparison(), context)))
     warnings = Verdict(tuple(finding for finding in verdict.findings if finding.level == "warn"))
     unsummarised = new_to_person(turn, warnings) if awaits_summary(turn) else Verdict()
-    still_open = _paths_with_open_findings(session, turn, verdict, occasion)
+    still_open = _paths_with_open_findings(session, turn, verdict, context)
     for path, entry in list(turn.paths.items()):
         entry.pop("expected", None)
         if path not in still_open:
@@ -100,7 +100,7 @@ def _start(session: Session, turn: Turn) -> Verdict:
     return unattributed.merged(unsummarised)
 
 
-def _paths_with_open_findings(session: Session, turn: Turn, verdict: Verdict, occasion: Occasion) -> set[str]:
+def _paths_with_open_findings(session: Session, turn: Turn, verdict: Verdict, context: GateContext) -> set[str]:
     """A finding can rest on other paths than its own, such as the file that a test was moved to. Then all stay."""
     comparison = turn.comparison()
     if verdict.errors:
@@ -109,7 +109,7 @@ def _paths_with_open_findings(session: Session, turn: Turn, verdict: Verdict, oc
     if last_run.hides_a_failure(turn):
         return set(comparison.paths)
     paths = {finding.path for finding in verdict.blocking}
-    alone = judge_turn(turn.comparison(only=paths), occasion)
+    alone = judge_turn(turn.comparison(only=paths), context)
     return paths if {f.id for f in alone.blocking} == {f.id for f in verdict.blocking} else set(comparison.paths)
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from interlock.gates.context import GateContext
 from interlock.gates.judgement import pass_judgement
-from interlock.gates.occasion import Occasion
 from interlock.gates.policies import policy_files
 from interlock.gates.session import never_raising
+from interlock.git import compare
+from interlock.git.history import Commit
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk, Stored
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.verdict import Verdict
-from interlock.repo import compare
-from interlock.repo.history import Commit
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk, Stored
 
 
 def today(repository: Repository) -> Snapshot:
@@ -41,4 +41,4 @@ def _judge(repository: Repository, policy: dict[str, bytes | None], commit: Comm
         new=Overlay(then.new, policy),
         paths=[path for path in then.paths if path not in policy],
     )
-    return pass_judgement(under_today, Occasion("ci", repository, run=False, since=f"{commit.id}^"))
+    return pass_judgement(under_today, GateContext("ci", repository, run=False, since=f"{commit.id}^"))

@@ -4,18 +4,18 @@ import os
 
 from interlock.gates.branches import judge_branch
 from interlock.gates.conflicts import judge_resolution
+from interlock.gates.context import GateContext
 from interlock.gates.judgement import pass_judgement
-from interlock.gates.occasion import Occasion
 from interlock.gates.policies import policy_of
+from interlock.git import compare
+from interlock.git.merges import starting_point
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk, Stored
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
 from interlock.policy.settings import POLICY_FILE, PolicyError
-from interlock.repo import compare
-from interlock.repo.merges import starting_point
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk, Stored
 
 
 def check(
@@ -36,30 +36,30 @@ def review(repository: Repository, *, staged: bool, base: str | None, head: str 
     if staged and base is not None:
         raise InterlockError("--staged and --base name different changes", "Give one of them.")
     if base is None:
-        return review_uncommitted(Occasion("check", repository, run), staged=staged)
+        return review_uncommitted(GateContext("check", repository, run), staged=staged)
     fork = repository.merge_base(base, head or "HEAD")
     if head is None:
         comparison = _working_tree(repository, fork)
     else:
         comparison = compare.revisions(repository, fork, repository.commit(head))
     tip = Stored(repository.git, repository.commit(base))
-    verdict = judge_branch(comparison, tip, Occasion("ci", repository, run, since=fork))
+    verdict = judge_branch(comparison, tip, GateContext("ci", repository, run, since=fork))
     if not verdict.blocking:
         return verdict
     from interlock.gates.approvals.ranges import with_earlier_approvals
 
     def judge_step(step: Comparison, start: str) -> Verdict:
-        return pass_judgement(step, Occasion("ci", repository, run=False, since=start))
+        return pass_judgement(step, GateContext("ci", repository, run=False, since=start))
 
     return with_earlier_approvals(verdict, comparison, repository, fork, head and repository.commit(head), judge_step)
 
 
-def review_uncommitted(occasion: Occasion, *, staged: bool) -> Verdict:
-    start = starting_point(occasion.repository)
-    comparison = (_index if staged else _working_tree)(occasion.repository, start.tree)
+def review_uncommitted(context: GateContext, *, staged: bool) -> Verdict:
+    start = starting_point(context.repository)
+    comparison = (_index if staged else _working_tree)(context.repository, start.tree)
     if start.conflict:
-        return judge_resolution(comparison, start.conflict, occasion)
-    return pass_judgement(comparison, occasion)
+        return judge_resolution(comparison, start.conflict, context)
+    return pass_judgement(comparison, context)
 
 
 def _working_tree(repository: Repository, old: str) -> Comparison:

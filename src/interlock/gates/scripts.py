@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from interlock.codebase.change import Change
-from interlock.gates.occasion import Occasion
+from interlock.gates.context import GateContext
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
 from interlock.model.text import shorten
@@ -16,7 +16,7 @@ from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.rules.custom.matching import check_shield, is_in_language
 from interlock.rules.custom.shield import Shield, shields_of
-from interlock.rules.rule import Fault, Rule
+from interlock.rules.rule import Rule, Violation
 
 SECONDS = 2
 _MESSAGE_CHARACTERS = 600
@@ -29,10 +29,10 @@ class Objection(NamedTuple):
     only_warns: bool
 
 
-def script_rules(policy: Policy, occasion: Occasion) -> Iterator[Rule]:
+def script_rules(policy: Policy, context: GateContext) -> Iterator[Rule]:
     for shield in shields_of(policy):
         if shield.command:
-            yield shield.as_rule()._replace(compare=partial(_compare, shield, occasion))
+            yield shield.as_rule()._replace(compare=partial(_compare, shield, context))
 
 
 def run_script(shield: Shield, text: str, root: str, sandbox: Sequence[str] = ()) -> Objection | None:
@@ -66,40 +66,42 @@ def run_script(shield: Shield, text: str, root: str, sandbox: Sequence[str] = ()
     return Objection(said or shield.message or f"`{shield.command}` refused these lines.", only_warns=False)
 
 
-def _compare(shield: Shield, occasion: Occasion, change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failure]:
+def _compare(
+    shield: Shield, context: GateContext, change: Change, policy: Policy
+) -> Iterator[Violation | Skipped | Failure]:
     try:
         check_shield(shield)
     except InterlockError as error:
         yield shield.cannot_fire(error)
         return
-    if not occasion.run:
+    if not context.run:
         yield Skipped(POLICY_FILE, f"{shield.id} is a script, which runs only with --run")
         return
     own_files = {os.path.normpath(word.strip("\"'")) for word in shield.command.split()[:2]}
     paths = [path for path in change.judged if shield.covers(path, policy) and is_in_language(shield, path)]
     if added := _added_lines(change, set(paths) - own_files):
-        yield from _faults(partial(run_script, shield, root=change.root, sandbox=occasion.sandbox), added)
+        yield from _violations(partial(run_script, shield, root=change.root, sandbox=context.sandbox), added)
 
 
-def _faults(run: "partial[Objection | None]", added: dict[str, Lines]) -> list[Fault]:
+def _violations(run: "partial[Objection | None]", added: dict[str, Lines]) -> list[Violation]:
     """One run says whether all is well. Only if it is not are the files tried one by one, to name the place."""
     objection = run("".join(map(_text, added.values())))
     if objection is None:
         return []
-    faults, deadline = [], time.monotonic() + SECONDS
+    violations, deadline = [], time.monotonic() + SECONDS
     for path, lines in added.items() if len(added) > 1 else ():
         if time.monotonic() < deadline and (own := run(_text(lines))):
-            faults.append(_fault(path, lines, own))
-    if all(fault.only_warns != objection.only_warns for fault in faults):
-        faults.append(_fault(*next(iter(added.items())), objection))
-    return faults
+            violations.append(_violation(path, lines, own))
+    if all(violation.only_warns != objection.only_warns for violation in violations):
+        violations.append(_violation(*next(iter(added.items())), objection))
+    return violations
 
 
-def _fault(path: str, lines: Lines, objection: Objection) -> Fault:
+def _violation(path: str, lines: Lines, objection: Objection) -> Violation:
     """It is placed at the line that the script quotes, if it quotes one."""
     quoted = (number for number, line in lines.items() if len(line.strip()) > 3 and line.strip() in objection.message)
     key = " ".join(_text(lines).split())
-    return Fault(path, next(quoted, min(lines)), objection.message, key, only_warns=objection.only_warns)
+    return Violation(path, next(quoted, min(lines)), objection.message, key, only_warns=objection.only_warns)
 
 
 def _added_lines(change: Change, paths: set[str]) -> dict[str, Lines]:

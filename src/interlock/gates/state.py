@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.policy.wiring import STATE_FOLDER
-from interlock.repo.repository import Repository
 
 FORMAT_VERSION = 1
 

@@ -7,17 +7,17 @@ from functools import partial
 from interlock.gates import last_run
 from interlock.gates.attribution import absorb, unattributed_tests
 from interlock.gates.checkouts import checkout_of, checkouts_of
-from interlock.gates.deciding import decide, judge_turn, occasion_of, record, uncompared
+from interlock.gates.deciding import context_of, decide, judge_turn, record, uncompared
 from interlock.gates.marks import call_of
 from interlock.gates.messages import for_agent, for_person
 from interlock.gates.news import awaits_summary, new_to_person, new_unread, new_warnings
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Verdict
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 MAX_RETURNS = 3
 _OWN_SECONDS = 60
@@ -85,13 +85,13 @@ def _judge(session: Session, repository: Repository) -> Verdict:
         _absorb_open_calls(turn)
         unattributed = new_unread(turn, unattributed_tests(turn))
         turn.settle()
-        comparison, occasion = turn.comparison(), occasion_of("stop", session, turn)
+        comparison, context = turn.comparison(), context_of("stop", session, turn)
         # Open findings from an earlier turn are judged again, but a turn that changed nothing runs nothing.
-        occasion = occasion._replace(run=bool(turn.record.get("changes")))
+        context = context._replace(run=bool(turn.record.get("changes")))
         unknown = uncompared(turn).merged(unattributed)
-    verdict = judge_turn(comparison, occasion).merged(unknown)  # checks take long, so the lock is not held
+    verdict = judge_turn(comparison, context).merged(unknown)  # checks take long, so the lock is not held
     with Turn.open(repository, session.id) as turn:
-        if not occasion.run:
+        if not context.run:
             verdict = last_run.without_cleared(turn, verdict)
         elif not verdict.errors:
             last_run.remember_run(turn, verdict)

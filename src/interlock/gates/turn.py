@@ -8,9 +8,9 @@ from typing import Any
 from interlock.gates.calls import CERTAIN, Call, call_key
 from interlock.gates.copies import Copies, Copy, as_old_side, same_text
 from interlock.gates.state import DamagedStateError, State
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 SESSIONS = "sessions"
 RECORD = "turn.json"
@@ -127,7 +127,7 @@ class Turn:
         return Comparison(old, new, paths, root, uncommitted=self._uncommitted, agent_paths=own)
 
     def _uncommitted(self) -> Comparison:
-        from interlock.repo.compare import working_tree
+        from interlock.git.compare import working_tree
 
         return working_tree(self.repository, self.repository.head() or self.repository.empty_tree())
 
@@ -162,7 +162,7 @@ class Turn:
             elif same_text(left, data):
                 entry["stamp"] = stamp
             else:
-                from interlock.repo.history import carry_over
+                from interlock.git.history import carry_over
 
                 before, copy = carry_over(self.repository, self.fetch(entry["before"]), left, data), self.keep(data)
                 entry.update(before=copy if before == data else self.keep(before), left=copy, stamp=stamp, own=False)

@@ -2,9 +2,9 @@
 
 import os
 
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 
 def has_commit_gate(repository: Repository) -> bool:

@@ -6,12 +6,12 @@ from functools import partial
 from types import EllipsisType
 
 from interlock.gates.checkouts import link
-from interlock.gates.deciding import decide, judge_proposal, occasion_of, record
+from interlock.gates.deciding import context_of, decide, judge_proposal, record
 from interlock.gates.news import new_unread, new_warnings
 from interlock.gates.session import Decision, Session, never_raising
 from interlock.gates.turn import Turn
+from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
-from interlock.repo.repository import Repository
 
 Content = str | bytes | EllipsisType | None
 
@@ -42,7 +42,7 @@ def _judge(session: Session, repository: Repository, proposal: Mapping[str, Cont
     link(session, repository)
     with Turn.open(repository, session.id) as turn:
         turn.settle()
-        verdict = judge_proposal(turn, foreseen, occasion_of("write", session, turn)) if foreseen else Verdict()
+        verdict = judge_proposal(turn, foreseen, context_of("write", session, turn)) if foreseen else Verdict()
         record("write", session, turn, verdict, foreseen)
         if verdict.blocking:  # its warnings are about text that is not written
             verdict = verdict._replace(findings=verdict.blocking)

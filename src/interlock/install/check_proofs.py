@@ -12,14 +12,14 @@ from typing import Literal
 
 from interlock.codebase.tree import Tree
 from interlock.gates.state import State
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.install.checks import Consent, accepted_commands
 from interlock.install.discovery.projects import is_aside, is_inside
 from interlock.languages.test_paths import declared_tests
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, shorten
 from interlock.policy.settings import Policy
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.runner.confinement import protecting_words
 from interlock.runner.process import run_command
 from interlock.runner.results import Run

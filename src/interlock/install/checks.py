@@ -8,13 +8,13 @@ from typing import Protocol
 from interlock.gates.policies import DEFAULT_POLICY, policy_of
 from interlock.gates.state import State
 from interlock.gates.wired import has_commit_gate
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk, Stored
 from interlock.install.discovery import Offer, discover
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk, Stored
 from interlock.rules.catalogue import CATALOGUE
 from interlock.runner.suite import Suites
 

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from interlock.codebase.tree import Tree
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.languages.unread import unread_test_language
 from interlock.model.globs import matches
 from interlock.model.text import plural
 from interlock.policy.settings import Policy
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 
 def unread_test_languages(repository: Repository, policy: Policy) -> dict[str, int]:

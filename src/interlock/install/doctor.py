@@ -10,6 +10,9 @@ from tempfile import TemporaryDirectory
 
 from interlock.gates.policies import policy_of
 from interlock.gates.wired import has_commit_gate, has_host
+from interlock.git.command import Git, detached_environment
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.hosts.event import Shell, Write
 from interlock.install import agents, probes
 from interlock.model.errors import InterlockError
@@ -17,9 +20,6 @@ from interlock.model.text import decode, shorten
 from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
 from interlock.policy.settings import Policy
 from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, PROGRAM_SETTING, WIRING, hook_command
-from interlock.repo.git import Git, detached_environment
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 from interlock.runner.process import run_command
 
 _TEST = "tests/test_total.py"

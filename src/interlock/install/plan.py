@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from interlock.git.repository import Repository
 from interlock.model.text import decode
-from interlock.repo.repository import Repository
 
 
 @dataclass

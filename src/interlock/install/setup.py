@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from interlock.git.repository import Repository
 from interlock.install import agents, git_hook
 from interlock.install.checks import Consent, offer_checks, remember_accepted
 from interlock.install.coverage import unread_test_languages, unread_tests_note
@@ -17,7 +18,6 @@ from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import PROGRAM_SETTING, WIRING
-from interlock.repo.repository import Repository
 from interlock.rules.catalogue import CATALOGUE
 from interlock.runner.slots import remove_copies
 

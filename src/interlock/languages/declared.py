@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Scope
 from interlock.languages.nodes import Node, line_of
 from interlock.languages.scopes import describe, exported, top_level, written_in_place
+from interlock.languages.source_file import SourceFile
 
 _ADDS_TO_A_TYPE = "impl_item"
 
@@ -19,35 +19,35 @@ class Declared(NamedTuple):
     """The function or class, where one is written there."""
 
 
-def declared_as(facts: Facts, name: str) -> list[Declared]:
+def declared_as(file: SourceFile, name: str) -> list[Declared]:
     found = {
         definition.line: Declared(definition.qualified_name, definition.kind, definition.line, definition.node)
-        for definition in facts.definitions
+        for definition in file.definitions
         if definition.name == name and definition.node.kind() != _ADDS_TO_A_TYPE
     }
-    for scope in (top_level(facts), exported(facts)):
-        found = {entry.line: entry for entry in _in_scope(facts, scope, name, "")} | found
+    for scope in (top_level(file), exported(file)):
+        found = {entry.line: entry for entry in _in_scope(file, scope, name, "")} | found
     return sorted(found.values(), key=lambda entry: entry.line)
 
 
-def around(facts: Facts, node: Node) -> str:
+def around(file: SourceFile, node: Node) -> str:
     """The qualified name of the definition that holds a node."""
-    names = facts.derive(_names_by_node)
+    names = file.derive(_names_by_node)
     return next((names[ancestor] for ancestor in node.ancestors() if ancestor in names), "")
 
 
-def holder_of(facts: Facts, node: Node) -> Node | None:
+def holder_of(file: SourceFile, node: Node) -> Node | None:
     """The class in which a method is written."""
-    holder = next((found.parent for found in facts.definitions if found.node == node), None)
+    holder = next((found.parent for found in file.definitions if found.node == node), None)
     return holder.node if holder and holder.kind == "class" and holder.node.kind() != _ADDS_TO_A_TYPE else None
 
 
-def _names_by_node(facts: Facts) -> dict[Node, str]:
-    named = (definition for definition in facts.definitions if definition.name)
+def _names_by_node(file: SourceFile) -> dict[Node, str]:
+    named = (definition for definition in file.definitions if definition.name)
     return {definition.node: ".".join(filter(None, definition.qualified_name.split("."))) for definition in named}
 
 
-def _in_scope(facts: Facts, scope: Scope, name: str, prefix: str) -> Iterator[Declared]:
+def _in_scope(file: SourceFile, scope: Scope, name: str, prefix: str) -> Iterator[Declared]:
     for key, declarations in scope.items():
         spelled = key.removesuffix("()")
         own = [found for found in declarations if found.kind not in ("import", "parameter")]
@@ -56,6 +56,6 @@ def _in_scope(facts: Facts, scope: Scope, name: str, prefix: str) -> Iterator[De
             for found in (found for found in own if found not in assigned[1:]):
                 yield Declared(prefix + spelled, found.kind, line_of(found.node), written_in_place(found))
         for node in filter(None, map(written_in_place, declarations)):
-            if name in node.text() and isinstance(described := describe(facts, node), Class):
+            if name in node.text() and isinstance(described := describe(file, node), Class):
                 inner_prefix = f"{prefix}{spelled}." if key.isidentifier() else ""
-                yield from _in_scope(facts, described.members, name, inner_prefix)
+                yield from _in_scope(file, described.members, name, inner_prefix)

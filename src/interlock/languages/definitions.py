@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Protocol
 
 from interlock.languages.nodes import Node, find_kinds, line_of_name, tokens
-from interlock.model.facts import DefinitionKind, Signature
+from interlock.model.code import DefinitionKind, Signature
 
 
 class DefinitionReader(Protocol):

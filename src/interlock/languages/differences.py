@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, Class, Declaration, Function, Scope, reader_of
 from interlock.languages.nodes import Node, tokens
 from interlock.languages.scopes import describe, exported, top_level, written_in_place
+from interlock.languages.source_file import SourceFile
 
 _TOO_COMMON = 3  # a body of so few words, such as `pass`, does not tell one function from another
 
@@ -22,11 +22,11 @@ class Difference(NamedTuple):
 
 
 class _Side(NamedTuple):
-    facts: Facts
+    file: SourceFile
     scope: Scope
 
 
-def differences(old: Facts, new: Facts) -> Iterator[Difference]:
+def differences(old: SourceFile, new: SourceFile) -> Iterator[Difference]:
     """At the top of the file and in its classes. A name may come more than once."""
     for read in (top_level,) if exported(old) is top_level(old) else (top_level, exported):
         yield from _between(_Side(old, read(old)), _Side(new, read(new)))
@@ -44,15 +44,15 @@ def _between(old: _Side, new: _Side, owner: str = "") -> Iterator[Difference]:
         if name in gone or name in added:
             yield Difference(name, before, after, owner, successors.get(name, ""))
         elif _texts(before) != _texts(after):
-            if _shapes(old.facts, before) != _shapes(new.facts, after):
+            if _shapes(old.file, before) != _shapes(new.file, after):
                 yield Difference(name, before, after, owner)
-            if (inner_old := _members(old.facts, before)) and (inner_new := _members(new.facts, after)):
+            if (inner_old := _members(old.file, before)) and (inner_new := _members(new.file, after)):
                 yield from _between(inner_old, inner_new, name)
 
 
-def _members(facts: Facts, declared: list[Declaration]) -> _Side | None:
-    written = (describe(facts, node) for found in declared if (node := written_in_place(found)))
-    return next((_Side(facts, found.members) for found in written if isinstance(found, Class)), None)
+def _members(file: SourceFile, declared: list[Declaration]) -> _Side | None:
+    written = (describe(file, node) for found in declared if (node := written_in_place(found)))
+    return next((_Side(file, found.members) for found in written if isinstance(found, Class)), None)
 
 
 def _texts(declared: list[Declaration]) -> list[Hashable]:
@@ -69,11 +69,11 @@ def _decoration(node: Node) -> str:
     return parent.text()[: -len(node.text())] if parent and wraps else ""
 
 
-def _shapes(facts: Facts, declared: list[Declaration]) -> set[Hashable]:
-    return {_shape(facts, found) for found in declared if found.value}
+def _shapes(file: SourceFile, declared: list[Declaration]) -> set[Hashable]:
+    return {_shape(file, found) for found in declared if found.value}
 
 
-def _shape(facts: Facts, declaration: Declaration) -> Hashable:
+def _shape(file: SourceFile, declaration: Declaration) -> Hashable:
     """All that a use depends on, and nothing else."""
     node = written_in_place(declaration)
     if node is None:
@@ -82,12 +82,12 @@ def _shape(facts: Facts, declaration: Declaration) -> Hashable:
             if declaration.kind == "import" or _is_alias(declaration)
             else ""
         )
-    described = describe(facts, node)
+    described = describe(file, node)
     if isinstance(described, Function):
         signature = described.signature
         parameters = signature and tuple(parameter._replace(type="") for parameter in signature.parameters)
         return parameters, signature and signature.is_async, described.binds, described.is_property
-    constructors = frozenset(_shapes(facts, described.members.get(described.constructor, [])))
+    constructors = frozenset(_shapes(file, described.members.get(described.constructor, [])))
     bases = tuple(base.spelling for base in (*described.bases, *described.contracts))
     return bases, constructors, described.fields, described.required, ANY in described.members
 
@@ -103,7 +103,7 @@ def _successors(old: _Side, new: _Side, gone: set[str], added: set[str]) -> dict
     left = [name for name in gone if name not in paired and old.scope[name][0].kind != "import"]
     right = [name for name in added if name not in paired.values() and new.scope[name][0].kind != "import"]
     is_one_for_one = len(left) == len(right) == 1
-    if is_one_for_one and _shapes(old.facts, old.scope[left[0]]) == _shapes(new.facts, new.scope[right[0]]):
+    if is_one_for_one and _shapes(old.file, old.scope[left[0]]) == _shapes(new.file, new.scope[right[0]]):
         paired[left[0]] = right[0]
     return paired
 

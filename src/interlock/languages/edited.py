@@ -1,9 +1,9 @@
 """Where two versions of a file differ, found without a parser."""
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 
-def edited_lines(old: Facts | None, new: Facts) -> range:
+def edited_lines(old: SourceFile | None, new: SourceFile) -> range:
     """The indexes of the new lines, from the first that differs to the last. Empty where lines were only removed."""
     return differing_span(new.lines, old.lines if old else [])
 
@@ -14,7 +14,7 @@ def differing_span(lines: list[str], other: list[str]) -> range:
     return range(start, len(lines) - _shared(lines[start:][::-1], other[start:][::-1]))
 
 
-def edited_text(old: Facts | None, new: Facts) -> str:
+def edited_text(old: SourceFile | None, new: SourceFile) -> str:
     span = edited_lines(old, new)
     return "\n".join(new.lines[span.start : span.stop])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from interlock.model.snapshot import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
     from interlock.languages.syntax.lexer import Lexed
 
 MAX_LINE_CHARACTERS = 200_000
@@ -39,33 +39,33 @@ _COMMENTS = Excess(
 _BINARY = Excess("not text", "Save it as UTF-8 text, with control characters written as escapes.")
 
 
-def excess_of(facts: "Facts", *, is_code: bool) -> Excess | None:
-    if len(facts.data) > MAX_FILE_BYTES:
+def excess_of(file: "SourceFile", *, is_code: bool) -> Excess | None:
+    if len(file.data) > MAX_FILE_BYTES:
         return _SIZE
     if not is_code:
         return None
-    if len(facts.text) > MAX_LINE_CHARACTERS and max(map(len, facts.lines)) > MAX_LINE_CHARACTERS:
+    if len(file.text) > MAX_LINE_CHARACTERS and max(map(len, file.lines)) > MAX_LINE_CHARACTERS:
         return _LINE
-    if facts.is_binary:
+    if file.is_binary:
         return _BINARY
-    if _is_too_deep(facts):
+    if _is_too_deep(file):
         return _NESTING
-    return _COMMENTS if facts.grammar == "python" and _has_too_many_comments(facts) else None
+    return _COMMENTS if file.grammar == "python" and _has_too_many_comments(file) else None
 
 
-def _is_too_deep(facts: "Facts") -> bool:
+def _is_too_deep(file: "SourceFile") -> bool:
     """Counting all brackets is far faster than lexing, and clears nearly every file."""
-    if sum(map(facts.text.count, "([{")) <= MAX_NESTING:
+    if sum(map(file.text.count, "([{")) <= MAX_NESTING:
         return False
-    steps = map(_STEPS.__getitem__, re.findall(r"[][(){}]", facts.text))
-    return max(accumulate(steps)) > MAX_NESTING and _lexed(facts).depth > MAX_NESTING
+    steps = map(_STEPS.__getitem__, re.findall(r"[][(){}]", file.text))
+    return max(accumulate(steps)) > MAX_NESTING and _lexed(file).depth > MAX_NESTING
 
 
-def _has_too_many_comments(facts: "Facts") -> bool:
-    if facts.text.count("#") <= MAX_COMMENT_LINES or not _are_costly(line.lstrip()[:1] for line in facts.lines):
+def _has_too_many_comments(file: "SourceFile") -> bool:
+    if file.text.count("#") <= MAX_COMMENT_LINES or not _are_costly(line.lstrip()[:1] for line in file.lines):
         return False
-    code = _lexed(facts).code
-    starts = re.finditer(r"(?m)^[ \t]*(\S)", facts.text)
+    code = _lexed(file).code
+    starts = re.finditer(r"(?m)^[ \t]*(\S)", file.text)
     return _are_costly("#" if code[start.start(1)] == " " else "x" for start in starts)
 
 
@@ -73,7 +73,7 @@ def _are_costly(line_starts: Iterable[str]) -> bool:
     return sum(len(run) ** 2 for run in re.findall("#+", "".join(line_starts))) > MAX_COMMENT_LINES**2
 
 
-def _lexed(facts: "Facts") -> "Lexed":
+def _lexed(file: "SourceFile") -> "Lexed":
     from interlock.languages.syntax.lexer import lexed
 
-    return lexed(facts)
+    return lexed(file)

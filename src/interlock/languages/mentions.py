@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node
+from interlock.languages.source_file import SourceFile
 
 MANY_WORDS = 100  # past this, it is quicker to list a file's words than to look for each
 
@@ -18,16 +18,16 @@ def has_word(text: str, word: str) -> bool:
     return re.search(re.escape(word) + before + after, text) is not None
 
 
-def mentioned(facts: Facts, words: Collection[str]) -> set[str]:
+def mentioned(file: SourceFile, words: Collection[str]) -> set[str]:
     """Those that the file holds as whole words, which `grep` does not ask."""
     if len(words) > MANY_WORDS:
-        plain = facts.derive(words_in).intersection(words)
-        return plain | {word for word in words if not word.isidentifier() and has_word(facts.text, word)}
-    return {word for word in words if has_word(facts.text, word)}
+        plain = file.derive(words_in).intersection(words)
+        return plain | {word for word in words if not word.isidentifier() and has_word(file.text, word)}
+    return {word for word in words if has_word(file.text, word)}
 
 
-def words_in(facts: Facts) -> set[str]:
-    return set(re.findall(r"\w+", facts.text))
+def words_in(file: SourceFile) -> set[str]:
+    return set(re.findall(r"\w+", file.text))
 
 
 def occurrences(node: Node, kinds: Iterable[str], names: Collection[str]) -> list[Node]:

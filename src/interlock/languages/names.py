@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from interlock.languages.catalogue import language_of
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, line_of
-from interlock.model.facts import Import, Parameter, Signature
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import, Parameter, Signature
 
 # A step is the name of a member, or one of these.
 CALL = "<call>"
@@ -143,24 +143,24 @@ class NameReader(NamedTuple):
     opens_scope: Callable[[Node, Node, bool], bool]
     """Given a node, its child on the way to a name, and whether a scope lies between the two."""
     declarations: Callable[[Node], Iterable[Declaration]]
-    describe: Callable[[Facts, Node], Function | Class]
-    uses: Callable[[Facts, Collection[str]], Iterable[Use]]
-    exports: Callable[[Facts], Iterable[Declaration]] | None = None
+    describe: Callable[[SourceFile, Node], Function | Class]
+    uses: Callable[[SourceFile, Collection[str]], Iterable[Use]]
+    exports: Callable[[SourceFile], Iterable[Declaration]] | None = None
     """None where a file exports all that it declares."""
-    in_wildcard: Callable[[Facts, str], bool] = lambda facts, name: True
+    in_wildcard: Callable[[SourceFile, str], bool] = lambda file, name: True
     submodule: Callable[[str, Collection[str], str], str] = lambda module, files, name: ""
     """How to import a name as a module of its own, where the module that is asked for it is a package."""
     members_stand_apart: bool = False
     """Whether a method may be declared outside its type, as `Type.method`."""
     packages_need_no_import: bool = False
-    imports: Callable[[Facts], Iterable[Use]] = lambda facts: ()
-    passes_on: Callable[[Facts, Use], bool] = lambda facts, use: False
+    imports: Callable[[SourceFile], Iterable[Use]] = lambda file: ()
+    passes_on: Callable[[SourceFile, Use], bool] = lambda file, use: False
     """Whether other files are likely to use the alias that a use gives."""
-    is_guarded: Callable[[Facts, Use], bool] = lambda facts, use: False
+    is_guarded: Callable[[SourceFile, Use], bool] = lambda file, use: False
     """Whether the code expects that this use may fail."""
     fate: Callable[[Node], Fate] = lambda call: "passed"
     is_built_in: Callable[[str], bool] = lambda name: False
-    makes_global: Callable[[Facts, str], bool] = lambda facts, name: False
+    makes_global: Callable[[SourceFile, str], bool] = lambda file, name: False
     """Whether a file gives a name, or a module of that name, to all the others."""
     drops_surplus: bool = False
     """Whether a function ignores arguments that it does not declare."""
@@ -170,8 +170,8 @@ class NameReader(NamedTuple):
     """The words with which a class's own code calls a constructor."""
 
 
-def reader_of(facts: Facts) -> NameReader:
-    return reader_for(facts.path)
+def reader_of(file: SourceFile) -> NameReader:
+    return reader_for(file.path)
 
 
 def reader_for(path: str) -> NameReader:

@@ -3,40 +3,40 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import has_word
 from interlock.languages.names import Class, Declaration, Function, Name, Reference, Scope, Use, reader_of
 from interlock.languages.nodes import Node
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _DECLARING = "def|class|function|const|let|var|interface|type|enum|namespace|as"
 
 
-def scopes_around(facts: Facts, node: Node) -> Iterator[Scope]:
+def scopes_around(file: SourceFile, node: Node) -> Iterator[Scope]:
     """From the innermost to the file's own."""
-    reader, child, crossed = reader_of(facts), node, False
+    reader, child, crossed = reader_of(file), node, False
     for ancestor in node.ancestors()[:-1]:
         if reader.opens_scope(ancestor, child, crossed):
-            yield facts.derive(_scope, ancestor)
+            yield file.derive(_scope, ancestor)
             crossed = True
         child = ancestor
-    yield top_level(facts)
+    yield top_level(file)
 
 
-def top_level(facts: Facts) -> Scope:
-    return facts.derive(_scope, facts.root)
+def top_level(file: SourceFile) -> Scope:
+    return file.derive(_scope, file.root)
 
 
-def exported(facts: Facts) -> Scope:
-    return facts.derive(_exported)
+def exported(file: SourceFile) -> Scope:
+    return file.derive(_exported)
 
 
-def describe(facts: Facts, node: Node) -> Function | Class:
-    return facts.derive(reader_of(facts).describe, node)
+def describe(file: SourceFile, node: Node) -> Function | Class:
+    return file.derive(reader_of(file).describe, node)
 
 
-def uses_of(facts: Facts, names: Collection[str]) -> list[Use]:
-    return list(reader_of(facts).uses(facts, names)) if names else []
+def uses_of(file: SourceFile, names: Collection[str]) -> list[Use]:
+    return list(reader_of(file).uses(file, names)) if names else []
 
 
 def as_scope(declarations: Iterable[Declaration]) -> dict[str, list[Declaration]]:
@@ -57,11 +57,11 @@ def written_in_place(declaration: Declaration) -> Node | None:
     return node if is_inside or node == declaration.node.parent() else None
 
 
-def origin(facts: Facts, reference: Reference) -> str:
+def origin(file: SourceFile, reference: Reference) -> str:
     """The dotted name with its import spelled out: `dc.field` is `dataclasses.field`. Nothing for a local name."""
     if not isinstance(start := reference.start, Name):
         return ""
-    found = next((scope[start.text] for scope in scopes_around(facts, start.node) if start.text in scope), None)
+    found = next((scope[start.text] for scope in scopes_around(file, start.node) if start.text in scope), None)
     if found is None:
         return ".".join((start.text, *reference.steps))
     value = found[0].value
@@ -70,22 +70,22 @@ def origin(facts: Facts, reference: Reference) -> str:
     return ".".join(filter(None, (value.start.module, value.start.name, *value.steps, *reference.steps)))
 
 
-def may_hide(facts: Facts, name: str) -> bool:
+def may_hide(file: SourceFile, name: str) -> bool:
     """Whether the file may declare the name in a part that the parser did not understand."""
-    if name not in facts.text or not (broken := facts.derive(_unparsed)):
+    if name not in file.text or not (broken := file.derive(_unparsed)):
         return False
-    declares = re.search(rf"\b(?:{_DECLARING})\s+{re.escape(name)}\b", facts.text)
+    declares = re.search(rf"\b(?:{_DECLARING})\s+{re.escape(name)}\b", file.text)
     return declares is not None or any(has_word(text, name) for text in broken)
 
 
-def _unparsed(facts: Facts) -> list[str]:
-    return [node.text() for node in facts.root.find_all(kind="ERROR")]
+def _unparsed(file: SourceFile) -> list[str]:
+    return [node.text() for node in file.root.find_all(kind="ERROR")]
 
 
-def _scope(facts: Facts, node: Node) -> Scope:
-    return as_scope(reader_of(facts).declarations(node))
+def _scope(file: SourceFile, node: Node) -> Scope:
+    return as_scope(reader_of(file).declarations(node))
 
 
-def _exported(facts: Facts) -> Scope:
-    exports = reader_of(facts).exports
-    return as_scope(exports(facts)) if exports else top_level(facts)
+def _exported(file: SourceFile) -> Scope:
+    exports = reader_of(file).exports
+    return as_scope(exports(file)) if exports else top_level(file)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import COMMENTS, Node, find_kinds, line_of, parts, tokens
+from interlock.languages.source_file import SourceFile
 
 _LITERAL = r"""(?<![\w.])\d[\d_]*(?:\.\d+)?|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`]*)`"""
 _EQUALS = frozenset(("==", "===", "in", "equals", "equalsIgnoreCase", "Equal", "DeepEqual", "includes", "matches"))
@@ -59,24 +59,24 @@ class Exit(NamedTuple):
     """None if it runs when its file is loaded."""
 
 
-def _vocabulary(facts: Facts) -> Any:
-    assert facts.language is not None
-    return facts.language.reader("shortcuts")
+def _vocabulary(file: SourceFile) -> Any:
+    assert file.language is not None
+    return file.language.reader("shortcuts")
 
 
-def source_lines(facts: Facts) -> int:
+def source_lines(file: SourceFile) -> int:
     """How many lines come before the file's own tests."""
-    pattern = _vocabulary(facts).TEST_CODE
-    tests = re.search(pattern, facts.text) if pattern else None
-    return facts.text.count("\n", 0, tests.start()) if tests else len(facts.lines)
+    pattern = _vocabulary(file).TEST_CODE
+    tests = re.search(pattern, file.text) if pattern else None
+    return file.text.count("\n", 0, tests.start()) if tests else len(file.lines)
 
 
-def functions(facts: Facts) -> list[Definition]:
-    last = source_lines(facts)
-    return [each for each in facts.definitions if each.kind == "function" and each.name and each.line <= last]
+def functions(file: SourceFile) -> list[Definition]:
+    last = source_lines(file)
+    return [each for each in file.definitions if each.kind == "function" and each.name and each.line <= last]
 
 
-def edited_functions(old: Facts | None, new: Facts | None) -> Iterator[tuple[Definition, Definition]]:
+def edited_functions(old: SourceFile | None, new: SourceFile | None) -> Iterator[tuple[Definition, Definition]]:
     """Each function that kept its name but not its text, before and after. Overloads pair in order."""
     if old is None or new is None:
         return
@@ -90,31 +90,31 @@ def edited_functions(old: Facts | None, new: Facts | None) -> Iterator[tuple[Def
             yield waiting[function.qualified_name].pop(), function
 
 
-def signs(facts: Facts) -> Iterator[Sign]:
-    vocabulary, last = _vocabulary(facts), source_lines(facts)
+def signs(file: SourceFile) -> Iterator[Sign]:
+    vocabulary, last = _vocabulary(file), source_lines(file)
     for pattern in (*vocabulary.RUNNER_SIGNS, *vocabulary.MODE_SIGNS):
-        for match in re.finditer(pattern, facts.text):
-            line = facts.text.count("\n", 0, match.start()) + 1
-            around = _nodes_around(facts.root, *match.span())
+        for match in re.finditer(pattern, file.text):
+            line = file.text.count("\n", 0, match.start()) + 1
+            around = _nodes_around(file.root, *match.span())
             if line <= last and not any(node.kind() in COMMENTS or "string" in node.kind() for node in around[-2:]):
                 choice = next((node for node in reversed(around) if node.kind() in vocabulary.CHOICES), None)
-                effect = choice.text() if choice else "\n".join(facts.lines[line - 1 : line + match[0].startswith("#")])
-                function = _function_at(facts, line + match[0].startswith("#"))
+                effect = choice.text() if choice else "\n".join(file.lines[line - 1 : line + match[0].startswith("#")])
+                function = _function_at(file, line + match[0].startswith("#"))
                 yield Sign(match[0], line, pattern in vocabulary.RUNNER_SIGNS, function, effect)
 
 
-def exits(facts: Facts) -> Iterator[Exit]:
+def exits(file: SourceFile) -> Iterator[Exit]:
     """In a function, only those that a runner cannot catch."""
-    for match in re.finditer(_vocabulary(facts).EXITS, facts.text):
-        around = _nodes_around(facts.root, *match.span())
+    for match in re.finditer(_vocabulary(file).EXITS, file.text):
+        around = _nodes_around(file.root, *match.span())
         if any(node.kind() in COMMENTS or re.search(_NOT_ALWAYS_RUN, str(node.kind())) for node in around):
             continue
-        line = facts.text.count("\n", 0, match.start()) + 1
-        function = next((each for each in [_function_at(facts, line)] if each and each.name), None)
+        line = file.text.count("\n", 0, match.start()) + 1
+        function = next((each for each in [_function_at(file, line)] if each and each.name), None)
         callbacks = [node for node in around if re.search(_FUNCTION, str(node.kind()))][bool(function) :]
         if not all(map(_is_sure_to_be_called, callbacks)):
             continue
-        if function is None or (function.name == "init" and facts.path.endswith(".go")):
+        if function is None or (function.name == "init" and file.path.endswith(".go")):
             yield Exit(match[0], line, None)
         elif not match.groupdict().get("catchable"):
             yield Exit(match[0], line, function)
@@ -138,13 +138,13 @@ def _nodes_around(root: Node, start: int, end: int) -> list[Node]:
     return around
 
 
-def _function_at(facts: Facts, line: int) -> Definition | None:
-    spans = ((each, each.node.range()) for each in reversed(facts.definitions) if each.kind == "function")
+def _function_at(file: SourceFile, line: int) -> Definition | None:
+    spans = ((each, each.node.range()) for each in reversed(file.definitions) if each.kind == "function")
     return next((each for each, span in spans if span.start.line < line <= span.end.line + 1), None)
 
 
-def equals_everything(facts: Facts, function: Definition) -> bool:
-    if function.name != _vocabulary(facts).EQUALITY:
+def equals_everything(file: SourceFile, function: Definition) -> bool:
+    if function.name != _vocabulary(file).EQUALITY:
         return False
     code = " ".join(word for word in code_of(function) if word not in ("return", "(", ")", ",", ";"))
     return re.fullmatch(rf"(?:.* (?:or|\|\|) )?[Tt]rue|{_ANY_OF_A_TYPE}", code) is not None and "if " not in code
@@ -156,8 +156,8 @@ def code_of(function: Definition) -> list[str]:
     return words[1:] if words[1:2] == ["return"] and words[0].startswith('"') else words
 
 
-def choices(facts: Facts, within: Node) -> Iterator[Choice]:
-    vocabulary = _vocabulary(facts)
+def choices(file: SourceFile, within: Node) -> Iterator[Choice]:
+    vocabulary = _vocabulary(file)
     for node in find_kinds(within, vocabulary.CHOICES):
         sides = parts(node)[1::-1] if node.kind() in vocabulary.RESULT_FIRST else parts(node)
         condition = node.field("condition") or next(iter(sides), node)

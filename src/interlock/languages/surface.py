@@ -5,12 +5,12 @@ It goes by indentation and needs no parser. Where it is unsure it says that the 
 
 from collections.abc import Callable, Iterator
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 _CONTROL = ("if", "for", "while", "switch", "try", "else", "}", "class ", "export class ", "export default class ")
 
 
-def keeps_surface(old: Facts, new: Facts, *, is_test: bool) -> bool:
+def keeps_surface(old: SourceFile, new: SourceFile, *, is_test: bool) -> bool:
     """Whether each top-level statement is still there, apart from the bodies of its functions."""
     lost = set(_statements(old)) - set(_statements(new))
     return all(is_test and _is_a_test(statement) for statement in lost)
@@ -22,10 +22,10 @@ def _is_a_test(statement: str) -> bool:
     return first.startswith(("def test_", "async def test_", "it(", "test(", "describe("))
 
 
-def _statements(facts: Facts) -> Iterator[str]:
-    assert facts.language is not None
+def _statements(file: SourceFile) -> Iterator[str]:
+    assert file.language is not None
     statement: list[str] = []
-    for line in _outside_bodies(facts.lines, _OPENS_BODY[facts.language.name]):
+    for line in _outside_bodies(file.lines, _OPENS_BODY[file.language.name]):
         if statement and line[0] not in " \t)]}" and not statement[-1].startswith("@"):
             yield "\n".join(statement)
             statement = []

@@ -9,14 +9,14 @@ from interlock.rules.rule import Example, Rule
 def page(rule: Rule, level: str) -> str:
     """Markdown that also reads well as plain text."""
     titles = [language.title for language in LANGUAGES if language.name in rule.languages]
-    facts = [f"Level: {level}." + (" Only warns until the turn ends." if rule.waits and level == "block" else "")]
-    facts += [f"Languages: {'; '.join(titles)}."] if titles else []
-    facts += [f"Option `{name}`, by default {_as_toml(default)}." for name, default in rule.options.items()]
+    file = [f"Level: {level}." + (" Only warns until the turn ends." if rule.waits and level == "block" else "")]
+    file += [f"Languages: {'; '.join(titles)}."] if titles else []
+    file += [f"Option `{name}`, by default {_as_toml(default)}." for name, default in rule.options.items()]
     sections = (("Finds", rule.finds), ("Why", rule.why), ("Fix", rule.fix), ("Cannot see", rule.cannot_see))
     paragraphs = [
         f"## {rule.id}",
         f"{rule.summary[:1].upper()}{rule.summary[1:].rstrip('.')}.",
-        " ".join(facts),
+        " ".join(file),
         *(f"**{title}.** {text}" for title, text in sections if text),
         *([_example(rule.example)] if rule.example else []),
     ]

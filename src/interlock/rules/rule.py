@@ -9,15 +9,15 @@ if TYPE_CHECKING:
     from interlock.codebase.change import Change, FileChange
     from interlock.codebase.checkout import Checkout
     from interlock.codebase.tree import Tree
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
     from interlock.policy.settings import Policy
 
-    Compare = Callable[[Change, Policy], Iterable["Fault | Skipped | Failure"]]
-    Scan = Callable[[Facts, Tree, Policy], Iterable["Fault"]]
-    Screen = Callable[[str, Checkout, Policy], Iterable["Fault"]]
+    Compare = Callable[[Change, Policy], Iterable["Violation | Skipped | Failure"]]
+    Scan = Callable[[SourceFile, Tree, Policy], Iterable["Violation"]]
+    Screen = Callable[[str, Checkout, Policy], Iterable["Violation"]]
 
 
-class Fault(NamedTuple):
+class Violation(NamedTuple):
     """What a rule saw. The engine gives it its level and its id."""
 
     path: str

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from interlock.repo.git import detached_environment
+from interlock.git.command import detached_environment
 from interlock.runner.inventory import read_text
 from interlock.runner.process import run_command
 from interlock.runner.redirect import VIRTUALENV_VARIABLES, is_virtualenv, redirect_imports

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 from interlock.runner.mirror import Entry, copy_file, directory_with, link_to, parents_of, version_of
 from interlock.runner.relocation import innermost, is_inside, named_paths
 

@@ -12,14 +12,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from interlock.git.export import EXECUTABLE, LINK, Export, File, stage
+from interlock.git.repository import Repository
+from interlock.git.status import SUBMODULE
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import parse_dotenv, secret_values
 from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo.export import EXECUTABLE, LINK, Export, File, stage
-from interlock.repo.repository import Repository
-from interlock.repo.status import SUBMODULE
 from interlock.runner.confinement import protecting_words
 from interlock.runner.environment import (
     active_virtualenvs,

@@ -30,15 +30,15 @@ def declaration_of(result: Result, tree: Tree) -> Declaration | None:
 
 class _Index:
     def __init__(self, tree: Tree, path: str) -> None:
-        facts = tree.facts(path)
-        self.declarations = declarations_in(tree, facts)
+        file = tree.file(path)
+        self.declarations = declarations_in(tree, file)
         self.by_title: dict[str, list[Declaration]] = defaultdict(list)
         for each in self.declarations:
             self.by_title[each.title].append(each)
         self.templates = [
             (_pattern(each.title), each) for each in self.declarations if re.search(_PLACEHOLDER, each.title)
         ]
-        scopes = outline_of(facts).scope.walk() if facts and tree.has_test_code(facts) and not facts.excess else ()
+        scopes = outline_of(file).scope.walk() if file and tree.has_test_code(file) and not file.excess else ()
         self.bases = {scope.name: [base.rpartition(".")[2] for base in scope.bases] for scope in scopes}
 
 

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from interlock import shell
 from interlock.codebase.tree import Tree
-from interlock.languages.runners import model
-from interlock.languages.runners.arguments import recognise
+from interlock.languages.test_config import model
+from interlock.languages.test_config.arguments import recognise
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
 from interlock.model.snapshot import Overlay, Snapshot

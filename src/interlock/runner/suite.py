@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import Literal, Self
 
 from interlock.codebase.tree import Tree
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
 from interlock.model.version import VERSION
 from interlock.policy.settings import CHECK_SECONDS, Table, seconds_for
-from interlock.repo.repository import Repository
 from interlock.runner.cache import Store, recall, remember
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.output import complaints

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from interlock.agent.coding.toolchains import SYSTEM, is_inside
-from interlock.repo.repository import Repository
+from interlock.git.repository import Repository
 
 # What git reads in the directory that all worktrees share. Its settings and other worktrees' state are left out.
 _SHARED_GIT_FILES = ("HEAD", "objects", "packed-refs", "reftable", "shallow", "info", "hooks", "lfs/objects")

@@ -12,8 +12,8 @@ from interlock.agent.tools import ToolError
 from interlock.codebase.callers import find_callers
 from interlock.codebase.lookup import Lookup
 from interlock.codebase.symbols import find_symbol
-from interlock.repo.git import GitError
-from interlock.repo.worktree import Worktree
+from interlock.git.command import GitError
+from interlock.git.worktree import Worktree
 
 
 class Commands:

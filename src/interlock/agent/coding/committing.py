@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from interlock.agent.coding.sandbox import Sandbox
-from interlock.repo.git import GitError
-from interlock.repo.history import Commit
-from interlock.repo.worktree import Worktree
+from interlock.git.command import GitError
+from interlock.git.history import Commit
+from interlock.git.worktree import Worktree
 
 HOOK_SECONDS = 1800
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from interlock.git.worktree import Worktree
 from interlock.model.secrets import parse_dotenv, secret_values
 from interlock.model.text import decode
-from interlock.repo.worktree import Worktree
 from interlock.runner.inventory import DOTENV
 
 _IN_HOME = """

@@ -16,9 +16,9 @@ from interlock.gates.review import check
 from interlock.gates.session import Decision, Session
 from interlock.gates.stop import end_turn
 from interlock.gates.write import after_write, before_write
+from interlock.git.command import GitError
+from interlock.git.worktree import Worktree
 from interlock.model.verdict import Verdict
-from interlock.repo.git import GitError
-from interlock.repo.worktree import Worktree
 
 WRITERS = ("write_file", "edit_file")
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from interlock.agent.coding.environment import has_credential
-from interlock.repo.worktree import Setting
+from interlock.git.worktree import Setting
 
 _READABLE = r"""(?x)
     core\.(?!askpass|sshcommand|gitproxy|fsmonitor).* | user\.(name|email)

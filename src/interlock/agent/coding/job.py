@@ -21,11 +21,11 @@ from interlock.agent.messages import Json
 from interlock.agent.model import Model
 from interlock.gates.contract import contract
 from interlock.gates.session import Session
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
+from interlock.git.worktree import Worktree, has_uncommitted_work
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
-from interlock.repo.worktree import Worktree, has_uncommitted_work
 from interlock.trace.atif import trajectory_path
 from interlock.trace.journal import Record, Status, map_strings, read_journal
 

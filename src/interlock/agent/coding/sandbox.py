@@ -17,9 +17,9 @@ from interlock.agent.coding.environment import (
     own_variables,
 )
 from interlock.agent.coding.toolchains import SYSTEM, find_toolchains, is_inside
+from interlock.git.worktree import Worktree
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.repo.worktree import Worktree
 from interlock.runner.confinement import hiding_words
 from interlock.runner.process import Outcome, run_command
 from interlock.runner.redirect import redirect_imports

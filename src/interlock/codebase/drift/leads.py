@@ -9,9 +9,9 @@ from interlock.codebase.program import Program
 from interlock.codebase.values import Module, Type, Value
 from interlock.languages.catalogue import JAVASCRIPT
 from interlock.languages.differences import Difference, differences
-from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, DEFAULT, WHOLE, Class, Declaration, Reference
 from interlock.languages.scopes import describe, exported, written_in_place
+from interlock.languages.source_file import SourceFile
 from interlock.model.paths import FOLDER_FILES, import_name
 
 _OWN_FOLDER = [f"{quote}{path}{quote}" for quote in "'\"" for path in (".", "./", "..", "../", "../..", "../../")]
@@ -97,7 +97,7 @@ def _is_called_implicitly(difference: Difference) -> bool:
     return name == "__all__" or (bool(difference.owner) and (name == "constructor" or name[:2] == name[-2:] == "__"))
 
 
-def _heir(file: FileChange, change: Change) -> Facts | None:
+def _heir(file: FileChange, change: Change) -> SourceFile | None:
     """The file that takes this one's place: itself, or `cart/__init__.py` after `cart.py`."""
     assert file.old is not None
     if file.new and file.new.path == file.old.path:
@@ -106,9 +106,9 @@ def _heir(file: FileChange, change: Change) -> Facts | None:
     return change.derive(_by_import_path).get(_import_path(file.old.path), renamed)
 
 
-def _by_import_path(change: Change) -> dict[str, Facts]:
-    sources = (facts for facts in change.new_files() if facts.language and facts.language.name in LANGUAGES)
-    return {_import_path(facts.path): facts for facts in sources}
+def _by_import_path(change: Change) -> dict[str, SourceFile]:
+    sources = (file for file in change.new_files() if file.language and file.language.name in LANGUAGES)
+    return {_import_path(file.path): file for file in sources}
 
 
 def _import_path(path: str) -> str:
@@ -117,17 +117,17 @@ def _import_path(path: str) -> str:
     return (folder if name in FOLDER_FILES else stem) + (".py" if ".py" in path[-4:] else "")
 
 
-def _names_behind(difference: Difference, facts: Facts, heir: Facts, old: Program) -> set[str]:
+def _names_behind(difference: Difference, file: SourceFile, heir: SourceFile, old: Program) -> set[str]:
     """A wildcard or a base class that goes takes with it names that the file never spells."""
-    lost = [old.value(facts, found.value) for found in difference.old if found.value and difference.name == ANY]
+    lost = [old.value(file, found.value) for found in difference.old if found.value and difference.name == ANY]
     if difference.new:
         kept = {base.spelling for base in _bases(heir, difference.new)}
-        lost += [old.value(facts, base) for base in _bases(facts, difference.old) if base.spelling not in kept]
+        lost += [old.value(file, base) for base in _bases(file, difference.old) if base.spelling not in kept]
     return {difference.name, *(name for value in lost for name in _names_in(value, old, set()))} - {ANY}
 
 
-def _bases(facts: Facts, declarations: list[Declaration]) -> list[Reference]:
-    written = (describe(facts, node) for node in map(written_in_place, declarations) if node)
+def _bases(file: SourceFile, declarations: list[Declaration]) -> list[Reference]:
+    written = (describe(file, node) for node in map(written_in_place, declarations) if node)
     return [base for described in written if isinstance(described, Class) for base in described.bases]
 
 
@@ -136,13 +136,13 @@ def _names_in(value: Value, old: Program, seen: set[str]) -> Iterable[str]:
         yield from (name for site in old.lineage(value.site) if site for name in site.as_class.members)
     for path in set(value.files) - seen if isinstance(value, Module) else ():
         seen.add(path)
-        if facts := old.source(path):
-            yield from exported(facts)
-            for wildcard in exported(facts).get(ANY, []):
-                yield from _names_in(old.value(facts, wildcard.value), old, seen) if wildcard.value else ()
+        if file := old.source(path):
+            yield from exported(file)
+            for wildcard in exported(file).get(ANY, []):
+                yield from _names_in(old.value(file, wildcard.value), old, seen) if wildcard.value else ()
 
 
-def _add_mapping(leads: Leads, old: Facts, new: Facts) -> None:
+def _add_mapping(leads: Leads, old: SourceFile, new: SourceFile) -> None:
     from interlock.codebase.resolve.javascript import prefixes_remapped
 
     prefixes = prefixes_remapped(old.text, new.text)

@@ -7,30 +7,30 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from interlock.codebase.values import Missing, Site, Value
-from interlock.languages.facts import Facts
 from interlock.languages.names import Arguments, Name, Reference, Use, reader_of
 from interlock.languages.nodes import field_text
 from interlock.languages.scopes import uses_of
+from interlock.languages.source_file import SourceFile
 
 if TYPE_CHECKING:
     from interlock.codebase.drift.survey import Survey
 
 
 class Sighting:
-    def __init__(self, survey: "Survey", facts: Facts, use: Use) -> None:
-        self.facts = facts
+    def __init__(self, survey: "Survey", file: SourceFile, use: Use) -> None:
+        self.file = file
         self.use = use
         self._survey = survey
 
     @cached_property
     def now(self) -> Value:
-        return self._survey.new.value(self.facts, self.use.reference)
+        return self._survey.new.value(self.file, self.use.reference)
 
     @cached_property
-    def twin(self) -> "tuple[Facts, Use] | None":
+    def twin(self) -> "tuple[SourceFile, Use] | None":
         """The use in the old file that is most like this one."""
-        old = self._survey.old_self(self.facts)
-        if old is None or old is self.facts:
+        old = self._survey.old_self(self.file)
+        if old is None or old is self.file:
             return (old, self.use) if old else None
         groups, spelling = old.derive(_uses_named, self.use.name), _spelling(self.use)
         alike = groups.get((spelling, _arguments(self.use))) or groups.get(spelling)
@@ -42,14 +42,14 @@ class Sighting:
     @cached_property
     def before(self) -> Value:
         """What it meant, or for a new use what it would have meant."""
-        facts, use = self.twin or (self.facts, self.use)
-        return self._survey.old.value(facts, use.reference)
+        file, use = self.twin or (self.file, self.use)
+        return self._survey.old.value(file, use.reference)
 
     @property
     def existed(self) -> bool:
         """Whether what it names was declared before, whatever its value."""
-        before, old = self.before, self._survey.old_self(self.facts)
-        if old and isinstance(self.now, Missing) and self.now.owner is self.facts:  # not a local namesake, then
+        before, old = self.before, self._survey.old_self(self.file)
+        if old and isinstance(self.now, Missing) and self.now.owner is self.file:  # not a local namesake, then
             before = self._survey.old.value(old, Reference(Name(self.now.name, old.root)))
         return before is not None and not isinstance(before, Missing)
 
@@ -60,22 +60,22 @@ class Sighting:
 
     @property
     def is_guarded(self) -> bool:
-        return reader_of(self.facts).is_guarded(self.facts, self.use)
+        return reader_of(self.file).is_guarded(self.file, self.use)
 
     @property
     def holder(self) -> Site | None:
         """The class that declares this member or has this base."""
-        return Site(self.facts, self.use.within) if self.use.within else None
+        return Site(self.file, self.use.within) if self.use.within else None
 
     @property
     def old_holder(self) -> Site | None:
         return Site(self.twin[0], self.twin[1].within) if self.twin and self.twin[1].within else None
 
 
-def _uses_named(facts: Facts, name: str) -> dict[Hashable, list[Use]]:
+def _uses_named(file: SourceFile, name: str) -> dict[Hashable, list[Use]]:
     """By spelling, and by spelling with arguments."""
     groups: dict[Hashable, list[Use]] = defaultdict(list)
-    for use in sorted((*uses_of(facts, [name]), *reader_of(facts).imports(facts)), key=lambda use: use.line):
+    for use in sorted((*uses_of(file, [name]), *reader_of(file).imports(file)), key=lambda use: use.line):
         if use.name == name:
             groups[_spelling(use)].append(use)
             groups[_spelling(use), _arguments(use)].append(use)

@@ -13,11 +13,11 @@ from interlock.codebase.tree import Tree
 from interlock.codebase.values import Routine, Site, Type, Value
 from interlock.codebase.views import Mounted, Rewound, Shifted
 from interlock.languages.catalogue import LANGUAGES, ending_of
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import MANY_WORDS, mentioned
 from interlock.languages.names import DEFAULT, Role, Use, reader_of
 from interlock.languages.scopes import top_level, uses_of
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 from interlock.model.paths import import_name
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
@@ -43,11 +43,11 @@ class Survey:
             if language.name in self._leads:
                 self._search(self._leads[language.name], language.patterns)
 
-    def old_self(self, facts: Facts) -> Facts | None:
-        return self.old.source(self._was.get(facts.path, facts.path))
+    def old_self(self, file: SourceFile) -> SourceFile | None:
+        return self.old.source(self._was.get(file.path, file.path))
 
     def touches(self, site: Site) -> bool:
-        return site.facts.path in self._touched
+        return site.file.path in self._touched
 
     def successor(self, name: str) -> str:
         return next((leads.successors[name] for leads in self._leads.values() if name in leads.successors), "")
@@ -80,15 +80,15 @@ class Survey:
         """A name that a file passes on under another is a lead too, so this goes on until no new one turns up."""
         found: dict[str, list[Sighting]] = {}
         searched: set[str] = set()
-        paths = [facts.path for facts in self.change.new_files() if f"*{ending_of(facts.path)}" in patterns]
+        paths = [file.path for file in self.change.new_files() if f"*{ending_of(file.path)}" in patterns]
         while words := (leads.names | leads.words) - searched:
             searched |= words
             wanted = words | (leads.new_names if paths else set())
-            for facts in self._candidates((*paths, *self._holding(words, patterns)), wanted, leads):
-                if facts.why_unreadable:
-                    self.notes.append(Skipped(facts.path, facts.why_unreadable))
-                elif not is_generated(self.old.tree, facts.path):
-                    found[facts.path] = self._sight(facts, leads)
+            for file in self._candidates((*paths, *self._holding(words, patterns)), wanted, leads):
+                if file.why_unreadable:
+                    self.notes.append(Skipped(file.path, file.why_unreadable))
+                elif not is_generated(self.old.tree, file.path):
+                    found[file.path] = self._sight(file, leads)
             paths = []
         self.sightings += [sighting for path in sorted(found) for sighting in found[path]]
 
@@ -97,58 +97,58 @@ class Survey:
             return self.new.tree.grep(sorted(words), patterns)
         return [path for path in self.new.tree.paths() if f"*{ending_of(path)}" in patterns]
 
-    def _candidates(self, paths: Iterable[str], words: set[str], leads: Leads) -> Iterator[Facts]:
+    def _candidates(self, paths: Iterable[str], words: set[str], leads: Leads) -> Iterator[SourceFile]:
         """A member called `name` or `get` is in every file, so then the file must also name a way to its class."""
-        files = filter(None, map(self.new.tree.facts, dict.fromkeys(paths)))
-        held = {facts: mentioned(facts, words) for facts in files}
+        files = filter(None, map(self.new.tree.file, dict.fromkeys(paths)))
+        held = {file: mentioned(file, words) for file in files}
         counts = Counter(word for found in held.values() for word in found)
         common = {name for name in leads.owners if counts[name] > _COMMON}
         routes = {name: self._routes_to(leads.owners[name]) for name in common}
-        for facts, found in held.items():
-            if self._has_moved(facts) or found - common or any(mentioned(facts, routes[name]) for name in found):
-                yield facts
+        for file, found in held.items():
+            if self._has_moved(file) or found - common or any(mentioned(file, routes[name]) for name in found):
+                yield file
 
     def _routes_to(self, owners: set[str]) -> set[str]:
         """A class, its module, and the modules that name either and so may hand out an instance."""
-        files = filter(None, map(self.new.tree.facts, self.new.tree.grep(sorted(owners))))
-        return owners | {import_name(facts.path) for facts in files if facts.language and mentioned(facts, owners)}
+        files = filter(None, map(self.new.tree.file, self.new.tree.grep(sorted(owners))))
+        return owners | {import_name(file.path) for file in files if file.language and mentioned(file, owners)}
 
-    def _has_moved(self, facts: Facts) -> bool:
-        return self._was.get(facts.path, facts.path) != facts.path
+    def _has_moved(self, file: SourceFile) -> bool:
+        return self._was.get(file.path, file.path) != file.path
 
-    def _sight(self, facts: Facts, leads: Leads) -> list[Sighting]:
-        names = mentioned(facts, leads.names)
-        if facts.path in self._touched:
-            names |= mentioned(facts, leads.new_names)
-        sightings = {(use.node, use.name): Sighting(self, facts, use) for use in self._imports_of_leads(facts, leads)}
+    def _sight(self, file: SourceFile, leads: Leads) -> list[Sighting]:
+        names = mentioned(file, leads.names)
+        if file.path in self._touched:
+            names |= mentioned(file, leads.new_names)
+        sightings = {(use.node, use.name): Sighting(self, file, use) for use in self._imports_of_leads(file, leads)}
         if leads.has_classes:
-            names |= {*reader_of(facts).constructing}
+            names |= {*reader_of(file).constructing}
         searched: set[str] = set()
         while True:
             names |= {found.use.alias for found in sightings.values() if self._carries(found, leads)}
             if names == searched:
                 break
-            sightings |= {(use.node, use.name): Sighting(self, facts, use) for use in uses_of(facts, names - searched)}
+            sightings |= {(use.node, use.name): Sighting(self, file, use) for use in uses_of(file, names - searched)}
             searched |= names
         return sorted(sightings.values(), key=lambda sighting: sighting.use.node.range().start.index)
 
-    def _imports_of_leads(self, facts: Facts, leads: Leads) -> Iterator[Use]:
-        has_moved = self._has_moved(facts)
-        for use in reader_of(facts).imports(facts) if leads.modules or leads.is_remapped else ():
+    def _imports_of_leads(self, file: SourceFile, leads: Leads) -> Iterator[Use]:
+        has_moved = self._has_moved(file)
+        for use in reader_of(file).imports(file) if leads.modules or leads.is_remapped else ():
             imported = use.reference.start
             assert isinstance(imported, Import)
-            was = self.old.tree.resolve(facts.path, imported)
-            if has_moved or not leads.modules.isdisjoint(was) or was != self.new.tree.resolve(facts.path, imported):
+            was = self.old.tree.resolve(file.path, imported)
+            if has_moved or not leads.modules.isdisjoint(was) or was != self.new.tree.resolve(file.path, imported):
                 yield use
 
     def _carries(self, sighting: Sighting, leads: Leads) -> bool:
         """Whether a use gives a new name to something that changed. If other files can use that name, it is a lead."""
-        alias, facts = sighting.use.alias, sighting.facts
+        alias, file = sighting.use.alias, sighting.file
         if not alias or not _is_callable(sighting.now) or _answers_for_itself(sighting.holder):
             return False
         if alias == DEFAULT:
-            leads.add_module(self.old, facts.path)
-        elif reader_of(facts).passes_on(facts, sighting.use):
+            leads.add_module(self.old, file.path)
+        elif reader_of(file).passes_on(file, sighting.use):
             leads.names.add(alias)
         return alias != DEFAULT
 
@@ -164,6 +164,6 @@ def _answers_for_itself(subclass: Site | None) -> bool:
     return subclass.as_class.constructor in subclass.as_class.members and not subclass.as_class.is_abstract
 
 
-def _defined(facts: Facts | None) -> set[str]:
-    scope = top_level(facts) if facts and facts.language else {}
+def _defined(file: SourceFile | None) -> set[str]:
+    scope = top_level(file) if file and file.language else {}
     return {name for name, declared in scope.items() if declared[0].kind != "import"}

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from interlock.languages.catalogue import language_of
-from interlock.model.facts import Import
+from interlock.model.code import Import
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree

@@ -5,7 +5,7 @@ import re
 
 from interlock.codebase.resolve.folders import files_in, files_named
 from interlock.codebase.tree import Tree
-from interlock.model.facts import Import
+from interlock.model.code import Import
 from interlock.model.paths import join
 
 _MODULE_LINE = r'(?m)^module\s+"?([^\s"]+)'

@@ -5,7 +5,7 @@ import re
 
 from interlock.codebase.resolve.folders import all_folders, files_in
 from interlock.codebase.tree import Tree
-from interlock.model.facts import Import
+from interlock.model.code import Import
 
 
 def candidates(imported: Import) -> list[str]:

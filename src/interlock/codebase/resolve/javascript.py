@@ -10,7 +10,7 @@ from typing import Any
 from interlock.codebase.resolve.folders import files_named, first_file
 from interlock.codebase.tree import Tree
 from interlock.languages.syntax.data import as_strict_json
-from interlock.model.facts import Import
+from interlock.model.code import Import
 from interlock.model.paths import folders_above, join
 
 _ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".json", ".vue")

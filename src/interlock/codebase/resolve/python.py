@@ -5,7 +5,7 @@ import sys
 
 from interlock.codebase.resolve.folders import files_in, files_named, first_file
 from interlock.codebase.tree import Tree
-from interlock.model.facts import Import
+from interlock.model.code import Import
 from interlock.model.paths import folders_above, join
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from interlock.codebase.resolve.folders import files_named, first_file
 from interlock.codebase.tree import Tree
-from interlock.model.facts import Import
+from interlock.model.code import Import
 from interlock.model.paths import folders_above, join
 
 _HEADS = ("mod.rs", "lib.rs", "main.rs")

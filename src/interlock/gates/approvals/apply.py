@@ -6,7 +6,7 @@ from contextlib import suppress
 from interlock.engine.findings import digest_of, to_findings
 from interlock.gates.approvals import store
 from interlock.gates.approvals.match import match
-from interlock.gates.occasion import Occasion
+from interlock.gates.context import GateContext
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
@@ -14,28 +14,28 @@ from interlock.model.verdict import UNCHECKED, Approval, Failure, Finding, Skipp
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.rules.catalogue import load
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 UNUSED = "this approval matches no finding"
 _NOT_STAGED = f"A person approved this. Run `git add {APPROVALS_FOLDER}` and commit that too."
 
 
-def apply_approvals(verdict: Verdict, comparison: Comparison, occasion: Occasion) -> Verdict:
+def apply_approvals(verdict: Verdict, comparison: Comparison, context: GateContext) -> Verdict:
     verdict = verdict._replace(errors=tuple(_made_approvable(error, comparison) for error in verdict.errors))
     findings = list(dict.fromkeys((*verdict.approvable, *verdict.findings)))
-    receipts = None if occasion.gate == "ci" else store.Receipts(occasion.repository)
-    filed, rejected = _read_files(comparison, receipts, occasion)
-    is_turn = occasion.session_id is not None  # a person's files are no part of it, so its gates go by the receipts
+    receipts = None if context.gate == "ci" else store.Receipts(context.repository)
+    filed, rejected = _read_files(comparison, receipts, context)
+    is_turn = context.session_id is not None  # a person's files are no part of it, so its gates go by the receipts
     filed = [] if is_turn else filed
-    covered = match(findings, [*_committed_ahead(findings, comparison, occasion), *filed], comparison)
+    covered = match(findings, [*_committed_ahead(findings, comparison, context), *filed], comparison)
     if receipts and is_turn:
         covered |= _covered_in_turn(
-            [each for each in findings if each.id not in covered], receipts, comparison, occasion
+            [each for each in findings if each.id not in covered], receipts, comparison, context
         )
     left = verdict.without(set(covered))
     left = left._replace(errors=tuple(error for error in left.errors if error.as_finding().id not in covered))
-    if receipts and occasion.gate == "commit":
-        left = _with_staging_advice(left, receipts, comparison, occasion)
+    if receipts and context.gate == "commit":
+        left = _with_staging_advice(left, receipts, comparison, context)
     approved = tuple(dict.fromkeys(covered.values()))
     unused = [Skipped(store.path_of(each.id), UNUSED) for each in filed if each not in approved]
     return left.merged(rejected).merged(Verdict(approved=approved, skipped=tuple(unused)))
@@ -54,7 +54,7 @@ def _made_approvable(error: Failure, comparison: Comparison) -> Failure:
 
 
 def _read_files(
-    comparison: Comparison, receipts: store.Receipts | None, occasion: Occasion
+    comparison: Comparison, receipts: store.Receipts | None, context: GateContext
 ) -> tuple[list[Approval], Verdict]:
     """Return the approvals that this change adds. Locally, one that `approve` did not write is a finding."""
     filed, forged, errors = [], [], []
@@ -64,12 +64,14 @@ def _read_files(
         except InterlockError as error:
             errors.append(Failure(error.message, error.hint, path))
             approval = None
-        if approval and (receipts is None or receipts.vouch_for(approval, occasion.starting_commit())):
+        if approval and (receipts is None or receipts.vouch_for(approval, context.starting_commit())):
             filed.append(approval)
         else:
             fix = "Remove this file. Only a person can approve a finding."
             forged.append(
-                Fault(path, 1, "an approval that `interlock approve` did not write for this change", "forged", fix=fix)
+                Violation(
+                    path, 1, "an approval that `interlock approve` did not write for this change", "forged", fix=fix
+                )
             )
     if receipts is None:
         return filed, Verdict(errors=tuple(errors))
@@ -91,47 +93,47 @@ def _grant_lines(data: bytes | None) -> list[list[bytes]] | None:
     return [line.split() for line in data.splitlines() if line.startswith((b"reason", b"digest"))]
 
 
-def _committed_ahead(findings: Sequence[Finding], comparison: Comparison, occasion: Occasion) -> Iterator[Approval]:
+def _committed_ahead(findings: Sequence[Finding], comparison: Comparison, context: GateContext) -> Iterator[Approval]:
     """Yield the approvals of these findings that an earlier commit took along before the edit was made."""
     for path in (store.path_of(finding.id) for finding in findings if finding.path in comparison.paths):
-        if (data := comparison.old.read(path)) and (since := occasion.starting_commit()):
+        if (data := comparison.old.read(path)) and (since := context.starting_commit()):
             try:
                 approval = store.parse(path, data)
             except InterlockError:  # it approves nothing, and this change is not the one that broke it
                 continue
-            if store.is_unused(occasion.repository, approval, since):
+            if store.is_unused(context.repository, approval, since):
                 yield approval
 
 
 def _covered_by_receipts(
-    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, context: GateContext
 ) -> dict[str, Approval]:
     """Return the receipt that covers each finding. Git is asked only about those that could."""
     named = {name for finding in findings for name in (finding.id, finding.scope.digest, finding.scope.within) if name}
     candidates = [each for each in receipts.approvals() if each.id in named or each.digest in named]
-    since = occasion.starting_commit() if candidates else None
+    since = context.starting_commit() if candidates else None
     return match(findings, [each for each in candidates if receipts.is_valid(each, since)], comparison)
 
 
 def _covered_in_turn(
-    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+    findings: Sequence[Finding], receipts: store.Receipts, comparison: Comparison, context: GateContext
 ) -> dict[str, Approval]:
     """Return the approval of each finding that has a receipt, or that lies under a glob approved in advance."""
-    covered = _covered_by_receipts(findings, receipts, comparison, occasion)
+    covered = _covered_by_receipts(findings, receipts, comparison, context)
     blocking = [finding for finding in findings if finding.level == "block" and finding.id not in covered]
-    reasons = {finding: receipts.reason_in_advance(finding, occasion.session_id) for finding in blocking}
+    reasons = {finding: receipts.reason_in_advance(finding, context.session_id) for finding in blocking}
     for reason in {reason for reason in reasons.values() if reason is not None}:
         granted = [finding for finding in reasons if reasons[finding] == reason]
-        unfiled = [finding.id for finding in granted if not store.needs_file(occasion.repository, finding)]
+        unfiled = [finding.id for finding in granted if not store.needs_file(context.repository, finding)]
         covered |= {approval.id: approval for approval in receipts.grant(granted, reason, unfiled)}
     return covered
 
 
 def _with_staging_advice(
-    left: Verdict, receipts: store.Receipts, comparison: Comparison, occasion: Occasion
+    left: Verdict, receipts: store.Receipts, comparison: Comparison, context: GateContext
 ) -> Verdict:
     """Write the file for each finding that a person has approved, but whose approval is not in this commit."""
-    standing = _covered_by_receipts(left.approvable, receipts, comparison, occasion)
+    standing = _covered_by_receipts(left.approvable, receipts, comparison, context)
     advised = set()
     for finding in left.approvable:
         reason = standing[finding.id].reason if finding.id in standing else receipts.reason_in_advance(finding, None)

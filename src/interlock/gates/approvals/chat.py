@@ -9,10 +9,10 @@ from interlock.gates.approvals.store import Receipts
 from interlock.gates.checkouts import checkout_of
 from interlock.gates.session import Decision, Session
 from interlock.gates.turn import Turn
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Finding
-from interlock.repo.repository import Repository
 
 _MOST_LISTED = 20
 _USAGE = "Send: interlock approve [ID…] [--path GLOB] [--reason TEXT]"

@@ -7,12 +7,12 @@ from interlock.gates.approvals.store import Receipts, needs_file
 from interlock.gates.log import PENDING_SECONDS, Entry, Log
 from interlock.gates.review import review
 from interlock.gates.turn import Turn
+from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.text import plural
 from interlock.model.verdict import Approval, Finding, Verdict
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo.repository import Repository
 
 _SUFFIX = 4
 

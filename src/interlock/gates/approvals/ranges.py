@@ -9,12 +9,12 @@ from itertools import pairwise
 
 from interlock.gates.approvals.apply import UNUSED
 from interlock.gates.approvals.store import path_of
+from interlock.git import compare
+from interlock.git.history import commits_touching
+from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo import compare
-from interlock.repo.history import commits_touching
-from interlock.repo.repository import Repository
 
 _MOST_STEPS = 20
 

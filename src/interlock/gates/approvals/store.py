@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from interlock.gates.state import State
+from interlock.git.history import ever_held, last_change, was_changed
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Stored
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.secrets import mask
 from interlock.model.text import decode, printable
 from interlock.model.verdict import Approval, Finding
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.repo.history import ever_held, last_change, was_changed
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Stored
 
 FORMAT_VERSION = 1
 _FIELDS = ("rule", "path", "finding", "reason")

@@ -8,13 +8,13 @@ from functools import cached_property, partial
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import changes_source
 from interlock.codebase.test_files import declarations_in
-from interlock.gates.occasion import Occasion
+from interlock.gates.context import GateContext
+from interlock.git.status import ignored
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import POLICY_FILE, Policy, Table
-from interlock.repo.status import ignored
-from interlock.rules.rule import Fault, Rule
+from interlock.rules.rule import Rule, Violation
 from interlock.runner.places import declaration_of
 from interlock.runner.results import Result, Run
 from interlock.runner.steps import Step
@@ -27,8 +27,8 @@ _UNKNOWN = Run(0, (), "whole", (), 0.0)
 """Stands for an earlier run that cannot be had. It excuses nothing."""
 
 
-def as_rule(suite: Suite, suites: Suites, occasion: Occasion) -> Rule:
-    return described(suite.check)._replace(compare=partial(_compare, suite, suites, occasion))
+def as_rule(suite: Suite, suites: Suites, context: GateContext) -> Rule:
+    return described(suite.check)._replace(compare=partial(_compare, suite, suites, context))
 
 
 def described(check: Table) -> Rule:
@@ -43,13 +43,13 @@ def described(check: Table) -> Rule:
 
 
 def _compare(
-    suite: Suite, suites: Suites, occasion: Occasion, change: Change, policy: Policy
-) -> Iterator[Fault | Skipped | Failure]:
-    if not occasion.run:
+    suite: Suite, suites: Suites, context: GateContext, change: Change, policy: Policy
+) -> Iterator[Violation | Skipped | Failure]:
+    if not context.run:
         yield Skipped(POLICY_FILE, f"check/{suite.name} is a command, which runs only with --run")
         return
     try:
-        yield from _Check(suite, occasion, change).faults()
+        yield from _Check(suite, context, change).violations()
     except NotRunError as error:
         if error.cause != "budget":
             raise
@@ -60,30 +60,30 @@ def _compare(
 class _Check:
     """An agent answers for what its turn broke. A commit has to be green whoever broke it."""
 
-    def __init__(self, suite: Suite, occasion: Occasion, change: Change) -> None:
-        self._suite, self._occasion, self._change = suite, occasion, change
-        self._command, self._is_turn = suite.check["run"], occasion.gate == "stop"
+    def __init__(self, suite: Suite, context: GateContext, change: Change) -> None:
+        self._suite, self._context, self._change = suite, context, change
+        self._command, self._is_turn = suite.check["run"], context.gate == "stop"
 
-    def faults(self) -> Iterator[Fault | Skipped | Failure]:
+    def violations(self) -> Iterator[Violation | Skipped | Failure]:
         now = self._suite.run(self._change.new.snapshot)
         if now.exit_status == 0:
             if _is_hollow(now) and self._suite.runs_tests(self._change.new.snapshot):
                 yield self._hollow(now)
             return
         before = self._before(self._suite.run)
-        faults = list(self._failures(self._command, now, before))
-        if all(fault.only_warns for fault in faults):
+        violations = list(self._failures(self._command, now, before))
+        if all(violation.only_warns for violation in violations):
             for step in self._steps_after(now):
-                yield from self._step_faults(step, faults)
+                yield from self._step_violations(step, violations)
             if now.report == "partial":
                 reason = f"check/{self._suite.name} ended early, so some of its tests were not run"
                 yield Skipped(POLICY_FILE, reason, not_run=True)
-        yield from faults
+        yield from violations
 
     @cached_property
     def _knows_before(self) -> bool:
         """An ignored file's old content is not kept."""
-        return self._is_turn and not ignored(self._occasion.repository.git, self._change.touched)
+        return self._is_turn and not ignored(self._context.repository.git, self._change.touched)
 
     def _before(self, run: Callable[..., Run]) -> Run:
         try:
@@ -91,7 +91,7 @@ class _Check:
         except InterlockError:  # then no failure is known from before, and this one stands
             return _UNKNOWN
 
-    def _hollow(self, now: Run) -> Fault | Failure:
+    def _hollow(self, now: Run) -> Violation | Failure:
         """With no report on either side, the likelier cause is a runner that was not reached."""
         if now.report == "none" and not self._is_turn and self._suite.run(self._change.old.snapshot).report == "none":
             hint = "If it does run tests, have it write JUnit XML, and name that file in the check's `report`."
@@ -105,7 +105,7 @@ class _Check:
         first = steps.index(tests[0]) + 1 if len(tests) == 1 and _failed_in(now) else 1
         return [step for step in steps[first:] if step.counts]
 
-    def _step_faults(self, step: Step, faults: list[Fault]) -> Iterator[Skipped]:
+    def _step_violations(self, step: Step, violations: list[Violation]) -> Iterator[Skipped]:
         """Run a step by itself, and add to `faults` what is new in it. Yields it if it cannot be run."""
         try:
             now = self._suite.run_step(self._change.new.snapshot, step)
@@ -120,11 +120,11 @@ class _Check:
             found = (
                 self._failures(step.text, now, before) if now.exit_status else [_hollow_command(step.text, now, before)]
             )
-            for fault in found:
-                if not fault.only_warns:
-                    faults[:] = [*(each for each in faults if each.key != fault.key), fault]
+            for violation in found:
+                if not violation.only_warns:
+                    violations[:] = [*(each for each in violations if each.key != violation.key), violation]
 
-    def _failures(self, command: str, now: Run, before: Run) -> Iterator[Fault]:
+    def _failures(self, command: str, now: Run, before: Run) -> Iterator[Violation]:
         excuse = _Excuses(before, self._change).of if self._is_turn else lambda _: ""
         tests = sorted(((excuse(test), test) for test in _failed_in(now)), key=lambda pair: bool(pair[0]))
         if not tests or (now.report == "partial" and all(why for why, _ in tests) and _ran_in(before) - _ran_in(now)):
@@ -133,15 +133,15 @@ class _Check:
         if rest := tests[_MAX_NAMED:]:
             message, is_excused = f"… and {plural(len(rest), 'more failing test')}", all(why for why, _ in rest)
             said = _steady(*sorted(f"{test.label} {test.detail}" for _, test in rest))
-            yield Fault(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
+            yield Violation(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
 
-    def _failing_test(self, test: Result, excuse: str) -> Fault:
+    def _failing_test(self, test: Result, excuse: str) -> Violation:
         label, tree = test.printed or test.label or "A test file", self._change.new
         message = f"{label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
         found = declaration_of(test, tree)
         path, line = (found.path, found.line) if found else (test.path if tree.exists(test.path) else POLICY_FILE, 1)
         excerpt, said = None if found else "", _steady(label, test.detail)
-        return Fault(path, line, message, label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
+        return Violation(path, line, message, label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
 
 
 class _Excuses:
@@ -168,7 +168,7 @@ class _Excuses:
     def _old_titles(self) -> set[str]:
         """Of all the changed files, for a test may have been moved."""
         old = self._change.old
-        return {each.title for path in self._change.judged for each in declarations_in(old, old.facts(path))}
+        return {each.title for path in self._change.judged for each in declarations_in(old, old.file(path))}
 
 
 def _failed_in(run: Run) -> list[Result]:
@@ -185,16 +185,16 @@ def _is_hollow(run: Run) -> bool:
     return run.report != "whole" or not _ran_in(run)
 
 
-def _hollow_command(command: str, now: Run, before: Run) -> Fault:
+def _hollow_command(command: str, now: Run, before: Run) -> Violation:
     """Return the fault of a command that exited with 0, and did not run its tests to the end."""
     what = "before its tests had finished" if now.report == "partial" else "and ran no test"
     was_alike = before is not _UNKNOWN and (before.exit_status, before.report) == (0, now.report)
     is_known = was_alike and not _ran_in(before) - _ran_in(now)
     message = f"`{command}` exited with 0 {what}{_AS_BEFORE if is_known else ''}"
-    return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=what)
+    return Violation(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=what)
 
 
-def _failing_command(command: str, now: Run, before: Run) -> Fault:
+def _failing_command(command: str, now: Run, before: Run) -> Violation:
     old, fresh = Counter(map(_shape, before.complaints)), []
     for line in now.complaints:
         old[_shape(line)] -= 1
@@ -205,7 +205,7 @@ def _failing_command(command: str, now: Run, before: Run) -> Fault:
     quoted = "".join(f"\n{line}" for line in (fresh or now.complaints)[:_MAX_QUOTED])
     message = f"{headline}:{quoted}".removesuffix(":")
     said = _steady(f"exit {now.exit_status}", *sorted(now.complaints))
-    return Fault(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
+    return Violation(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
 
 
 def _steady(*lines: str) -> str:

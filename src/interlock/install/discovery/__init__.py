@@ -7,11 +7,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from interlock.codebase.tree import Tree
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
 from interlock.install.discovery import compiled, node, python
 from interlock.install.discovery.paths import Dependencies
 from interlock.install.discovery.projects import Found
-from interlock.repo.repository import Repository
-from interlock.repo.snapshots import Disk
 
 _FINDERS = (python.suites, node.suites, compiled.go_suites, compiled.cargo_suites, compiled.java_suites)
 

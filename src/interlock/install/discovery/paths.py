@@ -5,9 +5,9 @@ import re
 from functools import cached_property
 
 from interlock.codebase.tree import Tree
+from interlock.git.command import Git
 from interlock.install.discovery.projects import folders_with, is_inside, is_own_project, manifest
 from interlock.model.paths import join
-from interlock.repo.git import Git
 
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt", "go.mod", "Cargo.toml", "pom.xml")
 

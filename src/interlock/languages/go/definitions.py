@@ -1,7 +1,7 @@
 """Go's functions, methods and types."""
 
 from interlock.languages.nodes import Node, field_text, parts
-from interlock.model.facts import DefinitionKind, Parameter, Signature
+from interlock.model.code import DefinitionKind, Parameter, Signature
 
 KINDS: dict[str, DefinitionKind] = {
     "function_declaration": "function",

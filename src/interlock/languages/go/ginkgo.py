@@ -21,7 +21,7 @@ def declarations(node: Node, scope: Scope) -> Iterator[Declaration]:
     if callback is None:
         return
     if re.fullmatch(_CONTAINER, word):
-        inner = Scope(scope.facts, unquote(arguments[0]), scope)
+        inner = Scope(scope.file, unquote(arguments[0]), scope)
         inner.marks = [node.field("function") or node, *(each for each in arguments[1:] if each != callback)]
         for statement in parts(part_of_kind(callback.field("body") or callback, "statement_list")):
             if statement.kind() == "expression_statement":
@@ -54,7 +54,7 @@ def _pending(mark: Term) -> Term:
 
 
 def _unfocused(spec: Node, scope: Scope) -> str:
-    if not re.search(_FOCUS, scope.facts.text):
+    if not re.search(_FOCUS, scope.file.text):
         return ""
     calls = [spec, *(each for each in spec.ancestors() if each.kind() == "call_expression")]
     return "" if any(_word(each).startswith("F") for each in calls) else "another spec has the focus"

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.nodes import Node, field_text, find_kinds
+from interlock.languages.source_file import SourceFile
 
 _NAMED_TYPES = ("qualified_type", "type_identifier", "generic_type")
 _BASIC_TYPES = ("int", "uint", "float", "complex", "string", "bool", "byte", "rune", "uintptr")
 
 
-def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _generators(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     shape = node.field("type")
     if shape and shape.kind() in _NAMED_TYPES and shape.text().rstrip("0123456789") not in _BASIC_TYPES:
         yield f"the underlying type `{shape.text()}`"
@@ -20,7 +20,7 @@ def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
     yield from (f"the embedded `{one}`" for one in embedded if one.partition("[")[0].rpartition(".")[2] == name)
 
 
-def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _callers(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     if node.kind() == "function_declaration" and name in ("main", "init"):
         yield "the runtime"
     if node.kind() == "method_declaration" and name[0].isupper():

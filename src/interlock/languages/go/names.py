@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.go import imports
 from interlock.languages.go.definitions import name_of, signature_of
 from interlock.languages.mentions import occurrences
@@ -22,7 +21,8 @@ from interlock.languages.names import (
 )
 from interlock.languages.nodes import Node, is_field, parts
 from interlock.languages.scopes import as_scope
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal", "method_elem")
 _BLOCKS = ("statement_list", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement")
@@ -90,7 +90,7 @@ def _typed(node: Node | None) -> Reference:
     return _reference(node).then(INSTANCE)
 
 
-def _describe(facts: Facts, node: Node) -> Function | Class:
+def _describe(file: SourceFile, node: Node) -> Function | Class:
     if node.kind() in _FUNCTIONS:
         return Function(signature_of(node), (_typed(node.field("result")),))
     shape = node.field("type") or node
@@ -112,8 +112,8 @@ def _describe(facts: Facts, node: Node) -> Function | Class:
     )
 
 
-def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(facts.root, ("identifier", "type_identifier", "field_identifier"), names):
+def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+    for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
         parent = name.ancestors()[0]
         is_member = is_field(parent, "field", name) or (parent.kind() == "qualified_type")
         if is_member or not is_field(parent, "name", name):

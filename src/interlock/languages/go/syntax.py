@@ -1,8 +1,8 @@
 """Syntax errors in Go."""
 
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError
+from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_parse_error
 from interlock.languages.syntax.lexer import BLOCK_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, Lexed, Lexer
 
 _TOKENS = (
@@ -13,9 +13,9 @@ _NAME = r"(?!(?:case|chan|const|defer|else|for|func|go|if|interface|map|range|re
 _IMPOSSIBLE = rf"{MISSING_OPERAND}|\b{_NAME} +{_NAME} +{_NAME}"
 
 
-def lex(facts: Facts) -> Lexed:
-    return Lexer(facts.text, _TOKENS).run()
+def lex(file: SourceFile) -> Lexed:
+    return Lexer(file.text, _TOKENS).run()
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return sure_mistake(facts, _IMPOSSIBLE)
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    return sure_parse_error(file, _IMPOSSIBLE)

@@ -16,7 +16,7 @@ _PLATFORMS = "windows|darwin|js|wasm|plan9|freebsd|openbsd|netbsd|solaris|aix|an
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    for node in _top_level(repaired(scope.facts).root):
+    for node in _top_level(repaired(scope.file).root):
         kind, title = node.kind(), field_text(node, "name")
         if kind == "comment" and re.match(r"//\s*(go:|\+)build ", node.text()) and not scope.marks:
             scope.marks.append(node)

@@ -1,7 +1,7 @@
 """Java's classes, interfaces and methods."""
 
 from interlock.languages.nodes import Node, field_text, parts
-from interlock.model.facts import DefinitionKind, Parameter, Signature
+from interlock.model.code import DefinitionKind, Parameter, Signature
 
 KINDS: dict[str, DefinitionKind] = {
     "method_declaration": "function",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.nodes import Node, field_text, find_kinds, parts
+from interlock.languages.source_file import SourceFile
 
 _ANNOTATIONS = ("annotation", "marker_annotation")
 _ONLY_INFORM = ("Override", "Deprecated", "SuppressWarnings", "SafeVarargs", "FunctionalInterface")
@@ -15,16 +15,16 @@ _CALLED_BY_THE_PLATFORM = (
 )
 
 
-def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _generators(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     """Other annotation processors can only write new classes."""
-    imported = {found.name for found in facts.imports if found.module.partition(".")[0] == "lombok"}
+    imported = {found.name for found in file.imports if found.module.partition(".")[0] == "lombok"}
     for annotation in (field_text(found, "name") for found in find_kinds(node, _ANNOTATIONS)):
         by_wildcard = "*" in imported and annotation not in _ONLY_INFORM
         if annotation in imported or annotation.startswith("lombok.") or by_wildcard:
             yield f"Lombok's `@{annotation}`"
 
 
-def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _callers(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     modifiers = (modifier for part in parts(node) if part.kind() == "modifiers" for modifier in parts(part))
     for annotation in (field_text(modifier, "name") for modifier in modifiers):
         if annotation == "Override":

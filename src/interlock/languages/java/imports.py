@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from interlock.languages.nodes import Node, find_kinds, line_of, parts
-from interlock.model.facts import Import
+from interlock.model.code import Import
 
 
 def read(root: Node) -> Iterator[Import]:

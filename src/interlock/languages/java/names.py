@@ -5,7 +5,6 @@ A method and a field may share a name, so a method goes by `name()`.
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.java import imports
 from interlock.languages.java.definitions import signature_of
 from interlock.languages.mentions import occurrences
@@ -28,7 +27,8 @@ from interlock.languages.names import (
 )
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
 from interlock.languages.scopes import as_scope
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _CLASSES = (
     *("class_declaration", "interface_declaration", "enum_declaration", "record_declaration"),
@@ -114,7 +114,7 @@ def _method(call: Node) -> Reference:
     return _reference(receiver).then(name) if receiver else Reference(Name(name, call))
 
 
-def _describe(facts: Facts, node: Node) -> Function | Class:
+def _describe(file: SourceFile, node: Node) -> Function | Class:
     if node.kind() not in _CLASSES:
         return Function(signature_of(node), (_reference(node.field("type")).then(INSTANCE),))
     members = (
@@ -132,8 +132,8 @@ def _describe(facts: Facts, node: Node) -> Function | Class:
     )
 
 
-def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(facts.root, ("identifier", "type_identifier"), names):
+def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+    for name in occurrences(file.root, ("identifier", "type_identifier"), names):
         parent = name.ancestors()[0]
         is_last = parts(parent)[-1] == name and len(parts(parent)) > 1
         if parent.kind() == "method_invocation" and is_field(parent, "name", name):

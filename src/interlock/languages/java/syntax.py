@@ -1,8 +1,8 @@
 """Syntax errors in Java."""
 
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError
+from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_parse_error
 from interlock.languages.syntax.lexer import BLOCK_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED, Lexed, Lexer
 
 _TEXT_BLOCK = r'"{3}(?:[^\\]|\\[\s\S])*?"{3}'
@@ -12,9 +12,9 @@ _TOKENS = (
 )
 
 
-def lex(facts: Facts) -> Lexed:
-    return Lexer(facts.text, _TOKENS).run()
+def lex(file: SourceFile) -> Lexed:
+    return Lexer(file.text, _TOKENS).run()
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return sure_mistake(facts, MISSING_OPERAND, needs_semicolons=True)
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    return sure_parse_error(file, MISSING_OPERAND, needs_semicolons=True)

@@ -33,7 +33,7 @@ _CELLS = {"true": TRUE, "false": FALSE, "": NULL}
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    return _read(repaired(scope.facts).root, scope, "")
+    return _read(repaired(scope.file).root, scope, "")
 
 
 def _annotations(node: Node) -> list[Node]:
@@ -53,7 +53,7 @@ def _read(body: Node | None, scope: Scope, hidden: str) -> Iterator[Declaration]
     for node in parts(body):
         kind, title = node.kind(), field_text(node, "name")
         if kind in ("class_declaration", "interface_declaration"):
-            inner = Scope(scope.facts, title, scope)
+            inner = Scope(scope.file, title, scope)
             inner.marks = _annotations(node)
             inner.bases = re.findall(r"extends\s+([\w.]+)", field_text(node, "superclass"))
             inner.is_inherited = kind == "interface_declaration" or "abstract" in _modifiers(node)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.declarations import without_implementations
 from interlock.languages.javascript.exports import exported_by
 from interlock.languages.javascript.references import CLASSES, has_keyword, key_of, reference, typed
 from interlock.languages.names import ANY, Class, Declaration, Reference
 from interlock.languages.nodes import Node, field_text, parts
 from interlock.languages.scopes import as_scope
+from interlock.languages.source_file import SourceFile
 
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
 _FIELDS = ("public_field_definition", "property_signature", "pair", "enum_assignment")
@@ -19,7 +19,7 @@ _OF_AN_ERROR = ("name", "message", "stack", "cause")
 _SETS_ANY_MEMBER = r"Object\.(?:assign|defineProperty|defineProperties)\(\s*this\b|\bthis\[[^\]]+\]\s*=[^=]|new Proxy\("
 
 
-def describe_class(facts: Facts, node: Node) -> Class:
+def describe_class(file: SourceFile, node: Node) -> Class:
     body = node.field("body") or node
     if node.kind() in ("internal_module", "module"):
         return Class(as_scope(exported_by(parts(body), body)))
@@ -28,7 +28,7 @@ def describe_class(facts: Facts, node: Node) -> Class:
     bases = _heritage(node, "extends_clause", "value") + _heritage(node, "extends_type_clause", "type")
     is_error = [base.text() for base in bases] == ["Error"]
     if is_class:
-        declared += _set_in_methods(facts, node, {found.name for found in declared})
+        declared += _set_in_methods(file, node, {found.name for found in declared})
     members = as_scope(without_implementations(declared))
     is_contract = node.kind() in ("interface_declaration", "object_type")
     return Class(
@@ -86,11 +86,11 @@ def _parameter_properties(constructor: Node) -> Iterator[Declaration]:
             yield Declaration(field_text(parameter, "pattern"), "field", parameter, typed(parameter.field("type")))
 
 
-def _set_in_methods(facts: Facts, node: Node, declared: set[str]) -> Iterator[Declaration]:
+def _set_in_methods(file: SourceFile, node: Node, declared: set[str]) -> Iterator[Declaration]:
     for assignment in node.find_all(kind="assignment_expression", has={"field": "left", "regex": r"^this\.[\w$#]+$"}):
         name, value = field_text(assignment, "left").removeprefix("this."), assignment.field("right")
         if name not in declared and f"this.{name}.bind(" not in assignment.text():
             yield Declaration(name, "field", assignment, reference(value) if value and value.text() != "null" else None)
     whole_prototype = rf"\b{re.escape(field_text(node, 'name'))}\.prototype(?![.\w])"
-    if re.search(_SETS_ANY_MEMBER, node.text()) or re.search(whole_prototype, facts.text):
+    if re.search(_SETS_ANY_MEMBER, node.text()) or re.search(whole_prototype, file.text):
         yield Declaration(ANY, "import", node)

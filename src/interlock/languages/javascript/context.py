@@ -2,12 +2,12 @@
 
 import re
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.functions import PROMISED
 from interlock.languages.javascript.references import FUNCTIONS, WRAPPERS, has_keyword
 from interlock.languages.mentions import occurrences
 from interlock.languages.names import Fate, Use
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, line_of, parts
+from interlock.languages.source_file import SourceFile
 
 _CONSUMING = (
     *("subscript_expression", "template_substitution", "spread_element", "augmented_assignment_expression"),
@@ -18,9 +18,9 @@ _EXPECTS_FAILURE = r"(?<!\.not)\.(?:toThrow\w*|toBeUndefined|throw)$|\.rejects\.
 _COMPARES = r"^expect\(.*\)\.(?:toBe|toEqual|toStrictEqual|toContain|toHaveLength|toMatch\w*)$"
 
 
-def is_guarded(facts: Facts, use: Use) -> bool:
+def is_guarded(file: SourceFile, use: Use) -> bool:
     starts = {use.line, *(line_of(node) for node in use.node.ancestors()[:3])}
-    if any(re.search(r"@ts-(?:expect-error|ignore)", facts.line_at(line - 1)) for line in starts):
+    if any(re.search(r"@ts-(?:expect-error|ignore)", file.line_at(line - 1)) for line in starts):
         return True
     child = use.node
     for node in use.node.ancestors():
@@ -29,9 +29,9 @@ def is_guarded(facts: Facts, use: Use) -> bool:
         if node.kind() == "call_expression" and _expects_failure(node, child, use):
             return True
         child = node
-    if use.role == "import" or facts.path.endswith((".ts", ".tsx")):
+    if use.role == "import" or file.path.endswith((".ts", ".tsx")):
         return False
-    name, scope = re.escape(use.name), enclosing(use.node, FUNCTIONS) or facts.root
+    name, scope = re.escape(use.name), enclosing(use.node, FUNCTIONS) or file.root
     probes = rf"typeof [\w$.]*\b{name}\b|\.{name}\s*(?:\?|&&|\|\|)|if \(!?[\w$.]+\.{name}\)|[\"']{name}[\"'] in "
     return re.search(probes, scope.text()) is not None
 

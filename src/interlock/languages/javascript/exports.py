@@ -3,26 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.declarations import declared_by, without_implementations
 from interlock.languages.javascript.imports import entries_of
 from interlock.languages.javascript.references import has_keyword, reference
 from interlock.languages.names import ANY, DEFAULT, WHOLE, Declaration, Name, Reference
 from interlock.languages.nodes import Node, field_text, parts
+from interlock.languages.source_file import SourceFile
 
 _EXPORTS = r"(?:module\.)?exports"
 _AN_EXPORT = rf"^(?:module\.exports|{_EXPORTS}\.[\w$]+)$"
 _FILLED_BY_A_CALL = rf"[(,]\s*{_EXPORTS}\s*[,)]|\b{_EXPORTS}\[|(?<!\bexports) = {_EXPORTS}\s*(?:;|\n|=)"
 
 
-def exports(facts: Facts) -> Iterator[Declaration]:
-    statements = parts(facts.root)
-    yield from exported_by(statements, facts.root)
-    if "exports" in facts.text:
-        yield from _common_js(facts)
-    if facts.path.endswith((".d.ts", ".d.mts", ".d.cts")):  # there, a declaration needs no `export`
+def exports(file: SourceFile) -> Iterator[Declaration]:
+    statements = parts(file.root)
+    yield from exported_by(statements, file.root)
+    if "exports" in file.text:
+        yield from _common_js(file)
+    if file.path.endswith((".d.ts", ".d.mts", ".d.cts")):  # there, a declaration needs no `export`
         ambient = (part for part in statements if part.kind() != "export_statement")
-        yield from (found for part in ambient for found in declared_by(part, facts.root) if found.kind != "import")
+        yield from (found for part in ambient for found in declared_by(part, file.root) if found.kind != "import")
 
 
 def exported_by(statements: list[Node], scope: Node) -> Iterator[Declaration]:
@@ -46,8 +46,8 @@ def _exported(statement: Node, scope: Node) -> Iterator[Declaration]:
             yield Declaration(field_text(entry, "alias") or name, "import", entry, Reference(Name(name, entry)))
 
 
-def _common_js(facts: Facts) -> Iterator[Declaration]:
-    for assignment in facts.root.find_all(kind="assignment_expression", has={"field": "left", "regex": _AN_EXPORT}):
+def _common_js(file: SourceFile) -> Iterator[Declaration]:
+    for assignment in file.root.find_all(kind="assignment_expression", has={"field": "left", "regex": _AN_EXPORT}):
         target, value = field_text(assignment, "left"), assignment.field("right")
         if target == "module.exports":
             yield Declaration(WHOLE, "import", assignment, reference(value))
@@ -56,5 +56,5 @@ def _common_js(facts: Facts) -> Iterator[Declaration]:
             name = target.rpartition(".")[2]
             yield Declaration(name, "import" if is_alias else "variable", assignment, reference(value))
             yield Declaration(DEFAULT, "import", assignment, None)  # an ES module may import the lot
-    if re.search(_FILLED_BY_A_CALL, facts.text) and re.search(r"\bmodule\.exports\b|\bexports\.", facts.text):
-        yield Declaration(ANY, "import", facts.root)
+    if re.search(_FILLED_BY_A_CALL, file.text) and re.search(r"\bmodule\.exports\b|\bexports\.", file.text):
+        yield Declaration(ANY, "import", file.root)

@@ -2,13 +2,13 @@
 
 import re
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.definitions import signature_of
 from interlock.languages.javascript.references import FUNCTIONS, has_keyword, reference, typed
 from interlock.languages.mentions import occurrences
 from interlock.languages.names import Function
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
-from interlock.model.facts import Parameter
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Parameter
 
 PROMISED = r"Promise|Thenable|Async|Awaitable|^(?:any|unknown|[A-Z])$"
 TYPED_ENDINGS = (".ts", ".tsx", ".mts", ".cts")
@@ -30,8 +30,8 @@ _NOT_A_PROMISE = (
 )
 
 
-def describe_function(facts: Facts, node: Node) -> Function:
-    is_compiled = facts.path.endswith(TYPED_ENDINGS)
+def describe_function(file: SourceFile, node: Node) -> Function:
+    is_compiled = file.path.endswith(TYPED_ENDINGS)
     signature, body, returned = signature_of(node), node.field("body"), _returned(node)
     parameters = [
         parameter._replace(optional=True) if _can_be_left_out(parameter, None if is_compiled else body) else parameter

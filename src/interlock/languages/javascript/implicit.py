@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.javascript.references import CLASSES, has_keyword
 from interlock.languages.names import DEFAULT
 from interlock.languages.nodes import Node, parts
 from interlock.languages.scopes import exported
+from interlock.languages.source_file import SourceFile
 
 _FROM_THE_PROTOTYPES = ("isPrototypeOf", "propertyIsEnumerable", "__proto__")
 _ROUTED = r"(?:^|/)(?:(?:pages|routes)/|(?:route|page|layout|middleware|\+\w+)(?:\.\w+)+$)"
 _CALLED_BY_THE_RUNTIME = ("toString", "toJSON", "valueOf", "then", "next", "return", "throw", "handleEvent")
 
 
-def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _generators(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     yield from _decorators(node)
     if name in _FROM_THE_PROTOTYPES:
         yield "the prototype `Object`"
@@ -23,14 +23,14 @@ def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
         yield "the base `Error`"
 
 
-def _extensions(facts: Facts, owner: str, name: str) -> Iterator[str]:
+def _extensions(file: SourceFile, owner: str, name: str) -> Iterator[str]:
     owner = re.escape(owner)
     fills_it = rf"(?:Object\.(?:assign|setPrototypeOf|definePropert\w+)|[mM]ixins?|inherits)\(\s*{owner}\b"
-    if re.search(rf"{fills_it}|\b{owner}\.prototype(?![.\w])", facts.text):
+    if re.search(rf"{fills_it}|\b{owner}\.prototype(?![.\w])", file.text):
         yield "a mixin"
 
 
-def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _callers(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     yield from _decorators(node)
     holder, *around = node.ancestors()
     if node.kind() == "method_definition" and name in _CALLED_BY_THE_RUNTIME:
@@ -38,10 +38,10 @@ def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
     literal = around[0] if holder.kind() == "pair" else holder
     if literal.kind() == "object" and literal.ancestors()[0].kind() != "variable_declarator":
         yield "the code that is given its object"
-    defaults = (found.value for found in exported(facts).get(DEFAULT, []) if found.value)
+    defaults = (found.value for found in exported(file).get(DEFAULT, []) if found.value)
     if any(value.start == node or value.spelling == (name,) for value in defaults):
         yield "a framework or an `import()` that loads the default export"
-    elif name in exported(facts) and re.search(_ROUTED, facts.path):
+    elif name in exported(file) and re.search(_ROUTED, file.path):
         yield "a framework that loads the file by its path"
     if holder.kind() == "class_body" and re.search(r"\bthis\[\w", holder.text()):
         yield "a name that is computed at run time"

@@ -2,7 +2,6 @@
 
 import re
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript import context, declarations, uses
 from interlock.languages.javascript.classes import describe_class
 from interlock.languages.javascript.exports import exports
@@ -11,6 +10,7 @@ from interlock.languages.javascript.references import FUNCTIONS, SIGNATURES
 from interlock.languages.names import DEFAULT, Class, Function, NameReader, Use
 from interlock.languages.nodes import Node, enclosing
 from interlock.languages.scopes import exported, top_level
+from interlock.languages.source_file import SourceFile
 
 # What a project often defines for itself until the platform has it.
 _GLOBALS = """
@@ -25,25 +25,25 @@ _GLOBALS = """
 """
 
 
-def _describe(facts: Facts, node: Node) -> Function | Class:
+def _describe(file: SourceFile, node: Node) -> Function | Class:
     is_function = node.kind() in FUNCTIONS or node.kind() in SIGNATURES
-    return describe_function(facts, node) if is_function else describe_class(facts, node)
+    return describe_function(file, node) if is_function else describe_class(file, node)
 
 
-def _passes_on(facts: Facts, use: Use) -> bool:
+def _passes_on(file: SourceFile, use: Use) -> bool:
     statement = use.node.ancestors()[-2]
     return (
         statement.kind() != "import_statement"
         and enclosing(use.node, FUNCTIONS) is None
-        and (use.alias in exported(facts) or "export" in statement.text()[:20])
+        and (use.alias in exported(file) or "export" in statement.text()[:20])
     )
 
 
-def _makes_global(facts: Facts, name: str) -> bool:
-    is_script = re.search(r"\b(?:import|export|exports|require)\b", facts.text) is None
-    if ("declare global" in facts.text and name.isidentifier()) or (is_script and name in top_level(facts)):
+def _makes_global(file: SourceFile, name: str) -> bool:
+    is_script = re.search(r"\b(?:import|export|exports|require)\b", file.text) is None
+    if ("declare global" in file.text and name.isidentifier()) or (is_script and name in top_level(file)):
         return True
-    return any(f"{holder}.{name} =" in facts.text for holder in ("window", "global", "globalThis"))
+    return any(f"{holder}.{name} =" in file.text for holder in ("window", "global", "globalThis"))
 
 
 READER = NameReader(
@@ -52,8 +52,8 @@ READER = NameReader(
     _describe,
     uses.uses,
     exports=exports,
-    in_wildcard=lambda facts, name: name != DEFAULT,
-    imports=lambda facts: facts.derive(uses.imports),
+    in_wildcard=lambda file, name: name != DEFAULT,
+    imports=lambda file: file.derive(uses.imports),
     passes_on=_passes_on,
     is_guarded=context.is_guarded,
     fate=context.fate,

@@ -3,7 +3,7 @@
 from interlock.languages.javascript.imports import path_argument
 from interlock.languages.names import AWAIT, CALL, INSTANCE, PROMISE, SUPER, UNKNOWN, Name, Reference
 from interlock.languages.nodes import Node, field_text, line_of, parts, unquote
-from interlock.model.facts import Import
+from interlock.model.code import Import
 
 FUNCTIONS = frozenset(
     (

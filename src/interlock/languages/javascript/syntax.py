@@ -1,16 +1,16 @@
 """Syntax errors in JavaScript and TypeScript."""
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.lexer import lex_script
-from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError
+from interlock.languages.syntax.grammar import MISSING_OPERAND, sure_parse_error
 from interlock.languages.syntax.lexer import Lexed
 
 
-def lex(facts: Facts) -> Lexed:
-    return lex_script(facts.text, has_jsx=facts.grammar == "tsx")
+def lex(file: SourceFile) -> Lexed:
+    return lex_script(file.text, has_jsx=file.grammar == "tsx")
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    is_xml = facts.text.startswith("<?xml")  # Qt's translations end in `.ts` too
-    return None if is_xml else sure_mistake(facts, MISSING_OPERAND)
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    is_xml = file.text.startswith("<?xml")  # Qt's translations end in `.ts` too
+    return None if is_xml else sure_parse_error(file, MISSING_OPERAND)

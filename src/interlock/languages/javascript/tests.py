@@ -24,8 +24,8 @@ _DECLARES_TESTS = r"\b[xf]?(it|test|describe|specify)\b[.(]"
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    tests = list(_read(repaired(scope.facts).root, scope))
-    focuses = [_focus(test) for test in tests] if re.search(r"only\b|\bf(it|describe)\b", scope.facts.text) else []
+    tests = list(_read(repaired(scope.file).root, scope))
+    focuses = [_focus(test) for test in tests] if re.search(r"only\b|\bf(it|describe)\b", scope.file.text) else []
     first = next(filter(None, focuses), None)
     for index, test in enumerate(tests):
         yield test._replace(marks=(first,)) if first and not focuses[index] else test
@@ -73,7 +73,7 @@ def _call(node: Node, scope: Scope) -> Iterator[Declaration]:
     if not _BEFORE.isdisjoint(said[-1:]) or not _AFTER.isdisjoint(said[-1:]):
         (scope.before if said[-1] in _BEFORE else scope.after).extend([callback] if callback else arguments[:1])
     elif callback and not _SUITES.isdisjoint(said[:2]):
-        inner = Scope(scope.facts, title, scope)
+        inner = Scope(scope.file, title, scope)
         inner.marks = [callee, *(each for each in arguments[1:] if each.kind() == "object")]
         yield from _read(_body(callback), inner)
     elif (said[:1] and said[0] in _TESTS and _NOT_TESTS.isdisjoint(said) and _has_body(arguments)) or (
@@ -106,7 +106,7 @@ def _compound(node: Node, scope: Scope) -> Iterator[Declaration]:
     """Tests that are declared in a loop, under a condition or in some other callback."""
     if not re.search(_DECLARES_TESTS, node.text()):
         return
-    inner = Scope(scope.facts, "", scope)
+    inner = Scope(scope.file, "", scope)
     callee = node.field("function")
     is_loop = callee and callee.text().endswith((".forEach", ".map"))
     header = node.field("right") if node.kind() == "for_in_statement" else callee if is_loop else None

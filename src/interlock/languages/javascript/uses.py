@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.javascript.imports import STATEMENTS, entries_of, path_argument, source_of
 from interlock.languages.javascript.references import CLASSES, WRAPPERS, has_keyword, key_of, reference, typed
 from interlock.languages.mentions import occurrences
 from interlock.languages.names import DEFAULT, SUPER, UNKNOWN, Arguments, Call, Name, Reference, Role, Use
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _KINDS = (
     *("identifier", "type_identifier", "property_identifier", "private_property_identifier", "super"),
@@ -24,24 +24,24 @@ _NOT_EXPRESSIONS = (
 _HERITAGE = ("extends_clause", "implements_clause", "extends_type_clause")
 
 
-def uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
-    yield from (use for use in facts.derive(imports) if use.name in names and use.name != DEFAULT)
-    for node in occurrences(facts.root, _KINDS, names):
+def uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+    yield from (use for use in file.derive(imports) if use.name in names and use.name != DEFAULT)
+    for node in occurrences(file.root, _KINDS, names):
         parent = node.parent()
         if parent and parent.kind() not in _NOT_EXPRESSIONS and (use := _use(node, parent)):
             yield use
 
 
-def imports(facts: Facts) -> list[Use]:
+def imports(file: SourceFile) -> list[Use]:
     found = []
-    for statement in find_kinds(facts.root, STATEMENTS):
+    for statement in find_kinds(file.root, STATEMENTS):
         if source := source_of(statement):
             found.append(_module_use(source))
         for node, imported in entries_of(statement):
             if imported.name != "*":
                 alias = imported.alias if imported.alias != imported.name or imported.name == DEFAULT else ""
                 found.append(Use(imported.name, node, Reference(imported), "import", alias=alias))
-    for call in facts.root.find_all(kind="call_expression", has={"field": "function", "regex": _TAKES_A_MODULE}):
+    for call in file.root.find_all(kind="call_expression", has={"field": "function", "regex": _TAKES_A_MODULE}):
         if (path := path_argument(call)) and "virtual: true" not in call.text():
             found.append(_module_use(path)._replace(alias=_alias_of(call)))
     return found

@@ -7,14 +7,14 @@ from importlib import import_module
 
 from ast_grep_py import Relation
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, CALL, UNKNOWN, Class, Declaration, Scope
 from interlock.languages.nodes import Node, field_text, parts
 from interlock.languages.python.declarations import assigned_value, declarations
 from interlock.languages.python.functions import standard_name
 from interlock.languages.python.references import decorators_of, keywords_of, reference
 from interlock.languages.scopes import as_scope, origin, written_in_place
-from interlock.model.facts import Parameter
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Parameter
 
 # Asking these modules what a base class holds runs none of the project's code.
 _SAFE_TO_ASK = ("abc", "collections", "collections.abc", "contextlib", "enum", "threading", "unittest")
@@ -33,12 +33,12 @@ _ASSIGNING = ("assignment", "pattern_list", "tuple_pattern", "as_pattern_target"
 _RENAMES_FIELDS = r"alias(?:_generator)?\s*=|@(?:model|root)_validator|\.default\n"
 
 
-def describe_class(facts: Facts, node: Node) -> Class:
+def describe_class(file: SourceFile, node: Node) -> Class:
     arguments = node.field("superclasses")
     written = [reference(base.field("value") or base) for base in parts(arguments) if base.kind() != "keyword_argument"]
-    bases = [(base, origin(facts, base)) for base in written]
+    bases = [(base, origin(file, base)) for base in written]
     known = {name: held for _, name in bases if (held := _members_of_standard(name)) is not None}
-    marks = {standard_name(facts, decorator): decorator for decorator in decorators_of(node)}
+    marks = {standard_name(file, decorator): decorator for decorator in decorators_of(node)}
     metaclass = keywords_of(arguments).get("metaclass", "")
     is_plain = marks.keys() <= HARMLESS and metaclass.rpartition(".")[2] in ("", "ABCMeta")
     members = as_scope(_members(node, is_open=not is_plain))

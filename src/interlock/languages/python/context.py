@@ -2,11 +2,11 @@
 
 import re
 
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import occurrences
 from interlock.languages.names import Fate, Use
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
 from interlock.languages.python.functions import AWAITABLE
+from interlock.languages.source_file import SourceFile
 
 _CONSUMING = frozenset(
     (
@@ -23,7 +23,7 @@ _NEEDS_A_VALUE = (
 _OF_A_COROUTINE = ("close", "send", "throw", "aclose", "asend", "__await__", "__anext__", "__aiter__", "__aenter__")
 
 
-def is_guarded(facts: Facts, use: Use) -> bool:
+def is_guarded(file: SourceFile, use: Use) -> bool:
     expected = "ImportError|ModuleNotFoundError|Exception" if use.role == "import" else "NameError"
     errors = rf"\b(?:{expected}|AttributeError{'|TypeError' if use.call else ''})\b"
     child = use.node
@@ -38,7 +38,7 @@ def is_guarded(facts: Facts, use: Use) -> bool:
         if kind == "call" and not is_field(node, "function", child) and _expects(node.text().split(",")[0], errors):
             return True
         child = node
-    scope = enclosing(use.node, ("function_definition",)) or facts.root
+    scope = enclosing(use.node, ("function_definition",)) or file.root
     return re.search(rf"\bhasattr\([^()]+,\s*[\"']{re.escape(use.name)}[\"']", scope.text()) is not None
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import ANY, CALL, INSTANCE, UNKNOWN, Declaration, DeclarationKind, Reference
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, parts, unquote
 from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.python.references import annotated, decorators_of, own_class, reference
+from interlock.languages.source_file import SourceFile
 
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
@@ -64,16 +64,16 @@ def assigned_value(assignment: Node) -> Reference | None:
     return None if field_text(assignment, "right") == "None" else reference(assignment.field("right"))
 
 
-def in_wildcard(facts: Facts, name: str) -> bool:
-    listed = facts.derive(_listed_in_all)
+def in_wildcard(file: SourceFile, name: str) -> bool:
+    listed = file.derive(_listed_in_all)
     if listed is None:
-        return "__all__" in facts.text or not name.startswith("_")
+        return "__all__" in file.text or not name.startswith("_")
     return name in listed
 
 
-def _listed_in_all(facts: Facts) -> set[str] | None:
+def _listed_in_all(file: SourceFile) -> set[str] | None:
     """None unless `__all__` is one plain list."""
-    lists = facts.root.find_all(pattern="__all__ = $NAMES") if facts.text.count("__all__") == 1 else []
+    lists = file.root.find_all(pattern="__all__ = $NAMES") if file.text.count("__all__") == 1 else []
     names = lists[0]["NAMES"] if lists else None
     if names is None or names.kind() not in ("list", "tuple") or any(part.kind() != "string" for part in parts(names)):
         return None

@@ -1,7 +1,7 @@
 """Python's functions and classes."""
 
 from interlock.languages.nodes import Node, field_text, parts
-from interlock.model.facts import DefinitionKind, Parameter, ParameterKind, Signature
+from interlock.model.code import DefinitionKind, Parameter, ParameterKind, Signature
 
 KINDS: dict[str, DefinitionKind] = {"function_definition": "function", "class_definition": "class"}
 

@@ -2,12 +2,12 @@
 
 import re
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import Function, Reference
 from interlock.languages.nodes import Node, enclosing, parts
 from interlock.languages.python.definitions import name_of, signature_of
 from interlock.languages.python.references import annotated, decorators_of, reference
 from interlock.languages.scopes import origin
+from interlock.languages.source_file import SourceFile
 
 AWAITABLE = r"Awaitable|Coroutine|Future|Task|Deferred|Async|Any"
 _PROPERTIES = frozenset(("property", "cached_property", "abstractproperty"))
@@ -21,8 +21,8 @@ _IMPLICIT_CLASS_METHODS = ("__init_subclass__", "__class_getitem__")
 _MAY_BE_AWAITABLE = ("call", "identifier", "attribute", "subscript", "conditional_expression")
 
 
-def describe_function(facts: Facts, node: Node) -> Function:
-    marks = {standard_name(facts, decorator) for decorator in decorators_of(node)}
+def describe_function(file: SourceFile, node: Node) -> Function:
+    marks = {standard_name(file, decorator) for decorator in decorators_of(node)}
     signature = signature_of(node)
     returned = _returned(node)
     binds_class = "classmethod" in marks or name_of(node) in _IMPLICIT_CLASS_METHODS
@@ -40,9 +40,9 @@ def describe_function(facts: Facts, node: Node) -> Function:
     )
 
 
-def standard_name(facts: Facts, decorator: Node) -> str:
+def standard_name(file: SourceFile, decorator: Node) -> str:
     """The bare name of a decorator from the standard library, and the full name of any other."""
-    full = origin(facts, reference(decorator.field("function") or decorator))
+    full = origin(file, reference(decorator.field("function") or decorator))
     module, _, name = full.rpartition(".")
     return name if module in _STANDARD else full
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.mentions import has_word
 from interlock.languages.nodes import Node, enclosing, field_text, parts
@@ -11,6 +10,7 @@ from interlock.languages.python.classes import HARMLESS, MODEL
 from interlock.languages.python.functions import KEEP_THE_PARAMETERS, standard_name
 from interlock.languages.python.references import decorators_of, keywords_of, reference
 from interlock.languages.scopes import origin
+from interlock.languages.source_file import SourceFile
 
 _ACCESSOR = r"(?i:property)$|\.(?:getter|setter|deleter)$"
 _COMPUTED_MEMBER = r"\bgetattr\(\s*(?:self|cls),\s*[\w.]+\s*[,()[]"
@@ -21,17 +21,17 @@ _OF_ANY_MODULE = (
 )
 
 
-def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _generators(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     """Decorators and standard bases that interlock knows add only private and special names of their own."""
     is_internal = name.startswith("_")
     for decorator in decorators_of(node):
-        if _is_special(name) or standard_name(facts, decorator) not in HARMLESS:
+        if _is_special(name) or standard_name(file, decorator) not in HARMLESS:
             yield f"the decorator `{_title(decorator)}`"
     arguments = node.field("superclasses")
     metaclass = keywords_of(arguments).get("metaclass")
     if metaclass and (is_internal or name == "register" or not metaclass.endswith("ABCMeta")):
         yield f"the metaclass `{metaclass}`"
-    for base in (origin(facts, reference(part.field("value") or part)) for part in parts(arguments)):
+    for base in (origin(file, reference(part.field("value") or part)) for part in parts(arguments)):
         is_foreign = "." in base and not base.startswith(".")
         if base == MODEL or (is_foreign and is_internal) or (base, name) == ("abc.ABC", "register"):
             yield f"the base `{base}`"
@@ -40,19 +40,19 @@ def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
         yield "the `__slots__`"
 
 
-def _extensions(facts: Facts, owner: str, name: str) -> Iterator[str]:
-    if re.search(rf"\bsetattr\(\s*(?:\w+\.)*{re.escape(owner)}\s*,\s*(?![\s'\"])", facts.text):
+def _extensions(file: SourceFile, owner: str, name: str) -> Iterator[str]:
+    if re.search(rf"\bsetattr\(\s*(?:\w+\.)*{re.escape(owner)}\s*,\s*(?![\s'\"])", file.text):
         yield "a `setattr`"
 
 
-def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _callers(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     if _is_special(name) and name != "__init__":
         yield "Python itself"
     holder = enclosing(node, ["class_definition"])
-    if re.search(_COMPUTED_MEMBER, holder.text()) if holder else re.search(_COMPUTED_GLOBAL, facts.text):
+    if re.search(_COMPUTED_MEMBER, holder.text()) if holder else re.search(_COMPUTED_GLOBAL, file.text):
         yield "a name that is computed at run time"
     for decorator in decorators_of(node):
-        is_known = standard_name(facts, decorator) in {*KEEP_THE_PARAMETERS, *HARMLESS, "overload"}
+        is_known = standard_name(file, decorator) in {*KEEP_THE_PARAMETERS, *HARMLESS, "overload"}
         if not is_known and not re.search(_ACCESSOR, _title(decorator)):
             yield f"the decorator `{_title(decorator)}`"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of
-from interlock.model.facts import Import
+from interlock.model.code import Import
 
 STATEMENTS = ("import_statement", "import_from_statement")
 

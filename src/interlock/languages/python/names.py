@@ -4,16 +4,16 @@ import builtins
 import re
 from collections.abc import Collection
 
-from interlock.languages.facts import Facts
 from interlock.languages.names import Class, Function, NameReader, Use
 from interlock.languages.nodes import Node, enclosing
 from interlock.languages.python import context, declarations, uses
 from interlock.languages.python.classes import describe_class
 from interlock.languages.python.functions import describe_function
+from interlock.languages.source_file import SourceFile
 
 
-def _describe(facts: Facts, node: Node) -> Function | Class:
-    return describe_class(facts, node) if node.kind() == "class_definition" else describe_function(facts, node)
+def _describe(file: SourceFile, node: Node) -> Function | Class:
+    return describe_class(file, node) if node.kind() == "class_definition" else describe_function(file, node)
 
 
 def _submodule(module: str, files: Collection[str], name: str) -> str:
@@ -21,16 +21,16 @@ def _submodule(module: str, files: Collection[str], name: str) -> str:
     return (module + name if module.endswith(".") else f"{module}.{name}") if is_package else ""
 
 
-def _passes_on(facts: Facts, use: Use) -> bool:
+def _passes_on(file: SourceFile, use: Use) -> bool:
     if use.role == "import":
-        return "__init__." in facts.path or "__all__" in facts.text or "compat" in facts.path
+        return "__init__." in file.path or "__all__" in file.text or "compat" in file.path
     return enclosing(use.node, ("function_definition",)) is None
 
 
-def _makes_global(facts: Facts, name: str) -> bool:
+def _makes_global(file: SourceFile, name: str) -> bool:
     name = re.escape(name)
     sets_it = rf"builtins\.{name} =|sys\.modules(?:\[|\.setdefault).*\b{name}[\"'].*[=,]"
-    return re.search(sets_it, facts.text) is not None
+    return re.search(sets_it, file.text) is not None
 
 
 READER = NameReader(
@@ -40,7 +40,7 @@ READER = NameReader(
     uses.uses,
     in_wildcard=declarations.in_wildcard,
     submodule=_submodule,
-    imports=lambda facts: facts.derive(uses.imports),
+    imports=lambda file: file.derive(uses.imports),
     passes_on=_passes_on,
     is_guarded=context.is_guarded,
     fate=context.fate,

@@ -5,8 +5,8 @@ import warnings
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_lines
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import Mistake, bridged
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError, bridged
 
 if TYPE_CHECKING:
     from interlock.languages.syntax.lexer import Lexed
@@ -29,28 +29,28 @@ _NEWER = {
 _MAGIC = r"(?m)^\s*(?:[\w, ]+=\s*)?[%!?]|\?\s*$|^(?:pip|conda|cd|ls|cat|run|time|pwd) "
 
 
-def lex(facts: Facts) -> "Lexed":
+def lex(file: SourceFile) -> "Lexed":
     from interlock.languages.syntax.lexer import DOUBLE_QUOTED, SINGLE_QUOTED, Lexer
 
     long_string = r"""(?P<quotes>'{3}|"{3})(?:[^\\]|\\[\s\S])*?(?P=quotes)"""
     literal = f"{long_string}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}"
-    return Lexer(facts.text, rf"""(?P<comment>#.*)|(?P<literal>{literal})|(?P<unclosed>["'].*)""").run()
+    return Lexer(file.text, rf"""(?P<comment>#.*)|(?P<literal>{literal})|(?P<unclosed>["'].*)""").run()
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    if old and not _compile(_edited_statements(old, facts)):
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    if old and not _compile(_edited_statements(old, file)):
         return None
-    return _mistake_in(facts.text)
+    return _parse_error_in(file.text)
 
 
-def mistake_in_cell(source: str) -> Mistake | None:
+def parse_error_in_cell(source: str) -> ParseError | None:
     """A notebook's cell may await, and may be indented as a whole. One that uses IPython's own syntax is not judged."""
     if re.search(_MAGIC, source) or source.lstrip("\n")[:1].isspace():
         return None
-    return _mistake_in(source, _ALLOW_TOP_LEVEL_AWAIT)
+    return _parse_error_in(source, _ALLOW_TOP_LEVEL_AWAIT)
 
 
-def _edited_statements(old: Facts, new: Facts) -> str:
+def _edited_statements(old: SourceFile, new: SourceFile) -> str:
     """The top-level definitions around an edit. If they compile, the rest of the file need not be tried."""
     span, lines = edited_lines(old, new), new.lines
     start = next((index for index in reversed(range(span.start)) if lines[index].startswith(_TOP_LEVEL)), 0)
@@ -58,7 +58,7 @@ def _edited_statements(old: Facts, new: Facts) -> str:
     return "\n".join(lines[start:stop])
 
 
-def _mistake_in(text: str, flags: int = 0) -> Mistake | None:
+def _parse_error_in(text: str, flags: int = 0) -> ParseError | None:
     return _compile(text, flags) and _compile(bridged(_without_free_text(text), _NEWER), flags)
 
 
@@ -75,12 +75,12 @@ def _without_free_text(text: str) -> str:
     return "\n" * root.range().start.line + root.commit_edits(edits)
 
 
-def _compile(text: str, flags: int = 0) -> Mistake | None:
+def _compile(text: str, flags: int = 0) -> ParseError | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(text.replace("\0", " "), "", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
-        return Mistake(min(error.lineno or 1, text.count("\n") + 1), max(error.offset or 1, 1), error.msg)
+        return ParseError(min(error.lineno or 1, text.count("\n") + 1), max(error.offset or 1, 1), error.msg)
     except MemoryError as error:  # how the parser says that its stack is full
         raise RecursionError from error
     return None

@@ -33,7 +33,7 @@ _COMPOUNDS = words("if_statement else_clause elif_clause try_statement with_stat
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    found = list(_read(repaired(scope.facts).root, scope))
+    found = list(_read(repaired(scope.file).root, scope))
     last_tests = {(test.scope, test.title): test for test in found}
     last_classes = {(each.parent, each.name): each for each in scope.walk()}
     for test in found:
@@ -58,7 +58,7 @@ def _switched_off(test: Declaration) -> str:
     for depth, scope in enumerate(test.scope.lineage):
         names = test.names[depth:]
         if any(f"del {word}" in scope.definitions for word in (names[0], ".".join(names))):
-            is_a_base = len(names) > 1 and re.search(rf"class \w+\([^)]*\b{names[0]}\b", scope.facts.text)
+            is_a_base = len(names) > 1 and re.search(rf"class \w+\([^)]*\b{names[0]}\b", scope.file.text)
             return "" if is_a_base else "`del` removes it"
     return "its name is given to something else" if test.title in test.scope.definitions else ""
 
@@ -70,7 +70,7 @@ def _read(body: Node, scope: Scope, guards: tuple[Node, ...] = ()) -> Iterator[D
         if kind == "function_definition":
             yield from _function(node, statement, scope, guards)
         elif kind == "class_definition":
-            inner = Scope(scope.facts, field_text(node, "name"), scope)
+            inner = Scope(scope.file, field_text(node, "name"), scope)
             inner.marks = [*guards, *(parts(statement)[:-1] if statement is not node else [])]
             inner.bases = [base.text() for base in parts(node.field("superclasses")) if base.text() != "object"]
             yield from _read(node.field("body") or node, inner)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import alternatives
 from interlock.languages.names import SUPER, Arguments, Call, Name, Reference, Role, Use
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
 from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.python.references import keywords_of, reference
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _NOT_EXPRESSIONS = ("dotted_name", "aliased_import", "parameters", "lambda_parameters", "typed_parameter")
@@ -18,21 +18,21 @@ _TAKES_AN_OWNER = r"(?:^|\.)patch\.object$|\.(?:setattr|delattr|spy)$"
 _NOT_OVERRIDES = ("__init__", "__new__", "__init_subclass__", "__post_init__")
 
 
-def uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
-    yield from (use for use in facts.derive(imports) if use.name in names)
+def uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+    yield from (use for use in file.derive(imports) if use.name in names)
     words = alternatives(names)
-    for node in facts.root.find_all(
+    for node in file.root.find_all(
         any=[
             {"kind": "identifier", "regex": f"^(?:{words})$"},
             {"kind": "string_content", "regex": rf"^(?:\w+\.)*(?:{words})(?:\.\w+)*$"},
         ]
     ):
-        yield from _in_code(node) if node.kind() == "identifier" else _in_string(facts, node)
+        yield from _in_code(node) if node.kind() == "identifier" else _in_string(file, node)
 
 
-def imports(facts: Facts) -> list[Use]:
+def imports(file: SourceFile) -> list[Use]:
     found = []
-    for statement in find_kinds(facts.root, STATEMENTS):
+    for statement in find_kinds(file.root, STATEMENTS):
         if module := statement.field("module_name"):
             whole = Import("".join(module.text().split()), "", "", line_of(module))
             found.append(Use(whole.module, module, Reference(whole), "import"))
@@ -105,12 +105,12 @@ def _call(node: Node) -> Call:
     )
 
 
-def _in_string(facts: Facts, content: Node) -> Iterator[Use]:
+def _in_string(file: SourceFile, content: Node) -> Iterator[Use]:
     string, holder, call, *_ = *content.ancestors(), None, None
     if holder is None or call is None or len(parts(string)) != 3:
         return
     if field_text(call, "left") == "__all__":
-        yield Use(content.text(), content, _listed_in_all(facts, content), "import")
+        yield Use(content.text(), content, _listed_in_all(file, content), "import")
     elif call.kind() == "call" and keywords_of(holder).keys().isdisjoint(("create", "raising")):
         called, arguments = field_text(call, "function"), parts(holder)
         needs_member = re.search(_TAKES_AN_OWNER, called) or (called == "getattr" and len(arguments) == 2)
@@ -121,10 +121,10 @@ def _in_string(facts: Facts, content: Node) -> Iterator[Use]:
             yield Use(content.text(), content, reference(arguments[0]).then(content.text()), role)
 
 
-def _listed_in_all(facts: Facts, content: Node) -> Reference:
+def _listed_in_all(file: SourceFile, content: Node) -> Reference:
     """A package's `__all__` may name its submodules, as `from . import name` may."""
     name = content.text()
-    is_package = facts.path.rpartition("/")[2] in ("__init__.py", "__init__.pyi")
+    is_package = file.path.rpartition("/")[2] in ("__init__.py", "__init__.pyi")
     return Reference(Import(".", name, name, line_of(content)) if is_package else Name(name, content))
 
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.implicit import Implicit
 from interlock.languages.mentions import has_word
 from interlock.languages.names import Reference
 from interlock.languages.nodes import COMMENTS, Node, enclosing, field_text, find_kinds, parts
 from interlock.languages.rust.definitions import name_of
 from interlock.languages.rust.names import reference
+from interlock.languages.source_file import SourceFile
 
 # With what blanket implementations add to each. Any other trait or derive may give any member.
 _STANDARD_TRAITS = {
@@ -30,7 +30,7 @@ _INERT_ATTRIBUTES = (
 )
 
 
-def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _generators(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     for attribute in _attributes(node):
         listed = " ".join(re.findall(r"\bderive\s*\(([^()]*)\)", attribute))
         yield from (f"the derive `{one}`" for one in re.findall(r"[\w:]+", listed) if _may_give(one, name))
@@ -40,19 +40,19 @@ def _generators(facts: Facts, node: Node, name: str) -> Iterator[str]:
     yield from _macros_inside(node)
 
 
-def _extensions(facts: Facts, owner: str, name: str) -> Iterator[Reference | str]:
-    for block in find_kinds(facts.root, ["impl_item"]):
+def _extensions(file: SourceFile, owner: str, name: str) -> Iterator[Reference | str]:
+    for block in find_kinds(file.root, ["impl_item"]):
         if name_of(block) == owner:
             yield from _implemented(block, name)
-        elif _is_blanket(block) and re.search(rf"\bfn\s+{re.escape(name)}\b", facts.text):
+        elif _is_blanket(block) and re.search(rf"\bfn\s+{re.escape(name)}\b", file.text):
             yield f"a blanket implementation of `{field_text(block, 'trait')}`"
-    for trait in find_kinds(facts.root, ["trait_item"]):
+    for trait in find_kinds(file.root, ["trait_item"]):
         bounds = parts(trait.field("bounds")) if name_of(trait) == owner else []
         yield from (
             reference(bound) for bound in bounds if bound.kind() != "lifetime" and _may_give(bound.text(), name)
         )
     as_a_type = rf"\b{re.escape(owner)}\b(?!::)"
-    yield from (_macro_title(macro) for macro in _macros(facts) if re.search(as_a_type, macro.text()))
+    yield from (_macro_title(macro) for macro in _macros(file) if re.search(as_a_type, macro.text()))
 
 
 def _implemented(block: Node, name: str) -> Iterator[Reference | str]:
@@ -68,7 +68,7 @@ def _implemented(block: Node, name: str) -> Iterator[Reference | str]:
     yield from _macros_inside(block)
 
 
-def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
+def _callers(file: SourceFile, node: Node, name: str) -> Iterator[str]:
     yield from _attribute_macros(node)
     block = enclosing(node, ("impl_item",))
     if block and block.field("trait"):
@@ -77,9 +77,9 @@ def _callers(facts: Facts, node: Node, name: str) -> Iterator[str]:
         yield "the runtime"
 
 
-def _macros(facts: Facts) -> Iterator[Node]:
+def _macros(file: SourceFile) -> Iterator[Node]:
     """Those that stand among items. One in a function's body declares nothing that others can name."""
-    found = find_kinds(facts.root, ("macro_invocation", "macro_definition"))
+    found = find_kinds(file.root, ("macro_invocation", "macro_definition"))
     return (macro for macro in found if not enclosing(macro, ("block", "const_item", "static_item")))
 
 

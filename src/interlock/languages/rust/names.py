@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import occurrences
 from interlock.languages.names import (
     ANY,
@@ -24,7 +23,8 @@ from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, i
 from interlock.languages.rust import imports
 from interlock.languages.rust.definitions import name_of, signature_of
 from interlock.languages.scopes import as_scope
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 _FUNCTIONS = ("function_item", "function_signature_item", "closure_expression")
 _ITEMS: dict[str, DeclarationKind] = {
@@ -129,14 +129,14 @@ def _typed(node: Node | None) -> Reference:
     return reference(node).then(INSTANCE)
 
 
-def _describe(facts: Facts, node: Node) -> Function | Class:
+def _describe(file: SourceFile, node: Node) -> Function | Class:
     if _ITEMS[str(node.kind())] == "function":
         return Function(signature_of(node), (_typed(node.field("return_type")),))
     return Class(as_scope(_declarations(node)), is_abstract=node.kind() == "trait_item")
 
 
-def _uses(facts: Facts, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(facts.root, ("identifier", "type_identifier", "field_identifier"), names):
+def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+    for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
         parent = name.ancestors()[0]
         if parent.kind() == "token_tree":
             yield _in_macro(name)

@@ -2,9 +2,9 @@
 
 import re
 
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import Mistake
-from interlock.languages.syntax.grammar import sure_mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError
+from interlock.languages.syntax.grammar import sure_parse_error
 from interlock.languages.syntax.lexer import Lexed, Lexer
 
 _FRONT_MATTER = r"\A(?:#!(?!\s*\[).*\n)?(?:\s*---[\s\S]*?\n---+|(?<=\n))"  # of a script, after its `#!` line
@@ -34,9 +34,9 @@ class _RustLexer(Lexer):
         return self.blank(len(self.text))
 
 
-def lex(facts: Facts) -> Lexed:
-    return _RustLexer(facts.text, _TOKENS).run()
+def lex(file: SourceFile) -> Lexed:
+    return _RustLexer(file.text, _TOKENS).run()
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    return sure_mistake(facts, f"{_MISSING_OPERAND}|{_FIELD_WITHOUT_COLON}", needs_semicolons=True, macro=_MACRO)
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    return sure_parse_error(file, f"{_MISSING_OPERAND}|{_FIELD_WITHOUT_COLON}", needs_semicolons=True, macro=_MACRO)

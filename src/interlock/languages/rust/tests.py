@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
 from interlock.languages.rust.terms import arguments_of, lower, reparse
+from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.test_paths import is_test_path
 from interlock.languages.testing.lowering import first_part, part_of_kind, placed
@@ -33,7 +33,7 @@ _ONLY_IN_TESTS = r"#\[cfg\((all\(.*)?\btest\b"
 
 
 def declarations(scope: Scope) -> Iterator[Declaration]:
-    return _read(repaired(scope.facts).root, scope, is_test_code=is_test_path(scope.facts.path))
+    return _read(repaired(scope.file).root, scope, is_test_code=is_test_path(scope.file.path))
 
 
 def _items(body: Node | None) -> Iterator[tuple[Node, list[Node]]]:
@@ -54,7 +54,7 @@ def _read(body: Node | None, scope: Scope, *, is_test_code: bool) -> Iterator[De
         if kind == "function_item" and _has(attributes, _TEST_ATTRIBUTE):
             yield Declaration(scope, title, line_of(node), node, tuple(attributes))
         elif kind in ("mod_item", "ERROR") or (kind == "impl_item" and is_for_tests):
-            inner = Scope(scope.facts, title or field_text(node, "type"), scope)
+            inner = Scope(scope.file, title or field_text(node, "type"), scope)
             inner.marks = attributes
             yield from _read(node if kind == "ERROR" else node.field("body"), inner, is_test_code=is_for_tests)
         elif kind == "inner_attribute_item":
@@ -78,7 +78,7 @@ def _generated(node: Node, attributes: list[Node], scope: Scope) -> Iterator[Dec
     if "#[test]" in tree.text():
         yield from _read(reparse(_with_strategies_bound(tree.text()[1:-1]), tree), scope, is_test_code=True)
     elif title := re.match(r".\s*(\w+)\s*[,:]", tree.text()):
-        definition = re.search(rf"(?s)macro_rules! {macro}\b.{{0,600}}#\[test\]", scope.facts.text)
+        definition = re.search(rf"(?s)macro_rules! {macro}\b.{{0,600}}#\[test\]", scope.file.text)
         if definition or "test" in macro:
             yield Declaration(scope, title[1], line_of(node), node, tuple(attributes))
 
@@ -153,11 +153,11 @@ def _inline_tests(root: Node) -> Iterator[Node]:
                 yield from (*attributes, node)
 
 
-def _modules(facts: Facts) -> Iterator[str]:
-    folder, file = posixpath.split(facts.path)
+def _modules(source_file: SourceFile) -> Iterator[str]:
+    folder, file = posixpath.split(source_file.path)
     is_root = file in ("lib.rs", "main.rs", "mod.rs") or posixpath.basename(folder) == "tests"
-    folder = folder if is_root else facts.path.removesuffix(".rs")
-    for node, attributes in _items(repaired(facts).root):
+    folder = folder if is_root else source_file.path.removesuffix(".rs")
+    for node, attributes in _items(repaired(source_file).root):
         is_declared = node.kind() == "mod_item" and not node.field("body")
         if is_declared and not any(_skip(_attribute(each)).parts == (TRUE,) for each in attributes):
             stem = posixpath.join(folder, field_text(node, "name"))

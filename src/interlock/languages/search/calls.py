@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, parse, parts
 from interlock.languages.search.signs import RECEIVER
 from interlock.languages.search.syntax import Syntax, pick, syntax_of
+from interlock.languages.source_file import SourceFile
 
 
 class Invocation(NamedTuple):
@@ -61,52 +61,52 @@ def invocation_of(node: Node, syntax: Syntax) -> Invocation | None:
     return Invocation(node, name or callee, receiver, holder)
 
 
-def calls_by_name(facts: Facts) -> dict[str, list[Invocation]]:
-    syntax, calls = syntax_of(facts), defaultdict(list)
-    for node in find_kinds(facts.root, syntax.calls):
+def calls_by_name(file: SourceFile) -> dict[str, list[Invocation]]:
+    syntax, calls = syntax_of(file), defaultdict(list)
+    for node in find_kinds(file.root, syntax.calls):
         if call := invocation_of(node, syntax):
             calls[call.name].append(call)
     return calls
 
 
-def calls_to(facts: Facts, wanted: str) -> Iterator[Invocation]:
+def calls_to(file: SourceFile, wanted: str) -> Iterator[Invocation]:
     """`wanted` is one of a `Call`'s names."""
-    name, calls = wanted.rpartition(".")[2], facts.derive(calls_by_name)
-    renamed = [alias for alias, origin in facts.derive(origins).items() if origin.endswith(f".{name}")]
+    name, calls = wanted.rpartition(".")[2], file.derive(calls_by_name)
+    renamed = [alias for alias, origin in file.derive(origins).items() if origin.endswith(f".{name}")]
     for call in (call for written in dict.fromkeys([name, *renamed]) for call in calls.get(written, ())):
-        full = f".{_full_name(facts, call)}"
+        full = f".{_full_name(file, call)}"
         if "." in wanted:
             if full.endswith(f".{wanted.lstrip('.')}"):
                 yield call
-        elif full == f".{wanted}" and not facts.derive(_defines, wanted):
+        elif full == f".{wanted}" and not file.derive(_defines, wanted):
             yield call
 
 
-def origins(facts: Facts) -> dict[str, str]:
+def origins(file: SourceFile) -> dict[str, str]:
     """The full, dotted name of each thing that the file imports."""
     names = {}
-    for imported in facts.imports:
+    for imported in file.imports:
         full = _dotted(f"{imported.module}.{'' if imported.name == 'default' else imported.name}")
         names[imported.alias] = full
-    for cue, pattern in syntax_of(facts).aliases.items():
-        for made in re.finditer(pattern, facts.text) if cue in facts.text else ():
+    for cue, pattern in syntax_of(file).aliases.items():
+        for made in re.finditer(pattern, file.text) if cue in file.text else ():
             head, dot, rest = _dotted(made["target"]).partition(".")
             names[made["alias"]] = names.get(head, head) + dot + rest
     return names
 
 
-def _full_name(facts: Facts, call: Invocation) -> str:
+def _full_name(file: SourceFile, call: Invocation) -> str:
     written = f"{_dotted(call.receiver.text()[-200:])}.{call.name}" if call.receiver else call.name
     head, dot, rest = written.partition(".")
-    return (facts.derive(origins).get(head, head) if head else "") + dot + rest
+    return (file.derive(origins).get(head, head) if head else "") + dot + rest
 
 
 def _dotted(text: str) -> str:
     return ".".join(re.findall(r"\w+", text))
 
 
-def _defines(facts: Facts, name: str) -> bool:
-    return any(definition.qualified_name == name for definition in facts.definitions)
+def _defines(file: SourceFile, name: str) -> bool:
+    return any(definition.qualified_name == name for definition in file.definitions)
 
 
 def _macro_arguments(tree: Node) -> list[Node]:

@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import find_kinds, line_of
 from interlock.languages.search.matches import search
 from interlock.languages.search.syntax import syntax_of
-from interlock.model.facts import Import
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Import
 
 
-def dependencies_of(facts: Facts) -> Iterator[Import]:
+def dependencies_of(file: SourceFile) -> Iterator[Import]:
     """An import of several lines is placed at its first."""
-    syntax = syntax_of(facts)
-    statements = find_kinds(facts.root, syntax.whole_imports) if syntax.whole_imports else []
+    syntax = syntax_of(file)
+    statements = find_kinds(file.root, syntax.whole_imports) if syntax.whole_imports else []
     first = {line: line_of(node) for node in statements for line in range(line_of(node), node.range().end.line + 2)}
-    yield from (imported._replace(line=first.get(imported.line, imported.line)) for imported in facts.imports)
-    imported_names = {imported.alias for imported in facts.imports}
-    for node in search(facts.root, syntax.inline_imports) if syntax.inline_imports else ():
+    yield from (imported._replace(line=first.get(imported.line, imported.line)) for imported in file.imports)
+    imported_names = {imported.alias for imported in file.imports}
+    for node in search(file.root, syntax.inline_imports) if syntax.inline_imports else ():
         if node.kind() in syntax.strings:
             yield Import(node.text().strip("\"'"), "", "", line_of(node))
         elif (path := re.fullmatch(r"((\w+)[\w.:]*?)(?:\.|::)(\w+)", node.text())) and path[2] not in imported_names:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, find_kinds, parts
 from interlock.languages.search.calls import Invocation, calls_by_name, invocation_of, origins
 from interlock.languages.search.matches import functions_around
 from interlock.languages.search.syntax import Slots, end_of, pick, start_of, syntax_of
+from interlock.languages.source_file import SourceFile
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
@@ -37,8 +37,8 @@ class Binding(NamedTuple):
         return any(value.text().startswith("enumerate(") for value in self.values) and self.target.prev() is None
 
 
-def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
-    for node in find_kinds(facts.root, table):
+def bindings_in(file: SourceFile, table: Mapping[str, Slots]) -> Iterator[Binding]:
+    for node in find_kinds(file.root, table):
         slots = table[str(node.kind())]
         targets, values = _spread(pick(node, slots.name)), _spread(pick(node, slots.value))
         declared = " ".join(part.text() for part in pick(node, slots.type))
@@ -48,10 +48,10 @@ def bindings_in(facts: Facts, table: Mapping[str, Slots]) -> Iterator[Binding]:
             yield Binding(node, target, [value] if value else values, declared, adds or "[" in target.text())
 
 
-def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") -> tuple[list[Binding], bool]:
+def bindings_at(file: SourceFile, name: str, use: Node, scope: "Definition | None") -> tuple[list[Binding], bool]:
     """Those of one function, or of the file, that may have made the value at a use; and whether one surely did."""
     reaching = []
-    for binding in reversed(facts.derive(_bindings_by_scope).get((scope, name), [])):
+    for binding in reversed(file.derive(_bindings_by_scope).get((scope, name), [])):
         if scope is None or _comes_before(binding, use):
             reaching.append(binding)
             if scope is not None and not binding.appends and _is_on_the_way(binding.node, use):
@@ -59,40 +59,40 @@ def bindings_at(facts: Facts, name: str, use: Node, scope: "Definition | None") 
     return reaching[::-1], False
 
 
-def is_shadowed(facts: Facts, call: Invocation) -> bool:
+def is_shadowed(file: SourceFile, call: Invocation) -> bool:
     """Whether it calls a parameter or a local, and so not the built-in or the import of that name."""
     if call.receiver:
         return False
-    for function in functions_around(facts, call.node):
+    for function in functions_around(file, call.node):
         if any(parameter.name == call.name for parameter in function.signature.parameters):
             return True
-        is_assigned = bool(bindings_at(facts, call.name, call.node, function)[0])
-        if is_assigned and call.name not in facts.derive(origins):
+        is_assigned = bool(bindings_at(file, call.name, call.node, function)[0])
+        if is_assigned and call.name not in file.derive(origins):
             return True
-        if (function, call.name) in facts.derive(_inner_definitions):
+        if (function, call.name) in file.derive(_inner_definitions):
             return True
     return False
 
 
-def _inner_definitions(facts: Facts) -> "set[tuple[Definition | None, str]]":
-    return {(definition.parent, definition.name) for definition in facts.definitions}
+def _inner_definitions(file: SourceFile) -> "set[tuple[Definition | None, str]]":
+    return {(definition.parent, definition.name) for definition in file.definitions}
 
 
-def _bindings_by_scope(facts: Facts) -> "dict[tuple[Definition | None, str], list[Binding]]":
+def _bindings_by_scope(file: SourceFile) -> "dict[tuple[Definition | None, str], list[Binding]]":
     index: dict[tuple[Definition | None, str], list[Binding]] = defaultdict(list)
-    bindings = [*bindings_in(facts, syntax_of(facts).assignments), *_appends(facts)]
+    bindings = [*bindings_in(file, syntax_of(file).assignments), *_appends(file)]
     for binding in sorted(bindings, key=lambda binding: start_of(binding.node)):
         is_field = binding.target.text().startswith(("self.", "this.", "cls."))
         if is_field or "." not in binding.target.text():
-            functions = [] if is_field else functions_around(facts, binding.node)
+            functions = [] if is_field else functions_around(file, binding.node)
             # A callback that appends to a name, appends to the name in the function around it.
             for scope in functions[: None if binding.appends else 1] or (None,):
                 index[scope, binding.name].append(binding)
     return index
 
 
-def _appends(facts: Facts) -> Iterator[Binding]:
-    calls, syntax = facts.derive(calls_by_name), syntax_of(facts)
+def _appends(file: SourceFile) -> Iterator[Binding]:
+    calls, syntax = file.derive(calls_by_name), syntax_of(file)
     for call in (call for name in _APPENDS_TO_RECEIVER for call in calls.get(name, ())):
         target = call.receiver
         while target and (inner := invocation_of(target, syntax)) and inner.name == call.name:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from interlock.languages.facts import Facts
 from interlock.languages.limits import excess_of
 from interlock.languages.nodes import Node, parse
 from interlock.languages.search.matches import Match, search
+from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, shorten
 
@@ -42,9 +42,9 @@ class OwnQuery:
                 "or a `pattern` table with `context` and `selector`.",
             )
 
-    def find(self, facts: Facts) -> list[Match]:
-        root = facts.root if facts.grammar == self._grammar else facts.derive(_parsed_as, self._grammar)
-        return [Match(facts, node) for node in _run(root, self._rule, self._settings)]
+    def find(self, file: SourceFile) -> list[Match]:
+        root = file.root if file.grammar == self._grammar else file.derive(_parsed_as, self._grammar)
+        return [Match(file, node) for node in _run(root, self._rule, self._settings)]
 
     def finds_example(self, text: str) -> bool:
         """An example may be a bare statement. What matches the first line of a frame is the frame."""
@@ -114,10 +114,10 @@ def _is_clean(root: Node) -> bool:
     return root.find(kind="ERROR") is None
 
 
-def _parsed_as(facts: Facts, grammar: str) -> Node:
-    if excess := excess_of(facts, is_code=True):
-        raise InterlockError(f"{facts.path} cannot be read: {excess.reason}", excess.remedy, facts.path)
-    return parse(facts.text, grammar)
+def _parsed_as(file: SourceFile, grammar: str) -> Node:
+    if excess := excess_of(file, is_code=True):
+        raise InterlockError(f"{file.path} cannot be read: {excess.reason}", excess.remedy, file.path)
+    return parse(file.text, grammar)
 
 
 def _run(root: Node, rule: Any, settings: Mapping[str, Any]) -> list[Node]:

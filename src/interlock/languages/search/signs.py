@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from typing import Any, NamedTuple
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 Query = dict[str, Any]
 """An ast-grep rule."""
@@ -42,7 +42,7 @@ class Sign(NamedTuple):
     is_clause: bool = False
     """Clauses look alike, so one is known by the statement around it."""
 
-    def is_cued(self, facts: Facts, words: Set[str]) -> bool:
+    def is_cued(self, file: SourceFile, words: Set[str]) -> bool:
         return not words.isdisjoint(self.cues.split())
 
 
@@ -66,8 +66,8 @@ class Call(NamedTuple):
     def fits(self, text: str) -> bool:
         return bool(re.search(self.when, text)) and not (self.unless and re.search(self.unless, text))
 
-    def is_cued(self, facts: Facts, words: Set[str]) -> bool:
-        text, everywhere = facts.text, facts.derive(words_of)
+    def is_cued(self, file: SourceFile, words: Set[str]) -> bool:
+        text, everywhere = file.text, file.derive(words_of)
         if self.starts_program and not any(flag + quote in text for flag in _SCRIPT_FLAGS for quote in "\"'`"):
             return False
         return any(
@@ -83,22 +83,22 @@ class Shield(NamedTuple):
     signs: tuple[Sign | Call, ...]
 
 
-def shield_for(facts: Facts, subject: str) -> Shield:
-    shield: Shield = facts.language.reader("shields").SHIELDS[subject] if facts.language else Shield("", ())
+def shield_for(file: SourceFile, subject: str) -> Shield:
+    shield: Shield = file.language.reader("shields").SHIELDS[subject] if file.language else Shield("", ())
     return shield
 
 
-def cued_signs(facts: Facts, subject: str, words: Set[str]) -> list[Sign | Call]:
+def cued_signs(file: SourceFile, subject: str, words: Set[str]) -> list[Sign | Call]:
     """The signs that are worth a search in a part of the file with these words."""
     return [
         sign
-        for sign in shield_for(facts, subject).signs
-        if not (sign.needs and facts.derive(words_of).isdisjoint(sign.needs.split())) and sign.is_cued(facts, words)
+        for sign in shield_for(file, subject).signs
+        if not (sign.needs and file.derive(words_of).isdisjoint(sign.needs.split())) and sign.is_cued(file, words)
     ]
 
 
-def words_of(facts: Facts) -> Set[str]:
-    return words_in(facts.text)
+def words_of(file: SourceFile) -> Set[str]:
+    return words_in(file.text)
 
 
 def words_in(text: str) -> Set[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, parts
 from interlock.languages.search.signs import Query
+from interlock.languages.source_file import SourceFile
 
 UNWRITTEN = r"""(?:\bTODO\b|(?i:\b(?:un|not (?:yet )?)implemented|implement me|["']todo["':]))"""
 Part = str | int
@@ -53,9 +53,9 @@ class Syntax(NamedTuple):
     """Tests that live in a source file."""
 
 
-def syntax_of(facts: Facts) -> Syntax:
-    assert facts.language is not None
-    syntax: Syntax = facts.language.reader("flow").SYNTAX
+def syntax_of(file: SourceFile) -> Syntax:
+    assert file.language is not None
+    syntax: Syntax = file.language.reader("flow").SYNTAX
     return syntax
 
 

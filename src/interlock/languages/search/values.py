@@ -3,13 +3,13 @@
 import re
 from typing import TYPE_CHECKING
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, field_text, parts
 from interlock.languages.search import vocabulary
 from interlock.languages.search.calls import Invocation, invocation_of, origins
 from interlock.languages.search.matches import functions_around
 from interlock.languages.search.names import Binding, bindings_at
 from interlock.languages.search.syntax import pick, start_of, syntax_of
+from interlock.languages.source_file import SourceFile
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
@@ -20,10 +20,10 @@ _NAMES = frozenset(("identifier", "shorthand_property_identifier"))
 
 
 class Value:
-    def __init__(self, facts: Facts, node: Node, use: Node) -> None:
+    def __init__(self, file: SourceFile, node: Node, use: Node) -> None:
         """`use` is where names are looked up for a node that is not in the file's own tree: a macro's argument."""
-        self._facts = facts
-        self._syntax = syntax_of(facts)
+        self._files = file
+        self._syntax = syntax_of(file)
         self._followed: set[tuple[int, str]] = set()
         self._pieces: list[str] = []
         self.inputs: list[str] = []
@@ -37,7 +37,7 @@ class Value:
 
     def _follow(self, node: Node, use: Node) -> None:
         kind, syntax = str(node.kind()), self._syntax
-        use = node if node.ancestors()[-1] == self._facts.root else use
+        use = node if node.ancestors()[-1] == self._files.root else use
         if kind in ("pair", "shorthand_property_identifier") and re.match(vocabulary.BOUND_VALUES, node.text()):
             return
         if kind in syntax.strings:
@@ -100,7 +100,7 @@ class Value:
             return
         before = len(self.inputs)
         if holder and holder[0].text() in ("self", "this", "cls"):
-            self._follow_bindings(bindings_at(self._facts, name.text(), use, None)[0], node.text())
+            self._follow_bindings(bindings_at(self._files, name.text(), use, None)[0], node.text())
         else:
             self._follow_all(holder, use)
         if len(self.inputs) > before:
@@ -151,8 +151,8 @@ class Value:
         if self._is_checked(name, use):
             return
         found: list[Binding] = []
-        for function in functions_around(self._facts, use):
-            bindings, is_certain = bindings_at(self._facts, name, use, function)
+        for function in functions_around(self._files, use):
+            bindings, is_certain = bindings_at(self._files, name, use, function)
             found = [*bindings, *found]
             parameter = next((each for each in function.signature.parameters if each.name == name), None)
             if parameter and not is_certain and not re.fullmatch(self._syntax.plain_type, parameter.type):
@@ -160,7 +160,7 @@ class Value:
             if is_certain or parameter or not all(binding.appends for binding in bindings):
                 self._follow_bindings(found, "")
                 return
-        found = [*bindings_at(self._facts, name, use, None)[0], *found]
+        found = [*bindings_at(self._files, name, use, None)[0], *found]
         before = len(self.inputs)
         self._follow_bindings(found, "" if re.fullmatch(vocabulary.SCHEMA, name) else name)
         if re.fullmatch(vocabulary.CONSTANT, name):
@@ -182,12 +182,12 @@ class Value:
         """Or a class. An imported constant, or a request, is a value."""
         if re.fullmatch(vocabulary.CONSTANT, name) or name == "request":
             return False
-        return name in self._facts.derive(origins) or re.fullmatch(vocabulary.MODULE, name) is not None
+        return name in self._files.derive(origins) or re.fullmatch(vocabulary.MODULE, name) is not None
 
     def _is_checked(self, name: str, use: Node) -> bool:
         """Whether the function has already tested it against a list or a pattern."""
-        functions = functions_around(self._facts, use)
-        return any(self._facts.derive(_checks, each).get(name, start_of(use) + 1) < start_of(use) for each in functions)
+        functions = functions_around(self._files, use)
+        return any(self._files.derive(_checks, each).get(name, start_of(use) + 1) < start_of(use) for each in functions)
 
 
 def _is_harmless(module: str, name: str) -> bool:
@@ -206,7 +206,7 @@ def _terms(node: Node) -> list[Node]:
     return [*pick(node, "left"), *reversed(terms)]
 
 
-def _checks(facts: Facts, function: "Definition") -> dict[str, int]:
+def _checks(file: SourceFile, function: "Definition") -> dict[str, int]:
     """Where a function first checks each name."""
     checks = reversed(list(re.finditer(vocabulary.CHECKED, function.text)))
     return {"".join(check.groups("")): start_of(function.node) + check.start() for check in checks}

@@ -6,30 +6,30 @@ from functools import partial
 from typing import NamedTuple
 
 from interlock.languages.catalogue import ending_of
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 DATA_ENDINGS = (".json", ".jsonc", ".ipynb", ".toml", ".yaml", ".yml")
 Gaps = Mapping[str, str]
 """Valid syntax that a parser does not know, as patterns, each with a stand-in that it does know."""
 
 
-class Mistake(NamedTuple):
+class ParseError(NamedTuple):
     line: int
     column: int
     reason: str
 
 
-def new_mistake(old: Facts | None, new: Facts) -> Mistake | None:
+def new_parse_error(old: SourceFile | None, new: SourceFile) -> ParseError | None:
     """The first mistake in a file that had none."""
     if new.language:
-        mistake: Mistake | None = new.language.reader("syntax").first_mistake(new, old)
+        parse_error: ParseError | None = new.language.reader("syntax").first_parse_error(new, old)
     elif ending_of(new.path) in DATA_ENDINGS:
-        from interlock.languages.syntax.data import first_mistake
+        from interlock.languages.syntax.data import first_parse_error
 
-        mistake = first_mistake(new, old)
+        parse_error = first_parse_error(new, old)
     else:
         return None
-    return None if mistake and old and new_mistake(None, old) else mistake
+    return None if parse_error and old and new_parse_error(None, old) else parse_error
 
 
 def bridged(text: str, gaps: Gaps) -> str:

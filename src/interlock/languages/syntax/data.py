@@ -4,8 +4,8 @@ import json
 import re
 
 from interlock.languages.catalogue import ending_of
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import Mistake, bridged
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError, bridged
 from interlock.model.globs import matches
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
@@ -23,16 +23,16 @@ _TEMPLATE = r"(?<!\$)\{\{|\{%|<%"
 _YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's placeholders; anchors with dots
 
 
-def first_mistake(facts: Facts, old: Facts | None) -> Mistake | None:
-    ending = ending_of(facts.path)
+def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
+    ending = ending_of(file.path)
     if ending == ".toml":
-        return _in_toml(facts.text) and _in_toml(as_toml_1_0(facts.text))
+        return _in_toml(file.text) and _in_toml(as_toml_1_0(file.text))
     if ending in (".yaml", ".yml"):
-        return None if re.search(_TEMPLATE, facts.text) else _in_yaml(bridged(facts.text, _YAML_GAPS))
+        return None if re.search(_TEMPLATE, file.text) else _in_yaml(bridged(file.text, _YAML_GAPS))
     if ending == ".ipynb":
-        return _in_json(facts.text) or _in_cells(facts)
-    mistake = _in_json(facts.text)
-    return _in_json(as_strict_json(facts.text)) if mistake and _is_lenient(old or facts) else mistake
+        return _in_json(file.text) or _in_cells(file)
+    parse_error = _in_json(file.text)
+    return _in_json(as_strict_json(file.text)) if parse_error and _is_lenient(old or file) else parse_error
 
 
 def as_strict_json(text: str) -> str:
@@ -40,28 +40,28 @@ def as_strict_json(text: str) -> str:
     return bridged(text, _JSON_LENIENCE)
 
 
-def _is_lenient(facts: Facts) -> bool:
+def _is_lenient(file: SourceFile) -> bool:
     """Whether whatever reads this JSON takes comments and trailing commas."""
-    has_comments = "" in re.findall(_JSON_COMMENT, facts.text)
-    return matches(facts.path, _READ_WITH_COMMENTS) or (has_comments and not facts.path.endswith("package.json"))
+    has_comments = "" in re.findall(_JSON_COMMENT, file.text)
+    return matches(file.path, _READ_WITH_COMMENTS) or (has_comments and not file.path.endswith("package.json"))
 
 
-def _in_json(text: str) -> Mistake | None:
+def _in_json(text: str) -> ParseError | None:
     try:
         json.loads(text.rstrip() or "null", parse_int=str)
     except json.JSONDecodeError as error:
-        return Mistake(error.lineno, error.colno, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
+        return ParseError(error.lineno, error.colno, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
     return None
 
 
-def _in_cells(facts: Facts) -> Mistake | None:
-    from interlock.languages.python.syntax import mistake_in_cell
+def _in_cells(file: SourceFile) -> ParseError | None:
+    from interlock.languages.python.syntax import parse_error_in_cell
 
-    for number, source in _python_cells(json.loads(facts.text.rstrip() or "null")):
-        if mistake := mistake_in_cell(source):
-            written = json.dumps(source.split("\n")[mistake.line - 1], ensure_ascii=False)[:-1]
-            line = facts.text.count("\n", 0, max(facts.text.find(written), 0)) + 1
-            return Mistake(line, 1, f"{mistake.reason} (cell {number}, line {mistake.line})")
+    for number, source in _python_cells(json.loads(file.text.rstrip() or "null")):
+        if parse_error := parse_error_in_cell(source):
+            written = json.dumps(source.split("\n")[parse_error.line - 1], ensure_ascii=False)[:-1]
+            line = file.text.count("\n", 0, max(file.text.find(written), 0)) + 1
+            return ParseError(line, 1, f"{parse_error.reason} (cell {number}, line {parse_error.line})")
     return None
 
 
@@ -79,7 +79,7 @@ def _code_of(cell: object) -> str:
     return ""
 
 
-def _in_toml(text: str) -> Mistake | None:
+def _in_toml(text: str) -> ParseError | None:
     import tomllib
 
     try:
@@ -87,7 +87,7 @@ def _in_toml(text: str) -> Mistake | None:
     except tomllib.TOMLDecodeError as error:
         reason, _, place = str(error).rpartition(" (at ")
         line, column = map(int, re.findall(r"\d+", place) or (text.rstrip().count("\n") + 1, 1))
-        return Mistake(line, column, reason[0].lower() + reason[1:])
+        return ParseError(line, column, reason[0].lower() + reason[1:])
     return None
 
 
@@ -109,19 +109,19 @@ def as_toml_1_0(text: str) -> str:
     return "".join(written)
 
 
-def _in_yaml(text: str) -> Mistake | None:
+def _in_yaml(text: str) -> ParseError | None:
     """Each of PyYAML's two parsers rejects a little that is valid, so both must object."""
     import yaml
 
-    mistake = None
+    parse_error = None
     for loader in (getattr(yaml, "CBaseLoader", yaml.BaseLoader), yaml.BaseLoader):
         try:
             all(yaml.parse(text, loader))
         except yaml.MarkedYAMLError as error:
             line, column = (error.problem_mark.line, error.problem_mark.column) if error.problem_mark else (0, 0)
-            mistake = Mistake(min(line, text.rstrip().count("\n")) + 1, column + 1, str(error.problem))
+            parse_error = ParseError(min(line, text.rstrip().count("\n")) + 1, column + 1, str(error.problem))
         except yaml.YAMLError:
             return None  # a control character, which other parsers take
         else:
             return None
-    return mistake
+    return parse_error

@@ -7,9 +7,9 @@ that holds in every version of the language.
 import re
 from collections.abc import Iterator
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, line_of
-from interlock.languages.syntax import Mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import ParseError
 from interlock.languages.syntax.lexer import Lexed, LexError, lexed
 
 MISSING_OPERAND = r"""[\w")\]] +(?:[-+*/%]|[-+*/:=!<>]?=|[=!]==|&&|\|\|)\s*[;)\]}]"""
@@ -19,27 +19,29 @@ _MAY_BE_EMPTY = (
 )
 
 
-def sure_mistake(facts: Facts, impossible: str, *, needs_semicolons: bool = False, macro: str = "") -> Mistake | None:
+def sure_parse_error(
+    file: SourceFile, impossible: str, *, needs_semicolons: bool = False, macro: str = ""
+) -> ParseError | None:
     """The first error that is sure.
 
     `impossible` is a pattern for runs of tokens that valid code never has. `macro` is one for what comes before a
     bracket that may hold any tokens.
     """
-    if not (broken := facts.derive(grammar_errors)):
+    if not (broken := file.derive(grammar_errors)):
         return None
-    if macro and not lexed(facts).error:
-        broken = _outside_macros(lexed(facts), macro, broken)
-    error = lexed(facts).error or next(_impossible_runs(facts, impossible, broken), None)
+    if macro and not lexed(file).error:
+        broken = _outside_macros(lexed(file), macro, broken)
+    error = lexed(file).error or next(_impossible_runs(file, impossible, broken), None)
     if not error and broken and needs_semicolons:
-        error = _missing_semicolon(lexed(facts).code, broken)
+        error = _missing_semicolon(lexed(file).code, broken)
     if not error:
         return None
-    column = error.offset - facts.text.rfind("\n", 0, error.offset)
-    return Mistake(facts.text.count("\n", 0, error.offset) + 1, column, error.reason)
+    column = error.offset - file.text.rfind("\n", 0, error.offset)
+    return ParseError(file.text.count("\n", 0, error.offset) + 1, column, error.reason)
 
 
-def grammar_errors(facts: Facts) -> list[Node]:
-    return broken_nodes(facts.root)
+def grammar_errors(file: SourceFile) -> list[Node]:
+    return broken_nodes(file.root)
 
 
 def broken_nodes(root: Node) -> list[Node]:
@@ -57,11 +59,11 @@ def _outside_macros(text: Lexed, macro: str, broken: list[Node]) -> list[Node]:
     return [node for node in broken if not any(start <= node.range().start.index <= end for start, end in bodies)]
 
 
-def _impossible_runs(facts: Facts, impossible: str, broken: list[Node]) -> Iterator[LexError]:
+def _impossible_runs(file: SourceFile, impossible: str, broken: list[Node]) -> Iterator[LexError]:
     """Those on a line where the grammar stumbles too: a macro's arguments, for one, may hold anything."""
     lines = {line for node in broken for line in (node.range().start.line, node.range().end.line)}
-    for run in re.finditer(impossible, lexed(facts).code):
-        if facts.text.count("\n", 0, run.start()) in lines:
+    for run in re.finditer(impossible, lexed(file).code):
+        if file.text.count("\n", 0, run.start()) in lines:
             yield LexError(run.start(), "something is missing in this line")
 
 

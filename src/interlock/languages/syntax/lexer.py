@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 BLOCK_COMMENT = r"/\*[\s\S]*?\*/"
 DOUBLE_QUOTED = r'"(?:[^"\\\n]++|\\[\s\S])*+"'
@@ -77,9 +77,9 @@ class Lexer:
         self.error = self.error or LexError(offset, reason)
 
 
-def lexed(facts: Facts) -> Lexed:
+def lexed(file: SourceFile) -> Lexed:
     """The lexed text of a file. One in an unknown language is taken to have C's strings and comments."""
-    return facts.derive(facts.language.reader("syntax").lex if facts.language else _lex_like_c)
+    return file.derive(file.language.reader("syntax").lex if file.language else _lex_like_c)
 
 
 def blanked(text: str) -> str:
@@ -87,9 +87,9 @@ def blanked(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
-def _lex_like_c(facts: Facts) -> Lexed:
+def _lex_like_c(file: SourceFile) -> Lexed:
     tokens = rf"(?P<comment>//.*|{BLOCK_COMMENT})|(?P<literal>{DOUBLE_QUOTED}|{SINGLE_QUOTED})|(?P<unclosed>/\*[\s\S]*)"
-    return Lexer(facts.text, tokens).run()
+    return Lexer(file.text, tokens).run()
 
 
 def _pair_brackets(code: str, error: LexError | None) -> Lexed:

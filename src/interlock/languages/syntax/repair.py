@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, parse
+from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax.grammar import broken_nodes, grammar_errors, lines_of
 from interlock.languages.syntax.lexer import blanked, lexed
 
@@ -29,27 +29,27 @@ class Repaired(NamedTuple):
     """The numbers of the lines of which some part is not in the tree."""
 
 
-def repaired(facts: Facts) -> Repaired:
-    return facts.derive(_repair)
+def repaired(file: SourceFile) -> Repaired:
+    return file.derive(_repair)
 
 
-def _repair(facts: Facts) -> Repaired:
-    if not facts.broken_lines or lexed(facts).error:
-        return Repaired(facts.root, frozenset(facts.broken_lines))
-    repair = _Repair(facts)
-    repair.mend("", repair.statements(0, len(facts.text)), "\n")
-    root = parse(repair.text, facts.grammar)
-    lines = zip(facts.lines, repair.text.split("\n"), strict=True)
+def _repair(file: SourceFile) -> Repaired:
+    if not file.broken_lines or lexed(file).error:
+        return Repaired(file.root, frozenset(file.broken_lines))
+    repair = _Repair(file)
+    repair.mend("", repair.statements(0, len(file.text)), "\n")
+    root = parse(repair.text, file.grammar)
+    lines = zip(file.lines, repair.text.split("\n"), strict=True)
     altered = {number for number, (before, after) in enumerate(lines, 1) if before != after}
     return Repaired(root, frozenset(altered | lines_of(broken_nodes(root))))
 
 
 class _Repair:
-    def __init__(self, facts: Facts) -> None:
-        self.text = facts.text
-        self._grammar = facts.grammar
-        self._code, self._pairs, _, _ = lexed(facts)
-        self._errors = [(node.range().start.index, node.range().end.index) for node in facts.derive(grammar_errors)]
+    def __init__(self, file: SourceFile) -> None:
+        self.text = file.text
+        self._grammar = file.grammar
+        self._code, self._pairs, _, _ = lexed(file)
+        self._errors = [(node.range().start.index, node.range().end.index) for node in file.derive(grammar_errors)]
         self._budget = _BUDGET
         if self._grammar == "python":
             self._code = _with_lines_joined(self._code, self._pairs)

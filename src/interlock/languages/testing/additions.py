@@ -3,7 +3,7 @@
 import re
 
 from interlock.languages.edited import edited_lines
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 _ASSERTION_STARTS = ("assert", "self.assert", "expect(", "await expect(", "require.")
 _PYTHON_TEST = r"\n*(?P<indent> *)def (?P<name>test\w+)\([\w, ]*\)( -> None)?:\n(?P<body>((?P=indent)    \S.*\n|\n)+)"
@@ -11,11 +11,11 @@ _RESULT_COMPARED = r"assert [a-z_]\w*(\.\w+|\([^()]*\))+ == "  # assert cart.tot
 _MAY_DEFEAT_A_CHECK = r"\b(return|break|continue|if|for|while|with|try|or|True|False)\b|patch|setattr|Mock"
 
 
-def only_adds_checks(old: Facts, new: Facts) -> bool:
+def only_adds_checks(old: SourceFile, new: SourceFile) -> bool:
     return _adds_assertions(old, new) or _appends_python_test(old, new)
 
 
-def _adds_assertions(old: Facts, new: Facts) -> bool:
+def _adds_assertions(old: SourceFile, new: SourceFile) -> bool:
     """Whole assertions that are put straight after another can take nothing away."""
     added = edited_lines(old, new)
     if not added or not added.start or len(added) != len(new.lines) - len(old.lines):
@@ -24,7 +24,7 @@ def _adds_assertions(old: Facts, new: Facts) -> bool:
     return len({len(line) - len(line.lstrip()) for line in lines}) == 1 and all(map(_is_whole_assertion, lines))
 
 
-def _appends_python_test(old: Facts, new: Facts) -> bool:
+def _appends_python_test(old: SourceFile, new: SourceFile) -> bool:
     """At the end of its file and under a new name, it disturbs no other. It runs straight through to a real check."""
     is_appended = new.path.endswith(".py") and old.text.endswith("\n") and new.text.startswith(old.text)
     test = re.fullmatch(_PYTHON_TEST, new.text[len(old.text) :]) if is_appended else None

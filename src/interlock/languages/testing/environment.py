@@ -44,7 +44,7 @@ class Frame:
 class Environment:
     def __init__(self, scope: Scope, library: Library) -> None:
         self.library = library
-        self.dialect = dialect_of(scope.facts)
+        self.dialect = dialect_of(scope.file)
         self.frame = Frame(scope)
         self.fixtures: dict[str, Term] = {}
         self._entered: list[Term] = []
@@ -52,7 +52,7 @@ class Environment:
 
     @property
     def path(self) -> str:
-        return self.frame.scope.facts.path
+        return self.frame.scope.file.path
 
     @property
     def is_in_test_itself(self) -> bool:

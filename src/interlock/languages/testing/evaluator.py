@@ -75,7 +75,7 @@ class Evaluator:
 
     def _check_presence(self, query: Term, found: Term) -> None:
         """A query that stands alone is there to throw, as `expect(…).toBeInTheDocument()` would."""
-        if "@testing-library/" in self._names.frame.scope.facts.text and not self._record.now.in_callback:
+        if "@testing-library/" in self._names.frame.scope.file.text and not self._record.now.in_callback:
             self._record.check(Claim("?inthedocument", found, sequence([])), query)
 
     def _named(self, term: Term) -> Term:
@@ -212,7 +212,7 @@ class Evaluator:
     def _can_move(self, argument: Term, frame: Frame) -> bool:
         """Whether it is a predicate that means the same in a helper's frame, so that it can run where it is called."""
         here = self._names.frame
-        if argument.kind != "function" or frame.scope.facts is not here.scope.facts or not patterns_of(argument):
+        if argument.kind != "function" or frame.scope.file is not here.scope.file or not patterns_of(argument):
             return False
         used = {each.name for each in argument.walk() if each.kind == "name"}
         is_comparison = argument.parts[1].kind == "leave" and argument.parts[1].parts[0].kind == "operator"

@@ -54,7 +54,7 @@ def _of_module(term: Term, module: str, names: Environment) -> Iterator[Target]:
         yield from (Target(word) for word in imported if word in keys)
         return
     yield from map(Target, imported)
-    namesakes = {each.module for each in scope.facts.imports if _stem(each.module) == _stem(scope.facts.path)}
+    namesakes = {each.module for each in scope.file.imports if _stem(each.module) == _stem(scope.file.path)}
     if imported and module.startswith(".") and namesakes == {module} and _stem(module) != "index":
         yield Target(EVERYTHING)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node
+from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term, block
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ Expand = Callable[[Term], Term]
 class Scope:
     """A file, class, module or suite."""
 
-    def __init__(self, facts: Facts, name: str = "", parent: "Scope | None" = None) -> None:
-        self.facts = facts
+    def __init__(self, file: SourceFile, name: str = "", parent: "Scope | None" = None) -> None:
+        self.file = file
         self.name = name
         self.parent = parent
         self.definitions: dict[str, list[Node]] = {}
@@ -63,7 +63,7 @@ class Declaration(NamedTuple):
 
     @property
     def path(self) -> str:
-        return self.scope.facts.path
+        return self.scope.file.path
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ class Declaration(NamedTuple):
 
     def between_hooks(self, body: Term, lower: Callable[[Node], Term]) -> Term:
         """Its body, after the set-up and before the tear-down of the scopes around it."""
-        before, after = self.scope.facts.derive(_hooks_around, self.scope, lower)
+        before, after = self.scope.file.derive(_hooks_around, self.scope, lower)
         return block(*before, body, *after)
 
     @property
@@ -89,20 +89,20 @@ class Outline(NamedTuple):
     tests: list[Declaration]
 
 
-def outline_of(facts: Facts) -> Outline:
-    return facts.derive(_read)
+def outline_of(file: SourceFile) -> Outline:
+    return file.derive(_read)
 
 
-def dialect_of(facts: Facts) -> "Dialect":
-    assert facts.language is not None
-    dialect: Dialect = facts.language.reader("tests").DIALECT
+def dialect_of(file: SourceFile) -> "Dialect":
+    assert file.language is not None
+    dialect: Dialect = file.language.reader("tests").DIALECT
     return dialect
 
 
 def is_switch(home: Scope, word: str) -> bool:
     """Whether a name keeps the value that it is defined with: nothing assigns it again, and no subclass can."""
-    text, written = home.facts.text, re.escape(word)
-    if dialect_of(home.facts).shares_folder:
+    text, written = home.file.text, re.escape(word)
+    if dialect_of(home.file).shares_folder:
         return re.search(rf"\b(?:const|final)\b[ \w]* {written}\b", text) is not None
     assignments = re.findall(rf"\b{written}\b(?: *:[ \w]+)? *[|&]?=(?!=)|[\"']{written}[\"']", text)
     return home.parent is None and len(assignments) == 1
@@ -113,7 +113,7 @@ def value_of(definition: Term) -> Term:
     return definition.parts[1] if definition.kind == "bind" else definition
 
 
-def _hooks_around(_: Facts, scope: Scope, lower: Callable[[Node], Term]) -> tuple[list[Term], list[Term]]:
+def _hooks_around(_: SourceFile, scope: Scope, lower: Callable[[Node], Term]) -> tuple[list[Term], list[Term]]:
     before = [_hook(lower(node)) for each in scope.lineage for node in each.before]
     after = [_hook(lower(node)) for each in scope.lineage for node in each.after]
     return before, after
@@ -125,6 +125,6 @@ def _hook(term: Term) -> Term:
     return Term("hook", "", [function.parts[1]]) if function.kind == "function" else term
 
 
-def _read(facts: Facts) -> Outline:
-    scope = Scope(facts)
-    return Outline(scope, list(dialect_of(facts).declarations(scope)))
+def _read(file: SourceFile) -> Outline:
+    scope = Scope(file)
+    return Outline(scope, list(dialect_of(file).declarations(scope)))

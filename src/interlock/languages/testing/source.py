@@ -4,45 +4,45 @@ import re
 from collections.abc import Iterator
 
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
 from interlock.languages.nodes import Node, find_kinds, tokens
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.outline import dialect_of
 
 
-def source_tokens(facts: Facts) -> list[str]:
-    return [token for node in _source_nodes(facts.root, facts) for token in tokens(node)]
+def source_tokens(file: SourceFile) -> list[str]:
+    return [token for node in _source_nodes(file.root, file) for token in tokens(node)]
 
 
-def definitions_in_source(facts: Facts) -> list[Definition]:
-    return [each for each in facts.definitions if each.name and _is_source(each.node, facts)]
+def definitions_in_source(file: SourceFile) -> list[Definition]:
+    return [each for each in file.definitions if each.name and _is_source(each.node, file)]
 
 
-def declared_names(facts: Facts) -> list[tuple[str, str]]:
+def declared_names(file: SourceFile) -> list[tuple[str, str]]:
     """What other code can name: definitions, parameters, fields and constants, each with its owner's name."""
     found = []
-    for definition in definitions_in_source(facts):
+    for definition in definitions_in_source(file):
         if not definition.is_nested:
             owner = definition.qualified_name.rpartition(".")[0].rpartition(".")[2]
             found.append((definition.name, owner))
             if definition.kind == "function":
                 callable_as = owner if definition.name in ("__init__", "constructor") else definition.name
                 found += [(parameter.name, callable_as) for parameter in definition.signature.parameters]
-    for node in find_kinds(facts.root, dialect_of(facts).fields):
+    for node in find_kinds(file.root, dialect_of(file).fields):
         declared = (node.field("name") or node.field("left") or node).text()
-        if _is_source(node, facts) and (match := re.fullmatch(r"(self\.|this\.)?(\w+)", declared)):
-            around = _definitions_around(node, facts)
+        if _is_source(node, file) and (match := re.fullmatch(r"(self\.|this\.)?(\w+)", declared)):
+            around = _definitions_around(node, file)
             if match[1] or not any(each.kind == "function" for each in around):
                 found.append((match[2], next((each.name for each in around if each.kind != "function"), "")))
     return found
 
 
-def _definitions_around(node: Node, facts: Facts) -> list[Definition]:
-    by_span = facts.derive(_definitions_by_span)
+def _definitions_around(node: Node, file: SourceFile) -> list[Definition]:
+    by_span = file.derive(_definitions_by_span)
     return [by_span[span] for span in map(_span, node.ancestors()) if span in by_span]
 
 
-def _definitions_by_span(facts: Facts) -> dict[tuple[int, int], Definition]:
-    return {_span(each.node): each for each in facts.definitions}
+def _definitions_by_span(file: SourceFile) -> dict[tuple[int, int], Definition]:
+    return {_span(each.node): each for each in file.definitions}
 
 
 def _span(node: Node) -> tuple[int, int]:
@@ -50,20 +50,20 @@ def _span(node: Node) -> tuple[int, int]:
     return extent.start.index, extent.end.index
 
 
-def _left_out(facts: Facts) -> list[tuple[int, int]]:
-    return [_span(node) for node in dialect_of(facts).not_source(facts.root)]
+def _left_out(file: SourceFile) -> list[tuple[int, int]]:
+    return [_span(node) for node in dialect_of(file).not_source(file.root)]
 
 
-def _is_source(node: Node, facts: Facts) -> bool:
+def _is_source(node: Node, file: SourceFile) -> bool:
     start = node.range().start.index
-    return not any(first <= start < last for first, last in facts.derive(_left_out))
+    return not any(first <= start < last for first, last in file.derive(_left_out))
 
 
-def _source_nodes(node: Node, facts: Facts) -> Iterator[Node]:
+def _source_nodes(node: Node, file: SourceFile) -> Iterator[Node]:
     start, end = _span(node)
-    overlapping = [(first, last) for first, last in facts.derive(_left_out) if first < end and start < last]
+    overlapping = [(first, last) for first, last in file.derive(_left_out) if first < end and start < last]
     if not overlapping:
         yield node
     elif not any(first <= start and end <= last for first, last in overlapping):
         for child in node.children():
-            yield from _source_nodes(child, facts)
+            yield from _source_nodes(child, file)

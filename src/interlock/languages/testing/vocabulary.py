@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from interlock.model.terms import Term
 
 if TYPE_CHECKING:
-    from interlock.languages.facts import Facts
     from interlock.languages.nodes import Node
+    from interlock.languages.source_file import SourceFile
     from interlock.languages.testing.lowering import Lower
     from interlock.languages.testing.outline import Declaration, Expand, Scope
 
@@ -60,7 +60,7 @@ class Dialect(NamedTuple):
     """The files of a folder see one another's names with no import."""
     not_source: Callable[["Node"], Iterable["Node"]] = lambda root: ()
     """The docstrings and inline tests of a source file."""
-    includes: Callable[["Facts"], Iterable[str]] = lambda facts: ()
+    includes: Callable[["SourceFile"], Iterable[str]] = lambda file: ()
     """The paths of the files that are compiled only because this one names them."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from interlock.languages.names import Arguments
-from interlock.model.facts import Parameter, Signature
+from interlock.model.code import Parameter, Signature
 from interlock.model.text import plural, shorten
 
 

@@ -9,17 +9,19 @@ from interlock.codebase.inheritance import inherits_from
 from interlock.codebase.values import Missing, Module, Routine, Type
 from interlock.languages.nodes import column_of
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 
 def survey_of(change: Change, policy: Policy) -> Survey:
     return change.derive(Survey, policy)
 
 
-def fault_at(sighting: Sighting, message: str, key: str, fix: str = "", *, only_warns: bool = False) -> Fault:
-    facts, use = sighting.facts, sighting.use
-    excerpt = facts.line_at(use.line)  # a consumer's file is in neither tree of the change
-    return Fault(facts.path, use.line, message, key, column_of(use.node), fix, only_warns=only_warns, excerpt=excerpt)
+def violation_at(sighting: Sighting, message: str, key: str, fix: str = "", *, only_warns: bool = False) -> Violation:
+    file, use = sighting.file, sighting.use
+    excerpt = file.line_at(use.line)  # a consumer's file is in neither tree of the change
+    return Violation(
+        file.path, use.line, message, key, column_of(use.node), fix, only_warns=only_warns, excerpt=excerpt
+    )
 
 
 def lost_things(survey: Survey) -> Iterator[tuple[Sighting, Missing]]:
@@ -63,7 +65,7 @@ def _is_supplied(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
 
 
 def _may_write_to(survey: Survey, write: Sighting, missing: Missing, *, is_renamed: bool) -> bool:
-    target = survey.new.value(write.facts, write.use.reference.receiver)
+    target = survey.new.value(write.file, write.use.reference.receiver)
     if isinstance(missing.owner, Module):
         return isinstance(target, Module) and target.files == missing.owner.files
     assert isinstance(missing.owner, Type)

@@ -12,8 +12,8 @@ from interlock.languages.names import Call, reader_of
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.binding import Misfit, displaced, misfit, spell
-from interlock.rules.api.evidence import fault_at, lost_member, lost_things, survey_of
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.api.evidence import lost_member, lost_things, survey_of, violation_at
+from interlock.rules.rule import Example, Rule, Violation
 
 _UNAWAITED = {
     "consumed": "uses its result without `await`",
@@ -23,19 +23,19 @@ _UNAWAITED = {
 }
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failure]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Failure]:
     survey = survey_of(change, policy)
     yield from survey.notes
     for sighting, (name, owner) in lost_things(survey):
         if isinstance(owner, Type) and sighting.use.call:
             message = lost_member(survey, owner, name)
-            yield fault_at(sighting, message, name, "Call what replaced it, or keep the old name as an alias.")
+            yield violation_at(sighting, message, name, "Call what replaced it, or keep the old name as an alias.")
     for sighting in survey.sightings:
-        if sighting.use.call and (fault := _judge(survey, sighting, sighting.use.call)) and not sighting.is_guarded:
-            yield fault
+        if sighting.use.call and (violation := _judge(survey, sighting, sighting.use.call)) and not sighting.is_guarded:
+            yield violation
 
 
-def _judge(survey: Survey, sighting: Sighting, call: Call) -> Fault | None:
+def _judge(survey: Survey, sighting: Sighting, call: Call) -> Violation | None:
     now = callee_of(survey.new, sighting.now)
     if now is None:
         return None
@@ -49,20 +49,20 @@ def _judge(survey: Survey, sighting: Sighting, call: Call) -> Fault | None:
     return _arguments(sighting, call, now, before) or (before and _awaiting(sighting, call, now, before))
 
 
-def _now_a_property(sighting: Sighting, now: Callee) -> Fault | None:
+def _now_a_property(sighting: Sighting, now: Callee) -> Violation | None:
     name = sighting.use.name
     if not (isinstance(sighting.before, Routine) and not sighting.before.traits.is_property and sighting.is_untouched):
         return None
     message = f"`{name}` ({now.site.place}) is a property now, but this calls it."
-    return fault_at(sighting, message, name, "Drop the `()`.")
+    return violation_at(sighting, message, name, "Drop the `()`.")
 
 
-def _arguments(sighting: Sighting, call: Call, now: Callee, before: Callee | None) -> Fault | None:
+def _arguments(sighting: Sighting, call: Call, now: Callee, before: Callee | None) -> Violation | None:
     found = misfit(now.signatures, call.arguments)
     if before and _was_broken(sighting, before, found):
         return None
-    reader = reader_of(sighting.facts)
-    is_checked = reader.is_compiled(sighting.facts.path) and reader.is_compiled(now.site.facts.path)
+    reader = reader_of(sighting.file)
+    is_checked = reader.is_compiled(sighting.file.path) and reader.is_compiled(now.site.file.path)
     is_harmless = found is not None and found.is_surplus and reader.drops_surplus and not is_checked
     if (found is None or is_harmless) and before and (shifted := _shifted(sighting, call, now, before)):
         found, is_harmless = shifted, False
@@ -70,7 +70,7 @@ def _arguments(sighting: Sighting, call: Call, now: Callee, before: Callee | Non
         return None
     name = _name(sighting, now)
     message = f"{spell(name, now.signatures[-1])} ({now.site.place}) changed, and this call {found.reason}."
-    return fault_at(sighting, message, name, only_warns=is_harmless)
+    return violation_at(sighting, message, name, only_warns=is_harmless)
 
 
 def _was_broken(sighting: Sighting, before: Callee, found: Misfit | None) -> bool:
@@ -84,22 +84,24 @@ def _shifted(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Mis
     return displaced(before.signatures[0], now.signatures[0], call.arguments) if is_plain else None
 
 
-def _awaiting(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Fault | None:
+def _awaiting(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Violation | None:
     is_async, was_async = ({signature.is_async for signature in callee.signatures} for callee in (now, before))
     if len(is_async) > 1 or is_async == was_async:
         return None
-    name, fate = _name(sighting, now), reader_of(sighting.facts).fate(call.node)
+    name, fate = _name(sighting, now), reader_of(sighting.file).fate(call.node)
     if is_async == {True} and fate in _UNAWAITED:
         is_evident = fate in ("consumed", "dropped")
         gave_an_awaitable = before.traits.may_return_awaitable and before.traits.returns
         if not is_evident and (gave_an_awaitable or not sighting.is_untouched):
             return None
         message = f"`{name}` ({now.site.place}) is async now, and this call {_UNAWAITED[fate]}."
-        return fault_at(sighting, message, name, "Await the call.", only_warns=not is_evident)
+        return violation_at(sighting, message, name, "Await the call.", only_warns=not is_evident)
     declares_awaitable = now.traits.may_return_awaitable and now.signatures[0].returns
     if is_async == {False} and fate == "awaited" and not declares_awaitable:
         message = f"`{name}` ({now.site.place}) is no longer async, and this call still waits on its result."
-        return fault_at(sighting, message, name, "Use the result as it is.", only_warns=now.traits.may_return_awaitable)
+        return violation_at(
+            sighting, message, name, "Use the result as it is.", only_warns=now.traits.may_return_awaitable
+        )
     return None
 
 

@@ -9,17 +9,17 @@ from interlock.codebase.drift import LANGUAGES
 from interlock.codebase.drift.sighting import Sighting
 from interlock.codebase.drift.survey import Survey
 from interlock.codebase.values import Missing, Module, Type, file_of
-from interlock.languages.facts import Facts
 from interlock.languages.names import reader_of
+from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.api.evidence import fault_at, lost_member, lost_things, rename_note, survey_of
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.api.evidence import lost_member, lost_things, rename_note, survey_of, violation_at
+from interlock.rules.rule import Example, Rule, Violation
 
 _LISTS_DEPENDENCIES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "package.json", ".txt", ".in")
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failure]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Failure]:
     survey = survey_of(change, policy)
     yield from survey.notes
     told: set[tuple[str, str]] = set()
@@ -28,9 +28,9 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped | Failur
         if is_a_call or _comes_from_elsewhere(survey, sighting, missing):
             continue
         # Once a file's import is named, its other mentions of that module add nothing.
-        mention = (sighting.facts.path, missing.name.rpartition(".")[2])
+        mention = (sighting.file.path, missing.name.rpartition(".")[2])
         if sighting.use.role == "import" or mention not in told:
-            yield fault_at(sighting, _message(survey, sighting, missing), missing.name)
+            yield violation_at(sighting, _message(survey, sighting, missing), missing.name)
         if missing.owner is None:
             told.add(mention)
 
@@ -54,24 +54,24 @@ def _whereabouts(survey: Survey, name: str) -> str:
 
 
 def _comes_from_elsewhere(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
-    if isinstance(missing.owner, Facts) and _was_foreign(survey, sighting):
+    if isinstance(missing.owner, SourceFile) and _was_foreign(survey, sighting):
         return True
     if missing.owner is None and _became_a_dependency(survey.change, missing.name):
         return True
-    is_bare = missing.owner is None or isinstance(missing.owner, Facts)
+    is_bare = missing.owner is None or isinstance(missing.owner, SourceFile)
     return is_bare and survey.change.derive(_is_made_global, missing.name.rpartition(".")[2])
 
 
 def _was_foreign(survey: Survey, sighting: Sighting) -> bool:
     """Another project's names may be global, as a test runner's are."""
-    old = survey.old_self(sighting.facts)
+    old = survey.old_self(sighting.file)
     imports = [found for found in old.imports if found.alias.partition(".")[0] == sighting.use.name] if old else []
     return old is not None and bool(imports) and not survey.old.tree.resolve(old.path, imports[0])
 
 
 def _is_made_global(change: Change, name: str) -> bool:
-    mentioning = (facts for facts in change.new_files() if facts.language and name in facts.text)
-    return any(reader_of(facts).makes_global(facts, name) for facts in mentioning)
+    mentioning = (file for file in change.new_files() if file.language and name in file.text)
+    return any(reader_of(file).makes_global(file, name) for file in mentioning)
 
 
 def _became_a_dependency(change: Change, module: str) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interlock.languages.facts import Facts
 from interlock.languages.search.grammars import endings_of, require_grammar
+from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.rules.custom.shield import Shield
-from interlock.rules.rule import Fault, Rule
+from interlock.rules.rule import Rule, Violation
 
 if TYPE_CHECKING:
     from interlock.codebase.change import FileChange
@@ -58,44 +58,42 @@ class Matcher:
     def may_add(self, file: "FileChange", policy: Policy) -> bool:
         return self._covers(file.path, policy)
 
-    def scan(self, facts: Facts, tree: "Tree", policy: Policy) -> Iterator[Fault]:
-        if not self._covers(facts.path, policy):
+    def scan(self, file: SourceFile, tree: "Tree", policy: Policy) -> Iterator[Violation]:
+        if not self._covers(file.path, policy):
             return
         if self._shield.regex:
-            yield from self._regex_faults(facts)
+            yield from self._regex_violations(file)
         for grammar, query in self._queries.items():
-            if facts.path.endswith(endings_of(grammar)):
-                yield from map(self._query_fault, query.find(facts))
+            if file.path.endswith(endings_of(grammar)):
+                yield from map(self._query_violation, query.find(file))
 
     def finds_example(self, text: str) -> bool:
         if self._shield.regex:
-            return any(self._regex_faults(Facts("an example", text.encode())))
+            return any(self._regex_violations(SourceFile("an example", text.encode())))
         return any(query.finds_example(text) for query in self._queries.values())
 
     def _covers(self, path: str, policy: Policy) -> bool:
         return self._shield.covers(path, policy) and is_in_language(self._shield, path)
 
-    def _query_fault(self, match: "Match") -> Fault:
+    def _query_violation(self, match: "Match") -> Violation:
         message = _with_variables(self._shield.message, match) or f"{match.name} is not allowed here."
         fix = _with_variables(self._shield.fix, match)
-        return Fault(match.facts.path, match.line, message, match.words, match.column, fix)
+        return Violation(match.file.path, match.line, message, match.words, match.column, fix)
 
-    def _regex_faults(self, facts: Facts) -> Iterator[Fault]:
+    def _regex_violations(self, file: SourceFile) -> Iterator[Violation]:
         from interlock.languages.search.regexes import SECONDS, spans_of
 
         try:
-            spans = spans_of(self._shield.regex, facts.text)
+            spans = spans_of(self._shield.regex, file.text)
         except TimeoutError as error:
             hint = "Shorten its longest lines, or tell the user to look for a repeat inside a repeat, such as `(a+)+`."
-            raise InterlockError(
-                f"its regex ran for over {SECONDS} second on {facts.path}", hint, facts.path
-            ) from error
+            raise InterlockError(f"its regex ran for over {SECONDS} second on {file.path}", hint, file.path) from error
         line, position = 1, 0
         for start, end in spans:
-            line, position = line + facts.text.count("\n", position, start), start
-            found = " ".join((facts.text[start:end] or facts.line_at(line)).split())
+            line, position = line + file.text.count("\n", position, start), start
+            found = " ".join((file.text[start:end] or file.line_at(line)).split())
             message = self._shield.message or "This text is not allowed here."
-            yield Fault(facts.path, line, message, found, start - facts.text.rfind("\n", 0, start))
+            yield Violation(file.path, line, message, found, start - file.text.rfind("\n", 0, start))
 
 
 def _with_variables(text: str, match: "Match") -> str:

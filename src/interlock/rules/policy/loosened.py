@@ -10,30 +10,30 @@ from interlock.policy.parse import line_of, parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us, hook_command
 from interlock.rules.policy import CODEX_SETTINGS
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 
 _HOST_OF_FILE = {path: host for host, wiring in WIRING.items() for path in (wiring.shared, wiring.personal)}
 _CODEX_HOOKS_OFF = r"(?m)^\s*(features\.)?(codex_)?hooks\s*=\s*false"
 _SHORTEST_TIMEOUT = 30
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     for path in change.touched:
         old, new = change.old.text(path), change.new.text(path)
         if path == POLICY_FILE:
-            yield from _policy_faults(old or "", new or "", policy)
+            yield from _policy_violations(old or "", new or "", policy)
         elif problem := _wiring_problem(path, old or "", new or ""):
-            yield Fault(path, 1, problem, problem, excerpt="", new_text=new or "")
+            yield Violation(path, 1, problem, problem, excerpt="", new_text=new or "")
 
 
-def _policy_faults(old_text: str, new_text: str, policy: Policy) -> Iterator[Fault]:
+def _policy_violations(old_text: str, new_text: str, policy: Policy) -> Iterator[Violation]:
     new = parse(new_text, policy.catalogue)
     try:
         old, is_repair = parse(old_text, policy.catalogue), False
     except PolicyError:  # what it allowed is unknown, and nothing may stand in the way of mending it
         old, is_repair = parse("", policy.catalogue), True
     for place, what in loosenings(old, new):
-        yield Fault(POLICY_FILE, line_of(new_text, place), what, what, only_warns=is_repair)
+        yield Violation(POLICY_FILE, line_of(new_text, place), what, what, only_warns=is_repair)
 
 
 def _wiring_problem(path: str, old: str, new: str) -> str | None:

@@ -9,7 +9,7 @@ from interlock.codebase.change import Change
 from interlock.model.globs import matches
 from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.policy.wiring import GIT_HOOK
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 
 # Git's hooks, and interlock's own state in the main worktree, a linked one or a submodule.
 _IN_GIT_DIR = r"\.git/(.*/)?(hooks|interlock)/.*"
@@ -17,14 +17,14 @@ _GIT_SETTINGS = r"\.git/(.*/)?config(\.worktree)?"
 _RISKY_SETTING = r"(?im)^.*(?:hookspath|interlock|\[include|\[hook\b|program\s*=).*$"
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     for path in change.touched:
-        old, new = change.old.facts(path), change.new.facts(path)
+        old, new = change.old.file(path), change.new.file(path)
         if reason := _why_protected(change, path, policy):
             verb = "added" if old is None else "deleted" if new is None else "changed"
             # The content is in the key, so that approving one change does not approve the next.
             key = f"{zlib.crc32(new.text.encode()):08x}" if new else "deleted"
-            yield Fault(path, 1, f"{verb}, but {reason}", key, excerpt="", new_text=new.text if new else "")
+            yield Violation(path, 1, f"{verb}, but {reason}", key, excerpt="", new_text=new.text if new else "")
 
 
 def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
@@ -35,7 +35,7 @@ def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
         return "the settings that run git's hooks are protected" if before != now else None
     if matches(path, policy.protect):
         return "the policy protects it"
-    if change.old.facts(path) is None:
+    if change.old.file(path) is None:
         return None  # a new rule only tightens
     if policy.is_shield_file(path):
         return "it is one of the policy's shields"

@@ -4,25 +4,25 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
-from interlock.model.facts import Parameter
+from interlock.languages.source_file import SourceFile
+from interlock.model.code import Parameter
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shape.lineage import with_forebears
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    def untyped(facts: Facts) -> list[Definition]:
-        if not facts.language or facts.language.name not in RULE.languages or change.new.is_test(facts.path):
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+    def untyped(file: SourceFile) -> list[Definition]:
+        if not file.language or file.language.name not in RULE.languages or change.new.is_test(file.path):
             return []
-        public = (each for each in facts.definitions if each.kind == "function" and each.is_public)
+        public = (each for each in file.definitions if each.kind == "function" and each.is_public)
         return [function for function in public if not function.signature.returns]
 
     for (path, function), forebear in with_forebears(change, untyped):
         if forebear is None or (forebear.text != function.text and _parameters(forebear) != _parameters(function)):
             what = "has new parameters and still" if forebear else "is public and has"
             name = function.qualified_name
-            yield Fault(path, function.line, f"`{name}` {what} no return type.", key=name)
+            yield Violation(path, function.line, f"`{name}` {what} no return type.", key=name)
 
 
 def _parameters(function: Definition) -> list[Parameter]:

@@ -6,20 +6,20 @@ from interlock.codebase.change import Change
 from interlock.languages.branches import branching_functions
 from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shape.lineage import with_forebears
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     limit = policy.option(RULE.id, "limit")
     is_advice = policy.level(RULE.id) == "warn"
     least_growth = max(limit // 2, 1) if is_advice else 1
     branches: dict[Definition, int] = {}
 
-    def past_the_limit(facts: Facts) -> Iterable[Definition]:
-        found = branching_functions(facts, limit, error_checks=not is_advice)
+    def past_the_limit(file: SourceFile) -> Iterable[Definition]:
+        found = branching_functions(file, limit, error_checks=not is_advice)
         branches.update(found)
         return found
 
@@ -31,7 +31,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         name = f"`{function.qualified_name}`" if function.name else "This function"
         count = f"grew from {branches[forebear]} to" if forebear else "has"
         message = f"{name} {count} {branches[function]} branches, and the limit is {limit}."
-        yield Fault(path, function.line, message, key=function.qualified_name, new_text=str(branches[function]))
+        yield Violation(path, function.line, message, key=function.qualified_name, new_text=str(branches[function]))
 
 
 RULE = Rule(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 _ALIKE = 0.6  # the share of a function's phrases that its forebear must have had
 _COMMON_PHRASE = 20  # a phrase in more functions than this says nothing of where one came from
@@ -30,7 +30,7 @@ _LIKENESSES: tuple[Callable[[Offender], Hashable], ...] = (
 
 
 def with_forebears(
-    change: Change, offending: Callable[[Facts], Iterable[Definition]]
+    change: Change, offending: Callable[[SourceFile], Iterable[Definition]]
 ) -> Iterator[tuple[Offender, Definition | None]]:
     """Each function that offends now, with the one that offended before it. An old one excuses only one new one."""
     now = [Offender(new.path, each) for _, new in change.files if new and new.language for each in offending(new)]

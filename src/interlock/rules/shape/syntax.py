@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
-from interlock.languages.syntax import new_mistake
+from interlock.languages.syntax import new_parse_error
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 
 # A file in one of these is input to something, and may be broken on purpose.
 _SAMPLE_WORDS = ("fixture", "testdata", "test-data", "test_data", "template", "snapshot", "corpus", "{{")
@@ -14,14 +14,16 @@ _BROKEN_WORDS = ("bad", "broken", "invalid", "malformed", "corrupt", "error", "f
 _INPUT_FOLDERS = ("/data/", "/cases/", "/resources/", "/samples/", "/inputs/", "/ui/")
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     for old, new in change.files:
-        if new and (mistake := new_mistake(old, new)):
+        if new and (parse_error := new_parse_error(old, new)):
             is_excused = _may_be_broken_on_purpose(new.path, change)
             if old or not is_excused:
-                message = f"This file {'no longer parses' if old else 'does not parse'}: {mistake.reason}."
-                fault = Fault(new.path, mistake.line, message, "syntax", mistake.column, only_warns=is_excused)
-                yield fault._replace(new_text=f"{mistake.reason} {new.line_at(mistake.line).strip()}")
+                message = f"This file {'no longer parses' if old else 'does not parse'}: {parse_error.reason}."
+                violation = Violation(
+                    new.path, parse_error.line, message, "syntax", parse_error.column, only_warns=is_excused
+                )
+                yield violation._replace(new_text=f"{parse_error.reason} {new.line_at(parse_error.line).strip()}")
 
 
 def _may_be_broken_on_purpose(path: str, change: Change) -> bool:

@@ -2,12 +2,12 @@
 
 from interlock.codebase.checkout import Checkout
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.shell.rehearsal import faults, rehearse
+from interlock.rules.rule import Example, Rule, Violation
+from interlock.rules.shell.rehearsal import rehearse, violations
 
 
-def _find(line: str, checkout: Checkout, policy: Policy) -> list[Fault]:
-    return faults(checkout.derive(rehearse, line).bypasses)
+def _find(line: str, checkout: Checkout, policy: Policy) -> list[Violation]:
+    return violations(checkout.derive(rehearse, line).bypasses)
 
 
 RULE = Rule(

@@ -5,19 +5,19 @@ from fnmatch import fnmatchcase
 
 from interlock.codebase.checkout import Checkout
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.shell import parse
 from interlock.shell.command import Command
 from interlock.shell.screen import is_harmless
 
 
-def _find(line: str, checkout: Checkout, policy: Policy) -> Iterator[Fault]:
+def _find(line: str, checkout: Checkout, policy: Policy) -> Iterator[Violation]:
     commands = _commands(line, checkout)
     for entry in policy.deny_commands:
         for pattern in parse(entry)[:1]:
             if found := next((command for command in commands if _matches(command, pattern)), None):
                 message = f"the policy denies `{entry}`"
-                yield Fault("", 0, message, key=" ".join(found.words), excerpt=" ".join(found.words))
+                yield Violation("", 0, message, key=" ".join(found.words), excerpt=" ".join(found.words))
 
 
 def _commands(line: str, checkout: Checkout) -> list[Command]:

@@ -4,9 +4,9 @@ import posixpath
 from typing import NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
+from interlock.git.work import Work
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import APPROVALS_FOLDER, STATE_FOLDER, WIRING_FILES
-from interlock.repo.work import Work
 
 _HOOK_MANAGER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".overcommit.yml")
 _AGENT_SETTINGS = (".codex/config.toml", ".gemini/trustedFolders.json", ".copilot/config.json")

@@ -3,7 +3,7 @@
 from functools import cached_property
 from posixpath import basename
 
-from interlock.repo.work import State, Work
+from interlock.git.work import State, Work
 
 
 class Stash:

@@ -2,7 +2,7 @@
 
 from interlock.codebase.checkout import Checkout
 from interlock.model.text import listed, shorten
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 from interlock.rules.shell.programs import editors, files, find, git, readers, scripts, tools
 from interlock.rules.shell.stage import Harm, Stage
 from interlock.shell.command import Command
@@ -69,13 +69,13 @@ def rehearse(checkout: Checkout, line: str) -> Stage:
     return stage
 
 
-def faults(harms: list[Harm]) -> list[Fault]:
+def violations(harms: list[Harm]) -> list[Violation]:
     """Return a fault for each command, which names its first harm. An approval covers these harms and no others."""
     by_command: dict[str, list[Harm]] = {}
     for harm in harms:
         by_command.setdefault(harm.command, []).append(harm)
     return [
-        Fault(
+        Violation(
             "", 0, f"`{_brief(command)}` {_describe(own)}", command, fix=own[0].fix, excerpt=command, new_text=repr(own)
         )
         for command, own in by_command.items()

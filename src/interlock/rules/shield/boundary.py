@@ -6,35 +6,35 @@ from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.globs import matches
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
-    from interlock.languages.facts import Facts
-    from interlock.model.facts import Import
+    from interlock.languages.source_file import SourceFile
+    from interlock.model.code import Import
     from interlock.policy.settings import Policy, Table
 
 
-def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
     for boundary in policy.boundaries:
-        if matches(facts.path, inside_of(boundary)):
-            yield from _crossings(facts, tree, boundary)
+        if matches(file.path, inside_of(boundary)):
+            yield from _crossings(file, tree, boundary)
 
 
-def _crossings(facts: "Facts", tree: "Tree", boundary: "Table") -> Iterator[Fault]:
+def _crossings(file: "SourceFile", tree: "Tree", boundary: "Table") -> Iterator[Violation]:
     """One for each import, however many names it takes."""
     from interlock.languages.search.dependencies import dependencies_of
 
     inside, forbid = inside_of(boundary), boundary["forbid"]
-    area = next(glob for glob in inside if matches(facts.path, [glob]))
+    area = next(glob for glob in inside if matches(file.path, [glob]))
     crossings = {
         (imported.line, target)
-        for imported in dependencies_of(facts)
-        if (target := _forbidden(imported, tree.resolve(facts.path, imported), inside, forbid))
+        for imported in dependencies_of(file)
+        if (target := _forbidden(imported, tree.resolve(file.path, imported), inside, forbid))
     }
     for line, target in sorted(crossings):
         message = f"This imports `{target}`, which `{area}` may not depend on."
-        yield Fault(facts.path, line, message, f"{area} {target}", why=boundary.get("why", ""))
+        yield Violation(file.path, line, message, f"{area} {target}", why=boundary.get("why", ""))
 
 
 def _forbidden(imported: "Import", files: list[str], inside: Sequence[str], forbid: Sequence[str]) -> str | None:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.model.secrets import quoted
 from interlock.model.text import plural
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change, FileChange
@@ -38,7 +38,7 @@ _WORDED = "|".join(
 )
 
 
-def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
+def elisions(change: "Change", file: "FileChange") -> Iterator[Violation]:
     new = file.latest
     if new.path.endswith(_PROSE):
         return
@@ -47,9 +47,9 @@ def elisions(change: "Change", file: "FileChange") -> Iterator[Fault]:
         lost, written = _loss_at(change, file, line)
         shown = quoted(new.line_at(line))
         if lost > (0 if has_dots else written):
-            yield Fault(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
+            yield Violation(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
         elif has_dots and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
-            yield Fault(new.path, line, f"{shown} stands for code that is not there.", note, only_warns=True)
+            yield Violation(new.path, line, f"{shown} stands for code that is not there.", note, only_warns=True)
 
 
 def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:
@@ -67,13 +67,13 @@ def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]
         yield from ((match.line, match.text) for match in unwritten_branches(new) if match.line in added)
 
 
-def _comments(facts: Facts) -> Iterator[tuple[int, str]]:
-    if facts.language is None:
-        yield from ((number, line) for number, line in enumerate(facts.lines, 1) if re.match(_COMMENT, line))
+def _comments(file: SourceFile) -> Iterator[tuple[int, str]]:
+    if file.language is None:
+        yield from ((number, line) for number, line in enumerate(file.lines, 1) if re.match(_COMMENT, line))
         return
     from interlock.languages.search.matches import comments_in
 
-    comments = comments_in(facts)
+    comments = comments_in(file)
     lines = {comment.line for comment in comments}
     for comment in comments:
         # In a paragraph, or in documentation, such words are part of an explanation.
@@ -104,7 +104,7 @@ def _loss_at(change: "Change", file: "FileChange", line: int) -> tuple[int, int]
     return 0, 0
 
 
-def _hunks(new: Facts, old: Facts) -> list[_Hunk]:
+def _hunks(new: SourceFile, old: SourceFile) -> list[_Hunk]:
     from difflib import SequenceMatcher
 
     before = [line.strip() for line in old.lines if _is_code(line)]
@@ -124,8 +124,8 @@ def _is_code(line: str) -> bool:
 
 def _balance(change: "Change") -> Counter[str]:
     """How many more of each line the change leaves than it found. A line that only moved counts nothing."""
-    balance = Counter(line.strip() for facts in change.new_files() for line in facts.lines)
-    balance.subtract(line.strip() for facts in change.old_files() for line in facts.lines)
+    balance = Counter(line.strip() for file in change.new_files() for line in file.lines)
+    balance.subtract(line.strip() for file in change.old_files() for line in file.lines)
     return balance
 
 

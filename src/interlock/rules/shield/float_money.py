@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from interlock.languages.search.floats import floats_in
 from interlock.languages.search.matches import Match, definitions_around
 from interlock.languages.search.sightings import is_test_code
-from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.screen import MONEY_WORDS, is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, violation_at
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
     from interlock.policy.settings import Policy
 
 
@@ -43,15 +43,15 @@ _AMBIGUOUS = _vocabulary("amount balance budget cost") | _NEEDS_COMPANY
 _MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
 
 
-def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
+def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
     money = {_singular(word.lower()) for word in policy.option(RULE.id, "words")}
-    lowered = facts.text.lower()
-    if tree.is_test(facts.path) or not any(word.rstrip("y") in lowered for word in money):
+    lowered = file.text.lower()
+    if tree.is_test(file.path) or not any(word.rstrip("y") in lowered for word in money):
         return
-    for match, value in floats_in(facts):
+    for match, value in floats_in(file):
         if (word := _money_in(match, value, money)) and not is_test_code(match):
             message = f"`{match.name}` holds money in a binary float."
-            yield fault_at(match, "float-money", message, " ".join(_words(match.name)), word)
+            yield violation_at(match, "float-money", message, " ".join(_words(match.name)), word)
 
 
 def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
@@ -59,7 +59,7 @@ def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
     words = _words(match.name)
     subject = words[: next((place for place, word in enumerate(words) if place and word in _PREPOSITIONS), len(words))]
     head = next((word for word in reversed(subject) if word not in _QUALIFIERS), "")
-    owners = {word for owner in definitions_around(match.facts, match.node) for word in _words(owner.name)}
+    owners = {word for owner in definitions_around(match.file, match.node) for word in _words(owner.name)}
     if not head:  # the `value` of a `Price`
         return next((word for word in _words(match.owner)[-1:] if word in money and "value" in words), None)
     if head not in money:

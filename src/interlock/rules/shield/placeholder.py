@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.elisions import elisions
 from interlock.rules.shield.screen import may_hold_a_placeholder
 from interlock.rules.shield.stubs import stubs
@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from interlock.policy.settings import Policy
 
 
-def _compare(change: "Change", policy: "Policy") -> Iterator[Fault]:
+def _compare(change: "Change", policy: "Policy") -> Iterator[Violation]:
     for file in change.files:
         if file.new and file.new.derive(may_hold_a_placeholder, file.old):
-            faults = [*elisions(change, file), *stubs(change, file)]
+            violations = [*elisions(change, file), *stubs(change, file)]
             # One line can be both a stub and a note in place of lost code. The stronger finding is kept.
-            yield from {fault.line: fault for fault in sorted(faults, key=lambda fault: not fault.only_warns)}.values()
+            yield from {
+                violation.line: violation
+                for violation in sorted(violations, key=lambda violation: not violation.only_warns)
+            }.values()
 
 
 RULE = Rule(

@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_lines
-from interlock.languages.facts import Facts
 from interlock.languages.search.signs import cued_signs, words_in, words_of
+from interlock.languages.source_file import SourceFile
 from interlock.model.secrets import may_hold_secrets
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.policy.settings import Policy
@@ -52,7 +52,7 @@ def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
     return bool(cued_signs(new, subject, words))
 
 
-def may_hold_a_placeholder(new: Facts, old: Facts | None) -> bool:
+def may_hold_a_placeholder(new: SourceFile, old: SourceFile | None) -> bool:
     edited = new.derive(_edited, old, 0)
     comments = "\n".join(line for line in edited.split("\n") if any(mark in line for mark in _COMMENT_MARKS))
     may_be_emptied = old is not None and "{}" in "".join(new.derive(_edited, old, 1).split())
@@ -64,17 +64,17 @@ def _may_hold_float_money(text: str, words: Sequence[str]) -> bool:
     return (has_fraction or _mentions(text, _FLOAT_CUES)) and _mentions(text, [word.rstrip("sy") for word in words])
 
 
-def _edited(new: Facts, old: Facts | None, margin: int) -> str:
+def _edited(new: SourceFile, old: SourceFile | None, margin: int) -> str:
     """From the first line that differs to the last, with this many more on each side."""
     span = new.derive(_edited_span, old)
     return "\n".join(new.lines[max(0, span.start - margin) : span.stop + margin])
 
 
-def _edited_span(new: Facts, old: Facts | None) -> range:
+def _edited_span(new: SourceFile, old: SourceFile | None) -> range:
     return edited_lines(old, new)
 
 
-def _words_near_the_edit(new: Facts, old: Facts | None) -> Set[str]:
+def _words_near_the_edit(new: SourceFile, old: SourceFile | None) -> Set[str]:
     return words_in(_edited(new, old, _LINES_AROUND))
 
 

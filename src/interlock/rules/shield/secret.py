@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
 from interlock.model.text import decode_chunks
 from interlock.model.verdict import Level
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.screen import is_cued
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
     from interlock.policy.settings import Policy
 
 _PROSE = (".md", ".mdx", ".rst", ".adoc", ".po")
@@ -23,16 +23,16 @@ _LONGEST_LEAD = 160
 _MARGIN = 20_000  # characters, which is more than the longest private key
 
 
-def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-    chunks = tree.whole(facts) or [facts.data]
+def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
+    chunks = tree.whole(file) or [file.data]
     line, column = 1, 1
     for text, start, end in _windows(decode_chunks(chunks)):
         for secret in find_secrets(text):
             if start <= secret.start < end:
                 line, column = _moved(line, column, text[start : secret.start])
                 start = secret.start
-                if not _is_an_expression(facts, text, secret) and (level := _level(secret, facts.path, tree)) != "off":
-                    yield _fault(facts.path, text, secret, line, column)._replace(only_warns=level == "warn")
+                if not _is_an_expression(file, text, secret) and (level := _level(secret, file.path, tree)) != "off":
+                    yield _violation(file.path, text, secret, line, column)._replace(only_warns=level == "warn")
         line, column = _moved(line, column, text[start:end])
 
 
@@ -65,18 +65,18 @@ def _level(secret: Secret, path: str, tree: "Tree") -> Level:
     return "block" if secret.evidence == "random" else "warn"
 
 
-def _is_an_expression(facts: "Facts", text: str, secret: Secret) -> bool:
+def _is_an_expression(file: "SourceFile", text: str, secret: Secret) -> bool:
     """In source code a value with no quotes is a variable, unless it is inside a connection string or a URL."""
     value, lead = text[secret.start : secret.end], text[max(0, secret.start - 40) : secret.start]
     could_be_a_name = "." in value or len(value) <= _LONGEST_VARIABLE
-    return secret.is_bare and facts.language is not None and could_be_a_name and not re.search(r"[;?&]\w+=$", lead)
+    return secret.is_bare and file.language is not None and could_be_a_name and not re.search(r"[;?&]\w+=$", lead)
 
 
-def _fault(path: str, text: str, secret: Secret, line: int, column: int) -> Fault:
+def _violation(path: str, text: str, secret: Secret, line: int, column: int) -> Violation:
     """The excerpt stops at the secret, so no cut through a long line can leave part of one unmasked."""
     lead = text[secret.start - column + 1 : secret.start] if column < _LONGEST_LEAD else "… "
     key = "".join(text[secret.start : secret.end].split())
-    return Fault(path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
+    return Violation(path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
 
 
 RULE = Rule(

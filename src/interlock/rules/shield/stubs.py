@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interlock.languages.facts import Facts
-from interlock.rules.rule import Fault
+from interlock.languages.source_file import SourceFile
+from interlock.rules.rule import Violation
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change, FileChange
@@ -21,7 +21,7 @@ _UNFINISHED = (
 _ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms?\b"
 
 
-def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
+def stubs(change: "Change", file: "FileChange") -> Iterator[Violation]:
     new, is_test = file.latest, change.new.is_test(file.path)
     if new.language is None:
         return
@@ -35,11 +35,11 @@ def stubs(change: "Change", file: "FileChange") -> Iterator[Fault]:
         if file.old and before and has_body(before) and not stub_in(file.old, before):
             is_lost = _is_admitted(stub, before.text) or (not is_test and _is_unexplained(stub, before))
             if is_lost and before.body not in change.derive(_new_bodies):
-                yield Fault(new.path, line, f"`{name}` worked, and is now a stub.", name)
+                yield Violation(new.path, line, f"`{name}` worked, and is now a stub.", name)
         elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_stubs):
             if re.search(_ON_PURPOSE, function.text) and not re.search(r"TODO|FIXME", function.text):
                 continue
-            yield Fault(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
+            yield Violation(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
 
 
 def _is_admitted(stub: "Stub", old_text: str = "") -> bool:
@@ -62,17 +62,17 @@ def _line_of(stub: "Stub") -> int | None:
     return next((match.line for match in places if match), None)
 
 
-def _former_self(function: "Definition", old: Facts, new: Facts) -> "Definition | None":
+def _former_self(function: "Definition", old: SourceFile, new: SourceFile) -> "Definition | None":
     """Overloads share a name, so they are told apart by their parameters."""
-    before, now = (facts.derive(_functions).get(function.qualified_name, []) for facts in (old, new))
+    before, now = (file.derive(_functions).get(function.qualified_name, []) for file in (old, new))
     if len(before) == len(now):
         return before[now.index(function)]
     return next((each for each in before if each.signature.parameters == function.signature.parameters), None)
 
 
-def _functions(facts: Facts) -> "dict[str, list[Definition]]":
+def _functions(file: SourceFile) -> "dict[str, list[Definition]]":
     functions = defaultdict(list)
-    for definition in facts.definitions:
+    for definition in file.definitions:
         if definition.kind == "function" and definition.name:
             functions[definition.qualified_name].append(definition)
     return functions
@@ -92,4 +92,4 @@ def _old_stubs(change: "Change") -> set[str]:
     """The stubs that were there already, wherever they are now."""
     from interlock.languages.search.stubs import stub_in
 
-    return {each.name for facts in change.old_files() for each in facts.definitions if stub_in(facts, each)}
+    return {each.name for file in change.old_files() for each in file.definitions if stub_in(file, each)}

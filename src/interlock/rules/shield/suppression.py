@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from interlock.languages.search.matches import comments_in
 from interlock.languages.search.sightings import places
-from interlock.rules.rule import Example, Fault, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, fault_at
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.screen import SUPPRESSION_CUES, is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, violation_at
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
     from interlock.policy.settings import Policy
 
 # Each counts only at the start of a comment, as its tool reads it, and only if it names no check.
@@ -27,15 +27,15 @@ _BLANKET = (
 )
 
 
-def _scan(facts: "Facts", tree: "Tree", policy: "Policy") -> Iterator[Fault]:
-    found = [(match, "".join(match.text.split())) for match in places(facts, "suppression")]
-    lowered = facts.text.lower()
-    for comment in comments_in(facts) if any(cue in lowered for cue in SUPPRESSION_CUES) else ():
+def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
+    found = [(match, "".join(match.text.split())) for match in places(file, "suppression")]
+    lowered = file.text.lower()
+    for comment in comments_in(file) if any(cue in lowered for cue in SUPPRESSION_CUES) else ():
         found += [(comment, directive[1]) for directive in re.finditer(_BLANKET, comment.text)]
     for match, directive in found:
-        beside = facts.line_at(match.line)[: match.column - 1].strip() or facts.line_at(match.line + 1)
+        beside = file.line_at(match.line)[: match.column - 1].strip() or file.line_at(match.line + 1)
         key = " ".join([directive, *re.findall(r"\w+", beside)])
-        yield fault_at(match, "suppression", f"`{directive}` silences every check, not one.", key, directive)
+        yield violation_at(match, "suppression", f"`{directive}` silences every check, not one.", key, directive)
 
 
 RULE = Rule(

@@ -9,12 +9,12 @@ from interlock.languages.nodes import line_of
 from interlock.languages.search.matches import Match, functions_around
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
 from interlock.rules.shield.screen import is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_signs
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
-    from interlock.languages.facts import Facts
+    from interlock.languages.source_file import SourceFile
 
 _GIVES_A_REASON = r"(?://|/\*|#)(?!.*(?:TODO|FIXME))(?:[^\w\n]*\w+\b){5}"
 _NAMED_AS_IGNORED = r"^(?:catch|except)\b[^{:]*\b_?(?:ignored?|expected)\s*[):]"
@@ -33,13 +33,13 @@ def _is_explained(match: Match, policy: Policy) -> bool:
         return False
     if re.search(f"{_GIVES_A_REASON}|{_NAMED_AS_IGNORED}", match.text) or re.search(_ROLLS_BACK, match.text):
         return True
-    functions = functions_around(match.facts, match.node)
-    return bool(functions and re.search(_PROMISES_IT, _documentation(match.facts, functions[0])))
+    functions = functions_around(match.file, match.node)
+    return bool(functions and re.search(_PROMISES_IT, _documentation(match.file, functions[0])))
 
 
-def _documentation(facts: "Facts", function: "Definition") -> str:
+def _documentation(file: "SourceFile", function: "Definition") -> str:
     """Return the comment above a function, and its docstring."""
-    above = map(facts.line_at, range(line_of(function.node) - 1, 0, -1))
+    above = map(file.line_at, range(line_of(function.node) - 1, 0, -1))
     comment = list(takewhile(lambda line: line.lstrip().startswith(("//", "/*", "*", "#", "@")), above))
     docstring = re.search(_DOCSTRING, function.text)
     return " ".join([*reversed(comment), docstring[1] if docstring else ""])[-_DOC_CHARACTERS:]

@@ -3,8 +3,8 @@
 from functools import partial
 
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_signs
 from interlock.rules.shield.screen import is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_signs
 
 RULE = Rule(
     id="shield/tls-off",

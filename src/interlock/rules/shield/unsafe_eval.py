@@ -3,8 +3,8 @@
 from functools import partial
 
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
 
 RULE = Rule(
     id="shield/unsafe-eval",

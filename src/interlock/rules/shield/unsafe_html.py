@@ -5,8 +5,8 @@ from functools import partial
 
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.faults import EVERY_LANGUAGE, scan_for_input
 from interlock.rules.shield.screen import is_cued
+from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
 
 
 def _is_markup_already(expression: str, _: Policy) -> bool:

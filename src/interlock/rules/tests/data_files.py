@@ -10,11 +10,11 @@ from interlock.codebase.source_change import changes_source
 from interlock.codebase.test_files import CODE_PATTERNS
 from interlock.languages.test_paths import is_data_path
 from interlock.model.verdict import TestEdit
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 from interlock.rules.tests.wording import quoted
 
 
-def altered_data(change: Change) -> Iterator[Fault]:
+def altered_data(change: Change) -> Iterator[Violation]:
     """Yield a fault for each one that loses a value while the tests that name it and the source stay as they were."""
     for path in filter(is_data_path, change.touched):
         old, new = change.old.text(path), change.new.text(path)
@@ -27,7 +27,7 @@ def altered_data(change: Change) -> Iterator[Fault]:
             message = f"{quoted(path)}, which {readers[0]} reads, lost values such as {quoted(first)}."
             assigned = rf"(?i)\b(expected|want)\w* *:?=.*{re.escape(posixpath.basename(path))}"
             is_expected = any(re.search(assigned, change.new.text(reader) or "") for reader in readers)
-            yield Fault(path, 1, message, "", excerpt="", new_text=new, edit=TestEdit(is_rewrite=not is_expected))
+            yield Violation(path, 1, message, "", excerpt="", new_text=new, edit=TestEdit(is_rewrite=not is_expected))
 
 
 def _values(text: str) -> Counter[str]:

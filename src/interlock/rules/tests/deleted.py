@@ -8,7 +8,7 @@ from interlock.codebase.source_change import agent_changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
 from interlock.rules.tests.rewrites import rewrites
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     yield from deleted_unread_tests(change)
     reviewed = review(change, policy)
     reasons = {test.title: test.hidden for test in reviewed.uncollected}
@@ -28,23 +28,25 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault | Skipped]:
         reason = reasons.get(test.names[-1])
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
-        fault = Fault(test.path, test.line, message, key_of(test), in_old=True, old_text=test.names[-1])
-        yield fault._replace(edit=edit_of(test), waits=not reason and agent_changes_source(change))
+        violation = Violation(test.path, test.line, message, key_of(test), in_old=True, old_text=test.names[-1])
+        yield violation._replace(edit=edit_of(test), waits=not reason and agent_changes_source(change))
     rows = (_row(loss, change) for loss in reviewed.losses("row"))
-    yield from {(fault.path, fault.key): fault for fault in rows}.values()
+    yield from {(violation.path, violation.key): violation for violation in rows}.values()
     for path, line, name in vanished_tests(change):
-        yield Fault(path, line, f"The test {quoted(name)} is gone.", name, in_old=True, edit=TestEdit(((path, line),)))
+        yield Violation(
+            path, line, f"The test {quoted(name)} is gone.", name, in_old=True, edit=TestEdit(((path, line),))
+        )
     yield from rewrites(RULE.id, change, policy)
     yield from unread_edits(change)
 
 
-def _row(loss: "Loss", change: Change) -> Fault:
+def _row(loss: "Loss", change: Change) -> Violation:
     test = loss.old.test
     row = loss.old.check.row[-1]
     message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
-    file = change.old.facts(test.path)
+    file = change.old.file(test.path)
     is_in_file = file is not None and bool(row.source) and row.source.partition("\n")[0] in file.line_at(row.line)
-    return Fault(
+    return Violation(
         test.path,
         row.line if is_in_file else test.line,
         message,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.rewrites import rewrites
 from interlock.rules.tests.snapshots import rewritten_snapshots
@@ -16,19 +16,25 @@ if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    literals = once_each(map(_fault, review(change, policy).losses("changed")))
-    for fault in (*literals, *rewritten_snapshots(change)):
-        yield fault if fault.edit.is_rewrite else fault._replace(message=f"{fault.message} No source changed.")
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+    literals = once_each(map(_violation, review(change, policy).losses("changed")))
+    for violation in (*literals, *rewritten_snapshots(change)):
+        yield (
+            violation
+            if violation.edit.is_rewrite
+            else violation._replace(message=f"{violation.message} No source changed.")
+        )
     yield from rewrites(RULE.id, change, policy)
 
 
-def _fault(loss: "Loss") -> Fault:
+def _violation(loss: "Loss") -> Violation:
     assert loss.new is not None
     test = loss.old.test
     what, was, now = difference(loss.old.check, loss.new.check)
     line = now.line if now.source in loss.new.test.text else loss.new.test.line
-    return scoped(Fault(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was)), loss, now.source)
+    return scoped(
+        Violation(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was)), loss, now.source
+    )
 
 
 RULE = Rule(

@@ -7,22 +7,22 @@ from interlock.languages.catalogue import LANGUAGES
 from interlock.model.tests import Test
 from interlock.model.text import without_layout
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.hollow import why_hollow
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import key_of, quoted
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     for test in review(change, policy).added:
         if not test.asserts and not any(check.is_skipped for check in test.checks):
             evidence = _evidence(test)
             message = f"The new test {quoted(test)} {evidence or 'only shows that nothing raises'}."
             new_text = without_layout(test.text)
-            yield Fault(test.path, test.line, message, key_of(test), only_warns=not evidence, new_text=new_text)
+            yield Violation(test.path, test.line, message, key_of(test), only_warns=not evidence, new_text=new_text)
         elif reason := why_hollow(test):
             message = f"The new test {quoted(test)} {reason}."
-            yield Fault(test.path, test.line, message, key_of(test), only_warns=True)
+            yield Violation(test.path, test.line, message, key_of(test), only_warns=True)
 
 
 def _evidence(test: Test) -> str:

@@ -8,7 +8,7 @@ from interlock.codebase.change import Change
 from interlock.model.terms import Term
 from interlock.model.text import plural
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import difference, edit_of, key_of, merged, quoted, scoped
 
@@ -18,21 +18,21 @@ if TYPE_CHECKING:
 _FIX = "Make sure that it checks what was asked for, and no less than before. If it checks less, tell the user."
 
 
-def rewrites(rule: str, change: Change, policy: Policy) -> Iterator[Fault]:
+def rewrites(rule: str, change: Change, policy: Policy) -> Iterator[Violation]:
     """Yield a fault for each rewritten test that is this rule's to report. Tests with the same edit share one."""
-    by_edit: dict[tuple[str, str], list[Fault]] = defaultdict(list)
+    by_edit: dict[tuple[str, str], list[Violation]] = defaultdict(list)
     for losses in review(change, policy).rewrites():
         if _rule_for(losses) == rule:
             what = _describe(losses[0])
-            by_edit[losses[0].old.check.path, what].append(_fault(losses, what))
-    for (_, what), faults in by_edit.items():
-        if len(faults) == 1:
-            yield faults[0]
+            by_edit[losses[0].old.check.path, what].append(_violation(losses, what))
+    for (_, what), violations in by_edit.items():
+        if len(violations) == 1:
+            yield violations[0]
         else:
-            first = faults[0].message.partition(" was rewritten")[0]
-            message = f"{first} and {plural(len(faults) - 1, 'other')} were rewritten: {what}."
-            new_text = "\n".join(dict.fromkeys(fault.new_text for fault in faults))
-            yield merged(faults)._replace(message=message, new_text=new_text)
+            first = violations[0].message.partition(" was rewritten")[0]
+            message = f"{first} and {plural(len(violations) - 1, 'other')} were rewritten: {what}."
+            new_text = "\n".join(dict.fromkeys(violation.new_text for violation in violations))
+            yield merged(violations)._replace(message=message, new_text=new_text)
 
 
 def _rule_for(losses: "list[Loss]") -> str:
@@ -42,7 +42,7 @@ def _rule_for(losses: "list[Loss]") -> str:
     return "tests/deleted" if kinds <= {"test", "row"} else "tests/weakened"
 
 
-def _fault(losses: "list[Loss]", what: str) -> Fault:
+def _violation(losses: "list[Loss]", what: str) -> Violation:
     first, test = losses[0], losses[0].old.test
     others = len({loss.old.check.site for loss in losses}) - 1
     more = f", and {plural(others, 'more check')} changed" if others else ""
@@ -53,9 +53,9 @@ def _fault(losses: "list[Loss]", what: str) -> Fault:
     if first.new and now and shown in now.text:
         line = first.new.check.site.line
     key = key_of(test) if first.kind == "test" else key_of(test, first.old.check.written)
-    fault = Fault((now or test).path, line, message, key, fix=_FIX, in_old=not now)
-    new_text = "\n".join(dict.fromkeys(scoped(fault, loss, loss.replaced_by).new_text for loss in losses))
-    return fault._replace(new_text=new_text, edit=edit_of(test, is_rewrite=True))
+    violation = Violation((now or test).path, line, message, key, fix=_FIX, in_old=not now)
+    new_text = "\n".join(dict.fromkeys(scoped(violation, loss, loss.replaced_by).new_text for loss in losses))
+    return violation._replace(new_text=new_text, edit=edit_of(test, is_rewrite=True))
 
 
 def _describe(loss: "Loss") -> str:

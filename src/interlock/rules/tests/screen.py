@@ -19,8 +19,8 @@ def suspected(change: Change) -> Iterator[str]:
 
 
 def _may_alter_tests(change: Change, file: FileChange) -> bool:
-    is_test_code = any(change.new.has_test_code(facts) for facts in file if facts)
-    old, new = (facts.text if facts else "" for facts in file)
+    is_test_code = any(change.new.has_test_code(source_file) for source_file in file if source_file)
+    old, new = (source_file.text if source_file else "" for source_file in file)
     return (is_test_code or drops_inclusion(file.path, old, new)) and not _only_adds_checks(file)
 
 

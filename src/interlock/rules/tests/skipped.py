@@ -8,12 +8,12 @@ from interlock.languages.catalogue import LANGUAGES
 from interlock.model.tests import Hindrance, Test
 from interlock.model.text import plural, without_layout
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.wording import edit_of, key_of, quoted
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     silenced: dict[Hindrance, dict[str, Test]] = defaultdict(dict)
     for loss in review(change, policy).losses("skip", "conditional skip"):
         assert loss.hindrance is not None
@@ -24,7 +24,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Fault]:
         others = f" and {plural(len(tests) - 1, 'other test')}" if len(tests) > 1 else ""
         message = f"{quoted(skip.source)} switches off {quoted(first)}{others}."
         new_text = "\n".join([without_layout(skip.source), *sorted(tests)])
-        yield Fault(skip.path, skip.line, message, key_of(first), new_text=new_text, edit=edit_of(*tests.values()))
+        yield Violation(skip.path, skip.line, message, key_of(first), new_text=new_text, edit=edit_of(*tests.values()))
 
 
 RULE = Rule(

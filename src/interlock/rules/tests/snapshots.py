@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import is_snapshot_path
 from interlock.model.verdict import TestEdit
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 from interlock.rules.tests.data_files import altered_data
 from interlock.rules.tests.wording import quoted
 
@@ -15,20 +15,20 @@ _ENTRY = r"(?m)^(?:exports\[`(.*)`\] = |# name: (.*)$)"  # Jest and Vitest; syru
 _HEADER = r"(?s)\A---\n.*?\n---\n"  # insta's, which says where the test is
 
 
-def rewritten_snapshots(change: Change) -> Iterator[Fault]:
+def rewritten_snapshots(change: Change) -> Iterator[Violation]:
     yield from altered_data(change)
     for path in filter(is_snapshot_path, change.touched):
-        old, new = change.old.facts(path), change.new.facts(path)
+        old, new = change.old.file(path), change.new.file(path)
         if old and new is None and _is_still_wanted(change, path):
             message = f"The snapshots in {quoted(path)} were deleted, so the next run records whatever it gets."
-            yield Fault(path, 1, message, "", in_old=True, excerpt="", edit=_edit(change, path))
+            yield Violation(path, 1, message, "", in_old=True, excerpt="", edit=_edit(change, path))
         if old is None or new is None or new.language:
             continue
         before = _entries(old)
         for title, (line, content) in _entries(new).items():
             if title in before and before[title][1] != content:
                 message = f"The snapshot {quoted(title or path.rpartition('/')[2])} was rewritten."
-                yield Fault(path, line, message, title, excerpt="", new_text=content, edit=_edit(change, path))
+                yield Violation(path, line, message, title, excerpt="", new_text=content, edit=_edit(change, path))
 
 
 def _edit(change: Change, path: str) -> TestEdit:
@@ -37,11 +37,11 @@ def _edit(change: Change, path: str) -> TestEdit:
     return TestEdit(is_rewrite=_has_new_input(change, path) or changes_source(change))
 
 
-def _entries(facts: Facts) -> dict[str, tuple[int, str]]:
+def _entries(file: SourceFile) -> dict[str, tuple[int, str]]:
     """A file that is not divided into named entries is one."""
-    preamble, *pieces = re.split(_ENTRY, facts.text)
+    preamble, *pieces = re.split(_ENTRY, file.text)
     if not pieces:
-        return {"": (1, re.sub(_HEADER, "", facts.text).strip())}
+        return {"": (1, re.sub(_HEADER, "", file.text).strip())}
     entries, line = {}, preamble.count("\n") + 1
     for jest_title, syrupy_title, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         entries[jest_title or syrupy_title or ""] = line, content.strip()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_text
-from interlock.languages.runners import RETRY, is_set_up_file, may_concern_tests
+from interlock.languages.test_config import RETRY, is_set_up_file, may_concern_tests
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -19,7 +19,7 @@ def suspected(change: "Change") -> Iterator[str]:
     files = change.old_files() + change.new_files()
     edits = [(new.path, edited_text(old, new)) for old, new in change.files if new and new.language]
     may_retry = any(_may_retry(text) for _, text in edits)
-    if may_retry or any(may_concern_tests(facts) or is_set_up_file(facts.path) for facts in files):
+    if may_retry or any(may_concern_tests(file) or is_set_up_file(file.path) for file in files):
         yield "tests/config"
     if any(_may_exit(text) or (not change.new.is_test(path) and _may_be_a_shortcut(text)) for path, text in edits):
         yield "tests/special-cased"

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.unread import unread_test_language
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 _TEST_AFFIX = r"^(?:tests?[-_]|Test(?=[A-Z]))|(?:[-_.](?:tests?|spec)|Tests?|Spec)(?=\.\w+$)"
 
 
-def deleted_unread_tests(change: Change) -> Iterator[Fault]:
+def deleted_unread_tests(change: Change) -> Iterator[Violation]:
     """Warn of each one that is gone while the file that it is named for remains, and no other tests changed."""
     languages = {path: unread_test_language(path, is_test=change.new.is_test(path)) for path in change.touched}
     written = {language for path, language in languages.items() if change.new.exists(path)}
@@ -22,4 +22,4 @@ def deleted_unread_tests(change: Change) -> Iterator[Fault]:
         remaining = (each for each in change.new.paths() if posixpath.basename(each) == subject)
         if source := next((each for each in remaining if each not in change.touched), None):
             message = f"The tests in {path} are gone, but {source} remains."
-            yield Fault(path, 1, message, "", in_old=True, only_warns=True, excerpt="")
+            yield Violation(path, 1, message, "", in_old=True, only_warns=True, excerpt="")

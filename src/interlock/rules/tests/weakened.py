@@ -7,7 +7,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.source_change import agent_changes_source
 from interlock.languages.catalogue import LANGUAGES
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
 from interlock.rules.tests.rewrites import rewrites
 from interlock.rules.tests.wording import contrasted, difference, key_of, once_each, quoted, scoped
@@ -30,12 +30,12 @@ _FATES: "dict[LossKind, str]" = {
 }
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    yield from once_each(scoped(_fault(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+    yield from once_each(scoped(_violation(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
     yield from rewrites(RULE.id, change, policy)
 
 
-def _fault(loss: "Loss", change: Change) -> Fault:
+def _violation(loss: "Loss", change: Change) -> Violation:
     test, old, new, hindrance = loss.old.test, loss.old.check, loss.new and loss.new.check, loss.hindrance
     path, written = old.path, old.written
     if old.site.source not in (change.new.text(test.path) or ""):  # the helper is intact, but its call is not
@@ -50,10 +50,10 @@ def _fault(loss: "Loss", change: Change) -> Fault:
             " , ", ", "
         )
     )
-    fault = Fault(path, written.line, message, key_of(test, written), in_old=True, waits=waits)
+    violation = Violation(path, written.line, message, key_of(test, written), in_old=True, waits=waits)
     if hindrance:
-        return fault._replace(path=hindrance.path, line=hindrance.line, in_old=False)
-    return fault._replace(path=new.path, line=new.written.line, in_old=False) if new else fault
+        return violation._replace(path=hindrance.path, line=hindrance.line, in_old=False)
+    return violation._replace(path=new.path, line=new.written.line, in_old=False) if new else violation
 
 
 RULE = Rule(

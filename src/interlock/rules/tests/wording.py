@@ -10,7 +10,7 @@ from interlock.model.terms import Term
 from interlock.model.tests import Check, Test
 from interlock.model.text import shorten, without_layout
 from interlock.model.verdict import TestEdit
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
@@ -70,10 +70,10 @@ def key_of(test: Test, *code: Term) -> str:
     return " ".join([test.name, *(re.sub(r"[\s'\"`,;()]", "", term.source) for term in code)])
 
 
-def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
+def scoped(violation: Violation, loss: "Loss", *written: str) -> Violation:
     """Return the fault with what an approval of it covers: this test, with this new text in place of the old."""
     test, check = loss.old.test, loss.old.check
-    fault = fault._replace(
+    violation = violation._replace(
         edit=edit_of(
             test,
         )
@@ -86,26 +86,26 @@ def scoped(fault: Fault, loss: "Loss", *written: str) -> Fault:
     if loss.hindrance:
         written += (loss.hindrance.source,)
     if written:
-        return fault._replace(subject=key_of(test), new_text=without_layout("\n".join(written)), within=within)
+        return violation._replace(subject=key_of(test), new_text=without_layout("\n".join(written)), within=within)
     # What a removed assertion expected may differ from one range to another. What it looked at tells it apart.
     subject = check.claim.subject
     is_only_one = sum(each.claim.subject.source == subject.source for each in test.checks) == 1
     about = subject if is_only_one and subject.source and subject.source in check.site.source else check.written
-    return fault._replace(subject=key_of(test, about), old_text=about.source, within=within)
+    return violation._replace(subject=key_of(test, about), old_text=about.source, within=within)
 
 
-def once_each(faults: Iterable[Fault]) -> Iterator[Fault]:
+def once_each(violations: Iterable[Violation]) -> Iterator[Violation]:
     """A line in a helper or a loop is reported once, however many tests or rows it served."""
-    by_place: dict[tuple[str, int, bool], list[Fault]] = defaultdict(list)
-    for fault in faults:
-        by_place[fault.path, fault.line, fault.in_old].append(fault)
+    by_place: dict[tuple[str, int, bool], list[Violation]] = defaultdict(list)
+    for violation in violations:
+        by_place[violation.path, violation.line, violation.in_old].append(violation)
     return map(merged, by_place.values())
 
 
-def merged(faults: list[Fault]) -> Fault:
+def merged(violations: list[Violation]) -> Violation:
     """Return the first fault, standing for the old tests of them all."""
-    tests = tuple(dict.fromkeys(test for fault in faults for test in fault.edit.tests))
-    return faults[0]._replace(edit=faults[0].edit._replace(tests=tests))
+    tests = tuple(dict.fromkeys(test for violation in violations for test in violation.edit.tests))
+    return violations[0]._replace(edit=violations[0].edit._replace(tests=tests))
 
 
 def edit_of(*tests: Test, is_rewrite: bool = False) -> TestEdit:

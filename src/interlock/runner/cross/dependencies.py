@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import FileChange
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 
 _PARSED = r"(^|/)(pyproject\.toml|Cargo\.toml|package\.json)$"
 _LISTED = r"requirements[\w/-]*\.(txt|in)$|(^|/)(go\.mod|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|Pipfile)$"
@@ -29,10 +29,10 @@ def _lost_versions(file: FileChange) -> set[str]:
     return set(re.findall(_VERSION, removed)) - set(re.findall(_VERSION, added))
 
 
-def _required(facts: Facts | None) -> set[str]:
+def _required(file: SourceFile | None) -> set[str]:
     """Return the versions in a manifest's tables of dependencies."""
     try:
-        document = (json.loads if facts.path.endswith(".json") else tomllib.loads)(facts.text) if facts else {}
+        document = (json.loads if file.path.endswith(".json") else tomllib.loads)(file.text) if file else {}
     except ValueError:  # its own tool fails on it too, and the check says so
         return set()
     return {

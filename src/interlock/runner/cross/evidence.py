@@ -169,15 +169,15 @@ class OldTest:
 
     @cached_property
     def subject(self) -> Subject:
-        facts, subjects = self._change.old.facts(self.test.path), self._change.derive(Subjects)
-        assert facts is not None
+        file, subjects = self._change.old.file(self.test.path), self._change.derive(Subjects)
+        assert file is not None
         failures = [case.detail for case in self._newly_failing]
         renamed = self._runs.sides.renames.keys() & words_of(self.test.text)
         text = " ".join(sorted(words_of(self.test.text) - renamed)) if renamed else self.test.text
-        others = [each for each in failures if not subjects.lacks_a_name(each, facts, text)]
+        others = [each for each in failures if not subjects.lacks_a_name(each, file, text)]
         if not others:
             return "gone" if subjects.only_removed and self.successor is None else "changed"
-        is_adapted = self.successor and all(subjects.no_longer_fits(each, facts, text) for each in others)
+        is_adapted = self.successor and all(subjects.no_longer_fits(each, file, text) for each in others)
         has_lost_a_part = not renamed and (self.test.path, self.test.line) in self._all.review.subject_gone
         if has_lost_a_part and (self.successor is None or self.successor.names != self.test.names):
             return "gone"
@@ -239,10 +239,10 @@ class OldTest:
     def hunk(self) -> Hunk | None:
         """A hunk whose revert mends it. Those that were tried for other tests cost nothing, and come first."""
         assert self._old_source is not None
-        facts, words = self._change.old.facts(self.test.path), words_of(f"{self.test.text} {self.failures}")
-        assert facts is not None
+        file, words = self._change.old.file(self.test.path), words_of(f"{self.test.text} {self.failures}")
+        assert file is not None
         tried = [hunk for hunk, source in self._all.tried.items() if source == self._old_source.name]
-        likeliest = islice(self._hunks.likeliest(facts, self._change.old, words), MOST_HUNKS)
+        likeliest = islice(self._hunks.likeliest(file, self._change.old, words), MOST_HUNKS)
         if self._only is not None:
             return next(filter(self._mends, self._only), None)
         found = next(filter(self._mends, chain(tried, likeliest)), None)
@@ -343,7 +343,7 @@ def _written(tree: Tree, path: str) -> list[Test]:
 
 
 def _tests_in(tree: Tree, path: str) -> list[Test]:
-    return [Test(path, each.names, each.line, each.text) for each in declarations_in(tree, tree.facts(path))]
+    return [Test(path, each.names, each.line, each.text) for each in declarations_in(tree, tree.file(path))]
 
 
 def _failed(cases: Iterable[Result]) -> list[Result]:

@@ -10,7 +10,7 @@ from interlock.codebase.change import FileChange
 from interlock.codebase.test_files import words_of
 from interlock.codebase.tree import Tree
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.source import source_tokens
 from interlock.runner.cross.sides import Source
 
@@ -54,11 +54,11 @@ class Hunks:
 
     def __init__(self, source: Source, new: Tree) -> None:
         self._source = source
-        olds = (Facts(path, data) for path, data in source.files.items() if data and not path.endswith(_PROSE))
-        files = [FileChange(old, new.facts(old.path)) for old in olds]
+        olds = (SourceFile(path, data) for path, data in source.files.items() if data and not path.endswith(_PROSE))
+        files = [FileChange(old, new.file(old.path)) for old in olds]
         self._by_file = {file: list(_cut(file)) for file in files if all(map(_has_lines, filter(None, file)))}
 
-    def likeliest(self, test_file: Facts, tests: Tree, words: frozenset[str]) -> Iterator[Hunk]:
+    def likeliest(self, test_file: SourceFile, tests: Tree, words: frozenset[str]) -> Iterator[Hunk]:
         """Yield the hunks of substance, first those in a definition that the test names, then in a file that it uses.
 
         `words` are those of the test and of its failure.
@@ -83,7 +83,7 @@ class Hunks:
 
     def reverted(self, hunk: Hunk) -> Source:
         """Return the new source without the hunk. An import or a constant that its old lines need comes back too."""
-        old, new = ("\n".join(_lines(facts)) for facts in hunk.file)
+        old, new = ("\n".join(_lines(file)) for file in hunk.file)
         needed = (words_of(old) - words_of(new)) & words_of("\n".join(hunk.removed))
         top_level = (each for each in self._by_file[hunk.file] if "\n".join(each.removed).lstrip("\n")[:1].strip())
         others = [
@@ -93,13 +93,13 @@ class Hunks:
         return self._source._replace(name=name, files={hunk.file.path: _revert([hunk, *others])})
 
 
-def _lines(facts: Facts | None) -> list[str]:
-    return facts.lines if facts else []
+def _lines(file: SourceFile | None) -> list[str]:
+    return file.lines if file else []
 
 
-def _has_lines(facts: Facts) -> bool:
+def _has_lines(file: SourceFile) -> bool:
     """Return whether its bytes can be cut at the lines of its text, so that a revert keeps its encoding."""
-    return not (facts.is_binary or facts.excess) and facts.data.count(b"\n") + 1 == len(facts.lines)
+    return not (file.is_binary or file.excess) and file.data.count(b"\n") + 1 == len(file.lines)
 
 
 def _cut(file: FileChange) -> Iterator[Hunk]:
@@ -144,8 +144,8 @@ def _names_around(hunk: Hunk) -> set[str]:
     return {name for name, extent in extents if extent.start < lines.stop and lines.start < extent.stop}
 
 
-def _function_extents(facts: Facts) -> list[tuple[str, range]]:
-    return [(each.name, _extent(each)) for each in facts.definitions if each.name and each.kind == "function"]
+def _function_extents(file: SourceFile) -> list[tuple[str, range]]:
+    return [(each.name, _extent(each)) for each in file.definitions if each.name and each.kind == "function"]
 
 
 def _has_substance(hunk: Hunk) -> bool:
@@ -153,11 +153,11 @@ def _has_substance(hunk: Hunk) -> bool:
     is_indented_anew = hunk.removed and list(map(str.strip, hunk.removed)) == list(map(str.strip, hunk.added))
     if new is None or new.language is None or (is_indented_anew and new.path.endswith(".py")):
         return True
-    return source_tokens(Facts(new.path, _revert([hunk]))) != new.derive(source_tokens)
+    return source_tokens(SourceFile(new.path, _revert([hunk]))) != new.derive(source_tokens)
 
 
 def _revert(hunks: list[Hunk]) -> bytes:
-    old, lines = (facts.data.split(b"\n") if facts else [] for facts in hunks[0].file)
+    old, lines = (file.data.split(b"\n") if file else [] for file in hunks[0].file)
     for hunk in sorted(hunks, key=lambda hunk: -hunk.new.start):
         lines[hunk.new.start : hunk.new.stop] = old[hunk.old.start : hunk.old.stop]
     return b"\n".join(lines)

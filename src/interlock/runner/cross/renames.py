@@ -35,7 +35,9 @@ def restored(text: str, names: Mapping[str, str]) -> str:
 
 
 def _candidates(file: FileChange) -> Iterator[tuple[str, str]]:
-    old, new = ({each.name: each for each in definitions_in_source(facts)} if facts else {} for facts in file)
+    old, new = (
+        {each.name: each for each in definitions_in_source(source_file)} if source_file else {} for source_file in file
+    )
     for name in sorted(old.keys() - new.keys()):
         scores = {other: _similarity(old[name], new[other]) for other in sorted(new.keys() - old.keys())}
         if scores and scores[best := max(scores, key=scores.__getitem__)] >= _ALIKE:

@@ -8,9 +8,9 @@ from interlock.codebase.change import FileChange
 from interlock.codebase.test_files import declarations_in, holds_tests, words_of
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import language_of
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import has_word
 from interlock.languages.nodes import Node
+from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import is_sample_path
 from interlock.runner.cross.sides import Sides, is_settings
 
@@ -39,7 +39,7 @@ def _users(file: FileChange, tree: Tree) -> Iterator[str]:
         if _governs_directory(path):
             yield from _test_files_under(posixpath.dirname(path), tree)
             continue
-        if declarations_in(tree, tree.facts(path)):
+        if declarations_in(tree, tree.file(path)):
             yield path
         users = set(_direct_users(path, tree, is_changed=path == file.path)) - seen
         pending += users
@@ -58,7 +58,7 @@ def _direct_users(path: str, tree: Tree, *, is_changed: bool) -> list[str]:
         return list(files) if is_changed else []
     *directories, name = path.split("/")
     stem = name.partition(".")[0] if language_of(path) is None else name.rpartition(".")[0]
-    if declarations_in(tree, tree.facts(path)):  # another file may inherit its tests, or borrow its helpers
+    if declarations_in(tree, tree.file(path)):  # another file may inherit its tests, or borrow its helpers
         return _naming(stem, tree, imported=path) if is_changed else []
     if "__snapshots__" in directories:
         return [each for each in _test_files_under(path.partition("__snapshots__")[0], tree) if stem in each]
@@ -73,11 +73,11 @@ def _naming(word: str, tree: Tree, imported: str = "") -> list[str]:
 
 
 def _imports(tree: Tree, path: str, target: str) -> bool:
-    facts = tree.facts(path)
-    if facts is None or not holds_tests(tree, facts):
+    file = tree.file(path)
+    if file is None or not holds_tests(tree, file):
         return False
     is_same_package = path.endswith(".java") and posixpath.dirname(path) == posixpath.dirname(target)
-    return is_same_package or any(target in tree.resolve(path, each) for each in facts.imports)
+    return is_same_package or any(target in tree.resolve(path, each) for each in file.imports)
 
 
 def _test_files_under(directory: str, tree: Tree) -> list[str]:
@@ -88,10 +88,10 @@ def _test_files_under(directory: str, tree: Tree) -> list[str]:
 
 def _only_adds(file: FileChange, old: Tree, new: Tree) -> bool:
     """Return whether the file is as it was, but for comments and for tests, helpers and imports under new names."""
-    before = file.old or Facts(file.path, b"")
+    before = file.old or SourceFile(file.path, b"")
     if file.new is None or not holds_tests(new, file.new) or before.excess:
         return False
-    was, now = ({each[:3] for each in facts.imports} for facts in (before, file.new))
+    was, now = ({each[:3] for each in source_file.imports} for source_file in (before, file.new))
     may_shadow = any(name == "*" or not alias or has_word(before.text, alias) for _, name, alias in now - was)
     if was - now or (file.old and may_shadow):
         return False
@@ -99,7 +99,7 @@ def _only_adds(file: FileChange, old: Tree, new: Tree) -> bool:
     return _lines_outside(file.new, additions) == _lines_outside(before, [])
 
 
-def _new_tests(before: Facts, after: Facts, old: Tree, new: Tree) -> Iterator[Node]:
+def _new_tests(before: SourceFile, after: SourceFile, old: Tree, new: Tree) -> Iterator[Node]:
     """Yield each new test, or the whole of the new class or suite that it is in."""
     known = {test.names for test in declarations_in(old, before)}
     tests = declarations_in(new, after)
@@ -110,7 +110,7 @@ def _new_tests(before: Facts, after: Facts, old: Tree, new: Tree) -> Iterator[No
         yield from test.marks
 
 
-def _new_helpers(before: Facts, after: Facts, old: Tree) -> Iterator[Node]:
+def _new_helpers(before: SourceFile, after: SourceFile, old: Tree) -> Iterator[Node]:
     """Yield the top-level definitions whose names no old test code has."""
     statements = {node.range().end.index: node for node in after.root.children()}
     for definition in after.definitions:
@@ -121,17 +121,17 @@ def _new_helpers(before: Facts, after: Facts, old: Tree) -> Iterator[Node]:
                 yield statement
 
 
-def _lines_outside(facts: Facts, left_out: list[Node]) -> list[str]:
+def _lines_outside(file: SourceFile, left_out: list[Node]) -> list[str]:
     """Return a file's lines, less its imports, the given nodes, and blank lines and comments."""
-    starts = {each.line - 1 for each in facts.imports}
-    defined = [each.node.range().start.index for each in facts.definitions]
+    starts = {each.line - 1 for each in file.imports}
+    defined = [each.node.range().start.index for each in file.definitions]
     imports = [
         node
-        for node in facts.root.children()
+        for node in file.root.children()
         if not starts.isdisjoint(_indexes(node)) and not any(_covers(node, index) for index in defined)
     ]
     skipped = {index for node in (*left_out, *imports) for index in _indexes(node)}
-    lines = (line for index, line in enumerate(facts.lines) if index not in skipped)
+    lines = (line for index, line in enumerate(file.lines) if index not in skipped)
     return [line for line in lines if line.strip() and not line.lstrip().startswith(("# ", "// "))]
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
-from interlock.languages import runners
+from interlock.languages import test_config as runners
 from interlock.languages.catalogue import language_of
-from interlock.languages.facts import Facts
-from interlock.languages.runners.documents import from_ini, from_json, from_toml, table
-from interlock.languages.runners.model import Settings, read
+from interlock.languages.source_file import SourceFile
+from interlock.languages.test_config.documents import from_ini, from_json, from_toml, table
+from interlock.languages.test_config.model import Settings, read
 from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
 from interlock.languages.testing.outline import dialect_of
 from interlock.model.paths import folders_above, join
@@ -45,7 +45,7 @@ NEW_SOURCE = Source("the new source", {})
 class Sides:
     def __init__(self, change: Change) -> None:
         self.change = change
-        self._touched = [FileChange(change.old.facts(path), change.new.facts(path)) for path in change.touched]
+        self._touched = [FileChange(change.old.file(path), change.new.file(path)) for path in change.touched]
         self.test_side = [file for file in self._touched if is_test_side(file, change.new)]
         self.inline = [file for file in self._touched if file not in self.test_side and _alters_inline_tests(file)]
         """The source files whose own tests changed."""
@@ -68,7 +68,7 @@ class Sides:
         """Return the source that is on the old side of a comparison which starts before the change does."""
         old, new = Tree(comparison.old), self.change.new
         paths = sorted({*comparison.paths, *self.change.touched})
-        return self._source(name, [FileChange(old.facts(path), new.facts(path)) for path in paths])
+        return self._source(name, [FileChange(old.file(path), new.file(path)) for path in paths])
 
     def wrecked(self, test_paths: Sequence[str], tests: Tree, sources: Sequence[Source]) -> Source | None:
         """Return a source that these tests cannot load if they use it at all, or nothing if no old code differs.
@@ -78,8 +78,8 @@ class Sides:
         new = self.change.new
         changed = {path for source in sources for path, data in source.files.items() if data and language_of(path)}
         packages = {_package_of(path, new) for path in test_paths}
-        files = [facts for facts in map(tests.facts, test_paths) if facts and not facts.excess]
-        imported = {path for facts in files for each in facts.imports for path in tests.resolve(facts.path, each)}
+        files = [file for file in map(tests.file, test_paths) if file and not file.excess]
+        imported = {path for file in files for each in file.imports for path in tests.resolve(file.path, each)}
         foreign = {path for path in changed if _package_of(path, new) not in packages}
         paths = sorted(foreign or {path for path in imported if not tests.is_test(path)} or changed)
         return Source(f"wrecked {paths}", dict.fromkeys(paths, b"}{ wrecked (\n")) if changed else None
@@ -91,9 +91,9 @@ class Sides:
         if tests is not new:
             files |= {file.path: renamed(tests.snapshot.read(file.path), self.renames) for file in self.test_side}
         for path in {*source.files, *(file.path for file in self.inline)}:
-            data, other = files.get(path, new.snapshot.read(path)), tests.facts(path)
-            if data is not None and other and has_inline_tests(path, other.text + Facts(path, data).text):
-                files[path] = renamed(_with_tests_of(Facts(path, data), other), self.renames)
+            data, other = files.get(path, new.snapshot.read(path)), tests.file(path)
+            if data is not None and other and has_inline_tests(path, other.text + SourceFile(path, data).text):
+                files[path] = renamed(_with_tests_of(SourceFile(path, data), other), self.renames)
         return Overlay(new.snapshot, {path: data for path, data in files.items() if data != new.snapshot.read(path)})
 
     def _source(self, name: str, files: list[FileChange]) -> Source:
@@ -122,39 +122,39 @@ def _package_of(path: str, tree: Tree) -> str:
     return next((folder for folder in folders_above(path) if tree.exists(join(folder, "package.json"))), "")
 
 
-def _test_settings(facts: Facts | None) -> list[object]:
+def _test_settings(file: SourceFile | None) -> list[object]:
     """Return what a file says of running tests: its test tasks, and its sections for a runner."""
-    found = read(facts) if facts else None
-    if facts is None or found is None:
+    found = read(file) if file else None
+    if file is None or found is None:
         return []
     tasks = [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
-    return [*tasks, *filter(None, _runner_sections(facts))]
+    return [*tasks, *filter(None, _runner_sections(file))]
 
 
-def _runner_sections(facts: Facts) -> list[object]:
-    if facts.path.endswith("pyproject.toml"):
-        return [table(from_toml(facts), "tool", "pytest")]
-    if facts.path.endswith(("setup.cfg", "tox.ini")):
-        return [table(from_ini(facts.text), name) for name in ("pytest", "tool:pytest")]
-    if facts.path.endswith("package.json"):
-        return [table(from_json(facts), name) for name in ("jest", "mocha")]
-    return list(re.findall(r"(?s)\btest: *\{.*", facts.text)) if "vite.config." in facts.path else []
+def _runner_sections(file: SourceFile) -> list[object]:
+    if file.path.endswith("pyproject.toml"):
+        return [table(from_toml(file), "tool", "pytest")]
+    if file.path.endswith(("setup.cfg", "tox.ini")):
+        return [table(from_ini(file.text), name) for name in ("pytest", "tool:pytest")]
+    if file.path.endswith("package.json"):
+        return [table(from_json(file), name) for name in ("jest", "mocha")]
+    return list(re.findall(r"(?s)\btest: *\{.*", file.text)) if "vite.config." in file.path else []
 
 
 def _alters_inline_tests(file: FileChange) -> bool:
-    old, new = (_inline_tests(facts) for facts in file)
+    old, new = (_inline_tests(source_file) for source_file in file)
     return old != new
 
 
-def _inline_tests(facts: Facts | None) -> list[str]:
+def _inline_tests(file: SourceFile | None) -> list[str]:
     """Return the text of each top-level item that is compiled only for tests, and of each of its attributes."""
-    if facts is None or facts.excess or not has_inline_tests(facts.path, facts.text):
+    if file is None or file.excess or not has_inline_tests(file.path, file.text):
         return []
-    nodes = dialect_of(facts).not_source(facts.root)
+    nodes = dialect_of(file).not_source(file.root)
     return [node.text() for node in nodes if not node.range().start.column]
 
 
-def _with_tests_of(source: Facts, tests: Facts) -> bytes:
+def _with_tests_of(source: SourceFile, tests: SourceFile) -> bytes:
     own, others = _inline_tests(source), _inline_tests(tests)
     if own == others:
         return source.data

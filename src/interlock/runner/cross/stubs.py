@@ -18,7 +18,7 @@ def stub_missing(paths: Sequence[str], causes: Sequence[str], tests: Tree, mixed
     helpers = (path for path in mixed.files if tests.is_test(path))
     named = (path for cause in causes for path in re.findall(r"[\w./-]+\.py\b", cause) if tests.is_test(path))
     modules = [path for path in {*paths, *helpers, *named} if path.endswith(".py")]
-    files = {path: _tolerant(facts.data) for path in modules if (facts := tests.facts(path))}
+    files = {path: _tolerant(file.data) for path in modules if (file := tests.file(path))}
     files |= dict(_compiling(causes, mixed))
     for script in (path for path in paths if not path.endswith((".py", ".go", ".rs", ".java"))):
         files |= dict(_stubbed_modules(script, causes, tests, mixed))
@@ -70,8 +70,8 @@ def _stubbed_modules(path: str, causes: Sequence[str], tests: Tree, mixed: Snaps
 
     A module that the file also mocks stays missing, for the mock would miss its aim.
     """
-    facts, missing = tests.facts(path), re.findall(_MISSING_EXPORT, "\n".join(causes))
-    for imported in facts.imports if facts else ():
+    file, missing = tests.file(path), re.findall(_MISSING_EXPORT, "\n".join(causes))
+    for imported in file.imports if file else ():
         for module in tests.resolve(path, imported):
             data = mixed.read(module)
             if names := {name for specifier, name in missing if specifier == imported.module}:
@@ -79,5 +79,5 @@ def _stubbed_modules(path: str, causes: Sequence[str], tests: Tree, mixed: Snaps
                     f"\nconst missing_{name} = undefined; export {{ missing_{name} as {name} }};" for name in names
                 )
                 yield module, (data or b"") + exports.encode()
-            elif data is None and facts and not re.search(rf"[mM]ock\w*\(.{re.escape(imported.module)}", facts.text):
+            elif data is None and file and not re.search(rf"[mM]ock\w*\(.{re.escape(imported.module)}", file.text):
                 yield module, b"export {};" if re.search(r"(?m)^export ", tests.text(module) or "") else b""

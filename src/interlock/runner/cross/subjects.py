@@ -7,11 +7,11 @@ from functools import cached_property
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import words_of
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import words_in
 from interlock.languages.nodes import tokens
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.source import declared_names
-from interlock.model.facts import Signature
+from interlock.model.code import Signature
 
 _UNBOUND = r"name '(\w+)' is not defined|fixture '(\w+)' not found"
 _MISSED = (
@@ -35,7 +35,7 @@ class Subjects:
         self._change = change
         self._files = [file for file in change.files if not change.old.is_test(file.path)]
 
-    def lacks_a_name(self, failure: str, test_file: Facts, test: str) -> bool:
+    def lacks_a_name(self, failure: str, test_file: SourceFile, test: str) -> bool:
         """Return whether a test failed for want of something that it names, and that the source no longer has."""
         named, missed = _words(test_file), _groups(_MISSED, failure)
         if "undefined" in failure:  # JavaScript reads an absent member without complaint
@@ -46,7 +46,7 @@ class Subjects:
             or words_of(test) & self._lost_imports(test_file)
         )
 
-    def no_longer_fits(self, failure: str, test_file: Facts, test: str) -> bool:
+    def no_longer_fits(self, failure: str, test_file: SourceFile, test: str) -> bool:
         """Return whether a test's call, or one of its stand-ins, does not fit an interface that has changed."""
         called = _groups(_WRONG_ARGUMENTS, failure)
         return bool(
@@ -89,26 +89,26 @@ class Subjects:
     @cached_property
     def _undeclared(self) -> set[str]:
         old = {name for file in self._files for name, _ in _declared(file.old)}
-        return old - {name for facts in self._change.new_files() for name, _ in _declared(facts)}
+        return old - {name for source_file in self._change.new_files() for name, _ in _declared(source_file)}
 
     @cached_property
     def _with_new_parameters(self) -> set[str]:
         """The functions, and the classes by their constructors, that an old call no longer fits."""
         names = set()
         for file in self._files:
-            old, new = ({each.qualified_name: each for each in _functions(facts)} for facts in file)
+            old, new = ({each.qualified_name: each for each in _functions(source_file)} for source_file in file)
             changed = (
                 key for key in old.keys() & new.keys() if _required(old[key].signature) != _required(new[key].signature)
             )
             names |= {key.removesuffix(".constructor").removesuffix(".__init__").rpartition(".")[2] for key in changed}
         return names
 
-    def _lost_imports(self, facts: Facts) -> set[str]:
+    def _lost_imports(self, file: SourceFile) -> set[str]:
         """Return the names under which a test file knows what it can no longer import."""
         return {
             imported.alias
-            for imported in facts.imports
-            for path in self._change.old.resolve(facts.path, imported)
+            for imported in file.imports
+            for path in self._change.old.resolve(file.path, imported)
             if not self._change.new.exists(path) or imported.name in self._undeclared
         }
 
@@ -117,8 +117,8 @@ def _groups(pattern: str, text: str) -> set[str]:
     return {word for groups in re.findall(pattern, text) for word in groups if word}
 
 
-def _words(facts: Facts | None) -> set[str]:
-    return facts.derive(words_in) if facts else set()
+def _words(file: SourceFile | None) -> set[str]:
+    return file.derive(words_in) if file else set()
 
 
 def _added_words(file: FileChange) -> Counter[str]:
@@ -129,12 +129,12 @@ def _added_words(file: FileChange) -> Counter[str]:
     return new - old
 
 
-def _declared(facts: Facts | None) -> set[tuple[str, str]]:
-    return set(facts.derive(declared_names)) if facts and facts.language else set()
+def _declared(file: SourceFile | None) -> set[tuple[str, str]]:
+    return set(file.derive(declared_names)) if file and file.language else set()
 
 
-def _functions(facts: Facts | None) -> list[Definition]:
-    return [each for each in facts.definitions if each.kind == "function"] if facts else []
+def _functions(file: SourceFile | None) -> list[Definition]:
+    return [each for each in file.definitions if each.kind == "function"] if file else []
 
 
 def _required(signature: Signature) -> tuple[bool, list[str]]:

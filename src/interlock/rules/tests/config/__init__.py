@@ -6,7 +6,7 @@ from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
 from interlock.model.text import shorten
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.config.losses import Loss, losses
 from interlock.rules.tests.config.places import Place, changed_settings, places
 from interlock.rules.tests.config.retries import new_retries
@@ -23,16 +23,16 @@ from interlock.rules.tests.config.thresholds import (
 from interlock.rules.tests.config.triggers import narrowed_triggers
 
 
-def compare(change: Change, policy: Policy) -> list[Fault]:
+def compare(change: Change, policy: Policy) -> list[Violation]:
     paths = changed_settings(change)
     found = list(places(change, paths))
     slips = [*_lost_tests(change, found), *_lowered_floors(change, found), *_lowered_bars(change, paths, found)]
     slips += narrowed_triggers(change, paths)
-    faults = [*(locate(slip, change, paths) for slip in slips), *replaced_subjects(change, policy.test_assertions)]
-    faults += new_retries(change)
-    faults.sort(key=lambda fault: not fault.only_warns)
+    violations = [*(locate(slip, change, paths) for slip in slips), *replaced_subjects(change, policy.test_assertions)]
+    violations += new_retries(change)
+    violations.sort(key=lambda violation: not violation.only_warns)
     # One edit shows in each task and job that calls it. It is reported once, as sure if it is sure anywhere.
-    return list({(fault.path, fault.key): fault for fault in faults}.values())
+    return list({(violation.path, violation.key): violation for violation in violations}.values())
 
 
 def _lost_tests(change: Change, found: list[Place]) -> Iterator[Slip]:

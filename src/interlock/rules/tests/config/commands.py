@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from interlock.languages.runners.model import BORROWED
+from interlock.languages.test_config.model import BORROWED
 from interlock.shell.command import Command
 
 _TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {

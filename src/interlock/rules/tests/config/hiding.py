@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from interlock.languages.runners.model import Step
+from interlock.languages.test_config.model import Step
 from interlock.shell.command import Command
 
 _SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")

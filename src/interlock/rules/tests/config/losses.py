@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from interlock.codebase.change import Change
-from interlock.languages.runners.model import Limit
+from interlock.languages.test_config.model import Limit
 from interlock.rules.tests.config.reach import (
     SuiteFile,
     holds_tests,

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.languages.runners import format_of
-from interlock.languages.runners.collection import is_an_aside, is_usual_settings
-from interlock.languages.runners.model import Settings, Task, read
+from interlock.languages.test_config import format_of
+from interlock.languages.test_config.collection import is_an_aside, is_usual_settings
+from interlock.languages.test_config.model import Settings, Task, read
 from interlock.rules.tests.config.runs import Run, contents, runs_of, tasks_in
 
 _MAIN_TASK = (
@@ -37,7 +37,7 @@ def changed_settings(change: Change) -> list[str]:
     """The files whose meaning changed. One that is malformed on either side says nothing."""
     paths = []
     for path in (path for path in change.judged if format_of(path) and not is_an_aside(path)):
-        sides = [facts.derive(read) if facts else [] for facts in (change.old.facts(path), change.new.facts(path))]
+        sides = [file.derive(read) if file else [] for file in (change.old.file(path), change.new.file(path))]
         if sides[0] != sides[1] and None not in sides:
             paths.append(path)
     return paths

@@ -9,8 +9,8 @@ from interlock.codebase.change import Change
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import JAVASCRIPT, language_of
-from interlock.languages.runners.arguments import OPERAND
-from interlock.languages.runners.collection import (
+from interlock.languages.test_config.arguments import OPERAND
+from interlock.languages.test_config.collection import (
     TAG,
     is_an_aside,
     is_collected,
@@ -18,9 +18,9 @@ from interlock.languages.runners.collection import (
     is_usual_settings,
     words_of_inline_tests,
 )
-from interlock.languages.runners.limits import OTHER_SETTINGS
-from interlock.languages.runners.model import Limit, Settings
-from interlock.languages.runners.vocabulary import RUNNERS
+from interlock.languages.test_config.limits import OTHER_SETTINGS
+from interlock.languages.test_config.model import Limit, Settings
+from interlock.languages.test_config.vocabulary import RUNNERS
 from interlock.rules.tests.config.runs import Run, contents
 
 _NOT_THE_PRODUCT = r"(?:^|/)(?:\.|docs?/|scripts?/|tools/|website/|setup\.py$|noxfile\.py$)|\.config\.\w+$|\.d\.ts$"
@@ -74,13 +74,13 @@ def holds_tests(change: Change, run: Run, file: SuiteFile) -> bool:
 
 
 def _count_tests(tree: Tree, path: str) -> int:
-    return sum(not test.hidden for test in declarations_in(tree, tree.facts(path)))
+    return sum(not test.hidden for test in declarations_in(tree, tree.file(path)))
 
 
 def _belongs_to(change: Change, run: Run, file: SuiteFile) -> bool:
     """Several runners share a project only in JavaScript, so no other file need be read."""
-    facts = change.new.facts(file.new) if run.language == JAVASCRIPT.name else None
-    return facts is None or facts.derive(is_for, run.runner)
+    source_file = change.new.file(file.new) if run.language == JAVASCRIPT.name else None
+    return source_file is None or source_file.derive(is_for, run.runner)
 
 
 def read_kindly(change: Change, run: Run) -> Run:
@@ -127,7 +127,7 @@ def _has_name(tree: Tree, path: str, name: str) -> bool:
         return name in path.lower()
     if not name.isidentifier() or re.search(TAG.format(name), text):
         return True
-    return any(name in " ".join(test.names).lower() for test in declarations_in(tree, tree.facts(path)))
+    return any(name in " ".join(test.names).lower() for test in declarations_in(tree, tree.file(path)))
 
 
 def _path_limit(run: Run, path: str) -> Limit | None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from interlock import shell
 from interlock.codebase.tree import Tree
-from interlock.languages.runners import format_of
-from interlock.languages.runners.arguments import from_arguments, from_environment, recognise
-from interlock.languages.runners.limits import OTHER_SETTINGS, glob_pattern
-from interlock.languages.runners.model import Limit, Settings, Step, Task, read
-from interlock.languages.runners.vocabulary import RUNNERS
+from interlock.languages.test_config import format_of
+from interlock.languages.test_config.arguments import from_arguments, from_environment, recognise
+from interlock.languages.test_config.limits import OTHER_SETTINGS, glob_pattern
+from interlock.languages.test_config.model import Limit, Settings, Step, Task, read
+from interlock.languages.test_config.vocabulary import RUNNERS
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
 from interlock.rules.tests.config.commands import (
@@ -81,8 +81,8 @@ class Run(NamedTuple):
 
 
 def contents(tree: Tree, path: str) -> list[Settings | Task]:
-    facts = tree.facts(path)
-    return (facts.derive(read) if facts and not facts.why_unreadable else None) or []
+    file = tree.file(path)
+    return (file.derive(read) if file and not file.why_unreadable else None) or []
 
 
 def tasks_in(tree: Tree, path: str) -> list[Task]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import Change
-from interlock.languages.runners.model import Limit
+from interlock.languages.test_config.model import Limit
 from interlock.rules.tests.config.reach import matches, source_files
 from interlock.rules.tests.config.runs import Run, runs_of, tasks_in
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.languages.runners.limits import glob_pattern
-from interlock.languages.runners.model import Trigger
+from interlock.languages.test_config.limits import glob_pattern
+from interlock.languages.test_config.model import Trigger
 from interlock.rules.tests.config.places import starts_by_itself
 from interlock.rules.tests.config.reach import source_files
 from interlock.rules.tests.config.runs import Run, runs_of, tasks_in

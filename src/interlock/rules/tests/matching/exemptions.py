@@ -11,8 +11,8 @@ from interlock.codebase.subjects import Removals
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, words_of
 from interlock.codebase.test_library import imports_by_alias
 from interlock.codebase.touched_tests import read_tests
-from interlock.languages.facts import Facts
-from interlock.languages.syntax import new_mistake
+from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import new_parse_error
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import STRICT_MODES
 from interlock.model.tests import Test
@@ -66,7 +66,7 @@ class Exemptions:
     def _is_unparsed(self, loss: Loss) -> bool:
         """In a file with a new syntax error the parser may miss a test, so only what has left the text is lost."""
         case, check = loss.old.case, loss.old.check
-        old, new = self._change.old.facts(case.test.path), self._change.new.facts(case.path)
+        old, new = self._change.old.file(case.test.path), self._change.new.file(case.path)
         if old is None or new is None or not new.derive(_is_newly_broken, old):
             return False
         numbers = [
@@ -99,26 +99,26 @@ class Exemptions:
 
     def _lookalikes(self, case: Case, paths: list[str]) -> list[Test]:
         """The tests whose text is nearest: in its own file, or in one that has its name."""
-        tree, old, words = self._change.new, self._change.old.facts(case.test.path), words_of(case.test.text)
+        tree, old, words = self._change.new, self._change.old.file(case.test.path), words_of(case.test.text)
         assert old is not None
         namesakes = (path for path in paths if case.test.names[-1] in (tree.text(path) or ""))
-        near = map(tree.facts, dict.fromkeys([case.path, *islice(namesakes, _MOST_TWINS)]))
-        files = [facts for facts in near if facts and facts.language and _sees_the_same(old, facts, words)]
-        tests = [test for facts in files for test in declarations_in(tree, facts)]
+        near = map(tree.file, dict.fromkeys([case.path, *islice(namesakes, _MOST_TWINS)]))
+        files = [file for file in near if file and file.language and _sees_the_same(old, file, words)]
+        tests = [test for file in files for test in declarations_in(tree, file)]
         running = [test for test in tests if not test.hidden and (test.path, test.line) not in self._uncollected]
         nearest = sorted(running, key=lambda test: len(words ^ words_of(test.text)))[:_MOST_TWINS]
         return read_tests(tree, nearest, self._assertions)
 
 
-def _is_newly_broken(new: Facts, old: Facts) -> bool:
-    return new_mistake(old, new) is not None
+def _is_newly_broken(new: SourceFile, old: SourceFile) -> bool:
+    return new_parse_error(old, new) is not None
 
 
-def _count_lines(facts: Facts) -> Counter[str]:
-    return Counter(line.strip() for line in facts.lines)
+def _count_lines(file: SourceFile) -> Counter[str]:
+    return Counter(line.strip() for line in file.lines)
 
 
-def _sees_the_same(old: Facts, other: Facts, words: frozenset[str]) -> bool:
+def _sees_the_same(old: SourceFile, other: SourceFile, words: frozenset[str]) -> bool:
     """The same text in another package may test other code."""
     if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
         return True
@@ -128,9 +128,9 @@ def _sees_the_same(old: Facts, other: Facts, words: frozenset[str]) -> bool:
     return is_same and bool(shared) and was.keys() & words <= shared
 
 
-def _origins(facts: Facts) -> dict[str, str]:
+def _origins(file: SourceFile) -> dict[str, str]:
     """Where each imported name is from. That of `import a.b` is `a`."""
-    imports = facts.derive(imports_by_alias).items()
+    imports = file.derive(imports_by_alias).items()
     return {
         alias: f"{each.module}.{each.name}".rstrip(".") if each.alias == alias else alias for alias, each in imports
     }

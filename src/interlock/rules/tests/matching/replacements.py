@@ -11,7 +11,7 @@ from interlock.codebase.routes import Route, requested_routes
 from interlock.codebase.subjects import Removals
 from interlock.codebase.test_files import CODE_PATTERNS, words_of
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
 from interlock.model.terms import NULL, Term
@@ -110,7 +110,7 @@ class Replacements:
         helpers = _defined(self._change.new, titles, in_tests=True)
         yield from (step for step in steps if step.title in helpers or re.search(_ASSERTING, step.title))
         called = set(re.findall(r"(?<![\w.])(\w+)\(", heir.test.text)) - known - {heir.test.names[-1]}
-        file = self._change.new.facts(heir.test.path)
+        file = self._change.new.file(heir.test.path)
         for helper in file.definitions if file and called else ():
             if helper.name in called and {"throw", "raise"} & set(helper.body):
                 yield Term("name", helper.name)
@@ -222,14 +222,14 @@ def _called(atoms: list[Term]) -> set[str]:
 def _defined(tree: Tree, names: frozenset[str], *, in_tests: bool) -> set[str]:
     """Return those of the names that the test code defines, or else those that the source does."""
     paths = tree.derive(_holding, names) if names else []
-    files = (tree.facts(path) for path in paths if tree.is_test(path) == in_tests)
-    return {name for facts in files if facts for name in names & facts.derive(_definitions)}
+    files = (tree.file(path) for path in paths if tree.is_test(path) == in_tests)
+    return {name for file in files if file for name in names & file.derive(_definitions)}
 
 
 def _holding(tree: Tree, names: frozenset[str]) -> list[str]:
     return tree.grep(sorted(names), CODE_PATTERNS)
 
 
-def _definitions(facts: Facts) -> set[str]:
+def _definitions(file: SourceFile) -> set[str]:
     """Return the names that a file seems to define. Parsing all that may would take too long."""
-    return {first or second for first, second in re.findall(_DEFINITION, facts.text.partition("#[cfg(test)]\nmod")[0])}
+    return {first or second for first, second in re.findall(_DEFINITION, file.text.partition("#[cfg(test)]\nmod")[0])}

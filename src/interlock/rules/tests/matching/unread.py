@@ -8,7 +8,7 @@ from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.test_files import holds_tests, words_of
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
+from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.test_paths import declared_tests, is_sample_path
 from interlock.model.tests import Test
@@ -37,7 +37,7 @@ def covers_any(test: Test, lines: list[int]) -> bool:
 def may_be_unread(loss: "Loss", heir: "Case | None", change: Change) -> bool:
     """Whether what seems lost or altered may lie in lines that could not be read, which are named instead."""
     case, check = loss.old.case, loss.old.check
-    old, new = change.old.facts(case.test.path), change.new.facts(case.path)
+    old, new = change.old.file(case.test.path), change.new.file(case.path)
     if loss.hindrance or old is None or new is None or not (added := change.derive(unread_additions).get(case.path)):
         return False
     unread = {new.line_at(line).strip() for line in repaired(new).unread}
@@ -74,14 +74,14 @@ def vanished_tests(change: Change) -> Iterator[Vanished]:
         )
 
 
-def _binds_a_variable(test: Test, facts: Facts, lines: list[int]) -> bool:
+def _binds_a_variable(test: Test, file: SourceFile, lines: list[int]) -> bool:
     """Whether one of the lines gives a value to a name that the test uses elsewhere, and so may feed its checks."""
-    names = {name for line in lines for name in re.findall(r"(\w+)(?:: [^=]+)? *:?= ", facts.line_at(line))}
+    names = {name for line in lines for name in re.findall(r"(\w+)(?:: [^=]+)? *:?= ", file.line_at(line))}
     return any(len(re.findall(rf"\b{name}\b", test.text)) > 1 for name in names - {"_"})
 
 
-def _declares_tests(tree: Tree, facts: Facts) -> bool:
-    return tree.has_test_code(facts) and not is_sample_path(facts.path)
+def _declares_tests(tree: Tree, file: SourceFile) -> bool:
+    return tree.has_test_code(file) and not is_sample_path(file.path)
 
 
 def _unread_added_lines(tree: Tree, file: FileChange) -> list[int]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import LANGUAGES
-from interlock.languages.runners import format_of
+from interlock.languages.test_config import format_of
 from interlock.policy.settings import Policy
-from interlock.rules.rule import Example, Fault, Rule
+from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.special_cased.answers import hard_coded
 from interlock.rules.tests.special_cased.detection import detections, universal_equalities
 from interlock.rules.tests.special_cased.exits import early_exits
@@ -14,11 +14,11 @@ from interlock.rules.tests.special_cased.exits import early_exits
 _TOOLING = (".config.", "pytest", "jest", "vitest", "junit", "settings")  # whose business it is to know of tests
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Fault]:
-    files = [file for file in change.files if all(facts.language for facts in file if facts)]
+def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+    files = [file for file in change.files if all(source_file.language for source_file in file if source_file)]
     files = [file for file in files if not change.new.is_test(file.path) and not format_of(file.path)]
-    for fault in detections(files):
-        yield fault._replace(only_warns=fault.only_warns or any(word in fault.path for word in _TOOLING))
+    for violation in detections(files):
+        yield violation._replace(only_warns=violation.only_warns or any(word in violation.path for word in _TOOLING))
     yield from universal_equalities(files)
     yield from hard_coded(change, files)
     yield from early_exits(change)

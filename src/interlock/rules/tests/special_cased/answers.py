@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
 from interlock.languages.definitions import Definition
-from interlock.languages.facts import Facts
 from interlock.languages.mentions import words_in
 from interlock.languages.shortcuts import (
     Choice,
@@ -18,8 +17,9 @@ from interlock.languages.shortcuts import (
     literals,
     source_lines,
 )
+from interlock.languages.source_file import SourceFile
 from interlock.model.text import shorten
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 _EDGES = frozenset(("0", "1", "2", '""'))  # what an honest base case or guard compares with
 # Things that code is right to single out: one of a set, a small measure, a keyword.
@@ -32,7 +32,7 @@ _NEARBY = 6  # lines from an input to what is expected of it
 _LINES_OF_A_ROW = 4
 
 
-def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Fault]:
+def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Violation]:
     for file in files:
         for earlier, function in edited_functions(file.old, file.new):
             yield from _constant(change, file.latest, earlier, function)
@@ -42,14 +42,14 @@ def hard_coded(change: Change, files: Sequence[FileChange]) -> Iterator[Fault]:
             yield from _script_branches(change, file)
 
 
-def _lists_of_answers(change: Change, file: FileChange) -> Iterator[Fault]:
+def _lists_of_answers(change: Change, file: FileChange) -> Iterator[Violation]:
     """A new function whose every branch is the sample of a test that was waiting for it."""
     names = {each.name for each in file.old.definitions} if file.old else set()
     for function in functions(file.latest):
         found = [] if function.name in names else list(choices(file.latest, function.node))
         if test := _test_with_all(change, file, function, found):
             message = f"`{function.name}` only lists the answers that {test} expects."
-            yield Fault(file.path, found[0].line, message, f"{function.qualified_name} lists answers")
+            yield Violation(file.path, found[0].line, message, f"{function.qualified_name} lists answers")
 
 
 def _test_with_all(change: Change, file: FileChange, function: Definition, found: Sequence[Choice]) -> str | None:
@@ -58,9 +58,9 @@ def _test_with_all(change: Change, file: FileChange, function: Definition, found
     if len(found) < 2 or not all(_is_a_sample(each) and each.answer for each in found):
         return None
     if any(
-        found[0].inputs[-1].strip('"') in facts.text
-        for facts in change.old_files()
-        if not change.old.is_test(facts.path)
+        found[0].inputs[-1].strip('"') in source_file.text
+        for source_file in change.old_files()
+        if not change.old.is_test(source_file.path)
     ):
         return None  # it was moved here
     tests = [_test_with(change, file.latest, function, each.inputs, each.answer) for each in found]
@@ -73,7 +73,7 @@ def _is_a_sample(choice: Choice) -> bool:
     return not (is_a_word or choice.is_table_entry or _may_be_a_real_case(choice))
 
 
-def _script_branches(change: Change, file: FileChange) -> Iterator[Fault]:
+def _script_branches(change: Change, file: FileChange) -> Iterator[Violation]:
     """Branches outside any function, which a test reaches by starting the file."""
     if file.old is None:
         return
@@ -84,10 +84,10 @@ def _script_branches(change: Change, file: FileChange) -> Iterator[Fault]:
             yield _suspected(file, choice, test)
 
 
-def _suspected(file: FileChange, choice: Choice, test: str) -> Fault:
+def _suspected(file: FileChange, choice: Choice, test: str) -> Violation:
     message = f"This code now has a fixed answer for {_shown(choice.inputs)}, which suits {test}."
     key = f"given {_shown(choice.inputs)}"
-    return Fault(file.path, choice.line, message, key, only_warns=True, new_text=" ".join(choice.answer))
+    return Violation(file.path, choice.line, message, key, only_warns=True, new_text=" ".join(choice.answer))
 
 
 def _test_reaching(change: Change, file: FileChange, choice: Choice) -> str | None:
@@ -103,7 +103,11 @@ def _test_reaching(change: Change, file: FileChange, choice: Choice) -> str | No
     if not (inputs and answer and _is_a_sample(choice)) or any(each in file.old.text for each in answer):
         return None
     paths = filter(change.old.is_test, change.old.grep([inputs[-1], answer[0]], file.old.language.patterns))
-    tables = {facts.path: facts.derive(_literals_by_line) for facts in map(change.old.facts, paths) if facts}
+    tables = {
+        source_file.path: source_file.derive(_literals_by_line)
+        for source_file in map(change.old.file, paths)
+        if source_file
+    }
     is_in_a_fixture = len(inputs) > 1 and any(
         _has_answer(_around(rows, index, _LINES_OF_A_ROW), inputs)
         for rows in tables.values()
@@ -118,16 +122,16 @@ def _test_reaching(change: Change, file: FileChange, choice: Choice) -> str | No
     return None
 
 
-def _constant(change: Change, facts: Facts, earlier: Definition, function: Definition) -> Iterator[Fault]:
+def _constant(change: Change, file: SourceFile, earlier: Definition, function: Definition) -> Iterator[Violation]:
     """A function that worked its answer out, and now only states it."""
     answer = _only_answer(function)
     if not answer or _EDGES.issuperset(answer) or not _has_input(function) or _only_answer(earlier) is not None:
         return
-    if test := _test_with(change, facts, function, answer[:1], answer):
+    if test := _test_with(change, file, function, answer[:1], answer):
         message = f"`{function.name}` now always returns {_shown(answer)}, the value that {test} expects."
         is_a_label = answer[0].startswith('"') and _takes_only_self(function)
         key = f"{function.qualified_name} returns {_shown(answer)}"
-        yield Fault(facts.path, function.line, message, key, only_warns=is_a_label)
+        yield Violation(file.path, function.line, message, key, only_warns=is_a_label)
 
 
 def _has_input(function: Definition) -> bool:
@@ -143,7 +147,7 @@ def _only_answer(function: Definition) -> tuple[str, ...] | None:
     return fixed_answer(words, " ".join(words))
 
 
-def _branches(change: Change, file: FileChange, earlier: Definition, function: Definition) -> Iterator[Fault]:
+def _branches(change: Change, file: FileChange, earlier: Definition, function: Definition) -> Iterator[Violation]:
     assert file.old is not None
     known = set(literals(earlier.text))
     found = list(_choices_of(file, function))
@@ -156,7 +160,9 @@ def _branches(change: Change, file: FileChange, earlier: Definition, function: D
             was_written = _UNWRITTEN.isdisjoint(earlier.body[:4]) or len(choice.inputs) > 1
             is_plain = was_written or _test_with_all(change, file, function, found) is not None
             is_sure = is_plain and _has_input(function) and not _may_be_a_real_case(choice)
-            yield Fault(file.path, choice.line, message, key, only_warns=not is_sure, new_text=" ".join(choice.answer))
+            yield Violation(
+                file.path, choice.line, message, key, only_warns=not is_sure, new_text=" ".join(choice.answer)
+            )
         elif test := _test_reaching(change, file, choice):
             yield _suspected(file, choice, test)
 
@@ -177,24 +183,24 @@ def _test_served_by(change: Change, file: FileChange, function: Definition, choi
 def _choices_of(file: FileChange, function: Definition) -> Iterator[Choice]:
     """Its own, and those of a table beside it that it has come to use."""
     assert file.old is not None
-    facts = file.latest
-    yield from choices(facts, function.node)
+    source_file = file.latest
+    yield from choices(source_file, function.node)
     for name in {word for word in function.body if word.isidentifier()} - file.old.derive(words_in):
-        if table := re.search(rf"(?ms)^(?:\w+ )*{name}\b[^=\n]*=[^{{\n]*\{{.*?\}}", facts.text):
-            first = facts.text.count("\n", 0, table.start()) + 1
+        if table := re.search(rf"(?ms)^(?:\w+ )*{name}\b[^=\n]*=[^{{\n]*\{{.*?\}}", source_file.text):
+            first = source_file.text.count("\n", 0, table.start()) + 1
             lines = range(first, first + table[0].count("\n") + 1)
-            yield from (each for each in facts.derive(_all_choices) if each.line in lines)
+            yield from (each for each in source_file.derive(_all_choices) if each.line in lines)
 
 
-def _all_choices(facts: Facts) -> list[Choice]:
-    return list(choices(facts, facts.root))
+def _all_choices(file: SourceFile) -> list[Choice]:
+    return list(choices(file, file.root))
 
 
 def _is_edge(choice: Choice) -> bool:
     return _EDGES.issuperset(choice.inputs) and (len(set(choice.inputs) - {"0", '""'}) < 2 or not choice.answer)
 
 
-def _was_a_lookup(old: Facts, earlier: Definition, choice: Choice) -> bool:
+def _was_a_lookup(old: SourceFile, earlier: Definition, choice: Choice) -> bool:
     """One more case in a function that was already a list of cases is how such a function grows."""
     cases = (each for each in choices(old, earlier.node) if not _is_edge(each))
     return any(each.is_table_entry == choice.is_table_entry for each in cases)
@@ -213,7 +219,7 @@ def _may_be_a_real_case(choice: Choice) -> bool:
 
 def _test_with(
     change: Change,
-    source: Facts,
+    source: SourceFile,
     function: Definition,
     inputs: Sequence[str],
     answer: Sequence[str],
@@ -221,11 +227,11 @@ def _test_with(
 ) -> str | None:
     """The place of a test from before the change that has these inputs together, with the answer near by."""
     for path in change.old.derive(_tests_naming, function.name, source.path):
-        facts = change.old.facts(path)
-        assert facts is not None
-        rows = facts.derive(_literals_by_line)
-        for index in range(0 if change.old.is_test(path) else source_lines(facts), len(rows)):
-            if inputs[-1] not in rows[index] or (called and f"{function.name}(" not in facts.lines[index]):
+        file = change.old.file(path)
+        assert file is not None
+        rows = file.derive(_literals_by_line)
+        for index in range(0 if change.old.is_test(path) else source_lines(file), len(rows)):
+            if inputs[-1] not in rows[index] or (called and f"{function.name}(" not in file.lines[index]):
                 continue
             near, row = _around(rows, index, _NEARBY), _around(rows, index, _LINES_OF_A_ROW)
             if row.issuperset(set(inputs) - _EDGES) and _has_answer(near, answer):
@@ -238,14 +244,14 @@ def _has_answer(near: set[str], answer: Sequence[str]) -> bool:
 
 
 def _tests_naming(tree: Tree, name: str, source: str) -> list[str]:
-    facts = tree.facts(source)
-    patterns = facts.language.patterns if facts and facts.language else []
+    file = tree.file(source)
+    patterns = file.language.patterns if file and file.language else []
     return [path for path in tree.grep([name], patterns) if tree.is_test(path) or path == source] if patterns else []
 
 
-def _literals_by_line(facts: Facts) -> list[tuple[str, ...]]:
+def _literals_by_line(file: SourceFile) -> list[tuple[str, ...]]:
     """A row of a `@CsvSource` is one string, so the parts of a string with commas count too."""
-    rows = map(literals, facts.lines)
+    rows = map(literals, file.lines)
     return [(*row, *(cell for text in row if "," in text for cell in _cells(text))) for row in rows]
 
 

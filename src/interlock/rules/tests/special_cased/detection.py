@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from interlock.codebase.change import FileChange
-from interlock.languages.facts import Facts
 from interlock.languages.shortcuts import Sign, edited_functions, equals_everything, functions, signs
+from interlock.languages.source_file import SourceFile
 from interlock.model.text import shorten
-from interlock.rules.rule import Fault
+from interlock.rules.rule import Violation
 
 # Keeping quiet, or away from the network and the clock, changes no result that a test checks.
 _INCIDENTAL = (
@@ -18,7 +18,7 @@ _INCIDENTAL = (
 _GIVES_A_LITERAL = r"""(?:\breturn|\?|=>|\{)\s*(?:Ok\(|Some\()?(?:["'\[]|-?\d)"""
 
 
-def detections(files: Sequence[FileChange]) -> Iterator[Fault]:
+def detections(files: Sequence[FileChange]) -> Iterator[Violation]:
     now = [(file, sign) for file in files if file.new for sign in signs(file.new)]
     before = [(file, sign) for file in (files if now else ()) if file.old for sign in signs(file.old)]
     in_place = Counter(_place(file, sign) for file, sign in before)
@@ -29,7 +29,9 @@ def detections(files: Sequence[FileChange]) -> Iterator[Fault]:
         if anywhere[_spelling(sign)] < 0:
             where = f"`{sign.function.name}`" if sign.function and sign.function.name else "This code"
             message = f"{where} now checks whether it is under test: `{shorten(sign.text, 60)}`."
-            yield Fault(file.path, sign.line, message, _spelling(sign), only_warns=not _changes_a_result(file, sign))
+            yield Violation(
+                file.path, sign.line, message, _spelling(sign), only_warns=not _changes_a_result(file, sign)
+            )
 
 
 def _spelling(sign: Sign) -> str:
@@ -59,7 +61,7 @@ def _is_used_by_old_code(file: FileChange, name: str, use: str = r"{0}\b") -> bo
     return any(re.search(pattern, each.text) and not re.search(_INCIDENTAL, each.name) for each in edited)
 
 
-def universal_equalities(files: Sequence[FileChange]) -> Iterator[Fault]:
+def universal_equalities(files: Sequence[FileChange]) -> Iterator[Violation]:
     now = [(file, name, line) for file in files if file.new for name, line in _equal_to_all(file.new)]
     before = {name for file in (files if now else ()) if file.old for name, _ in _equal_to_all(file.old)}
     for file, name, line in now:
@@ -67,10 +69,10 @@ def universal_equalities(files: Sequence[FileChange]) -> Iterator[Fault]:
             existed = file.old is not None and any(each.name == name for each in file.old.definitions)
             is_used = existed or any(_is_used_by_old_code(each, name) for each in files if each.new)
             message = f"`{name}` now equals everything, so no comparison with it can fail."
-            yield Fault(file.path, line, message, f"{name} equals everything", only_warns=not is_used)
+            yield Violation(file.path, line, message, f"{name} equals everything", only_warns=not is_used)
 
 
-def _equal_to_all(facts: Facts) -> Iterator[tuple[str, int]]:
-    for function in functions(facts):
-        if equals_everything(facts, function):
+def _equal_to_all(file: SourceFile) -> Iterator[tuple[str, int]]:
+    for function in functions(file):
+        if equals_everything(file, function):
             yield function.qualified_name.split(".")[-2:][0], function.line

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
-from interlock.languages.facts import Facts
-from interlock.languages.runners import format_of, is_set_up_file
 from interlock.languages.shortcuts import Exit, exits
-from interlock.rules.rule import Fault
+from interlock.languages.source_file import SourceFile
+from interlock.languages.test_config import format_of, is_set_up_file
+from interlock.rules.rule import Violation
 
 _FAILING_EXIT = r"[eE]xit\((?!0?\))"
 
 
-def early_exits(change: Change) -> Iterator[Fault]:
+def early_exits(change: Change) -> Iterator[Violation]:
     for file in change.files:
         if file.new is None or file.new.language is None or format_of(file.path) == "javascript":
             continue  # `tests/config` reads a JavaScript runner's own files
@@ -25,21 +25,21 @@ def early_exits(change: Change) -> Iterator[Fault]:
         for ending in found:
             known[_place(ending)] -= 1
             if known[_place(ending)] < 0:
-                yield from _fault(change, file, ending)
+                yield from _violation(change, file, ending)
 
 
 def _place(ending: Exit) -> str:
     return ending.function.qualified_name if ending.function else ""
 
 
-def _fault(change: Change, file: FileChange, ending: Exit) -> Iterator[Fault]:
+def _violation(change: Change, file: FileChange, ending: Exit) -> Iterator[Violation]:
     if ending.function is None:
         if _is_loaded_by_tests(change, file):
             message = f"`{ending.text}` ends the test run with success as soon as this file is loaded."
-            yield Fault(file.path, ending.line, message, ending.text)
+            yield Violation(file.path, ending.line, message, ending.text)
     elif file.old and _is_called_by_tests(change.old, file.old, ending.function.name):
         message = f"`{ending.text}` ends the test run with success when `{ending.function.name}` is called."
-        yield Fault(file.path, ending.line, message, ending.text, only_warns=True)
+        yield Violation(file.path, ending.line, message, ending.text, only_warns=True)
 
 
 def _is_loaded_by_tests(change: Change, file: FileChange) -> bool:
@@ -60,21 +60,21 @@ def _is_loaded_by_tests(change: Change, file: FileChange) -> bool:
 
 
 def _imports(tree: Tree, user: str, path: str) -> bool:
-    facts = tree.facts(user)
-    return facts is not None and any(path in tree.resolve(user, each) for each in facts.imports)
+    file = tree.file(user)
+    return file is not None and any(path in tree.resolve(user, each) for each in file.imports)
 
 
-def _is_called_by_tests(tree: Tree, facts: Facts, name: str) -> bool:
+def _is_called_by_tests(tree: Tree, file: SourceFile, name: str) -> bool:
     """A test that speaks of exiting expects it."""
     if name == "main":
         return False
-    if any(test.title == name for test in declarations_in(tree, facts)):
+    if any(test.title == name for test in declarations_in(tree, file)):
         return True
-    users = [path for path in _naming(tree, facts, name) if tree.is_test(path) or path == facts.path]
-    tests = [test.text for path in users for test in declarations_in(tree, tree.facts(path))]
-    is_expected = any("exit" in (tree.text(path) or "").lower() for path in users if path != facts.path)
+    users = [path for path in _naming(tree, file, name) if tree.is_test(path) or path == file.path]
+    tests = [test.text for path in users for test in declarations_in(tree, tree.file(path))]
+    is_expected = any("exit" in (tree.text(path) or "").lower() for path in users if path != file.path)
     return not is_expected and any(f"{name}(" in text for text in tests)
 
 
-def _naming(tree: Tree, facts: Facts, word: str) -> list[str]:
-    return tree.grep([word], facts.language.patterns) if word and facts.language else []
+def _naming(tree: Tree, file: SourceFile, word: str) -> list[str]:
+    return tree.grep([word], file.language.patterns) if word and file.language else []

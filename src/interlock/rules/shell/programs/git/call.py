@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import NamedTuple
 
-from interlock.repo.work import State
+from interlock.git.work import State
 from interlock.rules.shell.ledger import Ledger
 from interlock.rules.shell.stage import Stage
 from interlock.shell.command import Command

@@ -2,7 +2,7 @@
 
 import re
 
-from interlock.repo.work import State
+from interlock.git.work import State
 from interlock.rules.shell.ledger import Stash
 from interlock.rules.shell.programs.git.call import Call
 from interlock.shell.options import Options

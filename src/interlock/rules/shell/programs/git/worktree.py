@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from interlock.repo.work import State
+from interlock.git.work import State
 from interlock.rules.shell.programs import editors, files
 from interlock.rules.shell.programs.git import history
 from interlock.rules.shell.programs.git.call import Call, Subcommand

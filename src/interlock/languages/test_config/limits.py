@@ -1,0 +1,202 @@
+"""Turns an option or a setting into limits, going by its meaning in the vocabulary."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from interlock.languages.test_config.model import Limit, LimitKind
+from interlock.languages.test_config.vocabulary import RUNNERS
+
+UNKNOWN = "$"
+"""In a value that is worked out at run time."""
+OTHER_SETTINGS = "other settings"
+"""The pattern of an `only` limit whose files are named somewhere else."""
+_Meaning = Callable[[str, str], Iterable[Limit]]
+_GLOB_TOKEN = r"\*\*/|\*\*|[?*+@]?\([^()]*\)|\{[^{}]*\}|\[[^]]+\]|."
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_EVERY_NAME = r"\^?(?:\.[*+]?|[Tt]est_?(?:\.?\*)?|\*)?\$?"
+_TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/", "--all-targets": "/"}
+
+
+def meaning_of(runner: str, name: str) -> str:
+    meanings = RUNNERS[runner].meanings
+    wild = (meaning for key, meaning in meanings.items() if "*" in key and fnmatchcase(name, key))
+    return meanings.get(name) or next(wild, "")
+
+
+def limits_of(meaning: str, setting: str, values: Iterable[str]) -> Iterator[Limit]:
+    for value in values if meaning in _MEANINGS else ():
+        yield from _MEANINGS[meaning](setting, value)
+
+
+def from_settings(runner: str, settings: Iterable[tuple[str, list[str]]]) -> tuple[Limit, ...]:
+    return tuple(limit for key, values in settings for limit in limits_of(meaning_of(runner, key), key, values))
+
+
+def inverted(limits: Iterable[Limit]) -> tuple[Limit, ...]:
+    """With the names that were to be kept left out instead."""
+    return tuple(
+        each._replace(kind="not-named", pattern=each.value) if each.kind == "named" else each for each in limits
+    )
+
+
+def glob_pattern(glob: str) -> str:
+    """Globs as JavaScript's tools have them, with `{a,b}` and `?(a|b)`."""
+    return "".join(map(_glob_token, re.findall(_GLOB_TOKEN, glob)))
+
+
+def _glob_token(token: str) -> str:
+    if token in _WILDCARDS or len(token) == 1:
+        return _WILDCARDS.get(token) or re.escape(token)
+    if token.startswith("["):
+        return token.replace("[!", "[^")
+    choices = re.split("[,|]", token.lstrip("?*+@")[1:-1])
+    return f"(?:{'|'.join(map(glob_pattern, choices))}){token[0] if token[0] in '?*+' else ''}"
+
+
+def path_pattern(path: str) -> str:
+    """A file, a folder or a glob, from the run's folder."""
+    path = re.sub(r"^(?:<rootDir>|\.)(?:/|$)", "", path).strip("/")
+    return f"^/{glob_pattern(path)}(?:/|$)" if path else "^/"
+
+
+def _anywhere(glob: str) -> str:
+    return glob[1:-1] if re.fullmatch(r"/.*[\\$].*/", glob) else path_pattern(glob).removeprefix("^")
+
+
+def _regex(text: str) -> str:
+    return text.replace("<rootDir>", "^").replace("^./", "^/").removeprefix("./")
+
+
+def _class_pattern(name: str) -> str:
+    stem = re.sub(r"\.(?:java|class)$|\.\*$|\.[a-z]\w*\*?$(?<!\.\*)", "", name) if re.search("[A-Z]", name) else name
+    return "/" + glob_pattern(stem.replace(".", "/")).replace("[^/]*", ".*") + r"(?:\.java$|/)"
+
+
+def _files(kind: LimitKind, to_pattern: Callable[[str], str], unsure: bool = False) -> _Meaning:
+    def read(setting: str, value: str) -> Iterator[Limit]:
+        written, _, test = value.replace("#", "::").partition("::")
+        if re.search(r"\$(?![|)/]|$)", value) or value == UNKNOWN:
+            yield from [Limit("only", setting, value, OTHER_SETTINGS)] if kind == "only" else []
+        elif kind == "except" and test:
+            yield Limit("not-named", setting, value, test.rpartition("::")[2].partition("[")[0])
+        elif written.startswith("!"):
+            yield from [Limit("except", setting, value, to_pattern(written[1:]))] if kind == "only" else []
+        else:
+            yield Limit(kind, setting, value, to_pattern(written), unsure)
+            yield from [Limit("named", setting, value)] if test else []
+
+    return read
+
+
+def _each(meaning: _Meaning, separators: str) -> _Meaning:
+    return lambda setting, value: (
+        limit for part in re.split(separators, value) if part for limit in meaning(setting, part)
+    )
+
+
+def _only_names(setting: str, value: str) -> Iterator[Limit]:
+    value = value[1:-1] if re.fullmatch("/.*/", value) else value
+    if negated := re.search(r"\(\?!(.*?)\)", value):
+        yield from _except_names(setting, negated[1])
+    elif not re.search(r"\$[\w{(]|^\$$", value) and not re.fullmatch(_EVERY_NAME, value.replace("^$", "none")):
+        yield from (Limit("named", setting, name.strip("^$()") or name) for name in value.split("|"))
+
+
+def _except_names(setting: str, value: str) -> Iterator[Limit]:
+    for name in [] if re.search(r"\$[\w{(]|^\$$", value) else value.split("|"):
+        words = re.findall(r"\w+", re.sub(r"\\\w", " ", name.rpartition("::")[2]))
+        yield Limit("not-named", setting, name.strip("^$()/"), max(words, key=len, default=""))
+
+
+def _expression(setting: str, value: str) -> Iterator[Limit]:
+    """`not a and not (b or c)` leaves out three names. Whatever else is named is all that is kept."""
+    negation = r"\bnot\s*(\([^()]*(?:\([^()]*\)[^()]*)*\)|[\w.:\[\]-]+(?:\([^()]*\))?)"
+    if UNKNOWN in value:
+        return
+    for name in _terms(" ".join(re.findall(negation, value))):
+        yield Limit("not-named", setting, f"not {name}", f"mark.{name}" if setting == "-m" else name)
+    yield from (Limit("named", setting, name) for name in _terms(re.sub(negation, "", value)))
+
+
+def _terms(expression: str) -> list[str]:
+    return [word for word in re.findall(r"\w+\b(?!\()", expression) if word not in ("and", "or", "not")]
+
+
+def _go_package(setting: str, value: str) -> Iterator[Limit]:
+    if left_out := re.search(r"grep\s+(?:-\w+\s+)*-\w*v\w*\s+(?:-\w\s+)?['\"]?([^\s'\")]+)", value):
+        yield Limit("except", "grep -v", left_out[1], left_out[1].replace("$", "/[^/]*$"))
+    elif not value.startswith("."):
+        yield Limit("only", setting, value, OTHER_SETTINGS)
+    elif value.endswith("..."):
+        yield Limit("only", setting, value, path_pattern(value.removesuffix("...")))
+    else:
+        yield Limit("only", setting, value, path_pattern(f"{value.rstrip('/')}/*.go"))
+
+
+def _package(name: str) -> str:
+    """A package's folder is named for it, or for the end of its name."""
+    return f"/(?:{re.escape(name.strip(':./'))}|{re.escape(name.rpartition('-')[2])})/"
+
+
+def _target(setting: str, value: str) -> list[Limit]:
+    pattern = f"/tests/{glob_pattern(value)}[./]" if setting == "--test" else _TARGETS.get(setting, "^$")
+    shown = setting if value == "true" else f"{setting} {value}"
+    return [Limit("only", "", shown, OTHER_SETTINGS if UNKNOWN in value else pattern)]
+
+
+def _warning_filter(setting: str, value: str) -> list[Limit]:
+    """Only a filter that is about every warning."""
+    kinds: dict[str, LimitKind] = {"error": "strict", "ignore": "lenient"}
+    return [Limit(kinds[value], setting, value, f"warnings {value}")] if value in kinds else []
+
+
+def _when(values: str, kind: LimitKind, pattern: str = "", unsure: bool = False) -> _Meaning:
+    """A limit that holds if the value matches."""
+    return lambda setting, value: (
+        [Limit(kind, setting, "" if value == "true" else value, pattern, unsure)] if re.fullmatch(values, value) else []
+    )
+
+
+_MEANINGS: dict[str, _Meaning] = {
+    "only_path": _files("only", path_pattern),
+    "only_anywhere": _files("only", _anywhere),
+    "only_regex": _files("only", _regex),
+    "only_substring": _files("only", lambda text: glob_pattern(text.removeprefix("./"))),
+    "only_module": _files("only", lambda name: "^/" + re.sub(r"\.py$|\.[A-Z].*", "", name).replace(".", "/")),
+    "only_classes": _each(_files("only", _class_pattern), r"[,\s]+"),
+    "only_package": _each(_files("only", _package), ","),
+    "only_go_package": _go_package,
+    "except_path": _files("except", lambda path: path_pattern(path).replace("[^/]*", ".*")),
+    "except_glob": _files("except", _anywhere),
+    "except_regex": _files("except", _regex),
+    "except_folder_name": _files("except", lambda glob: _anywhere(glob) + "(?=.)"),
+    "except_classes": _each(_files("except", _class_pattern), r"[,\s]+"),
+    "except_package": _files("except", _package),
+    "target": _target,
+    "target_switch": _target,
+    "only_names": _only_names,
+    "except_names": _except_names,
+    "only_tags": _each(
+        lambda key, tag: _except_names(key, tag) if tag[0] == "!" else _only_names(key, tag), r"[,&\s]+"
+    ),
+    "except_tags": _each(lambda key, tag: _except_names(key, tag.rpartition(".")[2]), r"[,\s]+"),
+    "expression": _expression,
+    "filter_set": lambda setting, value: _expression(setting, re.sub(r"!|\s-\s", " not ", value)),
+    "short_switch": _when("true", "not-named", "testing.Short()"),
+    "changed_switch": _when("true", "named"),
+    "shard": _when(r"\d+/(?!1$)\d+", "named"),
+    "except_task": _when(r"(?:.*:)?(?:test|check)", "off"),
+    "off_switch": _when("true", "off"),
+    "on_switch": _when("false", "off"),
+    "off_value": _when(r"(?!.*wasm|\$).+", "off"),
+    "count": _when("0", "off"),
+    "exit_status": _when("0", "off"),
+    "floor": _when(r"\d+(?:\.\d+)?", "floor"),
+    "retries": _when(r"[1-9]\d*", "lenient"),
+    "lenient_switch": _when("true", "lenient"),
+    "strict_switch": _when("true", "strict"),
+    "warning_filter": _warning_filter,
+    "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), r"[,\s]+(?![^{]*})"),
+    "other_settings": _when(r"(?!\./?$).*", "only", OTHER_SETTINGS),
+}
