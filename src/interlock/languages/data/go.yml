@@ -1,0 +1,2 @@
+title: Go
+endings: {.go: go}

@@ -1,0 +1,2 @@
+title: Python
+endings: {.py: python, .pyi: python}

@@ -1,0 +1,2 @@
+title: Rust
+endings: {.rs: rust}
