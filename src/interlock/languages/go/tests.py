@@ -7,8 +7,8 @@ from interlock.languages.go import ginkgo
 from interlock.languages.go.terms import lower
 from interlock.languages.nodes import Node, field_text, find_kinds, line_of, parts
 from interlock.languages.syntax.repair import repaired
-from interlock.languages.testing.outline import Declaration, Expand, Scope
-from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.languages.testing.outline import Declaration, Dialect, Expand, Scope
+from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import Term, block, call, name, sequence, text
 
 _FAILS = "Error Errorf Fatal Fatalf Fail FailNow"

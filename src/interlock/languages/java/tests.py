@@ -7,8 +7,8 @@ from interlock.languages.java.terms import lower
 from interlock.languages.nodes import Node, field_text, line_of, parts
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.lowering import part_of_kind
-from interlock.languages.testing.outline import Declaration, Expand, Scope
-from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.languages.testing.outline import Declaration, Dialect, Expand, Scope
+from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import (
     FALSE,
     NOTHING,

@@ -7,8 +7,8 @@ from interlock.languages.javascript.terms import lower
 from interlock.languages.nodes import Node, field_text, line_of, parts, unquote
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.assertions import chain
-from interlock.languages.testing.outline import Declaration, Expand, Scope
-from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.languages.testing.outline import Declaration, Dialect, Expand, Scope
+from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import NOTHING, TRUE, Term, block, call, cases, operator, pair, patterns_of, sequence, skip
 
 _SUITES = words("describe context suite xdescribe fdescribe xcontext")

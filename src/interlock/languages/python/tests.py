@@ -7,8 +7,8 @@ from interlock.languages.nodes import Node, field_text, line_of, parts
 from interlock.languages.python.terms import lower
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.testing.lowering import first_part
-from interlock.languages.testing.outline import Declaration, Expand, Scope, value_of
-from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.languages.testing.outline import Declaration, Dialect, Expand, Scope, value_of
+from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import (
     NOTHING,
     TRUE,

@@ -10,8 +10,8 @@ from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax.repair import repaired
 from interlock.languages.test_paths import is_test_path
 from interlock.languages.testing.lowering import first_part, part_of_kind, placed
-from interlock.languages.testing.outline import Declaration, Expand, Scope
-from interlock.languages.testing.vocabulary import Dialect, words
+from interlock.languages.testing.outline import Declaration, Dialect, Expand, Scope
+from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import (
     NOTHING,
     TRUE,

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from interlock.languages.testing.vocabulary import ANY_ERROR, CHAIN_ENDS, CHAIN_FILLERS, Dialect, meaning_of
+from interlock.languages.testing.outline import Dialect
+from interlock.languages.testing.vocabulary import ANY_ERROR, CHAIN_ENDS, CHAIN_FILLERS, meaning_of
 from interlock.model.terms import FALSE, NOTHING, NULL, TRUE, Term, call, member, number, operator, raised, sequence
 from interlock.model.tests import Claim
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from interlock.languages.testing.assertions import of_type, predicate
+from interlock.languages.testing.outline import Dialect
 from interlock.languages.testing.values import truth_of
-from interlock.languages.testing.vocabulary import PREDICATES, SORTERS, Dialect
+from interlock.languages.testing.vocabulary import PREDICATES, SORTERS
 from interlock.model.terms import EMPTY, FALSE, NOTHING, NULL, TRUE, Term, number, sequence
 from interlock.model.tests import Claim
 

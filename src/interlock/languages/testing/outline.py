@@ -1,15 +1,12 @@
 """Where a file's tests, helpers and constants are. Nothing here is lowered until a change touches it."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from interlock.languages.nodes import Node
 from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term, block
-
-if TYPE_CHECKING:
-    from interlock.languages.testing.vocabulary import Dialect
 
 Expand = Callable[[Term], Term]
 """Replaces a name with what it is defined as or imported as, where that is known."""
@@ -84,6 +81,48 @@ class Declaration(NamedTuple):
         return "\n".join(node.text() for node in (*self.marks, self.node)) if self.marks else self.node.text()
 
 
+class Dialect(NamedTuple):
+    """What a language's `tests` module holds. Calls are named by their last word, or by their last two with a dot."""
+
+    lower: Callable[[Node | None], Term]
+    declarations: Callable[[Scope], Iterable[Declaration]]
+    """Fills a file's scope, and gives its tests."""
+    program: Callable[[Declaration, Expand], Term]
+    """A test with its marks, tables, fixtures and hooks spelled out as statements."""
+    is_collected: Callable[[str], bool]
+    """Whether the usual runners look in a file of this path."""
+    fields: tuple[str, ...]
+    """The kinds of node that declare a field or a constant in the source."""
+    fails: frozenset[str]
+    skips: frozenset[str] = frozenset()
+    assumes: Mapping[str, bool] = {}
+    """Calls that skip the test if their first argument has this truth."""
+    openers: frozenset[str] = frozenset()
+    """Calls that start a chain of matchers."""
+    chain_openers: frozenset[str] = frozenset()
+    """Methods with no arguments, after which each link of a chain checks the same response or run."""
+    response_checks: frozenset[str] = frozenset()
+    """Methods that check an HTTP response and hand it on."""
+    namespaces: frozenset[str] = frozenset()
+    """Objects whose methods are assertions."""
+    expected_first: bool = False
+    is_typed: bool = False
+    """Only a boolean can be asserted, so `x` and `x == true` say the same."""
+    catches_failure: frozenset[str] = frozenset()
+    catchers: frozenset[str] = frozenset()
+    """Calls that catch whatever their callback throws."""
+    subtests: frozenset[str] = frozenset()
+    mocks: frozenset[str] = frozenset()
+    promises: frozenset[str] = frozenset()
+    """Words that make a statement do nothing unless it is awaited."""
+    shares_folder: bool = False
+    """The files of a folder see one another's names with no import."""
+    not_source: Callable[[Node], Iterable[Node]] = lambda root: ()
+    """The docstrings and inline tests of a source file."""
+    includes: Callable[[SourceFile], Iterable[str]] = lambda file: ()
+    """The paths of the files that are compiled only because this one names them."""
+
+
 class Outline(NamedTuple):
     scope: Scope
     tests: list[Declaration]
@@ -93,7 +132,7 @@ def outline_of(file: SourceFile) -> Outline:
     return file.derive(_read)
 
 
-def dialect_of(file: SourceFile) -> "Dialect":
+def dialect_of(file: SourceFile) -> Dialect:
     assert file.language is not None
     dialect: Dialect = file.language.reader("tests").DIALECT
     return dialect

@@ -5,63 +5,14 @@ table of stems serves every language, and a `Dialect` holds the little that diff
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.model.terms import Term
-
-if TYPE_CHECKING:
-    from interlock.languages.nodes import Node
-    from interlock.languages.source_file import SourceFile
-    from interlock.languages.testing.lowering import Lower
-    from interlock.languages.testing.outline import Declaration, Expand, Scope
 
 
 def words(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
-
-
-class Dialect(NamedTuple):
-    """What a language's `tests` module holds. Calls are named by their last word, or by their last two with a dot."""
-
-    lower: "Lower"
-    declarations: Callable[["Scope"], Iterable["Declaration"]]
-    """Fills a file's scope, and gives its tests."""
-    program: Callable[["Declaration", "Expand"], Term]
-    """A test with its marks, tables, fixtures and hooks spelled out as statements."""
-    is_collected: Callable[[str], bool]
-    """Whether the usual runners look in a file of this path."""
-    fields: tuple[str, ...]
-    """The kinds of node that declare a field or a constant in the source."""
-    fails: frozenset[str]
-    skips: frozenset[str] = frozenset()
-    assumes: Mapping[str, bool] = {}
-    """Calls that skip the test if their first argument has this truth."""
-    openers: frozenset[str] = frozenset()
-    """Calls that start a chain of matchers."""
-    chain_openers: frozenset[str] = frozenset()
-    """Methods with no arguments, after which each link of a chain checks the same response or run."""
-    response_checks: frozenset[str] = frozenset()
-    """Methods that check an HTTP response and hand it on."""
-    namespaces: frozenset[str] = frozenset()
-    """Objects whose methods are assertions."""
-    expected_first: bool = False
-    is_typed: bool = False
-    """Only a boolean can be asserted, so `x` and `x == true` say the same."""
-    catches_failure: frozenset[str] = frozenset()
-    catchers: frozenset[str] = frozenset()
-    """Calls that catch whatever their callback throws."""
-    subtests: frozenset[str] = frozenset()
-    mocks: frozenset[str] = frozenset()
-    promises: frozenset[str] = frozenset()
-    """Words that make a statement do nothing unless it is awaited."""
-    shares_folder: bool = False
-    """The files of a folder see one another's names with no import."""
-    not_source: Callable[["Node"], Iterable["Node"]] = lambda root: ()
-    """The docstrings and inline tests of a source file."""
-    includes: Callable[["SourceFile"], Iterable[str]] = lambda file: ()
-    """The paths of the files that are compiled only because this one names them."""
 
 
 # A meaning is `[not] relation [constant]`, of the subject or of `its` member. `;` joins several.
