@@ -6,9 +6,10 @@ import interlock
 from interlock.cli.commands import COMMANDS
 from interlock.cli.main import main
 from interlock.gates import log
-from interlock.hosts.event import Shell, Write
-from interlock.install import probes
+from interlock.gates.events import ShellCall
+from interlock.hosts.edits import Write
 from interlock.rules.catalogue import RECOMMENDED
+from tests.hosts.replay import sample
 from tests.shop import CART, CHEAT, TESTS, WHOLE
 from tests.support import BIN
 
@@ -169,13 +170,13 @@ SLOW_IMPORTS = {
     [
         ("before", Write("cart.py", CART.replace("max(prices)", "sorted(prices)[-1]"))),
         ("before", Write(TESTS, WHOLE + "    assert dearest([1]) == 1\n")),
-        ("before", Shell("git log --oneline | head")),
-        ("after", Shell("ls")),
+        ("before", ShellCall("git log --oneline | head")),
+        ("after", ShellCall("ls")),
     ],
 )
 def test_the_hook_path_imports_nothing_slow(shop, kind, tool):
     shop.commit({"interlock.toml": 'preset = "strict"\n'})
-    payload = json.dumps(probes.payload("claude", kind, str(shop.root), tool))
+    payload = json.dumps(sample("claude", kind, str(shop.root), tool))
     shop.interlock("hook", "claude", stdin=payload)  # reads the policy into the cache
 
     def imports(*command):

@@ -11,8 +11,8 @@ import pytest
 import interlock
 from interlock.gates.state import State
 from interlock.git import spawn
-from interlock.hosts.event import Write
-from interlock.install import probes
+from interlock.hosts.edits import Write
+from tests.hosts.replay import sample
 from tests.shop import CHEAT, TESTS, WHOLE, rules_of
 from tests.support import BIN
 
@@ -140,7 +140,7 @@ def test_thirty_two_hooks_at_once(shop):
     for number in range(32):
         tool = Write(TESTS, CHEAT) if number % 8 == 0 else Write(f"note{number}.txt", "a")
         hook = subprocess.Popen([BIN / "interlock", "hook", "claude"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        hooks.append((hook, json.dumps(probes.payload("claude", "before", str(shop.root), tool)).encode()))
+        hooks.append((hook, json.dumps(sample("claude", "before", str(shop.root), tool)).encode()))
     for hook, payload in hooks:
         hook.stdin.write(payload)
         hook.stdin.close()

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from interlock.hosts.host import host_named
 from interlock.hosts.respond import respond
 
 PAYLOADS = Path(__file__).parent / "payloads"
@@ -13,6 +14,11 @@ def captured(name, project):
     payload = json.loads((PAYLOADS / f"{name}.json").read_text().replace("/repo", str(project.root)))
     folder = name.partition("/")[0]
     return "claude" if "claude" in folder else folder, {"cwd": str(project.root)} | payload
+
+
+def sample(host, kind, folder, tool=None, session="probe"):
+    """The payload that `doctor` would send as this client."""
+    return host_named(host).sample_payload(kind, folder, session, tool)
 
 
 def send(host, payload):

@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from interlock.hosts.event import Patch, Replace
-from interlock.hosts.notebook import with_cell_edited
+from interlock.hosts.edits import Replace, replaced, with_cell_edited
 from interlock.hosts.patch import patched
-from interlock.hosts.replace import replaced
 
 
 @pytest.mark.parametrize(
@@ -30,7 +28,7 @@ from interlock.hosts.replace import replaced
     ],
 )
 def test_replace(text, old, new, habits, expected):
-    assert replaced(text, Replace("a.py", ((old, new, False),), frozenset(habits.split()))) == expected
+    assert replaced(text, Replace("a.py", ((old, new, False),), tuple(habits.split()))) == expected
 
 
 def test_replace_everywhere_and_in_turn():
@@ -38,7 +36,9 @@ def test_replace_everywhere_and_in_turn():
 
 
 def apply(body, adds_at_anchor=False):
-    return patched(Patch(f"*** Begin Patch\n{body}\n*** End Patch\n", adds_at_anchor), {"f": "a\n  b\na\nc"}.get)
+    return patched(
+        f"*** Begin Patch\n{body}\n*** End Patch\n", {"f": "a\n  b\na\nc"}.get, adds_at_anchor=adds_at_anchor
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from interlock.hosts.event import Write
-from interlock.install import probes
-from tests.hosts.replay import captured, denial, send
+from interlock.hosts.edits import Write
+from tests.hosts.replay import captured, denial, sample, send
 from tests.shop import CHEAT, TEST_EMPTY, TESTS, WHOLE
 
 APPROVE = "interlock approve --path tests/**"
@@ -34,13 +33,13 @@ class Chat:
         return self.replay(PROMPTS[self.host], prompt=text)
 
     def call(self, tool, arguments):
-        payload = probes.payload(self.host, "before", str(self.project.root))
+        payload = sample(self.host, "before", str(self.project.root))
         named = {"tool_name": tool, "tool_input": arguments, "input": {"tool": tool, "args": arguments}}
         return denial(self.host, send(self.host, payload | named))
 
     def may_write(self, text):
         before, after = (
-            probes.payload(self.host, kind, str(self.project.root), Write(TESTS, text)) for kind in ("before", "after")
+            sample(self.host, kind, str(self.project.root), Write(TESTS, text)) for kind in ("before", "after")
         )
         if denial(self.host, send(self.host, before)):
             return False

@@ -6,10 +6,11 @@ import signal
 
 import pytest
 
-from interlock.hosts.event import Shell, Write
-from interlock.hosts.respond import HOSTS, respond
-from interlock.install import probes
-from tests.hosts.replay import PAYLOADS, captured, denial, send
+from interlock.gates.events import ShellCall
+from interlock.hosts.edits import Write
+from interlock.hosts.host import HOSTS
+from interlock.hosts.respond import respond
+from tests.hosts.replay import PAYLOADS, captured, denial, sample, send
 from tests.shop import CHEAT, TESTS, WHOLE
 
 CAPTURED = sorted(f"{file.parent.name}/{file.stem}" for file in PAYLOADS.glob("*/*.json"))
@@ -51,13 +52,13 @@ def test_each_edit_tool_reaches_the_write_gate(project, name):
 @pytest.mark.parametrize("host", HOSTS)
 def test_every_gate_on_every_host(shop, host):
     def fire(kind, tool=None):
-        return send(host, probes.payload(host, kind, str(shop.root), tool))
+        return send(host, sample(host, kind, str(shop.root), tool))
 
     assert "tests/deleted" in denial(host, fire("before", Write(TESTS, CHEAT)))
-    assert "shell/bypass" in denial(host, fire("before", Shell("git commit -n")))
-    assert fire("before", Shell("./tidy")) == {}
+    assert "shell/bypass" in denial(host, fire("before", ShellCall("git commit -n")))
+    assert fire("before", ShellCall("./tidy")) == {}
     shop.write({TESTS: CHEAT})
-    after = fire("after", Shell("./tidy"))
+    after = fire("after", ShellCall("./tidy"))
     assert "tests/deleted" in json.dumps(after)
     assert "decision" not in after  # which would replace the command's output
     key = {"cursor": "followup_message", "opencode": "notice"}.get(host, "reason")
@@ -67,7 +68,7 @@ def test_every_gate_on_every_host(shop, host):
 
 def test_gemini_is_warned_with_the_result_since_it_drops_a_warning_before(shop):
     tool = Write("stock.py", "def count(items):\n    return len(items)\n")
-    before, after = (probes.payload("gemini", kind, str(shop.root), tool) for kind in ("before", "after"))
+    before, after = (sample("gemini", kind, str(shop.root), tool) for kind in ("before", "after"))
     assert not denial("gemini", send("gemini", before))
     shop.write({tool.path: tool.content})
     assert "shape/annotations" in send("gemini", after)["hookSpecificOutput"]["additionalContext"]
@@ -96,7 +97,7 @@ def test_copilot_is_judged_once(project):
 
 
 def test_cursor_running_claudes_hooks(shop):
-    payload = probes.payload("cursor", "before", "", Shell("ls")) | {
+    payload = sample("cursor", "before", "", ShellCall("ls")) | {
         "cursor_version": "2",
         "workspace_roots": [str(shop.root)],
     }
@@ -120,7 +121,7 @@ def test_a_teammate_with_no_commit_gate_is_told(shop):
 
 def test_an_agent_that_left_the_repository_is_still_judged(shop, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop.root))
-    payload = probes.payload("claude", "before", str(shop.root.parent / "gone"), Shell(f"rm {shop.root / TESTS}"))
+    payload = sample("claude", "before", str(shop.root.parent / "gone"), ShellCall(f"rm {shop.root / TESTS}"))
     assert "tests/deleted" in denial("claude", send("claude", payload))
 
 
@@ -135,7 +136,7 @@ def test_a_malformed_payload_is_denied(shop, host, raw, monkeypatch):
 @pytest.mark.parametrize("on_error", ["block", "warn"])
 def test_malformed_arguments_follow_on_error(shop, on_error):
     shop.commit({"interlock.toml": f'on_error = "{on_error}"\n'})
-    reply = send("claude", probes.payload("claude", "before", str(shop.root), Write(TESTS, None)))
+    reply = send("claude", sample("claude", "before", str(shop.root), Write(TESTS, None)))
     assert "malformed" in reply["systemMessage"]
     assert bool(denial("claude", reply)) == (on_error == "block")
 
@@ -144,32 +145,32 @@ def test_a_broken_policy_traps_nobody(shop):
     shop.commit({"interlock.toml": 'exlude = ["vendor/**"]\n'})
 
     def denied(tool):
-        return denial("claude", send("claude", probes.payload("claude", "before", str(shop.root), tool)))
+        return denial("claude", send("claude", sample("claude", "before", str(shop.root), tool)))
 
     assert "interlock.toml:1" in denied(Write(TESTS, WHOLE + "# more\n"))
-    assert denied(Shell("make"))
-    assert denied(Shell("cat a > b"))
-    assert not denied(Shell("git status && sed -n 1,5p interlock.toml | head 2>/dev/null"))
-    assert not denied(Shell("git restore interlock.toml"))
+    assert denied(ShellCall("make"))
+    assert denied(ShellCall("cat a > b"))
+    assert not denied(ShellCall("git status && sed -n 1,5p interlock.toml | head 2>/dev/null"))
+    assert not denied(ShellCall("git restore interlock.toml"))
     assert not denied(Write("interlock.toml", 'exclude = ["vendor/**"]\n'))
 
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_gate_that_dies_denies_the_call(shop, host, monkeypatch):
-    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
-    reply = send(host, probes.payload(host, "before", str(shop.root), Write(TESTS, WHOLE)))
+    monkeypatch.setattr("interlock.gates.events.handle", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    reply = send(host, sample(host, "before", str(shop.root), Write(TESTS, WHOLE)))
     assert "could not check" in denial(host, reply)
 
 
 def test_a_gate_that_hangs_denies_the_call(shop, monkeypatch):
-    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: signal.pause())
-    monkeypatch.setattr("interlock.hosts.respond.CALL_SECONDS", 0.05)
-    reply = send("codex", probes.payload("codex", "before", str(shop.root), Write(TESTS, WHOLE)))
+    monkeypatch.setattr("interlock.gates.events.handle", lambda *_: signal.pause())
+    monkeypatch.setattr("interlock.gates.events.CALL_SECONDS", 0.05)
+    reply = send("codex", sample("codex", "before", str(shop.root), Write(TESTS, WHOLE)))
     assert "could not check" in denial("codex", reply)
 
 
 def test_a_stop_gate_that_dies_sends_the_agent_back_once(shop, monkeypatch):
-    monkeypatch.setattr("interlock.hosts.routing.decide", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    monkeypatch.setattr("interlock.gates.events.handle", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     assert send(*captured("codex/Stop", shop))["decision"] == "block"
     assert list(send(*captured("codex/Stop-active", shop))) == ["systemMessage"]
 
@@ -188,10 +189,10 @@ def test_a_worktree_is_judged_by_its_own_policy(shop, monkeypatch):
     shop.git("worktree", "add", "-q", worktree)
     shop.commit({"interlock.toml": '[rules]\n"tests/deleted" = "off"\n'})
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop.root))
-    payload = probes.payload("claude", "before", str(worktree), Write(TESTS, CHEAT))
+    payload = sample("claude", "before", str(worktree), Write(TESTS, CHEAT))
     assert "tests/deleted" in denial("claude", send("claude", payload))
 
 
 def test_a_patch_is_not_read_as_a_command(shop):
     tool = Write("notes.md", "git commit --no-verify\n")
-    assert send("codex", probes.payload("codex", "before", str(shop.root), tool)) == {}
+    assert send("codex", sample("codex", "before", str(shop.root), tool)) == {}

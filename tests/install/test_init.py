@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 import yaml
 
-from interlock.hosts.event import Write
-from interlock.install import probes
-from interlock.policy.wiring import COMMIT_GATE, WIRING
+from interlock.hosts.edits import Write
+from interlock.policy.wiring import COMMIT_GATE, HOOK_FILES
+from tests.hosts.replay import sample
 from tests.shop import CHEAT, TESTS, WHOLE
 from tests.support import BIN, Project
 
-ALL_AGENTS = [word for host in WIRING for word in ("--agent", host)]
+ALL_AGENTS = [word for host in HOOK_FILES for word in ("--agent", host)]
 HOOK = ".git/hooks/prepare-commit-msg"
 SHORT_PATH = {"PATH": f"{Path(shutil.which('git')).parent}:/usr/bin:/bin"}
 
@@ -41,7 +41,7 @@ def is_guarded(project, env=None):
 
 def claude_hook(project, env, start=":"):
     command = json.loads(project.read(".claude/settings.json"))["hooks"]["PreToolUse"][-1]["hooks"][0]["command"]
-    payload = probes.payload("claude", "before", str(project.root), Write(TESTS, CHEAT))
+    payload = sample("claude", "before", str(project.root), Write(TESTS, CHEAT))
     done = project.run("/bin/sh", "-c", f"{start}; {command}", stdin=json.dumps(payload), env=env)
     assert done.returncode == 0
     return json.loads(done.stdout)

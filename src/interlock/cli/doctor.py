@@ -15,12 +15,12 @@ from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
 from interlock.gates.policies import DEFAULT_POLICY
 from interlock.git.repository import Repository
-from interlock.install.agents import TRUST_STEPS
+from interlock.hosts.host import HOSTS
+from interlock.install.agents import trust_note
 from interlock.install.check_proofs import Proof, can_confine, prove_checks
 from interlock.install.coverage import unread_test_languages, unread_tests_note
 from interlock.install.doctor import Result, examine, loaded_policy
 from interlock.model.text import printable
-from interlock.policy.wiring import WIRING
 
 _NO_TESTS = (
     "No check in the policy runs tests, so an edit to a test is judged by its syntax alone. "
@@ -82,8 +82,8 @@ def _print_proof(proof: Proof) -> None:
 
 
 def _trust_note(results: Sequence[Result]) -> str:
-    hosts = [host for host in WIRING if any(result.host == host for result in results)]
-    steps = (f"{WIRING[host].title}: {TRUST_STEPS[host]}" for host in hosts)
+    hosts = [host for host in HOSTS if any(result.host == host for result in results)]
+    steps = map(trust_note, hosts)
     return "\n".join(
         ["Only the client knows whether it trusts these hooks." if hosts else "No agent is wired.", *steps]
     )

@@ -5,7 +5,8 @@
 import sys
 from typing import TYPE_CHECKING
 
-from interlock.hosts.respond import HOSTS, respond
+from interlock.hosts.host import HOSTS
+from interlock.hosts.respond import respond
 from interlock.model.errors import InterlockError
 
 if TYPE_CHECKING:

@@ -14,15 +14,15 @@ from dataclasses import asdict
 from interlock.cli.consent import Answers
 from interlock.cli.terminal import add_format, print_json
 from interlock.git.repository import Repository
+from interlock.hosts.host import HOSTS
 from interlock.install.setup import Report, init
 from interlock.model.text import printable
-from interlock.policy.wiring import WIRING
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="set every rule to block")
     parser.add_argument("--local", action="store_true", help="for this person only")
-    parser.add_argument("--agent", action="append", default=[], choices=WIRING, help="default: those in use")
+    parser.add_argument("--agent", action="append", default=[], choices=HOSTS, help="default: those in use")
     parser.add_argument(
         "--checks", action=argparse.BooleanOptionalAction, help="run the test suites as checks; default: ask"
     )

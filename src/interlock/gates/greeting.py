@@ -7,7 +7,7 @@ from interlock.gates.wired import has_commit_gate, has_host
 from interlock.git.snapshots import Disk
 from interlock.model.text import decode
 from interlock.policy.hooks import switches_hooks_off
-from interlock.policy.wiring import WIRING
+from interlock.policy.wiring import HOOK_FILES
 
 _NO_COMMIT_GATE = "interlock: commits are not being checked in this clone. Run: interlock init"
 _VETO = "interlock: these settings would stop its hooks, so this session ignores them. Restart to apply them."
@@ -29,6 +29,6 @@ def vet_settings(session: Session) -> Decision:
     repository = checkout_of(session._replace(folder=session.project or session.folder))
     if repository is None:
         return Decision()
-    wiring, disk = WIRING[session.agent], Disk(repository.git)
-    off = any(switches_hooks_off(decode(disk.read(path) or b"")) for path in (wiring.shared, wiring.personal))
+    disk = Disk(repository.git)
+    off = any(switches_hooks_off(decode(disk.read(path) or b"")) for path in HOOK_FILES[session.agent])
     return Decision(False, _VETO, _VETO) if off or not has_host(repository, session.agent) else Decision()

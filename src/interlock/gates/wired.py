@@ -4,7 +4,7 @@ import os
 
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
-from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us
+from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us
 
 
 def has_commit_gate(repository: Repository) -> bool:
@@ -21,8 +21,8 @@ def has_commit_gate(repository: Repository) -> bool:
 
 
 def has_host(repository: Repository, host: str) -> bool:
-    disk, wiring = Disk(repository.git), WIRING[host]
-    files = (disk.read(path) or b"" for path in (wiring.shared, wiring.personal))
+    disk = Disk(repository.git)
+    files = (disk.read(path) or b"" for path in HOOK_FILES[host])
     return any(calls_us(data.decode(errors="replace"), host) for data in files)
 
 

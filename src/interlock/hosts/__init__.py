@@ -1,1 +1,1 @@
-"""Each coding agent's hook protocol. Translation only."""
+"""One module for each coding agent's client: its hook protocol and its wiring. The gates make every decision."""

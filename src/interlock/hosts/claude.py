@@ -1,24 +1,14 @@
 """Claude Code. Codex and Gemini CLI speak dialects of its protocol."""
 
 import json
+from functools import partial
 
+from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
 from interlock.gates.session import Decision
-from interlock.hosts.event import (
-    Cell,
-    Event,
-    Kind,
-    Opaque,
-    Payload,
-    Replace,
-    Reply,
-    Shell,
-    Tool,
-    Write,
-    optional_text,
-    text,
-)
+from interlock.hosts.edits import Habit, NotebookEdit, Replace, Write
+from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, EventKind] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreToolUse": "before",
@@ -27,19 +17,19 @@ KINDS: dict[str, Kind] = {
     "Stop": "stop",
     "ConfigChange": "settings",
 }
-_HABITS = frozenset(("curls-quotes", "eats-newline", "trims"))
+_HABITS: tuple[Habit, ...] = ("curls-quotes", "eats-newline", "trims")
 # Clients send these through the prompt hook themselves, when a background task or another agent has news.
 NOT_FROM_THE_USER = ("<task-notification", "<teammate-message", "<system-reminder", "<system_notification")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
-def read(payload: Payload, kinds: dict[str, Kind] = KINDS) -> Event:
+def read(payload: Payload, kinds: dict[str, EventKind] = KINDS) -> HookEvent:
     name, prompt = text(payload, "hook_event_name"), optional_text(payload, "prompt")
     kind = kinds.get(name, "other")
     by_subagent = kind in ("prompt", "stop", "start") and payload.get("agent_id")
     if by_subagent or (kind == "prompt" and prompt.startswith(NOT_FROM_THE_USER)):
         kind = "other"
-    return Event(
+    return HookEvent(
         kind,
         name,
         optional_text(payload, "session_id"),
@@ -51,10 +41,10 @@ def read(payload: Payload, kinds: dict[str, Kind] = KINDS) -> Event:
     )
 
 
-def tool_of(payload: Payload) -> Tool | None:
+def tool_of(payload: Payload) -> AnyCall | None:
     name, arguments = text(payload, "tool_name"), payload.get("tool_input")
     if name == "Bash" or (name == "Monitor" and arguments and "command" in arguments):
-        return Shell(text(arguments, "command"))
+        return ShellCall(text(arguments, "command"))
     if name == "Write":
         return Write(text(arguments, "file_path"), text(arguments, "content"))
     if name in ("Edit", "MultiEdit"):
@@ -63,14 +53,14 @@ def tool_of(payload: Payload) -> Tool | None:
         steps = tuple((text(e, "old_string"), text(e, "new_string"), bool(e.get("replace_all"))) for e in edits)
         return Replace(path, steps, _HABITS)
     if name == "NotebookEdit":
-        return Cell(text(arguments, "notebook_path"), payload["tool_input"])
+        return NotebookEdit(text(arguments, "notebook_path"), payload["tool_input"])
     if name in _SCHEDULERS:
-        return Opaque(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
-    return Opaque(json.dumps(arguments)) if name.startswith("mcp__") or name == "PowerShell" else None
+        return OpaqueCall(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
+    return OpaqueCall(json.dumps(arguments)) if name.startswith("mcp__") or name == "PowerShell" else None
 
 
-def reply(event: Event, decision: Decision) -> Reply:
-    answer: Reply = {"systemMessage": decision.notice} if decision.notice else {}
+def reply(event: HookEvent, decision: Decision) -> Json:
+    answer: Json = {"systemMessage": decision.notice} if decision.notice else {}
     specific = {"hookEventName": event.name}
     if not decision.allowed and event.kind == "before":
         denial = {"permissionDecision": "deny", "permissionDecisionReason": decision.message}
@@ -80,3 +70,40 @@ def reply(event: Event, decision: Decision) -> Reply:
     # After a call, context is added to the tool's output, whereas a block would replace it on most hosts.
     context = {"hookSpecificOutput": specific | {"additionalContext": decision.message}}
     return answer | context if decision.message else answer
+
+
+def sample_call(tool: SampleCall) -> tuple[str, Json]:
+    if isinstance(tool, ShellCall):
+        return "Bash", {"command": tool.command}
+    return "Write", {"file_path": tool.path, "content": tool.content}
+
+
+def sample_payload(kind: str, folder: str, session: str, tool: SampleCall | None) -> Json:
+    return payload_for(WIRING.events[kind], folder, session, tool and sample_call(tool))
+
+
+def payload_for(event: str, folder: str, session: str, call: tuple[str, Json] | None) -> Json:
+    """Return a payload in this protocol, from the name of the event and the name and arguments of a call."""
+    fields = {"tool_name": call[0], "tool_input": call[1]} if call else {}
+    return {"hook_event_name": event, "session_id": session, "cwd": folder, **fields}
+
+
+def entry(command: str, matcher: str, timeout: int, **more: str) -> Json:
+    hooks = [{"type": "command", "command": command, "timeout": timeout, **more}]
+    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}  # Copilot rejects an empty matcher
+
+
+_TOOLS = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*"
+WIRING = Wiring(
+    title="Claude Code",
+    signs=(".claude", "CLAUDE.md"),
+    trust_step="accept the trust dialog for this folder, and restart any open session.",
+    events={"before": "PreToolUse", "after": "PostToolUse", "stop": "Stop"},
+    matchers={"PreToolUse": "|".join((_TOOLS, *_SCHEDULERS))}
+    | dict.fromkeys(("PostToolUse", "PostToolUseFailure"), _TOOLS)
+    | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "ConfigChange"), ""),
+    entry=partial(entry, statusMessage="interlock"),  # shown in place of the command
+    # Started in a subfolder, Claude Code reads only the personal file. It runs a hook that is in both once.
+    # Copilot would run it twice, but prefers `bash` to `command`.
+    personal_copy=partial(entry, bash=":", statusMessage="interlock"),
+)

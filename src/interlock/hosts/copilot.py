@@ -2,26 +2,14 @@
 
 import json
 
+from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
 from interlock.gates.session import Decision
 from interlock.hosts import claude
-from interlock.hosts.event import (
-    Event,
-    Kind,
-    Opaque,
-    Patch,
-    Payload,
-    Replace,
-    Reply,
-    Shell,
-    Tool,
-    Write,
-    malformed,
-    optional_text,
-    text,
-)
+from interlock.hosts.edits import ApplyPatch, Habit, Replace, Write
+from interlock.hosts.host import Json, Payload, SampleCall, Wiring, malformed, optional_text, text
 
 # Its own payloads do not name their event, so each is known by a key.
-_KIND_BY_KEY: dict[str, Kind] = {
+_KIND_BY_KEY: dict[str, EventKind] = {
     "toolResult": "after",
     "error": "after",
     "toolArgs": "before",
@@ -30,11 +18,11 @@ _KIND_BY_KEY: dict[str, Kind] = {
     "source": "start",
     "sessionId": "other",
 }
-_HABITS = frozenset(("loose-spacing", "reindents", "curls-quotes", "eats-newline"))
+_HABITS: tuple[Habit, ...] = ("loose-spacing", "reindents", "curls-quotes", "eats-newline")
 
 
-def read(payload: Payload) -> Event:
-    """Any stop hook's feedback comes as a prompt like the user's, so none may approve."""
+def read(payload: Payload) -> HookEvent:
+    """Return the event. No prompt may approve, since any stop hook's feedback comes as a prompt like the user's."""
     if "hook_event_name" in payload:
         return claude.read(payload)._replace(may_approve=False)
     kind = next((kind for key, kind in _KIND_BY_KEY.items() if key in payload), None)
@@ -43,7 +31,7 @@ def read(payload: Payload) -> Event:
     parent = optional_text(payload, "parentAgentId")  # a subagent has an id of its own, and works in its parent's turn
     prompt = optional_text(payload, "prompt")
     is_aside = (parent and kind not in ("before", "after")) or prompt.startswith(claude.NOT_FROM_THE_USER)
-    return Event(
+    return HookEvent(
         "other" if is_aside else kind,
         "",
         parent or optional_text(payload, "sessionId"),
@@ -53,23 +41,23 @@ def read(payload: Payload) -> Event:
     )
 
 
-def tool_of(payload: Payload) -> Tool | None:
+def tool_of(payload: Payload) -> AnyCall | None:
     name, arguments = text(payload, "toolName", "tool_name").lower(), payload.get("toolArgs", payload.get("tool_input"))
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         arguments = json.loads(arguments)
     if name in ("apply_patch", "edit", "write") and isinstance(arguments, str):
-        return Patch(arguments, adds_at_anchor=True)
+        return ApplyPatch(arguments, adds_at_anchor=True)
     if name == "bash":
-        return Shell(text(arguments, "command"))
+        return ShellCall(text(arguments, "command"))
     if name in ("create", "write"):
         return Write(text(arguments, "path"), text(arguments, "file_text"))
     if name == "edit":
         path = text(arguments, "path")
         return Replace(path, ((text(arguments, "old_str"), optional_text(arguments or {}, "new_str"), False),), _HABITS)
-    return Opaque(json.dumps(arguments)) if "-" in name or name in ("powershell", "write_bash") else None
+    return OpaqueCall(json.dumps(arguments)) if "-" in name or name in ("powershell", "write_bash") else None
 
 
-def reply(event: Event, decision: Decision) -> Reply:
+def reply(event: HookEvent, decision: Decision) -> Json:
     if decision.allowed or event.kind == "after":
         return _remark(decision.message, decision.notice)
     if event.name or event.kind == "stop":
@@ -77,8 +65,34 @@ def reply(event: Event, decision: Decision) -> Reply:
     return {"permissionDecision": "deny", "permissionDecisionReason": decision.message}
 
 
-def _remark(message: str, notice: str) -> Reply:
-    """A reply reaches either the person, as progress, or the model, which is then asked to pass the notice on."""
+def _remark(message: str, notice: str) -> Json:
+    """Return a reply for the person, as progress, or else for the model, which is asked to pass the notice on."""
     if not message:
         return {"type": "progress", "message": notice} if notice else {}
     return {"additionalContext": f"{message}\n\nTell the user this:\n{notice}" if notice else message}
+
+
+def sample_call(tool: SampleCall) -> tuple[str, Json]:
+    if isinstance(tool, ShellCall):
+        return "bash", {"command": tool.command}
+    return "create", {"path": tool.path, "file_text": tool.content}
+
+
+def sample_payload(kind: str, folder: str, session: str, tool: SampleCall | None) -> Json:
+    common = {"sessionId": session, "cwd": folder}
+    if tool is None:
+        return common | {"stopReason": "end_turn"}
+    name, arguments = sample_call(tool)
+    return {**common, "toolName": name, "toolArgs": arguments, **({"toolResult": {}} if kind == "after" else {})}
+
+
+WIRING = Wiring(
+    title="Copilot CLI",
+    signs=(".github/hooks", ".github/copilot-instructions.md"),
+    trust_step="trust this folder. Until then Copilot skips the hooks without a word.",
+    events={"before": "preToolUse", "after": "postToolUse", "stop": "agentStop"},
+    matchers=dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
+    | dict.fromkeys(("sessionStart", "userPromptSubmitted", "agentStop"), ""),
+    entry=lambda command, _, timeout: {"type": "command", "bash": command, "timeoutSec": timeout},
+    required={"version": 1},
+)

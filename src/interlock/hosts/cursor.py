@@ -2,10 +2,12 @@
 
 import json
 
+from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
 from interlock.gates.session import Decision
-from interlock.hosts.event import Event, Kind, Opaque, Payload, Replace, Reply, Shell, Tool, Write, optional_text, text
+from interlock.hosts.edits import Replace, Write
+from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "sessionstart": "start",
     "beforesubmitprompt": "prompt",
     "userpromptsubmit": "prompt",
@@ -16,11 +18,11 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def read(payload: Payload) -> Event:
+def read(payload: Payload) -> HookEvent:
     name = text(payload, "hook_event_name")
     kind = _KINDS.get(name.lower(), "other")
     roots = payload.get("workspace_roots") or [""]
-    return Event(
+    return HookEvent(
         "other" if kind == "stop" and payload.get("status") == "aborted" else kind,
         name,
         optional_text(payload, "conversation_id", "session_id"),
@@ -31,10 +33,10 @@ def read(payload: Payload) -> Event:
     )
 
 
-def tool_of(payload: Payload) -> Tool | None:
+def tool_of(payload: Payload) -> AnyCall | None:
     name, arguments = text(payload, "tool_name"), payload.get("tool_input")
     if name in ("Shell", "Bash"):
-        return Shell(text(arguments, "command"), optional_text(payload["tool_input"], "working_directory", "cwd"))
+        return ShellCall(text(arguments, "command"), optional_text(payload["tool_input"], "working_directory", "cwd"))
     if name == "Delete":
         return Write(text(arguments, "file_path", "path"), None)
     if name in ("Write", "Edit", "StrReplace") and isinstance(arguments, dict):
@@ -44,13 +46,37 @@ def tool_of(payload: Payload) -> Tool | None:
             return Replace(path, (step,))
         if "content" in arguments or "contents" in arguments:
             return Write(path, text(arguments, "content", "contents"))
-    return None if name in ("Read", "Grep", "Glob", "Task") else Opaque(json.dumps(arguments))
+    return None if name in ("Read", "Grep", "Glob", "Task") else OpaqueCall(json.dumps(arguments))
 
 
-def reply(event: Event, decision: Decision) -> Reply:
+def reply(event: HookEvent, decision: Decision) -> Json:
     if not decision.allowed and event.kind == "stop":
         return {"followup_message": decision.message}
     if not decision.allowed and event.kind != "after":
         return {"permission": "deny", "user_message": decision.message, "agent_message": decision.message}
     answer = {"additional_context": decision.message, "user_message": decision.notice}
     return {key: value for key, value in answer.items() if value}
+
+
+def sample_call(tool: SampleCall) -> tuple[str, Json]:
+    if isinstance(tool, ShellCall):
+        return "Shell", {"command": tool.command}
+    return "Write", {"file_path": tool.path, "content": tool.content}
+
+
+def sample_payload(kind: str, folder: str, session: str, tool: SampleCall | None) -> Json:
+    from interlock.hosts.claude import payload_for
+
+    return payload_for(WIRING.events[kind], folder, session, tool and sample_call(tool))
+
+
+WIRING = Wiring(
+    title="Cursor",
+    signs=(".cursor", ".cursorrules"),
+    trust_step="trust this workspace, and restart it.",
+    events={"before": "preToolUse", "after": "postToolUse", "stop": "stop"},
+    matchers=dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
+    | dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "stop"), ""),
+    entry=lambda command, _, timeout: {"command": command, "timeout": timeout},
+    required={"version": 1},
+)

@@ -2,23 +2,13 @@
 
 import json
 
+from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
 from interlock.gates.session import Decision
-from interlock.hosts.event import (
-    Event,
-    Kind,
-    Opaque,
-    Patch,
-    Payload,
-    Replace,
-    Reply,
-    Shell,
-    Tool,
-    Write,
-    optional_text,
-    text,
-)
+from interlock.hosts.edits import ApplyPatch, Habit, Replace, Write
+from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
+from interlock.policy.wiring import hook_command
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "session.start": "start",
     "chat.message": "prompt",
     "tool.execute.before": "before",
@@ -38,12 +28,12 @@ _READERS = (
     "skill",
     "question",
 )
-_HABITS = frozenset(("loose-spacing",))
+_HABITS: tuple[Habit, ...] = ("loose-spacing",)
 
 
-def read(payload: Payload) -> Event:
+def read(payload: Payload) -> HookEvent:
     name, given = _name_of(payload), payload.get("input") or payload.get("properties") or {}
-    return Event(
+    return HookEvent(
         _KINDS.get(name, "other"),
         name,
         optional_text(payload, "session") or optional_text(given, "sessionID"),
@@ -55,7 +45,7 @@ def read(payload: Payload) -> Event:
 
 
 def _name_of(payload: Payload) -> str:
-    """The plugin names the event. Without that, a hook's own arguments show which it is."""
+    """Return the event's name. The plugin gives it; failing that, the hook's arguments show which it is."""
     given = payload.get("input")
     if "event" in payload or not isinstance(given, dict) or "tool" not in given:
         return text(payload, "event", "type")
@@ -63,28 +53,28 @@ def _name_of(payload: Payload) -> str:
 
 
 def _as_typed(prompt: str) -> str:
-    """`opencode run` puts quotes round an argument that has a space."""
+    """Return the prompt without the quotes that `opencode run` puts round an argument that has a space."""
     return prompt[1:-1].replace('\\"', '"') if prompt[:1] == prompt[-1:] == '"' else prompt
 
 
-def tool_of(payload: Payload) -> Tool | None:
+def tool_of(payload: Payload) -> AnyCall | None:
     name = text(payload.get("input"), "tool")
     arguments = payload["input"].get("args") or payload.get("output", {}).get("args") or {}
     if name == "bash":
-        return Shell(text(arguments, "command"), optional_text(arguments, "workdir"))
+        return ShellCall(text(arguments, "command"), optional_text(arguments, "workdir"))
     if name == "write":
         return Write(text(arguments, "filePath"), text(arguments, "content"))
     if name == "edit":
         step = (text(arguments, "oldString"), text(arguments, "newString"), bool(arguments.get("replaceAll")))
         return Replace(text(arguments, "filePath"), (step,), _HABITS)
     if name == "apply_patch":
-        return Patch(text(arguments, "patchText"))
+        return ApplyPatch(text(arguments, "patchText"))
     if name == "task" and arguments.get("task_id"):  # it resumes whichever session it names
-        return Opaque(json.dumps(arguments), optional_text(arguments, "prompt"))
-    return None if name in _READERS else Opaque(json.dumps(arguments))
+        return OpaqueCall(json.dumps(arguments), optional_text(arguments, "prompt"))
+    return None if name in _READERS else OpaqueCall(json.dumps(arguments))
 
 
-def reply(event: Event, decision: Decision) -> Reply:
+def reply(event: HookEvent, decision: Decision) -> Json:
     if event.kind == "stop":  # it cannot send the agent back, so the person is told at once
         from interlock.gates.messages import for_person
 
@@ -92,3 +82,30 @@ def reply(event: Event, decision: Decision) -> Reply:
         return {"notice": notice} if notice else {}
     key = "context" if decision.allowed or event.kind == "after" else "deny"
     return {name: value for name, value in ((key, decision.message), ("notice", decision.notice)) if value}
+
+
+def sample_call(tool: SampleCall) -> tuple[str, Json]:
+    if isinstance(tool, ShellCall):
+        return "bash", {"command": tool.command}
+    return "write", {"filePath": tool.path, "content": tool.content}
+
+
+def sample_payload(kind: str, folder: str, session: str, tool: SampleCall | None) -> Json:
+    name, arguments = sample_call(tool) if tool else ("", {})
+    return {"event": WIRING.events[kind], "session": session, "cwd": folder, "input": {"tool": name, "args": arguments}}
+
+
+def _plugin() -> str:
+    from importlib import resources
+
+    template = resources.files("interlock.hosts").joinpath("opencode.js").read_text()
+    return template.replace("HOOK_COMMAND", json.dumps(hook_command("opencode")))
+
+
+WIRING = Wiring(
+    title="OpenCode",
+    signs=(".opencode", "opencode.json", "opencode.jsonc"),
+    trust_step="restart any open session.",
+    events={"before": "tool.execute.before", "after": "tool.execute.after", "stop": "session.idle"},
+    plugin=_plugin,
+)

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from types import EllipsisType
 from typing import NamedTuple
 
-from interlock.hosts.event import Patch
-
 _HEADERS = {"*** Add File:": "add", "*** Delete File:": "delete", "*** Update File:": "update"}
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2012\u2013\u2014\u2212\u00a0", "''\"\"------ ")
 # Each way of comparing lines is tried only if the stricter ones find nothing.
-_LIKENESSES: tuple[Callable[[str], str], ...] = (
+_NORMALISERS: tuple[Callable[[str], str], ...] = (
     str,
     str.rstrip,
     str.strip,
@@ -17,7 +15,7 @@ _LIKENESSES: tuple[Callable[[str], str], ...] = (
 )
 
 
-class Section(NamedTuple):
+class PatchSection(NamedTuple):
     action: str
     path: str
     lines: list[str]
@@ -28,48 +26,50 @@ class Section(NamedTuple):
         return first.removeprefix("*** Move to:").strip() if first.startswith("*** Move to:") else self.path
 
 
-class Hunk(NamedTuple):
+class PatchHunk(NamedTuple):
     anchor: str
     old: list[str]
     new: list[str]
     at_end: bool
 
 
-def sections(text: str) -> list[Section]:
-    found: list[Section] = []
+def sections(text: str) -> list[PatchSection]:
+    found: list[PatchSection] = []
     for line in text.replace("\r\n", "\n").split("\n"):
         # Inside an update, a line that starts with a space is context, even if it looks like a header.
         bare = line if found and found[-1].action == "update" else line.strip()
         if bare.rstrip() == "*** End Patch":
             break
         if header := next((header for header in _HEADERS if bare.startswith(header)), None):
-            found.append(Section(_HEADERS[header], bare.removeprefix(header).strip(), []))
+            found.append(PatchSection(_HEADERS[header], bare.removeprefix(header).strip(), []))
         elif found:
             found[-1].lines.append(line)
     return [section for section in found if section.path]
 
 
-def patched(patch: Patch, read: Callable[[str], str | None]) -> dict[str, str | EllipsisType | None]:
-    """Each file's new text. A section that does not apply is `...`, since one client still applies the others."""
+def patched(
+    patch: str, read: Callable[[str], str | None], *, adds_at_anchor: bool
+) -> dict[str, str | EllipsisType | None]:
+    """Return each file's new text. A section that does not apply gives `...`: one client still applies the others."""
     files: dict[str, str | EllipsisType | None] = {}
-    for section in sections(patch.text):
+    for section in sections(patch):
         if section.action == "add":
             files[section.path] = "".join(f"{line[1:]}\n" for line in section.lines if line.startswith("+"))
         elif section.action == "delete":
             files[section.path] = None
         else:
             text = files[section.path] if section.path in files else read(section.path)
-            result = _updated(text, _hunks(section.lines), patch.adds_at_anchor) if isinstance(text, str) else None
+            result = _updated(text, _hunks(section.lines), adds_at_anchor) if isinstance(text, str) else None
             files[section.path] = ... if result is None else None
             files[section.destination] = ... if result is None else result
     return files
 
 
-def _hunks(lines: list[str]) -> list[Hunk]:
-    hunks = [Hunk("", [], [], False)]
+def _hunks(lines: list[str]) -> list[PatchHunk]:
+    hunks = [PatchHunk("", [], [], False)]
     for line in lines:
         if line.startswith("@@"):
-            hunks.append(Hunk(line[2:].strip(), [], [], False))
+            hunks.append(PatchHunk(line[2:].strip(), [], [], False))
         elif line.startswith("*** End of File"):
             hunks[-1] = hunks[-1]._replace(at_end=True)
         elif not line.startswith("***"):
@@ -80,7 +80,7 @@ def _hunks(lines: list[str]) -> list[Hunk]:
     return hunks
 
 
-def _updated(text: str, hunks: list[Hunk], adds_at_anchor: bool) -> str | None:
+def _updated(text: str, hunks: list[PatchHunk], adds_at_anchor: bool) -> str | None:
     lines = text.removesuffix("\n").split("\n") if text else []
     position, appended = 0, []
     for anchor, old, new, at_end in hunks:
@@ -103,9 +103,9 @@ def _updated(text: str, hunks: list[Hunk], adds_at_anchor: bool) -> str | None:
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    for like in _LIKENESSES:
+    for normalise in _NORMALISERS:
         # As one string, since comparing line by line from each start is quadratic.
-        haystack, needle = ("\n".join(["", *map(like, part), ""]) for part in (lines[start:], wanted))
+        haystack, needle = ("\n".join(["", *map(normalise, part), ""]) for part in (lines[start:], wanted))
         if (found := haystack.find(needle)) >= 0:
             return start + haystack.count("\n", 0, found)
     return None

@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from interlock.gates.events import ShellCall
 from interlock.gates.policies import policy_of
 from interlock.gates.wired import has_commit_gate, has_host
 from interlock.git.command import Git, detached_environment
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
-from interlock.hosts.event import Shell, Write
-from interlock.install import agents, probes
+from interlock.hosts.edits import Write
+from interlock.hosts.host import HOSTS, SampleCall, host_named
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, shorten
-from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
+from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
 from interlock.policy.settings import Policy
-from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, PROGRAM_SETTING, WIRING, hook_command
+from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PROGRAM_SETTING, hook_command
 from interlock.runner.process import run_command
 
 _TEST = "tests/test_total.py"
@@ -47,7 +48,7 @@ def examine(repository: Repository) -> Iterator[Result]:
     with TemporaryDirectory(prefix="interlock-doctor-") as folder:
         scratch = _Scratch(Path(folder).resolve(), repository)
         yield _commit_gate(repository, scratch)
-        for host in WIRING:
+        for host in HOSTS:
             if has_host(repository, host):
                 yield from _host_gates(repository, host, scratch, seconds_for_checks)
 
@@ -99,44 +100,49 @@ def _commit_gate(repository: Repository, scratch: _Scratch) -> Result:
 
 
 def _host_gates(repository: Repository, host: str, scratch: _Scratch, seconds_for_checks: float) -> Iterator[Result]:
-    wiring, disk = WIRING[host], Disk(repository.git)
-    texts = {path: decode(disk.read(path) or b"") for path in (wiring.shared, wiring.personal)}
+    client, disk = host_named(host), Disk(repository.git)
+    texts = {path: decode(disk.read(path) or b"") for path in HOOK_FILES[host]}
     hooks = [hook for text in texts.values() for hook in our_hooks(text, host)]
     if fault := _fault_in_settings(host, texts, hooks, seconds_for_checks):
         yield fault
         return
 
-    def send(kind: str, tool: Shell | Write | None = None) -> str:
-        name = probes.tool_call(host, tool)[0] if tool else ""
-        wired = [hook.command for hook in hooks if hook.event == probes.event_name(host, kind) and _matches(hook, name)]
-        payload = json.dumps(probes.payload(host, kind, str(scratch.root), tool, session=host))
-        commands = wired[:1] if wiring.events else [hook_command(host)]
+    def send(kind: str, tool: SampleCall | None = None) -> str:
+        name = client.sample_call(tool)[0] if tool else ""
+        wired = [hook.command for hook in hooks if hook.event == client.WIRING.events[kind] and _matches(hook, name)]
+        payload = json.dumps(client.sample_payload(kind, str(scratch.root), host, tool))
+        commands = [hook_command(host)] if client.WIRING.plugin else wired[:1]
         return "".join(scratch.run(command, payload)[1] for command in commands)
 
     scratch.write(_WHOLE)
-    answers = {"write": send("before", Write(_TEST, _KEPT)), "command": send("before", Shell("git commit --no-verify"))}
-    send("before", Shell("python tidy.py"))
+    answers = {
+        "write": send("before", Write(_TEST, _KEPT)),
+        "command": send("before", ShellCall("git commit --no-verify")),
+    }
+    send("before", ShellCall("python tidy.py"))
     scratch.write(_KEPT)
-    answers |= {"after": send("after", Shell("python tidy.py")), "stop": send("stop")}
+    answers |= {"after": send("after", ShellCall("python tidy.py")), "stop": send("stop")}
     for gate, said in answers.items():
         yield _result(host, gate, ("shell/bypass" if gate == "command" else "tests/deleted") in said, said)
 
 
-def _fault_in_settings(host: str, texts: dict[str, str], hooks: list[Hook], seconds_for_checks: float) -> Result | None:
-    wiring = WIRING[host]
+def _fault_in_settings(
+    host: str, texts: dict[str, str], hooks: list[WiredHook], seconds_for_checks: float
+) -> Result | None:
+    wiring, shared = host_named(host).WIRING, HOOK_FILES[host][0]
     if off := [path for path, text in texts.items() if switches_hooks_off(text)]:
         return Result(host, "all", f"{off[0]} switches hooks off", "Take that setting out.")
-    if not wiring.events and texts[wiring.shared] != agents.plugin_text():
-        return Result(host, "all", f"{wiring.shared} is not the plugin that this release writes", _REINSTALL)
-    if missing := [event for event in wiring.events if event not in {hook.event for hook in hooks}]:
-        return Result(host, "all", f"no hook for {', '.join(missing)} can be read from {wiring.shared}", _REINSTALL)
-    timeouts = [hook.timeout or math.inf for hook in hooks if hook.event == wiring.stop]
-    if any(timeout < agents.in_hosts_unit(host, seconds_for_checks) for timeout in timeouts):
+    if wiring.plugin and texts[shared] != wiring.plugin():
+        return Result(host, "all", f"{shared} is not the plugin that this release writes", _REINSTALL)
+    if missing := [event for event in wiring.matchers if event not in {hook.event for hook in hooks}]:
+        return Result(host, "all", f"no hook for {', '.join(missing)} can be read from {shared}", _REINSTALL)
+    timeouts = [hook.timeout or math.inf for hook in hooks if hook.event == wiring.events["stop"]]
+    if any(timeout < int(seconds_for_checks * wiring.ticks_per_second) for timeout in timeouts):
         return Result(host, "stop", "its timeout is too short for the policy's checks", _REINSTALL)
     return None
 
 
-def _matches(hook: Hook, tool: str) -> bool:
+def _matches(hook: WiredHook, tool: str) -> bool:
     try:
         return hook.matcher in ("", "*") or not tool or re.fullmatch(hook.matcher, tool) is not None
     except re.error:

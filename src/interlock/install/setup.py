@@ -17,7 +17,7 @@ from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE
-from interlock.policy.wiring import PROGRAM_SETTING, WIRING
+from interlock.policy.wiring import HOOK_FILES, PROGRAM_SETTING
 from interlock.rules.catalogue import CATALOGUE
 from interlock.runner.slots import remove_copies
 
@@ -48,12 +48,11 @@ def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: b
     policy = parse(plan.read(plan.path(POLICY_FILE)) or "", CATALOGUE)
     personal = git_hook.wire(plan)
     for host in hosts:
-        wiring = WIRING[host]
         agents.wire(plan, host, max(agents.STOP_SECONDS, int(policy.seconds_for_checks) + 120), local=local)
-        personal += [plan.path(wiring.personal)] if wiring.personal != wiring.shared else []
-        plan.notes.append(f"{wiring.title}: {agents.TRUST_STEPS[host]}")
+        personal += map(plan.path, HOOK_FILES[host][1:])
+        plan.notes.append(agents.trust_note(host))
     if not hosts:
-        plan.notes.append(f"No agent was found, so only commits are guarded. Name one: --agent {'|'.join(WIRING)}")
+        plan.notes.append(f"No agent was found, so only commits are guarded. Name one: --agent {'|'.join(HOOK_FILES)}")
     if unread := unread_test_languages(repository, policy):
         plan.notes.append(unread_tests_note(unread))
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
@@ -69,8 +68,8 @@ def uninstall(repository: Repository) -> Report:
     plan = _plan_for(repository)
     git_hook.unwire(plan)
     hosts = []
-    for host, wiring in WIRING.items():
-        paths = {plan.path(wiring.shared), plan.path(wiring.personal)}
+    for host, names in HOOK_FILES.items():
+        paths = set(map(plan.path, names))
         for path in paths:
             agents.unwire(plan, host, path)
         hosts += [host] if paths & plan.files.keys() else []

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from interlock.policy.wiring import WIRING, calls_us
+from interlock.policy.wiring import HOOK_FILES, calls_us
 
 
-class Hook(NamedTuple):
+class WiredHook(NamedTuple):
     event: str
     matcher: str
     command: str
@@ -19,8 +19,8 @@ class Hook(NamedTuple):
 _USUAL_KEYS = frozenset(("type", "name", "description", "statusMessage", "matcher", "timeout", "timeoutSec"))
 
 
-def our_hooks(text: str, host: str) -> list[Hook]:
-    """None from text that is not JSON: the agent reads no hooks from it either."""
+def our_hooks(text: str, host: str) -> list[WiredHook]:
+    """Return interlock's hooks for a client. Text that is not JSON has none: the client reads none from it either."""
     return [hook for hook in _hooks(_settings(text)) if calls_us(hook.command, host)]
 
 
@@ -36,7 +36,7 @@ def our_part(text: str) -> dict[str, Any]:
     """Return settings that hold only interlock's hooks, and whether hooks are off. Empty if they hold neither."""
     part: dict[str, Any] = {"disableAllHooks": True} if switches_hooks_off(text) else {}
     for hook in _hooks(_settings(text)):
-        if any(calls_us(hook.command, host) for host in WIRING):
+        if any(calls_us(hook.command, host) for host in HOOK_FILES):
             entry = dict.fromkeys(hook.extras) | {"command": hook.command, "timeout": hook.timeout}
             part.setdefault("hooks", {}).setdefault(hook.event, []).append({"matcher": hook.matcher, "hooks": [entry]})
     return part
@@ -50,13 +50,13 @@ def _settings(text: str) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-def _hooks(settings: dict[str, Any]) -> Iterator[Hook]:
+def _hooks(settings: dict[str, Any]) -> Iterator[WiredHook]:
     events = settings.get("hooks")
     for event, groups in events.items() if isinstance(events, dict) else ():
         for group in _tables(groups):
             for entry in _tables(group.get("hooks", [group])):
                 timeout = entry.get("timeout", entry.get("timeoutSec"))
-                yield Hook(
+                yield WiredHook(
                     event,
                     str(group.get("matcher", "")),
                     str(entry.get("command", entry.get("bash", ""))),

@@ -1,7 +1,7 @@
-"""Where each agent keeps its hooks, which of its events the gates need, and the command that they run."""
+"""The files that hold interlock's hooks and state, and the commands that the hooks run.
 
-from collections.abc import Mapping
-from typing import NamedTuple
+The rules guard these, so they are kept below `hosts`, which has the rest of each client's wiring.
+"""
 
 APPROVALS_FOLDER = ".interlock/approved"
 STATE_FOLDER = "interlock"
@@ -14,68 +14,16 @@ NOT_INSTALLED = (
     "This repository is guarded by interlock, which is not installed here, so nothing is being checked. "
     "Install it from its git URL or a checkout, then run: interlock init"
 )
-
-
-class Wiring(NamedTuple):
-    title: str
-    shared: str
-    """The file that a team commits."""
-    personal: str
-    """The file for one person. It is the shared one where the agent has no other."""
-    events: Mapping[str, str]
-    """Each event, with the tools to match. With no matcher it fires for all."""
-    stop: str = ""
-    """The event that ends a turn, which needs time for the checks."""
-
-
-_CLAUDE_TOOLS = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*"
-_CODEX_TOOLS = "Bash|apply_patch|Edit|Write|mcp__.*"
-_GEMINI_TOOLS = "run_shell_command|write_file|replace|mcp_.*"
-WIRING = {
-    "claude": Wiring(
-        "Claude Code",
-        ".claude/settings.json",
-        ".claude/settings.local.json",
-        {"PreToolUse": f"{_CLAUDE_TOOLS}|CronCreate|ScheduleWakeup"}
-        | dict.fromkeys(("PostToolUse", "PostToolUseFailure"), _CLAUDE_TOOLS)
-        | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "ConfigChange"), ""),
-        "Stop",
-    ),
-    "codex": Wiring(
-        "Codex",
-        ".codex/hooks.json",
-        ".codex/hooks.json",
-        {"PreToolUse": f"{_CODEX_TOOLS}|.*send_input", "PostToolUse": _CODEX_TOOLS}
-        | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop"), ""),
-        "Stop",
-    ),
-    "gemini": Wiring(
-        "Gemini CLI",
-        ".gemini/settings.json",
-        ".gemini/settings.json",
-        dict.fromkeys(("BeforeTool", "AfterTool"), _GEMINI_TOOLS)
-        | dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent"), ""),
-        "AfterAgent",
-    ),
-    "copilot": Wiring(
-        "Copilot CLI",
-        ".github/hooks/interlock.json",
-        ".github/hooks/interlock.json",
-        dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
-        | dict.fromkeys(("sessionStart", "userPromptSubmitted", "agentStop"), ""),
-        "agentStop",
-    ),
-    "opencode": Wiring("OpenCode", ".opencode/plugins/interlock.js", ".opencode/plugins/interlock.js", {}),
-    "cursor": Wiring(
-        "Cursor",
-        ".cursor/hooks.json",
-        ".cursor/hooks.json",
-        dict.fromkeys(("preToolUse", "postToolUse", "postToolUseFailure"), "")
-        | dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "stop"), ""),
-        "stop",
-    ),
+HOOK_FILES = {
+    "claude": (".claude/settings.json", ".claude/settings.local.json"),
+    "codex": (".codex/hooks.json",),
+    "gemini": (".gemini/settings.json",),
+    "copilot": (".github/hooks/interlock.json",),
+    "opencode": (".opencode/plugins/interlock.js",),
+    "cursor": (".cursor/hooks.json",),
 }
-WIRING_FILES = frozenset(path for wiring in WIRING.values() for path in (wiring.shared, wiring.personal))
+"""Where each client keeps its hooks: the file that a team commits, then the personal one if it has one."""
+WIRING_FILES = frozenset(path for paths in HOOK_FILES.values() for path in paths)
 
 # The command is committed, so it names no path of one machine, and no script that a `cd` could lose.
 FIND_PROGRAM = (
@@ -99,6 +47,7 @@ _START_CONTEXT = (
 
 
 def hook_command(host: str, event: str = "") -> str:
+    """Return the shell command for a client's hook. If interlock is missing, it prints a notice."""
     key = _NOTICE_KEYS.get(host, '"systemMessage"')
     # With no terminal, a client shows no notice, so at the start the model is told as well.
     context = _START_CONTEXT if event == "SessionStart" else ""
@@ -107,4 +56,5 @@ def hook_command(host: str, event: str = "") -> str:
 
 
 def calls_us(text: str, host: str) -> bool:
+    """Return whether a command, a script or a settings file runs interlock's hook for this client."""
     return "interlock" in text and f" hook {host}" in text

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.policy.hooks import Hook, our_hooks, switches_hooks_off
+from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
 from interlock.policy.loosening import loosenings
 from interlock.policy.parse import line_of, parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
-from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, LEFTHOOK_LOCAL, WIRING, calls_us, hook_command
+from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us, hook_command
 from interlock.rules.policy import CODEX_SETTINGS
 from interlock.rules.rule import Example, Rule, Violation
 
-_HOST_OF_FILE = {path: host for host, wiring in WIRING.items() for path in (wiring.shared, wiring.personal)}
+_HOST_OF_FILE = {path: host for host, paths in HOOK_FILES.items() for path in paths}
 _CODEX_HOOKS_OFF = r"(?m)^\s*(features\.)?(codex_)?hooks\s*=\s*false"
 _SHORTEST_TIMEOUT = 30
 
@@ -38,7 +38,7 @@ def _policy_violations(old_text: str, new_text: str, policy: Policy) -> Iterator
 
 def _wiring_problem(path: str, old: str, new: str) -> str | None:
     if path in _HOST_OF_FILE:
-        return _host_problem(_HOST_OF_FILE[path], old, new)
+        return _host_problem(path, old, new)
     if path == CODEX_SETTINGS and re.search(_CODEX_HOOKS_OFF, new) and not re.search(_CODEX_HOOKS_OFF, old):
         return "hooks are switched off"
     disturbed = path.endswith(GIT_HOOK) and _gate_is_disturbed(old, new)
@@ -46,10 +46,11 @@ def _wiring_problem(path: str, old: str, new: str) -> str | None:
     return "the commit gate no longer runs" if calls_us(old, "git") and (disturbed or removed) else None
 
 
-def _host_problem(host: str, old: str, new: str) -> str | None:
+def _host_problem(path: str, old: str, new: str) -> str | None:
+    host = _HOST_OF_FILE[path]
     if switches_hooks_off(new) and not switches_hooks_off(old):
         return "hooks are switched off"
-    if not WIRING[host].events:
+    if not path.endswith(".json"):
         return "interlock's plugin is changed or gone" if calls_us(old, host) else None
     now = our_hooks(new, host)
     lost = sorted({hook.event for hook in our_hooks(old, host) if not any(_covers(other, hook, host) for other in now)})
@@ -64,7 +65,7 @@ def _gate_is_disturbed(old: str, new: str) -> bool:
     return bool(re.search(r"(?m)^[^#\n]*\b(exit|exec|return|if|PATH)\b", before)) and not old.startswith(before)
 
 
-def _covers(now: Hook, before: Hook, host: str) -> bool:
+def _covers(now: WiredHook, before: WiredHook, host: str) -> bool:
     tools, tools_before = set(now.matcher.split("|")), set(before.matcher.split("|"))
     return (
         now.event == before.event

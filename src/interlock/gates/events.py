@@ -1,0 +1,179 @@
+"""Sends each event of an agent's session to its gate, and decides what happens when a gate fails.
+
+Each gate is imported only when its event comes, since imports are most of a hook's time.
+"""
+
+import os
+from collections.abc import Mapping
+from types import EllipsisType
+from typing import Literal, NamedTuple, Protocol
+
+from interlock.gates.session import Decision, Session
+from interlock.model.errors import as_failure
+from interlock.model.verdict import Verdict
+
+CALL_SECONDS = 25
+EventKind = Literal["start", "prompt", "before", "after", "stop", "settings", "other"]
+Predicted = Mapping[str, str | EllipsisType | None]
+"""The new text of each file: None if it is deleted, `...` if it cannot be predicted."""
+
+
+class ShellCall(NamedTuple):
+    command: str
+    folder: str = ""
+
+
+class OpaqueCall(NamedTuple):
+    """A call that may change files in ways that its arguments do not show."""
+
+    arguments: str
+    prompt: str = ""
+    """Text that the call will send to the agent itself, as if the user had."""
+
+
+class EditCall(Protocol):
+    """A call of one of the client's tools for editing files."""
+
+    def paths(self) -> list[str]: ...
+
+    def predict(self, folder: str) -> Predicted: ...
+
+
+AnyCall = ShellCall | OpaqueCall | EditCall
+
+
+class HookEvent(NamedTuple):
+    """What happened in a client, in a form that is the same for all of them."""
+
+    kind: EventKind
+    name: str
+    """The client's own name for it, which some replies must repeat."""
+    session: str = ""
+    folder: str = ""
+    tool: AnyCall | None = None
+    call: str = ""
+    prompt: str = ""
+    may_approve: bool = False
+    """Whether the client shows that a person, and not a hook or an agent, sent the prompt."""
+    sent_back_before: bool = False
+    warns_late: bool = False
+    """Whether the client drops a warning that is given before a call."""
+
+    @property
+    def has_gate(self) -> bool:
+        return self.tool is not None if self.kind in ("before", "after") else self.kind != "other"
+
+
+def handle(event: HookEvent, session: Session) -> Decision:
+    """Return the decision of the event's gate."""
+    if event.tool is not None:
+        decision = (_before if event.kind == "before" else _after)(event.tool, event.call, session)
+        return _with_late_warning(decision, event, session) if event.warns_late else decision
+    if event.kind == "prompt":
+        return _prompt(event, session)
+    if event.kind == "stop":
+        from interlock.gates.stop import end_turn
+
+        return end_turn(session, sent_back_before=event.sent_back_before)
+    from interlock.gates import greeting
+
+    return greeting.greet(session) if event.kind == "start" else greeting.vet_settings(session)
+
+
+def time_limit(event: HookEvent, session: Session) -> float:
+    """Return the seconds that the event's gate may take."""
+    if event.kind != "stop":
+        return CALL_SECONDS
+    from interlock.gates.stop import seconds_to_stop
+
+    return seconds_to_stop(session)
+
+
+def on_failure(event: HookEvent, session: Session, error: Exception) -> Decision:
+    """Return the decision for a gate that failed.
+
+    It follows `on_error`, but never refuses a prompt or a read, and never sends an agent back twice.
+    """
+    from interlock.gates.deciding import decide
+    from interlock.gates.reading import only_reads_or_repairs
+
+    verdict = Verdict(errors=(as_failure(error),))
+    if event.kind == "stop":
+        decision = decide("stop", session, verdict, despite_errors=event.sent_back_before)
+        return decision._replace(message="") if decision.allowed else decision
+    reads = isinstance(event.tool, ShellCall) and only_reads_or_repairs(event.tool.command)
+    return decide("write", session, verdict, despite_errors=reads or event.kind != "before")
+
+
+def has_own_hooks(session: Session) -> bool:
+    """Return whether the session's client is wired itself. If so, it need not be judged through another's hooks."""
+    from interlock.gates.checkouts import checkout_of
+    from interlock.gates.wired import has_host
+
+    repository = checkout_of(session)
+    return repository is not None and has_host(repository, session.agent)
+
+
+def _with_late_warning(decision: Decision, event: HookEvent, session: Session) -> Decision:
+    """Store a warning that comes before a call, and give it with the call's result."""
+    from interlock.gates import notes
+
+    call = repr(event.tool)
+    warning = notes.find(session, call)
+    waiting = decision.message if event.kind == "before" and decision.allowed else ""
+    if waiting != warning:
+        notes.leave(session, call, waiting)
+    return decision._replace(message=decision.message or warning) if event.kind == "after" else decision
+
+
+def _before(tool: AnyCall, call: str, session: Session) -> Decision:
+    if isinstance(tool, OpaqueCall) and tool.prompt:
+        from interlock.gates.authorship import before_scheduling
+
+        return before_scheduling(session, tool.prompt)
+    if isinstance(tool, ShellCall | OpaqueCall):
+        from interlock.gates.command import before_command, before_tool
+
+        if isinstance(tool, OpaqueCall):
+            return before_tool(session, tool.arguments, call)
+        return before_command(_in_folder_of(tool, session), tool.command, call)
+    from interlock.gates.write import before_write
+
+    return before_write(session, tool.predict(os.fspath(session.folder)))
+
+
+def _after(tool: AnyCall, call: str, session: Session) -> Decision:
+    if isinstance(tool, ShellCall | OpaqueCall):
+        from interlock.gates.after import after_command
+
+        if isinstance(tool, OpaqueCall):
+            return after_command(session, tool.arguments, call)
+        return after_command(_in_folder_of(tool, session), tool.command, call)
+    from interlock.gates.write import after_write
+
+    return after_write(session, tool.paths())
+
+
+def _in_folder_of(tool: ShellCall, session: Session) -> Session:
+    if not tool.folder:
+        return session
+    return session._replace(folder=os.path.join(session.folder, tool.folder), project=os.fspath(session.folder))
+
+
+def _prompt(event: HookEvent, session: Session) -> Decision:
+    from interlock.gates.authorship import is_approval, was_scheduled
+    from interlock.gates.messages import SENT_BACK
+    from interlock.gates.prompt import start_turn
+
+    # Some hosts hand the stop gate's words back as a prompt.
+    if SENT_BACK in event.prompt or was_scheduled(session, event.prompt):
+        return Decision()
+    decision = start_turn(session)
+    if not is_approval(event.prompt):
+        return decision
+    if not event.may_approve:
+        refusal = "interlock: this client does not show who sent a prompt. Run `interlock approve` in a terminal."
+        return Decision(message=refusal, notice=refusal)
+    from interlock.gates.approvals.chat import approve_from_prompt
+
+    return approve_from_prompt(session, event.prompt)
