@@ -12,7 +12,7 @@ examples:
 import argparse
 
 from interlock.cli import lookups
-from interlock.codebase.callers import find_callers
+from interlock.lookup.callers import find_callers
 
 configure = lookups.add_arguments
 

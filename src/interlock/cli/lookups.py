@@ -3,7 +3,7 @@
 import argparse
 
 from interlock.cli.terminal import add_format, positive, print_json
-from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup
+from interlock.lookup.result import DEFAULT_LIMIT, Lookup
 
 EXIT_STATUS = {"found": 0, "not_found": 1, "unknown": 2, "error": 2}
 

@@ -10,7 +10,7 @@ examples:
 import argparse
 
 from interlock.cli import lookups
-from interlock.codebase.symbols import find_symbol
+from interlock.lookup.symbols import find_symbol
 
 configure = lookups.add_arguments
 

@@ -1,1 +1,1 @@
-"""Repository look-ups for agents, over the Model Context Protocol."""
+"""The `symbol` and `callers` look-ups, and the MCP server that offers them."""

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from interlock.codebase.callers import find_callers
-from interlock.codebase.lookup import DEFAULT_LIMIT, Lookup
-from interlock.codebase.symbols import find_symbol
 from interlock.gates.review import check
+from interlock.lookup.callers import find_callers
+from interlock.lookup.result import DEFAULT_LIMIT, Lookup
+from interlock.lookup.symbols import find_symbol
 from interlock.model.verdict import Failure
 
 _MOST_PLACES = 500

@@ -9,11 +9,11 @@ from interlock.agent.coding.committing import commit_with_hooks
 from interlock.agent.coding.files import Files
 from interlock.agent.coding.sandbox import Sandbox
 from interlock.agent.tools import ToolError
-from interlock.codebase.callers import find_callers
-from interlock.codebase.lookup import Lookup
-from interlock.codebase.symbols import find_symbol
 from interlock.git.command import GitError
 from interlock.git.worktree import Worktree
+from interlock.lookup.callers import find_callers
+from interlock.lookup.result import Lookup
+from interlock.lookup.symbols import find_symbol
 
 
 class Commands:

@@ -21,10 +21,10 @@ from interlock.audit.tools import (
     subject_of,
     words_of,
 )
-from interlock.codebase.lookup import Place
-from interlock.codebase.query import parse_query
-from interlock.codebase.symbols import search
 from interlock.codebase.tree import Tree
+from interlock.lookup.query import parse_query
+from interlock.lookup.result import Place
+from interlock.lookup.symbols import search
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Skipped

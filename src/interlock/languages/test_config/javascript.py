@@ -24,7 +24,7 @@ def read(file: SourceFile) -> Iterator[Settings | Task]:
         forced = re.search(_FORCED_SUCCESS, file.text)
         yield Settings(runner, (Limit("off", forced[0][forced[0].rindex("process.") :]),) if forced else ())
     elif file.language:
-        from interlock.languages.javascript.objects import outermost_objects
+        from interlock.languages.test_config.objects import outermost_objects
 
         yield from (_settings(runner, table(each)) for each in outermost_objects(file.root, UNKNOWN))
         yield Settings(runner, ())

@@ -13,12 +13,12 @@ RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": 
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.codebase.drift import suspects
+    from interlock.symbols.drift import suspects
 
     if change.derive(suspects):
         return RECOMMENDED
     if policy.consumers and any(file.latest.language for file in change.files):
-        from interlock.codebase.consumers import find_consumers
+        from interlock.symbols.consumers import find_consumers
 
         if find_consumers(change.root, policy.consumers).absent:
             return RECOMMENDED  # say so now, and not on the day that it matters

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from interlock.languages.names import Arguments
 from interlock.model.code import Parameter, Signature
 from interlock.model.text import plural, shorten
+from interlock.symbols.names import Arguments
 
 
 class Misfit(NamedTuple):

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.codebase.drift.sighting import Sighting
-from interlock.codebase.drift.survey import Survey
-from interlock.codebase.inheritance import inherits_from
-from interlock.codebase.values import Missing, Module, Routine, Type
 from interlock.languages.nodes import column_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Violation
+from interlock.symbols.drift.sighting import Sighting
+from interlock.symbols.drift.survey import Survey
+from interlock.symbols.inheritance import inherits_from
+from interlock.symbols.values import Missing, Module, Routine, Type
 
 
 def survey_of(change: Change, policy: Policy) -> Survey:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.sighting import Sighting
-from interlock.codebase.drift.survey import Survey
-from interlock.codebase.inheritance import Callee, callee_of
-from interlock.codebase.values import Routine, Type
-from interlock.languages.names import Call, reader_of
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.binding import Misfit, displaced, misfit, spell
 from interlock.rules.api.evidence import lost_member, lost_things, survey_of, violation_at
 from interlock.rules.rule import Example, Rule, Violation
+from interlock.symbols.drift import LANGUAGES
+from interlock.symbols.drift.sighting import Sighting
+from interlock.symbols.drift.survey import Survey
+from interlock.symbols.inheritance import Callee, callee_of
+from interlock.symbols.names import Call, reader_of
+from interlock.symbols.values import Routine, Type
 
 _UNAWAITED = {
     "consumed": "uses its result without `await`",

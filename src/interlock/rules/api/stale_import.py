@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.sighting import Sighting
-from interlock.codebase.drift.survey import Survey
-from interlock.codebase.values import Missing, Module, Type, file_of
-from interlock.languages.names import reader_of
 from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.evidence import lost_member, lost_things, rename_note, survey_of, violation_at
 from interlock.rules.rule import Example, Rule, Violation
+from interlock.symbols.drift import LANGUAGES
+from interlock.symbols.drift.sighting import Sighting
+from interlock.symbols.drift.survey import Survey
+from interlock.symbols.names import reader_of
+from interlock.symbols.values import Missing, Module, Type, file_of
 
 _LISTS_DEPENDENCIES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "package.json", ".txt", ".in")
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.codebase.drift import LANGUAGES
-from interlock.codebase.drift.sighting import Sighting
-from interlock.codebase.drift.survey import Survey
-from interlock.codebase.inheritance import inherits_from, promised, unmet_duties
-from interlock.codebase.program import Program
-from interlock.codebase.values import Missing, Routine, Site, Type, Value
-from interlock.languages.names import Arguments, reader_of
 from interlock.model.code import Signature
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.api.binding import by_position, displaced, misfit, spell
 from interlock.rules.api.evidence import survey_of, title_of, violation_at
 from interlock.rules.rule import Example, Rule, Violation
+from interlock.symbols.drift import LANGUAGES
+from interlock.symbols.drift.sighting import Sighting
+from interlock.symbols.drift.survey import Survey
+from interlock.symbols.inheritance import inherits_from, promised, unmet_duties
+from interlock.symbols.names import Arguments, reader_of
+from interlock.symbols.program import Program
+from interlock.symbols.values import Missing, Routine, Site, Type, Value
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Failure]:

@@ -1,0 +1,1 @@
+"""Name resolution, and the uses that a change to an interface breaks."""
