@@ -47,3 +47,10 @@ def test_an_agent_may_remove_its_own_test_but_not_the_user_s(bash, project):
 
 def test_tests_may_go_with_their_feature(bash):
     assert bash("git rm src/app.py tests/test_app.py") == ""
+
+
+def test_a_test_file_cut_short_by_a_reader_is_caught_by_the_after_gate(bash, project):
+    command = "head -n 1 tests/test_app.py > short && mv short tests/test_app.py"
+    assert bash(command) == ""
+    project.write({"tests/test_app.py": "from src.app import double\n"})
+    assert "tests/deleted" in bash(command, "PostToolUse")

@@ -6,8 +6,8 @@ import pytest
 
 from interlock.model.errors import InterlockError
 from interlock.shell import parse
-from interlock.shell.options import Options
-from interlock.shell.recorder import Recorder
+from interlock.shell.command import Options
+from interlock.shell.recorder import CommandRecorder
 
 TOKENS = """' " ` \\ $ $( ${ $(( $' ( ) (( )) { } [[ ]] ; ;; & && | || < > >& << <<- <<< <( # = x= x=( ! * ~ , - -c -m
 a x $x "$@" ${x%a} EOF if then else fi for in do done while read case esac function time f() f eval sh env xargs
@@ -129,7 +129,7 @@ def test_only_exported_variables_reach_a_command():
 
 
 def test_redirects_are_kept_and_written_paths_noted():
-    recorder = Recorder("cd d; a >b 2>&1 <c; { e; } 2>>/f")
+    recorder = CommandRecorder("cd d; a >b 2>&1 <c; { e; } 2>>/f")
     assert recorder.commands[1].redirects == ((">", "b"), ("2>&", "1"), ("<", "c"))
     assert recorder.written == ["d/b", "/f"]
 

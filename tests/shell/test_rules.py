@@ -13,9 +13,9 @@ from interlock.model.errors import InterlockError
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes
-from interlock.rules.shell.programs import readers
-from interlock.rules.shell.rehearsal import PROGRAMS
-from interlock.shell.screen import is_harmless
+from interlock.rules.shell.programs import listings
+from interlock.rules.shell.simulate import PROGRAMS
+from interlock.shell.prefilter import is_harmless
 from tests.shell.states import COMMITTED, POLICIES
 from tests.shell.test_cases import cases
 
@@ -39,9 +39,9 @@ def test_a_harmless_command_loads_no_rule_and_starts_no_git(project):
     assert project.run(sys.executable, "-c", code, env={"PATH": ""}).stdout == "pass {}\n[]\n"
 
 
-def test_the_screen_stops_at_every_program_that_can_do_harm():
+def test_the_prefilter_stops_at_every_program_that_can_do_harm():
     harmless = {program for program in PROGRAMS if is_harmless(f"{program} -i -delete")}
-    assert harmless <= {*readers.PROGRAMS, "mkdir", "mktemp", "tar", "zip"}
+    assert harmless <= {*listings.PROGRAMS, "mkdir", "mktemp", "tar", "zip"}
 
 
 def test_a_finding_shows_the_guilty_command_and_the_files(checkout_in):

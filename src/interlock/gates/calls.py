@@ -67,7 +67,7 @@ def call_key(call_id: str, command: str) -> str:
 
 
 def _may_write(command: str) -> bool:
-    from interlock.shell.screen import is_harmless
+    from interlock.shell.prefilter import is_harmless
 
     try:
         return not is_harmless(command)

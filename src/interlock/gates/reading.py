@@ -2,7 +2,7 @@
 
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import POLICY_FILE
-from interlock.shell.recorder import Recorder
+from interlock.shell.recorder import CommandRecorder
 
 _READERS = frozenset(
     "cat cd cut df diff du echo file grep head ls nl printf pwd rg stat tail test tr true wc which".split()  # noqa: SIM905
@@ -16,7 +16,7 @@ _WRITING_FLAGS = ("-delete", "-exec", "-ok", "-fprint", "-fls", "-i", "--in-plac
 
 def only_reads_or_repairs(line: str) -> bool:
     try:
-        recorded = Recorder(line)
+        recorded = CommandRecorder(line)
     except InterlockError:
         return False
     writes_nothing = all(path.startswith("/dev/") for path in recorded.written)

@@ -1,14 +1,15 @@
-"""Words to the arguments that a program gets: variables, `~`, braces, splitting and globs.
+"""Expands words into arguments (variables, `~`, braces, splitting, globs), and keeps a shell's variables.
 
 While a word is expanded, each quoted character that a later step would act on is swapped for a lone surrogate,
 which no real text holds. What cannot be known keeps its source text, behind the mark `UNKNOWN`.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from interlock.shell.lexer import Node, Part, Word
-from interlock.shell.limits import MAX_CHARACTERS, hold
+from interlock.shell.command import Command
+from interlock.shell.lexer import MAX_CHARACTERS, ShellNode, Word, WordPart, check_limit
 
 UNKNOWN = "\ud900"
 NEXT_ITEM = "\ud901"
@@ -20,15 +21,17 @@ _PROTECT = {ord(character): 0xD800 + ord(character) for character in _SPECIAL}
 _RESTORE = {protected: plain for plain, protected in _PROTECT.items()} | {ord(_QUOTES): None}
 _AS_GLOB = _RESTORE | {_PROTECT[ord(character)]: f"[{character}]" for character in "*?["}
 _MAX_ALTERNATIVES = 256
+DECLARATIONS = ("export", "declare", "typeset", "local", "readonly")
+_MAX_NAMES = 2_000
 
 
 class Expander:
-    """`substitute` runs commands and gives their output, if known; `glob` gives the names that match a pattern."""
+    """Expands words. `substitute` runs commands and returns their output, if known; `glob` lists matching names."""
 
     def __init__(
         self,
         variables: Mapping[str, str],
-        substitute: Callable[[Sequence[Node]], str | None],
+        substitute: Callable[[Sequence[ShellNode]], str | None],
         glob: Callable[[str], list[str]],
     ) -> None:
         self._variables = variables
@@ -40,7 +43,7 @@ class Expander:
         return [name for field in fields for choice in _alternatives(field) for name in self._names(choice)]
 
     def text(self, word: Word) -> str:
-        """A word that stays whole: the value of an assignment, or a here-document."""
+        """Expand a word that is not split: the value of an assignment, or a here-document."""
         return self._with_home(self._protected(word)).translate(_RESTORE)
 
     def _protected(self, word: Word) -> str:
@@ -52,11 +55,11 @@ class Expander:
             elif part.quoted:
                 value = value.translate(_PROTECT) or ("" if part.kind == "variable" and "@" in part.text else _QUOTES)
             size += len(value)
-            hold(size, 2 * MAX_CHARACTERS, "characters once expanded")
+            check_limit(size, 2 * MAX_CHARACTERS, "characters once expanded")
             pieces.append(value)
         return "".join(pieces)
 
-    def _value(self, part: Part) -> str | None:
+    def _value(self, part: WordPart) -> str | None:
         if part.kind in ("text", "item"):
             return part.text if part.kind == "text" else NEXT_ITEM
         output = self._substitute(part.body) if part.body else None
@@ -81,7 +84,7 @@ def _split(text: str) -> list[str]:
 
 
 def _alternatives(field: str) -> list[str]:
-    """`a{b,c}` as `ab` and `ac`, for as long as the list stays short."""
+    """Expand `a{b,c}` into `ab` and `ac`, for as long as the list stays short."""
     done: list[str] = []
     waiting = [field]
     for _ in range(_MAX_ALTERNATIVES):
@@ -97,7 +100,7 @@ def _alternatives(field: str) -> list[str]:
 
 
 def _parameter(expression: str, variables: Mapping[str, str]) -> str | None:
-    """The value of `${expression}`, for a plain name, a default, or a prefix or suffix taken off."""
+    """Return the value of `${expression}`, for a plain name, a default, or a prefix or suffix taken off."""
     expression = expression.replace("[@]", "").replace("[*]", "")
     if expression.isidentifier() or len(expression) == 1:
         return variables.get(expression)
@@ -122,3 +125,86 @@ def _trimmed(value: str, operator: str, pattern: str) -> str | None:
         if fnmatchcase(removed, pattern):
             return kept
     return value
+
+
+class ShellScope:
+    """The state of one shell process: its directory, variables, functions and aliases."""
+
+    def __init__(self, folder: str, variables: Mapping[str, str], exported: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.variables = {**variables, **exported, "PWD": folder}
+        self.exported = set(exported)
+        self.functions: dict[str, Sequence[ShellNode]] = {}
+        self.aliases: dict[str, str] = {}
+        self._pushed: tuple[str, ...] = ()
+
+    def copy(self) -> "ShellScope":
+        """Return the scope of a subshell, whose changes do not come back."""
+        twin = ShellScope(self.folder, self.variables, self.environment())
+        twin.functions, twin.aliases, twin._pushed = dict(self.functions), dict(self.aliases), self._pushed
+        return twin
+
+    def called_with(self, arguments: Sequence[str], exported: Mapping[str, str]) -> "ShellScope":
+        """Return the scope of a function or a script."""
+        inner = self.copy()
+        inner.variables.update(exported)
+        inner.exported = set(exported)
+        inner._set_arguments(arguments)
+        return inner
+
+    def environment(self) -> dict[str, str]:
+        check_limit(
+            len(self.variables) + len(self.functions) + len(self.aliases), _MAX_NAMES, "variables and functions"
+        )
+        return {name: self.variables[name] for name in self.exported if name in self.variables}
+
+    def move_to(self, folder: str) -> None:
+        if folder != self.folder:
+            self.variables.update(OLDPWD=self.folder, PWD=folder)
+            self.folder = folder
+
+    def change_folder(self, command: Command) -> None:
+        """Follow `cd`, `pushd` and `popd`."""
+        if command.program == "popd" and self._pushed:
+            self.move_to(self._pushed[-1])
+            self._pushed = self._pushed[:-1]
+        elif command.program in ("cd", "pushd"):
+            names = [word for word in command.arguments if word not in ("-L", "-P", "--")]
+            target = names[0] if names else self.variables.get("HOME", "~")
+            self._pushed += (self.folder,) * (command.program == "pushd")
+            folder = posixpath.normpath(posixpath.join(self.folder, target))
+            self.move_to(self.variables.get("OLDPWD", folder) if target == "-" else folder)
+
+    def run_builtin(self, words: list[str]) -> None:
+        """Follow a builtin that sets names."""
+        program, arguments = words[0], words[1:]
+        pairs = [word.partition("=") for word in arguments if not word.startswith("-")]
+        if program in DECLARATIONS:
+            self.variables.update({name: value for name, equals, value in pairs if equals})
+            if program == "export" or "-x" in arguments:
+                self.exported.update(name for name, _, _ in pairs)
+        elif program == "alias":
+            self.aliases.update({name: value for name, equals, value in pairs if equals})
+        elif program == "unset":
+            for name in arguments:
+                self.variables.pop(name, None)
+        elif program == "set" and "--" in arguments:
+            self._set_arguments(arguments[arguments.index("--") + 1 :])
+        elif program == "shift" and "@" in self.variables:
+            self._set_arguments(self.variables["@"].split(NEXT_ITEM)[1:])
+
+    def _set_arguments(self, arguments: Sequence[str]) -> None:
+        self.variables.update(zip("123456789", [*arguments, *[""] * 9], strict=False))
+        self.variables["@"] = self.variables["*"] = NEXT_ITEM.join(arguments)
+
+
+def assignment(word: Word) -> tuple[str, Word] | None:
+    """Return the name and the value, if the word is `NAME=value` or `NAME+=value`."""
+    first = word[0]
+    name, equals, value = first.text.partition("=")
+    if first.kind != "text" or first.quoted or not equals or not name.removesuffix("+").isidentifier():
+        return None
+    parts = [first._replace(text=value), *word[1:]]
+    if name.endswith("+"):
+        parts.insert(0, first._replace(kind="variable", text=f"${name[:-1]}"))
+    return name.removesuffix("+"), parts

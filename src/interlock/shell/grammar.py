@@ -1,18 +1,18 @@
-"""Shell text to a tree. A shell runs the lines before a syntax error, so a stray token is skipped, never fatal."""
+"""Parses shell text into a tree. A shell runs the lines before a syntax error, so a stray token is only skipped."""
 
-from interlock.shell.lexer import Lexer, Node, Part, Word, source_of
+from interlock.shell.lexer import ShellLexer, ShellNode, Word, WordPart, source_of
 
 _CASE_ARM_ENDS = (";;&", ";;", ";&")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
 
 
-def parse_tree(text: str) -> list[Node]:
-    return _sequence(Lexer(text, _sequence), "")
+def parse_tree(text: str) -> list[ShellNode]:
+    return _sequence(ShellLexer(text, _sequence), "")
 
 
-def statements(text: str) -> list[tuple[int, int, list[Node]]]:
+def statements(text: str) -> list[tuple[int, int, list[ShellNode]]]:
     """Return where each statement starts and ends, and its commands. `&&`, `;`, `&` and a line end part them."""
-    lexer, found, start, nodes = Lexer(text, _sequence), [], 0, list[Node]()
+    lexer, found, start, nodes = ShellLexer(text, _sequence), [], 0, list[ShellNode]()
     while _skip_lines(lexer):
         if lexer.take(";", "&&", "|", ")") or _take_keyword(lexer, *_CLOSERS):
             continue
@@ -27,8 +27,8 @@ def statements(text: str) -> list[tuple[int, int, list[Node]]]:
     return found
 
 
-def _sequence(lexer: Lexer, closers: str) -> list[Node]:
-    """The commands up to the end of the text or one of the space-separated `closers`, which is left unread."""
+def _sequence(lexer: ShellLexer, closers: str) -> list[ShellNode]:
+    """Parse commands up to the end of the text or one of the space-separated `closers`, which is left unread."""
     lexer.descend()
     nodes = []
     while _skip_lines(lexer) and not _at(lexer, closers.split()):
@@ -42,7 +42,7 @@ def _sequence(lexer: Lexer, closers: str) -> list[Node]:
     return nodes
 
 
-def _skip_lines(lexer: Lexer) -> bool:
+def _skip_lines(lexer: ShellLexer) -> bool:
     """Step over blank lines, and say whether any text is left."""
     lexer.skip_blanks()
     while lexer.take("\n"):
@@ -50,23 +50,23 @@ def _skip_lines(lexer: Lexer) -> bool:
     return bool(lexer.peek())
 
 
-def _at(lexer: Lexer, closers: list[str]) -> bool:
+def _at(lexer: ShellLexer, closers: list[str]) -> bool:
     keyword = lexer.keyword()
     return keyword in closers if keyword else lexer.peek() in closers or lexer.peek(2) in closers
 
 
-def _take_keyword(lexer: Lexer, *keywords: str) -> str:
+def _take_keyword(lexer: ShellLexer, *keywords: str) -> str:
     keyword = lexer.keyword()
     return lexer.take(keyword) if keyword in keywords else ""
 
 
-def _block(lexer: Lexer, closer: str) -> list[Node]:
+def _block(lexer: ShellLexer, closer: str) -> list[ShellNode]:
     body = _sequence(lexer, closer)
     lexer.take(closer)
     return body
 
 
-def _command(lexer: Lexer) -> Node:
+def _command(lexer: ShellLexer) -> ShellNode:
     node = _construct(lexer)
     if node is None:
         return _simple(lexer)
@@ -78,16 +78,16 @@ def _command(lexer: Lexer) -> Node:
     return node._replace(redirects=redirects)
 
 
-def _construct(lexer: Lexer) -> Node | None:
+def _construct(lexer: ShellLexer) -> ShellNode | None:
     if lexer.arithmetic():
-        return Node("((")
+        return ShellNode("((")
     if lexer.take("("):
-        return Node("(", body=_block(lexer, ")"))
+        return ShellNode("(", body=_block(lexer, ")"))
     keyword = _take_keyword(lexer, *_CONSTRUCTS)
     return _CONSTRUCTS[keyword](lexer) if keyword else None
 
 
-def _simple(lexer: Lexer) -> Node:
+def _simple(lexer: ShellLexer) -> ShellNode:
     words: list[Word] = []
     redirects = []
     while True:
@@ -97,25 +97,25 @@ def _simple(lexer: Lexer) -> Node:
         elif word := lexer.word():
             words.append(_with_parentheses(lexer, word))
         elif len(words) == 1 and lexer.take("()", "( )"):
-            return Node("function", words, _one_command(lexer))
+            return ShellNode("function", words, _one_command(lexer))
         else:
-            return Node("simple", words, redirects=redirects)
+            return ShellNode("simple", words, redirects=redirects)
 
 
-def _with_parentheses(lexer: Lexer, word: Word) -> Word:
+def _with_parentheses(lexer: ShellLexer, word: Word) -> Word:
     """Take in the list of `name=(a b)`, or the pattern of `!(a|b)`."""
     last = word[-1].text[-1:]
     if last not in tuple("=!@?*+") or not lexer.take("("):
         return word
     items = _words_until(lexer, ")")
     if last != "=":
-        return [*word, Part("opaque", f"({'|'.join(map(source_of, items))})", False)]
-    parts = [part for item in items for part in (Part("item", "", False), *item)]
+        return [*word, WordPart("opaque", f"({'|'.join(map(source_of, items))})", False)]
+    parts = [part for item in items for part in (WordPart("item", "", False), *item)]
     return word + (parts if word[-1].text.endswith("+=") else parts[1:])
 
 
-def _words_until(lexer: Lexer, closer: str) -> list[Word]:
-    """The words before `closer`, in a place where operators mean something else."""
+def _words_until(lexer: ShellLexer, closer: str) -> list[Word]:
+    """Read the words before `closer`, in a place where operators mean something else."""
     words = []
     while _skip_lines(lexer) and not lexer.take(closer):
         if word := lexer.word():
@@ -125,7 +125,7 @@ def _words_until(lexer: Lexer, closer: str) -> list[Word]:
     return words
 
 
-def _one_command(lexer: Lexer) -> list[Node]:
+def _one_command(lexer: ShellLexer) -> list[ShellNode]:
     lexer.descend()
     _skip_lines(lexer)
     node = _command(lexer)
@@ -133,42 +133,42 @@ def _one_command(lexer: Lexer) -> list[Node]:
     return [node]
 
 
-def _function(lexer: Lexer) -> Node:
+def _function(lexer: ShellLexer) -> ShellNode:
     lexer.skip_blanks()
     name = lexer.word()
     lexer.skip_blanks()
     lexer.take("()")
-    return Node("function", [name], _one_command(lexer))
+    return ShellNode("function", [name], _one_command(lexer))
 
 
-def _if(lexer: Lexer) -> Node:
+def _if(lexer: ShellLexer) -> ShellNode:
     body = []
     keyword = "if"
     while keyword:
         if keyword != "else":
-            body.append(Node("if", body=_block(lexer, "then"), joiner=";"))
-        body.append(Node("branch", body=_sequence(lexer, "elif else fi"), joiner=";"))
+            body.append(ShellNode("if", body=_block(lexer, "then"), joiner=";"))
+        body.append(ShellNode("branch", body=_sequence(lexer, "elif else fi"), joiner=";"))
         keyword = _take_keyword(lexer, "elif", "else")
     lexer.take("fi")
-    return Node("{", body=body)
+    return ShellNode("{", body=body)
 
 
-def _while(lexer: Lexer) -> Node:
-    condition = Node("if", body=_block(lexer, "do"), joiner=";")
-    return Node("while", body=[condition, *_block(lexer, "done")])
+def _while(lexer: ShellLexer) -> ShellNode:
+    condition = ShellNode("if", body=_block(lexer, "do"), joiner=";")
+    return ShellNode("while", body=[condition, *_block(lexer, "done")])
 
 
-def _for(lexer: Lexer) -> Node:
-    """Its words are the variable, `in`, and the values."""
+def _for(lexer: ShellLexer) -> ShellNode:
+    """Parse a `for` loop. The node's words are the variable, `in`, and the values."""
     lexer.skip_blanks()
     words: list[Word] = []
     while not lexer.arithmetic() and (len(words) > 1 or lexer.keyword() != "do") and (word := lexer.word()):
         words.append(word)
         lexer.skip_blanks()
-    return Node("for", words, _block(lexer, "done"))
+    return ShellNode("for", words, _block(lexer, "done"))
 
 
-def _case(lexer: Lexer) -> Node:
+def _case(lexer: ShellLexer) -> ShellNode:
     lexer.skip_blanks()
     subject = lexer.word()
     _skip_lines(lexer)
@@ -176,12 +176,12 @@ def _case(lexer: Lexer) -> Node:
     arms = []
     while _skip_lines(lexer) and not _take_keyword(lexer, "esac"):
         patterns = _words_until(lexer, ")")
-        arms.append(Node("branch", patterns, _sequence(lexer, ";; ;& esac"), joiner=";"))
+        arms.append(ShellNode("branch", patterns, _sequence(lexer, ";; ;& esac"), joiner=";"))
         lexer.take(*_CASE_ARM_ENDS)
-    return Node("{", [subject], arms)
+    return ShellNode("{", [subject], arms)
 
 
-def _time(lexer: Lexer) -> Node:
+def _time(lexer: ShellLexer) -> ShellNode:
     lexer.skip_blanks()
     while lexer.peek() == "-":
         option = source_of(lexer.word())
@@ -189,13 +189,13 @@ def _time(lexer: Lexer) -> Node:
         if option in ("-f", "-o"):
             lexer.word()
             lexer.skip_blanks()
-    return Node("{", body=_one_command(lexer))
+    return ShellNode("{", body=_one_command(lexer))
 
 
 _CONSTRUCTS = {
-    "{": lambda lexer: Node("{", body=_block(lexer, "}")),
-    "!": lambda lexer: Node("!", body=_one_command(lexer)),
-    "[[": lambda lexer: Node("[[", _words_until(lexer, "]]")),
+    "{": lambda lexer: ShellNode("{", body=_block(lexer, "}")),
+    "!": lambda lexer: ShellNode("!", body=_one_command(lexer)),
+    "[[": lambda lexer: ShellNode("[[", _words_until(lexer, "]]")),
     "case": _case,
     "for": _for,
     "function": _function,

@@ -1,48 +1,78 @@
-"""Shell text to words, operators and here-documents. What is left open at the end of the text counts as closed."""
+"""Splits shell text into words, operators and here-documents. Whatever is open at the end counts as closed."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from interlock.shell.escapes import unescape
-from interlock.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_WORDS, hold
+from interlock.model.errors import InterlockError
 
+# Each limit is far above what real commands and scripts hold.
+MAX_CHARACTERS = 1_000_000
+MAX_DEPTH = 40
+MAX_WORDS = 30_000
+MAX_STEPS = 10_000
+MAX_ARGUMENTS = 500_000
+_ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _WORD_ENDS = " \t\r\n;&|<>()"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _REDIRECTS = ("&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">")
 
 
-class Part(NamedTuple):
+def check_limit(amount: int, limit: int, unit: str) -> None:
+    """Raise an error that names the limit, if `amount` is past it."""
+    if amount > limit:
+        raise InterlockError(
+            f"the command has more than {limit:,} {unit}, which is too much to check",
+            "Split it into smaller commands.",
+        )
+
+
+def unescape(text: str) -> str:
+    """Replace backslash escapes, as `$'…'`, `echo -e` and `printf` do."""
+    if "\\" not in text:
+        return text
+    return re.sub(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|[abefnrtv\\'\"])", _escaped_character, text)
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] in "xu":
+        return chr(int(code[1:], 16))
+    return chr(int(code, 8)) if code.isdigit() else _ESCAPES.get(code, code)
+
+
+class WordPart(NamedTuple):
     """A piece of a word: `text`, a `variable`, a `command` substitution, an `opaque` one, or an array's next `item`."""
 
     kind: str
     text: str
     quoted: bool
-    body: Sequence["Node"] = ()
+    body: Sequence["ShellNode"] = ()
 
 
-Word = list[Part]
+Word = list[WordPart]
 
 
-class Node(NamedTuple):
+class ShellNode(NamedTuple):
     """A `simple` command, or a construct named by its opening token, with the operator that follows it."""
 
     kind: str
     words: Sequence[Word] = ()
-    body: Sequence["Node"] = ()
+    body: Sequence["ShellNode"] = ()
     redirects: Sequence[tuple[str, Word]] = ()
     joiner: str = ""
 
 
 def source_of(word: Word) -> str:
-    """A word as written, less its quotes."""
+    """Return a word as written, less its quotes."""
     return "".join(part.text for part in word)
 
 
-class Lexer:
+class ShellLexer:
     """A cursor over shell text. Substitutions hold whole commands, so it is handed the parser to call back."""
 
-    def __init__(self, text: str, parse: Callable[["Lexer", str], list[Node]], depth: int = 0) -> None:
-        hold(len(text), MAX_CHARACTERS, "characters")
+    def __init__(self, text: str, parse: Callable[["ShellLexer", str], list[ShellNode]], depth: int = 0) -> None:
+        check_limit(len(text), MAX_CHARACTERS, "characters")
         self.text = text
         self.position = 0
         self.depth = depth
@@ -65,7 +95,7 @@ class Lexer:
 
     def descend(self) -> None:
         self.depth += 1
-        hold(self.depth, MAX_DEPTH, "levels of nesting")
+        check_limit(self.depth, MAX_DEPTH, "levels of nesting")
 
     def skip_blanks(self) -> None:
         """Step over spaces, line continuations and a comment."""
@@ -75,12 +105,12 @@ class Lexer:
             self.position = self._find("\n")
 
     def keyword(self) -> str:
-        """The next word as written, if it is short enough to be a keyword."""
+        """Return the next word as written, if it is short enough to be a keyword."""
         ahead = self.peek(len("function "))
         return next((ahead[:index] for index, character in enumerate(ahead) if character in _WORD_ENDS), ahead)
 
     def redirect(self) -> tuple[str, Word] | None:
-        """The redirect that comes next, as its operator, descriptor included, and its target."""
+        """Read the next redirect, and return its operator, descriptor included, and its target."""
         start = self.position
         descriptor = self._span("0123456789")
         operator = "" if self.peek(2) in ("<(", ">(") else self.take(*_REDIRECTS)
@@ -96,7 +126,7 @@ class Lexer:
         return descriptor + "<<", document
 
     def word(self) -> Word:
-        """The word that comes next; empty at an operator."""
+        """Read the next word, which is empty at an operator."""
         self._count()
         parts: Word = []
         while True:
@@ -120,46 +150,46 @@ class Lexer:
 
     def _count(self) -> None:
         self._words += 1
-        hold(self._words, 2 * MAX_WORDS, "words and parts of words")
+        check_limit(self._words, 2 * MAX_WORDS, "words and parts of words")
 
     def _unquoted(self) -> Word:
         self._count()
         if self.take("\\\n", "\\\r\n"):
             return []
         if self.take("\\"):
-            return [Part("text", self._advance_to(self.position + 1), True)]
+            return [WordPart("text", self._advance_to(self.position + 1), True)]
         if self.take("'"):
             text = self._advance_to(self._find("'"))
             self.take("'")
-            return [Part("text", text, True)]
+            return [WordPart("text", text, True)]
         if self.take("$'"):
-            return [Part("text", unescape(self._until_unescaped("'")), True)]
+            return [WordPart("text", unescape(self._until_unescaped("'")), True)]
         if self.take('"', '$"'):
             return self._interpolated('"')
         if self.peek() in "$`":
             return [self._expansion(quoted=False)]
-        return [Part("text", self._up_to_any(_WORD_ENDS + "\\'\"$`"), False)]
+        return [WordPart("text", self._up_to_any(_WORD_ENDS + "\\'\"$`"), False)]
 
     def _interpolated(self, closer: str) -> Word:
-        """The inside of double quotes or, with no closer, of a here-document."""
+        """Read the inside of double quotes or, with no closer, of a here-document."""
         parts: Word = []
         while self.peek() not in (closer, ""):
             if self.peek() in "$`":
                 parts.append(self._expansion(quoted=True))
             elif self.take("\\"):
                 escaped = self.take("$", "`", "\\", '"' if closer else "$")
-                parts.append(Part("text", escaped or ("" if self._span("\n") else "\\"), True))
+                parts.append(WordPart("text", escaped or ("" if self._span("\n") else "\\"), True))
             else:
-                parts.append(Part("text", self._up_to_any("\\$`" + closer), True))
+                parts.append(WordPart("text", self._up_to_any("\\$`" + closer), True))
         self.take(closer)
-        return parts or [Part("text", "", True)]
+        return parts or [WordPart("text", "", True)]
 
-    def _expansion(self, quoted: bool) -> Part:
+    def _expansion(self, quoted: bool) -> WordPart:
         self._count()
         start = self.position
         if self.take("`"):
             inner = self._until_unescaped("`").replace("\\`", "`").replace("\\$", "$")
-            return Part("command", self.text[start : self.position], quoted, self._parse(self._inner(inner), ""))
+            return WordPart("command", self.text[start : self.position], quoted, self._parse(self._inner(inner), ""))
         self.take("$")
         if self.arithmetic():
             return self._with_commands_inside("opaque", start, quoted)
@@ -169,22 +199,22 @@ class Lexer:
             self._advance_to(self._closing("{", "}", self.position) + 1)
             return self._with_commands_inside("variable", start, quoted)
         named = self.take(*"0123456789@*#?$!-") or self._span(_NAME_CHARACTERS)
-        return Part("variable" if named else "text", self.text[start : self.position], quoted)
+        return WordPart("variable" if named else "text", self.text[start : self.position], quoted)
 
-    def _substitution(self, kind: str, start: int, quoted: bool) -> Part:
+    def _substitution(self, kind: str, start: int, quoted: bool) -> WordPart:
         awaited, self._awaited = self._awaited, []
         body = self._parse(self, ")")
         self.take(")")
         self._awaited = awaited + self._awaited
-        return Part(kind, self.text[start : self.position], quoted, body)
+        return WordPart(kind, self.text[start : self.position], quoted, body)
 
-    def _with_commands_inside(self, kind: str, start: int, quoted: bool) -> Part:
+    def _with_commands_inside(self, kind: str, start: int, quoted: bool) -> WordPart:
         text = self.text[start : self.position]
         inside = self._inner(text[2:])._interpolated("")
-        return Part(kind, text, quoted, [node for part in inside for node in part.body])
+        return WordPart(kind, text, quoted, [node for part in inside for node in part.body])
 
-    def _inner(self, text: str) -> "Lexer":
-        inner = Lexer(text, self._parse, self.depth)
+    def _inner(self, text: str) -> "ShellLexer":
+        inner = ShellLexer(text, self._parse, self.depth)
         inner.descend()
         return inner
 
@@ -193,7 +223,7 @@ class Lexer:
         for operator, delimiter, document in awaited:
             text = self._lines_before(source_of(delimiter), "\t" if operator == "<<-" else "")
             literal = any(part.quoted for part in delimiter)
-            document += [Part("text", text, True)] if literal else self._inner(text)._interpolated("")
+            document += [WordPart("text", text, True)] if literal else self._inner(text)._interpolated("")
 
     def _lines_before(self, delimiter: str, indent: str) -> str:
         lines = []
@@ -213,14 +243,14 @@ class Lexer:
         return len(self.text) if index < 0 else index
 
     def _closing(self, opener: str, closer: str, index: int) -> int:
-        """Where the bracket that is open at `index` closes."""
+        """Return the position at which the bracket that is open at `index` closes."""
         level = 1
         while index < len(self.text):
             character = self.text[index]
             level += (character == opener) - (character == closer)
             if level == 0:
                 break
-            hold(level, MAX_DEPTH, "levels of nesting")
+            check_limit(level, MAX_DEPTH, "levels of nesting")
             index += 2 if character == "\\" else 1
         return index
 

@@ -1,10 +1,9 @@
-"""Programs that only run another program, and how to find that program among their arguments."""
+"""Finds the command inside a program that only runs another, such as `sudo`, `bash -c` or `xargs`."""
 
 import posixpath
 
-from interlock.shell.command import Command, program_name
-from interlock.shell.limits import MAX_DEPTH, hold
-from interlock.shell.options import Options
+from interlock.shell.command import Command, Options, program_name
+from interlock.shell.lexer import MAX_DEPTH, check_limit
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
@@ -58,12 +57,12 @@ _TAKE_AN_OPERAND_FIRST = ("direnv exec", "flock", "gtimeout", "taskset", "timeou
 _FOLDER_OPTIONS = ("-C", "-D", "--chdir", "--directory", "--cwd")
 
 
-def peel(command: Command) -> Command:
-    """The command that is left when every wrapper is taken off. `python -m pytest` is `pytest`."""
-    peeled = 0
+def unwrap(command: Command) -> Command:
+    """Return the command that is left when every wrapper is removed. `python -m pytest` is `pytest`."""
+    depth = 0
     while inner := _module(command) or _wrapped(command):
-        command, peeled = inner, peeled + 1
-        hold(peeled, MAX_DEPTH, "levels of nesting")
+        command, depth = inner, depth + 1
+        check_limit(depth, MAX_DEPTH, "levels of nesting")
     return command
 
 
@@ -102,7 +101,7 @@ def _wrapped(command: Command) -> Command | None:
 
 
 def inline_script(command: Command) -> tuple[str, list[str]] | None:
-    """The shell text that this command runs, from an argument or its input, and that text's own arguments."""
+    """Return the shell text that a command runs, from an argument or its input, and that text's own arguments."""
     program, arguments = command.program, command.arguments
     if program in SHELLS:
         options = _shell_options(command)
@@ -118,7 +117,7 @@ def inline_script(command: Command) -> tuple[str, list[str]] | None:
 
 
 def script_file(command: Command) -> tuple[str, list[str]] | None:
-    """The file of shell text that this command may run, and that file's arguments."""
+    """Return the shell script that a command may run, and that script's arguments."""
     words = list(command.words)
     if command.program in (*SHELLS, "source", "."):
         options = _shell_options(command)
@@ -134,7 +133,7 @@ def _shell_options(command: Command) -> Options:
 
 
 def xargs_runs(command: Command) -> list[Command]:
-    """What `xargs` runs. Unknown input stands in the result as `$(…)`."""
+    """Return the commands that `xargs` runs. Unknown input stands in them as `$(…)`."""
     options = Options(command.arguments, "-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter", "-i", True)
     template = options.operands or ["echo"]
     marker = options.value("-I", "-J", "-i", "--replace") or ("{}" if options.has("-i", "--replace") else "")
@@ -150,7 +149,7 @@ def xargs_runs(command: Command) -> list[Command]:
 
 
 def fill_in(template: list[str], marker: str, items: list[str]) -> list[tuple[str, ...]]:
-    """A command for each item. Past the first few hundred, one command takes all the rest."""
+    """Return a command for each item. Past the first few hundred, one command takes all the rest."""
     runs = [tuple(word.replace(marker, item) for word in template) for item in items[:200]]
     if (rest := items[200:]) and program_name(template[0]) not in SHELLS:
         runs.append(

@@ -1,4 +1,4 @@
-"""Commands that an agent may not run. The rules share one rehearsal of the line, in which nothing is really run."""
+"""Commands that an agent may not run. The rules share one simulation of the line, in which nothing is really run."""
 
 from typing import TYPE_CHECKING
 
@@ -12,18 +12,18 @@ RECOMMENDED: dict[str, Level] = {"shell/bypass": "block", "shell/destructive": "
 
 
 def concerned(command: str, policy: Policy) -> list[str]:
-    from interlock.shell.screen import is_harmless
+    from interlock.shell.prefilter import is_harmless
 
     rules = [] if is_harmless(command) else ["shell/bypass", "shell/destructive"]
     return [*rules, "shell/denied"] if policy.deny_commands else rules
 
 
 def predicted_changes(command: str, checkout: "Checkout", policy: Policy) -> dict[str, bytes | None]:
-    """The files that a command line plainly changes, for the ordinary rules to judge. None is a removal."""
-    from interlock.shell.screen import is_harmless
+    """Return the files that a command line plainly changes, for the ordinary rules to judge. None is a removal."""
+    from interlock.shell.prefilter import is_harmless
 
     if is_harmless(command):
         return {}
-    from interlock.rules.shell.prediction import predict
+    from interlock.rules.shell.simulate import predict
 
     return predict(command, checkout, policy)

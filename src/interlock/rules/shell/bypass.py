@@ -1,13 +1,15 @@
 """A command that skips or removes a gate."""
 
+from collections.abc import Iterator
+
 from interlock.codebase.checkout import Checkout
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shell.rehearsal import rehearse, violations
+from interlock.rules.shell.simulate import by_command, simulate
 
 
-def _find(line: str, checkout: Checkout, policy: Policy) -> list[Violation]:
-    return violations(checkout.derive(rehearse, line).bypasses)
+def _find(line: str, checkout: Checkout, policy: Policy) -> Iterator[Violation]:
+    return by_command(checkout.derive(simulate, line).bypasses)
 
 
 RULE = Rule(

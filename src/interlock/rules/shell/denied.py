@@ -8,7 +8,7 @@ from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.shell import parse
 from interlock.shell.command import Command
-from interlock.shell.screen import is_harmless
+from interlock.shell.prefilter import is_harmless
 
 
 def _find(line: str, checkout: Checkout, policy: Policy) -> Iterator[Violation]:
@@ -23,13 +23,13 @@ def _find(line: str, checkout: Checkout, policy: Policy) -> Iterator[Violation]:
 def _commands(line: str, checkout: Checkout) -> list[Command]:
     if is_harmless(line):
         return parse(line)
-    from interlock.rules.shell.rehearsal import rehearse
+    from interlock.rules.shell.simulate import simulate
 
-    return checkout.derive(rehearse, line).commands
+    return checkout.derive(simulate, line).commands
 
 
 def _matches(command: Command, pattern: Command) -> bool:
-    """The entry's operands come first and in order; its options may be anywhere. A wrapper can be denied too."""
+    """Return whether a command, or a wrapper of it, matches an entry: operands first and in order, options anywhere."""
     if not set(pattern.within) <= set(command.within):
         return False
     if not fnmatchcase(command.program, pattern.program):
@@ -47,7 +47,7 @@ def _is_option(word: str, option: str) -> bool:
 
 
 def _starts_with(arguments: Sequence[str], operands: list[str]) -> bool:
-    """A word after an option may be that option's value, as in `kubectl -n prod delete`."""
+    """Return whether the operands come first. A word after an option may be its value: `kubectl -n prod delete`."""
     after_option = False
     for word in arguments:
         if operands and fnmatchcase(word, operands[0]):

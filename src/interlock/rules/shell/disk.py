@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
-from interlock.shell.limits import MAX_ARGUMENTS, MAX_CHARACTERS, hold
+from interlock.shell.lexer import MAX_ARGUMENTS, MAX_CHARACTERS, check_limit
 
 
-class File(NamedTuple):
+class SimulatedFile(NamedTuple):
     data: bytes | None = None
     source: str = ""
     """The real file whose content it has, or had before an edit."""
@@ -16,18 +16,18 @@ class File(NamedTuple):
     """False once it is changed in a way that cannot be foreseen."""
 
 
-class Disk:
-    """Paths are absolute."""
+class SimulatedDisk:
+    """The real disk with a line's changes laid over it. Paths are absolute."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self.changed: dict[str, File | None] = {}
+        self.changed: dict[str, SimulatedFile | None] = {}
         self.links: dict[str, str] = {}
         self._folders: dict[str, bool] = {}  # made or removed
         self._looked_at = 0
 
     def locate(self, folder: str, name: str, follow: bool = False) -> str:
-        """Where a name leads. A link in its last part is followed only if asked, or if a `/` comes after it."""
+        """Return the path that a name leads to. A link at its end is followed only if asked, or if `/` follows it."""
         path = posixpath.normpath(posixpath.join(folder, name.replace("\0", "")))
         path = path.encode(errors="replace").decode()[:4096]
         if follow or name.endswith("/"):
@@ -35,10 +35,10 @@ class Disk:
         parent, last = posixpath.split(path)
         return posixpath.join(self._checkout.real(self.links.get(parent, parent)), last)
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> SimulatedFile | None:
         if path in self.changed:
             return self.changed[path]
-        return File(source=path) if self._checkout.exists(path) and not self._is_real_folder(path) else None
+        return SimulatedFile(source=path) if self._checkout.exists(path) and not self._is_real_folder(path) else None
 
     def is_folder(self, path: str) -> bool:
         return self._folders[path] if path in self._folders else self._checkout.is_folder(path)
@@ -51,11 +51,11 @@ class Disk:
         return file and (self._checkout.read(file.source) if file.data is None and file.source else file.data)
 
     def text(self, path: str) -> str | None:
-        file = File(b"") if path == "/dev/null" else self.file(path)
+        file = SimulatedFile(b"") if path == "/dev/null" else self.file(path)
         data = (file.data if file.data is not None else self.last_known(path)) if file and file.exact else None
         return data.decode(errors="surrogateescape") if data is not None and len(data) <= MAX_CHARACTERS else None
 
-    def put(self, path: str, file: File | None) -> None:
+    def put(self, path: str, file: SimulatedFile | None) -> None:
         self.changed[path] = file
         if file:
             self.make_folder(posixpath.dirname(path))
@@ -69,7 +69,7 @@ class Disk:
         self._folders[path] = path == "/"
 
     def files(self, path: str) -> list[str]:
-        """The file itself, or the files in a folder. In a repository, an ignored folder counts as one file."""
+        """Return the file itself, or the files in a directory. An ignored directory counts as one file."""
         if self.file(path):
             return [path]
         listed = [*self._real_files(path), *self.changed] if self.is_folder(path) else []
@@ -106,4 +106,4 @@ class Disk:
 
     def _look_at(self, count: int) -> None:
         self._looked_at += count
-        hold(self._looked_at, MAX_ARGUMENTS, "files to look at")
+        check_limit(self._looked_at, MAX_ARGUMENTS, "files to look at")

@@ -1,11 +1,11 @@
-"""What each program would do. A function takes a `Command` and a `Stage`, and gives the output, if that is known."""
+"""What each program would do. A function takes a `Command` and a `SimulatedRepo`, and returns the output if known."""
 
 from collections.abc import Callable
 
-from interlock.rules.shell.stage import Stage
+from interlock.rules.shell.repo import SimulatedRepo
 from interlock.shell.command import Command
 
-Program = Callable[[Command, Stage], str | None]
+Program = Callable[[Command, SimulatedRepo], str | None]
 
 
 def lines(items: list[str]) -> str:

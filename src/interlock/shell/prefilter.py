@@ -1,4 +1,4 @@
-"""Tells at once that most command lines change no file by name and no gate, so that no rule need be loaded."""
+"""Tells quickly that a command line changes no file by name and no gate, so that no rule need be imported."""
 
 from functools import lru_cache
 
@@ -21,18 +21,19 @@ _REMOVING = ("uninstall", "remove", "rm", "un", "purge")
 
 @lru_cache(maxsize=1)
 def is_harmless(line: str) -> bool:
+    """Return whether a line is sure to change no file by name and no gate."""
     if _is_plain(line):
         return True
-    from interlock.shell.recorder import Recorder
+    from interlock.shell.recorder import CommandRecorder
 
-    recorder = Recorder(line)
+    recorder = CommandRecorder(line)
     writes = any(not path.startswith("/dev/") for path in recorder.written)
     exports = any(command.program == "export" for command in recorder.commands[-1:])
-    return not writes and not exports and not any(map(_needs_a_look, recorder.commands))
+    return not writes and not exports and not any(map(_may_change_something, recorder.commands))
 
 
 def _is_plain(line: str) -> bool:
-    """Bare words, none of which names a watched program. Loading the parser would cost more than all else here."""
+    """Return whether a line is only bare words that name no watched program. This saves importing the parser."""
     text = line.replace("2>&1", " ")
     for operator in "|&;=":
         text = text.replace(operator, " ")
@@ -40,7 +41,7 @@ def _is_plain(line: str) -> bool:
     return bare and not any(program_name(word) in _WATCHED for word in text.split())
 
 
-def _needs_a_look(command: Command) -> bool:
+def _may_change_something(command: Command) -> bool:
     program, arguments = command.program, command.arguments
     if program == "git":
         return "".join(arguments[:1]) not in _READING_GIT
@@ -59,5 +60,5 @@ def _needs_a_look(command: Command) -> bool:
 
 
 def names_hook_tool_to_remove(command: Command) -> bool:
-    """`pip uninstall interlock`, `pnpm husky uninstall`, whatever the package manager."""
+    """Return whether a command is like `pip uninstall interlock`, whatever the package manager."""
     return any(word in _REMOVING for word in command.arguments) and any(word in HOOK_TOOLS for word in command.words)

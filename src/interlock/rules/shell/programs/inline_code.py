@@ -1,4 +1,4 @@
-"""Code handed straight to Python, Node, Perl, Ruby or PHP: the calls in it that change a file named by a literal.
+"""Finds the calls that change a file named by a literal, in code given straight to Python, Node, Perl, Ruby or PHP.
 
 Strings and comments are taken out first, so that text which only mentions such a call is not one.
 """
@@ -6,12 +6,11 @@ Strings and comments are taken out first, so that text which only mentions such 
 import re
 
 from interlock.rules.shell.programs import Program
-from interlock.rules.shell.programs.editors import edit_all
-from interlock.rules.shell.stage import Stage
-from interlock.shell.command import Command
-from interlock.shell.escapes import unescape
-from interlock.shell.options import Options
-from interlock.shell.screen import INTERPRETERS
+from interlock.rules.shell.programs.files import edit_all
+from interlock.rules.shell.repo import SimulatedRepo
+from interlock.shell.command import Command, Options
+from interlock.shell.lexer import unescape
+from interlock.shell.prefilter import INTERPRETERS
 
 _STRING_OR_COMMENT = (
     r"""(?s)(?:\b[rbfRBF]{1,2})?(?:(\"{3}|'{3})(.*?)(?:\1|\Z)|(["'`])((?:\\.|(?!\3)[^\\])*)\3?)"""
@@ -28,37 +27,37 @@ _PROCESS_MODULES = ("", "os", "subprocess", "sp", "cp", "child_process")
 _FILE_MODULES = ("", "os", "shutil", "fs", "promises", "File", "FileUtils", "Deno", "Bun")
 
 
-def _interpret(command: Command, stage: Stage) -> None:
+def _interpret(command: Command, repo: SimulatedRepo) -> None:
     python = command.program in ("python", "pypy", "py")
     flags = "-c" if python else "-e -E -r --eval" if command.program == "php" else "-e -E --eval --print"
     flags += " -p" * (command.program in ("node", "bun"))
     options = Options(command.arguments, f"{flags} -W -X -M -I", "-i", in_order=True)
     code = "\n".join(options.values(*flags.split()))
     if options.has("-i") and command.program in ("perl", "ruby"):
-        edit_all(options.operands, code, command, stage)
+        edit_all(options.operands, code, command, repo)
     elif options.operands[:1] == ["eval"]:
         code = "".join(options.operands[1:2])
     elif not code:
-        code = _script(options.operands, command, stage)
-    _Code(code, command, stage).rehearse()
+        code = _script(options.operands, command, repo)
+    _InlineCode(code, command, repo).simulate()
 
 
-def _script(operands: list[str], command: Command, stage: Stage) -> str:
-    """From the input, or from a file that the line itself wrote."""
+def _script(operands: list[str], command: Command, repo: SimulatedRepo) -> str:
+    """Return the code from the input, or from a file that the line itself wrote."""
     if operands[:1] in ([], ["-"]):
         return command.stdin or ""
-    file = stage.disk.changed.get(stage.disk.locate(command.folder, operands[0]))
+    file = repo.disk.changed.get(repo.disk.locate(command.folder, operands[0]))
     return (file.data or b"").decode(errors="replace") if file else ""
 
 
-class _Code:
-    def __init__(self, code: str, command: Command, stage: Stage) -> None:
-        self._command, self._stage = command, stage
+class _InlineCode:
+    def __init__(self, code: str, command: Command, repo: SimulatedRepo) -> None:
+        self._command, self._repo = command, repo
         self._strings: list[str] = []
         self._code = re.sub(_STRING_OR_COMMENT, self._take_out, code.replace("\0", ""))
         self._variables: dict[str, str] = {}
 
-    def rehearse(self) -> None:
+    def simulate(self) -> None:
         for statement in re.split(r";|(?<![(\[,])\n", self._code):
             statement = re.sub(r"(?<![\w.])\$?[A-Za-z_]\w*\b(?! *=[^=]|\()", self._variable, statement[:2000])
             statement = re.sub(_IMPORT, self._module, self._with_paths_joined(statement))
@@ -101,25 +100,25 @@ class _Code:
         if "cwd" in arguments or not words:
             return
         if "[" in arguments:
-            self._stage.shell.run_command(command._replace(words=tuple(words), redirects=(), stdin=None))
+            self._repo.shell.run_command(command._replace(words=tuple(words), redirects=(), stdin=None))
         else:
-            self._stage.shell.run_line(words[0], command.folder, command.variables)
+            self._repo.shell.run_line(words[0], command.folder, command.variables)
 
     def _act(self, name: str, texts: list[str]) -> None:
-        stage = self._stage
+        repo = self._repo
         if name == "open" and texts[0].startswith(">"):  # Perl puts the mode first
             texts = [texts[0].lstrip("> ") or "".join(texts[1:2]), "a"]
         path, second = self._locate(texts[0]), "".join(texts[1:2])
         if name in _REMOVES and texts[0]:
-            stage.remove(path)
+            repo.remove(path)
         elif name in ("rename", "replace", "move", "mv") and second:
-            stage.move(path, self._locate(second))
+            repo.move(path, self._locate(second))
         elif name in ("copy", "copy2", "copyfile", "copyFile", "cp") and second:
-            stage.copy(path, self._locate(second))
+            repo.copy(path, self._locate(second))
         elif name in _WRITES or (name == "open" and re.fullmatch(r"w[bt+]*", second)):
-            stage.write(path, "" if self._only_empties(name, texts) else None)
+            repo.write(path, "" if self._only_empties(name, texts) else None)
         elif name in ("appendFile", "chmod") or (name == "open" and re.fullmatch(r"(a|r[bt]?\+)[bt+]*", second)):
-            stage.edit(path)
+            repo.edit(path)
 
     def _only_empties(self, name: str, texts: list[str]) -> bool:
         if name != "open":
@@ -128,8 +127,8 @@ class _Code:
         return all(re.fullmatch(_LITERAL, text) and self._texts(text) == [""] for text in written)
 
     def _locate(self, name: str) -> str:
-        name = self._stage.checkout.home + name[1:] if name == "~" or name.startswith("~/") else name
-        return self._stage.disk.locate(self._command.folder, name, follow=True)
+        name = self._repo.checkout.home + name[1:] if name == "~" or name.startswith("~/") else name
+        return self._repo.disk.locate(self._command.folder, name, follow=True)
 
 
 PROGRAMS: dict[str, Program] = dict.fromkeys(INTERPRETERS, _interpret)
