@@ -6,14 +6,13 @@ from fnmatch import fnmatchcase
 
 from interlock.languages.test_config.model import Limit, LimitKind
 from interlock.languages.test_config.vocabulary import RUNNERS
+from interlock.model.globs import translate
 
 UNKNOWN = "$"
 """In a value that is worked out at run time."""
 OTHER_SETTINGS = "other settings"
 """The pattern of an `only` limit whose files are named somewhere else."""
 _Meaning = Callable[[str, str], Iterable[Limit]]
-_GLOB_TOKEN = r"\*\*/|\*\*|[?*+@]?\([^()]*\)|\{[^{}]*\}|\[[^]]+\]|."
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _EVERY_NAME = r"\^?(?:\.[*+]?|[Tt]est_?(?:\.?\*)?|\*)?\$?"
 _TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/", "--all-targets": "/"}
 
@@ -42,16 +41,7 @@ def inverted(limits: Iterable[Limit]) -> tuple[Limit, ...]:
 
 def glob_pattern(glob: str) -> str:
     """Globs as JavaScript's tools have them, with `{a,b}` and `?(a|b)`."""
-    return "".join(map(_glob_token, re.findall(_GLOB_TOKEN, glob)))
-
-
-def _glob_token(token: str) -> str:
-    if token in _WILDCARDS or len(token) == 1:
-        return _WILDCARDS.get(token) or re.escape(token)
-    if token.startswith("["):
-        return token.replace("[!", "[^")
-    choices = re.split("[,|]", token.lstrip("?*+@")[1:-1])
-    return f"(?:{'|'.join(map(glob_pattern, choices))}){token[0] if token[0] in '?*+' else ''}"
+    return translate(glob, extglob=True)
 
 
 def path_pattern(path: str) -> str:
