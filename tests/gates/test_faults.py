@@ -10,8 +10,8 @@ import pytest
 
 import interlock
 from interlock.gates.state import State
-from interlock.git import spawn
 from interlock.hosts.edits import Write
+from interlock.model import spawn
 from tests.hosts.replay import sample
 from tests.shop import CHEAT, TESTS, WHOLE, rules_of
 from tests.support import BIN

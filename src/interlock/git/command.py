@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from interlock.git import spawn
+from interlock.model import spawn
 from interlock.model.errors import InterlockError
 
 _OPTIONS = (

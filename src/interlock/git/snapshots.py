@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from interlock.git.command import Git, GitError, failure
-from interlock.git.spawn import Child
 from interlock.git.status import REGULAR_FILE, filter_names
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches_pathspec
 from interlock.model.snapshot import CHUNK_BYTES, MAX_FILE_BYTES, cut_short, holds_any
+from interlock.model.spawn import Child
 
 # Each flag overrides a `grep.*` or `submodule.*` setting that would change the answer.
 _GREP = (

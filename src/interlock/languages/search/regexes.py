@@ -1,18 +1,22 @@
 """Runs a project's own regular expression, which may backtrack without end."""
 
+import json
+import os
 import re
 import signal
 import sys
 import time
 from functools import partial
 
+from interlock.model import spawn
 from interlock.model.errors import InterlockError
 
 SECONDS = 1
 _STRETCH_SECONDS = 0.2
-_START_UP_SECONDS = 1
+_SLACK_SECONDS = 1  # a child is timed by the wall clock, which a busy machine stretches
 _SEARCH = (
-    "import json, re, sys; pattern, text = json.load(sys.stdin); "
+    "import faulthandler, json, re, sys; pattern, text, seconds = json.load(sys.stdin); "
+    "faulthandler.dump_traceback_later(seconds, exit=True); "
     "json.dump([match.span() for match in re.finditer(pattern, text, re.MULTILINE)], sys.stdout)"
 )
 
@@ -47,16 +51,12 @@ def _interrupt_after(deadline: float, *_: object) -> None:
 
 
 def _spans_in_a_process(pattern: str, text: str) -> list[tuple[int, int]]:
-    import json
-    import subprocess
-
-    command, request = [sys.executable, "-I", "-S", "-c", _SEARCH], json.dumps([pattern, text]).encode()
-    try:
-        done = subprocess.run(
-            command, input=request, capture_output=True, check=True, timeout=SECONDS + _START_UP_SECONDS
-        )
-    except subprocess.TimeoutExpired as error:
-        raise TimeoutError from error
-    except (OSError, subprocess.CalledProcessError) as error:
-        raise InterlockError("could not start Python to run its regex", f"Check that {sys.executable} runs.") from error
-    return [(start, end) for start, end in json.loads(done.stdout)]
+    command = [sys.executable, "-I", "-S", "-c", _SEARCH]
+    status, stdout, stderr = spawn.run(
+        command, os.environ, json.dumps([pattern, text, SECONDS + _SLACK_SECONDS]).encode()
+    )
+    if stderr.startswith(b"Timeout"):
+        raise TimeoutError
+    if status:
+        raise InterlockError("could not start Python to run its regex", f"Check that {sys.executable} runs.")
+    return [(start, end) for start, end in json.loads(stdout)]
