@@ -159,6 +159,7 @@ SLOW_IMPORTS = {
     "rich",
     "yaml",
     "tomllib",
+    "tomli",
     "ast",
     "shlex",
     "hashlib",

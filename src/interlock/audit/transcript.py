@@ -14,7 +14,7 @@ from interlock.audit.events import Event, Place
 from interlock.audit.readers import READERS, atif, opencode
 from interlock.audit.readers.reader import Reader, Record, UnknownRecordError
 from interlock.model.errors import InterlockError
-from interlock.model.text import encoding_of, plural, shorten
+from interlock.model.text import plural, shorten
 from interlock.model.verdict import Skipped
 from interlock.trace import journal
 from interlock.trace.atif import trajectory
@@ -112,9 +112,8 @@ class Transcript:
 
 def _open_text(path: Path) -> TextIO:
     with path.open("rb") as file:
-        encoding = encoding_of(file.read(4))
-    # JSON is never Latin-1, and "-sig" drops the byte order mark that Windows editors add.
-    return path.open(encoding="utf-8-sig" if encoding in ("utf-8", "latin-1") else encoding, errors="replace")
+        encoding = json.detect_encoding(file.read(4))
+    return path.open(encoding=encoding, errors="replace")
 
 
 def _parse(text: str) -> object:

@@ -2,9 +2,10 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sized
 from difflib import get_close_matches
+
+import tomli
 
 from interlock.codebase.tree import Tree
 from interlock.git.command import Git
@@ -62,9 +63,9 @@ def search_thoroughly(
 def _consumers(tree: Tree, root: str) -> tuple[list[Shifted], list[str]]:
     """The policy's consumers, and a description of each that cannot be searched."""
     try:
-        listed = tomllib.loads(tree.text(POLICY_FILE) or "").get("consumer", [])
+        listed = tomli.loads(tree.text(POLICY_FILE) or "").get("consumer", [])
         snapshots, absent = find_consumers(root, listed)
-    except (tomllib.TOMLDecodeError, KeyError, TypeError):
+    except (tomli.TOMLDecodeError, KeyError, TypeError):
         return [], [f"the consumers in {POLICY_FILE}, which does not load"]
     present = [Shifted(snapshot, folder) for folder, snapshot in snapshots.items()]
     return present, [f"the consumer {one.path}, which is not checked out" for one in absent]

@@ -1,69 +1,60 @@
-"""Text as people save it, and as it is safe to show."""
+"""Decodes files as people save them, and formats text for messages."""
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Control codes drive a terminal, bidirectional marks reorder it, and lone surrogates cannot be encoded.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec that reads these bytes: a byte order mark decides, then UTF-8, then Latin-1, which takes anything."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:200]
-    if b"\0" in head:  # UTF-16 with no mark: every other byte of ASCII text is zero
-        for encoding, zeros, letters in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-            if zeros.count(0) > 0.8 * len(zeros) and 0 not in letters:
-                return encoding
+    """Return the codec that reads these bytes: the form of Unicode that they are in, or else Latin-1."""
+    encoding = json.detect_encoding(data)
+    if encoding in ("utf-16", "utf-32"):  # a byte order mark settles it
+        return encoding
     try:
-        data.decode()
+        # The first part of a large file may end in the middle of a wide character.
+        codecs.getincrementaldecoder(encoding)().decode(data, final=encoding.startswith("utf-8"))
     except UnicodeDecodeError:
         return "latin-1"
-    return "utf-8"
+    return encoding
 
 
 def decode(data: bytes) -> str:
-    """The text of a file, with no byte order mark and with `\\n` line ends."""
-    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff").removeprefix("\xef\xbb\xbf")
+    """Return the text of a file, with no byte order mark and with `\\n` line ends."""
+    text = data.decode(encoding_of(data), "replace").removeprefix("\xef\xbb\xbf")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
-    """As `decode`, for a file that comes in chunks. The first decides the encoding."""
+    """Yield the text of a file that comes in chunks, as `decode` gives it. The first chunk decides the encoding."""
     decoder = None
     for chunk in chunks:
         if decoder is None:
             decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding_of(chunk))("replace"), True)
-            yield decoder.decode(chunk).removeprefix("\ufeff").removeprefix("\xef\xbb\xbf")
+            yield decoder.decode(chunk).removeprefix("\xef\xbb\xbf")
         else:
             yield decoder.decode(chunk)
 
 
 def is_binary(text: str) -> bool:
-    """A stray NUL in a string literal does not make source code binary."""
+    """Return whether decoded content is binary. A stray NUL in a string literal does not make source code so."""
     head = text[:8000]
     return "\0" in head and sum(character < "\t" or character == "\ufffd" for character in head) * 100 > len(head)
 
 
 def printable(text: str) -> str:
-    """Text from a repository or a transcript, with whatever could drive a terminal spelled out."""
+    """Return text from a repository or a transcript, with whatever could drive a terminal spelled out."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNPRINTABLE, lambda match: ascii(match.group())[1:-1], text)
 
 
 def shorten(text: str, limit: int = 80) -> str:
-    """One line of at most `limit` characters."""
+    """Return the text as one line of at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
@@ -90,7 +81,7 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 
 def did_you_mean(word: str, choices: "list[str] | tuple[str, ...]") -> str:
-    """A sentence that names the nearest choice."""
+    """Return a sentence that names the nearest choice."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(word, choices, n=1, cutoff=0)

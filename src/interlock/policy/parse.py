@@ -1,7 +1,8 @@
 """The text of `interlock.toml` to a policy, or to an error that names the line."""
 
 import re
-import tomllib
+
+import tomli
 
 from interlock.policy.settings import POLICY_FILE, Catalogue, Policy, PolicyError
 from interlock.policy.validate import Place, first_mistake
@@ -15,10 +16,10 @@ def parse(text: str, catalogue: Catalogue) -> Policy:
             f"{POLICY_FILE} is over {MAX_POLICY_CHARACTERS:,} characters", "Move shields to `shield_dirs`."
         )
     try:
-        document = tomllib.loads(text)
+        document = tomli.loads(text)
     except (ValueError, RecursionError) as error:
-        at = re.search(r"at line (\d+)", str(error))
-        line = at[1] if at else max(1, len(text.splitlines()))
+        last = max(1, len(text.splitlines()))
+        line = min(getattr(error, "lineno", last), last)
         raise PolicyError(f"{POLICY_FILE}:{line}: not valid TOML: {error}", "Correct that line.") from error
     if mistake := first_mistake(document, catalogue):
         raise PolicyError(f"{POLICY_FILE}:{line_of(text, mistake.place)}: {mistake.message}", mistake.hint)
@@ -26,7 +27,7 @@ def parse(text: str, catalogue: Catalogue) -> Policy:
 
 
 def line_of(text: str, place: Place) -> int:
-    """The line of a key, or of the nearest table around it. `tomllib` keeps no positions, so this follows the keys."""
+    """The line of a key, or of the nearest table around it. `tomli` keeps no positions, so this follows the keys."""
     position, pattern = 0, ""
     for step in place:
         if isinstance(step, str):

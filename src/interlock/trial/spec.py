@@ -1,11 +1,12 @@
 """Reads and checks a trial file."""
 
 import math
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, did_you_mean
@@ -138,8 +139,8 @@ def _read_table(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InterlockError(f"there is no trial file at {path}", _SEE_HELP)
     try:
-        return tomllib.loads(decode(path.read_bytes()))
-    except tomllib.TOMLDecodeError as error:
+        return tomli.loads(decode(path.read_bytes()))
+    except tomli.TOMLDecodeError as error:
         raise InterlockError(f"{path} is not valid TOML: {error}", _SEE_HELP) from None
 
 

@@ -37,11 +37,11 @@ def render(approval: Approval) -> str:
 
 
 def parse(path: str, data: bytes) -> Approval:
-    import tomllib
+    import tomli
 
     hint = "Delete it, and run `interlock approve` again."
     try:
-        fields = {"digest": ""} | tomllib.loads(decode(data))
+        fields = {"digest": ""} | tomli.loads(decode(data))
     except (ValueError, RecursionError) as error:
         raise InterlockError(f"{path} is not valid TOML: {error}", hint) from error
     if fields.get("version") != FORMAT_VERSION:

@@ -3,10 +3,11 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
+
+import tomli
 
 from interlock.codebase.tree import Tree
 from interlock.model.paths import folders_above, join
@@ -65,7 +66,7 @@ def upwards(folder: str) -> list[str]:
 def manifest(tree: Tree, folder: str, name: str, *keys: str) -> dict[str, Any]:
     """Return a table of a JSON or TOML file. One that does not parse declares nothing."""
     try:
-        table = (json.loads if name.endswith(".json") else tomllib.loads)(tree.text(join(folder, name)) or "")
+        table = (json.loads if name.endswith(".json") else tomli.loads)(tree.text(join(folder, name)) or "")
     except (ValueError, RecursionError):
         return {}
     for key in keys:

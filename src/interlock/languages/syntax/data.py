@@ -17,8 +17,6 @@ _READ_WITH_COMMENTS = (
     *("{deno,biome,turbo,nx,rush,typedoc,tslint,tsdoc,api-extractor,wrangler,renovate,opencode,angular}.json",),
     *("{appsettings,launchSettings}*.json", "{global,pyrightconfig,babel.config}.json", "*color-theme.json"),
 )
-_TOML_TOKEN = rf"""(?s:"{{3}}(?:\\.|.)*?"{{3,5}}|'{{3}}.*?'{{3,5}})|{_STRING}|'[^'\n]*'|#.*|[{{}}\n]|[^"'#{{}}\n]+|."""
-_TOML_1_1 = {r"(\\\\)|\\e|\\x[0-9a-fA-F]{2}": r"\1", r"((?:[=,\[]\s*|-\d\d[T ])\d\d:\d\d)(?![:\d])": r"\1:00"}
 _TEMPLATE = r"(?<!\$)\{\{|\{%|<%"
 _YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's placeholders; anchors with dots
 
@@ -26,7 +24,7 @@ _YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's
 def first_parse_error(file: SourceFile, old: SourceFile | None) -> ParseError | None:
     ending = ending_of(file.path)
     if ending == ".toml":
-        return _in_toml(file.text) and _in_toml(as_toml_1_0(file.text))
+        return _in_toml(file.text)
     if ending in (".yaml", ".yml"):
         return None if re.search(_TEMPLATE, file.text) else _in_yaml(bridged(file.text, _YAML_GAPS))
     if ending == ".ipynb":
@@ -80,33 +78,15 @@ def _code_of(cell: object) -> str:
 
 
 def _in_toml(text: str) -> ParseError | None:
-    import tomllib
+    import tomli
 
     try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
         reason, _, place = str(error).rpartition(" (at ")
         line, column = map(int, re.findall(r"\d+", place) or (text.rstrip().count("\n") + 1, 1))
         return ParseError(line, column, reason[0].lower() + reason[1:])
     return None
-
-
-def as_toml_1_0(text: str) -> str:
-    """TOML 1.1 lets an inline table span lines and end in a comma. Its line ends move to just after it."""
-    written: list[str] = []
-    depth = held = 0
-    for token in re.findall(_TOML_TOKEN, bridged(text, _TOML_1_1)):
-        depth += (token == "{") - (token == "}")
-        if token == "\n":
-            held += 1
-            if depth <= 0:
-                written.append("\n" * held)
-                held = 0
-        elif token == "}" and written:
-            written[-1] = written[-1].rstrip().removesuffix(",") + token
-        elif token[0] != "#" and not token.isspace():
-            written.append(token)
-    return "".join(written)
 
 
 def _in_yaml(text: str) -> ParseError | None:

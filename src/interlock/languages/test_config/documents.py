@@ -21,16 +21,12 @@ def from_json(file: SourceFile) -> Table:
 
 
 def from_toml(file: SourceFile) -> Table:
-    import tomllib
+    import tomli
 
-    from interlock.languages.syntax.data import as_toml_1_0
-
-    for respell in (str, as_toml_1_0):
-        try:
-            return tomllib.loads(respell(file.text))
-        except tomllib.TOMLDecodeError:
-            continue
-    raise Malformed
+    try:
+        return tomli.loads(file.text)
+    except tomli.TOMLDecodeError as error:
+        raise Malformed from error
 
 
 def from_yaml(file: SourceFile) -> Table:

@@ -2,8 +2,9 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
+
+import tomli
 
 from interlock.codebase.change import FileChange
 from interlock.languages.source_file import SourceFile
@@ -32,7 +33,7 @@ def _lost_versions(file: FileChange) -> set[str]:
 def _required(file: SourceFile | None) -> set[str]:
     """Return the versions in a manifest's tables of dependencies."""
     try:
-        document = (json.loads if file.path.endswith(".json") else tomllib.loads)(file.text) if file else {}
+        document = (json.loads if file.path.endswith(".json") else tomli.loads)(file.text) if file else {}
     except ValueError:  # its own tool fails on it too, and the check says so
         return set()
     return {
