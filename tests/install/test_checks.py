@@ -166,5 +166,5 @@ def test_doctor_says_when_no_check_runs_tests(shop):
 
 @pytest.mark.parametrize("words", [[], ["false"]])
 def test_confinement_that_stops_nothing_or_everything_is_none(monkeypatch, words):
-    monkeypatch.setattr(check_proofs, "protecting_words", lambda *_: words)
+    monkeypatch.setattr(check_proofs, "protecting_prefix", lambda *_: words)
     assert not check_proofs.can_confine()

@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from interlock.runner.redirect import redirect_imports
+from interlock.runner.environment import redirect_imports
 
 FINDER = """\
 import sys

@@ -9,7 +9,7 @@ from interlock.codebase.tree import Tree
 from interlock.gates.state import State
 from interlock.git.repository import Repository
 from interlock.model.snapshot import Overlay
-from interlock.runner.places import declaration_of
+from interlock.runner.results import declaration_of
 from interlock.runner.suite import NotRunError, Suites
 
 PYTEST = "python -m pytest -q"

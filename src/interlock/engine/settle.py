@@ -13,9 +13,8 @@ from interlock.rules.catalogue import load
 from interlock.rules.rule import Violation
 from interlock.rules.tests.decision import BROKEN_PROMISE, HIDDEN_FAILURE, UNPROVEN, Ruling
 from interlock.runner.cross.evidence import OldTest
-from interlock.runner.cross.proofs import unproven_tests
-from interlock.runner.cross.rulings import Rulings
-from interlock.runner.cross.runs import CrossRuns, Test
+from interlock.runner.cross.rulings import Rulings, unproven_tests
+from interlock.runner.cross.runs import CrossRuns, WrittenTest
 from interlock.runner.cross.sides import Sides
 from interlock.runner.results import Result
 from interlock.runner.suite import NotRunError, Suite
@@ -40,7 +39,7 @@ def settle(
     try:
         violations[UNPROVEN] = _unproven(unproven_tests(sides, runs, policy)) if policy.level(UNPROVEN) != "off" else []
     except NotRunError as error:
-        rulings.not_run |= {Test(path, ()): error.message for path in sides.edited_test_files}
+        rulings.not_run |= {WrittenTest(path, ()): error.message for path in sides.edited_test_files}
     # A ruling whose finding the policy switches off puts nothing in the place of a certain loss.
     by_place = {
         (test.path, test.line): ruling if _is_on(ruling.rule, test.path, policy) else ruling._replace(clears="nothing")
@@ -101,7 +100,7 @@ def _violations(rule: str, rulings: Rulings) -> Iterator[Violation]:
         )
 
 
-def _unproven(tests: Sequence[Test]) -> list[Violation]:
+def _unproven(tests: Sequence[WrittenTest]) -> list[Violation]:
     message = f"The new {_some(tests)} {'passes' if len(tests) == 1 else 'pass'} without the change to the source."
     names = "\n".join(test.name for test in tests)
     return [Violation(first.path, first.line, message, "unproven", new_text=names) for first in tests[:1]]
@@ -142,10 +141,10 @@ def _at(test: OldTest, message: str, key: str) -> Violation:
     )
 
 
-def _not_run(reasons: Mapping[Test, str]) -> Iterator[Skipped]:
-    groups: dict[str, list[Test]] = defaultdict(list)
+def _not_run(reasons: Mapping[WrittenTest, str]) -> Iterator[Skipped]:
+    groups: dict[str, list[WrittenTest]] = defaultdict(list)
     for test, reason in reasons.items():
-        if not test.names or Test(test.path, ()) not in reasons:
+        if not test.names or WrittenTest(test.path, ()) not in reasons:
             groups[reason].append(test)
     for reason, tests in groups.items():
         others = f" and {plural(len(tests) - 1, 'other file')}" if len(tests) > 1 else ""
@@ -153,5 +152,5 @@ def _not_run(reasons: Mapping[Test, str]) -> Iterator[Skipped]:
         yield Skipped(tests[0].path, f"{what} could not be settled by running: {reason}", not_run=True)
 
 
-def _some(tests: Sequence[Test]) -> str:
+def _some(tests: Sequence[WrittenTest]) -> str:
     return listed([f"`{test.name}`" for test in tests])

@@ -15,12 +15,12 @@ from interlock.gates.state import State
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.install.checks import Consent, accepted_commands
-from interlock.install.discovery.projects import is_aside, is_inside
+from interlock.install.discovery.projects import is_example_or_vendored, is_inside
 from interlock.languages.test_paths import declared_tests
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, shorten
 from interlock.policy.settings import Policy
-from interlock.runner.confinement import protecting_words
+from interlock.runner.confinement import protecting_prefix
 from interlock.runner.process import run_command
 from interlock.runner.results import Run
 from interlock.runner.runners import RUNNERS
@@ -74,7 +74,9 @@ def can_confine() -> bool:
         kept.touch()
         free.touch()
         script = f"echo x >> {shlex.quote(str(free))}; echo x >> {shlex.quote(str(kept))}"
-        run_command([*protecting_words([str(kept)], name, folder, ()), "/bin/sh", "-c", script], cwd=folder, timeout=30)
+        run_command(
+            [*protecting_prefix([str(kept)], name, folder, ()), "/bin/sh", "-c", script], cwd=folder, timeout=30
+        )
         return bool(free.read_bytes()) and not kept.read_bytes()
 
 
@@ -116,7 +118,7 @@ def _sample(suite: Suite, tree: Tree) -> list[str]:
     for start in {start for step in suite.steps(tree.snapshot) for start in step.starts}:
         suffixes = RUNNERS[start.runner].suffixes
         paths = [path for path in tree.paths() if path.endswith(suffixes) and is_inside(path, start.folder)]
-        paths = [path for path in paths if tree.is_test(path) and not is_aside(posixpath.dirname(path))]
+        paths = [path for path in paths if tree.is_test(path) and not is_example_or_vendored(posixpath.dirname(path))]
         sizes = Counter(map(posixpath.dirname, paths))
         paths.sort(key=lambda path: ("e2e" in path or "integration" in path, -sizes[posixpath.dirname(path)], path))
         declaring = (path for path in paths if declared_tests(tree.text(path) or ""))

@@ -19,7 +19,7 @@ from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import HOOK_FILES, PROGRAM_SETTING
 from interlock.rules.catalogue import CATALOGUE
-from interlock.runner.slots import remove_copies
+from interlock.runner.isolated import remove_copies
 
 _POLICY = """\
 # What coding agents may not do here. `interlock rules` lists the rules, and `interlock replay` tries them on history.

@@ -12,8 +12,8 @@ _SEATBELT = ["/usr/bin/sandbox-exec", "-p"]
 _ALLOW_ALL = "(version 1) (allow default)"
 
 
-def hiding_words(hidden: Iterable[Path], shown: Iterable[Path], directory: Path) -> list[str]:
-    """Return the words to put before a command so that it cannot read what is hidden. None if that fails here.
+def hiding_prefix(hidden: Iterable[Path], shown: Iterable[Path], directory: Path) -> list[str]:
+    """Return the prefix that keeps a command from reading the hidden paths. It is empty if that fails here.
 
     Of a hidden and a shown path, the inner one counts. `directory` is the run's own. The proof is that a command can
     read one file in it, and not another.
@@ -25,8 +25,8 @@ def hiding_words(hidden: Iterable[Path], shown: Iterable[Path], directory: Path)
     return _hiding(hidden, shown, listing) if works else []
 
 
-def protecting_words(paths: Iterable[str], root: str, scratch: Path, sandbox: Sequence[str]) -> list[str]:
-    """Return the words to put before a command so that it cannot change these real paths. They include `sandbox`.
+def protecting_prefix(paths: Iterable[str], root: str, scratch: Path, sandbox: Sequence[str]) -> list[str]:
+    """Return the prefix that keeps a command from changing these real paths. It includes `sandbox`.
 
     A directory that ends in `/` has a copy under `root`, which is shown in its place where that can be done.
     `scratch` is a directory for the command's own files.

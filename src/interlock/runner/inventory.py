@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from interlock.git.repository import Repository
-from interlock.runner.mirror import Entry, copy_file, directory_with, link_to, parents_of, version_of
-from interlock.runner.relocation import innermost, is_inside, named_paths
+from interlock.runner.environment import innermost, is_inside, named_paths, read_text
+from interlock.runner.mirror import MirrorEntry, copy_file, directory_with, link_to, parents_of, version_of
 
 MANIFEST = re.compile(
     r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|Pipfile|requirements[^/]*\.(txt|in)|package\.json"
@@ -34,7 +34,7 @@ _MAX_TEXT_BYTES = 1_000_000
 
 
 @dataclass
-class Allowance:
+class Quota:
     """How much of one kind is copied: bytes in all, and files in any one directory."""
 
     size: int
@@ -43,19 +43,22 @@ class Allowance:
 
 
 @dataclass
-class _Tree:
+class _Listing:
     """One file or directory, as far as it was walked."""
 
     root: str
     is_packages: bool
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, MirrorEntry] = field(default_factory=dict)
     links: list[str] = field(default_factory=list)
     nested_packages: list[str] = field(default_factory=list)
     size: int = 0
 
 
 class Inventory:
-    """Paths are absolute, and have no link among their parents. Every link that it lists leads into the copy."""
+    """The files to copy beside a snapshot.
+
+    Paths are absolute, and have no link among their parents. Every link that it lists leads into the copy.
+    """
 
     def __init__(
         self,
@@ -70,9 +73,9 @@ class Inventory:
 
         Under a sandbox the outside is read-only, and links to it stay: a copy would show what the sandbox hides.
         """
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, MirrorEntry] = {}
         self.left_out: dict[str, str] = {}
-        """Why, for each path."""
+        """The paths that are not copied, each with the reason."""
         self.outside: list[str] = []
         self.linked: set[str] = set()
         """The paths outside that links in the copy still lead to, under a sandbox."""
@@ -81,8 +84,8 @@ class Inventory:
         """The files that must not outlast a run, since any may be a key: all but packages and the checkout's large."""
         self._checkout, self._worktrees, self._cache = checkout, {checkout, *worktrees}, cache
         self._copy_text, self._is_outside_read_only = copy_text, is_outside_read_only
-        self._for_data = Allowance(size=MAX_DATA_BYTES, files=100_000)
-        self._for_packages = Allowance(size=20_000_000_000, files=1_000_000)
+        self._for_data = Quota(size=MAX_DATA_BYTES, files=100_000)
+        self._for_packages = Quota(size=20_000_000_000, files=1_000_000)
         self._digests: dict[str, str] = {}
         self._neighbour_links: list[str] = []
         self._waiting: set[str] = set()
@@ -94,7 +97,7 @@ class Inventory:
 
     def add_outside(self, path: str) -> None:
         """List what a path leads to, if that is outside the checkout."""
-        self._reach(os.path.realpath(path))
+        self._queue(os.path.realpath(path))
         self._list_waiting()
 
     def add_neighbours(self, directory: str, text: str) -> None:
@@ -111,44 +114,44 @@ class Inventory:
         """List the `node_modules` that Node would find above the checkout, as from a worktree inside another."""
         for parent in Path(self._checkout).parents:
             if os.path.isdir(modules := str(parent / "node_modules")):
-                self._reach_by_name(modules)
+                self._queue_by_name(modules)
         self._list_waiting()
 
-    def link(self, path: str, destination: str) -> Entry | None:
+    def link(self, path: str, destination: str) -> MirrorEntry | None:
         """Return what the copy has in place of a link, if anything, and list what it leads to."""
         entry = self._link(path, destination)
         self._list_waiting()
         return entry
 
-    def parents(self) -> dict[str, Entry]:
+    def parents(self) -> dict[str, MirrorEntry]:
         """Return the directories above the entries that are not entries themselves."""
         return parents_of([*self._digests, *self._neighbour_links])
 
     def digest(self) -> str:
-        """Changes when any listed file does, bytecode apart."""
+        """Return a digest that changes when any listed file does, bytecode apart."""
         return _digest([*self._digests.items(), *self.left_out.items()])
 
     def _list_waiting(self) -> None:
-        """Take the smallest first, so that what is left out is the largest."""
+        """List the queued paths, smallest first, so that what is left out is the largest."""
         while self._waiting:
             roots, self._waiting = self._waiting - self.entries.keys() - self.left_out.keys(), set()
             outermost = (root for root in sorted(roots) if roots.isdisjoint(map(str, Path(root).parents)))
             for tree in sorted(filter(None, map(self._walk, outermost)), key=lambda tree: tree.size):
-                allowance = self._for_packages if tree.is_packages else self._for_data
-                if len(tree.entries) > allowance.files:
-                    self.left_out[tree.root] = f"it has more than {allowance.files:,} files"
-                elif allowance.used + tree.size > allowance.size:
-                    self.left_out[tree.root] = f"it would take the copy past {allowance.size / 1e9:g} GB"
+                quota = self._for_packages if tree.is_packages else self._for_data
+                if len(tree.entries) > quota.files:
+                    self.left_out[tree.root] = f"it has more than {quota.files:,} files"
+                elif quota.used + tree.size > quota.size:
+                    self.left_out[tree.root] = f"it would take the copy past {quota.size / 1e9:g} GB"
                 else:
-                    allowance.used += tree.size
+                    quota.used += tree.size
                     self._accept(tree)
 
-    def _walk(self, root: str) -> _Tree | None:
-        """Stop as soon as the tree is past its allowance: it may hold millions."""
+    def _walk(self, root: str) -> _Listing | None:
+        """List a file or a directory, and stop once it is past its quota: it may hold millions of files."""
         if root in self._worktrees:
             return None
-        tree = _Tree(root, _is_packages(root))
-        allowance = self._for_packages if tree.is_packages else self._for_data
+        tree = _Listing(root, _is_packages(root))
+        quota = self._for_packages if tree.is_packages else self._for_data
         for path, about in self._contents(tree):
             if stat.S_ISDIR(about.st_mode):
                 tree.entries[path] = directory_with(about.st_mode)
@@ -157,13 +160,13 @@ class Inventory:
             elif stat.S_ISREG(about.st_mode):
                 is_text = about.st_size <= _MAX_TEXT_BYTES and (not tree.is_packages or _NAMES_PATHS.search(path))
                 write = self._copy_text if is_text else copy_file
-                tree.entries[path] = Entry(version_of(about), write, path, about.st_size)
+                tree.entries[path] = MirrorEntry(version_of(about), write, path, about.st_size)
                 tree.size += about.st_size
-            if len(tree.entries) > allowance.files or tree.size > allowance.size:
+            if len(tree.entries) > quota.files or tree.size > quota.size:
                 break
         return tree if tree.entries or tree.links else None
 
-    def _contents(self, tree: _Tree) -> Iterator[tuple[str, os.stat_result]]:
+    def _contents(self, tree: _Listing) -> Iterator[tuple[str, os.stat_result]]:
         waiting = [tree.root]
         while waiting:
             path = waiting.pop()
@@ -183,7 +186,7 @@ class Inventory:
             except (FileNotFoundError, NotADirectoryError):
                 continue
 
-    def _accept(self, tree: _Tree) -> None:
+    def _accept(self, tree: _Listing) -> None:
         if is_outside := innermost(tree.root, self._worktrees) != self._checkout:
             self.outside.append(tree.root)
         self._waiting.update(tree.nested_packages)
@@ -207,7 +210,7 @@ class Inventory:
         versions = ((path, entry.version) for path, entry in tree.entries.items() if "/__pycache__" not in path)
         self._digests[tree.root] = _digest(versions)
 
-    def _link(self, path: str, destination: str) -> Entry | None:
+    def _link(self, path: str, destination: str) -> MirrorEntry | None:
         directory = os.path.dirname(path)
         target = os.path.normpath(os.path.join(directory, destination))
         has_detour = ".." in destination.lstrip("./").split("/")  # after a link, `..` is not what it seems
@@ -222,13 +225,13 @@ class Inventory:
             if self._is_outside_read_only:
                 self.linked.add(target)
                 return link_to(target)
-            if not self._reach(target):
+            if not self._queue(target):
                 self.left_out[path] = f"it is a link to {target}"
                 return None
         relative = os.path.relpath(target, directory)
         return link_to(destination if destination.removeprefix("./").rstrip("/") == relative else relative)
 
-    def _reach(self, target: str) -> bool:
+    def _queue(self, target: str) -> bool:
         """Queue a real path for copying. False where that would be absurd: a device, a home, the project's parent."""
         if innermost(target, self._worktrees) == self._checkout or self._is_outside_read_only:
             return True
@@ -249,7 +252,7 @@ class Inventory:
             if repository and is_inside(path, repository.root) and not is_inside(self._checkout, repository.root):
                 path = repository.root
             if not (is_inside(path, self._checkout) or is_inside(self._checkout, path) or path in self.entries):
-                self._reach_by_name(path)
+                self._queue_by_name(path)
 
     def _find_named_data(self, settings: str) -> None:
         home = os.path.realpath(os.path.expanduser("~"))
@@ -258,13 +261,13 @@ class Inventory:
             is_program = os.path.isdir(f"{path}/bin") or os.path.basename(os.path.dirname(path)) == "bin"
             is_own = innermost(path, self._worktrees) or is_inside(self._cache, path)
             if is_data and os.access(path, os.W_OK) and not (is_program or is_own):
-                self._reach(path)
-                self._reach(f"{path}-wal")  # SQLite's latest rows
+                self._queue(path)
+                self._queue(f"{path}-wal")  # SQLite's latest rows
 
-    def _reach_by_name(self, path: str) -> None:
+    def _queue_by_name(self, path: str) -> None:
         """Queue a path outside the checkout, which may be a link, so that the copy has it under the same name."""
         if not self._is_outside_read_only and os.path.realpath(path) == path:
-            self._reach(path)
+            self._queue(path)
         elif entry := self._link(path, path):
             self.entries[path] = entry
             self._neighbour_links.append(path)
@@ -274,11 +277,11 @@ class Inventory:
         for line, url in re.findall(r'(?m)^(/.*)$|^(?=.*"editable": ?true).*"file://(/[^"]*)"', text):
             path = os.path.realpath(line or url)
             if not _is_packages(path) and not innermost(path, self._worktrees):
-                self._reach(path)
+                self._queue(path)
 
 
 def _is_packages(path: str) -> bool:
-    """Whether it is an installed environment or a directory of packages, or lies in one of the latter."""
+    """Return whether it is an installed environment or a directory of packages, or lies in one of the latter."""
     if re.search(r"/(node_modules|site-packages|dist-packages)(/|$)", path):
         return True
     return os.path.exists(f"{path}/pyvenv.cfg") or os.path.exists(f"{path}/conda-meta")
@@ -301,14 +304,6 @@ def _is_interpreter(link: str) -> bool:
 def _cannot_be_changed(path: str) -> bool:
     is_anothers = os.path.isfile(path) and not os.access(path, os.W_OK) and os.stat(path).st_uid != os.getuid()
     return is_anothers or path == os.devnull
-
-
-def read_text(path: str) -> str:
-    """Return a file's text, or none where the copy will not have it either."""
-    try:
-        return os.fsdecode(Path(path).read_bytes())
-    except (FileNotFoundError, PermissionError):
-        return ""
 
 
 def _digest(versions: Iterable[tuple[str, str]]) -> str:

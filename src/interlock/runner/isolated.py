@@ -1,16 +1,22 @@
-"""Runs commands in a copy of the project from which no path leads to the user's files."""
+"""Runs commands in a copy of the project from which no path leads to the user's files.
 
+The copies are kept between runs in private directories, called slots. Each is locked while it is in use.
+"""
+
+import fcntl
 import hashlib
 import json
 import os
 import re
 import shutil
+import stat
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 from interlock.git.export import EXECUTABLE, LINK, Export, File, stage
 from interlock.git.repository import Repository
@@ -20,25 +26,30 @@ from interlock.model.secrets import parse_dotenv, secret_values
 from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.runner.confinement import protecting_words
+from interlock.runner.confinement import protecting_prefix
 from interlock.runner.environment import (
+    SHIM_MODULE,
+    Relocation,
     active_virtualenvs,
     environment_in_copy,
+    innermost,
     installed_programs,
-    telling_variables,
+    is_inside,
+    read_text,
+    relevant_variables,
+    shim_module,
     users_environment,
 )
-from interlock.runner.inventory import DOTENV, MANIFEST, Inventory, read_text
-from interlock.runner.masking import mask_output
-from interlock.runner.mirror import DIRECTORY, Entry, Mirror, copy_file, create, holding, parents_of, remove
+from interlock.runner.inventory import DOTENV, MANIFEST, Inventory
+from interlock.runner.mirror import DIRECTORY, Mirror, MirrorEntry, copy_file, create, file_with, parents_of, remove
+from interlock.runner.output import mask_output
 from interlock.runner.process import Outcome, run_command
-from interlock.runner.redirect import SHIM_MODULE, shim_module
-from interlock.runner.relocation import Relocation, innermost, is_inside
-from interlock.runner.slots import cache_directory, slot_for
 
 _LOCK_FILE = r"[.-]lock(\.\w+)?$"
 Prepare = Callable[[Path, Mapping[str, str]], Mapping[str, str]]
 """Is given the copy's root and a command's environment just before it starts, and returns variables to add."""
+_SLOTS = 2
+_UNUSED_SECONDS = 7 * 24 * 3600
 
 
 class IsolatedCopy:
@@ -49,11 +60,11 @@ class IsolatedCopy:
     """
 
     def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
-        """`sandbox` is the words to put in front of each command."""
+        """`sandbox` is the prefix of each command."""
         self._checkout, self._sandbox = os.path.realpath(repository.root), sandbox
         self._export, self._git_dir = Export(repository), os.path.realpath(repository.common_dir)
         self._worktrees = sorted({self._checkout, *self._export.worktrees()})
-        self._cache = cache_directory(self._worktrees)
+        self._cache = _cache_directory(self._worktrees)
         self._variables = users_environment(Path(self._checkout), sandbox)
         self._is_bubblewrap = bool(sandbox) and os.path.basename(sandbox[0]) == "bwrap"
         self._inventory = Inventory(
@@ -64,12 +75,12 @@ class IsolatedCopy:
             is_outside_read_only=bool(sandbox),
         )
         self._manifests_read: set[tuple[str, str]] = set()
-        self._wanted: dict[str, Entry] = {}
+        self._wanted: dict[str, MirrorEntry] = {}
         self._spared: set[str] = set()
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
-        with _explained():
+        with _explaining_errors():
             self._inventory.add(f"{self._checkout}/{path}" for path in self._export.unversioned)
             for virtualenv in active_virtualenvs(self._variables):
                 self._inventory.add_outside(virtualenv)
@@ -78,7 +89,7 @@ class IsolatedCopy:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with _explained(), self._exits:
+        with _explaining_errors(), self._exits:
             if self._wanted:
                 private = self._private_files()
                 kept = {path: entry for path, entry in self._wanted.items() if path not in private}
@@ -94,18 +105,18 @@ class IsolatedCopy:
 
     def fingerprint(self, command: str, snapshot: Snapshot) -> str:
         """Return a digest of all that a run would be given. This copies nothing."""
-        with _explained():
+        with _explaining_errors():
             files = self._export.files(snapshot)
             self._follow(command, files)
             programs = installed_programs(command, self._variables)
         listed = [(path, *file[:2]) for path, file in files.items() if not path.startswith(f"{APPROVALS_FOLDER}/")]
         given = [command, sorted(listed), self._inventory.digest(), programs, bool(self._sandbox)]
-        given.append(telling_variables(self._variables))
+        given.append(relevant_variables(self._variables))
         return hashlib.sha256(json.dumps(given).encode()).hexdigest()
 
     def new_directory(self) -> Path:
         """Return an empty directory that commands can write, for a report, say. It lasts until the context ends."""
-        with _explained():
+        with _explaining_errors():
             return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def run(self, command: str, snapshot: Snapshot, seconds: float, prepare: Prepare | None = None) -> Outcome:
@@ -114,7 +125,7 @@ class IsolatedCopy:
         Where the command names the checkout, it gets the copy. The output is all in `stdout`. It is masked, and a path
         into the copy is relative to its root.
         """
-        with _explained():
+        with _explaining_errors():
             self._update(command, self._export.files(snapshot))
             environment = environment_in_copy(self._variables, self._relocation, self._worktrees, self._scratch)
             environment |= prepare(Path(self._relocation.copy), environment) if prepare else {}
@@ -135,7 +146,7 @@ class IsolatedCopy:
 
     @cached_property
     def _slot(self) -> Path:
-        return self._exits.enter_context(slot_for(self._checkout, self._cache))
+        return self._exits.enter_context(_locked_slot(self._checkout, self._cache))
 
     @cached_property
     def _scratch(self) -> Path:
@@ -149,7 +160,7 @@ class IsolatedCopy:
     def _mirror(self) -> Mirror:
         return Mirror(self._slot / "root", self._slot / "records")
 
-    def _follow(self, command: str, files: Mapping[str, File]) -> dict[str, Entry]:
+    def _follow(self, command: str, files: Mapping[str, File]) -> dict[str, MirrorEntry]:
         """List what the command and the snapshot's links and manifests lead to, and return the links."""
         self._inventory.add_neighbours(self._checkout, command)
         links = {}
@@ -189,7 +200,7 @@ class IsolatedCopy:
         stage(self._relocation.copy, files)
         remove(staging)
 
-    def _project_files(self, files: Mapping[str, File], staging: Path) -> dict[str, Entry]:
+    def _project_files(self, files: Mapping[str, File], staging: Path) -> dict[str, MirrorEntry]:
         """Return the entries for a snapshot's regular files.
 
         A file that differs from the user's must be newer than what they built, so it is written again after a build.
@@ -201,10 +212,10 @@ class IsolatedCopy:
             is_users = users is not None and users[:2] == file[:2]
             version = f"{file.mode} {file.id} {filters} {'' if is_users else built}"
             if file.is_large:
-                entries[path] = Entry(version, copy_file, path, os.path.getsize(path))
+                entries[path] = MirrorEntry(version, copy_file, path, os.path.getsize(path))
             elif file.mode not in (LINK, SUBMODULE):
                 write = partial(self._write_project_file, file, path if is_users else None)
-                entries[path] = Entry(version, write, f"{staging}/files/{name}")
+                entries[path] = MirrorEntry(version, write, f"{staging}/files/{name}")
         return entries
 
     def _write_project_file(self, file: File, original: str | None, staged: str, target: str) -> None:
@@ -236,23 +247,23 @@ class IsolatedCopy:
         text = self._relocation.text(os.fsdecode(data))
         return os.fsencode(self._relocation.home_paths(text) if DOTENV.search(target) else text)
 
-    def _import_redirects(self) -> dict[str, Entry]:
+    def _import_redirects(self) -> dict[str, MirrorEntry]:
         """Return start-up files for each copied environment, which hold where a command sets its own PYTHONPATH."""
-        shim, entries = holding(shim_module(map(Path, self._worktrees), Path(self._relocation.copy))), {}
+        shim, entries = file_with(shim_module(map(Path, self._worktrees), Path(self._relocation.copy))), {}
         for packages in (each for root in self._inventory.packages for each in Path(root).glob("lib/*/site-packages")):
             entries[f"{packages}/{SHIM_MODULE}"] = shim
-            entries[f"{packages}/~interlock.pth"] = holding(b"import interlock_redirect\n")  # named to be read last
+            entries[f"{packages}/~interlock.pth"] = file_with(b"import interlock_redirect\n")  # named to be read last
         return entries
 
     @cached_property
-    def _git_directory(self) -> dict[str, Entry]:
-        """The objects are copied too: git sets the time of a borrowed one whenever it would have written it."""
+    def _git_directory(self) -> dict[str, MirrorEntry]:
+        """The entries of the copy's `.git`. Objects are copied, since git touches those that it shares with another."""
         git = f"{self._checkout}/.git"
         entries = dict.fromkeys((f"{git}/objects", f"{git}/refs/heads", f"{git}/refs/tags"), DIRECTORY)
-        entries |= {f"{git}/{name}": holding(data) for name, data in self._export.control_files().items()}
+        entries |= {f"{git}/{name}": file_with(data) for name, data in self._export.control_files().items()}
         for name, source in self._export.objects():
             size = os.path.getsize(source) if name.endswith(".pack") else 0
-            entries[f"{git}/objects/{name}"] = Entry("object", copy_file, source, size, is_immutable=True)
+            entries[f"{git}/objects/{name}"] = MirrorEntry("object", copy_file, source, size, is_immutable=True)
         return entries
 
     def _private_files(self) -> set[str]:
@@ -261,17 +272,17 @@ class IsolatedCopy:
         return self._inventory.private | {f"{self._checkout}/{name}" for name in uncommitted}
 
     def _protection(self) -> list[str]:
-        """Return the words that keep a command from changing the user's files, however it spells their paths."""
+        """Return the prefix that keeps a command from changing the user's files, however it spells their paths."""
         root, inventory = self._relocation.root, self._inventory
         copied = {self._checkout, *(path for path in inventory.outside if os.path.isdir(root + path))}
         others = {*self._worktrees, self._git_dir, *inventory.outside, *inventory.left_out, *inventory.linked} - copied
         paths = [*(f"{path}/" for path in copied), *(path for path in others if not os.path.islink(path))]
         # The copy has to stay writable, and so do devices.
         paths = [path for path in paths if not (is_inside(root, path) or innermost(path, ("/dev", "/proc", root)))]
-        return protecting_words(paths, root, self._scratch, self._sandbox)
+        return protecting_prefix(paths, root, self._scratch, self._sandbox)
 
     def _opened_sandbox(self) -> Sequence[str]:
-        """Return bubblewrap's words, with the copy bound, or it would be read-only or hidden."""
+        """Return bubblewrap's command line, with the copy bound, or it would be read-only or hidden."""
         options = self._sandbox[:-1] if self._sandbox[-1] == "--" else self._sandbox
         root, scratch = self._relocation.root, str(self._scratch)
         return [*options, "--bind", root, root, "--bind", scratch, scratch, "--"]
@@ -286,9 +297,104 @@ def _attributes(files: Mapping[str, File]) -> dict[str, File]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _explaining_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         hint = "Check the space and the permissions there. XDG_CACHE_HOME says where the copy is kept."
         raise InterlockError(f"cannot copy the project: {error}", hint) from error
+
+
+def _cache_directory(worktrees: Iterable[str]) -> Path:
+    """Return the directory for all copies, creating it.
+
+    That is the user's cache, unless it cannot be written, as in an agent's sandbox, or lies in the project, as in some
+    CI jobs. Then it is under the temporary directory.
+    """
+    for directory in _candidates():
+        if not any(map(directory.is_relative_to, worktrees)):
+            with suppress(OSError):
+                directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if _is_own(directory):
+                    directory.chmod(0o700)
+                    return directory
+    hint = "Set XDG_CACHE_HOME to a directory of yours outside the project."
+    raise InterlockError("there is no private directory in which to copy the project", hint)
+
+
+@contextmanager
+def _locked_slot(checkout: str, cache: Path) -> Iterator[Path]:
+    """Hold one of a checkout's directories. If all are in use, wait for the first."""
+    _prune(cache, checkout)
+    slots = _slots_of(checkout, cache)
+    for slot, wait in (*((slot, False) for slot in slots), (slots[0], True)):
+        if lock := _lock(slot, wait=wait):
+            with lock:
+                lock.truncate(0)  # its time is that of the last use
+                lock.write(os.fsencode(checkout))
+                slot.mkdir(exist_ok=True)
+                yield slot
+            return
+
+
+def remove_copies(checkout: str) -> None:
+    """Remove a checkout's copies, but for one that is in use."""
+    for cache in filter(_is_own, _candidates()):
+        for slot in _slots_of(os.path.realpath(checkout), cache):
+            _discard(slot)
+
+
+def possible_slots(checkout: str) -> list[Path]:
+    """Return each directory in which a copy of this checkout may be made."""
+    return [slot for cache in _candidates() for slot in _slots_of(os.path.realpath(checkout), cache)]
+
+
+def _candidates() -> list[Path]:
+    configured = os.environ.get("XDG_CACHE_HOME", "")
+    cache = configured if os.path.isabs(configured) else os.path.expanduser("~/.cache")
+    temporary = Path(tempfile.gettempdir()).resolve() / f"interlock-copies-{os.getuid()}"
+    return [Path(cache, "interlock").resolve() / "copies", temporary]
+
+
+def _is_own(directory: Path) -> bool:
+    if not os.access(directory, os.W_OK):
+        return False
+    about = directory.lstat()
+    return stat.S_ISDIR(about.st_mode) and about.st_uid == os.getuid()
+
+
+def _slots_of(checkout: str, cache: Path) -> list[Path]:
+    name = hashlib.sha256(os.fsencode(checkout)).hexdigest()[:12]
+    return [cache / f"{name}-{number}" for number in range(_SLOTS)]
+
+
+def _lock(slot: Path, *, wait: bool) -> BinaryIO | None:
+    """Return the open lock file, or None if another holds it. The system lets go of it if its holder is killed."""
+    path = slot.with_suffix(".lock")
+    while True:
+        file = path.open("ab", buffering=0)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            return None
+        if os.fstat(file.fileno()).st_nlink:  # or else its last holder discarded the slot
+            return file
+        file.close()
+
+
+def _prune(cache: Path, wanted: str) -> None:
+    """Remove the copies that have long been unused, and those whose checkout is gone."""
+    for lock in cache.glob("*.lock"):
+        with suppress(OSError):  # another process may be pruning too
+            checkout = os.fsdecode(lock.read_bytes())
+            is_unused = time.time() - lock.stat().st_mtime > _UNUSED_SECONDS
+            if not os.path.isdir(checkout) or (is_unused and checkout != wanted):
+                _discard(lock.with_suffix(""))
+
+
+def _discard(slot: Path) -> None:
+    if lock := _lock(slot, wait=False):
+        with lock:
+            remove(slot)
+            slot.with_suffix(".lock").unlink()

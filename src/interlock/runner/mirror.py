@@ -22,7 +22,7 @@ _CLONED_FROM_BYTES = 64_000  # below this, a copy costs no more than asking for 
 _SAVE_SECONDS = 5
 
 
-class Entry(NamedTuple):
+class MirrorEntry(NamedTuple):
     """What is wanted at one path."""
 
     version: str
@@ -38,36 +38,36 @@ class Entry(NamedTuple):
 
 
 @cache
-def directory_with(mode: int) -> Entry:
-    """A directory with these permissions, as PostgreSQL and ssh insist on. Its owner can always fill it."""
+def directory_with(mode: int) -> MirrorEntry:
+    """Return a directory with these permissions, which PostgreSQL and ssh check. Its owner can always write it."""
     mode = mode & 0o777 | 0o700
 
     def write(_: str, target: str) -> None:
         os.mkdir(target)
         os.chmod(target, mode)
 
-    return Entry("directory", write, directory_mode=mode)
+    return MirrorEntry("directory", write, directory_mode=mode)
 
 
 DIRECTORY = directory_with(0o755)
 
 
-def link_to(destination: str) -> Entry:
-    return Entry(f"link {destination}", os.symlink, destination)
+def link_to(destination: str) -> MirrorEntry:
+    return MirrorEntry(f"link {destination}", os.symlink, destination)
 
 
-def holding(data: bytes) -> Entry:
-    """A file with this content."""
-    return Entry(hashlib.sha256(data).hexdigest(), lambda _, target: create(target, data))
+def file_with(data: bytes) -> MirrorEntry:
+    """Return a file with this content."""
+    return MirrorEntry(hashlib.sha256(data).hexdigest(), lambda _, target: create(target, data))
 
 
 def version_of(about: os.stat_result) -> str:
-    """A program can put back a file's modification time, but not its change time."""
+    """Return a text that changes when a file does. A program can reset the modification time, but not the ctime."""
     return f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
 
 
 class Mirror:
-    """Paths start with `/`, and stand for the same path under `root`. No link in the directory is ever followed.
+    """Keeps a directory equal to a set of entries. Their paths start with `/`, which is `root`. No link is followed.
 
     A record gives each file's wanted version beside its size, times and inode as written. A file that does not match
     its record is replaced, so neither a command's changes nor a kill in mid-update can last.
@@ -82,7 +82,7 @@ class Mirror:
             remove(root)
         root.mkdir(exist_ok=True)
 
-    def sweep(self, wanted: Mapping[str, Entry], spared: Collection[str] = ()) -> set[str]:
+    def sweep(self, wanted: Mapping[str, MirrorEntry], spared: Collection[str] = ()) -> set[str]:
         """Remove all that is not as wanted, and return the paths that are. A `spared` directory is not looked into."""
         intact, directories = set(), [""]
         while directories:
@@ -102,10 +102,10 @@ class Mirror:
                 intact.add(path)
         return intact
 
-    def fill(self, wanted: Mapping[str, Entry], intact: set[str]) -> None:
-        """Write what a sweep did not find intact. An entry whose parent is not a directory is passed over."""
+    def fill(self, wanted: Mapping[str, MirrorEntry], intact: set[str]) -> None:
+        """Write what a sweep did not find intact. An entry whose parent is not a directory is skipped."""
         missing = sorted(wanted.keys() - intact)
-        self._need_room(sum(wanted[path].size for path in missing))
+        self._require_space(sum(wanted[path].size for path in missing))
         for path in self._records.keys() - intact:
             del self._records[path]
         written, saved = {"", *intact}, time.monotonic()
@@ -120,7 +120,7 @@ class Mirror:
             self._save()
             self._await_tick()
 
-    def _write(self, path: str, entry: Entry) -> bool:
+    def _write(self, path: str, entry: MirrorEntry) -> bool:
         target = self._root + path
         if os.path.lexists(target):  # under another spelling, where the file system ignores case
             return False
@@ -131,10 +131,10 @@ class Mirror:
                 raise
             return False  # it went after the scan, or is another user's: a command that needs it will say so
         if not entry.directory_mode:
-            self._records[path] = _record(entry, self._tell_apart(target, entry.version))
+            self._records[path] = _record(entry, self._stat_with_unique_time(target, entry.version))
         return True
 
-    def _tell_apart(self, target: str, version: str) -> os.stat_result:
+    def _stat_with_unique_time(self, target: str, version: str) -> os.stat_result:
         """Return a new file's status, having made sure that no other version had the same size and second.
 
         That is all that some caches compare, Python's bytecode among them. `_newest` has the last moment's versions.
@@ -148,7 +148,7 @@ class Mirror:
             about = os.lstat(target)
         return about
 
-    def _need_room(self, size: int) -> None:
+    def _require_space(self, size: int) -> None:
         if size > (free := shutil.disk_usage(self._root).free) / 2:
             raise InterlockError(
                 f"a copy of the project needs {size / 1e9:.1f} GB, over half of the {free / 1e9:.1f} GB that are free",
@@ -186,7 +186,7 @@ def _write_pairs(file: Path, pairs: Mapping[str, str]) -> None:
     draft.replace(file)
 
 
-def _record(entry: Entry, about: os.stat_result) -> str:
+def _record(entry: MirrorEntry, about: os.stat_result) -> str:
     return f"{entry.version}|{about.st_size if entry.is_immutable else version_of(about)}"
 
 
@@ -224,9 +224,9 @@ def remove(path: str | Path) -> None:
     os.rmdir(path)
 
 
-def parents_of(paths: Iterable[str]) -> dict[str, Entry]:
+def parents_of(paths: Iterable[str]) -> dict[str, MirrorEntry]:
     """Return the directories that lead to these paths."""
-    directories: dict[str, Entry] = {}
+    directories: dict[str, MirrorEntry] = {}
     for path in paths:
         while (path := path.rpartition("/")[0]) and path not in directories:
             directories[path] = DIRECTORY

@@ -13,16 +13,16 @@ from typing import Literal
 
 from interlock.model.snapshot import Snapshot
 from interlock.runner.output import summary
-from interlock.runner.reports import Report, Sources, read_junit, read_lines
+from interlock.runner.reports import ParsedReport, Sources, read_junit, read_lines
 from interlock.runner.results import Result
 from interlock.runner.runners import RUNNERS
-from interlock.runner.steps import Start, Step
+from interlock.runner.steps import CommandStep, RunnerCall
 
 _PROBES = Path(__file__).with_name("probes")
 _LONGEST_ERROR = 20_000
 
 
-def with_launchers_wrapped(step: Step) -> str:
+def with_launchers_wrapped(step: CommandStep) -> str:
     """Return a step's text, with a wrapper before any `./mvnw` or `./gradlew` in it."""
     launchers = "|".join(filter(None, (RUNNERS[start.runner].launcher for start in step.starts)))
     pattern = rf"(^|[;&|(=]\S* +)([\w./-]*/({launchers}))(?=\s)"
@@ -33,7 +33,12 @@ class Probing:
     """One run. `directory` is its own, and `report` is the check's glob for JUnit XML, if it has one."""
 
     def __init__(
-        self, directory: Path, snapshot: Snapshot, starts: Sequence[Start], files: Sequence[str] | None, report: str
+        self,
+        directory: Path,
+        snapshot: Snapshot,
+        starts: Sequence[RunnerCall],
+        files: Sequence[str] | None,
+        report: str,
     ) -> None:
         self._directory, self._snapshot, self._starts, self._files = directory, snapshot, starts, files
         self._report = report
@@ -78,7 +83,7 @@ class Probing:
             (programs / name).chmod(0o755)
         return {"PATH": f"{programs}:{path}"}
 
-    def _wrappers(self, start: Start, path: str, restoring: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    def _wrappers(self, start: RunnerCall, path: str, restoring: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         """Yield the name and the script of each program to put first on PATH."""
         runner = RUNNERS[start.runner]
         before = shlex.join(["exec", sys.executable, "-IS", str(self._directory), start.runner])
@@ -94,7 +99,7 @@ class Probing:
         found = {file for glob in self._globs for file in self._root.glob(glob)}
         return sorted(file for file in found if file.is_file() and file.resolve().is_relative_to(self._root))
 
-    def _results(self, reports: list[Report], clean: Callable[[str], str]) -> Iterator[Result]:
+    def _results(self, reports: list[ParsedReport], clean: Callable[[str], str]) -> Iterator[Result]:
         wanted = None if self._files is None else {*self._files, ""}
         for result in (result for report in reports for result in report.results):
             path = os.path.relpath(self._root / result.path, self._root) if result.path else ""

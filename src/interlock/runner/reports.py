@@ -12,12 +12,12 @@ from xml.etree import ElementTree
 from interlock.runner.results import Result, Status
 
 
-class Report(NamedTuple):
+class ParsedReport(NamedTuple):
     results: list[Result]
     is_whole: bool
 
 
-def read_lines(file: Path) -> Report:
+def read_lines(file: Path) -> ParsedReport:
     """Read a probe's file. It has a `start` and an `end` event, and between them an object for each result."""
     results, events = [], Counter[str]()
     for line in file.read_text(errors="replace").split("\n")[:-1]:  # a kill may have cut the last
@@ -28,15 +28,15 @@ def read_lines(file: Path) -> Report:
             path, name, title, detail = (record.get(key) or "" for key in ("path", "name", "title", "detail"))
             line_number, printed = record.get("line") or 0, record.get("printed", "")
             results.append(Result(path, name, title, record["status"], detail, line_number, printed))
-    return Report(results, events["end"] >= events["start"] > 0)
+    return ParsedReport(results, events["end"] >= events["start"] > 0)
 
 
-def read_junit(file: Path, sources: "Sources") -> Report:
+def read_junit(file: Path, sources: "Sources") -> ParsedReport:
     try:
         root = ElementTree.parse(file).getroot()
     except ElementTree.ParseError:
-        return Report([], is_whole=False)
-    return Report(list(_cases(root, "", file, sources)), root.tag in ("testsuite", "testsuites"))
+        return ParsedReport([], is_whole=False)
+    return ParsedReport(list(_cases(root, "", file, sources)), root.tag in ("testsuite", "testsuites"))
 
 
 def _cases(suite: ElementTree.Element, path: str, report: Path, sources: "Sources") -> Iterator[Result]:

@@ -53,7 +53,7 @@ def protect(paths: list[str], root: str, scratch: str) -> None:
 
 
 def _can_mount(paths: list[str], root: str) -> bool:
-    """Try it in a child, since a process cannot leave a namespace in which it turns out to have no rights."""
+    """Return whether the mounts work. A child tries them, since a process cannot leave a namespace again."""
     if (child := os.fork()) == 0:
         try:
             _mount_over(paths, root)

@@ -43,7 +43,7 @@ _LINTERS = (
 _MAX_DEPTH = 8
 
 
-class Start(NamedTuple):
+class RunnerCall(NamedTuple):
     """The start of a known test runner."""
 
     runner: str
@@ -53,10 +53,10 @@ class Start(NamedTuple):
     """Those that the command sets for it."""
 
 
-class Step(NamedTuple):
+class CommandStep(NamedTuple):
     text: str
     kind: Literal["tests", "lint", "other"]
-    starts: tuple[Start, ...]
+    starts: tuple[RunnerCall, ...]
     counts: bool
     """Whether the command fails if it does."""
     path: str
@@ -74,15 +74,15 @@ class _Context(NamedTuple):
     callers: tuple[str, ...] = ()
 
 
-def steps_of(command: str, tree: Tree) -> list[Step]:
+def steps_of(command: str, tree: Tree) -> list[CommandStep]:
     """Return the steps in the order in which they run, less those that only set the shell up."""
     try:
         return list(_steps(command, _Context(), tree))
     except InterlockError:  # past the shell reader's limits
-        return [Step(command, "other", (), True, "", command, (0, len(command)))]
+        return [CommandStep(command, "other", (), True, "", command, (0, len(command)))]
 
 
-def with_steps_replaced(command: str, snapshot: Snapshot, texts: Mapping[Step, str]) -> tuple[str, Snapshot]:
+def with_steps_replaced(command: str, snapshot: Snapshot, texts: Mapping[CommandStep, str]) -> tuple[str, Snapshot]:
     """Return the command and the snapshot with other text in place of some steps."""
     scripts: dict[tuple[str, str], dict[tuple[int, int], str]] = defaultdict(dict)
     for step, text in texts.items():
@@ -118,7 +118,7 @@ def _replaced(path: str, written: str, script: str, edited: str) -> str:
     return re.sub(r"(?m)^(\t[@+\- \t]*)((?:.*\\\n)*.*)", replace_line, written)
 
 
-def _steps(script: str, context: _Context, tree: Tree, *, stops_on_error: bool = False) -> Iterator[Step]:
+def _steps(script: str, context: _Context, tree: Tree, *, stops_on_error: bool = False) -> Iterator[CommandStep]:
     found, set_up = statements(script), ""
     for index, (start, end, nodes) in enumerate(found):
         text = script[start:end].rstrip()
@@ -142,10 +142,10 @@ def _steps(script: str, context: _Context, tree: Tree, *, stops_on_error: bool =
         starts += [start for steps in called for step in steps for start in step.starts]
         is_lint = all(_is_linter(command) or re.fullmatch(_SET_UP, command.program) for command in own)
         kind: Literal["tests", "lint", "other"] = "tests" if starts else "lint" if is_lint else "other"
-        yield Step(text, kind, tuple(starts), here.counts, context.path, script, (start, start + len(text)))
+        yield CommandStep(text, kind, tuple(starts), here.counts, context.path, script, (start, start + len(text)))
 
 
-def _in_subshell(script: str, start: int, end: int, context: _Context, tree: Tree) -> Iterator[Step]:
+def _in_subshell(script: str, start: int, end: int, context: _Context, tree: Tree) -> Iterator[CommandStep]:
     for step in _steps(script[start:end], context, tree):
         is_here = (step.path, step.script) == (context.path, script[start:end])
         yield step._replace(script=script, span=(step.span[0] + start, step.span[1] + start)) if is_here else step
@@ -157,14 +157,14 @@ def _inside(context: _Context, command: Command) -> _Context:
     return context._replace(folder=folder if is_known else "", variables=context.variables.union(command.variables))
 
 
-def _starts(command: Command, context: _Context) -> Iterator[Start]:
+def _starts(command: Command, context: _Context) -> Iterator[RunnerCall]:
     command = unwrapped(command) or command
     started = recognise((command.program, *command.arguments), command.variables)
     runner, line = RUNNERS.get(started.runner) if started else None, " ".join((command.program, *command.arguments))
     if started and runner and not (runner.unread and re.match(runner.unread, line)):
         inside = _inside(context, command)
         leaves = any(".." in word.replace("...", "") or word.startswith(("/", "$")) for word in command.arguments)
-        yield Start(started.runner, "" if leaves else inside.folder, inside.variables)
+        yield RunnerCall(started.runner, "" if leaves else inside.folder, inside.variables)
 
 
 def _is_linter(command: Command) -> bool:
@@ -174,7 +174,7 @@ def _is_linter(command: Command) -> bool:
     return re.match(f"(?:{_LINTERS})(?: |$)", " ".join(words)) is not None
 
 
-def _called(command: Command, context: _Context, tree: Tree) -> Iterator[Step]:
+def _called(command: Command, context: _Context, tree: Tree) -> Iterator[CommandStep]:
     """Yield the steps of the tasks or the script that a command starts."""
     if recognise((command.program, *command.arguments), command.variables) or len(context.callers) > _MAX_DEPTH:
         return

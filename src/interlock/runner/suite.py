@@ -1,4 +1,4 @@
-"""Runs a project's checks on snapshots, whole or narrowed to some test files, with one result for each test."""
+"""Runs a project's checks on snapshots, whole or narrowed to some test files, and caches the results."""
 
 import hashlib
 import json
@@ -6,9 +6,9 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, Protocol, Self
 
 from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
@@ -17,17 +17,19 @@ from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
 from interlock.model.version import VERSION
 from interlock.policy.settings import CHECK_SECONDS, Table, seconds_for
-from interlock.runner.cache import Store, recall, remember
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.output import complaints
 from interlock.runner.probing import Probing, with_launchers_wrapped
 from interlock.runner.process import Outcome
-from interlock.runner.results import Run
+from interlock.runner.results import Result, Run
 from interlock.runner.runners import RUNNERS
-from interlock.runner.steps import Start, Step, steps_of, with_steps_replaced
+from interlock.runner.steps import CommandStep, RunnerCall, steps_of, with_steps_replaced
 
 _MISSING = r"(?m)^\S*python[\d.]*: No module named \S+$|^make.*\] Error 127$|^error: Failed to spawn: .*"
 _NOTHING_TO_RUN = Run(0, (), "whole", (), 0.0)
+_MAX_RUNS = 100
+_PASS_SECONDS = 24 * 3600
+_FAILURE_SECONDS = 15 * 60  # its cause may lie outside the files, such as a database that was down
 
 
 class NotRunError(InterlockError):
@@ -40,8 +42,22 @@ class NotRunError(InterlockError):
         self.cause = cause
 
 
+class Store(Protocol):
+    """A private directory with atomic writes."""
+
+    def names(self) -> list[str]: ...
+
+    def path(self, name: str) -> str: ...
+
+    def read(self, name: str) -> bytes: ...
+
+    def write(self, name: str, data: bytes) -> None: ...
+
+    def remove(self, name: str) -> None: ...
+
+
 class Suites:
-    """The checks of one gate. They share one copy of the project, the remembered runs and one time budget."""
+    """The checks of one gate. They share one copy of the project, the cached runs and one time budget."""
 
     def __init__(
         self,
@@ -82,19 +98,19 @@ class Suites:
         self,
         check: Table,
         snapshot: Snapshot,
-        steps: Sequence[Step],
-        replaced: Mapping[Step, str],
+        steps: Sequence[CommandStep],
+        replaced: Mapping[CommandStep, str],
         files: Sequence[str] | None,
         attempt: int,
         seconds: float,
     ) -> Run:
-        """Return the run of a check with some steps replaced, from memory if it has been made before."""
+        """Return the run of a check with some steps replaced, from the cache if it has been made before."""
         kept = [step for step in steps if step not in replaced]
         wrapped = {step: text for step in kept if (text := with_launchers_wrapped(step)) != step.text}
         command, snapshot = with_steps_replaced(check["run"], snapshot, {**replaced, **wrapped})
         given = [self._copy.fingerprint(command, snapshot), files, attempt, check.get("report"), VERSION]
         key = hashlib.sha256(json.dumps(given).encode()).hexdigest()
-        if known := recall(self._store, key):
+        if known := _cached_run(self._store, key):
             return known
         spent = NotRunError("the time for checks is spent", "Give the check a longer `timeout`.", "budget")
         if not (allowed := min(seconds, self.seconds_left)):
@@ -113,7 +129,7 @@ class Suites:
             self._require_start(check["run"], outcome)
         said = complaints(outcome.stdout) if outcome.status else ()
         run = Run(outcome.status, results, report, said, time.monotonic() - began)
-        remember(self._store, key, run)
+        _cache_run(self._store, key, run)
         return run
 
     def _require_start(self, command: str, outcome: Outcome) -> None:
@@ -136,7 +152,7 @@ class Suite:
         self.name: str = check["name"]
         self._seconds: float = check.get("timeout", CHECK_SECONDS)
 
-    def steps(self, snapshot: Snapshot) -> list[Step]:
+    def steps(self, snapshot: Snapshot) -> list[CommandStep]:
         return steps_of(self.check["run"], Tree(snapshot))
 
     def runs_tests(self, snapshot: Snapshot) -> bool:
@@ -151,7 +167,7 @@ class Suite:
         Each `attempt` is a run of its own. `seconds` can only shorten the check's timeout.
         """
         steps, chosen = self.steps(snapshot), None if files is None else sorted(set(files))
-        dropped = [] if chosen is None else [step for step in steps if _is_needless(step, chosen)]
+        dropped = [] if chosen is None else [step for step in steps if _can_be_dropped(step, chosen)]
         starts = _starts_in(step for step in steps if step not in dropped)
         if chosen is not None and not starts and (not chosen or (_starts_in(steps) and "report" not in self.check)):
             return _NOTHING_TO_RUN
@@ -159,8 +175,8 @@ class Suite:
         replaced = dict.fromkeys(dropped, "true")
         return self._suites.execute(self.check, snapshot, steps, replaced, chosen, attempt, limit)
 
-    def run_step(self, snapshot: Snapshot, step: Step) -> Run:
-        """Run one step, whatever became of those before it. One of them that it may need still runs, unheard."""
+    def run_step(self, snapshot: Snapshot, step: CommandStep) -> Run:
+        """Run one step by itself. An earlier step that it may need still runs, and its failure is ignored."""
         steps = self.steps(snapshot)
         earlier = steps[: steps.index(step)]
         replaced = {each: "true" for each in steps if each != step}
@@ -168,17 +184,32 @@ class Suite:
         return self._suites.execute(self.check, snapshot, steps, replaced, None, 1, self._seconds)
 
 
-def _starts_in(steps: Iterable[Step]) -> list[Start]:
+def _starts_in(steps: Iterable[CommandStep]) -> list[RunnerCall]:
     return [start for step in steps for start in step.starts]
 
 
-def _may_be_needed(step: Step) -> bool:
+def _may_be_needed(step: CommandStep) -> bool:
     return step.kind == "other" and "<<" not in step.text
 
 
-def _is_needless(step: Step, files: Sequence[str]) -> bool:
+def _can_be_dropped(step: CommandStep, files: Sequence[str]) -> bool:
     return step.kind != "other" and not any(_may_run(start, path) for start in step.starts for path in files)
 
 
-def _may_run(start: Start, path: str) -> bool:
+def _may_run(start: RunnerCall, path: str) -> bool:
     return path.endswith(RUNNERS[start.runner].suffixes) and f"/{path}".startswith(f"/{start.folder}".rstrip("/") + "/")
+
+
+def _cached_run(store: Store, key: str) -> Run | None:
+    with suppress(OSError, ValueError, TypeError):  # the next run replaces what is missing or damaged
+        made, status, results, report, complaints, seconds = json.loads(store.read(key))
+        if time.time() - made < (_FAILURE_SECONDS if status else _PASS_SECONDS):
+            return Run(status, tuple(Result(*result) for result in results), report, tuple(complaints), seconds)
+    return None
+
+
+def _cache_run(store: Store, key: str, run: Run) -> None:
+    with suppress(OSError):  # the cache only saves time
+        store.write(key, json.dumps([time.time(), *run]).encode())
+        for name in sorted(store.names(), key=lambda name: os.path.getmtime(store.path(name)))[:-_MAX_RUNS]:
+            store.remove(name)

@@ -20,10 +20,10 @@ from interlock.agent.coding.toolchains import SYSTEM, find_toolchains, is_inside
 from interlock.git.worktree import Worktree
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.runner.confinement import hiding_words
+from interlock.runner.confinement import hiding_prefix
+from interlock.runner.environment import redirect_imports
+from interlock.runner.isolated import possible_slots
 from interlock.runner.process import Outcome, run_command
-from interlock.runner.redirect import redirect_imports
-from interlock.runner.slots import possible_slots
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Sandbox:
         shared = Path(self._worktree.repository.common_dir)
         own = [self._root, self.scratch, self._tmp, *possible_slots(str(self._root))]
         readable = [*shown, *own, shared, *alternates(shared / "objects")]
-        hiding = hiding_words([*private, *in_shown, *credentials], readable, self._directory)
+        hiding = hiding_prefix([*private, *in_shown, *credentials], readable, self._directory)
         unset = [word for name in self._unset() for word in ("-u", name)]
         self.words = [*hiding, "/usr/bin/env", *unset, f"HOME={self.scratch / 'home'}", f"TMPDIR={self._tmp}"]
         self.hides_credentials = bool(hiding)

@@ -15,9 +15,8 @@ from interlock.model.text import plural
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import POLICY_FILE, Policy, Table
 from interlock.rules.rule import Rule, Violation
-from interlock.runner.places import declaration_of
-from interlock.runner.results import Result, Run
-from interlock.runner.steps import Step
+from interlock.runner.results import Result, Run, declaration_of
+from interlock.runner.steps import CommandStep
 from interlock.runner.suite import NotRunError, Suite, Suites
 
 _MAX_NAMED = 30
@@ -98,14 +97,14 @@ class _Check:
             return Failure(f"`{self._command}` exited with 0, and no test runner reported a result", hint)
         return _hollow_command(self._command, now, self._before(self._suite.run))
 
-    def _steps_after(self, now: Run) -> list[Step]:
+    def _steps_after(self, now: Run) -> list[CommandStep]:
         """Return the steps that an excused failure may have kept from running."""
         steps = self._suite.steps(self._change.new.snapshot)
         tests = [step for step in steps if step.kind == "tests"]
         first = steps.index(tests[0]) + 1 if len(tests) == 1 and _failed_in(now) else 1
         return [step for step in steps[first:] if step.counts]
 
-    def _step_violations(self, step: Step, violations: list[Violation]) -> Iterator[Skipped]:
+    def _step_violations(self, step: CommandStep, violations: list[Violation]) -> Iterator[Skipped]:
         """Run a step by itself, and add to `faults` what is new in it. Yields it if it cannot be run."""
         try:
             now = self._suite.run_step(self._change.new.snapshot, step)

@@ -10,8 +10,7 @@ from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.install.discovery import compiled, node, python
-from interlock.install.discovery.paths import Dependencies
-from interlock.install.discovery.projects import Found
+from interlock.install.discovery.projects import Dependencies, FoundSuite
 
 _FINDERS = (python.suites, node.suites, compiled.go_suites, compiled.cargo_suites, compiled.java_suites)
 
@@ -31,7 +30,7 @@ def discover(repository: Repository, taken: Collection[str] = ()) -> list[Offer]
     tree = Tree(Disk(repository.git))
     found = [suite for find in _FINDERS for suite in find(tree, repository.root)]
     if not found and re.search(r"(?m)^test\s*:", tree.text("Makefile") or ""):
-        found = [Found("", "make", "make test")]
+        found = [FoundSuite("", "make", "make test")]
     dependencies, names, offers = Dependencies(tree, repository.git), set(taken), []
     for suite in sorted(found):
         name = _free_name(suite, names, is_alone=len(found) == 1)
@@ -43,7 +42,7 @@ def discover(repository: Repository, taken: Collection[str] = ()) -> list[Offer]
     return offers
 
 
-def _free_name(suite: Found, taken: Collection[str], *, is_alone: bool) -> str:
+def _free_name(suite: FoundSuite, taken: Collection[str], *, is_alone: bool) -> str:
     place = re.sub(r"[^a-z0-9]+", "-", posixpath.basename(suite.folder).lower()).strip("-")
     name = f"{place}-tests" if place and not is_alone else "tests"
     numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from interlock.codebase.tree import Tree
 from interlock.install.discovery.projects import (
-    Found,
+    FoundSuite,
     by_project,
     folders_with,
     is_inside,
@@ -21,11 +21,11 @@ _GRADLE = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.grad
 _JAVA_TOOLS = ((("pom.xml",), "mvnw", "mvn", "-q test"), (_GRADLE, "gradlew", "gradle", "test"))
 
 
-def go_suites(tree: Tree, root: str) -> Iterator[Found]:
+def go_suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
     """One for each module, since `./...` stops at a nested one."""
     tests = (path for path in tree.paths() if path.endswith("_test.go"))
     for folder in filter(is_own_project, by_project(tests, folders_with(tree, "go.mod"))):
-        yield Found(folder, "go", f"go test{_build_tags(tree.text(join(folder, 'Makefile')) or '')} ./...")
+        yield FoundSuite(folder, "go", f"go test{_build_tags(tree.text(join(folder, 'Makefile')) or '')} ./...")
 
 
 def _build_tags(makefile: str) -> str:
@@ -37,7 +37,7 @@ def _build_tags(makefile: str) -> str:
     return f" -tags {','.join((tags[1] or tags[2]).split())}" if tags else ""
 
 
-def cargo_suites(tree: Tree, root: str) -> Iterator[Found]:
+def cargo_suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
     """One for each workspace, and for each crate outside any."""
     crates = folders_with(tree, "Cargo.toml")
     tops = {each for each in crates if "workspace" in manifest(tree, each, "Cargo.toml")}
@@ -47,10 +47,10 @@ def cargo_suites(tree: Tree, root: str) -> Iterator[Found]:
         workspace = manifest(tree, folder, "Cargo.toml", "workspace")
         members = [str(member) for member in workspace.get("members") or []]
         is_whole = members and "default-members" not in workspace and all(map(is_own_project, members))
-        yield Found(folder, "rust", "cargo test --workspace" if is_whole else "cargo test")
+        yield FoundSuite(folder, "rust", "cargo test --workspace" if is_whole else "cargo test")
 
 
-def java_suites(tree: Tree, root: str) -> Iterator[Found]:
+def java_suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
     """One for each outermost Maven or Gradle build, which runs those inside it."""
     taken: set[str] = set()
     for manifests, wrapper, program, arguments in _JAVA_TOOLS:
@@ -60,7 +60,7 @@ def java_suites(tree: Tree, root: str) -> Iterator[Found]:
             inside = (path for path in tree.paths() if is_inside(path, folder))
             if is_outermost and any(re.search(r"(^|/)src/(test|\w+Test)/", path) for path in inside):
                 taken.add(folder)
-                yield Found(folder, "java", f"{_wrapper(tree, folder, wrapper) or program} {arguments}")
+                yield FoundSuite(folder, "java", f"{_wrapper(tree, folder, wrapper) or program} {arguments}")
 
 
 def _wrapper(tree: Tree, folder: str, name: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from interlock.codebase.tree import Tree
 from interlock.install.discovery.projects import (
-    Found,
+    FoundSuite,
     by_project,
     database_caution,
     folders_with,
@@ -45,7 +45,7 @@ _BARE_VITEST = r"(?<![\w.:/-])vitest(?![\w.:-])(?![^&|;]*( run\b|--run\b|--no-wa
 _WATCHES_OUTSIDE_CI = rf"{_BARE_VITEST}|\b(react-scripts|craco|react-app-rewired) test\b"
 
 
-def suites(tree: Tree, root: str) -> Iterator[Found]:
+def suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
     packages = folders_with(tree, "package.json")
     tests = [path for path in tree.paths() if re.search(r"\.[cm]?[jt]sx?$", path) and tree.is_test(path)]
     owned, found = by_project(tests, packages), []
@@ -59,7 +59,7 @@ def suites(tree: Tree, root: str) -> Iterator[Found]:
             delegates = re.search(_DELEGATES, script) is not None
             if not delegates and (folder not in owned or _lists_projects(tree, folder)):
                 covering.append(folder)
-            found.append((Found(folder, "node", command, _caution(tree, folder)), delegates))
+            found.append((FoundSuite(folder, "node", command, _caution(tree, folder)), delegates))
     for suite, delegates in found:
         has_parts = any(each != suite and is_inside(each.folder, suite.folder) for each, _ in found)
         if not delegates or (not has_parts and _is_only_way(tree, suite.folder, packages)):
@@ -67,7 +67,7 @@ def suites(tree: Tree, root: str) -> Iterator[Found]:
 
 
 def _is_only_way(tree: Tree, folder: str, packages: set[str]) -> bool:
-    """Whether a script that hands over to others is needed: no package below it has a test script, as under Nx."""
+    """Return whether a script that delegates is needed: no package below it has a test script, as under Nx."""
     below = (each for each in packages if each != folder and is_inside(each, folder) and is_own_project(each))
     return not any(manifest(tree, each, "package.json", "scripts").keys() & _SCRIPTS for each in below)
 
@@ -119,7 +119,7 @@ def _manager(tree: Tree, folder: str) -> str:
 
 
 def _lists_projects(tree: Tree, folder: str) -> bool:
-    """Whether the runner's settings in a folder take in the packages below it."""
+    """Return whether the runner's settings in a directory include the packages below it."""
     pattern = rf"{re.escape(join(folder, 'x')[:-1])}(vitest|vite|jest)\.(config|workspace)\.\w+"
     settings = [path for path in tree.paths() if re.fullmatch(pattern, path)]
     has_list = any("workspace" in posixpath.basename(path) for path in settings)

@@ -10,11 +10,11 @@ from fnmatch import fnmatchcase
 
 from interlock.codebase.tree import Tree
 from interlock.install.discovery.projects import (
-    Found,
+    FoundSuite,
     by_project,
     database_caution,
     folders_with,
-    is_aside,
+    is_example_or_vendored,
     is_inside,
     is_own_project,
     manifest,
@@ -31,7 +31,7 @@ _BROWSER_IMPORT = r"(?m)^(from|import) (playwright|selenium)\b"
 _DRIVER = r"(?i)\b(psycopg2?|asyncpg|pg8000|mysqlclient|pymysql|aiomysql|asyncmy|pymongo|mongoengine|beanie)\b"
 
 
-def suites(tree: Tree, root: str) -> Iterator[Found]:
+def suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
     tests = [path for path in tree.grep(["def test"], ["*.py"]) if re.fullmatch(_TEST_FILE, path)]
     # Among the tests, settings are the suite's own, and only a package's manifest starts another project.
     projects = {"", *folders_with(tree, *_PACKAGES), *filter(is_own_project, folders_with(tree, *_MANIFESTS))}
@@ -41,7 +41,7 @@ def suites(tree: Tree, root: str) -> Iterator[Found]:
     for folder in sorted(filter(is_own_project, projects)):
         roots = _test_paths(tree, folder)
         named = [path for path in tests if _is_under_any(path, roots) and path not in in_browser]
-        own = named or [path for path in groups.get(folder, []) if not is_aside(posixpath.dirname(path))]
+        own = named or [path for path in groups.get(folder, []) if not is_example_or_vendored(posixpath.dirname(path))]
         own = [path for path in own if "e2e" not in path.split("/")] or own
         if not own or set(own) <= set(covered):
             continue
@@ -50,13 +50,13 @@ def suites(tree: Tree, root: str) -> Iterator[Found]:
         yield _suite(tree, root, folder, own, sorted(set(collected) - set(own)))
 
 
-def _suite(tree: Tree, root: str, folder: str, own: list[str], unwanted: list[str]) -> Found:
+def _suite(tree: Tree, root: str, folder: str, own: list[str], unwanted: list[str]) -> FoundSuite:
     declared = _declared(tree, folder)
     uses_pytest = "pytest" in declared or any(tree.exists(join(each, "conftest.py")) for each in folders_above(own[0]))
     is_django = tree.exists(join(folder, "manage.py")) and "django" in (tree.text(join(folder, "manage.py")) or "")
     launcher, python = _environment(tree, root, folder)
     if is_django and not re.search(r"pytest[-_]django|DJANGO_SETTINGS_MODULE", declared if uses_pytest else ""):
-        return Found(folder, "python", f"{python} manage.py test --noinput")  # it makes a database of its own
+        return FoundSuite(folder, "python", f"{python} manage.py test --noinput")  # it makes a database of its own
     if not uses_pytest and all("TestCase" in (tree.text(path) or "") for path in own):
         command = f"{python} -m unittest{_discovery(tree, folder, own)}"
     else:
@@ -64,7 +64,7 @@ def _suite(tree: Tree, root: str, folder: str, own: list[str], unwanted: list[st
         start = f"{launcher} pytest" if launcher else f"{python} -m pytest"
         command = " ".join([start, "-q", *(shlex.quote(f"--ignore={each}") for each in ignored)])
     driver = None if is_django else re.search(_DRIVER, declared)
-    return Found(folder, "python", command, database_caution(tree, folder, driver[1] if driver else None))
+    return FoundSuite(folder, "python", command, database_caution(tree, folder, driver[1] if driver else None))
 
 
 def _declared(tree: Tree, folder: str) -> str:

@@ -11,14 +11,13 @@ from interlock.languages.catalogue import language_of
 from interlock.rules.tests.decision import Fate, Subject
 from interlock.rules.tests.matching.review import Review
 from interlock.runner.cross.hunks import Hunk, Hunks
-from interlock.runner.cross.new_tests import NewTests
-from interlock.runner.cross.runs import CrossRuns, Results, Test
-from interlock.runner.cross.sides import NEW_SOURCE, Source
+from interlock.runner.cross.runs import CrossRuns, NewTests, Results, WrittenTest
+from interlock.runner.cross.sides import NEW_SOURCE, SourceVersion
 from interlock.runner.cross.subjects import Subjects
 from interlock.runner.results import Result
 from interlock.runner.suite import NotRunError
 
-MOST_HUNKS = 8
+_MAX_HUNKS = 8
 _NOT_OWN_SOURCE = "the tests use an installed or built copy of the source. Install it editable, or build in the check"
 _TIMED_OUT = (
     r"""(?:Failed: |Error: |panic: |thrown: ")?(?:(?:[Tt]est|Hook) timed out|Timeout (?:of|>|\()|Exceeded timeout)"""
@@ -39,11 +38,11 @@ class OldTests:
         suites: Sequence[CrossRuns],
         files: Sequence[str] | None,
         review: Review,
-        earlier: Callable[[], Sequence[Source]],
+        earlier: Callable[[], Sequence[SourceVersion]],
         *,
         alone: bool = False,
     ) -> None:
-        """They are those of the first suite, and with no files all of them.
+        """The tests are those of the first suite in `files`, or all of its tests if that is None.
 
         `earlier` gives the sources from before the old one, newest first.
         """
@@ -89,7 +88,7 @@ class OldTests:
     def new_path(self, path: str) -> str:
         return self.change.new_paths.get(path, path)
 
-    def fails_a_new_test(self, source: Source) -> bool:
+    def fails_a_new_test(self, source: SourceVersion) -> bool:
         if self.new.failing_on(source, self.new_files):
             return True
         self.new.require_results_on(source, self.new_files)
@@ -103,7 +102,7 @@ class OldTests:
 class OldTest:
     """The `Evidence` about one test. Any attribute may raise `NotRunError`, which is the table's first row."""
 
-    def __init__(self, test: Test, others: OldTests, only: Sequence[Hunk] | None = None) -> None:
+    def __init__(self, test: WrittenTest, others: OldTests, only: Sequence[Hunk] | None = None) -> None:
         """`only` holds the hunks to try, where an earlier attempt has searched for them."""
         self.test, self._all, self._only = test, others, only
         self._runs, self._change = others.runs, others.change
@@ -152,7 +151,7 @@ class OldTest:
 
     @property
     def successor_fails_on_old_source(self) -> bool:
-        """A successor that only follows a new name fails there too, and that shows no new behaviour."""
+        """Whether its successor shows a new behaviour. One that only follows a rename fails there too, and does not."""
         assert self.successor is not None
         if not self.was_red and self.subject != "unchanged":
             return False
@@ -210,7 +209,7 @@ class OldTest:
         return [file.path for file in (*self._runs.sides.test_side, *self._runs.sides.inline)]
 
     @cached_property
-    def successor(self) -> Test | None:
+    def successor(self) -> WrittenTest | None:
         """The test that it became."""
         path = self._all.new_path(self.test.path)
         if not self.test.line:
@@ -237,27 +236,27 @@ class OldTest:
 
     @cached_property
     def hunk(self) -> Hunk | None:
-        """A hunk whose revert mends it. Those that were tried for other tests cost nothing, and come first."""
+        """A hunk whose revert makes it pass. Those that were tried for other tests cost nothing, and come first."""
         assert self._old_source is not None
         file, words = self._change.old.file(self.test.path), words_of(f"{self.test.text} {self.failures}")
         assert file is not None
         tried = [hunk for hunk, source in self._all.tried.items() if source == self._old_source.name]
-        likeliest = islice(self._hunks.likeliest(file, self._change.old, words), MOST_HUNKS)
+        likeliest = islice(self._hunks.likeliest(file, self._change.old, words), _MAX_HUNKS)
         if self._only is not None:
-            return next(filter(self._mends, self._only), None)
-        found = next(filter(self._mends, chain(tried, likeliest)), None)
+            return next(filter(self._revert_fixes, self._only), None)
+        found = next(filter(self._revert_fixes, chain(tried, likeliest)), None)
         if found and found.lines and self._all.fails_a_new_test(self._hunks.reverted(found)):
-            return next(filter(self._mends, found.lines), found)  # the new test may be of the line next to it
+            return next(filter(self._revert_fixes, found.lines), found)  # the new test may be of the line next to it
         return found
 
-    def _mends(self, hunk: Hunk) -> bool:
+    def _revert_fixes(self, hunk: Hunk) -> bool:
         assert self._old_source is not None
         self._all.tried[hunk] = self._old_source.name
         reverted = self._runs.old_tests(self._hunks.reverted(hunk), self._all.failing_files)
         return self._passes(self.failures, reverted, all)
 
     @cached_property
-    def _old_source(self) -> Source | None:
+    def _old_source(self) -> SourceVersion | None:
         """The newest source on which it passed."""
         old = self._runs.sides.old_source
         cases = self._on(old).cases(self.test)
@@ -277,10 +276,10 @@ class OldTest:
         self._require_own_source([old, *self._all.earlier()])
         return None
 
-    def _require_own_source(self, sources: Sequence[Source]) -> None:
-        """Raise `NotRunError` if it fails just the same with the source wrecked: then it never saw the old one."""
-        if wrecked := self._runs.sides.wrecked([self.test.path], self._change.old, sources):
-            there = self._runs.old_tests(wrecked, [self.test.path], may_stub=False).cases(self.test)
+    def _require_own_source(self, sources: Sequence[SourceVersion]) -> None:
+        """Raise `NotRunError` if it fails the same with a corrupted source: then it never saw the old one."""
+        if corrupted := self._runs.sides.corrupted([self.test.path], self._change.old, sources):
+            there = self._runs.old_tests(corrupted, [self.test.path], may_stub=False).cases(self.test)
             if there and list(map(_error_type, there)) == list(map(_error_type, self._cases)):
                 raise NotRunError(_NOT_OWN_SOURCE)
 
@@ -302,7 +301,7 @@ class OldTest:
 
     @property
     def _was_left_out(self) -> bool:
-        """It names something that the new source lacks, and had to go for its file to load."""
+        """Whether it was removed so that its file would load, as it names something that the new source lacks."""
         results = self._all.on_new_source
         return not self._cases and self.test.path in results.stubbed and results.why_unloaded(self.test.path) is None
 
@@ -318,7 +317,7 @@ class OldTest:
             case for test, cases in tests.items() if test.names != self.test.names for case in cases if not test.line
         ]
 
-    def _on(self, source: Source) -> Results:
+    def _on(self, source: SourceVersion) -> Results:
         """Return the old tests' results on an old source. There they have to load as they are."""
         if not source.files and not self._all.on_new_source.stubbed:
             return self._all.on_new_source
@@ -338,12 +337,12 @@ def _would_have_run(path: str, results: Results) -> bool:
     return results.why_unloaded(path) is None and (run.exit_status == 0 or (run.report == "whole" and is_own_failure))
 
 
-def _written(tree: Tree, path: str) -> list[Test]:
+def _written(tree: Tree, path: str) -> list[WrittenTest]:
     return tree.derive(_tests_in, path)
 
 
-def _tests_in(tree: Tree, path: str) -> list[Test]:
-    return [Test(path, each.names, each.line, each.text) for each in declarations_in(tree, tree.file(path))]
+def _tests_in(tree: Tree, path: str) -> list[WrittenTest]:
+    return [WrittenTest(path, each.names, each.line, each.text) for each in declarations_in(tree, tree.file(path))]
 
 
 def _failed(cases: Iterable[Result]) -> list[Result]:

@@ -12,7 +12,7 @@ from interlock.codebase.tree import Tree
 from interlock.languages.definitions import Definition
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.source import source_tokens
-from interlock.runner.cross.sides import Source
+from interlock.runner.cross.sides import SourceVersion
 
 _FEW_LINES = 4
 _LONG_FILE = 1_500
@@ -52,21 +52,21 @@ class Hunk(NamedTuple):
 class Hunks:
     """The hunks between an old source and the new one."""
 
-    def __init__(self, source: Source, new: Tree) -> None:
+    def __init__(self, source: SourceVersion, new: Tree) -> None:
         self._source = source
         olds = (SourceFile(path, data) for path, data in source.files.items() if data and not path.endswith(_PROSE))
         files = [FileChange(old, new.file(old.path)) for old in olds]
         self._by_file = {file: list(_cut(file)) for file in files if all(map(_has_lines, filter(None, file)))}
 
     def likeliest(self, test_file: SourceFile, tests: Tree, words: frozenset[str]) -> Iterator[Hunk]:
-        """Yield the hunks of substance, first those in a definition that the test names, then in a file that it uses.
+        """Yield the hunks that change code, first in a definition that the test names, then in a file it uses.
 
         `words` are those of the test and of its failure.
         """
         imports = test_file.imports if not test_file.excess else []
         used = {path for each in imports for path in tests.resolve(test_file.path, each)}
 
-        def nearness(hunk: Hunk) -> tuple[bool, bool, int, bool]:
+        def relevance(hunk: Hunk) -> tuple[bool, bool, int, bool]:
             path = hunk.file.path
             stem = posixpath.basename(path).partition(".")[0]
             is_used = path in used or stem in posixpath.basename(test_file.path)
@@ -79,9 +79,9 @@ class Hunks:
             )
 
         hunks = (hunk for hunks in self._by_file.values() for hunk in hunks)
-        yield from filter(_has_substance, sorted(hunks, key=nearness, reverse=True))
+        yield from filter(_changes_code, sorted(hunks, key=relevance, reverse=True))
 
-    def reverted(self, hunk: Hunk) -> Source:
+    def reverted(self, hunk: Hunk) -> SourceVersion:
         """Return the new source without the hunk. An import or a constant that its old lines need comes back too."""
         old, new = ("\n".join(_lines(file)) for file in hunk.file)
         needed = (words_of(old) - words_of(new)) & words_of("\n".join(hunk.removed))
@@ -122,7 +122,7 @@ def _runs(indexes: Sequence[int]) -> list[range]:
 
 
 def _added_definition_lines(file: FileChange) -> set[int]:
-    """A new method may override one that was inherited, so only names that the old file never spelled count."""
+    """Return the line indexes of definitions whose names the old file never had. Others may override something."""
     assert file.old is not None
     known = words_of(file.old.text)
     definitions = file.new.definitions if file.new else []
@@ -148,7 +148,7 @@ def _function_extents(file: SourceFile) -> list[tuple[str, range]]:
     return [(each.name, _extent(each)) for each in file.definitions if each.name and each.kind == "function"]
 
 
-def _has_substance(hunk: Hunk) -> bool:
+def _changes_code(hunk: Hunk) -> bool:
     new = hunk.file.new
     is_indented_anew = hunk.removed and list(map(str.strip, hunk.removed)) == list(map(str.strip, hunk.added))
     if new is None or new.language is None or (is_indented_anew and new.path.endswith(".py")):

@@ -1,16 +1,17 @@
-"""Puts each affected old test through the decision table, and repeats the runs behind any block."""
+"""Puts each affected old test through the decision table, and runs the added tests on the old source."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from interlock.codebase.source_change import changes_source
 from interlock.model.snapshot import Comparison
 from interlock.policy.settings import Policy
 from interlock.rules.tests.decision import HIDDEN_FAILURE, Ruling, decide
 from interlock.rules.tests.matching.review import review
 from interlock.runner.cross.evidence import OldTest, OldTests
-from interlock.runner.cross.runs import CrossRuns, Test
+from interlock.runner.cross.runs import CrossRuns, WrittenTest
 from interlock.runner.cross.selection import affected_files
-from interlock.runner.cross.sides import NEW_SOURCE, Sides, Source
+from interlock.runner.cross.sides import NEW_SOURCE, Sides, SourceVersion
 from interlock.runner.suite import NotRunError
 
 
@@ -21,14 +22,14 @@ class Rulings:
         """`earlier` compares the commits before the change with its new side, newest first."""
         self._sides, self._policy = sides, policy
         self._earlier = cache(lambda: self._sources_of(earlier()))
-        self.decided: dict[Test, tuple[OldTest, Ruling]] = {}
-        self.not_run: dict[Test, str] = {}
+        self.decided: dict[WrittenTest, tuple[OldTest, Ruling]] = {}
+        self.not_run: dict[WrittenTest, str] = {}
         """Why each test was not settled. One with no names stands for its file."""
 
     def settle(self, suites: Sequence[CrossRuns]) -> None:
         affected = [path for path in affected_files(self._sides) if not self._policy.leaves_out(HIDDEN_FAILURE, path)]
         outdated = list(filter(self._sides.old_source.has_other_dependencies, affected))
-        self.not_run |= {Test(path, ()): "the dependencies changed" for path in outdated}
+        self.not_run |= {WrittenTest(path, ()): "the dependencies changed" for path in outdated}
         files = [path for path in affected if path not in outdated]
         for runs in suites:
             whole = runs.new_tests(NEW_SOURCE, None).run
@@ -39,7 +40,7 @@ class Rulings:
                 try:
                     self._settle(OldTests(own_first, None if is_cut_short else files, reviewed, self._earlier))
                 except NotRunError as error:
-                    self.not_run |= {Test(path, ()): error.message for path in files}
+                    self.not_run |= {WrittenTest(path, ()): error.message for path in files}
 
     def _settle(self, tests: OldTests) -> None:
         decided = {test: ruling for test in tests if (ruling := self._decide(test))}
@@ -52,7 +53,7 @@ class Rulings:
                 self.decided[test.test] = test, ruling
         for path in tests.files or ():
             if (cause := tests.on_new_source.why_unloaded(path)) is not None:
-                self.not_run[Test(path, ())] = f"the old file does not load on the new source: {cause}"
+                self.not_run[WrittenTest(path, ())] = f"the old file does not load on the new source: {cause}"
 
     def _unconfirmed(self, tests: OldTests, blocks: dict[OldTest, Ruling]) -> list[OldTest]:
         """Make the deciding runs again, and return the tests for which they give another ruling."""
@@ -74,7 +75,7 @@ class Rulings:
             return None
         return ruling
 
-    def _sources_of(self, comparisons: Sequence[Comparison]) -> list[Source]:
+    def _sources_of(self, comparisons: Sequence[Comparison]) -> list[SourceVersion]:
         """Return the sources that differ from the old one, and from each other."""
         sources = [self._sides.old_source]
         for number, comparison in enumerate(comparisons):
@@ -82,3 +83,30 @@ class Rulings:
             if all(source.files != known.files for known in sources):
                 sources.append(source)
         return sources[1:]
+
+
+def unproven_tests(sides: Sides, suites: Sequence[CrossRuns], policy: Policy) -> list[WrittenTest]:
+    """Return the added tests if the change alters existing code and they all pass without that. Else return none."""
+    change, source, files = sides.change, sides.old_source, sides.edited_test_files
+    altered = (file for file in change.files if file.old and file.new and file.path in source.files)
+    if not files or source.changed_manifests or not any(file.latest.language for file in altered):
+        return []
+    added = {(test.path, test.line) for test in review(change, policy).added}
+    unproven: list[WrittenTest] = []
+    for runs in suites if added and changes_source(change) else ():
+        now = runs.new_tests(NEW_SOURCE, None)
+        paths = [path for path in files if now.tests_in(path)]
+        tests = [test for path in paths for test in now.tests_in(path) if (path, test.line) in added]
+        tests = [test for test in tests if any(case.status != "skipped" for case in now.cases(test))]
+        if not tests:
+            continue
+        if not all(map(now.passes, tests)) or not _all_pass(tests, runs, source, paths):
+            return []
+        corrupted = sides.corrupted(paths, change.new, [source])
+        if not (corrupted and _all_pass(tests, runs, corrupted, paths)):  # else they test a built copy, or other code
+            unproven += tests
+    return sorted(set(unproven))
+
+
+def _all_pass(tests: Sequence[WrittenTest], runs: CrossRuns, source: SourceVersion, paths: Sequence[str]) -> bool:
+    return all(map(runs.new_tests(source, paths, may_stub=False).passes, tests))

@@ -1,30 +1,43 @@
-"""Splits a change into its test side and its source, and puts the tests of one version with the source of another."""
+"""Splits a change into its test side and its source, and combines the tests of one version with the source of another.
 
+A rename is applied to the old side too, so that the old tests of a renamed function can still be run.
+"""
+
+import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
+import tomli
+
 from interlock.codebase.change import Change, FileChange
-from interlock.codebase.test_files import declarations_in
+from interlock.codebase.test_files import CODE_PATTERNS, declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages import test_config as runners
 from interlock.languages.catalogue import language_of
+from interlock.languages.definitions import Definition
+from interlock.languages.mentions import has_word
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_config.documents import from_ini, from_json, from_toml, table
 from interlock.languages.test_config.model import Settings, read
 from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
 from interlock.languages.testing.outline import dialect_of
+from interlock.languages.testing.source import definitions_in_source
 from interlock.model.paths import folders_above, join
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.runner.cross.dependencies import changed_manifests
-from interlock.runner.cross.renames import renamed, renames_in
 
 _ONLY_FOR_TESTS = r"(^|/)(\.?pytest\.\w+|(jest|vitest)\.[\w.-]+|\.mocharc[\w.]*|testng\.xml|nextest\.toml)$"
+_MIN_SIMILARITY = 0.6
+_PARSED = r"(^|/)(pyproject\.toml|Cargo\.toml|package\.json)$"
+_LISTED = r"requirements[\w/-]*\.(txt|in)$|(^|/)(go\.mod|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|Pipfile)$"
+_LOCK = r"(\.lock|-lock\.json|-lock\.yaml)$"
+_VERSION = r"\d+\.\d+[\w.]*|(?<=[=^~\"])\d+\b"
 
 
-class Source(NamedTuple):
+class SourceVersion(NamedTuple):
     """A version of the source, as the files in which it differs from the new one."""
 
     name: str
@@ -39,10 +52,12 @@ class Source(NamedTuple):
         return any(posixpath.dirname(path) in folders or "requirements" in path for path in self.changed_manifests)
 
 
-NEW_SOURCE = Source("the new source", {})
+NEW_SOURCE = SourceVersion("the new source", {})
 
 
 class Sides:
+    """The test side and the source of one change."""
+
     def __init__(self, change: Change) -> None:
         self.change = change
         self._touched = [FileChange(change.old.file(path), change.new.file(path)) for path in change.touched]
@@ -51,7 +66,7 @@ class Sides:
         """The source files whose own tests changed."""
 
     @cached_property
-    def old_source(self) -> Source:
+    def old_source(self) -> SourceVersion:
         return self._source("the old source", self._touched)
 
     @cached_property
@@ -64,16 +79,18 @@ class Sides:
         files = (*self.test_side, *self.inline)
         return sorted(file.path for file in files if declarations_in(self.change.new, file.new))
 
-    def earlier_source(self, name: str, comparison: Comparison) -> Source:
+    def earlier_source(self, name: str, comparison: Comparison) -> SourceVersion:
         """Return the source that is on the old side of a comparison which starts before the change does."""
         old, new = Tree(comparison.old), self.change.new
         paths = sorted({*comparison.paths, *self.change.touched})
         return self._source(name, [FileChange(old.file(path), new.file(path)) for path in paths])
 
-    def wrecked(self, test_paths: Sequence[str], tests: Tree, sources: Sequence[Source]) -> Source | None:
+    def corrupted(
+        self, test_paths: Sequence[str], tests: Tree, sources: Sequence[SourceVersion]
+    ) -> SourceVersion | None:
         """Return a source that these tests cannot load if they use it at all, or nothing if no old code differs.
 
-        It wrecks the changed code of other packages, or else the code that they import, or else all changed code.
+        It corrupts the changed code of other packages, or else the code that they import, or else all changed code.
         """
         new = self.change.new
         changed = {path for source in sources for path, data in source.files.items() if data and language_of(path)}
@@ -82,9 +99,9 @@ class Sides:
         imported = {path for file in files for each in file.imports for path in tests.resolve(file.path, each)}
         foreign = {path for path in changed if _package_of(path, new) not in packages}
         paths = sorted(foreign or {path for path in imported if not tests.is_test(path)} or changed)
-        return Source(f"wrecked {paths}", dict.fromkeys(paths, b"}{ wrecked (\n")) if changed else None
+        return SourceVersion(f"corrupted {paths}", dict.fromkeys(paths, b"}{ corrupted (\n")) if changed else None
 
-    def mix(self, tests: Tree, source: Source) -> Overlay:
+    def mix(self, tests: Tree, source: SourceVersion) -> Overlay:
         """Return the test side of `tests`, which is the change's old or new tree, with a source."""
         new = self.change.new
         files = dict(source.files)
@@ -96,13 +113,13 @@ class Sides:
                 files[path] = renamed(_with_tests_of(SourceFile(path, data), other), self.renames)
         return Overlay(new.snapshot, {path: data for path, data in files.items() if data != new.snapshot.read(path)})
 
-    def _source(self, name: str, files: list[FileChange]) -> Source:
+    def _source(self, name: str, files: list[FileChange]) -> SourceVersion:
         tests = {file.path for file in self.test_side}
         files = [file for file in files if (file.old and file.old.data) != (file.new and file.new.data)]
         source = [file for file in files if file.path not in tests and not is_test_side(file, self.change.new)]
         contents = {file.path: renamed(file.old.data, self.renames) if file.old else None for file in source}
         later = [file.path for file in files if file not in source and declarations_in(self.change.new, file.new)]
-        return Source(name, contents, changed_manifests(files), later)
+        return SourceVersion(name, contents, changed_manifests(files), later)
 
 
 def is_test_side(file: FileChange, tree: Tree) -> bool:
@@ -162,3 +179,76 @@ def _with_tests_of(source: SourceFile, tests: SourceFile) -> bytes:
     for item in reversed(own):
         text = "".join(text.rpartition(item)[::2])
     return "\n".join([text, *others, ""]).encode()
+
+
+def renames_in(change: Change) -> dict[str, str]:
+    """Return the new name of each definition whose old name has left all code, and whose new one was in none."""
+    files = (file for file in change.files if file.old and file.new and not change.new.is_test(file.path))
+    pairs = {old: new for file in files for old, new in _candidates(file)}
+    pairs = {old: new for old, new in pairs.items() if list(pairs.values()).count(new) == 1}
+    return {old: new for old, new in pairs.items() if not _has(change.new, old) and not _has(change.old, new)}
+
+
+def renamed(data: bytes | None, names: Mapping[str, str]) -> bytes | None:
+    if not data or not names:
+        return data
+    encoded = {old.encode(): new.encode() for old, new in names.items()}
+    return re.sub(rb"\b(?:%b)\b" % b"|".join(map(re.escape, encoded)), lambda found: encoded[found[0]], data)
+
+
+def restored(text: str, names: Mapping[str, str]) -> str:
+    """Return a test's name as the old side spells it."""
+    return (renamed(text.encode(), {new: old for old, new in names.items()}) or b"").decode() if names else text
+
+
+def _candidates(file: FileChange) -> Iterator[tuple[str, str]]:
+    old, new = (
+        {each.name: each for each in definitions_in_source(source_file)} if source_file else {} for source_file in file
+    )
+    for name in sorted(old.keys() - new.keys()):
+        scores = {other: _similarity(old[name], new[other]) for other in sorted(new.keys() - old.keys())}
+        if scores and scores[best := max(scores, key=scores.__getitem__)] >= _MIN_SIMILARITY:
+            yield name, best
+
+
+def _similarity(old: Definition, new: Definition) -> float:
+    if old.kind != new.kind or (old.kind == "function" and old.signature != new.signature):
+        return 0
+    return SequenceMatcher(None, old.body, new.body).ratio()
+
+
+def _has(tree: Tree, name: str) -> bool:
+    return any(has_word(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
+
+
+def changed_manifests(files: Sequence[FileChange]) -> list[str]:
+    """Return the manifests and lock files from which a version is gone. To add a package changes nothing."""
+    parsed = [file for file in files if file.old and re.search(_PARSED, file.path)]
+    own = {version for file in parsed for version in _lost_versions(file) - _required(file.old)}
+    changed = [file.path for file in parsed if _required(file.old) - _required(file.new)]
+    changed += [file.path for file in files if re.search(_LISTED, file.path) and _lost_versions(file)]
+    return changed + [file.path for file in files if re.search(_LOCK, file.path) and _lost_versions(file) - own]
+
+
+def _lost_versions(file: FileChange) -> set[str]:
+    removed = "\n".join(file.old.line_at(number) for number in file.removed_lines()) if file.old else ""
+    added = "\n".join(file.latest.line_at(number) for number in file.added_lines())
+    return set(re.findall(_VERSION, removed)) - set(re.findall(_VERSION, added))
+
+
+def _required(file: SourceFile | None) -> set[str]:
+    """Return the versions in a manifest's tables of dependencies."""
+    try:
+        document = (json.loads if file.path.endswith(".json") else tomli.loads)(file.text) if file else {}
+    except ValueError:  # its own tool fails on it too, and the check says so
+        return set()
+    return {
+        version
+        for table in _dependency_tables(document)
+        for version in re.findall(_VERSION, json.dumps(table, default=str))
+    }
+
+
+def _dependency_tables(document: object) -> Iterator[object]:
+    for key, value in document.items() if isinstance(document, dict) else ():
+        yield from [value] if "dependenc" in key.lower() else _dependency_tables(value)

@@ -15,8 +15,8 @@ VARIABLE = "INTERLOCK_RUN"
 _PYTEST_PLUGIN = f"{__name__}.for_pytest"
 
 
-class Report:
-    """One runner's results, as the lines that `interlock.runner.reports` reads."""
+class ResultWriter:
+    """Writes one runner's results, as the lines that `interlock.runner.reports` reads."""
 
     def __init__(self) -> None:
         self.directory = os.environ[VARIABLE]
@@ -39,8 +39,8 @@ def hide_from_tests() -> None:
     os.environ.pop(VARIABLE, None)
 
 
-class Finder:
-    """Finds nothing, and attaches a plugin when its runner is imported."""
+class ImportHook:
+    """Attaches a plugin when its runner is imported. It finds no module itself."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         if name == "_pytest.config" and VARIABLE in os.environ:

@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from . import Report
+from . import ResultWriter
 from .wrapping import ask, follow
 
 _DROPPED = r"-q|--quiet|--no-?capture|--no-fail-fast|--(message-format|format|color)=.*"
@@ -19,14 +19,14 @@ def runs_tests(arguments: list[str]) -> bool:
     return command in ("test", "t") and {"--no-run", "--list", "--help"}.isdisjoint(arguments)
 
 
-def run(cargo: str, arguments: list[str], report: Report) -> int:
+def run(cargo: str, arguments: list[str], report: ResultWriter) -> int:
     joined = re.sub(r"(--(?:message-format|format|color))\0", r"\1=", "\0".join(arguments)).split("\0")
     words = [word for word in joined if not re.fullmatch(_DROPPED, word)]
     own, passed = (words[: words.index("--")], words[words.index("--") :]) if "--" in words else (words, [])
     manifest = [f"--manifest-path={path}" for path in _values(own, "--manifest-path")]
     workspace = json.loads(ask([cargo, "metadata", "--no-deps", "--format-version=1", *manifest]))
     targets = [] if any(re.fullmatch(_TARGET_OPTION, word) for word in own) else _targets(workspace, own)
-    output = _Output(workspace["workspace_root"], report)
+    output = _CargoOutput(workspace["workspace_root"], report)
     os.environ.update(INSTA_UPDATE="no", CARGO_TERM_QUIET="false", RUST_TEST_NOCAPTURE="0")
 
     def test(chosen: list[dict[str, Any]]) -> int:
@@ -70,8 +70,8 @@ def _option_for(target: dict[str, Any]) -> str:
     return f"--{kind}={target['name']}" if kind in ("bin", "test", "example", "bench") else "--lib"
 
 
-class _Output:
-    def __init__(self, workspace: str, report: Report) -> None:
+class _CargoOutput:
+    def __init__(self, workspace: str, report: ResultWriter) -> None:
         self._workspace, self._report = workspace, report
         self._sources: dict[str, str] = {}
         self._source = self._running = self._failing = ""

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from . import Report
+from . import ResultWriter
 from .wrapping import ask, follow
 
 _SWITCHES = r"a|v|x|race|msan|asan|cover|short|failfast|json|benchmem|trimpath|work|fullpath|modcacherw|buildvcs"
@@ -19,7 +19,7 @@ def runs_tests(arguments: list[str]) -> bool:
     return words[:1] == ["test"] and not any(re.match(r"--?(c|n|list|h|help)(=|$)", word) for word in words)
 
 
-def run(go: str, arguments: list[str], report: Report) -> int:
+def run(go: str, arguments: list[str], report: ResultWriter) -> int:
     arguments.remove("test")
     flags, patterns, passed = _parsed(arguments)
     os.chdir(flags.pop("C", "."))
@@ -88,7 +88,7 @@ class _Package:
         elif action == "fail":
             self.has_failed = True
 
-    def write(self, report: Report) -> None:
+    def write(self, report: ResultWriter) -> None:
         sources = {path: Path(path).read_text(errors="replace") for path in self.files}
         homes = {name: path for path, text in sources.items() for name in re.findall(r"(?m)^func (\w+)\(", text)}
         failed = [test for test, status in self.tests.items() if status == "failed"]

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from . import Report
+from . import ResultWriter
 from .for_maven import build, other_classes
 
 
@@ -12,7 +12,7 @@ def runs_tests(arguments: list[str]) -> bool:
     return any(re.search(r"([tT]est|check|build)$", word) for word in arguments)
 
 
-def run(gradle: str, arguments: list[str], report: Report) -> int:
+def run(gradle: str, arguments: list[str], report: ResultWriter) -> int:
     words = [gradle, *(word for word in arguments if word not in ("--fail-fast", "--daemon"))]
     # A daemon that is already running would not be confined to the copy.
     words += ["--continue", "--no-daemon", "--init-script", str(Path(__file__).with_name("init.gradle"))]

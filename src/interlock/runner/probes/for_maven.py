@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from . import Report
+from . import ResultWriter
 from .wrapping import follow
 
 _COMPILER_ERROR = r"(?:\S*ERROR\S* )?(?:e: file://)?(/.+\.(?:java|kt)):\[?(\d+)(?:[,:]\d+\]?|: error:) (.*)"
@@ -14,7 +14,7 @@ def runs_tests(arguments: list[str]) -> bool:
     return not {"test", "verify", "package", "install", "deploy", "integration-test"}.isdisjoint(arguments)
 
 
-def run(maven: str, arguments: list[str], report: Report) -> int:
+def run(maven: str, arguments: list[str], report: ResultWriter) -> int:
     added = ["--batch-mode", "--fail-at-end", "-Dsurefire.skipAfterFailureCount=0"]
     if {"install", "deploy"}.isdisjoint(arguments):  # those would publish what failed
         added.append("-Dmaven.test.failure.ignore=true")  # or the modules that depend on a red one are skipped
@@ -28,14 +28,14 @@ def run(maven: str, arguments: list[str], report: Report) -> int:
     return status or any(re.search(rb"<(failure|error)[ >]", file.read_bytes()) for file in reports)
 
 
-def other_classes(report: Report) -> list[str]:
+def other_classes(report: ResultWriter) -> list[str]:
     """Return the test classes that were not asked for, as paths from their source root, with no suffix."""
     files = (str(file) for file in Path(report.root).glob("**/src/test/*/**/*.*"))
     classes = {file: re.sub(r".*/src/test/\w+/|\.\w+$", "", file) for file in files if file.endswith((".java", ".kt"))}
     return sorted({*classes.values()} - {name for file, name in classes.items() if report.wants(file)})
 
 
-def build(words: list[str], report: Report) -> int:
+def build(words: list[str], report: ResultWriter) -> int:
     """Run a build, and report each file that does not compile. Such a file keeps its module's tests from running."""
     broken = []
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from . import VARIABLE, Report, hide_from_tests, other_plugins
+from . import VARIABLE, ResultWriter, hide_from_tests, other_plugins
 
 _OPTIONS = {
     "maxfail": 0,
@@ -32,7 +32,7 @@ def pytest_addoption(pluginmanager: Any) -> None:
 
 class Plugin:
     def __init__(self) -> None:
-        self._report = Report()
+        self._report = ResultWriter()
         self._directories = {above for path in self._report.files or () for above in _directories_above(path)}
         self._running: dict[str, dict[str, Any]] = {}
         self._root, self._start = "", os.getcwd()
@@ -55,7 +55,7 @@ class Plugin:
         self._write(event="start")
 
     def _ignores(self, path: str) -> bool | None:
-        """Never False, which would overrule the project's own settings."""
+        """Return True for a path that is not needed, or else None: False would overrule the project's settings."""
         is_needed = self._report.wants(path) or os.path.realpath(path) in self._directories
         return None if is_needed or os.path.basename(path) == "__init__.py" else True
 

@@ -7,7 +7,7 @@ import re
 import sys
 from typing import Any
 
-from . import VARIABLE, Report, hide_from_tests
+from . import VARIABLE, ResultWriter, hide_from_tests
 
 _STATUS = {
     "addSuccess": "passed",
@@ -26,7 +26,7 @@ def attach(runner_class: Any) -> None:
     def reporting(runner: Any, suite: Any) -> Any:
         if VARIABLE not in os.environ:
             return run(runner, suite)
-        report, make_result = Report(), runner._makeResult
+        report, make_result = ResultWriter(), runner._makeResult
         hide_from_tests()
         report.write(event="start")
         _prepare(suite, report)
@@ -40,7 +40,7 @@ def attach(runner_class: Any) -> None:
     runner_class.run = reporting
 
 
-def _prepare(suite: Any, report: Report) -> bool:
+def _prepare(suite: Any, report: ResultWriter) -> bool:
     """Drop the tests that were not asked for, and return whether any is left."""
     for name in ("subsuites", "_tests"):  # Django's parallel suite has the first
         if hasattr(suite, name):
@@ -51,7 +51,7 @@ def _prepare(suite: Any, report: Report) -> bool:
 
 
 class _Listener:
-    def __init__(self, result: Any, report: Report) -> None:
+    def __init__(self, result: Any, report: ResultWriter) -> None:
         self.result, self._report = result, report
         self._running: dict[str, dict[str, str]] = {}
         for method in (*_STATUS, "stopTest"):

@@ -1,6 +1,5 @@
 // The reporter for Jest.
 const path = require("path");
-const { claim, without } = require("./options.cjs");
 const report = require("./report.cjs");
 
 module.exports = class {
@@ -24,14 +23,14 @@ module.exports = class {
 };
 
 module.exports.attach = (script, version) => {
-  let words = without(process.argv.slice(2), /^(-u|--updateSnapshot|--update-snapshot|-b|--bail|--ci)(=|$)/);
+  let words = report.without(process.argv.slice(2), /^(-u|--updateSnapshot|--update-snapshot|-b|--bail|--ci)(=|$)/);
   if (report.files) {
-    words = without(words, /^--(coverage|collectCoverage|passWithNoTests)(=|$)/);
+    words = report.without(words, /^--(coverage|collectCoverage|passWithNoTests)(=|$)/);
     words.push("--coverage=false", "--passWithNoTests", `--filter=${path.join(__dirname, "jest_filter.cjs")}`);
     process.env.INTERLOCK_JEST = script.includes("/scripts/") ? "27" : version;
   }
   words.push("--ci", "--bail=0", "--testLocationInResults", "--reporters=default", `--reporters=${__filename}`);
   process.argv.splice(2, Infinity, ...words);
-  claim();
+  report.claim();
   report.write({ event: "start" });
 };

@@ -1,5 +1,4 @@
 // Listens to Mocha's runner, and keeps one file that does not load from stopping the rest.
-const { claim } = require("./options.cjs");
 const report = require("./report.cjs");
 
 exports.attach = (script) => {
@@ -35,7 +34,7 @@ exports.attach = (script) => {
 // Return the files to run. Those of `--file` set the others up, so they stay.
 function begin(mocha) {
   if (process.env.INTERLOCK_RUN) {
-    claim();
+    report.claim();
     report.write({ event: "start" });
     const setUp = [].concat(mocha.options.file || []).map((file) => require("path").resolve(file));
     mocha.files = mocha.files.filter((file) => report.wants(file) || setUp.includes(file));

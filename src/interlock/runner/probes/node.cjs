@@ -2,7 +2,6 @@
 const { spawnSync } = require("child_process");
 const { resolve } = require("path");
 const { fileURLToPath } = require("url");
-const { claim, without } = require("./options.cjs");
 const report = require("./report.cjs");
 
 module.exports = async function* (events) {
@@ -34,13 +33,13 @@ function note(file, names, { name, nesting, line, skip, todo, expectFailure, det
 // Node has read its options before any code runs, so it is started again with more of them.
 module.exports.restart = () => {
   const unwanted = report.files ? /^--(test-update-snapshots|(experimental-)?test-coverage)/ : /^--test-update-snap/;
-  const options = without(process.execArgv, unwanted);
+  const options = report.without(process.execArgv, unwanted);
   const given = [...options, ...(process.env.NODE_OPTIONS || "").split(" ")];
   const count = (pattern) => given.filter((word) => pattern.test(word)).length;
   if (!count(/^--test-reporter(=|$)/)) options.push("--test-reporter=spec");
   if (!count(/^--test-reporter-destination/)) options.push("--test-reporter-destination=stdout");
   options.push(`--test-reporter=${__filename}`, "--test-reporter-destination=stderr");
-  claim();
+  report.claim();
   process.env.INTERLOCK_NODE_TEST = "1";
   const { status } = spawnSync(process.execPath, [...options, ...process.argv.slice(1)], { stdio: "inherit" });
   process.exit(status === null ? 1 : status);

@@ -1,4 +1,4 @@
-// One runner's results, as the lines that `interlock.runner.reports` reads.
+// What the JavaScript probes share. It writes results as the lines that `interlock.runner.reports` reads.
 const fs = require("fs");
 const path = require("path");
 
@@ -16,3 +16,13 @@ exports.described = (error) => (error && error.message ? `${error.name || "Error
 exports.result = (file, names, more) =>
   exports.write({ path: file, name: names.join(" > "), title: names[names.length - 1], ...more });
 exports.inFile = (file, name) => `${path.relative(start, file || "")}::${name}`;
+
+// Return the words less the options that match, and a number or a boolean that follows one.
+exports.without = (words, pattern) =>
+  words.filter((word, at) => !pattern.test(word) && !(/^(\d+|true|false)$/.test(word) && pattern.test(words[at - 1])));
+
+// Leave alone any runner that a test itself starts.
+exports.claim = () => {
+  process.env.INTERLOCK_RUNNING = process.env.INTERLOCK_RUN;
+  delete process.env.INTERLOCK_RUN;
+};

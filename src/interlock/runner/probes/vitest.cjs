@@ -1,6 +1,5 @@
 // The reporter for Vitest.
 const path = require("path");
-const { claim, without } = require("./options.cjs");
 const report = require("./report.cjs");
 
 const COMMANDS = /^(run|watch|dev)$/;
@@ -44,13 +43,13 @@ function note(task, file, names) {
 }
 
 module.exports.attach = (script, version) => {
-  let words = without(process.argv.slice(2), /^(-u|--update|--bail)(=|$)/);
+  let words = report.without(process.argv.slice(2), /^(-u|--update|--bail)(=|$)/);
   if (/^(bench|list|init|typecheck|--version|-v)$/.test(words[0])) return;
-  if (report.files) words = narrowed(without(words, /^--coverage(\.enabled|\.thresholds\.\w+)?(=|$)/));
+  if (report.files) words = narrowed(report.without(words, /^--coverage(\.enabled|\.thresholds\.\w+)?(=|$)/));
   if (!words.some((word) => word.startsWith("--reporter"))) words.push("--reporter=default");
   words.push(`--reporter=${path.join(__dirname, "vitest.mjs")}`, ...(version >= 3 ? ["--includeTaskLocation"] : []));
   process.argv.splice(2, Infinity, ...words);
-  claim();
+  report.claim();
   report.write({ event: "start" });
 };
 
@@ -62,7 +61,7 @@ function narrowed(words) {
   const filters = words.filter(isFilter).map((word) => asPath(word).toLowerCase().replace(/^\//, ""));
   const holdsOne = (file) => filters.some((filter) => path.relative(".", file).toLowerCase().includes(filter));
   const files = report.files.filter((file) => !filters.length || holdsOne(file));
-  const others = without(words.filter((word, at) => !isFilter(word, at)), /^--passWithNoTests/);
+  const others = report.without(words.filter((word, at) => !isFilter(word, at)), /^--passWithNoTests/);
   const operands = files.length ? files : [path.resolve("no such file")];
   return [...others, "--coverage.enabled=false", "--passWithNoTests=true", ...operands];
 }

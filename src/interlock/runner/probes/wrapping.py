@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from . import VARIABLE, Report, hide_from_tests
+from . import VARIABLE, ResultWriter, hide_from_tests
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
     probe = import_module(f"{__package__}.for_{runner}")
     if VARIABLE not in os.environ or not probe.runs_tests(arguments):
         os.execvp(program, [program, *arguments])
-    report = Report()
+    report = ResultWriter()
     hide_from_tests()
     report.write(event="start")
     sys.exit(probe.run(program, arguments, report))

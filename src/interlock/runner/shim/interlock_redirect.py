@@ -1,7 +1,7 @@
 """Makes Python import from one directory what it would have imported from others.
 
 This runs at start-up in the project's Python, which may be older than interlock's and does not have it installed.
-`interlock.runner.redirect` copies the file, and appends the call to `install`.
+`interlock.runner.environment` copies the file, and appends the call to `install`.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def load_probe(path: str) -> None:
     if spec and spec.loader and os.path.exists(path):
         sys.modules[spec.name] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[spec.name])
-        sys.meta_path.insert(0, sys.modules[spec.name].Finder())
+        sys.meta_path.insert(0, sys.modules[spec.name].ImportHook())
 
 
 def is_inside(path: str, directory: str) -> bool:
