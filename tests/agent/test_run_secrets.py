@@ -159,7 +159,7 @@ def test_a_credential_file_can_be_allowed(shop, shell, either_way, home):
 
 
 def test_where_no_file_can_be_hidden_it_says_so_and_masks_their_secrets(code, secret_files, unsandboxed, monkeypatch):
-    monkeypatch.setattr("interlock.agent.coding.sandbox.hiding_words", lambda hidden, shown, directory: [])
+    monkeypatch.setattr("interlock.agent.coding.sandbox.hiding_prefix", lambda hidden, shown, directory: [])
     commands = [f"tail -n 3 {path}" for path in secret_files] + ["git config -l"]
     _, report, server = code([Turn(calls=[("shell", {"command": command}) for command in commands]), "Seen."])
     assert all("[secret]" in result for result in server.results())
