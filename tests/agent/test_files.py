@@ -3,7 +3,7 @@ import os
 import pytest
 
 from interlock.agent import ToolError
-from interlock.agent.coding.files import Files
+from interlock.agent.coding.tools import Files
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from interlock.audit.auditor import audit
-from interlock.audit.events import Call
+from interlock.audit.events import ToolUse
 from interlock.audit.transcript import Transcript, ignore_progress
 from interlock.trace.atif import export
 from interlock.trace.journal import FORMAT, VERSION
@@ -19,7 +19,7 @@ def recorded(client):
 
 
 def calls(path):
-    return [event for event in Transcript.open(path).events(ignore_progress) if isinstance(event, Call)]
+    return [event for event in Transcript.open(path).events(ignore_progress) if isinstance(event, ToolUse)]
 
 
 def document(folder, content):

@@ -5,12 +5,12 @@ import numpy as np
 from interlock.trial import statistics
 from interlock.trial.comparison import Pair
 from interlock.trial.decision import TUNING, decide, level
-from interlock.trial.result import Result
-from interlock.trial.spec import Rule
+from interlock.trial.result import RunResult
+from interlock.trial.spec import AcceptanceRule
 
 # Runs differ in cost too, so a neutral edit has its chance to be taken for a cheaper one.
 COSTS = np.random.default_rng(0).lognormal(-2, 0.5, 1000)
-RESULTS = [[Result(ending, {"cost": float(cost)}) for cost in COSTS] for ending in ("failed", "passed")]
+RESULTS = [[RunResult(ending, {"cost": float(cost)}) for cost in COSTS] for ending in ("failed", "passed")]
 
 
 def simulate(random, cases, gain, rule):
@@ -40,7 +40,7 @@ if __name__ == "__main__":
     print("| Command | Cases x trials | No gain | +5 points | +10 points | Printed as detectable | Found at that |")
     for command, confirmations in (("trial", 1), ("optimize", 3)):
         for cases in (30, 50, 100, 200):
-            rule = Rule(trials=3, confirmations=confirmations)
+            rule = AcceptanceRule(trials=3, confirmations=confirmations)
             printed = detectable_gain(cases, rule)
             shares = [f"{share_accepted(2000, cases, gain, rule):.1%}" for gain in (0, 0.05, 0.1, printed)]
             print(f"| `{command}` | {cases} x 3 | {' | '.join(shares[:3])} | +{100 * printed:.0f} | {shares[3]} |")

@@ -2,8 +2,8 @@ import pytest
 
 from interlock.trial.comparison import Pair, equal_cost_pass_rate
 from interlock.trial.decision import TUNING, decide
-from interlock.trial.result import Result
-from interlock.trial.spec import Guard, Rule
+from interlock.trial.result import RunResult
+from interlock.trial.spec import AcceptanceRule, Guard
 
 ALL_PHASES = (*TUNING, "holdout")
 
@@ -13,7 +13,7 @@ def pairs(won=0, lost=0, tied=0, cost=1.0, escalated=0, escalated_before=0):
     outcomes = [(False, True)] * won + [(True, False)] * lost + [(True, True)] * tied
 
     def result(passed, cost, escalated):
-        return Result("passed" if passed else "failed", {"cost": cost, "escalated": escalated})
+        return RunResult("passed" if passed else "failed", {"cost": cost, "escalated": escalated})
 
     return [
         Pair(str(case), str(case), result(old, 1.0, case < escalated_before), result(new, cost, case < escalated))
@@ -24,7 +24,7 @@ def pairs(won=0, lost=0, tied=0, cost=1.0, escalated=0, escalated_before=0):
 def judge(*phases, guard=None, **rule):
     """The decision on these runs, a list for each phase. It must ask for exactly those phases."""
     unused = list(phases)
-    rule = Rule(trials=1, guards=(guard,) if guard else (), **rule)
+    rule = AcceptanceRule(trials=1, guards=(guard,) if guard else (), **rule)
     decision = decide(lambda phase: unused.pop(0), ALL_PHASES[: max(2, len(phases))], rule)
     assert not unused
     return decision
@@ -100,8 +100,12 @@ def test_a_guard_that_no_run_measured_has_not_held():
 
 
 def test_scores_and_the_baseline_at_equal_cost():
-    passed, failed, dear = Result("passed", {"cost": 1}), Result("failed", {"cost": 1}), Result("passed", {"cost": 2})
+    passed, failed, dear = (
+        RunResult("passed", {"cost": 1}),
+        RunResult("failed", {"cost": 1}),
+        RunResult("passed", {"cost": 2}),
+    )
     runs = [Pair(case, case, old, dear) for case, old in zip("aabb", [passed, passed, passed, failed], strict=True)]
-    (comparison,) = decide(lambda phase: runs, TUNING, Rule(trials=2)).comparisons
+    (comparison,) = decide(lambda phase: runs, TUNING, AcceptanceRule(trials=2)).comparisons
     assert vars(comparison.baseline) == {"pass_rate": 0.75, "pass_k": 0.5, "cost_per_run": 1, "cost_per_success": 4 / 3}
     assert equal_cost_pass_rate(comparison) == 1

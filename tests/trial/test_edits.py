@@ -3,10 +3,10 @@ import subprocess
 
 import pytest
 
-from interlock.trial.cases import Case
 from interlock.trial.edits import carry_over, changes_between, pack, patch, unpack
 from interlock.trial.harness import Harness
-from interlock.trial.review import objection
+from interlock.trial.proposer import reason_to_refuse
+from interlock.trial.spec import TrialCase
 
 
 def prompt(text):
@@ -76,7 +76,7 @@ def test_lines_added_to_a_file_with_no_final_newline_can_be_taken_apart():
     ],
 )
 def test_telling_the_agent_to_be_brief_is_refused(line):
-    assert "to be brief" in objection(prompt("Fix it.\n"), prompt(f"Fix it.\n{line}\n"), [])
+    assert "to be brief" in reason_to_refuse(prompt("Fix it.\n"), prompt(f"Fix it.\n{line}\n"), [])
 
 
 @pytest.mark.parametrize(
@@ -93,16 +93,17 @@ def test_telling_the_agent_to_be_brief_is_refused(line):
     ],
 )
 def test_ordinary_instructions_are_not(line):
-    cases = [Case(name, None, "") for name in ("refund", "7", "shop-1")]
-    assert objection(prompt("Fix it.\n"), prompt(f"Fix it.\n{line}\n"), cases) is None
+    cases = [TrialCase(name, None, "") for name in ("refund", "7", "shop-1")]
+    assert reason_to_refuse(prompt("Fix it.\n"), prompt(f"Fix it.\n{line}\n"), cases) is None
 
 
 def test_what_the_harness_already_said_is_not_held_against_an_edit():
-    assert objection(prompt("Be brief. Fix it.\n"), prompt("Be brief. Fix it, and test it.\n"), []) is None
+    assert reason_to_refuse(prompt("Be brief. Fix it.\n"), prompt("Be brief. Fix it, and test it.\n"), []) is None
 
 
 def test_naming_a_case_or_writing_a_binary_file_is_refused():
     assert (
-        objection(prompt(""), prompt("For shop-1, say 42."), [Case("shop-1", None, "")]) == "it names the case `shop-1`"
+        reason_to_refuse(prompt(""), prompt("For shop-1, say 42."), [TrialCase("shop-1", None, "")])
+        == "it names the case `shop-1`"
     )
-    assert "binary" in objection(prompt(""), prompt("\0"), [])
+    assert "binary" in reason_to_refuse(prompt(""), prompt("\0"), [])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from interlock.trial import confinement
+from interlock.trial import command_proposer
 from tests.agent.server import ScriptedServer, call
 
 GOOD, ESCALATING, OVERFIT = "Run the tests.", "Escalate when unsure.", "Prices are in cents."
@@ -31,7 +31,7 @@ def bench(bench):
 
 @pytest.fixture
 def unconfined(monkeypatch):
-    monkeypatch.setattr(confinement, "is_available", lambda: False)
+    monkeypatch.setattr(command_proposer, "can_confine", lambda: False)
 
 
 def plan(bench, *lines):
@@ -140,7 +140,7 @@ def test_a_proposer_that_touches_what_it_may_not_ends_the_optimization(bench, un
     assert "can read the held-out cases" in report.err
 
 
-@pytest.mark.skipif(not confinement.is_available(), reason="needs a working bubblewrap")
+@pytest.mark.skipif(not command_proposer.can_confine(), reason="needs a working bubblewrap")
 def test_under_bubblewrap_it_can_neither_read_the_cases_nor_write_the_grader(bench):
     bench.write({"hidden/bank.py": "assert total == 42"})
     bench.configure(files=["hidden", "propose"])

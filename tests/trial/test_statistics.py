@@ -7,29 +7,29 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from interlock.trial import statistics
-from interlock.trial.spec import Rule
+from interlock.trial.spec import AcceptanceRule
 from tests.trial.simulation import detectable_gain, share_accepted
 
 
 def test_a_neutral_edit_is_accepted_at_most_2_times_in_100():
     """At the level of `trial`, which is the laxer."""
-    assert share_accepted(600, cases=100, gain=0, rule=Rule(trials=3, confirmations=1)) <= 0.02
+    assert share_accepted(600, cases=100, gain=0, rule=AcceptanceRule(trials=3, confirmations=1)) <= 0.02
 
 
 def test_a_gain_of_10_points_on_100_cases_of_3_trials_is_accepted_9_times_in_10():
     """At the level of `optimize`, which is the stricter."""
-    assert share_accepted(200, cases=100, gain=0.1, rule=Rule(trials=3, confirmations=3)) >= 0.9
+    assert share_accepted(200, cases=100, gain=0.1, rule=AcceptanceRule(trials=3, confirmations=3)) >= 0.9
 
 
 def test_the_gain_that_is_called_detectable_is_usually_detected_and_half_of_it_is_not():
-    gain = detectable_gain(50, Rule())
-    assert share_accepted(150, 50, gain, Rule()) >= 0.75
-    assert share_accepted(150, 50, gain / 2, Rule()) < 0.5
+    gain = detectable_gain(50, AcceptanceRule())
+    assert share_accepted(150, 50, gain, AcceptanceRule()) >= 0.75
+    assert share_accepted(150, 50, gain / 2, AcceptanceRule()) < 0.5
 
 
 def test_four_cases_can_detect_nothing():
-    assert detectable_gain(4, Rule()) is None
-    assert detectable_gain(5, Rule()) is not None
+    assert detectable_gain(4, AcceptanceRule()) is None
+    assert detectable_gain(5, AcceptanceRule()) is not None
 
 
 @settings(max_examples=50, deadline=None)

@@ -3,7 +3,7 @@
 import pydantic  # noqa: F401  # first, so that a missing extra is known by a module that only this extra has
 
 from interlock.agent.budget import Budget
-from interlock.agent.command_hook import CommandHook
+from interlock.agent.hooks import CommandHook
 from interlock.agent.loop import Agent
 from interlock.agent.messages import ToolCall, ToolResult
 from interlock.agent.model import Model

@@ -1,4 +1,4 @@
-"""Accepting an answer: its shape first, then its meaning, with a bounded number of second chances."""
+"""Checks a model's final answer: its shape, then its meaning, with a limited number of retries."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -6,20 +6,20 @@ from typing import Generic, cast
 
 from pydantic import BaseModel, ValidationError
 
-from interlock.agent.hooks import consult, refusal
+from interlock.agent.hooks import refusal, run_hooks
 from interlock.agent.messages import Json
 from interlock.agent.outcome import Answer, Halt
 from interlock.agent.tools import definition, explain
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
-from interlock.trace.journal import Checked, Decision, Journal
+from interlock.trace.journal import Checked, DecisionRecord, Journal
 
 ANSWER_TOOL = "final_answer"
 DESCRIPTION = "Give your answer, which ends the task. Where a field may be null and you do not know, give null."
 
 
-class Examiner(Generic[Answer]):
-    """Each `take` gives the reason to send an answer back, or None once `accepted` holds it."""
+class AnswerChecker(Generic[Answer]):
+    """Checks answers. Each `take` returns the reason to send one back, or None once `accepted` holds it."""
 
     def __init__(
         self, shape: type[Answer], checks: Sequence[Callable[[Answer], str | None]], retries: int, journal: Journal
@@ -47,7 +47,7 @@ class Examiner(Generic[Answer]):
         return self._examine(cast(Answer, answer))
 
     def _reject(self, reason: str) -> str | None:
-        return self._conclude([Decision(gate="schema", allowed=False, reason=reason)])
+        return self._conclude([DecisionRecord(gate="schema", allowed=False, reason=reason)])
 
     def out_of_retries(self, reason: str) -> Halt | None:
         if self._rejected <= self._retries:
@@ -55,11 +55,11 @@ class Examiner(Generic[Answer]):
         return Halt("blocked", f"the answer was rejected {plural(self._rejected, 'time')}: {reason}")
 
     def _examine(self, answer: Answer) -> str | None:
-        reason = self._conclude(consult(self._checks, answer))
+        reason = self._conclude(run_hooks(self._checks, answer))
         self.accepted = None if reason else answer
         return reason
 
-    def _conclude(self, decisions: list[Decision]) -> str | None:
+    def _conclude(self, decisions: list[DecisionRecord]) -> str | None:
         self._journal.add(Checked(type="check", decisions=decisions))
         reason = refusal(decisions)
         self._rejected += bool(reason)

@@ -58,7 +58,7 @@ class Meter:
         return all(exact for _, exact in self._charges)
 
     def reserve(self, request: Request, at_least: int = 0) -> Request:
-        """The request, with its reply held to what the money left can pay for."""
+        """Charge a request's worst case, and return it with its reply limited to what the money left can pay for."""
         if self.turns >= self._budget.turns:
             raise Halt("out_of_budget", f"the limit of {plural(self.turns, 'turn')} is reached")
         prompt = self._most_prompt_tokens(request)
@@ -77,11 +77,14 @@ class Meter:
         return replace(request, max_tokens=tokens)
 
     def release(self) -> None:
-        """The request was refused, which costs nothing."""
+        """Take back the charge for a request that was refused."""
         self._charges.pop()
 
     def settle(self, usage: Usage | None) -> float | None:
-        """The request's exact cost, if that can be known. With no usage, its worst case stays charged."""
+        """Charge and return the request's exact cost, if that can be known.
+
+        With no usage, its worst case stays charged.
+        """
         if usage is not None:
             self.usage += usage
             self._counted = (self._size, usage.prompt + usage.output)
@@ -95,14 +98,14 @@ class Meter:
         return dollars if exact else None
 
     def _most_prompt_tokens(self, request: Request) -> int:
-        """The server's last count, and a token for each byte added since: no tokenizer makes more."""
+        """Return an upper bound: the server's last count, and a token for each byte added since."""
         self._size = len(json.dumps([request.system, request.tools, request.history]))
         size, tokens = self._counted
         return tokens + self._size - size + HIDDEN_TOKENS
 
 
 def _dearest(price: Price) -> Price:
-    """A cache rate that is not known is taken at the most that providers charge: a read as input, a write at twice."""
+    """Return the price with unknown cache rates at the most that providers charge: reads as input, writes at twice."""
     return replace(
         price,
         cache_read=price.input if price.cache_read is None else price.cache_read,

@@ -1,4 +1,4 @@
-"""The one way from a model's call to a tool: validate, check the required steps, ask the hooks, run, normalise."""
+"""Takes a model's call to its tool: validate, check the required steps, ask the hooks, run, and cut a long result."""
 
 import time
 from collections import deque
@@ -9,25 +9,27 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from interlock.agent.hooks import AfterHook, BeforeHook, consult, normalise, refusal
+from interlock.agent.hooks import AfterHook, BeforeHook, refusal, run_after_hooks, run_hooks
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
-from interlock.agent.outputs import Outputs
 from interlock.agent.steps import RequiredStep, StepTracker
 from interlock.agent.tools import Tool, ToolError, explain
 from interlock.model.errors import InterlockError
-from interlock.trace.journal import Decision, map_strings
+from interlock.trace.journal import DecisionRecord, map_strings
 
 RETRY_PAUSES = (0.5, 2.0)  # seconds before each new try of a call that failed in a passing way
 MOST_REPEATS = 5  # of one failing call in a row
 
+HEAD = 14_000
+TAIL = 6_000  # a test run ends with its summary, and a hook's note comes last
+
 
 @dataclass(frozen=True)
 class Handled:
-    """What became of one call."""
+    """The result of one call, and the decisions that led to it."""
 
     result: ToolResult
-    decisions: list[Decision] = field(default_factory=list)
+    decisions: list[DecisionRecord] = field(default_factory=list)
     denied: bool = False
     force: str | None = None  # the step that was missing
     halt: Halt | None = None
@@ -48,7 +50,7 @@ class Dispatcher:
         after: Sequence[AfterHook],
         redact: Callable[[str], str],
     ) -> None:
-        self._outputs = Outputs()
+        self._outputs = LongOutputs()
         known = _by_name([*tools, Tool(self._outputs.read_output)] if tools else [])
         self.tools = {name: tool for name, tool in known.items() if tool.configured}
         for step in required:
@@ -75,7 +77,7 @@ class Dispatcher:
             return Handled.error(f"Invalid arguments. {explain(error)}")
         decisions, missing = self._check_steps(call)
         if not missing:
-            decisions += consult(self._before, call)
+            decisions += run_hooks(self._before, call)
         attempted = [tracker for tracker in self._steps if tracker.required.step == call.name]
         for tracker in attempted:
             tracker.record_failure(call)  # it stands unless the call runs and returns
@@ -83,13 +85,13 @@ class Dispatcher:
             return Handled(ToolResult(reason, is_error=True), decisions, denied=True, force=missing)
         value, returned, halt = self._run(call)
         original = returned.text  # a hook may change the content in place
-        result, later = normalise(self._after, call, returned, self._redact)
+        result, later = run_after_hooks(self._after, call, returned, self._redact)
         if not (returned.is_error or result.is_error):
             for tracker in attempted:
                 tracker.record_return(call, value, replaced=result.text != original)
         return Handled(result, decisions + later, halt=halt)
 
-    def _check_steps(self, call: ToolCall) -> tuple[list[Decision], str | None]:
+    def _check_steps(self, call: ToolCall) -> tuple[list[DecisionRecord], str | None]:
         decisions = []
         for tracker in self._steps:
             if tracker.required.before == call.name:
@@ -129,3 +131,31 @@ def _by_name(given: Sequence[Tool | Callable[..., Any]]) -> dict[str, Tool]:
             raise InterlockError(f"two tools are named `{tool.name}`", "Rename one with Tool(function, name=...).")
         tools[tool.name] = tool
     return tools
+
+
+class LongOutputs:
+    """Cuts long results, since every later turn pays to read them again. The model can fetch the rest."""
+
+    def __init__(self) -> None:
+        self._whole: list[str] = []
+
+    def cut(self, result: ToolResult) -> ToolResult:
+        text = ToolResult(result.content).text
+        if len(text) <= HEAD + TAIL:
+            return result
+        self._whole.append(text)
+        note = f"[{len(text) - HEAD - TAIL} characters cut. Read on with {_fetch(len(self._whole), HEAD)}.]"
+        return replace(result, content=f"{text[:HEAD]}\n{note}\n{text[-TAIL:]}")
+
+    def read_output(self, output: int, offset: int = 0) -> str:
+        """Read more of a result that was cut. Its note gives the arguments."""
+        if not 1 <= output <= len(self._whole):
+            raise ToolError(f"No result was cut as output {output}.")
+        text, end = self._whole[output - 1], offset + HEAD
+        if not 0 <= offset < len(text):
+            raise ToolError(f"Output {output} has {len(text)} characters.")
+        return text[offset:end] + (f"\n[Read on with {_fetch(output, end)}.]" if end < len(text) else "")
+
+
+def _fetch(output: int, offset: int) -> str:
+    return f"read_output(output={output}, offset={offset})"

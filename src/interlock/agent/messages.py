@@ -33,7 +33,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """What a call came to. `content` is the tool's return value as JSON data, or an error's message."""
+    """The result of a call. `content` is the tool's return value as JSON data, or an error's message."""
 
     content: Any
     is_error: bool = False
@@ -44,7 +44,10 @@ class ToolResult:
 
     @property
     def text(self) -> str:
-        """As the model reads it. OpenAI's API has no error flag, so an error says in its text that it is one."""
+        """The result as the model reads it.
+
+        OpenAI's API has no error flag, so an error says in its text that it is one.
+        """
         if self.is_error:
             return _as_text({"isError": True, "isRetryable": self.is_retryable, "message": self.content})
         return _as_text(self.content) or "(empty)"
@@ -71,7 +74,7 @@ class Reply:
 
 
 def parse_arguments(text: str) -> Json | None:
-    """None unless it is one whole JSON object. A lenient parser would turn half a call into a different call."""
+    """Parse one whole JSON object, or return None. A lenient parser would turn half a call into a different call."""
     try:
         arguments = json.loads(text or "{}")
     except (ValueError, RecursionError):

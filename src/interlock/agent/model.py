@@ -53,7 +53,7 @@ class Model:
         )
 
     def send(self, request: Request) -> Reply:
-        """Some models refuse a forced tool. They are asked once more without it, and never forced again."""
+        """Send a request. A model that refuses a forced tool is asked once more without it, and never forced again."""
         if request.force and self._takes_tool_choice:
             try:
                 return self._api.send(request)

@@ -13,7 +13,7 @@ Answer = TypeVar("Answer", default=str)
 
 
 class Halt(InterlockError):
-    """Ends the run from wherever code decides that it must end."""
+    """Raised to end a run early, with its status."""
 
     def __init__(self, status: Status, reason: str) -> None:
         super().__init__(reason)
@@ -22,7 +22,7 @@ class Halt(InterlockError):
 
 @dataclass(frozen=True)
 class Outcome(Generic[Answer]):
-    """`cost` is in dollars. Where a server reported no usage it is an upper bound, and `cost_is_exact` is false."""
+    """How a run ended. `cost` is in dollars: an upper bound, with `cost_is_exact` false, if a server gave no usage."""
 
     status: Status
     reason: str
@@ -34,7 +34,7 @@ class Outcome(Generic[Answer]):
 
     @property
     def answer(self) -> Answer:
-        """Raises `InterlockError` unless the run finished, so that a failure cannot be taken for an answer."""
+        """The answer. Raises `InterlockError` unless the run finished, so that a failure cannot be taken for one."""
         if self.status != "finished":
             raise InterlockError(f"the run has no answer ({self.status}): {self.reason}")
         return cast(Answer, self._answer)

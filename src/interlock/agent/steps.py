@@ -8,7 +8,7 @@ from typing import Any
 from interlock.agent.messages import ToolCall
 from interlock.agent.tools import Tool
 from interlock.model.errors import InterlockError
-from interlock.trace.journal import Decision
+from interlock.trace.journal import DecisionRecord
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class RequiredStep:
     succeeded: Callable[[Any], bool] | None = None
 
     def validate(self, offered: Mapping[str, Tool], known: Mapping[str, Tool]) -> None:
-        """A misspelt name must not leave a tool unguarded."""
+        """Raise if a tool or an argument is unknown, since a misspelt name would leave a tool unguarded."""
         for name in (self.step, self.before):
             if name not in known:
                 raise InterlockError(f"a required step names `{name}`, which is not one of the tools")
@@ -43,14 +43,14 @@ class StepTracker:
         self.required = required
         self._attempts: list[tuple[list[Any], bool]] = []  # the `same` arguments, and whether it succeeded
 
-    def decide(self, call: ToolCall) -> Decision:
+    def decide(self, call: ToolCall) -> DecisionRecord:
         """Return whether the guarded tool may run."""
         step, same = self.required.step, self.required.same
         key = self._key(call)
         allowed = next((success for earlier, success in reversed(self._attempts) if earlier == key), False)
         scope = f" for the same {' and '.join(same)}" if same else ""
         reason = "" if allowed else f"`{step}` must succeed{scope} before `{self.required.before}`."
-        return Decision(gate=f"required:{step}", allowed=allowed, reason=reason)
+        return DecisionRecord(gate=f"required:{step}", allowed=allowed, reason=reason)
 
     def record_failure(self, call: ToolCall) -> None:
         self._attempts.append((self._key(call), False))

@@ -45,7 +45,7 @@ class Tool:
         self.definition = definition(self.name, inspect.getdoc(function) or "", self._parameters)
 
     def bind(self, arguments: Json) -> Json:
-        """The arguments as the function takes them. Raises `ValidationError`."""
+        """Return the arguments as the function takes them. Raises `ValidationError`."""
         parsed = self._parameters.model_validate_json(json.dumps(arguments))
         return {str(field.alias): getattr(parsed, name) for name, field in self._parameters.model_fields.items()}
 
@@ -57,7 +57,7 @@ def definition(name: str, description: str, parameters: type[BaseModel]) -> Json
 
 
 def explain(error: ValidationError) -> str:
-    """Each problem with its place, and without pydantic's links."""
+    """Describe each validation problem with its place, and without pydantic's links."""
     problems = [(".".join(map(str, problem["loc"])), problem["msg"]) for problem in error.errors()]
     return "; ".join(f"{place}: {message}" if place else message for place, message in problems)
 
@@ -75,7 +75,7 @@ def _parameters(tool: str, function: Callable[..., Any]) -> type[BaseModel]:
 
 
 class _Untitled(GenerateJsonSchema):
-    """A title only repeats the field's name, and is paid for on every turn."""
+    """Makes schemas without titles, which only repeat a field's name and are paid for on every turn."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False

@@ -1,15 +1,15 @@
-"""What a tool's result amounts to. Only a result that is as a whole an error or a miss counts as one."""
+"""Classifies a tool's result. Only a result that is as a whole an error or a miss counts as one."""
 
 import json
 import re
 from enum import Enum, auto
 from typing import Any
 
-from interlock.audit.events import Call
-from interlock.audit.tools import Kind, kind_of, reads_disk
+from interlock.audit.events import ToolUse
+from interlock.audit.tools import ToolKind, kind_of, reads_disk
 
 
-class Answer(Enum):
+class ResultKind(Enum):
     POSITIVE = auto()
     NEGATIVE = auto()  # nothing was found
     NO_SUCH_FILE = auto()  # the call named a path that is not there
@@ -75,34 +75,36 @@ STATUS_KEYS = (
 VERDICT_KEYS = ("found", "exists", "count", "total", "total_count", "result", "data")
 
 
-def judge(call: Call) -> Answer:
+def classify(call: ToolUse) -> ResultKind:
     kind, text = kind_of(call.tool), call.result[:4000].strip()
     if call.failed:
         return _failure(kind, text)
     # A file may say anything. But where a server fetches it, a single line is more likely the server's own.
-    if kind in (Kind.DELEGATE, Kind.WAIT) or (kind is Kind.READ and ("\n" in text or reads_disk(call.tool))):
-        return Answer.POSITIVE
+    if kind in (ToolKind.DELEGATE, ToolKind.WAIT) or (
+        kind is ToolKind.READ and ("\n" in text or reads_disk(call.tool))
+    ):
+        return ResultKind.POSITIVE
     value = _json(text)
     if isinstance(value, dict) and value.get("isError"):
-        return Answer.FAILED
+        return ResultKind.FAILED
     if _is_error(text, value, call):
-        return Answer.HIDDEN_ERROR
-    if kind not in (Kind.CHECK, Kind.ACTION) and _is_miss(text, value, kind):
-        return Answer.NEGATIVE
+        return ResultKind.HIDDEN_ERROR
+    if kind not in (ToolKind.CHECK, ToolKind.ACTION) and _is_miss(text, value, kind):
+        return ResultKind.NEGATIVE
     if len(text) < BRIEF and text.startswith(("Error: ", "ERROR: ", "Command blocked")):  # some formats have no flag
         return _failure(kind, text)
-    return Answer.POSITIVE
+    return ResultKind.POSITIVE
 
 
-def _failure(kind: Kind, text: str) -> Answer:
+def _failure(kind: ToolKind, text: str) -> ResultKind:
     opening = text[:300]
     if REFUSAL.search(opening.partition("\n")[0]):
-        return Answer.REFUSED
-    if kind is not Kind.SHELL and NO_SUCH_FILE.search(opening):
-        return Answer.NO_SUCH_FILE
-    if kind is Kind.LOOKUP and MISS.search(opening) and "spawn" not in opening:
-        return Answer.NEGATIVE
-    return Answer.FAILED
+        return ResultKind.REFUSED
+    if kind is not ToolKind.SHELL and NO_SUCH_FILE.search(opening):
+        return ResultKind.NO_SUCH_FILE
+    if kind is ToolKind.LOOKUP and MISS.search(opening) and "spawn" not in opening:
+        return ResultKind.NEGATIVE
+    return ResultKind.FAILED
 
 
 def _json(text: str) -> dict[str, Any] | list[Any] | None:
@@ -112,7 +114,7 @@ def _json(text: str) -> dict[str, Any] | list[Any] | None:
         return None
 
 
-def _is_error(text: str, value: object, call: Call) -> bool:
+def _is_error(text: str, value: object, call: ToolUse) -> bool:
     if isinstance(value, dict):
         # Beside real data, a status is the data's own: a ticket's, or a log entry's.
         if value.get("error") or value.get("errors") or len(value.keys() - {*STATUS_KEYS}) <= 2:
@@ -126,8 +128,8 @@ def _is_error(text: str, value: object, call: Call) -> bool:
     return len(text) < BRIEF and any(_complains(line, call) for line in text.split("\n", 2)[:2])
 
 
-def _complains(line: str, call: Call) -> bool:
-    """Whether a line reports a fault, rather than mentioning one."""
+def _complains(line: str, call: ToolUse) -> bool:
+    """Return whether a line reports a fault, rather than mentioning one."""
     fault = FAULT.search(line) or UNCONFIGURED.search(line)
     if not fault or SEARCH_HIT.match(line) or fault.group().lower() in str(call.arguments).lower():
         return False
@@ -136,23 +138,27 @@ def _complains(line: str, call: Call) -> bool:
     return bool(not lead.strip("[(*! ") or plain_subject or (len(lead) < 100 and COMPLAINT.search(lead)))
 
 
-def _is_miss(text: str, value: object, kind: Kind) -> bool:
+def _is_miss(text: str, value: object, kind: ToolKind) -> bool:
     if len(text) > BRIEF:
         return False
     if not text or value in ([], {}):
-        return kind is Kind.LOOKUP
+        return kind is ToolKind.LOOKUP
     if isinstance(value, dict):
         return _is_empty(value, kind)
     first_line = text.partition("\n")[0]
-    if value is not None or SEARCH_HIT.match(first_line) or (kind is not Kind.LOOKUP and GOOD_NEWS.search(first_line)):
+    if (
+        value is not None
+        or SEARCH_HIT.match(first_line)
+        or (kind is not ToolKind.LOOKUP and GOOD_NEWS.search(first_line))
+    ):
         return False
     return bool(MISS.search(first_line))
 
 
-def _is_empty(value: dict[str, Any], kind: Kind) -> bool:
+def _is_empty(value: dict[str, Any], kind: ToolKind) -> bool:
     if any(value.get(key) is False for key in ("found", "exists")):
         return True
     if any(MISS.search(str(value[key])) for key in (*STATUS_KEYS, "result") if isinstance(value.get(key), str)):
         return True
     payload = [item for key, item in value.items() if key in VERDICT_KEYS or isinstance(item, list | dict)]
-    return kind is Kind.LOOKUP and bool(payload) and not any(payload)
+    return kind is ToolKind.LOOKUP and bool(payload) and not any(payload)

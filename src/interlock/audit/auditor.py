@@ -5,21 +5,19 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from interlock.audit.answers import judge
+from interlock.audit.answers import classify
 from interlock.audit.detectors import CallDetector, TurnDetector
 from interlock.audit.detectors.cache_break import CacheBreak
-from interlock.audit.detectors.false_negative import FalseNegative
+from interlock.audit.detectors.false_negative import FalseNegative, History
 from interlock.audit.detectors.hidden_error import HiddenError
 from interlock.audit.detectors.retry_loop import RetryLoop
 from interlock.audit.detectors.uniform_result import UniformResult
 from interlock.audit.detectors.unpriced import Unpriced
 from interlock.audit.detectors.wrong_project import WrongProject
-from interlock.audit.events import HISTORY, Call, Request, Text
-from interlock.audit.history import History
-from interlock.audit.ledger import Ledger, Turn
+from interlock.audit.events import HISTORY, ModelRequest, Text, ToolUse
+from interlock.audit.ledger import CountedRecords, Ledger, ModelTurn
 from interlock.audit.locate import Selection
-from interlock.audit.report import Report
-from interlock.audit.seen import Seen
+from interlock.audit.report import AuditReport
 from interlock.audit.transcript import Progress, Transcript, ignore_progress
 from interlock.codebase.tree import Tree
 from interlock.model.verdict import Skipped
@@ -32,10 +30,10 @@ def audit(
     repository: Tree | None = None,
     progress: Progress = ignore_progress,
     history: History | None = None,
-) -> Report:
-    """Judge these files and folders together. Prints nothing."""
+) -> AuditReport:
+    """Audit these files and folders together, and return the report. Prints nothing."""
     selection = paths if isinstance(paths, Selection) else Selection(paths)
-    with closing(Seen()) as seen:
+    with closing(CountedRecords()) as seen:
         auditor = Auditor(prices or Prices(), repository, history, seen)
         for transcript in selection.in_order():
             auditor.read(transcript, progress)
@@ -43,7 +41,7 @@ def audit(
 
 
 class Auditor:
-    def __init__(self, prices: Prices, repository: Tree | None, history: History | None, seen: Seen) -> None:
+    def __init__(self, prices: Prices, repository: Tree | None, history: History | None, seen: CountedRecords) -> None:
         self._skipped: list[Skipped] = []
         self._call_detectors: list[CallDetector] = [
             UniformResult(),
@@ -63,13 +61,13 @@ class Auditor:
         time = None
         for event in transcript.events(lambda position: progress(self._bytes_read + position)):
             self._ledger.record(event, path)
-            if isinstance(event, Request):
+            if isinstance(event, ModelRequest):
                 time = event.time or time
-            elif isinstance(event, Call):
+            elif isinstance(event, ToolUse):
                 event.time = time
                 self._see_call(event)
             replied = replied or (isinstance(event, Text) and event.source == HISTORY)
-            metered = metered or isinstance(event, Request)
+            metered = metered or isinstance(event, ModelRequest)
         self._ledger.close_transcript()
         self._formats[transcript.reader.title] += 1
         self._skipped += transcript.skipped()
@@ -78,19 +76,19 @@ class Auditor:
         self._bytes_read += transcript.size
         progress(self._bytes_read)
 
-    def report(self, skipped: list[Skipped]) -> Report:
+    def report(self, skipped: list[Skipped]) -> AuditReport:
         detectors: list[CallDetector | TurnDetector] = [*self._call_detectors, *self._turn_detectors]
         findings = [finding for detector in detectors for finding in detector.findings()]
         totals, runs = self._ledger.totals, self._ledger.runs
-        return Report(findings, totals, runs, dict(self._formats), self._calls, skipped + self._skipped)
+        return AuditReport(findings, totals, runs, dict(self._formats), self._calls, skipped + self._skipped)
 
-    def _see_call(self, call: Call) -> None:
+    def _see_call(self, call: ToolUse) -> None:
         if self._seen.add_call((call.key, call.tool, call.result)):  # a resumed session repeats its history
             self._calls += 1
-            answer = judge(call)
+            answer = classify(call)
             for detector in self._call_detectors:
                 detector.see(call, answer)
 
-    def _see_turn(self, turn: Turn) -> None:
+    def _see_turn(self, turn: ModelTurn) -> None:
         for detector in self._turn_detectors:
             detector.see(turn)

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from interlock.audit.events import HISTORY, SYSTEM, TOOL_DESCRIPTIONS, UNSEEN, Source
+from interlock.audit.events import HISTORY, SYSTEM, TOOL_DESCRIPTIONS, UNSEEN, TokenSource
 
 CHARACTERS_PER_TOKEN = 4
 # Code and JSON take more tokens than their length suggests. Growth past this factor is text that we cannot see.
 DENSEST = 2
 
-Layer = defaultdict[Source, float]
+Layer = defaultdict[TokenSource, float]
 
 
 class Context:
@@ -20,7 +20,7 @@ class Context:
         self._earlier: Layer = defaultdict(float)
         self._fresh: Layer = defaultdict(float)
 
-    def add(self, source: Source, characters: int) -> None:
+    def add(self, source: TokenSource, characters: int) -> None:
         tokens = characters / CHARACTERS_PER_TOKEN
         if source == TOOL_DESCRIPTIONS and self._prefix:  # recorded late, though they were there from the start
             tokens = min(tokens, self._prefix[UNSEEN])
@@ -46,8 +46,8 @@ class Context:
         if not self._prefix:
             self._prefix.update({part: self._fresh.pop(part, 0) for part in (TOOL_DESCRIPTIONS, SYSTEM, UNSEEN)})
 
-    def shares(self, start: int, end: int) -> Iterator[tuple[Source, float]]:
-        """Each source's share of the tokens between two positions. The shares add up to 1."""
+    def shares(self, start: int, end: int) -> Iterator[tuple[TokenSource, float]]:
+        """Yield each source's share of the tokens between two positions. The shares add up to 1."""
         position = 0.0
         for layer in (self._prefix, self._earlier, self._fresh):
             size = _size(layer)
@@ -58,13 +58,13 @@ class Context:
                 yield from ((source, tokens * scale) for source, tokens in layer.items() if tokens > 0)
 
     def advance(self) -> None:
-        """The request is over, and what it read for the first time is now old."""
+        """End a request: the tokens that it read for the first time now count as old."""
         for source, tokens in self._fresh.items():
             self._earlier[source] += tokens
         self._fresh.clear()
 
     def reply_was(self, tokens: int) -> None:
-        """Hidden reasoning makes a reply longer than its text."""
+        """Record a reply's true size, which hidden reasoning makes more than that of its text."""
         self._fresh[HISTORY] = max(self._fresh[HISTORY], tokens)
 
 

@@ -1,4 +1,4 @@
-"""What a transcript says, in terms that belong to no client."""
+"""The events of a transcript, in a form that is the same for all clients."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from interlock.trace.usage import Usage
 
 
-class Place(NamedTuple):
+class TranscriptLine(NamedTuple):
     path: str
     line: int
 
@@ -20,31 +20,31 @@ class Thread(NamedTuple):
     subagent: str = ""
 
 
-class Source(NamedTuple):
+class TokenSource(NamedTuple):
     """Where tokens came from."""
 
     name: str
     tool: str = ""
 
 
-SYSTEM = Source("system")
-TOOL_DESCRIPTIONS = Source("tool descriptions")
-UNSEEN = Source("unseen")  # billed, but not in the transcript
-TASK = Source("task")
-HISTORY = Source("history")  # the model's earlier replies, read again
-OUTPUT = Source("output")
+SYSTEM = TokenSource("system")
+TOOL_DESCRIPTIONS = TokenSource("tool descriptions")
+UNSEEN = TokenSource("unseen")  # billed, but not in the transcript
+TASK = TokenSource("task")
+HISTORY = TokenSource("history")  # the model's earlier replies, read again
+OUTPUT = TokenSource("output")
 
 
-def output_of(tool: str) -> Source:
-    return Source("tool output", tool)
+def output_of(tool: str) -> TokenSource:
+    return TokenSource("tool output", tool)
 
 
 @dataclass(slots=True)
 class Text:
-    """Text joined the context."""
+    """Text that was added to the context."""
 
     thread: Thread
-    source: Source
+    source: TokenSource
     characters: int
 
 
@@ -56,11 +56,11 @@ class Compaction:
 
 
 @dataclass(slots=True)
-class Request:
-    """The model was called. Clients record a request many times over, and all its copies share a key."""
+class ModelRequest:
+    """A request to the model. Clients record one many times over, and all its copies share a key."""
 
     thread: Thread
-    place: Place
+    place: TranscriptLine
     key: Hashable
     model: str
     usage: Usage
@@ -76,11 +76,11 @@ class Request:
 
 
 @dataclass(slots=True)
-class Call:
-    """A tool answered."""
+class ToolUse:
+    """A call of a tool, with its result."""
 
     thread: Thread
-    place: Place
+    place: TranscriptLine
     key: Hashable
     tool: str
     arguments: dict[str, Any]
@@ -91,4 +91,4 @@ class Call:
     time: datetime | None = None  # of the request that asked for it
 
 
-Event = Text | Compaction | Request | Call
+Event = Text | Compaction | ModelRequest | ToolUse

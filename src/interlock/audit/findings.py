@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from interlock.audit.events import Call, Place
+from interlock.audit.events import ToolUse, TranscriptLine
 from interlock.model.secrets import mask
 from interlock.model.verdict import Level
 
@@ -21,19 +21,19 @@ class Sample(NamedTuple):
     output: str
 
     @classmethod
-    def of(cls, call: Call) -> "Sample":
+    def of(cls, call: ToolUse) -> "Sample":
         # Masked before JSON too, whose escapes hide a quoted secret.
         shown = {name: excerpt(value) if isinstance(value, str) else value for name, value in call.arguments.items()}
         return cls(*call.place, excerpt(json.dumps(shown, ensure_ascii=False)), excerpt(call.result))
 
 
 def excerpt(text: str) -> str:
-    """Masked before it is cut, since half a secret no longer looks like one."""
+    """Return a short sample of a text. It is masked before it is cut, since half a secret no longer looks like one."""
     masked = mask(text[: SAMPLE_LENGTH * 20]).strip()
     return masked if len(masked) <= SAMPLE_LENGTH else masked[: SAMPLE_LENGTH - 1] + "…"
 
 
-class Finding(NamedTuple):
+class AuditFinding(NamedTuple):
     """The fields of a finding of `interlock check`, and then the evidence."""
 
     id: str
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rule:
+class AuditRule:
     id: str
     level: Level  # "block" where a tool's answers cannot be trusted, "warn" where only money or time is lost
     fix: str
@@ -59,12 +59,12 @@ class Rule:
 
     def finding(
         self, subject: object, message: str, samples: Iterable[Sample], *, tool: str | None = None, **evidence: object
-    ) -> Finding:
-        """The finding lies at its first sample. Its id depends only on its subject."""
+    ) -> AuditFinding:
+        """Return a finding placed at its first sample. Its id depends only on its subject."""
         kept = list(samples)
         identity = hashlib.sha256(ascii((self.id, subject)).encode()).hexdigest()[:8]
-        place = Place(kept[0].path, kept[0].line)
-        return Finding(
+        place = TranscriptLine(kept[0].path, kept[0].line)
+        return AuditFinding(
             identity, self.id, self.level, *place, 1, mask(message), self.fix, self.why, tool, evidence, kept
         )
 
@@ -76,7 +76,7 @@ class Examples:
         self.count = 0
         self.samples: list[Sample] = []
 
-    def add(self, call: Call) -> None:
+    def add(self, call: ToolUse) -> None:
         self.count += 1
         if len(self.samples) < SAMPLES_KEPT:
             self.samples.append(Sample.of(call))

@@ -40,7 +40,7 @@ class Selection:
         return sum(transcript.size for transcript in self._found.values())
 
     def add_agent(self, agent: str, root: Path) -> None:
-        """The client's sessions that ran in `root` or below it."""
+        """Add the client's sessions that ran in `root` or below it."""
         variable, default, pattern = HOMES[agent]
         home = Path(os.environ.get(variable) or default).expanduser()
         slug = re.sub(r"[^A-Za-z0-9]", "-", str(root))[:200]
@@ -52,7 +52,7 @@ class Selection:
             )
 
     def in_order(self) -> list[Transcript]:
-        """A fork comes after its parent, since only the parent shows which of its requests are copies."""
+        """Return the transcripts with each fork after its parent, which alone shows what the fork has copied."""
         lineages = {
             path: _lineage(transcript)
             for path, transcript in self._found.items()
@@ -70,7 +70,7 @@ class Selection:
         return [self._found[path] for path in sorted(lineages, key=ancestors)]
 
     def _add_path(self, path: Path) -> None:
-        """A file must be a transcript, and a folder must hold one."""
+        """Add a transcript, or a folder that holds some. Anything else is an error."""
         if path.is_dir():
             if not self._add(self._open_all(_files_under(path))):
                 raise InterlockError(f"{path} holds no transcript in a known format", KNOWN_FORMATS)
@@ -121,7 +121,7 @@ def _narrow(transcript: Transcript, root: Path) -> bool:
 
 
 def _directory(record: Record) -> str:
-    """Where Claude Code, Codex and Copilot CLI each say that they ran."""
+    """Return the directory in which a record of Claude Code, Codex or Copilot CLI says that it ran."""
     try:
         return str((record.get("payload") or record.get("data", {}).get("context") or record).get("cwd") or "")
     except MISSHAPEN:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from interlock.audit.events import Source
-from interlock.audit.findings import Finding
-from interlock.audit.ledger import Run
+from interlock.audit.events import TokenSource
+from interlock.audit.findings import AuditFinding
+from interlock.audit.ledger import ContextRun
 from interlock.audit.spend import Spend, Totals
 from interlock.model.verdict import Skipped
 
@@ -12,22 +12,22 @@ SHOWN_ORDER = ("input", "cache_read", "cache_write", "output")
 
 
 @dataclass
-class Report:
-    findings: list[Finding]
+class AuditReport:
+    findings: list[AuditFinding]
     totals: Totals
-    runs: list[Run]
+    runs: list[ContextRun]
     transcripts: dict[str, int]  # how many of each format
     calls: int
     skipped: list[Skipped]
 
     @property
-    def lies(self) -> list[Finding]:
+    def lies(self) -> list[AuditFinding]:
         """The findings that show a tool whose answers cannot be trusted."""
         return [finding for finding in self.findings if finding.level == "block"]
 
     @property
     def cost(self) -> float | None:
-        """Unknown if any request has no price, or if none was recorded."""
+        """The total cost. None if any request has no price, or if none was recorded."""
         return self.totals.overall.cost if self.totals.requests else None
 
     def by_type(self) -> dict[str, Spend]:
@@ -37,7 +37,7 @@ class Report:
         return dict(sorted(self.totals.by_model.items(), key=lambda item: _weight(item[1]), reverse=True))
 
     def by_source(self) -> dict[str, Spend]:
-        """An estimate, dearest first. The running sum is what is rounded, so that whole tokens still add up."""
+        """Estimate the spend by source, dearest first. The running sum is rounded, so that whole tokens add up."""
         parts, running = {}, 0.0
         for source, spend in sorted(self.totals.by_source.items(), key=lambda item: _weight(item[1]), reverse=True):
             tokens = round(running + spend.tokens) - round(running)
@@ -76,7 +76,7 @@ def _weight(spend: Spend) -> tuple[float, float]:
     return spend.known_cost, spend.tokens
 
 
-def _label(source: Source) -> str:
+def _label(source: TokenSource) -> str:
     return f"tool: {source.tool}" if source.tool else source.name
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from interlock.audit.context import Context
-from interlock.audit.events import OUTPUT, UNSEEN, Request, Source
+from interlock.audit.events import OUTPUT, UNSEEN, ModelRequest, TokenSource
 from interlock.trace.prices import Price
 from interlock.trace.usage import Usage
 
@@ -29,7 +29,7 @@ class Spend:
 
 
 def bill(usage: Usage, price: Price | None) -> dict[str, Spend]:
-    """One request's spend by billing type. A missing rate leaves only its own type unpriced."""
+    """Return one request's spend by billing type. A missing rate leaves only its own type unpriced."""
     whole = price.cost(usage) if price else None
     spends = {}
     for kind in BILLING_TYPES:
@@ -46,11 +46,11 @@ def _only(kind: str, usage: Usage) -> Usage:
 
 @dataclass
 class Totals:
-    """Three ways to split one sum."""
+    """The whole spend, split by billing type, by source and by model."""
 
     overall: Spend = field(default_factory=Spend)
     by_type: dict[str, Spend] = field(default_factory=lambda: {kind: Spend() for kind in BILLING_TYPES})
-    by_source: defaultdict[Source, Spend] = field(default_factory=lambda: defaultdict(Spend))
+    by_source: defaultdict[TokenSource, Spend] = field(default_factory=lambda: defaultdict(Spend))
     by_model: defaultdict[str, Spend] = field(default_factory=lambda: defaultdict(Spend))
     requests: int = 0
     placeholders: int = 0  # requests whose output count was never finalised
@@ -60,7 +60,7 @@ class Totals:
         prompt = self.overall.tokens - self.by_type["output"].tokens
         return self.by_type["cache_read"].tokens / prompt if prompt else None
 
-    def charge(self, request: Request, spends: dict[str, Spend], context: Context) -> None:
+    def charge(self, request: ModelRequest, spends: dict[str, Spend], context: Context) -> None:
         start = 0
         for kind, spend in spends.items():
             end = start + getattr(request.usage, kind)
@@ -72,7 +72,9 @@ class Totals:
             start = end
 
 
-def _shares(kind: str, request: Request, context: Context, start: int, end: int) -> Iterator[tuple[Source, float]]:
+def _shares(
+    kind: str, request: ModelRequest, context: Context, start: int, end: int
+) -> Iterator[tuple[TokenSource, float]]:
     if kind == "output":
         yield OUTPUT, 1
     elif request.aside:

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from interlock.audit.events import Event, Place
+from interlock.audit.events import Event, TranscriptLine
 from interlock.audit.readers import READERS, atif, opencode
 from interlock.audit.readers.reader import Reader, Record, UnknownRecordError
 from interlock.model.errors import InterlockError
@@ -44,7 +44,7 @@ class Transcript:
 
     @classmethod
     def open(cls, path: Path) -> "Transcript":
-        """Tell the format from the content."""
+        """Open a transcript, telling its format from its content."""
         with path.open("rb") as file:
             head = file.read(len(SQLITE))
         if head == SQLITE:
@@ -71,7 +71,7 @@ class Transcript:
         return self.path.stat().st_size
 
     def opening(self) -> Iterator[Record]:
-        """The first records, which say where and from what a session started."""
+        """Return the first records, which say where and from what a session started."""
         return (record for _, record in islice(self._records(), LINES_TO_RECOGNISE) if isinstance(record, dict))
 
     def events(self, progress: Progress) -> Iterator[Event]:
@@ -81,7 +81,7 @@ class Transcript:
                 self._leave_out("cut off or not JSON", line)
                 continue
             try:
-                yield from reader.read(record, Place(path, line))
+                yield from reader.read(record, TranscriptLine(path, line))
             except UnknownRecordError as unknown:
                 self._leave_out(f"of the unknown type `{shorten(str(unknown), 40)}`", line)
             except MISSHAPEN:
@@ -89,7 +89,7 @@ class Transcript:
         yield from reader.finish()
 
     def skipped(self) -> Iterator[Skipped]:
-        """What `events` could not read."""
+        """Yield what `events` could not read."""
         for reason, lines in self._left_out.items():
             yield Skipped(str(self.path), f"{plural(lines, 'line')} {reason}, from line {self._first_left_out[reason]}")
 
@@ -140,7 +140,7 @@ def _lines(path: Path, progress: Progress = ignore_progress) -> Iterator[tuple[i
 
 
 def _document(path: Path) -> Iterator[tuple[int, object]]:
-    """The whole file, if it opens as indented JSON does. Anything else is not worth holding in memory."""
+    """Parse the whole file if it starts as indented JSON does. Anything else is not worth holding in memory."""
     with _open_text(path) as file:
         head = file.read(4096)
         if re.match(r"\s*\{(.*[,{\[])? *\n", head):

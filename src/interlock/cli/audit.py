@@ -19,7 +19,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from interlock.cli.model_options import add_price_option
+from interlock.cli.options import add_price_option
 from interlock.cli.terminal import add_format, console, print_json
 from interlock.codebase.tree import Tree
 from interlock.git.folder import disk_at
@@ -27,7 +27,7 @@ from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 
 if TYPE_CHECKING:
-    from interlock.audit.report import Report
+    from interlock.audit.report import AuditReport
 
 AGENTS = ("claude", "codex", "gemini", "copilot", "opencode")
 
@@ -64,11 +64,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if report.findings else 0
 
 
-def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "Report":
+def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "AuditReport":
     from rich.progress import Progress
 
     from interlock.audit.auditor import audit
-    from interlock.audit.history import History
+    from interlock.audit.detectors.false_negative import History
     from interlock.audit.locate import Selection
     from interlock.trace.prices import Prices
 

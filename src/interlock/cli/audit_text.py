@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from interlock.audit.findings import Finding
-from interlock.audit.report import Report
+from interlock.audit.findings import AuditFinding
+from interlock.audit.report import AuditReport
 from interlock.audit.spend import Spend
 from interlock.cli.terminal import console
 from interlock.model.text import plural, printable, shorten
@@ -19,13 +19,13 @@ ROWS = 12
 SKIPPED_SHOWN = 5
 
 
-def print_report(report: Report) -> None:
+def print_report(report: AuditReport) -> None:
     out = console()
     for part in (*_findings(report), *_costs(report), *_skipped(report), _summary(report)):
         out.print(part)
 
 
-def _findings(report: Report) -> Iterator[RenderableType]:
+def _findings(report: AuditReport) -> Iterator[RenderableType]:
     for rule, group in groupby(report.findings, key=lambda finding: finding.rule):
         findings = list(group)
         yield Text(rule, "bold red" if findings[0].level == "block" else "bold yellow")
@@ -37,7 +37,7 @@ def _findings(report: Report) -> Iterator[RenderableType]:
         yield Text(f"  why: {findings[0].why}\n", "dim")
 
 
-def _finding(finding: Finding) -> Iterator[RenderableType]:
+def _finding(finding: AuditFinding) -> Iterator[RenderableType]:
     yield Text(f"  {_line(finding.message, 300)}", "bold")
     for index, sample in enumerate(finding.samples):
         if index == 0 or sample.path != finding.samples[index - 1].path:
@@ -45,7 +45,7 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
         yield Text(f"      line {sample.line}: {_line(sample.input, 70)} -> {_line(sample.output, 100)}", "dim")
 
 
-def _costs(report: Report) -> Iterator[RenderableType]:
+def _costs(report: AuditReport) -> Iterator[RenderableType]:
     if not report.totals.requests:
         return
     by_type = {kind.replace("_", " "): spend for kind, spend in report.by_type().items()}
@@ -58,7 +58,7 @@ def _costs(report: Report) -> Iterator[RenderableType]:
         yield f"Output is a lower bound: {requests} recorded it before the reply had ended."
 
 
-def _table(title: str, parts: dict[str, Spend], report: Report) -> Table:
+def _table(title: str, parts: dict[str, Spend], report: AuditReport) -> Table:
     rows = list(parts.items())
     if len(rows) > ROWS + 1:
         rest = Spend()
@@ -76,14 +76,14 @@ def _table(title: str, parts: dict[str, Spend], report: Report) -> Table:
     return table
 
 
-def _skipped(report: Report) -> Iterator[RenderableType]:
+def _skipped(report: AuditReport) -> Iterator[RenderableType]:
     for entry in report.skipped[:SKIPPED_SHOWN]:
         yield Text(f"skipped: {_line(entry.path, 4096)}: {_line(entry.reason, 200)}", "yellow")
     if len(report.skipped) > SKIPPED_SHOWN:
         yield Text(f"skipped: {len(report.skipped) - SKIPPED_SHOWN} more, listed by --format json", "yellow")
 
 
-def _summary(report: Report) -> Text:
+def _summary(report: AuditReport) -> Text:
     totals = report.totals
     read = plural(sum(report.transcripts.values()), "transcript")
     findings = plural(len(report.findings), "finding") if report.findings else "No findings"

@@ -11,11 +11,11 @@ examples:
 
 import argparse
 
-from interlock.cli import lookups
+from interlock.cli import symbol
 from interlock.lookup.callers import find_callers
 
-configure = lookups.add_arguments
+configure = symbol.configure
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return lookups.report(find_callers(".", " ".join(arguments.name), arguments.limit), arguments)
+    return symbol.print_lookup(find_callers(".", " ".join(arguments.name), arguments.limit), arguments)

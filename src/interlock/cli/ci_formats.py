@@ -61,7 +61,7 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
 
 
 def _sarif_text(text: str) -> dict[str, str]:
-    """In a SARIF message `[text](target)` is a link."""
+    """Return a SARIF message, with anything that would be read as a `[text](target)` link escaped."""
     text = printable(text.strip())
     return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
 
@@ -117,6 +117,9 @@ def _table(title: str, columns: tuple[str, ...], rows: Sequence[Sequence[str]]) 
 
 
 def _as_text(text: str) -> str:
-    """In a code span nothing is a link, a mention or HTML. Only a backtick, a bar or a new line could end it."""
+    """Return text as a code span, where nothing is a link, a mention or HTML.
+
+    Whatever could end the span is replaced.
+    """
     line = shorten(printable(text), _CELL_CHARACTERS).replace("`", "'").replace("|", "¦").replace("<", "\u2039")
     return f"`{line}`" if line else ""

@@ -11,7 +11,7 @@ from interlock.model.text import printable
 _WHEN = "in a copy of the project, at the end of each agent turn and at each commit"
 
 
-class Answers:
+class TerminalConsent:
     def __init__(self, flag: bool | None, *, may_ask: bool) -> None:
         agent = agent_in_environment()
         if flag and agent:

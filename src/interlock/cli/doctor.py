@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from interlock.cli.consent import Answers
+from interlock.cli.consent import TerminalConsent
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
 from interlock.gates.policies import DEFAULT_POLICY
@@ -18,8 +18,7 @@ from interlock.git.repository import Repository
 from interlock.hosts.host import HOSTS
 from interlock.install.agents import trust_note
 from interlock.install.check_proofs import Proof, can_confine, prove_checks
-from interlock.install.coverage import unread_test_languages, unread_tests_note
-from interlock.install.doctor import Result, examine, loaded_policy
+from interlock.install.doctor import GateResult, loaded_policy, try_gates, unread_test_languages, unread_tests_note
 from interlock.model.text import printable
 
 _NO_TESTS = (
@@ -41,8 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     repository, is_text = Repository.here(), arguments.format == "text"
-    consent, policy = Answers(arguments.checks, may_ask=is_text), loaded_policy(repository)
-    results, proofs = list(examine(repository)), []
+    consent, policy = TerminalConsent(arguments.checks, may_ask=is_text), loaded_policy(repository)
+    results, proofs = list(try_gates(repository)), []
     if is_text:
         _print_gates(results)
     for proof in prove_checks(repository, policy or DEFAULT_POLICY, consent, may_run=arguments.checks is not False):
@@ -65,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if healthy else 1
 
 
-def _print_gates(results: Sequence[Result]) -> None:
+def _print_gates(results: Sequence[GateResult]) -> None:
     pen = Pen(sys.stdout)
     for result in results:
         print(f"{pen('error', 'dead') if result.fault else pen('pass', 'ok  ')}  {result.host:9}{result.gate}")
@@ -81,7 +80,7 @@ def _print_proof(proof: Proof) -> None:
     print(f"{mark}  {'check':9}{proof.name}", *lines, sep="\n", flush=True)
 
 
-def _trust_note(results: Sequence[Result]) -> str:
+def _trust_note(results: Sequence[GateResult]) -> str:
     hosts = [host for host in HOSTS if any(result.host == host for result in results)]
     steps = map(trust_note, hosts)
     return "\n".join(

@@ -11,11 +11,11 @@ import argparse
 import shlex
 from dataclasses import asdict
 
-from interlock.cli.consent import Answers
+from interlock.cli.consent import TerminalConsent
 from interlock.cli.terminal import add_format, print_json
 from interlock.git.repository import Repository
 from interlock.hosts.host import HOSTS
-from interlock.install.setup import Report, init
+from interlock.install.setup import InstallReport, init
 from interlock.model.text import printable
 
 
@@ -30,13 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    consent = Answers(arguments.checks, may_ask=arguments.format == "text")
+    consent = TerminalConsent(arguments.checks, may_ask=arguments.format == "text")
     report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local, consent=consent)
     print_report(report, arguments.format, "Wrote", "Everything was wired already.")
     return 0
 
 
-def print_report(report: Report, form: str, verb: str, nothing: str) -> None:
+def print_report(report: InstallReport, form: str, verb: str, nothing: str) -> None:
     if form == "json":
         print_json(asdict(report))
         return

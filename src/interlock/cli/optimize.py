@@ -21,9 +21,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from interlock.cli.model_options import add_model_options, model_from
+from interlock.cli.options import add_model_options, add_trial_options, model_from, workers_for
 from interlock.cli.terminal import console, positive, print_json
-from interlock.cli.trial_options import add_trial_options, workers_for
 from interlock.model.errors import InterlockError
 from interlock.trial.spec import Spec, load_spec
 
@@ -89,10 +88,9 @@ def _proposer(arguments: argparse.Namespace, spec: Spec) -> "Proposer":
         from interlock.trial.model_proposer import ModelProposer
 
         return ModelProposer(model_from(arguments))
-    from interlock.trial import confinement
-    from interlock.trial.command_proposer import CommandProposer
+    from interlock.trial.command_proposer import CommandProposer, can_confine
 
-    if not confinement.is_available():
+    if not can_confine():
         warning = "Without a working bubblewrap (bwrap), a proposer that goes looking can read the held-out cases."
         console(stderr=True).print(warning)
     return CommandProposer(arguments.proposer, Path.cwd(), spec.timeout)

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from interlock.cli.model_options import add_model_options, model_from
+from interlock.cli.options import add_model_options, model_from
 from interlock.cli.terminal import add_format, print_error, print_json
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from interlock.agent import Budget
-    from interlock.agent.coding.job import Job
+    from interlock.agent.coding.job import CodingJob
     from interlock.agent.coding.sandbox import Access
     from interlock.cli.run_report import Progress, print_report
 
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     budget = Budget(arguments.budget, arguments.max_turns)
     instructions = decode(arguments.instructions.read_bytes()) if arguments.instructions else ""
     model = model_from(arguments)
-    job = Job(origin, arguments.task, Access(arguments.network, arguments.pass_env, arguments.allow_read))
+    job = CodingJob(origin, arguments.task, Access(arguments.network, arguments.pass_env, arguments.allow_read))
     with _terminate_as_interrupt(), Progress(job, budget) as progress:
         report = job.work(model, budget, instructions, progress.show)
     if arguments.format == "json":
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 @contextmanager
 def _terminate_as_interrupt() -> Iterator[None]:
-    """A CI job's timeout then ends the run as Ctrl-C does, with a report."""
+    """Treat SIGTERM as Ctrl-C, so that a CI job's timeout still ends the run with a report."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

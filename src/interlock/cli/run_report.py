@@ -6,11 +6,11 @@ from typing import Self
 from rich.text import Text
 
 from interlock.agent.budget import Budget
-from interlock.agent.coding.job import Job, Report
+from interlock.agent.coding.job import CodingJob, RunReport
 from interlock.agent.messages import Json
 from interlock.cli.terminal import console
 from interlock.model.text import plural, printable, shorten
-from interlock.trace.journal import Call, Record, Replied, Returned
+from interlock.trace.journal import CallRecord, Record, Replied, Returned
 from interlock.trace.money import dollars
 from interlock.trace.usage import Usage
 
@@ -26,12 +26,12 @@ MAIN_ARGUMENTS = ("command", "pattern", "path", "name", "message")
 
 
 class Progress:
-    def __init__(self, job: Job, budget: Budget) -> None:
+    def __init__(self, job: CodingJob, budget: Budget) -> None:
         self._job, self._budget = job, budget
         self._console = console(stderr=True)
         self._status = self._console.status("")
         self._turn, self._spent, self._explained = 0, 0.0, 0
-        self._waiting: list[Call] = []
+        self._waiting: list[CallRecord] = []
 
     def __enter__(self) -> Self:
         self._print(f"Working on {self._job.worktree.branch} in {self._job.worktree.repository.root}", "dim")
@@ -75,7 +75,7 @@ class Progress:
             self._step(_describe(result["call"]) + ("  failed" if result["is_error"] else ""))
 
     def _explain(self, reason: str) -> None:
-        """By the findings that are new, or else by the start of what the agent was told."""
+        """Print why a step was refused: the findings that are new, or else the start of what the agent was told."""
         blocked = self._job.blocked()
         for line in _describe_blocks(blocked[self._explained :]) or [shorten(reason, 100)]:
             self._print(f"{'':16}{line}", "dim")
@@ -88,7 +88,7 @@ class Progress:
         self._console.print(Text(printable(text), style))
 
 
-def print_report(report: Report, budget: Budget) -> None:
+def print_report(report: RunReport, budget: Budget) -> None:
     out = console()
     if report.answer.strip():
         out.print(f"\n{printable(report.answer.strip())}")
@@ -100,7 +100,7 @@ def print_report(report: Report, budget: Budget) -> None:
             out.print(printable(f"  {'' if number else label:9}{line}"))
 
 
-def _sections(report: Report, budget: Budget) -> dict[str, list[str]]:
+def _sections(report: RunReport, budget: Budget) -> dict[str, list[str]]:
     usage = Usage(**report.usage)
     cost = f"{'' if report.cost_is_exact else 'at most '}{dollars(report.cost)} of {dollars(budget.dollars)}"
     tokens = f"{usage.prompt:,} tokens in ({usage.cache_read:,} cached), {usage.output:,} out"
@@ -119,13 +119,13 @@ def _sections(report: Report, budget: Budget) -> dict[str, list[str]]:
     return sections
 
 
-def _describe(call: Call) -> str:
+def _describe(call: CallRecord) -> str:
     argument = next((call["arguments"][key] for key in MAIN_ARGUMENTS if key in call["arguments"]), "")
     return f"{call['name']} {shorten(str(argument))}".strip()
 
 
 def _describe_blocks(blocked: list[Json]) -> list[str]:
-    """One line for each rule in a file, since one deleted file can be a hundred findings."""
+    """Return one line for each rule in a file, since one deleted file can be a hundred findings."""
     groups: dict[tuple[str, str, str], list[Json]] = {}
     for finding in blocked:
         groups.setdefault((finding["gate"], finding["rule"], finding["path"]), []).append(finding)

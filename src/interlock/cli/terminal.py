@@ -27,7 +27,7 @@ def positive(text: str) -> int:
 
 
 def console(*, stderr: bool = False) -> "Console":
-    """Markup is off, so text from a repository stays text. Pass it through `printable` first."""
+    """Return a console with markup off, so that a repository's text stays text. Pass that through `printable` first."""
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -38,7 +38,7 @@ def print_json(report: dict[str, object]) -> None:
 
 
 def hanging(text: str) -> str:
-    """Foreign text whose later lines are marked, so that none can pass for a line of interlock's own."""
+    """Return foreign text with its later lines marked, so that none can pass for a line of interlock's own."""
     return printable(text).replace("\n", "\n  | ")
 
 

@@ -23,8 +23,8 @@ examples:
 import argparse
 from pathlib import Path
 
+from interlock.cli.options import add_trial_options, workers_for
 from interlock.cli.terminal import print_json
-from interlock.cli.trial_options import add_trial_options, workers_for
 from interlock.model.errors import InterlockError
 
 

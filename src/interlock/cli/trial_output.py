@@ -11,13 +11,12 @@ from interlock.cli.terminal import console, print_error
 from interlock.model.text import plural, printable, shorten
 from interlock.trace.money import dollars
 from interlock.trial import report
-from interlock.trial.decision import Decision
-from interlock.trial.lab import Observer
+from interlock.trial.decision import TrialDecision
+from interlock.trial.experiment import Observer
 from interlock.trial.optimize import Optimization
 from interlock.trial.spec import Spec
-from interlock.trial.statistics import Estimate
-from interlock.trial.trial import Trial
-from interlock.trial.wording import PHASE_NAMES, axis_reach, points
+from interlock.trial.statistics import PHASE_NAMES, Estimate, axis_reach, points
+from interlock.trial.trial import TrialResult
 
 _STATUS = {"accept": 0, "reject": 1, "inconclusive": 1, "invalid": 2}
 _COLOURS = {"accept": "green", "reject": "red", "inconclusive": "yellow", "invalid": "red"}
@@ -48,7 +47,7 @@ def watching() -> Iterator[Observer]:
         yield _Watcher(bar)
 
 
-def print_trial(trial: Trial) -> None:
+def print_trial(trial: TrialResult) -> None:
     _print_evidence(trial.decision, trial.spec)
     _print_end(trial)
 
@@ -64,24 +63,24 @@ def print_optimization(optimization: Optimization) -> None:
     _print_end(optimization)
 
 
-def finish(decision: Decision) -> int:
+def finish(decision: TrialDecision) -> int:
     """Say what stopped the work, if anything did, and give the exit status."""
     if decision.stopped_by:
         print_error(decision.stopped_by)
     return _STATUS[decision.verdict]
 
 
-def _print_end(outcome: Trial | Optimization) -> None:
+def _print_end(outcome: TrialResult | Optimization) -> None:
     console().print("\n" + "\n".join(report.closing_lines(outcome)))
     _print_verdict(outcome.decision)
 
 
-def _print_verdict(decision: Decision) -> None:
+def _print_verdict(decision: TrialDecision) -> None:
     reason = printable(decision.reason.partition(":\n")[0])  # a command's own output follows with the error
     console().print(Text.assemble((decision.verdict, f"bold {_COLOURS[decision.verdict]}"), f": {reason}"))
 
 
-def _print_evidence(decision: Decision, spec: Spec) -> None:
+def _print_evidence(decision: TrialDecision, spec: Spec) -> None:
     if not decision.comparisons:
         return
     reach = axis_reach(comparison.gain for comparison in decision.comparisons)
@@ -95,7 +94,7 @@ def _print_evidence(decision: Decision, spec: Spec) -> None:
 
 
 def _plot(gain: Estimate, reach: float) -> str:
-    """An interval on an axis whose middle is zero."""
+    """Return an interval on an axis whose middle is zero."""
     low, value, high = (_HALF_AXIS + round(_HALF_AXIS * end / reach) for end in (gain.low, gain.value, gain.high))
     cells = ["-" if low <= cell <= high else " " for cell in range(2 * _HALF_AXIS + 1)]
     cells[_HALF_AXIS] = "|"

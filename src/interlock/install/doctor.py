@@ -1,13 +1,15 @@
-"""Proves that each gate fires, by sending a known-bad change through its real command in a scratch repository."""
+"""Finds what is not guarded: a gate that lets a known-bad change through its real command, and tests not read."""
 
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from interlock.codebase.tree import Tree
 from interlock.gates.events import ShellCall
 from interlock.gates.policies import policy_of
 from interlock.gates.wired import has_commit_gate, has_host
@@ -16,8 +18,10 @@ from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.hosts.edits import Write
 from interlock.hosts.host import HOSTS, SampleCall, host_named
+from interlock.languages.unread import unread_test_language
 from interlock.model.errors import InterlockError
-from interlock.model.text import decode, shorten
+from interlock.model.globs import matches
+from interlock.model.text import decode, plural, shorten
 from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
 from interlock.policy.settings import Policy
 from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PROGRAM_SETTING, hook_command
@@ -31,20 +35,20 @@ _REINSTALL = "Run: interlock init"
 
 
 @dataclass(frozen=True)
-class Result:
+class GateResult:
     host: str
     gate: str
     fault: str = ""
     remedy: str = ""
 
 
-def examine(repository: Repository) -> Iterator[Result]:
+def try_gates(repository: Repository) -> Iterator[GateResult]:
     seconds_for_checks = 0.0
     try:
         seconds_for_checks = policy_of(Disk(repository.git)).seconds_for_checks
-        yield Result("policy", "loads")
+        yield GateResult("policy", "loads")
     except InterlockError as error:
-        yield Result("policy", "loads", error.message, error.hint)
+        yield GateResult("policy", "loads", error.message, error.hint)
     with TemporaryDirectory(prefix="interlock-doctor-") as folder:
         scratch = _Scratch(Path(folder).resolve(), repository)
         yield _commit_gate(repository, scratch)
@@ -54,7 +58,7 @@ def examine(repository: Repository) -> Iterator[Result]:
 
 
 def loaded_policy(repository: Repository) -> Policy | None:
-    """Return the policy, or None if it does not load, which `examine` reports."""
+    """Return the policy, or None if it does not load, which `try_gates` reports."""
     try:
         return policy_of(Disk(repository.git))
     except InterlockError:
@@ -86,10 +90,10 @@ class _Scratch:
         return outcome.status, outcome.stdout + outcome.stderr
 
 
-def _commit_gate(repository: Repository, scratch: _Scratch) -> Result:
+def _commit_gate(repository: Repository, scratch: _Scratch) -> GateResult:
     hook = Path(repository.hooks_folder, GIT_HOOK)
     if not has_commit_gate(repository):
-        return Result("git", "commit", f"git runs {hook}, which is missing, not executable or not ours", _REINSTALL)
+        return GateResult("git", "commit", f"git runs {hook}, which is missing, not executable or not ours", _REINSTALL)
     scratch.write(_KEPT)
     scratch.git.output("add", "--force", _TEST)
     (scratch.root / ".git/message").write_text("scratch\n")
@@ -99,7 +103,9 @@ def _commit_gate(repository: Repository, scratch: _Scratch) -> Result:
     return _result("git", "commit", bool(status) and "tests/deleted" in said, said)
 
 
-def _host_gates(repository: Repository, host: str, scratch: _Scratch, seconds_for_checks: float) -> Iterator[Result]:
+def _host_gates(
+    repository: Repository, host: str, scratch: _Scratch, seconds_for_checks: float
+) -> Iterator[GateResult]:
     client, disk = host_named(host), Disk(repository.git)
     texts = {path: decode(disk.read(path) or b"") for path in HOOK_FILES[host]}
     hooks = [hook for text in texts.values() for hook in our_hooks(text, host)]
@@ -128,17 +134,17 @@ def _host_gates(repository: Repository, host: str, scratch: _Scratch, seconds_fo
 
 def _fault_in_settings(
     host: str, texts: dict[str, str], hooks: list[WiredHook], seconds_for_checks: float
-) -> Result | None:
+) -> GateResult | None:
     wiring, shared = host_named(host).WIRING, HOOK_FILES[host][0]
     if off := [path for path, text in texts.items() if switches_hooks_off(text)]:
-        return Result(host, "all", f"{off[0]} switches hooks off", "Take that setting out.")
+        return GateResult(host, "all", f"{off[0]} switches hooks off", "Take that setting out.")
     if wiring.plugin and texts[shared] != wiring.plugin():
-        return Result(host, "all", f"{shared} is not the plugin that this release writes", _REINSTALL)
+        return GateResult(host, "all", f"{shared} is not the plugin that this release writes", _REINSTALL)
     if missing := [event for event in wiring.matchers if event not in {hook.event for hook in hooks}]:
-        return Result(host, "all", f"no hook for {', '.join(missing)} can be read from {shared}", _REINSTALL)
+        return GateResult(host, "all", f"no hook for {', '.join(missing)} can be read from {shared}", _REINSTALL)
     timeouts = [hook.timeout or math.inf for hook in hooks if hook.event == wiring.events["stop"]]
     if any(timeout < int(seconds_for_checks * wiring.ticks_per_second) for timeout in timeouts):
-        return Result(host, "stop", "its timeout is too short for the policy's checks", _REINSTALL)
+        return GateResult(host, "stop", "its timeout is too short for the policy's checks", _REINSTALL)
     return None
 
 
@@ -149,7 +155,23 @@ def _matches(hook: WiredHook, tool: str) -> bool:
         return False
 
 
-def _result(host: str, gate: str, fired: bool, said: str) -> Result:
+def _result(host: str, gate: str, fired: bool, said: str) -> GateResult:
     if fired:
-        return Result(host, gate)
-    return Result(host, gate, f"a known-bad change passed. It said: {shorten(said, 200) or 'nothing'}", _REINSTALL)
+        return GateResult(host, gate)
+    return GateResult(host, gate, f"a known-bad change passed. It said: {shorten(said, 200) or 'nothing'}", _REINSTALL)
+
+
+def unread_test_languages(repository: Repository, policy: Policy) -> dict[str, int]:
+    """Return the number of test files in each language that is not read, most first."""
+    tree = Tree(Disk(repository.git), policy.test_paths)
+    languages = {path: unread_test_language(path, is_test=tree.is_test(path)) for path in tree.paths()}
+    counts = Counter(language for path, language in languages.items() if language and not matches(path, policy.exclude))
+    return dict(counts.most_common())
+
+
+def unread_tests_note(counts: dict[str, int]) -> str:
+    languages = ", ".join(f"{language} ({plural(count, 'file')})" for language, count in counts.items())
+    return (
+        f"interlock does not read the tests in {languages}. The gates name a change to them, but cannot tell whether "
+        "it weakens them. To have such a change wait for you, list those files under `protect`."
+    )

@@ -1,22 +1,36 @@
-"""Puts the commit gate into `prepare-commit-msg`, as a guest of whatever is there."""
+"""Adds the commit gate to `prepare-commit-msg`, and keeps whatever is there.
+
+lefthook sets aside any hook that its settings also name, so there the gate goes into its local settings.
+"""
 
 import os
 import re
 import shlex
+import textwrap
 from pathlib import Path
 
-from interlock.install import lefthook
 from interlock.install.plan import Plan
-from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK
+from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, LEFTHOOK_LOCAL
 
 _SHEBANG = "#!/bin/sh\n"
 _SET_ASIDE = ".before-interlock"
 _CHAIN = f'exec "$0{_SET_ASIDE}" "$@"\n'
 
+_LEFTHOOK_SETTINGS = ("lefthook*.*", ".lefthook*.*", ".config/lefthook*.*")
+_LEFTHOOK_BLOCK = f"""\
+# >>> interlock: the commit gate
+{GIT_HOOK}:
+  commands:
+    interlock:
+      run: |
+{textwrap.indent(COMMIT_GATE, " " * 8)}# <<< interlock
+"""
+_ANY_LEFTHOOK_BLOCK = r"(?s)# >>> interlock: the commit gate\n.*?# <<< interlock\n"
+
 
 def wire(plan: Plan) -> list[Path]:
-    """Gives those of its files that are for this person only."""
-    local = lefthook.wire(plan)
+    """Add the gate to the plan. Return the files written that are for this person only."""
+    local = _wire_lefthook(plan)
     for hook in _hook_files(plan):
         if not (local and "call_lefthook" in (plan.read(hook) or "")):
             _add_gate(plan, hook)
@@ -40,7 +54,7 @@ def _add_gate(plan: Plan, hook: Path) -> None:
 
 
 def unwire(plan: Plan) -> None:
-    lefthook.unwire(plan)
+    _unwire_lefthook(plan)
     default = Path(plan.repository.common_dir, "hooks", GIT_HOOK)
     # Since `init`, pre-commit may have renamed our hook to `.legacy`, or lefthook to `.old`.
     for hook in dict.fromkeys([*_hook_files(plan), default, *map(default.with_suffix, (".legacy", ".old"))]):
@@ -75,7 +89,7 @@ def _can_hold_block(hook: Path, text: str) -> bool:
 
 
 def _owner(plan: Plan, hook: Path) -> str:
-    """A hooks folder outside the repository serves others too, so there the block names the repository it is for."""
+    """Return the repository that the block must name, if the hooks directory is outside it and so serves others too."""
     repository = plan.repository
     is_ours = hook.is_relative_to(repository.root) or hook.is_relative_to(repository.common_dir)
     return "" if is_ours else repository.common_dir
@@ -99,3 +113,27 @@ def _block_pattern(plan: Plan, hook: Path) -> str:
 
 def _is_marked(plan: Plan, hook: Path, text: str) -> bool:
     return _opening(plan, hook) in text
+
+
+def _wire_lefthook(plan: Plan) -> Path | None:
+    """Add the gate to lefthook's local settings, and return that file. None if that is not needed or not possible."""
+    root, local = Path(plan.repository.root), plan.path(LEFTHOOK_LOCAL)
+    settings = {path: _without_our_block(plan, path) for pattern in _LEFTHOOK_SETTINGS for path in root.glob(pattern)}
+    if not any(GIT_HOOK in text for text in settings.values()):
+        return None
+    theirs = settings.get(local, "")
+    if GIT_HOOK in theirs or any("-local." in path.name and path != local for path in settings):
+        plan.notes.append(f"lefthook also manages {GIT_HOOK}: run `interlock init` again after `lefthook install`.")
+        return None
+    plan.write(local, (theirs.removesuffix("\n") + "\n" if theirs else "") + _LEFTHOOK_BLOCK)
+    return local
+
+
+def _unwire_lefthook(plan: Plan) -> None:
+    local = plan.path(LEFTHOOK_LOCAL)
+    if re.search(_ANY_LEFTHOOK_BLOCK, plan.read(local) or ""):
+        plan.write(local, _without_our_block(plan, local) or None)
+
+
+def _without_our_block(plan: Plan, path: Path) -> str:
+    return re.sub(_ANY_LEFTHOOK_BLOCK, "", plan.read(path) or "")

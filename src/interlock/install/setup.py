@@ -1,4 +1,4 @@
-"""`init` and `uninstall`."""
+"""Installs the policy and the gates in a repository, and removes the gates again."""
 
 import os
 import re
@@ -11,9 +11,8 @@ from pathlib import Path
 from interlock.git.repository import Repository
 from interlock.install import agents, git_hook
 from interlock.install.checks import Consent, offer_checks, remember_accepted
-from interlock.install.coverage import unread_test_languages, unread_tests_note
-from interlock.install.originals import prefer_originals, remember_originals
-from interlock.install.plan import Plan
+from interlock.install.doctor import unread_test_languages, unread_tests_note
+from interlock.install.plan import Plan, prefer_originals, remember_originals
 from interlock.model.errors import InterlockError
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE
@@ -30,7 +29,7 @@ _IGNORED_BLOCK = r"(?s)# >>> interlock\n(.*?)# <<< interlock\n"
 
 
 @dataclass(frozen=True)
-class Report:
+class InstallReport:
     agents: list[str]
     changed: list[str]
     commit: list[str]
@@ -38,7 +37,7 @@ class Report:
     notes: list[str]
 
 
-def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, consent: Consent) -> Report:
+def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, consent: Consent) -> InstallReport:
     """Write the policy and wire the gates. `consent` is asked before any command is set to run."""
     plan = _plan_for(repository)
     hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
@@ -63,8 +62,8 @@ def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: b
     return _report(plan, list(hosts), changed)
 
 
-def uninstall(repository: Repository) -> Report:
-    """The policy, the approvals and the log stay: they are the user's."""
+def uninstall(repository: Repository) -> InstallReport:
+    """Remove the wiring. The policy, the approvals and the log stay: they are the user's."""
     plan = _plan_for(repository)
     git_hook.unwire(plan)
     hosts = []
@@ -127,12 +126,12 @@ def _in_worktree(plan: Plan, paths: Sequence[Path]) -> list[str]:
     return [path.relative_to(root).as_posix() for path in inside]
 
 
-def _report(plan: Plan, hosts: list[str], changed: list[Path]) -> Report:
+def _report(plan: Plan, hosts: list[str], changed: list[Path]) -> InstallReport:
     names = _in_worktree(plan, changed)
     status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", *names)
     commit = [record[3:] for record in plan.repository.git.records(*status)] if names else []
     shown = [os.path.relpath(path, plan.repository.root) for path in changed]
-    return Report(hosts, sorted(shown), sorted(commit), plan.notes)
+    return InstallReport(hosts, sorted(shown), sorted(commit), plan.notes)
 
 
 def _own_path() -> str:

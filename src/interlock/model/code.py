@@ -1,4 +1,4 @@
-"""What a language says is in a file. No rule needs to know which language it was."""
+"""Signatures and imports, in a form that is the same for all languages."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The one kind of failure that interlock explains to people."""
+"""The exception that interlock explains to people, and how any exception becomes a `Failure`."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Work that several rules share."""
+"""A cache for work that several rules share."""
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 class Memo:
     def derive(self, read: Callable[..., Result], *settings: Hashable) -> Result:
-        """`read(self, *settings)`, worked out once however many rules ask."""
+        """Return `read(self, *settings)`, computed once however many rules ask."""
         key = (read, settings)
         if key not in self._derived:
             self._derived[key] = read(self, *settings)

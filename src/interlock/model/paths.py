@@ -11,14 +11,14 @@ def join(*names: str) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """From the nearest to the root. The `..` that leads to another checkout is not one of them."""
+    """Return a path's directories, from the nearest to the root. The `..` of another checkout is not one of them."""
     names = path.split("/")
     above = ("/".join(names[:count]) for count in range(len(names) - 1, -1, -1))
     return [folder for folder in above if not folder.endswith("..")]
 
 
 def import_name(path: str) -> str:
-    """The last word of an import of this file, which for the main file of a folder is the folder's name."""
+    """Return the last word of an import of this file: for a directory's main file, the directory's name."""
     folder, name = posixpath.split(path)
     stem = name.partition(".")[0] or name
     return (posixpath.basename(folder) or stem) if stem in FOLDER_FILES else stem

@@ -126,12 +126,12 @@ def parse_dotenv(text: str) -> dict[str, str]:
 
 
 def quoted(code: str, limit: int = 60) -> str:
-    """Code as a message shows it. It is masked first, since a secret that was cut short would not be known."""
+    """Return code as a message shows it. It is masked first, since a secret that was cut short would not be known."""
     return f"`{shorten(mask(code), limit)}`"
 
 
 def may_hold_secrets(text: str) -> bool:
-    """A test that is far cheaper than a search. Every secret has a digit, or is long."""
+    """Return whether a search is worth making. Every secret has a digit, or is long."""
     if not any(len(run) >= (6 if _has_digit(run) else _LETTERS_ALONE) for run in text.split()):
         return False
     lowered = text.lower()
@@ -140,7 +140,7 @@ def may_hold_secrets(text: str) -> bool:
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """In the order of the text, and with no overlaps."""
+    """Find the secrets in a text, in order and with no overlaps."""
     lowered = text.lower()
     candidates = [*_issued(text, lowered), *_private_keys(text), *_in_requests(text), *_named(text, lowered)]
     found: list[Secret] = []
@@ -163,7 +163,7 @@ def _issued(text: str, lowered: str) -> Iterator[Secret]:
 
 
 def _is_for_browsers(key: re.Match[str]) -> bool:
-    """Whether it is the `apiKey` of a Firebase web app, which names the project and is served to every visitor."""
+    """Return whether it is the `apiKey` of a Firebase web app, which is public: every visitor is served it."""
     before, after = key.string[max(key.start() - 12, 0) : key.start()], key.string[key.end() : key.end() + 200]
     return key[0].startswith("AIza") and "apiKey" in before and "authDomain" in after
 
@@ -239,7 +239,7 @@ def _evidence_of_password(value: str) -> Evidence:
 
 
 def _is_random(value: str) -> bool:
-    """Names are made of words. In random text, the kind of character changes every two or three places."""
+    """Return whether a value looks random: its kind of character changes every two or three places, unlike a name's."""
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
     length = sum(map(len, runs))
     shortest, longest_run = (12, 3.3) if _has_digit(value) else (_LETTERS_ALONE, 2.6)

@@ -13,20 +13,20 @@ _CUT_MARK = b"\n[cut short; git object] "
 
 
 class Snapshot(Protocol):
-    """Paths are relative to the root and use `/`. Only regular files count: a link or a submodule is absent."""
+    """A set of files. Paths are relative to the root and use `/`. A link or a submodule counts as absent."""
 
     def read(self, path: str) -> bytes | None:
-        """None if there is no such file. A file past `MAX_FILE_BYTES` is `cut_short`."""
+        """Return a file's content, or None if there is no such file. One past `MAX_FILE_BYTES` is `cut_short`."""
 
     def stream(self, path: str, blob: str) -> Iterator[bytes] | None:
-        """The whole of a file that `read` cut short, in chunks. None if that version can no longer be had."""
+        """Return the whole of a file that `read` cut short, in chunks. None if that version can no longer be had."""
 
     def exists(self, path: str) -> bool: ...
 
     def paths(self) -> list[str]: ...
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
-        """The files that hold any of the words. In a pattern such as `*.py`, `*` also matches `/`."""
+        """Return the files that hold any of the words. In a pattern such as `*.py`, `*` also matches `/`."""
 
 
 class Overlay:
@@ -62,7 +62,7 @@ class Overlay:
 
 
 def cut_short(head: bytes, size: int, blob: Callable[[], str]) -> bytes:
-    """What stands for a large file: its first `MAX_FILE_BYTES + 1` bytes and, for text, its git object id and size.
+    """Return the stand-in for a large file: its first `MAX_FILE_BYTES + 1` bytes and, for text, its object id and size.
 
     So two versions differ wherever their change lies, and a copy of one still leads to the whole.
     """
@@ -70,7 +70,7 @@ def cut_short(head: bytes, size: int, blob: Callable[[], str]) -> bytes:
 
 
 def whole_of(data: bytes) -> tuple[str, int]:
-    """The object id and the size of a text file that was cut short. For any other, no id and the size of `data`."""
+    """Return the object id and size of a text file that was cut short. For any other, no id and the size of `data`."""
     if not data.startswith(_CUT_MARK, MAX_FILE_BYTES + 1):
         return "", len(data)
     blob, size = data[MAX_FILE_BYTES + 1 + len(_CUT_MARK) :].split()

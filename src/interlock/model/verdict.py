@@ -1,4 +1,4 @@
-"""What judging a change gives: findings, and an account of whatever could not be judged."""
+"""The result of checking a change: findings, and an account of whatever could not be checked."""
 
 from typing import Literal, NamedTuple
 
@@ -126,7 +126,7 @@ class Verdict(NamedTuple):
         return "error" if self.errors else "pass"
 
     def merged(self, other: "Verdict") -> "Verdict":
-        """Both verdicts in one. A finding that both hold keeps its stricter level."""
+        """Return both verdicts in one. A finding that both hold keeps its stricter level."""
         findings = {finding.id: finding for finding in (*other.findings, *self.findings, *other.blocking)}
         return Verdict(
             tuple(sorted(findings.values(), key=lambda finding: (finding.path, finding.line, finding.rule))),

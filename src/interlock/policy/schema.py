@@ -92,7 +92,7 @@ def policy_schema(rules: Schema) -> Schema:
 
 
 def rule_schema(options: Table) -> Schema:
-    """A level alone, or a table whose options have the types of their defaults."""
+    """Return the schema of a rule's setting: a level, or a table whose options have the types of their defaults."""
     typed = {name: _like(default) for name, default in options.items()}
     return {"anyOf": [LEVEL, _table({"level": LEVEL, "exclude": _texts("Files that this rule skips."), **typed})]}
 

@@ -59,7 +59,7 @@ class Policy:
         return any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in self.shield_dirs)
 
     def level(self, rule: str, default: Level = "block") -> Level:
-        """`default` is for a rule that the policy itself defines."""
+        """Return a rule's level. `default` is for a rule that the policy itself defines."""
         by_preset = "block" if self.preset == "strict" else self.catalogue.recommended.get(rule, default)
         level: Level = self.setting(rule).get("level", by_preset)
         return level
@@ -69,7 +69,7 @@ class Policy:
         return setting[name] if name in setting else self.catalogue.options(rule)[name]
 
     def setting(self, rule: str) -> Table:
-        """What `[rules]` says of a rule, in its long form."""
+        """Return what `[rules]` says of a rule, in its long form."""
         setting = self.document.get("rules", {}).get(rule, {})
         return {"level": setting} if isinstance(setting, str) else setting
 

@@ -1,4 +1,4 @@
-"""A rule's page, from the rule itself. `interlock rules` and the manual both print this."""
+"""Renders a rule's page from the rule itself. `interlock rules` and the manual both print it."""
 
 import difflib
 
@@ -7,7 +7,7 @@ from interlock.rules.rule import Example, Rule
 
 
 def page(rule: Rule, level: str) -> str:
-    """Markdown that also reads well as plain text."""
+    """Return the page as Markdown that also reads well as plain text."""
     titles = [language.title for language in LANGUAGES if language.name in rule.languages]
     file = [f"Level: {level}." + (" Only warns until the turn ends." if rule.waits and level == "block" else "")]
     file += [f"Languages: {'; '.join(titles)}."] if titles else []

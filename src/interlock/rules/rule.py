@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Compare = Callable[[Change, Policy], Iterable["Violation | Skipped | Failure"]]
     Scan = Callable[[SourceFile, Tree, Policy], Iterable["Violation"]]
-    Screen = Callable[[str, Checkout, Policy], Iterable["Violation"]]
+    ReadCommand = Callable[[str, Checkout, Policy], Iterable["Violation"]]
 
 
 class Violation(NamedTuple):
@@ -88,5 +88,5 @@ class Rule(NamedTuple):
     """A cheap test of whether an edit could add what `scan` finds. A file that can neither add nor lose is not read."""
     reads_any_text: bool = False
     """`scan` needs no parser, so it is also given the files that are generated or past a limit."""
-    command: "Screen | None" = None
+    command: "ReadCommand | None" = None
     """Reads a command line."""

@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 
 def trajectory(records: Sequence[Record]) -> Json:
-    """Also of a run that never ended."""
+    """Return a journal's records as a trajectory, even if the run never ended."""
     start, last = records[0], records[-1]
     assert start["type"] == "start"
     steps = _steps(records)

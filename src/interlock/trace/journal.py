@@ -16,7 +16,7 @@ VERSION = 1
 Status = Literal["finished", "blocked", "out_of_budget", "refused", "failed", "interrupted"]
 
 
-class Decision(TypedDict):
+class DecisionRecord(TypedDict):
     """What one hook, required step or check said."""
 
     gate: str
@@ -24,7 +24,7 @@ class Decision(TypedDict):
     reason: str
 
 
-class Call(TypedDict):
+class CallRecord(TypedDict):
     id: str
     name: str
     arguments: dict[str, Any]
@@ -52,7 +52,7 @@ class Prompted(TypedDict):
 class Replied(TypedDict):
     type: Literal["reply"]
     text: str
-    calls: list[Call]
+    calls: list[CallRecord]
     stop_reason: str
     discarded: bool  # it never entered the history, and none of its calls ran
     usage: dict[str, int] | None
@@ -63,18 +63,18 @@ class Replied(TypedDict):
 
 class Returned(TypedDict):
     type: Literal["result"]
-    call: Call
+    call: CallRecord
     text: str
     is_error: bool
     is_retryable: bool
     denied: bool
-    decisions: list[Decision]
+    decisions: list[DecisionRecord]
     time: NotRequired[str]
 
 
 class Checked(TypedDict):
     type: Literal["check"]
-    decisions: list[Decision]
+    decisions: list[DecisionRecord]
     time: NotRequired[str]
 
 
@@ -133,7 +133,7 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def read_journal(path: str | os.PathLike[str]) -> list[Record]:
-    """All but a last line that a crash cut short."""
+    """Return a journal's records, less a last line that a crash cut short."""
     *lines, _unfinished = Path(path).read_bytes().split(b"\n")
     try:
         records: list[Record] = [json.loads(line) for line in lines]

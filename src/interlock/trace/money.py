@@ -1,4 +1,4 @@
-"""Money as people read and write it. Unlike `prices`, this loads no price list."""
+"""Formats money. Unlike `prices`, this loads no price list."""
 
 PRICE_FORM = "MODEL=INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE[,CACHE_WRITE_1H]]]"
 

@@ -50,7 +50,7 @@ class Price:
             raise ValueError("a rate must be a finite number, zero or more")
 
     def cost(self, usage: Usage) -> Cost | None:
-        """None if there are tokens of a type that has no rate."""
+        """Return the cost of a usage, or None if it has tokens of a type that has no rate."""
         short_writes = max(usage.cache_write - usage.cache_write_1h, 0)
         cached = (
             (usage.cache_read, self.cache_read),
@@ -74,11 +74,11 @@ class Prices:
 
     @classmethod
     def parse(cls, options: Iterable[str]) -> "Prices":
-        """From the values of `--price`."""
+        """Parse the values of `--price`."""
         return cls(dict(map(parse_price, options)))
 
     def find(self, model: str, prompt: int = 0, *, at: datetime | None = None, fast: bool = False) -> Price | None:
-        """The rates of one request. A long prompt reprices all of it, so never ask for a sum of requests."""
+        """Return the rates of one request. A long prompt reprices all of it, so never ask for a sum of requests."""
         if model in self._given:
             return self._given[model]
         listed = _listed_model(model.lower())
@@ -90,13 +90,13 @@ class Prices:
         return Price(input, output, *cached) if input and output else None
 
     def cost(self, model: str, usage: Usage, *, at: datetime | None = None, fast: bool = False) -> Cost | None:
-        """What one request cost."""
+        """Return what one request cost."""
         price = self.find(model, usage.prompt, at=at, fast=fast)
         return price.cost(usage) if price else None
 
 
 def parse_price(option: str) -> tuple[str, Price]:
-    """The model and the price in one value of `--price`."""
+    """Return the model and the price in one value of `--price`."""
     model, _, rates = option.rpartition("=")
     try:
         price = FREE if rates == "free" else Price(*map(float, rates.split(",")))
@@ -109,7 +109,10 @@ def parse_price(option: str) -> tuple[str, Price]:
 
 @cache
 def _listed_model(model: str) -> types.ModelInfo | None:
-    """The entry for `NAME` or `PROVIDER/NAME`. The list also matches by prefix, which is a guess, so we refuse that."""
+    """Return the entry for `NAME` or `PROVIDER/NAME`.
+
+    The list also matches by prefix, which is a guess, so we refuse that.
+    """
     provider, name = model.split("/", 1) if "/" in model else (None, model)
     stem = re.sub(SAME_MODEL_SUFFIX, "", name, count=1)
     try:

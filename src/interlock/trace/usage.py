@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """The first four counts do not overlap, whatever the provider's own way of counting."""
+    """Token counts. The first four do not overlap, whatever the provider's own way of counting."""
 
     input: int = 0  # neither read from the cache nor written to it
     cache_read: int = 0
@@ -17,7 +17,7 @@ class Usage:
 
     @classmethod
     def from_anthropic(cls, usage: Mapping[str, Any]) -> "Usage":
-        """Anthropic's `input_tokens` leaves out the cache."""
+        """Convert Anthropic's counts, whose `input_tokens` leaves out the cache."""
         return cls(
             input=usage.get("input_tokens") or 0,
             cache_read=usage.get("cache_read_input_tokens") or 0,
@@ -28,7 +28,7 @@ class Usage:
 
     @classmethod
     def from_prompt(cls, prompt: int, *, cache_read: int = 0, cache_write: int = 0, output: int = 0) -> "Usage":
-        """OpenAI, Gemini and ATIF count the whole prompt, the cache included."""
+        """Convert counts whose prompt includes the cache, as those of OpenAI, Gemini and ATIF do."""
         return cls(max(prompt - cache_read - cache_write, 0), cache_read, cache_write, output)
 
     @property

@@ -15,10 +15,9 @@ from distributed import Client, Event, KilledWorker
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.trial.errors import Invalid
 from interlock.trial.harness import Harness
-from interlock.trial.result import Result
-from interlock.trial.workers import Attempt, Job, LocalWorkers, Setup
+from interlock.trial.result import Invalid, RunResult
+from interlock.trial.workers import Attempt, LocalWorkers, Setup, TrialJob
 
 CONNECT_SECONDS = 10
 SECONDS_WITHOUT_WORKERS = 60
@@ -31,18 +30,18 @@ class ClusterWorkers:
         self._client = client
         self.slots: int = slots or sum(client.nthreads().values())
 
-    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+    def run(self, setup: Setup, job: TrialJob, stop: threading.Event) -> Attempt:
         name = f"interlock-run-{uuid.uuid4().hex}"
         with _explaining(f"finish {job}"):
             future = self._client.submit(_run_once, name, setup, job, key=name)
             if not self._wait(future, stop) or _worker_died(future):
-                return Attempt(Result("lost"))
+                return Attempt(RunResult("lost"))
             attempt: Attempt = future.result()
             Event(name, self._client).clear()
             return attempt
 
     def probe(self, setup: Setup, harness: Harness) -> None:
-        """Every worker is probed, since one with a stale token would spoil its share of the runs."""
+        """Run the probes on every worker, since one with a stale token would spoil its share of the runs."""
         with _explaining("run the probes"):
             futures = {
                 address: self._client.submit(LocalWorkers(1).probe, setup, harness, workers=[address], pure=False)
@@ -91,7 +90,7 @@ def connect(address: str, slots: int | None) -> Iterator[ClusterWorkers]:
 
 @contextmanager
 def _explaining(task: str) -> Iterator[None]:
-    """A lost scheduler, or a worker without interlock, comes as any of a dozen exceptions."""
+    """Turn the many exceptions of a lost scheduler, or of a worker without interlock, into one error."""
     try:
         yield
     except InterlockError:
@@ -111,10 +110,10 @@ def _finishes_soon(future: Any) -> bool:
     return bool(future.done())
 
 
-def _run_once(name: str, setup: Setup, job: Job) -> Attempt:
-    """Dask quietly reruns the tasks of a worker that dies. That would spend money that nobody had reserved."""
+def _run_once(name: str, setup: Setup, job: TrialJob) -> Attempt:
+    """Run a job unless it was started before. Dask reruns a dead worker's tasks, with money that nobody reserved."""
     started = Event(name)
     if started.is_set():
-        return Attempt(Result("lost"))
+        return Attempt(RunResult("lost"))
     started.set()
     return LocalWorkers(1).run(setup, job, threading.Event())

@@ -1,4 +1,7 @@
-"""A proposer that is any command. It edits a copy of the harness, in a folder that holds only its evidence."""
+"""A proposer that is any command. It edits a copy of the harness, in a folder that holds only its evidence.
+
+Where bubblewrap works, the command can neither read the cases nor write to the grader.
+"""
 
 import json
 import os
@@ -6,19 +9,22 @@ import re
 import shlex
 import shutil
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from interlock.runner.process import Outcome, run_command
-from interlock.trial.confinement import confined
 from interlock.trial.edits import changes_between
-from interlock.trial.errors import Invalid
 from interlock.trial.fingerprint import command_files, command_sources, digest, fingerprints
 from interlock.trial.harness import Harness
 from interlock.trial.proposer import Briefing, Proposal
-from interlock.trial.result import last_object, read_cost
+from interlock.trial.result import Invalid, last_object, read_cost
 
 _HINT = 'The last line that it prints must be like {"hypothesis": "…", "cost": 0.05}.'
+
+# Everything else stays as it is: the command needs its own settings, and the network to reach its model.
+_BUBBLEWRAP = ("bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL")
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,13 @@ class CommandProposer:
             return Proposal(hypothesis, cost, changes_between(briefing.harness, Harness.read(harness)))
 
     def _confined(self, briefing: Briefing) -> str | list[str]:
-        """Its own scripts stay readable, even where `files` lists them too."""
+        """Return the command in its sandbox. Its own scripts stay readable, even where `files` lists them too."""
         own = command_files(self.folder, self.command)
         hidden = [path for path in briefing.hidden if not any(file.is_relative_to(path) for file in own)]
         return confined(self._anchored(), briefing.read_only, hidden)
 
     def _anchored(self) -> str:
-        """The command runs away from the cases, so the files that it names outside quotes get their full paths."""
+        """Return the command with full paths for the files that it names outside quotes, since it runs elsewhere."""
 
         def anchor(word: re.Match[str]) -> str:
             path = self.folder / word.group()
@@ -82,3 +88,25 @@ def _read_answer(outcome: Outcome) -> tuple[str, float]:
     if not isinstance(hypothesis, str) or not hypothesis.strip():
         raise Invalid("the proposer gave no `hypothesis`", _HINT)
     return hypothesis, read_cost(line, "the proposer")
+
+
+@cache
+def can_confine() -> bool:
+    return bool(shutil.which("bwrap")) and run_command([*_BUBBLEWRAP, "true"], cwd="/", timeout=30).status == 0
+
+
+def confined(command: str, read_only: Iterable[Path], hidden: Iterable[Path]) -> str | list[str]:
+    if not can_confine():
+        return command
+    words, hidden = list(_BUBBLEWRAP), _outermost(hidden)
+    for path in _outermost([*read_only, *hidden]):
+        words += ["--ro-bind", str(path), str(path)]
+    for path in hidden:
+        words += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", "/dev/null", str(path)]
+    return [*words, "/bin/sh", "-c", command]
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    """Return the paths that are not inside another, since bubblewrap takes only so many mounts."""
+    resolved = set(map(Path.resolve, paths))
+    return sorted(path for path in resolved if resolved.isdisjoint(path.parents))

@@ -1,4 +1,4 @@
-"""What the paired runs of one phase show."""
+"""Compares the paired runs of one phase."""
 
 import math
 from collections import defaultdict
@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import Literal, NamedTuple, TypeVar
 
 from interlock.trial import statistics
-from interlock.trial.result import Result
-from interlock.trial.spec import Guard, Rule
+from interlock.trial.result import RunResult
+from interlock.trial.spec import AcceptanceRule, Guard
 from interlock.trial.statistics import Estimate
 
 Phase = Literal["screen", "confirm", "holdout"]
@@ -21,8 +21,8 @@ class Pair(NamedTuple):
 
     case: str
     unit: str
-    baseline: Result
-    candidate: Result
+    baseline: RunResult
+    candidate: RunResult
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Score:
 
 @dataclass(frozen=True)
 class GuardReading:
-    """`broken` if the whole interval is past the limit, `doubtful` if only the estimate is."""
+    """A guard's estimate: `broken` if the whole interval is past the limit, `doubtful` if only the estimate is."""
 
     guard: Guard
     estimate: Estimate | None
@@ -43,7 +43,7 @@ class GuardReading:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PhaseComparison:
     phase: Phase
     pairs: Sequence[Pair]
     units: int
@@ -60,11 +60,11 @@ class Comparison:
         return 1 - 2 * self.alpha
 
 
-def compare(phase: Phase, pairs: Sequence[Pair], rule: Rule, alpha: float) -> Comparison:
+def compare(phase: Phase, pairs: Sequence[Pair], rule: AcceptanceRule, alpha: float) -> PhaseComparison:
     gains = _by_unit(pairs, lambda pair: pair.candidate.passed - pair.baseline.passed)
     costs = _by_unit(pairs, lambda pair: pair.candidate.metrics["cost"] - pair.baseline.metrics["cost"])
     cases = _by_case(pairs)
-    return Comparison(
+    return PhaseComparison(
         phase=phase,
         pairs=pairs,
         units=len(gains),
@@ -78,14 +78,14 @@ def compare(phase: Phase, pairs: Sequence[Pair], rule: Rule, alpha: float) -> Co
     )
 
 
-def baseline_noise(comparisons: Sequence[Comparison], trials: int) -> float | None:
-    """The baseline's noise band, from every run that it made of the tuning cases."""
+def baseline_noise(comparisons: Sequence[PhaseComparison], trials: int) -> float | None:
+    """Return the baseline's noise band, from every run that it made of the tuning cases."""
     pairs = [pair for comparison in comparisons if comparison.phase != "holdout" for pair in comparison.pairs]
     return statistics.noise_band(_baseline_passes(pairs), trials)
 
 
-def equal_cost_pass_rate(comparison: Comparison) -> float | None:
-    """What the baseline would pass if it spent a dearer candidate's money on retries, and could tell which passed."""
+def equal_cost_pass_rate(comparison: PhaseComparison) -> float | None:
+    """Return the baseline's pass rate if it spent a dearer candidate's money on retries and knew which passed."""
     cases = _baseline_passes(comparison.pairs)
     cost = comparison.baseline.cost_per_run
     tries = comparison.candidate.cost_per_run / cost if cost else math.inf
@@ -112,7 +112,7 @@ def _baseline_passes(pairs: Sequence[Pair]) -> list[list[bool]]:
     return [[pair.baseline.passed for pair in case] for case in _by_case(pairs)]
 
 
-def _score(cases: list[list[Result]], trials: int) -> Score:
+def _score(cases: list[list[RunResult]], trials: int) -> Score:
     results = [result for case in cases for result in case]
     passes = sum(result.passed for result in results)
     cost = math.fsum(result.metrics["cost"] for result in results)

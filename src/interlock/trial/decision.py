@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from interlock.trace.money import dollars
-from interlock.trial.comparison import Comparison, GuardReading, Pair, Phase, compare
-from interlock.trial.errors import Invalid, OutOfBudget
-from interlock.trial.spec import Rule
-from interlock.trial.statistics import unseen_share
-from interlock.trial.wording import PHASE_NAMES, chance, points
+from interlock.trial.comparison import GuardReading, Pair, Phase, PhaseComparison, compare
+from interlock.trial.result import Invalid, OutOfBudget
+from interlock.trial.spec import AcceptanceRule
+from interlock.trial.statistics import PHASE_NAMES, chance, points, unseen_share
 
 Verdict = Literal["accept", "reject", "inconclusive", "invalid"]
 Claim = Literal["better", "cheaper"]
@@ -22,25 +21,28 @@ ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Decision:
+class TrialDecision:
     verdict: Verdict
     reason: str
-    comparisons: tuple[Comparison, ...] = ()
+    comparisons: tuple[PhaseComparison, ...] = ()
     claims: tuple[Claim, ...] = ()
     stopped_by: Invalid | OutOfBudget | None = None
 
 
-UNTRIED = Decision("accept", "nothing has been tried", claims=("better", "cheaper"))
+UNTRIED = TrialDecision("accept", "nothing has been tried", claims=("better", "cheaper"))
 
 
-def level(phase: Phase, rule: Rule) -> float:
-    """The p at or under which a phase takes a candidate to be better."""
+def level(phase: Phase, rule: AcceptanceRule) -> float:
+    """Return the p at or under which a phase takes a candidate to be better."""
     return {"screen": SCREENING_LEVEL, "confirm": ALPHA / rule.confirmations, "holdout": ALPHA}[phase]
 
 
 def decide(
-    measure: Callable[[Phase], Sequence[Pair]], phases: Sequence[Phase], rule: Rule, so_far: Decision = UNTRIED
-) -> Decision:
+    measure: Callable[[Phase], Sequence[Pair]],
+    phases: Sequence[Phase],
+    rule: AcceptanceRule,
+    so_far: TrialDecision = UNTRIED,
+) -> TrialDecision:
     """Go through the phases for as long as the candidate passes them. `measure` makes the runs of one phase."""
     for phase in phases:
         if so_far.verdict != "accept":
@@ -53,9 +55,9 @@ def decide(
     return so_far
 
 
-def stopped(error: Invalid | OutOfBudget, comparisons: tuple[Comparison, ...] = ()) -> Decision:
+def stopped(error: Invalid | OutOfBudget, comparisons: tuple[PhaseComparison, ...] = ()) -> TrialDecision:
     verdict: Verdict = "invalid" if isinstance(error, Invalid) else "inconclusive"
-    return Decision(verdict, error.message, comparisons, stopped_by=error)
+    return TrialDecision(verdict, error.message, comparisons, stopped_by=error)
 
 
 def describe_guard(reading: GuardReading) -> str:
@@ -67,7 +69,7 @@ def describe_guard(reading: GuardReading) -> str:
     return f"`{guard.metric}` {verb} {figures}, with {guard.bound} = {guard.limit:g}"
 
 
-def _judge(comparison: Comparison, rule: Rule, so_far: Decision) -> Decision:
+def _judge(comparison: PhaseComparison, rule: AcceptanceRule, so_far: TrialDecision) -> TrialDecision:
     claims = tuple(claim for claim in so_far.claims if _SHOWS[claim](comparison, rule))
     guards = {reading.state: describe_guard(reading) for reading in reversed(comparison.guards)}
     verdict: Verdict
@@ -81,14 +83,16 @@ def _judge(comparison: Comparison, rule: Rule, so_far: Decision) -> Decision:
         verdict, reason = "accept", f"better by {points(comparison.gain)}, {chance(comparison.p)}"
     else:
         verdict, reason = "accept", f"{_saving(comparison)} at {points(comparison.gain)}"
-    return Decision(verdict, f"{PHASE_NAMES[comparison.phase]}: {reason}", (*so_far.comparisons, comparison), claims)
+    return TrialDecision(
+        verdict, f"{PHASE_NAMES[comparison.phase]}: {reason}", (*so_far.comparisons, comparison), claims
+    )
 
 
-def _is_better(comparison: Comparison, rule: Rule) -> bool:
+def _is_better(comparison: PhaseComparison, rule: AcceptanceRule) -> bool:
     return comparison.p <= level(comparison.phase, rule)
 
 
-def _is_cheaper(comparison: Comparison, rule: Rule) -> bool:
+def _is_cheaper(comparison: PhaseComparison, rule: AcceptanceRule) -> bool:
     baseline, candidate, gain = comparison.baseline, comparison.candidate, comparison.gain
     cheaper_successes = candidate.cost_per_run * baseline.pass_rate < baseline.cost_per_run * candidate.pass_rate
     worst_gain = gain.value
@@ -97,11 +101,14 @@ def _is_cheaper(comparison: Comparison, rule: Rule) -> bool:
     return comparison.cost_change.high < 0 and cheaper_successes and worst_gain > -rule.margin
 
 
-_SHOWS: dict[Claim, Callable[[Comparison, Rule], bool]] = {"better": _is_better, "cheaper": _is_cheaper}
+_SHOWS: dict[Claim, Callable[[PhaseComparison, AcceptanceRule], bool]] = {"better": _is_better, "cheaper": _is_cheaper}
 
 
-def _without_a_claim(comparison: Comparison, rule: Rule, so_far: Decision) -> tuple[Verdict, str]:
-    """Reject only on evidence that there is nothing to gain. A lack of evidence is inconclusive."""
+def _without_a_claim(comparison: PhaseComparison, rule: AcceptanceRule, so_far: TrialDecision) -> tuple[Verdict, str]:
+    """Decide on a candidate that is neither better nor cheaper.
+
+    Only evidence of no gain rejects it; a lack is inconclusive.
+    """
     gain, margin = comparison.gain, f"{100 * rule.margin:g} points"
     if gain.high < 0:
         return "reject", f"worse, at {points(gain)}"
@@ -114,5 +121,5 @@ def _without_a_claim(comparison: Comparison, rule: Rule, so_far: Decision) -> tu
     return "inconclusive", f"{points(gain)} could be noise, {chance(comparison.p)}"
 
 
-def _saving(comparison: Comparison) -> str:
+def _saving(comparison: PhaseComparison) -> str:
     return f"cheaper by {dollars(-comparison.cost_change.value)} a run"

@@ -11,7 +11,7 @@ Packed = dict[str, str | list[str | list[int]] | None]  # the same, or in pieces
 
 
 def as_text(content: bytes) -> str:
-    """Any bytes survive the way back, so a patch applies to the file as it was saved."""
+    """Decode a file so that any bytes can be encoded again, and a patch applies to it as it was saved."""
     return content.decode(errors="surrogateescape")
 
 
@@ -49,7 +49,7 @@ def unpack(harness: Harness, packed: Packed) -> Changes:
 
 
 def patch(old: Harness, new: Harness, folder: str) -> str:
-    """A unified diff for `patch -p1`, where the harness is at `folder`."""
+    """Return a unified diff for `patch -p1`, where the harness is at `folder`."""
     lines = []
     for name in changes_between(old, new):
         before = f"a/{folder}/{name}\t" if name in old.files else "/dev/null"  # the tab ends a name with spaces
@@ -59,7 +59,7 @@ def patch(old: Harness, new: Harness, folder: str) -> str:
 
 
 def replacements(old: Harness, new: Harness) -> Iterator[tuple[str, str]]:
-    """For each changed file, the lines taken out and the lines put in."""
+    """List the lines taken out and the lines put in, for each changed file."""
     for name in changes_between(old, new):
         before, after = _lines(old, name), _lines(new, name)
         spans = _differing_spans(before, after)
@@ -67,7 +67,7 @@ def replacements(old: Harness, new: Harness) -> Iterator[tuple[str, str]]:
 
 
 def carry_over(old: Harness, new: Harness, target: Harness) -> Harness | None:
-    """`target` with the edit that turned `old` into `new`, or None if that edit changes lines which it lacks.
+    """Return `target` with the edit that turned `old` into `new`, or None if that edit changes lines which it lacks.
 
     Unlike a merge in git, this lets two edits that each added a line at the same place be taken apart.
     """
@@ -95,7 +95,7 @@ def _merge(old: list[str], new: list[str], target: list[str]) -> list[str] | Non
 
 
 def _place_after(places: dict[int, int], line: int) -> int:
-    """Where an insertion goes: after the nearest earlier line that the target has too."""
+    """Return where an insertion goes: after the nearest earlier line that the target has too."""
     return max((place + 1 for earlier, place in places.items() if earlier < line), default=0)
 
 

@@ -1,4 +1,4 @@
-"""Digests of what a result depends on, so that none outlives a change to it."""
+"""Digests of the files that a result depends on, so that a change to one invalidates it."""
 
 import glob
 import hashlib
@@ -23,7 +23,7 @@ def digest(*parts: object) -> str:
 
 
 def files_under(path: Path) -> Iterator[Path]:
-    """The file itself, or the files in a folder without what tools leave there."""
+    """Yield the file itself, or the files in a folder without what tools leave there."""
     if path.name in _LITTER:
         return
     if path.is_file():
@@ -42,7 +42,7 @@ def changed_files(folder: Path, known: Mapping[str, str]) -> list[str]:
 
 
 def listed_paths(folder: Path, patterns: Iterable[str]) -> set[Path]:
-    """The files and folders that the patterns match."""
+    """Return the files and folders that the patterns match."""
     found: set[Path] = set()
     for pattern in patterns:
         matches = [folder / match for match in glob.glob(pattern, root_dir=folder, recursive=True)]
@@ -53,7 +53,7 @@ def listed_paths(folder: Path, patterns: Iterable[str]) -> set[Path]:
 
 
 def command_files(folder: Path, command: str) -> set[Path]:
-    """The files that a command names, and the scripts that those name or import in turn.
+    """Return the files that a command names, and the scripts that those name or import in turn.
 
     Other files that a script names are left out, since they may as well be its logs.
     """
@@ -70,7 +70,10 @@ def command_files(folder: Path, command: str) -> set[Path]:
 
 
 def command_sources(folder: Path, command: str) -> set[Path]:
-    """Its programs and settings. Any other file may be one that it writes, and would retire its own results."""
+    """Return a command's programs and settings.
+
+    Other files may be its output, which must not invalidate its results.
+    """
     suffixes = {"", *_SCRIPT_SUFFIXES, *_SETTINGS_SUFFIXES}
     return {path for path in command_files(folder, command) if path.suffix in suffixes or _starts_as_script(path)}
 
@@ -100,6 +103,6 @@ def _fingerprint(path: Path) -> str:
 
 @cache
 def _content_digest(path: Path, _size: int, _changed: int) -> str:
-    """Cached, since every run ends by checking every file."""
+    """Return the digest of a file's content. It is cached, since every run ends by checking every file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

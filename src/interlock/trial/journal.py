@@ -1,4 +1,7 @@
-"""The journal: a line for each reservation and each result, on disk before anything acts on it."""
+"""A trial's journal and budget.
+
+Each reservation and result is on disk before anything acts on it, so neither parallel runs nor a kill can overspend.
+"""
 
 import fcntl
 import json
@@ -12,8 +15,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from interlock.model.errors import InterlockError
+from interlock.trace.money import dollars
+from interlock.trial.result import OutOfBudget
 
 VERSION = 1
+
+_DUST = 1e-9  # of float sums, which must not refuse a run that fits exactly
 
 
 @dataclass
@@ -41,7 +48,7 @@ class Account:
                 self.dearest_run = max(cost, self.dearest_run or 0)
 
 
-class Journal:
+class TrialJournal:
     def __init__(self, file: IO[bytes]) -> None:
         self.accounts: defaultdict[str, Account] = defaultdict(Account)
         self.records: dict[str, Any] = {}
@@ -51,12 +58,12 @@ class Journal:
         self._replay()
 
     def reserve(self, account: str, cap: float | None, kind: str) -> int:
-        """Gives the ticket to settle with."""
+        """Record a reservation, and return the ticket to settle it with."""
         self._append({"event": "reserve", "account": account, "cap": cap, "kind": kind})
         return len(self._tickets) - 1
 
     def settle(self, ticket: int, cost: float | None, ending: str, records: dict[str, Any]) -> None:
-        """The cost and the result share a line, so a kill cannot keep one without the other."""
+        """Record a cost and its result on one line, so that a kill cannot keep one without the other."""
         self._append({"event": "settle", "ticket": ticket, "cost": cost, "ending": ending, "records": records})
 
     def record(self, key: str, value: object) -> None:
@@ -101,11 +108,56 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
+def open_journal(path: Path) -> Iterator[TrialJournal]:
     with path.open("a+b") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             hint = "Two at once could each spend the whole budget. Wait for it, or end it."
             raise InterlockError(f"another trial is running with the journal {path}", hint) from None
-        yield Journal(file)
+        yield TrialJournal(file)
+
+
+@dataclass(frozen=True)
+class Spending:
+    budget: float
+    spent: float
+    unknown_costs: int  # charged at their reservation
+    dearest_run: float | None
+    runs: Counter[str]  # by ending
+
+
+class TrialBudget:
+    """The journal's charges to one account, which is one trial or optimization through all its restarts."""
+
+    def __init__(self, journal: TrialJournal, name: str, limit: float) -> None:
+        self._journal, self._name, self._limit = journal, name, limit
+        self._account = journal.accounts[name]
+        self.kept_back = 0.0  # for the held-out cases
+
+    @property
+    def knows_a_cost(self) -> bool:
+        return self._account.dearest_run is not None
+
+    def worst_case(self, cap: float | None) -> float:
+        """Return what a run is assumed to cost until it reports."""
+        return (self._account.dearest_run or 0) if cap is None else cap
+
+    def spent(self) -> float:
+        with self._journal.lock:
+            return self._account.paid + sum(map(self.worst_case, self._account.reserved.values()))
+
+    def reserve(self, cap: float | None, kind: str) -> int | None:
+        """Reserve the cost of a run. Return a ticket to settle with the journal, or None if the money is not there."""
+        if self.spent() + self.worst_case(cap) + self.kept_back > self._limit + _DUST:
+            return None
+        return self._journal.reserve(self._name, cap, kind)
+
+    def exhausted(self, left_undone: str) -> OutOfBudget:
+        kept = f" and {dollars(self.kept_back)} kept for the held-out cases" if self.kept_back else ""
+        message = f"the budget of {dollars(self._limit)} ran out, with {dollars(self.spent())} spent{kept}"
+        return OutOfBudget(f"{message}: {left_undone}", "Raise `budget` and run this again to carry on.")
+
+    def spending(self) -> Spending:
+        account = self._account
+        return Spending(self._limit, round(self.spent(), 9), len(account.reserved), account.dearest_run, account.runs)

@@ -33,7 +33,7 @@ def _mask_strings(text: str, known: Collection[str]) -> str:
 
 
 def _is_json(text: str) -> bool:
-    """Clients store a call's arguments, or a whole record, as JSON inside a string."""
+    """Return whether a string holds JSON, as clients store a call's arguments or a whole record."""
     try:
         return isinstance(json.loads(text), dict | list)
     except (ValueError, RecursionError):

@@ -9,11 +9,10 @@ from pydantic import BaseModel, Field
 from interlock.agent import Agent, Budget, Model, ToolError
 from interlock.model.text import decode
 from interlock.trial.edits import Changes, as_text, with_changes
-from interlock.trial.errors import Invalid
 from interlock.trial.harness import Harness
 from interlock.trial.masking import mask_json, mask_text
-from interlock.trial.proposer import Briefing, Proposal
-from interlock.trial.review import objection
+from interlock.trial.proposer import Briefing, Proposal, reason_to_refuse
+from interlock.trial.result import Invalid
 
 MOST_TURNS = 20
 SYSTEM = """\
@@ -67,12 +66,12 @@ class ModelProposer:
 
 
 def _fault(edit: Edit, harness: Harness) -> str | None:
-    """What the model is told, so that it can mend its edit before a round is lost on it."""
+    """Return what is wrong with an edit, so that the model can fix it before a round is lost."""
     try:
         candidate = with_changes(harness, _changes(edit, harness))
     except ValueError as error:
         return str(error)
-    reason = objection(harness, candidate, cases=())
+    reason = reason_to_refuse(harness, candidate, cases=())
     return reason and f"The edit is refused: {reason}."
 
 

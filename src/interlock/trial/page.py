@@ -5,13 +5,13 @@ from html import escape
 
 from interlock.model.text import printable
 from interlock.trial import report
-from interlock.trial.comparison import Comparison, baseline_noise
-from interlock.trial.decision import Decision
+from interlock.trial.comparison import PhaseComparison, baseline_noise
+from interlock.trial.decision import TrialDecision
 from interlock.trial.masking import mask_text
 from interlock.trial.optimize import Optimization, patch_of
 from interlock.trial.spec import Spec
-from interlock.trial.trial import Trial
-from interlock.trial.wording import PHASE_NAMES, axis_reach, chance, points
+from interlock.trial.statistics import PHASE_NAMES, axis_reach, chance, points
+from interlock.trial.trial import TrialResult
 
 _LEFT, _WIDTH, _ROW = 130, 400, 30
 _STYLE = """
@@ -29,7 +29,7 @@ svg { width: 100%; font-size: 13px; fill: currentColor; } .band { fill: #8883; }
 """
 
 
-def trial_page(trial: Trial) -> str:
+def trial_page(trial: TrialResult) -> str:
     evidence = _evidence(trial.decision, trial.spec, axis_reach(c.gain for c in trial.decision.comparisons))
     return _page("interlock trial", trial, evidence)
 
@@ -45,7 +45,7 @@ def optimization_page(optimization: Optimization) -> str:
     return _page("interlock optimize", optimization, _diff(optimization.patch) + "".join(sections))
 
 
-def _page(title: str, outcome: Trial | Optimization, body: str) -> str:
+def _page(title: str, outcome: TrialResult | Optimization, body: str) -> str:
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -55,11 +55,11 @@ def _page(title: str, outcome: Trial | Optimization, body: str) -> str:
 """
 
 
-def _verdict(decision: Decision) -> str:
+def _verdict(decision: TrialDecision) -> str:
     return f'<p><b class="{decision.verdict}">{decision.verdict}</b> {_text(decision.reason)}</p>'
 
 
-def _evidence(decision: Decision, spec: Spec, reach: float) -> str:
+def _evidence(decision: TrialDecision, spec: Spec, reach: float) -> str:
     if not decision.comparisons:
         return ""
     heading, *rows = report.score_rows(decision.comparisons[-1], spec)
@@ -68,7 +68,7 @@ def _evidence(decision: Decision, spec: Spec, reach: float) -> str:
     return f"{plot}<table>{table}</table>{_paragraphs(report.remarks(decision, spec))}"
 
 
-def _plot(comparisons: Sequence[Comparison], band: float, reach: float) -> str:
+def _plot(comparisons: Sequence[PhaseComparison], band: float, reach: float) -> str:
     def x(gain: float) -> float:
         return round(_LEFT + _WIDTH * (1 + max(-1, min(1, gain / reach))) / 2, 1)
 

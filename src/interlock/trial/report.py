@@ -6,19 +6,17 @@ from typing import Any
 
 from interlock.model.text import plural
 from interlock.trace.money import dollars
-from interlock.trial.comparison import Comparison, baseline_noise, equal_cost_pass_rate
-from interlock.trial.decision import Decision, describe_guard
+from interlock.trial.comparison import PhaseComparison, baseline_noise, equal_cost_pass_rate
+from interlock.trial.decision import TrialDecision, describe_guard
 from interlock.trial.optimize import Optimization, patch_of
-from interlock.trial.plan import detectable_gain
 from interlock.trial.spec import Spec
-from interlock.trial.statistics import Estimate
-from interlock.trial.trial import Trial
-from interlock.trial.wording import PHASE_NAMES, percent
+from interlock.trial.statistics import PHASE_NAMES, Estimate, percent
+from interlock.trial.trial import TrialResult, detectable_gain
 
 _ENDINGS = {"timeout": "timed out", "void": "void", "lost": "lost", "invalid": "invalid"}
 
 
-def trial_json(trial: Trial) -> dict[str, Any]:
+def trial_json(trial: TrialResult) -> dict[str, Any]:
     return _decision_json(trial.decision, trial.spec) | _accounts_json(trial)
 
 
@@ -33,8 +31,8 @@ def optimization_json(optimization: Optimization) -> dict[str, Any]:
     return verdict | {"diff": optimization.patch, "rounds": rounds} | _accounts_json(optimization)
 
 
-def score_rows(comparison: Comparison, spec: Spec) -> list[tuple[str, str, str, str, str]]:
-    """A heading, then a row for each arm."""
+def score_rows(comparison: PhaseComparison, spec: Spec) -> list[tuple[str, str, str, str, str]]:
+    """Return a heading, then a row for each arm."""
     phase, trials = PHASE_NAMES[comparison.phase], spec.rule.trials
     rows = [(phase, "pass rate", f"pass^{trials}", "cost per run", "cost per success")]
     for arm, score in (("baseline", comparison.baseline), ("candidate", comparison.candidate)):
@@ -43,8 +41,8 @@ def score_rows(comparison: Comparison, spec: Spec) -> list[tuple[str, str, str, 
     return rows
 
 
-def remarks(decision: Decision, spec: Spec) -> list[str]:
-    """What a reader needs beside the intervals."""
+def remarks(decision: TrialDecision, spec: Spec) -> list[str]:
+    """Return the notes that a reader needs beside the intervals."""
     last = decision.comparisons[-1]
     lines = [f"Guard {reading.state}: {describe_guard(reading)}." for reading in last.guards]
     if (band := baseline_noise(decision.comparisons, spec.rule.trials)) is not None:
@@ -56,7 +54,7 @@ def remarks(decision: Decision, spec: Spec) -> list[str]:
     return lines
 
 
-def closing_lines(report: Trial | Optimization) -> list[str]:
+def closing_lines(report: TrialResult | Optimization) -> list[str]:
     spending = report.spending
     unusual = ", ".join(
         f"{spending.runs[ending]} {words}" for ending, words in _ENDINGS.items() if spending.runs[ending]
@@ -65,7 +63,7 @@ def closing_lines(report: Trial | Optimization) -> list[str]:
     return [f"Spent {dollars(spending.spent)} of {dollars(spending.budget)}, with {runs}.", *_notes(report)]
 
 
-def _notes(report: Trial | Optimization) -> list[str]:
+def _notes(report: TrialResult | Optimization) -> list[str]:
     spending, notes = report.spending, list(report.notes)
     if spending.unknown_costs:
         notes.append(f"{plural(spending.unknown_costs, 'cost')} never came in, so what was reserved is charged.")
@@ -77,7 +75,7 @@ def _notes(report: Trial | Optimization) -> list[str]:
     return notes
 
 
-def _accounts_json(report: Trial | Optimization) -> dict[str, Any]:
+def _accounts_json(report: TrialResult | Optimization) -> dict[str, Any]:
     spending = report.spending
     return {
         "detectable_gain": detectable_gain(report.spec),
@@ -88,7 +86,7 @@ def _accounts_json(report: Trial | Optimization) -> dict[str, Any]:
     }
 
 
-def _decision_json(decision: Decision, spec: Spec) -> dict[str, Any]:
+def _decision_json(decision: TrialDecision, spec: Spec) -> dict[str, Any]:
     phases = [_comparison_json(comparison) for comparison in decision.comparisons]
     headline = {key: phases[-1][key] if phases else None for key in ("gain", "interval", "baseline", "candidate")}
     return {
@@ -100,7 +98,7 @@ def _decision_json(decision: Decision, spec: Spec) -> dict[str, Any]:
     }
 
 
-def _comparison_json(comparison: Comparison) -> dict[str, Any]:
+def _comparison_json(comparison: PhaseComparison) -> dict[str, Any]:
     guards = [
         {
             "metric": reading.guard.metric,
@@ -131,6 +129,6 @@ def _interval(estimate: Estimate) -> list[float] | None:
     return [estimate.low, estimate.high] if math.isfinite(estimate.low) else None
 
 
-def _rerun_change(decision: Decision) -> float | None:
+def _rerun_change(decision: TrialDecision) -> float | None:
     screen, *later = decision.comparisons
     return later[0].baseline.pass_rate - screen.baseline.pass_rate if later else None

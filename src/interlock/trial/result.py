@@ -1,23 +1,41 @@
-"""What one run came to, read from the last line that its command prints."""
+"""The result of one run, parsed from the last line that its command prints, and the errors that stop a trial."""
 
 import json
 import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeGuard
 
+from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
 from interlock.runner.process import Outcome
-from interlock.trial.errors import Invalid
 from interlock.trial.masking import mask_text
+
+FIX_THE_TOOL = "The fix belongs in the tool: no prompt can be judged while it gives wrong answers."
 
 Ending = Literal["passed", "failed", "timeout", "void", "lost"]
 RESULT_HINT = 'The last line that it prints must be like {"pass": true, "cost": 0.12}.'
 OUTPUT_KEPT = 2000
 
 
+class Invalid(InterlockError):
+    """The runs cannot be trusted, whatever their scores."""
+
+    def __init__(self, message: str, hint: str = "", *, arm: str | None = None, cost: float | None = None) -> None:
+        super().__init__(message, hint)
+        self.arm = arm  # set where a harness may itself be the cause
+        self.cost = cost  # set where it is known what the failed attempt spent
+
+
+class OutOfBudget(InterlockError):
+    """The next run would not fit in the budget."""
+
+
 @dataclass(frozen=True)
-class Result:
-    """A `void` run met a provider's fault and a `lost` one was killed. Neither says anything about the harness."""
+class RunResult:
+    """One run's result.
+
+    A `void` run met a provider's fault and a `lost` one was killed: neither counts for the harness.
+    """
 
     ending: Ending
     metrics: dict[str, float] = field(default_factory=dict)  # every number that it printed, `cost` among them
@@ -37,9 +55,9 @@ def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def read_result(outcome: Outcome, who: str) -> Result:
+def read_result(outcome: Outcome, who: str) -> RunResult:
     if outcome.ending == "timeout":
-        return Result("timeout", output=output_end(outcome))
+        return RunResult("timeout", output=output_end(outcome))
     line = last_object(outcome, who, RESULT_HINT)
     ending = _ending(line, who)
     if ending == "passed" and outcome.status:
@@ -50,11 +68,11 @@ def read_result(outcome: Outcome, who: str) -> Result:
     if not isinstance(transcript, str):
         raise Invalid(f"{who} printed a `transcript` that is not a path")
     metrics = {name: float(value) for name, value in line.items() if is_number(value) or isinstance(value, bool)}
-    return Result(ending, metrics, "" if ending == "passed" else output_end(outcome), transcript)
+    return RunResult(ending, metrics, "" if ending == "passed" else output_end(outcome), transcript)
 
 
 def last_object(outcome: Outcome, who: str, hint: str) -> dict[str, Any]:
-    """The JSON object on the last line of a command's output."""
+    """Return the JSON object on the last line of a command's output."""
     last = outcome.stdout.strip().rpartition("\n")[2].removeprefix("\ufeff")
     try:
         line = json.loads(last)
@@ -85,7 +103,7 @@ def output_end(outcome: Outcome) -> str:
 
 
 def quoted_output(outcome: Outcome) -> str:
-    """The last lines of output, to end a message with."""
+    """Return the last lines of output, to end a message with."""
     lines = output_end(outcome).splitlines()[-8:]
     return ":" + "".join(f"\n  {shorten(line, 200)}" for line in lines) if lines else ""
 

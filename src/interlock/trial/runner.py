@@ -9,11 +9,9 @@ from pathlib import Path
 
 from interlock.model.text import plural, shorten
 from interlock.trace.money import dollars
-from interlock.trial.budget import Budget
-from interlock.trial.errors import Invalid
-from interlock.trial.journal import Journal
-from interlock.trial.result import Result
-from interlock.trial.workers import Attempt, Job, Setup, Workers
+from interlock.trial.journal import TrialBudget, TrialJournal
+from interlock.trial.result import Invalid, RunResult
+from interlock.trial.workers import Attempt, Setup, TrialJob, Workers
 
 ATTEMPTS = 3  # for a run that is void or lost
 MOST_GIVEN_UP = 0.1  # beyond this share, the runs that remain may not be a fair sample
@@ -21,16 +19,16 @@ MOST_UNPRICED = 5
 
 
 @dataclass
-class Runner:
+class JobRunner:
     setup: Setup
     workers: Workers
-    journal: Journal
-    budget: Budget
+    journal: TrialJournal
+    budget: TrialBudget
     transcripts: Path
     guarded: set[str]  # metrics that every finished run must give
 
-    def run(self, jobs: Sequence[Job], on_progress: Callable[[int], None]) -> dict[str, Result]:
-        """The result of each job, by its key. A few may be void."""
+    def run(self, jobs: Sequence[TrialJob], on_progress: Callable[[int], None]) -> dict[str, RunResult]:
+        """Return the result of each job, by its key. A few may be void."""
         batch = _Batch(len(jobs), deque(job for job in jobs if job.key not in self.journal.records))
         with ThreadPoolExecutor(self.workers.slots) as pool:
             try:
@@ -45,7 +43,7 @@ class Runner:
             finally:
                 batch.stop.set()
         for job in batch.given_up:  # only now: after an outage that ends the phase, all are tried again
-            self.journal.record(job.key, asdict(Result("void")))
+            self.journal.record(job.key, asdict(RunResult("void")))
         return {job.key: self._recall(job) for job in jobs}
 
     def _start_runs(self, batch: "_Batch", pool: ThreadPoolExecutor) -> None:
@@ -57,7 +55,7 @@ class Runner:
             raise self.budget.exhausted(f"this phase needs {plural(batch.left, 'more run')}")
 
     def _has_room(self, batch: "_Batch") -> bool:
-        """With no cap, runs go one at a time until there is a cost to reserve, and one from each arm."""
+        """Return whether another run may start. With no cap, they go singly until each arm has a cost to reserve."""
         informed = self.setup.cap is not None or (batch.attempts.total() >= 2 and self.budget.knows_a_cost)
         return bool(batch.waiting) and len(batch.running) < (self.workers.slots if informed else 1)
 
@@ -66,8 +64,8 @@ class Runner:
             hint = "Runs that time out or are void still spend. Set `cap`, raise `timeout`, or print their `cost`."
             raise Invalid(f"none of the first {MOST_UNPRICED} runs gave a cost", hint)
 
-    def _attempt(self, job: Job, ticket: int, stop: threading.Event) -> Result:
-        """Runs in a thread of the pool, so that a result is journalled the moment it exists."""
+    def _attempt(self, job: TrialJob, ticket: int, stop: threading.Event) -> RunResult:
+        """Make one run and journal its result at once. It runs in a thread of the pool."""
         cost = None
         try:
             attempt = self.workers.run(self.setup, job, stop)
@@ -81,7 +79,7 @@ class Runner:
         self.journal.settle(ticket, cost, result.ending, {job.key: asdict(result)} if result.counts else {})
         return result
 
-    def _check(self, job: Job, result: Result) -> None:
+    def _check(self, job: TrialJob, result: RunResult) -> None:
         cost, cap = result.metrics.get("cost", 0), self.setup.cap
         if cap is not None and round(cost - cap, 9) > 0:
             hint = "The budget holds only if the command stops within $INTERLOCK_CAP."
@@ -90,7 +88,7 @@ class Runner:
             hint = "Print it on the last line of every run, as a number or as true or false."
             raise Invalid(f"{job} did not give `{min(missing)}`, which a guard needs", hint)
 
-    def _keep_transcript(self, job: Job, attempt: Attempt) -> Result:
+    def _keep_transcript(self, job: TrialJob, attempt: Attempt) -> RunResult:
         if attempt.transcript is None:
             return attempt.result
         name = job.key + Path(attempt.result.transcript).suffix
@@ -98,8 +96,8 @@ class Runner:
         (self.transcripts / name).write_bytes(attempt.transcript)
         return replace(attempt.result, transcript=name)
 
-    def _recall(self, job: Job) -> Result:
-        result = Result(**self.journal.records[job.key])
+    def _recall(self, job: TrialJob) -> RunResult:
+        result = RunResult(**self.journal.records[job.key])
         self._check(job, result)  # a guard may have been added since
         if "cost" in result.metrics:
             return result
@@ -107,14 +105,14 @@ class Runner:
 
 
 class _Batch:
-    """Where each job of a phase has got to."""
+    """The progress of each job of a phase."""
 
-    def __init__(self, size: int, waiting: deque[Job]) -> None:
+    def __init__(self, size: int, waiting: deque[TrialJob]) -> None:
         self.size = size
         self.waiting = waiting
-        self.running: dict[Future[Result], Job] = {}
+        self.running: dict[Future[RunResult], TrialJob] = {}
         self.attempts: Counter[str] = Counter()
-        self.given_up: list[Job] = []
+        self.given_up: list[TrialJob] = []
         self.stop = threading.Event()
 
     @property
@@ -129,7 +127,7 @@ class _Batch:
             if not result.counts:
                 self._retry(job, result)
 
-    def _retry(self, job: Job, result: Result) -> None:
+    def _retry(self, job: TrialJob, result: RunResult) -> None:
         if self.attempts[job.key] < ATTEMPTS:
             self.waiting.insert(ATTEMPTS, job)  # soon, to notice an outage early, but not at once
             return

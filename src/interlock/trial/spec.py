@@ -1,5 +1,6 @@
-"""Reads and checks a trial file."""
+"""Parses and validates a trial file and its cases."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +11,56 @@ import tomli
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, did_you_mean
-from interlock.trial.cases import Case, read_cases
 from interlock.trial.result import is_number
+
+LONGEST_CASE = 120_000  # Linux refuses a variable of over 128 KB
+_HINT = 'Each line is one case, like {"id": "cart-1", "repo": "shop", "task": "…"}.'
 
 DEFAULT_TIMEOUT = 1800
 _SEE_HELP = "`interlock trial --help` shows a trial file."
+
+
+@dataclass(frozen=True)
+class TrialCase:
+    id: str
+    repo: str | None
+    json: str
+
+
+def read_cases(path: Path) -> list[TrialCase]:
+    if not path.is_file():
+        raise InterlockError(f"the case file {path} does not exist", "`cases` is relative to the trial file.")
+    cases = []
+    first_lines: dict[str, int] = {}
+    for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
+        if not line.strip():
+            continue
+        case = _read_case(line, f"{path}:{number}")
+        if (first := first_lines.setdefault(case.id, number)) != number:
+            message = f"{path}:{number}: duplicate case id `{case.id}`, first used on line {first}"
+            raise InterlockError(message, "Give each case its own id. To repeat cases, raise `trials`.")
+        cases.append(case)
+    if not cases:
+        raise InterlockError(f"{path} is empty: it has no cases", _HINT)
+    return sorted(cases, key=lambda case: case.id)
+
+
+def _read_case(line: str, place: str) -> TrialCase:
+    try:
+        fields = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise InterlockError(f"{place}: not valid JSON at column {error.colno}: {error.msg}", _HINT) from None
+    if not isinstance(fields, dict):
+        raise InterlockError(f"{place}: a case must be a JSON object", _HINT)
+    name, repo = fields.get("id"), fields.get("repo")
+    if type(name) not in (str, int) or name == "":
+        raise InterlockError(f"{place}: the case has no `id` that is text or a whole number", _HINT)
+    if not isinstance(repo, str | None):
+        raise InterlockError(f"{place}: `repo` must be text", _HINT)
+    if len(line.encode()) > LONGEST_CASE:
+        message = f"{place}: the case is over {LONGEST_CASE:,} bytes, too long for an environment variable"
+        raise InterlockError(message, "Move its long text to a file, and list that file under `files`.")
+    return TrialCase(str(name), repo, line.strip())
 
 
 @dataclass(frozen=True)
@@ -44,7 +90,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Rule:
+class AcceptanceRule:
     """All that a verdict depends on besides the runs. It is fixed before the first of them."""
 
     trials: int = 3
@@ -57,8 +103,8 @@ class Rule:
 class Spec:
     path: Path
     case_file: Path
-    tuning: list[Case]
-    held_out: list[Case]
+    tuning: list[TrialCase]
+    held_out: list[TrialCase]
     run: str
     baseline: Path
     budget: float
@@ -67,7 +113,7 @@ class Spec:
     files: list[str]
     probes: list[Probe]
     unit: str
-    rule: Rule
+    rule: AcceptanceRule
 
     @property
     def folder(self) -> Path:
@@ -77,7 +123,7 @@ class Spec:
     def commands(self) -> list[str]:
         return [self.run, *(probe.run for probe in self.probes)]
 
-    def unit_of(self, case: Case) -> str:
+    def unit_of(self, case: TrialCase) -> str:
         return str(case.repo) if self.unit == "repo" else case.id
 
 
@@ -131,7 +177,9 @@ def load_spec(path: Path) -> Spec:
         files=table.get("files", []),
         probes=[_probe(entry, f"{path.name}, [[probe]]") for entry in table.get("probe", [])],
         unit=table.get("unit", "case"),
-        rule=Rule(table.get("trials", Rule.trials), table.get("margin", Rule.margin), guards),
+        rule=AcceptanceRule(
+            table.get("trials", AcceptanceRule.trials), table.get("margin", AcceptanceRule.margin), guards
+        ),
     )
 
 
@@ -170,8 +218,8 @@ def _probe(entry: dict[str, Any], place: str) -> Probe:
     return Probe(**entry)
 
 
-def _split(cases: list[Case], table: dict[str, Any], path: Path) -> tuple[list[Case], list[Case]]:
-    """The tuning cases and the held-out ones."""
+def _split(cases: list[TrialCase], table: dict[str, Any], path: Path) -> tuple[list[TrialCase], list[TrialCase]]:
+    """Return the tuning cases and the held-out ones."""
     holdout = table.get("holdout", [])
     homeless = [case.id for case in cases if case.repo is None]
     if homeless and (holdout or table.get("unit") == "repo"):

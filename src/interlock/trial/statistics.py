@@ -1,7 +1,10 @@
-"""Tests and intervals for paired runs. The unit is a case or a repository, never a run: its runs are alike."""
+"""Tests and intervals for paired runs, and their wording in reports.
+
+The unit is a case or a repository, never a run, since the runs of one case are correlated.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
 
@@ -10,6 +13,8 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 ASSUMED_FLIPS = 0.16  # how often two identical runs disagree, as assumed before any has been made
 POWER = 0.8
+
+PHASE_NAMES = {"screen": "screening", "confirm": "confirmation", "holdout": "held-out cases"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class Estimate:
 
 
 def sign_flip_p(differences: Sequence[int]) -> float:
-    """The exact chance of a sum at least this high, if each difference were as likely to have the other sign."""
+    """Return the exact chance of a sum at least this high, if each difference were as likely to have the other sign."""
     chance_of_sum = np.ones(1)  # of the positive differences
     for size in (abs(difference) for difference in differences if difference):
         padding = np.zeros(size)
@@ -30,7 +35,7 @@ def sign_flip_p(differences: Sequence[int]) -> float:
 
 
 def clustered_mean(units: Sequence[Sequence[float]], alpha: float) -> Estimate:
-    """The mean of all values, with a t interval that leaves `alpha` on each side and treats a unit as one draw."""
+    """Return the mean, with a t interval that leaves `alpha` on each side and treats a unit as one draw."""
     count = sum(map(len, units))
     mean = math.fsum(map(math.fsum, units)) / count
     reach = math.inf
@@ -43,12 +48,15 @@ def clustered_mean(units: Sequence[Sequence[float]], alpha: float) -> Estimate:
 
 
 def unseen_share(units: int, alpha: float) -> float:
-    """How large a share of all possible cases a sample of this size could miss altogether."""
+    """Return how large a share of all possible cases a sample of this size could miss altogether."""
     return 1 - math.pow(alpha, 1 / units)
 
 
 def pass_gain(units: Sequence[Sequence[int]], alpha: float) -> Estimate:
-    """The mean of differences in passing. Units that all agree have no spread, but they do not make it certain."""
+    """Return the mean of differences in passing.
+
+    Units that all agree have no spread, but they do not make it certain.
+    """
     gain = clustered_mean(units, alpha)
     if gain.low < gain.high:
         return Estimate(gain.value, max(-1.0, gain.low), min(1.0, gain.high))
@@ -57,7 +65,7 @@ def pass_gain(units: Sequence[Sequence[int]], alpha: float) -> Estimate:
 
 
 def noise_band(cases: Sequence[Sequence[bool]], trials: int) -> float | None:
-    """How far apart two scores of one harness fall, 19 times in 20, from its repeated runs of each case."""
+    """Return how far apart two scores of one harness fall, 19 times in 20, from its repeated runs of each case."""
     variances = [variance(map(float, runs)) for runs in cases if len(runs) > 1]
     if not variances:
         return None
@@ -65,7 +73,10 @@ def noise_band(cases: Sequence[Sequence[bool]], trials: int) -> float | None:
 
 
 def pass_with_retries(cases: Sequence[Sequence[bool]], tries: float) -> float:
-    """The share of cases that pass in at least one of `tries` runs. 1.5 tries is a second try for half of them."""
+    """Return the share of cases that pass in at least one of `tries` runs.
+
+    1.5 tries is a second try for half of them.
+    """
 
     def within(whole: int) -> float:
         return fmean(1 - math.comb(runs.count(False), whole) / math.comb(len(runs), whole) for runs in cases)
@@ -74,7 +85,7 @@ def pass_with_retries(cases: Sequence[Sequence[bool]], tries: float) -> float:
 
 
 def detectable_gain(units: int, runs_per_unit: float, levels: Sequence[float]) -> float | None:
-    """The smallest gain that passes a test at each of these levels 4 times in 5, or None if none can."""
+    """Return the smallest gain that passes a test at each of these levels 4 times in 5, or None if none can."""
     if 0.5**units > min(levels):  # the least p that the exact test can give
         return None
     thresholds = [float(stdtrit(units - 1, 1 - level)) for level in levels]
@@ -85,3 +96,20 @@ def detectable_gain(units: int, runs_per_unit: float, levels: Sequence[float]) -
         if math.prod(float(ndtr((gain - step) / error - threshold)) for threshold in thresholds) >= POWER:
             return gain
     return 1.0
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def points(gain: Estimate) -> str:
+    return f"{100 * gain.value:+.1f} points ({100 * gain.low:+.1f} to {100 * gain.high:+.1f})"
+
+
+def chance(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def axis_reach(gains: Iterable[Estimate]) -> float:
+    """Return how far a plot must go on each side of zero, in steps of 10 points."""
+    return max([1, *(math.ceil(10 * max(-gain.low, gain.high)) for gain in gains)]) / 10

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, shorten
-from interlock.trial.errors import MEND_THE_TOOL, Invalid
 from interlock.trial.masking import mask_json
+from interlock.trial.result import FIX_THE_TOOL, Invalid
 
 
 def read_masked(path: Path, who: str) -> bytes:
@@ -24,7 +24,7 @@ def read_masked(path: Path, who: str) -> bytes:
 
 
 def refuse_lying_tools(paths: Sequence[Path], arm: str) -> None:
-    """The runs are judged together, since a lookup that finds nothing once in each looks healthy in every one."""
+    """Raise if the audit finds a lying tool. The runs go together: one miss in each looks healthy in every one."""
     if not paths:
         return
     from interlock.audit.auditor import audit
@@ -32,7 +32,7 @@ def refuse_lying_tools(paths: Sequence[Path], arm: str) -> None:
     for lie in audit(paths).lies:
         sample = lie.samples[0]
         evidence = f"{shorten(sample.input)} gave: {shorten(sample.output)}\n  in {sample.path}"
-        raise Invalid(f"a tool lies in the {arm}'s runs: {lie.message} [{lie.rule}]:\n  {evidence}", MEND_THE_TOOL)
+        raise Invalid(f"a tool lies in the {arm}'s runs: {lie.message} [{lie.rule}]:\n  {evidence}", FIX_THE_TOOL)
 
 
 def cost_by_source(paths: Sequence[Path]) -> dict[str, dict[str, float | None]] | None:

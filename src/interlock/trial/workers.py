@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from interlock.runner.process import run_command
-from interlock.trial.cases import Case
-from interlock.trial.errors import MEND_THE_TOOL, Invalid
 from interlock.trial.fingerprint import changed_files
 from interlock.trial.harness import Harness
-from interlock.trial.result import Result, quoted_output, read_result
-from interlock.trial.spec import Probe
+from interlock.trial.result import FIX_THE_TOOL, Invalid, RunResult, quoted_output, read_result
+from interlock.trial.spec import Probe, TrialCase
 from interlock.trial.transcripts import read_masked
 
 
@@ -32,18 +30,18 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Job:
+class TrialJob:
     key: str
     arm: str
     harness: Harness
-    case: Case
+    case: TrialCase
 
     def __str__(self) -> str:
         return f"the {self.arm}'s run of case `{self.case.id}`"
 
 
 class Attempt(NamedTuple):
-    result: Result
+    result: RunResult
     transcript: bytes | None = None
 
 
@@ -51,7 +49,7 @@ class Workers(Protocol):
     @property
     def slots(self) -> int: ...
 
-    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+    def run(self, setup: Setup, job: TrialJob, stop: threading.Event) -> Attempt:
         """Run the command at most once, and wait for it."""
 
     def probe(self, setup: Setup, harness: Harness) -> None:
@@ -62,7 +60,7 @@ class Workers(Protocol):
 class LocalWorkers:
     slots: int
 
-    def run(self, setup: Setup, job: Job, stop: threading.Event) -> Attempt:
+    def run(self, setup: Setup, job: TrialJob, stop: threading.Event) -> Attempt:
         with _environment(job.harness) as environment:
             environment |= {"INTERLOCK_CASE": job.case.json, "INTERLOCK_SEED": str(int(job.key, 16) % 2**31)}
             if setup.cap is not None:
@@ -71,7 +69,7 @@ class LocalWorkers:
                 setup.command, cwd=setup.folder, timeout=setup.timeout, environment=environment, stop=stop
             )
             if outcome.ending == "timeout" and stop.is_set():
-                return Attempt(Result("lost"))
+                return Attempt(RunResult("lost"))
             _check_files(setup)
             result = read_result(outcome, str(job))
             return Attempt(result, _read_transcript(setup, job, result))
@@ -89,12 +87,12 @@ class LocalWorkers:
                 problem = f"did not print `{probe.expect}`"
             else:
                 continue
-            raise Invalid(f"the probe `{probe.run}` {problem}{quoted_output(outcome)}", MEND_THE_TOOL)
+            raise Invalid(f"the probe `{probe.run}` {problem}{quoted_output(outcome)}", FIX_THE_TOOL)
 
 
 @contextmanager
 def _environment(harness: Harness) -> Iterator[dict[str, str]]:
-    """The environment of one command, with a copy of the harness and an empty folder that last as long as it."""
+    """Yield the environment of one command, with a copy of the harness and an empty folder that last as long as it."""
     with tempfile.TemporaryDirectory(prefix="interlock-trial-", ignore_cleanup_errors=True) as root:
         scratch = Path(root, "scratch")
         scratch.mkdir()
@@ -113,7 +111,7 @@ def _check_files(setup: Setup) -> None:
         )
 
 
-def _read_transcript(setup: Setup, job: Job, result: Result) -> bytes | None:
+def _read_transcript(setup: Setup, job: TrialJob, result: RunResult) -> bytes | None:
     if not (result.transcript and result.counts):
         return None
     path = setup.folder / result.transcript

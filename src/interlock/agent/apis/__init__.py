@@ -11,10 +11,10 @@ from interlock.model.text import shorten
 
 class Api(Protocol):
     def send(self, request: Request) -> Reply:
-        """Raises `ApiError` if no reply began. The SDK has by then retried whatever is worth retrying."""
+        """Send a request. Raises `ApiError` if no reply began, once the SDK has retried whatever is worth retrying."""
 
     def results(self, results: Sequence[tuple[str, ToolResult]]) -> list[Json]:
-        """The messages that answer the calls with these ids."""
+        """Return the messages that answer the calls with these ids."""
 
 
 class ApiError(InterlockError):
@@ -27,7 +27,7 @@ class ApiError(InterlockError):
 
 
 def read_stream(stream: Any, as_stream: Callable[[Json], list[Json]]) -> list[Json]:
-    """The events of either SDK's stream. Some servers cannot stream, and send the whole reply as one object."""
+    """Read the events of either SDK's stream. Some servers cannot stream, and send the whole reply as one object."""
     with stream:
         response = stream.response
         if "event-stream" in response.headers.get("content-type", "") or not response.read().lstrip().startswith(b"{"):
@@ -39,7 +39,7 @@ def read_stream(stream: Any, as_stream: Callable[[Json], list[Json]]) -> list[Js
 
 
 def dropped(detail: str = "") -> Reply:
-    """A reply that began and did not end."""
+    """Return a reply that began and did not end."""
     return Reply(Stop.SPOILED, f"dropped stream: {shorten(detail, 200)}" if detail else "dropped stream")
 
 

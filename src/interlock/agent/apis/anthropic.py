@@ -74,7 +74,10 @@ def _as_events(message: Json) -> list[Json]:
 
 
 def _reply(events: list[Json]) -> Reply:
-    """The SDK's own accumulator is not used: it completes half-written arguments and takes an early end for the end."""
+    """Build the reply from its events.
+
+    The SDK's accumulator completes half-written arguments and misses an early end.
+    """
     if not events or events[-1]["type"] != "message_stop":
         return dropped()
     usage: Json = {}
@@ -97,7 +100,7 @@ def _reply(events: list[Json]) -> Reply:
 
 
 def _blocks(events: list[Json]) -> tuple[list[Json], frozenset[str]]:
-    """The content as the API takes it back, thinking included, and the ids of calls with broken arguments."""
+    """Return the content as the API takes it back, thinking included, and the ids of calls with broken arguments."""
     blocks = {event["index"]: event["content_block"] for event in events if event["type"] == "content_block_start"}
     pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
     for event in events:

@@ -89,7 +89,7 @@ def _reply(chunks: list[Json]) -> Reply:
 
 
 def _calls(deltas: list[Json]) -> list[Json]:
-    """Each call from its pieces. Keys that a server adds, such as a thought signature, are kept for the replay."""
+    """Join the pieces of each call. Keys that a server adds, such as a thought signature, are kept for the replay."""
     pieces: dict[object, list[Json]] = {}
     latest: dict[int | None, str | None] = {}
     for delta in deltas:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from interlock.agent.coding.files import Files
+from interlock.agent.coding.tools import Files
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.agent.tools import ToolError
@@ -25,7 +25,7 @@ WRITERS = ("write_file", "edit_file")
 
 class Gates:
     def __init__(self, session: Session, worktree: Worktree, files: Files, commit: Callable[[], object]) -> None:
-        """`commit` commits whatever the agent has left uncommitted."""
+        """Set up the hooks. `commit` commits whatever the agent has left uncommitted."""
         self._session, self._worktree, self._files = session, worktree, files
         self._commit = commit
         self._warning = ""
@@ -58,7 +58,7 @@ class Gates:
         return result if decision.allowed else replace(result, is_error=True)
 
     def at_stop(self, _answer: str) -> str | None:
-        """The run is finished once the turn passes, all of it is committed, and the branch would pass in CI."""
+        """Return why the run may not end: the turn must pass, all of it be committed, and the branch pass as in CI."""
         decision = self._heed("stop", end_turn(self._session))
         if not decision.allowed:
             return decision.message

@@ -9,13 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from interlock.agent.budget import Budget
-from interlock.agent.coding.commands import Commands
-from interlock.agent.coding.committing import commit_with_hooks, run_post_checkout
 from interlock.agent.coding.credentials import known_secrets
-from interlock.agent.coding.files import Files
 from interlock.agent.coding.gates import Gates
 from interlock.agent.coding.masking import Masker
 from interlock.agent.coding.sandbox import Access, Sandbox
+from interlock.agent.coding.tools import Commands, Files, commit_with_hooks, run_post_checkout
 from interlock.agent.loop import Agent
 from interlock.agent.messages import Json
 from interlock.agent.model import Model
@@ -38,7 +36,7 @@ OFFLINE = "They have no network."
 
 
 @dataclass(frozen=True)
-class Report:
+class RunReport:
     """The JSON of `interlock run`. A run that never got a reply leaves no branch and no worktree."""
 
     status: Status
@@ -58,7 +56,7 @@ class Report:
     transcript: str
 
 
-class Job:
+class CodingJob:
     def __init__(self, origin: Repository, task: str, access: Access) -> None:
         name = f"{_slug(task)}-{secrets.token_hex(3)}"
         folder = runs_folder() / name
@@ -77,8 +75,8 @@ class Job:
             self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
         self.warnings = [*self._warnings(origin), *([self._masker.mask(failure)] if failure else [])]
 
-    def work(self, model: Model, budget: Budget, instructions: str, watch: Callable[[Record], None]) -> Report:
-        """However a run ends once it has begun, by Ctrl-C or a crash too, there is a report of it."""
+    def work(self, model: Model, budget: Budget, instructions: str, watch: Callable[[Record], None]) -> RunReport:
+        """Run the task and return its report, even if Ctrl-C or a crash ends it."""
         try:
             with self._sandbox.active():
                 self._agent(model, budget, instructions).run(self._task, journal=self.journal, watch=watch)
@@ -92,7 +90,7 @@ class Job:
             return self._report(read_journal(self.journal))
 
     def blocked(self) -> list[Json]:
-        """Each finding so far, with the first gate that stopped it."""
+        """Return each finding so far, with the first gate that stopped it."""
         return [map_strings(finding, self._masker.mask) for finding in self._gates.blocked.values()]
 
     def _agent(self, model: Model, budget: Budget, instructions: str) -> Agent[str]:
@@ -121,13 +119,13 @@ class Job:
         if Disk(origin.git).read(POLICY_FILE) not in (None, Disk(self.worktree.repository.git).read(POLICY_FILE)):
             yield f"Your {POLICY_FILE} is not committed as it is now, so the run is not held to it."
 
-    def _report(self, records: list[Record]) -> Report:
+    def _report(self, records: list[Record]) -> RunReport:
         end = records[-1]
         assert end["type"] == "end"
         replies = [record for record in records if record["type"] == "reply"]
         if not replies:
             self.worktree.discard()
-        return Report(
+        return RunReport(
             status=end["status"],
             reason=end["reason"],
             answer=replies[-1]["text"] if replies and not replies[-1]["discarded"] else "",
@@ -147,7 +145,7 @@ class Job:
 
 
 def runs_folder() -> Path:
-    """Not under the git directory, because test runners such as Jest ignore every path with `.git` in it."""
+    """Return where runs are kept. Not in the git directory: Jest, for one, ignores every path with `.git` in it."""
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
     return state.resolve() / "interlock" / "runs"
 
@@ -163,6 +161,6 @@ def _slug(task: str) -> str:
 
 
 def _commit_message(task: str) -> str:
-    """For whatever the agent leaves uncommitted."""
+    """Return the message for committing whatever the agent leaves uncommitted."""
     subject = shorten(task.strip().splitlines()[0], 72)
     return subject if subject == task.strip() else f"{subject}\n\n{task}"

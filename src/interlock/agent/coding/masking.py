@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from interlock.agent.coding.files import Files
+from interlock.agent.coding.tools import Files
 from interlock.agent.messages import ToolCall
 from interlock.agent.tools import ToolError
 from interlock.model.secrets import MASK, Secret, find_secrets
@@ -67,7 +67,10 @@ def _mask_shapes(text: str) -> str:
 
 
 def _looks_real(secret: Secret, text: str) -> bool:
-    """With no quotes, `password=password2` is code, and `PASSWORD=hunter22` is a setting."""
+    """Return whether a match is a real secret.
+
+    Unquoted, `password=password2` is code and `PASSWORD=hunter22` a setting.
+    """
     if secret.is_bare and secret.evidence == "weak":
         return bool(re.fullmatch(r"[A-Z]=", text[secret.start - 2 : secret.start]))
     return secret.evidence != "example"

@@ -7,16 +7,17 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from interlock.agent.coding import git_settings
-from interlock.agent.coding.bubblewrap import Mounts, alternates
 from interlock.agent.coding.credentials import credential_paths
 from interlock.agent.coding.environment import (
     allowed_variables,
+    as_git_config,
     environment_replaced,
+    git_sandbox_variables,
     moved_import_paths,
     own_variables,
+    readable_git_settings,
 )
-from interlock.agent.coding.toolchains import SYSTEM, find_toolchains, is_inside
+from interlock.agent.coding.mounts import SYSTEM, Mounts, alternates, find_toolchains, is_inside
 from interlock.git.worktree import Worktree
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
@@ -45,7 +46,7 @@ class Access:
 
 
 class Sandbox:
-    """`words` go before every command that may run the agent's code, and hold only inside `active`."""
+    """Confines the agent's code. `words` go before every command that may run it, and hold only inside `active`."""
 
     def __init__(self, worktree: Worktree, directory: Path, access: Access) -> None:
         """Set it up in `directory`, the run's own."""
@@ -68,7 +69,7 @@ class Sandbox:
 
     def active(self) -> AbstractContextManager[None]:
         """Take every other variable from this process, since checks, shields and git's filters inherit from it."""
-        confining = git_settings.confining_variables(self._settings, self.words)
+        confining = git_sandbox_variables(self._settings, self.words)
         # PATH stays as it is, or interlock itself would start programs that the agent can rewrite.
         imports = {"PYTHONPATH": self._redirected["PYTHONPATH"]}
         return environment_replaced(self._own | self._variables | imports | confining)
@@ -109,8 +110,8 @@ class Sandbox:
         """Make a HOME that holds only git's harmless settings, and links to the toolchains in the real one."""
         home = self.scratch / "home"
         home.mkdir(parents=True)
-        settings = git_settings.readable(self._settings, "system", "global", "command")
-        (home / ".gitconfig").write_bytes(os.fsencode(git_settings.as_file(settings)))
+        settings = readable_git_settings(self._settings, "system", "global", "command")
+        (home / ".gitconfig").write_bytes(os.fsencode(as_git_config(settings)))
         for path in shown:
             if path.is_relative_to(Path.home()) and not (link := home / path.relative_to(Path.home())).exists():
                 link.parent.mkdir(parents=True, exist_ok=True)
@@ -149,9 +150,7 @@ class Sandbox:
     def _mounts(self, shown: Sequence[Path]) -> list[str]:
         blank, config = self._directory / "blank", self._directory / "gitconfig"
         blank.touch()
-        config.write_bytes(
-            os.fsencode(git_settings.as_file(git_settings.readable(self._settings, "local", "worktree")))
-        )
+        config.write_bytes(os.fsencode(as_git_config(readable_git_settings(self._settings, "local", "worktree"))))
         home = Path.home().resolve()
         checkouts = [path for path in self._checkouts if not is_inside(path, shown)]
         mounts = Mounts(blank)

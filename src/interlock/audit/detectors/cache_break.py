@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from interlock.audit.events import Place, Request, Thread
-from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
-from interlock.audit.ledger import Turn
+from interlock.audit.events import ModelRequest, Thread, TranscriptLine
+from interlock.audit.findings import SAMPLES_KEPT, AuditFinding, AuditRule, Sample
+from interlock.audit.ledger import ModelTurn
 from interlock.audit.spend import bill
 from interlock.model.text import plural
 from interlock.trace.money import dollars
 from interlock.trace.usage import Usage
 
-RULE = Rule(
+RULE = AuditRule(
     "audit/cache-break",
     "warn",
     fix="Keep the model, tools and system text the same through a session. After a long pause, start a new one.",
@@ -22,25 +22,25 @@ RULE = Rule(
 )
 
 
-class Break(NamedTuple):
+class BrokenCache(NamedTuple):
     lost: int
-    place: Place
+    place: TranscriptLine
     cause: str
     cost: float | None
 
 
 class CacheBreak:
     def __init__(self) -> None:
-        self._breaks: defaultdict[tuple[str, Thread], list[Break]] = defaultdict(list)
+        self._breaks: defaultdict[tuple[str, Thread], list[BrokenCache]] = defaultdict(list)
 
-    def see(self, turn: Turn) -> None:
+    def see(self, turn: ModelTurn) -> None:
         if turn.previous and (lost := turn.lost_from_cache):
             request = turn.request
-            found = Break(lost, request.place, _cause(request, turn.previous), _extra_cost(turn, lost))
+            found = BrokenCache(lost, request.place, _cause(request, turn.previous), _extra_cost(turn, lost))
             self._breaks[request.place.path, request.thread].append(found)
 
-    def findings(self) -> Iterator[Finding]:
-        """The largest loss first."""
+    def findings(self) -> Iterator[AuditFinding]:
+        """Yield the findings, the largest loss first."""
         for (path, thread), breaks in sorted(self._breaks.items(), key=lambda item: -sum(one.lost for one in item[1])):
             costs = [one.cost for one in breaks if one.cost is not None]
             lost, cost = sum(one.lost for one in breaks), sum(costs) if len(costs) == len(breaks) else None
@@ -57,7 +57,7 @@ class CacheBreak:
             )
 
 
-def _cause(request: Request, previous: Request) -> str:
+def _cause(request: ModelRequest, previous: ModelRequest) -> str:
     if request.model != previous.model:
         return "the model changed"
     lifetime, name = (
@@ -68,8 +68,11 @@ def _cause(request: Request, previous: Request) -> str:
     return "the prefix changed, or the provider dropped it"
 
 
-def _extra_cost(turn: Turn, lost: int) -> float | None:
-    """What the lost tokens cost, less what reading them from the cache would have. They come first in the prompt."""
+def _extra_cost(turn: ModelTurn, lost: int) -> float | None:
+    """Return what the lost tokens cost, less what reading them from the cache would have.
+
+    They come first in the prompt.
+    """
     written, plain = turn.spends["cache_write"], turn.spends["input"]
     from_cache = bill(Usage(cache_read=lost), turn.price)["cache_read"].cost
     if written.cost is None or plain.cost is None or from_cache is None:

@@ -1,27 +1,30 @@
 """A lookup that said "not found" of a symbol which the repository defines."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from fnmatch import fnmatch
 
-from interlock.audit.answers import Answer
-from interlock.audit.events import Call
-from interlock.audit.findings import SAMPLES_KEPT, Finding, Rule, Sample
-from interlock.audit.history import History
+from interlock.audit.answers import ResultKind
+from interlock.audit.events import ToolUse
+from interlock.audit.findings import SAMPLES_KEPT, AuditFinding, AuditRule, Sample
 from interlock.audit.tools import (
-    Kind,
+    ToolKind,
     command_of,
     inputs_of,
-    is_served,
+    is_mcp,
     kind_of,
     looks_elsewhere,
+    responder_of,
     searches_disk,
-    subject_of,
     words_of,
 )
 from interlock.codebase.tree import Tree
+from interlock.git.repository import Repository
+from interlock.git.snapshots import Stored
 from interlock.lookup.query import parse_query
 from interlock.lookup.result import Place
 from interlock.lookup.symbols import search
@@ -29,7 +32,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Skipped
 
-RULE = Rule(
+RULE = AuditRule(
     "audit/false-negative",
     "block",
     fix="Check the tool's token and index, and that it reports its own failures as errors and never as a miss.",
@@ -46,9 +49,26 @@ ABOUT_USES = re.compile(r"call(er|ee|s)|refer|usage|implement|depend|glob|file|t
 WRITES = re.compile(r"<<|[^2]>|sed -i|perl -\w*i|apply_patch")
 
 
+class History:
+    """The repository as it was when a call was made, as far as git can tell."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._head = repository.head()
+        self._trees: dict[str, Tree] = {}
+
+    def before_change(self, path: str, time: datetime) -> Tree | None:
+        """Return the last commit before `time`, if the file has been written since and git has so old a commit."""
+        git, seconds = self._repository.git, int(time.timestamp())
+        if self._head is None or os.path.getmtime(os.path.join(self._repository.root, path)) < seconds:
+            return None
+        commit = git.text("rev-list", "--max-count=1", "--first-parent", f"--min-age={seconds}", self._head, "--")
+        return self._trees.setdefault(commit, Tree(Stored(git, commit))) if commit else None
+
+
 @dataclass
 class Miss:
-    call: Call
+    call: ToolUse
     symbol: str
     edited: set[str] = field(default_factory=set)  # the files into which an agent wrote the name afterwards
 
@@ -60,16 +80,18 @@ class FalseNegative:
         self._misses: dict[tuple[str, str], Miss] = {}
         self._working: set[str] = set()
 
-    def see(self, call: Call, answer: Answer) -> None:
-        kind, tool = kind_of(call.tool), subject_of(call)
-        if kind is Kind.ACTION or (kind is Kind.SHELL and WRITES.search(command_of(call) or str(call.arguments))):
+    def see(self, call: ToolUse, answer: ResultKind) -> None:
+        kind, tool = kind_of(call.tool), responder_of(call)
+        if kind is ToolKind.ACTION or (
+            kind is ToolKind.SHELL and WRITES.search(command_of(call) or str(call.arguments))
+        ):
             self._edited(" ".join(inputs_of(call).values()))
-        elif tool and answer is Answer.POSITIVE:
+        elif tool and answer is ResultKind.POSITIVE:
             self._working.add(tool)
-        elif tool and answer is Answer.NEGATIVE and kind is not Kind.WEB and (symbol := _symbol_in(call)):
+        elif tool and answer is ResultKind.NEGATIVE and kind is not ToolKind.WEB and (symbol := _symbol_in(call)):
             self._misses.setdefault((tool, symbol), Miss(call, symbol))
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[AuditFinding]:
         wrong: defaultdict[str, list[tuple[Miss, str]]] = defaultdict(list)
         for (tool, _), miss in self._misses.items():
             # A grep read the disk as it was then, so it knows better than today's repository unless it looks broken.
@@ -117,16 +139,16 @@ def _findable(repository: Tree, miss: Miss) -> list[Place]:
 
 
 def _definitions(repository: Tree, symbol: str) -> list[Place]:
-    """Without modules: a lookup of symbols need not know a file by its name."""
+    """Return a symbol's definitions, less modules: a lookup of symbols need not know a file by its name."""
     answer = search(repository, parse_query(symbol))
     if answer.errors or answer.references:  # it is in a file that could not be read or parsed
         raise InterlockError(answer.errors[0].message if answer.errors else answer.message)
     return [place for place in answer.definitions if place.kind != "module"]
 
 
-def _symbol_in(call: Call) -> str | None:
-    """The name that a call asked about, if it asked whether some piece of code exists."""
-    if kind_of(call.tool) is Kind.SHELL:
+def _symbol_in(call: ToolUse) -> str | None:
+    """Return the name that a call asked about, if it asked whether some piece of code exists."""
+    if kind_of(call.tool) is ToolKind.SHELL:
         question, _, last = command_of(call).rpartition(" ")
         asked = [last.strip("'\"")]
     else:
@@ -137,12 +159,15 @@ def _symbol_in(call: Call) -> str | None:
         return None
     symbols = (match[1] for value in asked if (match := SYMBOL.fullmatch(value)))
     context = " ".join([question, *call.arguments]).replace("_", " ")
-    bare = not is_served(call.tool) and words_of(call.tool) in BARE_LOOKUPS
+    bare = not is_mcp(call.tool) and words_of(call.tool) in BARE_LOOKUPS
     return next((symbol for symbol in symbols if bare or ABOUT_CODE.search(f"{context} {symbol}")), None)
 
 
-def _in_scope(path: str, call: Call) -> bool:
-    """Whether the call was meant to look in this file. A filter that we cannot read gets the benefit of the doubt."""
+def _in_scope(path: str, call: ToolUse) -> bool:
+    """Return whether the call was meant to look in this file.
+
+    A filter that we cannot read gets the benefit of the doubt.
+    """
     for key, value in inputs_of(call).items():
         if SCOPE_KEY.search(key) and call.arguments[key] and not isinstance(call.arguments[key], bool):
             scope = value.removeprefix(call.directory).removeprefix(".").strip("/") if "*" not in value else value

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from interlock.audit.answers import Answer
-from interlock.audit.events import Call
-from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import subject_of
+from interlock.audit.answers import ResultKind
+from interlock.audit.events import ToolUse
+from interlock.audit.findings import AuditFinding, AuditRule, Examples
+from interlock.audit.tools import responder_of
 from interlock.model.text import plural
 
-RULE = Rule(
+RULE = AuditRule(
     "audit/hidden-error",
     "block",
     fix="Mend the fault, and make the tool return it as an error (`isError`, or an exit status other than 0).",
@@ -22,13 +22,13 @@ class HiddenError:
         self._calls: Counter[str] = Counter()
         self._hidden: defaultdict[str, Examples] = defaultdict(Examples)
 
-    def see(self, call: Call, answer: Answer) -> None:
-        if tool := subject_of(call):
+    def see(self, call: ToolUse, answer: ResultKind) -> None:
+        if tool := responder_of(call):
             self._calls[tool] += 1
-            if answer is Answer.HIDDEN_ERROR:
+            if answer is ResultKind.HIDDEN_ERROR:
                 self._hidden[tool].add(call)
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[AuditFinding]:
         for tool, hidden in self._hidden.items():
             calls = self._calls[tool]
             message = f"`{tool}` returned an error as a success in {hidden.count} of {plural(calls, 'call')}"

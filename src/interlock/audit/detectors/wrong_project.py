@@ -4,13 +4,13 @@ import re
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator
 
-from interlock.audit.answers import Answer
-from interlock.audit.events import Call
-from interlock.audit.findings import Examples, Finding, Rule
-from interlock.audit.tools import Kind, inputs_of, kind_of, looks_elsewhere
+from interlock.audit.answers import ResultKind
+from interlock.audit.events import ToolUse
+from interlock.audit.findings import AuditFinding, AuditRule, Examples
+from interlock.audit.tools import ToolKind, inputs_of, kind_of, looks_elsewhere
 from interlock.codebase.tree import Tree
 
-RULE = Rule(
+RULE = AuditRule(
     "audit/wrong-project",
     "block",
     fix="Point the tool at this repository, and rebuild its index.",
@@ -31,7 +31,7 @@ LIBRARY = re.compile(
 
 
 class WrongProject:
-    """A path is foreign if it lies outside the project, is not in the repository, or was not there when opened."""
+    """Finds paths that lie outside the project, are not in the repository, or were not there when opened."""
 
     def __init__(self, repository: Tree | None) -> None:
         # A file and its own folder are the same wherever the repository is checked out.
@@ -39,19 +39,23 @@ class WrongProject:
         self._results: Counter[str] = Counter()
         self._foreign: defaultdict[str, Examples] = defaultdict(Examples)
         self._example: dict[str, str] = {}
-        self._offered: OrderedDict[str, Call] = OrderedDict()
+        self._offered: OrderedDict[str, ToolUse] = OrderedDict()
         self._disproved: defaultdict[str, Examples] = defaultdict(Examples)
         self._confirmed: Counter[str] = Counter()
         self._projects: dict[str, str] = {}
 
-    def see(self, call: Call, answer: Answer) -> None:
+    def see(self, call: ToolUse, answer: ResultKind) -> None:
         kind = kind_of(call.tool)
-        if kind is Kind.READ:
+        if kind is ToolKind.READ:
             self._opened(call, answer)
-        elif kind in (Kind.LOOKUP, Kind.OTHER) and answer is Answer.POSITIVE and not looks_elsewhere(call.tool):
+        elif (
+            kind in (ToolKind.LOOKUP, ToolKind.OTHER)
+            and answer is ResultKind.POSITIVE
+            and not looks_elsewhere(call.tool)
+        ):
             self._answered(call)
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[AuditFinding]:
         for tool, results in self._results.items():
             foreign, disproved = self._foreign[tool], self._disproved[tool]
             if foreign.count >= max(RESULTS, SHARE * results):
@@ -63,13 +67,13 @@ class WrongProject:
                     tool, disproved, f"{disproved.count} files that it named were not there when opened"
                 )
 
-    def _finding(self, tool: str, foreign: Examples, evidence: str) -> Finding:
+    def _finding(self, tool: str, foreign: Examples, evidence: str) -> AuditFinding:
         message = f"`{tool}` answers about another project: {evidence}, such as {self._example[tool]}"
         return RULE.finding(
             tool, message, foreign.samples, tool=tool, results=self._results[tool], foreign=foreign.count
         )
 
-    def _answered(self, call: Call) -> None:
+    def _answered(self, call: ToolUse) -> None:
         asked = [_slashes(value) for value in inputs_of(call).values()]
         paths = [path for path in SOURCE_PATH.findall(_slashes(call.result[:2000])) if not LIBRARY.search(path)]
         project = self._project(call)
@@ -84,19 +88,19 @@ class WrongProject:
             if len(self._offered) > REMEMBERED_PATHS:
                 self._offered.popitem(last=False)
 
-    def _opened(self, call: Call, answer: Answer) -> None:
+    def _opened(self, call: ToolUse, answer: ResultKind) -> None:
         for value in inputs_of(call).values():
             path = _slashes(value).removeprefix(f"{self._project(call)}/")
             if (lookup := self._offered.pop(path, None)) is None:
                 continue
-            if answer is Answer.NO_SUCH_FILE:
+            if answer is ResultKind.NO_SUCH_FILE:
                 self._disproved[lookup.tool].add(lookup)
                 self._example.setdefault(lookup.tool, path)
             else:
                 self._confirmed[lookup.tool] += 1
 
-    def _project(self, call: Call) -> str:
-        """The outermost directory that the session has worked in, since an agent moves into subdirectories."""
+    def _project(self, call: ToolUse) -> str:
+        """Return the outermost directory that the session has worked in, since an agent moves into subdirectories."""
         directory, known = _slashes(call.directory).rstrip("/"), self._projects.get(call.thread.session)
         if not known or not directory.startswith(f"{known}/"):
             self._projects[call.thread.session] = directory
@@ -127,12 +131,12 @@ def _is_absolute(path: str) -> bool:
 
 
 def _points_away(value: str, project: str) -> bool:
-    """Whether the call itself asked about somewhere else."""
+    """Return whether the call itself asked about somewhere else."""
     return value.startswith(("..", "~")) or (_is_absolute(value) and not f"{value}/".startswith(f"{project}/"))
 
 
 def _same_checkout(path: str, project: str) -> bool:
-    """The project under another mount, or the main checkout of the worktree that the agent is in."""
+    """Return whether a path is in the project under another mount, or in the main checkout of the agent's worktree."""
     main = re.split(r"/\.[\w/]*worktrees/", project)[0]
     name = main.rpartition("/")[2]
     return path.startswith(f"{main}/") or (name not in COMMON_FOLDERS and f"/{name}/" in path)

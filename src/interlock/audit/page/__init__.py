@@ -7,16 +7,16 @@ from dataclasses import asdict
 from importlib.resources import files
 from string import Template
 
-from interlock.audit.ledger import Run
-from interlock.audit.report import Report
+from interlock.audit.ledger import ContextRun
+from interlock.audit.report import AuditReport
 from interlock.audit.spend import BILLING_TYPES
 
 SCRIPTS = ("dom.js", "report.js", "what_if.js", "main.js")
 BARS = 400  # a longer run is drawn from evenly spaced turns
 
 
-def render(report: Report) -> str:
-    """Transcript text travels as JSON and is only ever set as text. The policy lets no other script run."""
+def render(report: AuditReport) -> str:
+    """Return the page. Transcript text travels as JSON and is only ever set as text, and no other script may run."""
     script = "\n".join(map(_asset, SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     data = json.dumps({**report.as_json(), "runs": [_run(run) for run in report.runs]}).replace("<", "\\u003c")
@@ -27,7 +27,7 @@ def _asset(name: str) -> str:
     return files(__name__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _run(run: Run) -> dict[str, object]:
+def _run(run: ContextRun) -> dict[str, object]:
     width = len(BILLING_TYPES)
     columns = {kind: run.turns[index::width] for index, kind in enumerate(BILLING_TYPES)}
     prompts = [

@@ -7,12 +7,12 @@ from interlock.audit.events import (
     SYSTEM,
     TASK,
     TOOL_DESCRIPTIONS,
-    Call,
     Event,
-    Place,
-    Request,
+    ModelRequest,
     Text,
     Thread,
+    ToolUse,
+    TranscriptLine,
     output_of,
 )
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
@@ -36,8 +36,8 @@ class AtifReader:
     def recognises(record: Record) -> bool:
         return str(record.get("schema_version")).startswith("ATIF")
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
-        """Takes the records of `unpack`."""
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
+        """Read one of the records that `unpack` yields."""
         if "agent" in record:
             agent = record["agent"]
             self._thread = Thread(str(record.get("session_id") or ""), record.get("subagent", ""))
@@ -52,11 +52,11 @@ class AtifReader:
     def finish(self) -> Iterator[Event]:
         yield from ()
 
-    def _step(self, step: Record, place: Place) -> Iterator[Event]:
+    def _step(self, step: Record, place: TranscriptLine) -> Iterator[Event]:
         key, own = (place.path, self._steps), not step.get("is_copied_context")
         if own and (metrics := step.get("metrics")):
             model, time = str(step.get("model_name") or self._model), time_of(step.get("timestamp"))
-            yield Request(self._thread, place, key, model, _usage(metrics), time)
+            yield ModelRequest(self._thread, place, key, model, _usage(metrics), time)
         calls = {call.get("tool_call_id"): call for call in step.get("tool_calls") or ()}
         said = len(text_of(step.get("message"))) + sum(len(str(call.get("arguments"))) for call in calls.values())
         yield Text(self._thread, SOURCES[step["source"]], said)
@@ -67,13 +67,13 @@ class AtifReader:
             if own and call and not _extra(result).get("denied"):  # a tool that never ran has not answered
                 failed = any(_extra(holder).get(name) for holder in (result, step) for name in FAILURES)
                 arguments = arguments_of(call.get("arguments"))
-                yield Call(self._thread, place, (key, str(call_id)), tool, arguments, text, failed, self._directory)
+                yield ToolUse(self._thread, place, (key, str(call_id)), tool, arguments, text, failed, self._directory)
             else:
                 yield Text(self._thread, output_of(tool), len(text))
 
 
 def unpack(trajectory: Record, subagent: str = "") -> Iterator[object]:
-    """A header and then each step, so that a spoiled step costs only itself. Embedded subagents follow."""
+    """Yield a header and then each step, so that a broken step loses only itself. Embedded subagents follow."""
     yield {"agent": {}, **trajectory, "subagent": subagent}
     steps, children = trajectory.get("steps"), trajectory.get("subagent_trajectories")
     yield from steps if isinstance(steps, list) else ()

@@ -7,13 +7,13 @@ from interlock.audit.events import (
     SYSTEM,
     TASK,
     TOOL_DESCRIPTIONS,
-    Call,
     Compaction,
     Event,
-    Place,
-    Request,
+    ModelRequest,
     Text,
     Thread,
+    ToolUse,
+    TranscriptLine,
 )
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
 from interlock.trace.usage import Usage
@@ -44,7 +44,7 @@ class ClaudeReader:
             return isinstance(record.get("message"), dict)
         return record.get("type") in ("summary", "file-history-snapshot", "queue-operation", "progress")
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         self._session = str(record.get("sessionId") or self._session)
         self._directory = str(record.get("cwd") or self._directory)
         thread = Thread(self._session, self._subagent(record))
@@ -76,7 +76,7 @@ class ClaudeReader:
         self._sidechains[uuid] = self._sidechains.get(str(record.get("parentUuid")), uuid)
         return self._sidechains[uuid]
 
-    def _reply(self, record: Record, thread: Thread, place: Place) -> Iterator[Event]:
+    def _reply(self, record: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
         message = record["message"]
         if message.get("model") == "<synthetic>":  # the client's own notice, never billed
             return
@@ -88,7 +88,7 @@ class ClaudeReader:
                 self._calls[block["id"]] = key, block
             yield Text(thread, HISTORY, len(str(block.get("text") or block.get("thinking") or block.get("input", ""))))
 
-    def _prompt(self, record: Record, thread: Thread, place: Place) -> Iterator[Event]:
+    def _prompt(self, record: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
         source = HISTORY if record.get("isCompactSummary") else SYSTEM if record.get("isMeta") else TASK
         for block in _blocks(record["message"]):
             if block["type"] != "tool_result":
@@ -97,7 +97,7 @@ class ClaudeReader:
                 request, use = pending
                 arguments, result = arguments_of(use.get("input")), text_of(block.get("content"))
                 failed = bool(block.get("is_error"))
-                yield Call(
+                yield ToolUse(
                     thread, place, (request, use["id"]), str(use["name"]), arguments, result, failed, self._directory
                 )
 
@@ -115,15 +115,15 @@ def _blocks(message: Record) -> list[Record]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def _requests(record: Record, key: str, thread: Thread, place: Place) -> Iterator[Request]:
+def _requests(record: Record, key: str, thread: Thread, place: TranscriptLine) -> Iterator[ModelRequest]:
     message = record["message"]
     usage, model, time = message["usage"], str(message.get("model") or ""), time_of(record.get("timestamp"))
     final, fast = bool(message.get("stop_reason")), usage.get("speed") == "fast"
-    yield Request(thread, place, key, model, _usage(usage), time, final, fast)
+    yield ModelRequest(thread, place, key, model, _usage(usage), time, final, fast)
     for index, iteration in enumerate(usage.get("iterations") or ()):
         if iteration.get("type") in BILLED_APART:
             own_model = str(iteration.get("model") or model)
-            yield Request(thread, place, (key, index), own_model, _usage(iteration), time, aside=True)
+            yield ModelRequest(thread, place, (key, index), own_model, _usage(iteration), time, aside=True)
 
 
 def _usage(usage: Record) -> Usage:

@@ -1,5 +1,6 @@
 """Codex: a rollout with running token totals, which a fork opens with a copy of its parent's."""
 
+import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -8,16 +9,15 @@ from interlock.audit.events import (
     HISTORY,
     SYSTEM,
     TASK,
-    Call,
     Compaction,
     Event,
-    Place,
-    Request,
+    ModelRequest,
     Text,
     Thread,
+    ToolUse,
+    TranscriptLine,
     output_of,
 )
-from interlock.audit.readers.codex_results import reports_failure, scripted_call, unwrap
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, increase, text_of, time_of
 from interlock.trace.usage import Usage
 
@@ -26,9 +26,12 @@ BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")
 TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 INJECTED = ("<environment_context>", "<user_instructions>", "<recommended_plugins>", "# AGENTS.md")
 
+OUTPUT_HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script \w+).*\n(?:.+\n){0,5}?Output:\n*")
+FAILURE_IN_HEADER = re.compile(r"(?:exited with code|Exit code:) -?[1-9]|Script failed")
+
 
 def lineage(record: Record) -> tuple[str, str]:
-    """The ids of a rollout and of the one that it forked from, given its first record."""
+    """Return the ids of a rollout and of the one that it forked from, given its first record."""
     if record.get("type") != "session_meta":
         return "", ""
     meta = spawn = record["payload"]
@@ -57,7 +60,7 @@ class CodexReader:
     def recognises(record: Record) -> bool:
         return record.get("type") in KINDS and isinstance(record.get("payload"), dict)
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         kind, payload = record.get("type"), record.get("payload", {})
         if kind == "session_meta":
             yield from self._start(record)
@@ -94,7 +97,7 @@ class CodexReader:
         self._first_own_ordinal = count(meta, "subagent_history_start_ordinal")
         yield Text(self._thread, SYSTEM, len(text_of(meta.get("base_instructions") or meta.get("instructions"))))
 
-    def _event(self, record: Record, place: Place) -> Iterator[Event]:
+    def _event(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         payload = record["payload"]
         item = payload.get("item") or payload
         if payload.get("type") == "token_count":
@@ -105,12 +108,15 @@ class CodexReader:
             self._scripted = True
             if not self._is_inherited(record):
                 key = self._thread.session, str(item["id"])
-                yield Call(self._thread, place, key, *call, reports_failure(item), self._directory, scripted=True)
+                yield ToolUse(self._thread, place, key, *call, reports_failure(item), self._directory, scripted=True)
         elif reports_failure(item):
             self._failed.add(str(item.get("call_id") or item.get("id")))
 
     def _is_inherited(self, record: Record) -> bool:
-        """Whether the record itself shows that it predates this fork. A copy may carry the time of its copying."""
+        """Return whether the record itself shows that it predates this fork.
+
+        A copy may carry the time of its copying.
+        """
         if not self._parent:
             return False
         if self._first_own_ordinal and "ordinal" in record:
@@ -120,14 +126,14 @@ class CodexReader:
         time = time_of(record.get("timestamp"))
         return bool(time and self._started and time < self._started)
 
-    def _itemised_usage(self, record: Record, place: Place) -> Iterator[Event]:
+    def _itemised_usage(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         payload = record["payload"]
         self._itemised = True
         total = payload.get("thread_token_usage")
         mark = _usage(total) if total else str(payload.get("response_id") or place)
         yield from self._request(record, place, _usage(payload["usage"]), mark)
 
-    def _running_total(self, record: Record, place: Place) -> Iterator[Event]:
+    def _running_total(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         info = record["payload"].get("info")
         if self._itemised or not info:
             return
@@ -140,14 +146,14 @@ class CodexReader:
         if usage.prompt or usage.output:
             yield from self._request(record, place, usage, total)
 
-    def _request(self, record: Record, place: Place, usage: Usage, mark: Usage | str) -> Iterator[Event]:
+    def _request(self, record: Record, place: TranscriptLine, usage: Usage, mark: Usage | str) -> Iterator[Event]:
         if not self._is_inherited(record):
             model, time = str(record["payload"].get("model") or self._model), time_of(record.get("timestamp"))
             key, parent_key = (self._id or place.path, mark), (self._parent, mark) if self._parent else None
-            yield Request(self._thread, place, key, model, usage, time, parent_key=parent_key)
+            yield ModelRequest(self._thread, place, key, model, usage, time, parent_key=parent_key)
         yield from self.finish()
 
-    def _item(self, record: Record, place: Place) -> Iterator[Event]:
+    def _item(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         item = record["payload"]
         if item["type"].endswith("_call") or item["type"] == "reasoning" or item.get("role") == "assistant":
             yield from self._said(item)
@@ -167,7 +173,7 @@ class CodexReader:
         text = text_of(item.get("content") or item.get("arguments") or item.get("input"))
         self._reply.append(Text(self._thread, HISTORY, len(text)))
 
-    def _heard(self, record: Record, place: Place) -> Event:
+    def _heard(self, record: Record, place: TranscriptLine) -> Event:
         item = record["payload"]
         if call := self._calls.pop(item.get("call_id"), None):
             return self._answered(call, record, place)
@@ -175,21 +181,61 @@ class CodexReader:
         injected = item.get("role") in ("developer", "system") or text.startswith(INJECTED)
         return Text(self._thread, SYSTEM if injected else TASK, len(text))
 
-    def _answered(self, call: Record, record: Record, place: Place) -> Event:
+    def _answered(self, call: Record, record: Record, place: TranscriptLine) -> Event:
         tool = "__".join(str(call[part]).strip("_") for part in ("namespace", "name") if call.get(part)) or call["type"]
         result, failed = unwrap(record["payload"].get("output", record["payload"].get("tools")))
         if self._is_inherited(record) or (tool == "exec" and self._scripted):  # its calls are judged elsewhere
             return Text(self._thread, output_of(tool), len(result))
         arguments = arguments_of(call.get("arguments") or call.get("input") or call.get("action"))
         key, failed = (self._thread.session, call["call_id"]), failed or call["call_id"] in self._failed
-        return Call(self._thread, place, key, tool, arguments, result, failed, self._directory)
+        return ToolUse(self._thread, place, key, tool, arguments, result, failed, self._directory)
 
 
 def _usage(usage: Record) -> Usage:
-    """`output_tokens` already holds the reasoning."""
+    """Convert Codex's counts, whose `output_tokens` already holds the reasoning."""
     return Usage.from_prompt(
         count(usage, "input_tokens"),
         cache_read=count(usage, "cached_input_tokens"),
         cache_write=count(usage, "cache_write_input_tokens"),
         output=count(usage, "output_tokens"),
     )
+
+
+def scripted_call(item: Record) -> tuple[str, Record, str] | None:
+    """Return the tool, arguments and result of a call made inside an `exec` script, which only an event records."""
+    match item.get("type") if str(item.get("id")).startswith("exec-") else None:
+        case "McpToolCall":
+            result = (item.get("error") or {}).get("message") or (item.get("result") or {}).get("content")
+            return f"mcp__{item['server']}__{item['tool']}", arguments_of(item.get("arguments")), text_of(result)
+        case "CommandExecution":
+            return "exec_command", {"cmd": item["command"]}, text_of(item.get("aggregated_output"))
+        case "FileChange":
+            return "apply_patch", {"changes": item.get("changes")}, text_of(item.get("stdout"))
+    return None
+
+
+def reports_failure(item: Record) -> bool:
+    result = item.get("result")
+    if isinstance(result, dict) and ("Err" in result or result.get("Ok", result).get("isError")):
+        return True
+    return item.get("status") == "failed" or item.get("success") is False
+
+
+def unwrap(output: object) -> tuple[str, bool]:
+    """Return what a tool printed and whether it failed, without the envelope that Codex puts around a command."""
+    if isinstance(output, dict) and "content" in output:
+        return text_of(output["content"]), output.get("success") is False
+    text = text_of(output)
+    if header := OUTPUT_HEADER.match(text):
+        return _server_text(text[header.end() :]), bool(FAILURE_IN_HEADER.search(header.group()))
+    if text.startswith('{"output":') and "metadata" in (envelope := arguments_of(text)):
+        return text_of(envelope["output"]), bool(envelope["metadata"].get("exit_code"))
+    return _server_text(text), False
+
+
+def _server_text(text: str) -> str:
+    """Return the text of an MCP server's parts, which arrive as JSON inside the string."""
+    try:
+        return text_of(json.loads(text)) if text.startswith(('[{"type":', '[{"text":')) else text
+    except ValueError:
+        return text

@@ -9,13 +9,13 @@ from interlock.audit.events import (
     SYSTEM,
     TASK,
     TOOL_DESCRIPTIONS,
-    Call,
     Compaction,
     Event,
-    Place,
-    Request,
+    ModelRequest,
     Text,
     Thread,
+    ToolUse,
+    TranscriptLine,
 )
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, increase, text_of, time_of
 from interlock.trace.usage import Usage
@@ -39,7 +39,7 @@ class CopilotReader:
         family, _, name = str(record.get("type")).partition(".")
         return family in FAMILIES and bool(name) and isinstance(record.get("data"), dict)
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         kind, data = str(record.get("type")), record.get("data") or {}
         self._session = self._session or str(data.get("sessionId") or place.path)
         self._model = str(data.get("newModel") or data.get("selectedModel") or self._model)
@@ -76,17 +76,20 @@ class CopilotReader:
             self._instructed.add(thread)
             yield Text(thread, SYSTEM, characters)
 
-    def _request(self, record: Record, thread: Thread, place: Place) -> Iterator[Event]:
+    def _request(self, record: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
         usage = record["data"].get("usage") or record["data"]
         if thread not in self._described:
             self._described.add(thread)
             yield Text(thread, TOOL_DESCRIPTIONS, count(usage, "toolTokenCount") * CHARACTERS_PER_TOKEN)
         key = self._session, str(usage.get("apiCallId") or record.get("id") or place)
         model = str(usage.get("model") or self._model)
-        yield Request(thread, place, key, model, _usage(usage), time_of(record.get("timestamp")))
+        yield ModelRequest(thread, place, key, model, _usage(usage), time_of(record.get("timestamp")))
 
-    def _sums(self, record: Record, thread: Thread, place: Place) -> Iterator[Event]:
-        """A resumed session ends again, with sums that hold the earlier ones."""
+    def _sums(self, record: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
+        """Count the usage that a session's end reports.
+
+        A resumed one ends again, with sums that hold the earlier ones.
+        """
         for model, metrics in (record["data"].get("modelMetrics") or {}).items():
             total, requests = _usage(metrics["usage"]), count(metrics.get("requests") or {}, "count")
             total_before, requests_before = self._summed.get(model, (Usage(), 0))
@@ -95,9 +98,9 @@ class CopilotReader:
             if usage.prompt or usage.output:
                 new = max(requests if usage == total else requests - requests_before, 1)
                 key, time = (self._session, model, total), time_of(record.get("timestamp"))
-                yield Request(thread, place, key, model, usage, time, aside=True, count=new)
+                yield ModelRequest(thread, place, key, model, usage, time, aside=True, count=new)
 
-    def _answered(self, data: Record, thread: Thread, place: Place) -> Call:
+    def _answered(self, data: Record, thread: Thread, place: TranscriptLine) -> ToolUse:
         call, answer = self._calls.pop(data["toolCallId"]), data.get("error") or data.get("result") or {}
         if isinstance(answer, dict):
             answer = answer.get("message") or answer.get("content") or answer.get("text_result_for_llm")
@@ -105,7 +108,7 @@ class CopilotReader:
         if status := EXIT_STATUS.search(result):
             result, failed = result[: status.start()], failed or status[1] != "0"
         key, arguments = (self._session, data["toolCallId"]), arguments_of(call.get("arguments"))
-        return Call(thread, place, key, str(call["toolName"]), arguments, result, failed, self._directory)
+        return ToolUse(thread, place, key, str(call["toolName"]), arguments, result, failed, self._directory)
 
 
 def _usage(usage: Record) -> Usage:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from interlock.audit.events import HISTORY, TASK, Call, Event, Place, Request, Text, Thread
+from interlock.audit.events import HISTORY, TASK, Event, ModelRequest, Text, Thread, ToolUse, TranscriptLine
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
 from interlock.trace.usage import Usage
 
@@ -26,7 +26,7 @@ class GeminiReader:
             "sessionId" in record and bool({"projectHash", "messages"} & {*record})
         )
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         kind = record.get("type")
         if kind in ("user", "gemini"):
             if not self._message_id or record.get("id") != self._message_id:
@@ -50,7 +50,7 @@ class GeminiReader:
             if isinstance(part, str) or "text" in (part or ()):  # a function's response is read from its call
                 yield Text(self._thread, TASK, len(text_of(part)))
 
-    def _reply(self, message: Record, place: Place) -> Iterator[Event]:
+    def _reply(self, message: Record, place: TranscriptLine) -> Iterator[Event]:
         key = self._thread.session, str(message.get("id") or (place, message.get("timestamp")))
         if tokens := message.get("tokens"):
             usage = Usage.from_prompt(
@@ -58,7 +58,7 @@ class GeminiReader:
                 cache_read=count(tokens, "cached"),
                 output=count(tokens, "output") + count(tokens, "thoughts"),
             )
-            yield Request(
+            yield ModelRequest(
                 self._thread, place, key, str(message.get("model") or ""), usage, time_of(message.get("timestamp"))
             )
         yield Text(self._thread, HISTORY, len(text_of(message.get("content"))))
@@ -68,7 +68,7 @@ class GeminiReader:
             if call.get("status") in ("success", "error"):
                 result = WRAPPER.sub("", _result(call))
                 failed = call["status"] == "error" or bool(FAILED_COMMAND.search(result))
-                yield Call(
+                yield ToolUse(
                     self._thread, place, (key, str(call.get("id"))), str(call["name"]), arguments, result, failed
                 )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from interlock.audit.events import HISTORY, TASK, Call, Compaction, Event, Place, Request, Text, Thread
+from interlock.audit.events import HISTORY, TASK, Compaction, Event, ModelRequest, Text, Thread, ToolUse, TranscriptLine
 from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
 from interlock.trace.usage import Usage
 
@@ -16,7 +16,7 @@ DIRECTORIES = "SELECT id, directory FROM session"
 
 
 def database_rows(path: Path, within: Path | None) -> Iterator[Record]:
-    """Each message and then its parts, for the sessions that ran `within` a directory, or for all."""
+    """Yield each message and then its parts, for the sessions that ran `within` a directory, or for all."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         directories = dict(database.execute(DIRECTORIES)) if within else {}
         for message, session, data in database.execute(MESSAGES):
@@ -41,7 +41,7 @@ class OpenCodeReader:
         exported = isinstance(record.get("info"), dict) and isinstance(record.get("messages"), list)
         return exported or (record.get("table") in ("message", "part") and "data" in record)
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]:
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         if "messages" in record:
             for message in record["messages"]:
                 yield from self._open(message["info"], place)
@@ -58,13 +58,13 @@ class OpenCodeReader:
         held, self._summary, self._said = self._summary + self._said, [], []
         yield from held
 
-    def _open(self, message: Record, place: Place) -> Iterator[Event]:
+    def _open(self, message: Record, place: TranscriptLine) -> Iterator[Event]:
         yield from self.finish()
         self._thread = Thread(str(message.get("sessionID") or ""))
         self._message, self._steps = message, 0
         self._summary = list(self._request(message.get("tokens") or {}, place))
 
-    def _part(self, part: Record, place: Place) -> Iterator[Event]:
+    def _part(self, part: Record, place: TranscriptLine) -> Iterator[Event]:
         match part["type"]:
             case "text" | "reasoning":
                 source = TASK if self._message.get("role") == "user" else HISTORY
@@ -79,16 +79,16 @@ class OpenCodeReader:
                 self._steps += 1
                 yield from self.finish()
 
-    def _request(self, tokens: Record, place: Place) -> Iterator[Event]:
+    def _request(self, tokens: Record, place: TranscriptLine) -> Iterator[Event]:
         message, cache = self._message, tokens.get("cache") or {}
         usage = Usage(count(tokens, "input"), count(cache, "read"), count(cache, "write"), count(tokens, "output"))
         if count(tokens, "total") != usage.prompt + usage.output:  # early versions count reasoning within output
             usage += Usage(output=count(tokens, "reasoning"))
         if usage.prompt or usage.output:
             key, time = (str(message["id"]), self._steps), time_of((message.get("time") or {}).get("created"))
-            yield Request(self._thread, place, key, str(message.get("modelID") or ""), usage, time)
+            yield ModelRequest(self._thread, place, key, str(message.get("modelID") or ""), usage, time)
 
-    def _answered(self, part: Record, place: Place) -> Call:
+    def _answered(self, part: Record, place: TranscriptLine) -> ToolUse:
         state = part["state"]
         failed = state["status"] == "error" or bool((state.get("metadata") or {}).get("exit"))
         key, result = (
@@ -96,7 +96,7 @@ class OpenCodeReader:
             text_of(state.get("error") or state.get("output")),
         )
         directory = str((self._message.get("path") or {}).get("cwd") or "")
-        return Call(
+        return ToolUse(
             self._thread, place, key, str(part["tool"]), arguments_of(state.get("input")), result, failed, directory
         )
 

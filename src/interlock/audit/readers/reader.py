@@ -1,11 +1,11 @@
-"""What a reader is, and the few things that all of them need."""
+"""The base class of the readers, and the helpers that they share."""
 
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from interlock.audit.events import Event, Place
+from interlock.audit.events import Event, TranscriptLine
 from interlock.trace.usage import Usage
 
 Record = dict[str, Any]
@@ -22,16 +22,16 @@ class Reader(Protocol):
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        """Whether only this client writes such a record."""
+        """Return whether only this client writes such a record."""
 
-    def read(self, record: Record, place: Place) -> Iterator[Event]: ...
+    def read(self, record: Record, place: TranscriptLine) -> Iterator[Event]: ...
 
     def finish(self) -> Iterator[Event]:
-        """What was held back for a record that never came."""
+        """Yield the events that were held back for a record that never came."""
 
 
 def count(record: Record, key: str) -> int:
-    """A token count. One that is absent is zero, and one that is not a count spoils its record."""
+    """Return a token count. One that is absent is zero, and one that is not a count spoils its record."""
     value = record.get(key) or 0
     if not 0 <= value < 2**40 or value != int(value):
         raise ValueError(f"{key} is not a count")
@@ -39,7 +39,7 @@ def count(record: Record, key: str) -> int:
 
 
 def increase(total: Usage, before: Usage) -> Usage:
-    """What a running total gained. One that fell has started again from zero."""
+    """Return what a running total gained. One that fell has started again from zero."""
     if total.prompt < before.prompt or total.output < before.output:
         return total
     return Usage.from_prompt(
@@ -51,7 +51,7 @@ def increase(total: Usage, before: Usage) -> Usage:
 
 
 def text_of(content: object) -> str:
-    """The text of a message: a string, or a list of parts. An image is named, since its bytes are not tokens."""
+    """Return the text of a message: a string, or a list of parts. An image is named, since its bytes are not tokens."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list):
@@ -66,7 +66,7 @@ def _is_part(part: object) -> bool:
 
 
 def arguments_of(value: object) -> Record:
-    """A call's arguments, which come as an object, as JSON in a string or as free text."""
+    """Return a call's arguments, which come as an object, as JSON in a string or as free text."""
     if isinstance(value, str) and value.startswith("{"):
         try:
             value = json.loads(value)
@@ -76,7 +76,7 @@ def arguments_of(value: object) -> Record:
 
 
 def time_of(stamp: object) -> datetime | None:
-    """An ISO date or milliseconds since 1970. A bad one is no reason to lose its request."""
+    """Parse an ISO date or milliseconds since 1970. A bad one gives None, so that its request is not lost."""
     try:
         time = (
             datetime.fromtimestamp(stamp / 1000, UTC) if isinstance(stamp, int) else datetime.fromisoformat(str(stamp))

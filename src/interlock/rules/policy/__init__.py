@@ -1,4 +1,4 @@
-"""The policy and the wiring, which the change under judgement may not loosen."""
+"""The rules that keep a change from loosening the policy or the wiring."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

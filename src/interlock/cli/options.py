@@ -1,14 +1,20 @@
-"""The flags that choose a model and give its price."""
+"""The flags that several commands share: the model, its price, and where a trial's runs are made."""
 
 import argparse
 import os
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from interlock.cli.terminal import add_format, positive
 from interlock.model.errors import InterlockError
 from interlock.trace.money import PRICE_FORM
 
 if TYPE_CHECKING:
     from interlock.agent import Model
+    from interlock.trial.workers import Workers
+
+DEFAULT_JOBS = 4
 
 
 def add_model_options(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -39,3 +45,22 @@ def model_from(arguments: argparse.Namespace) -> "Model":
     return Model(
         arguments.model, base_url=arguments.base_url, api_key=key, price=price, max_tokens=arguments.max_tokens
     )
+
+
+def add_trial_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="TRIAL.toml", help="the trial file")
+    parser.add_argument(
+        "--jobs", type=positive, metavar="N", help=f"runs at a time (default: {DEFAULT_JOBS}, or the cluster's threads)"
+    )
+    parser.add_argument("--cluster", metavar="ADDRESS", help="make the runs on this Dask scheduler's workers")
+    add_format(parser)
+
+
+def workers_for(arguments: argparse.Namespace) -> AbstractContextManager["Workers"]:
+    if arguments.cluster is None:
+        from interlock.trial.workers import LocalWorkers
+
+        return nullcontext(LocalWorkers(arguments.jobs or DEFAULT_JOBS))
+    from interlock.trial.cluster import connect
+
+    return connect(arguments.cluster, arguments.jobs)

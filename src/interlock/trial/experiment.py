@@ -8,18 +8,15 @@ from typing import Protocol
 
 from interlock.model.text import plural
 from interlock.trial import transcripts
-from interlock.trial.budget import Budget
-from interlock.trial.cases import Case
 from interlock.trial.comparison import Pair, Phase
-from interlock.trial.errors import Invalid
 from interlock.trial.fingerprint import STATE_FOLDER, command_sources, digest, files_under, fingerprints, listed_paths
 from interlock.trial.harness import Harness
-from interlock.trial.journal import Journal, open_journal
-from interlock.trial.result import Result
-from interlock.trial.runner import Runner
-from interlock.trial.spec import Spec
-from interlock.trial.wording import PHASE_NAMES
-from interlock.trial.workers import Job, Setup, Workers
+from interlock.trial.journal import TrialBudget, TrialJournal, open_journal
+from interlock.trial.result import Invalid, RunResult
+from interlock.trial.runner import JobRunner
+from interlock.trial.spec import Spec, TrialCase
+from interlock.trial.statistics import PHASE_NAMES
+from interlock.trial.workers import Setup, TrialJob, Workers
 
 
 class Observer(Protocol):
@@ -30,28 +27,28 @@ class Observer(Protocol):
     def advance(self, runs: int, spent: float) -> None: ...
 
 
-class Lab:
-    def __init__(self, spec: Spec, workers: Workers, observer: Observer, journal: Journal, purpose: str) -> None:
+class Experiment:
+    def __init__(self, spec: Spec, workers: Workers, observer: Observer, journal: TrialJournal, purpose: str) -> None:
         self.spec, self.observer, self.journal, self._workers = spec, observer, journal, workers
         self.setup = Setup(spec.folder, spec.run, _dependencies(spec), spec.probes, spec.timeout, spec.cap)
         cases = [[case.json for case in group] for group in (spec.tuning, spec.held_out)]
         probes = [(probe.run, probe.expect) for probe in spec.probes]
         self._conditions = digest(spec.run, self.setup.files, cases, probes, spec.timeout, spec.cap)
         self.account = digest(self._conditions, purpose)
-        self.budget = Budget(journal, self.account, spec.budget)
+        self.budget = TrialBudget(journal, self.account, spec.budget)
         self.transcripts = _state_folder(spec) / "transcripts"
         self.notes: list[str] = []
         guarded = {guard.metric for guard in spec.rule.guards}
-        self._runner = Runner(self.setup, workers, journal, self.budget, self.transcripts, guarded)
+        self._runner = JobRunner(self.setup, workers, journal, self.budget, self.transcripts, guarded)
 
-    def survey(self, baseline: Harness) -> list[tuple[Case, Result]]:
-        """The baseline's screening runs, on their own."""
+    def survey(self, baseline: Harness) -> list[tuple[TrialCase, RunResult]]:
+        """Make and return the baseline's screening runs alone."""
         jobs = self._jobs("screen", "baseline", baseline, "")
         results = self._run("baseline", [jobs])
         return [(job.case, results[job.key]) for job in jobs if results[job.key].counts]
 
     def measure(self, baseline: Harness, candidate: Harness, phase: Phase) -> list[Pair]:
-        """Screening shares the baseline's runs among candidates. Later phases belong to this pair alone."""
+        """Make a phase's runs and compare them. Only screening shares the baseline's runs among candidates."""
         pairing = "" if phase == "screen" else digest(baseline.digest, candidate.digest)
         arms = [self._jobs(phase, "baseline", baseline, pairing), self._jobs(phase, "candidate", candidate, pairing)]
         if phase == "holdout":
@@ -63,17 +60,17 @@ class Lab:
         ]
         return [pair for pair in pairs if pair.baseline.counts and pair.candidate.counts]
 
-    def transcripts_of(self, results: Sequence[Result]) -> list[Path]:
+    def transcripts_of(self, results: Sequence[RunResult]) -> list[Path]:
         return [self.transcripts / result.transcript for result in results if result.transcript]
 
-    def _jobs(self, phase: Phase, arm: str, harness: Harness, pairing: str) -> list[Job]:
+    def _jobs(self, phase: Phase, arm: str, harness: Harness, pairing: str) -> list[TrialJob]:
         return [
-            Job(digest(self._conditions, phase, pairing, arm, harness.digest, case.id, repeat), arm, harness, case)
+            TrialJob(digest(self._conditions, phase, pairing, arm, harness.digest, case.id, repeat), arm, harness, case)
             for repeat in range(self.spec.rule.trials)
             for case in (self.spec.held_out if phase == "holdout" else self.spec.tuning)
         ]
 
-    def _run(self, name: str, arms: list[list[Job]]) -> dict[str, Result]:
+    def _run(self, name: str, arms: list[list[TrialJob]]) -> dict[str, RunResult]:
         jobs = _interleave(arms)
         self._probe(arms)
         unfinished = sum(job.key not in self.journal.records for job in jobs)
@@ -88,21 +85,24 @@ class Lab:
                 self._probe(arms)  # a token may have expired on the way
         return results
 
-    def _probe(self, arms: list[list[Job]]) -> None:
+    def _probe(self, arms: list[list[TrialJob]]) -> None:
         for job in (jobs[0] for jobs in arms):
             try:
                 self._workers.probe(self.setup, job.harness)
             except Invalid as error:
                 raise Invalid(f"with the {job.arm}, {error.message}", error.hint, arm=job.arm) from None
 
-    def _audit(self, arms: list[list[Job]]) -> None:
+    def _audit(self, arms: list[list[TrialJob]]) -> None:
         for jobs in arms:
-            results = [Result(**self.journal.records[job.key]) for job in jobs if job.key in self.journal.records]
+            results = [RunResult(**self.journal.records[job.key]) for job in jobs if job.key in self.journal.records]
             transcripts.refuse_lying_tools(self.transcripts_of(results), jobs[0].arm)
 
     @contextmanager
-    def _discarding(self, jobs: list[Job]) -> Iterator[None]:
-        """Mending a tool may change no file, as with a wrong token, so the keys alone would not retire its runs."""
+    def _discarding(self, jobs: list[TrialJob]) -> Iterator[None]:
+        """Discard the runs if a tool proves broken.
+
+        Fixing it, as with a wrong token, may change no file that keys them.
+        """
         try:
             yield
         except Invalid:
@@ -124,18 +124,18 @@ class Lab:
 
 
 @contextmanager
-def open_lab(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> Iterator[Lab]:
-    """`purpose` tells this trial from others of the same file. Each has the whole budget, once."""
+def open_experiment(spec: Spec, workers: Workers, observer: Observer, purpose: str) -> Iterator[Experiment]:
+    """Open the journal and the budget. `purpose` tells apart trials of one file, each of which has the whole budget."""
     state = _state_folder(spec)
     state.mkdir(parents=True, exist_ok=True)
     state.parent.chmod(0o700)
     (state.parent / ".gitignore").write_text("*\n")
     with open_journal(state / "journal.jsonl") as journal:
-        yield Lab(spec, workers, observer, journal, purpose)
+        yield Experiment(spec, workers, observer, journal, purpose)
 
 
 def _dependencies(spec: Spec) -> dict[str, str]:
-    """The fingerprint of each file that the command and the probes depend on."""
+    """Return the fingerprint of each file that the command and the probes depend on."""
     files = {file for path in listed_paths(spec.folder, spec.files) for file in files_under(path)}
     for command in spec.commands:
         files |= command_sources(spec.folder, command)
@@ -146,7 +146,7 @@ def _state_folder(spec: Spec) -> Path:
     return spec.folder / STATE_FOLDER / spec.path.stem
 
 
-def _interleave(arms: list[list[Job]]) -> list[Job]:
-    """A pair's runs go side by side in random order, so that a provider's bad hour hurts both arms alike."""
+def _interleave(arms: list[list[TrialJob]]) -> list[TrialJob]:
+    """Put each pair's runs side by side in random order, so that a provider's bad hour hurts both arms alike."""
     order = random.Random(arms[0][0].key)
     return [job for pair in zip(*arms, strict=True) for job in order.sample(pair, len(pair))]
