@@ -109,7 +109,7 @@ def test_a_regex_gives_the_same_answer_from_another_thread():
 
 @pytest.mark.parametrize("in_thread", [False, True])
 def test_a_runaway_regex_ends_with_the_shield_named(in_thread, monkeypatch):
-    monkeypatch.setattr("interlock.languages.search.regexes.SECONDS", 0.1)
+    monkeypatch.setattr("interlock.rules.custom.regexes.SECONDS", 0.1)
     arguments = (shield(regex="(a+)+$"), {}, {"a.txt": "a" * 60 + "!"})
     with ThreadPoolExecutor(1) as pool:
         error = pool.submit(error_of, *arguments).result() if in_thread else error_of(*arguments)

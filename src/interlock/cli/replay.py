@@ -21,7 +21,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import did_you_mean, plural, printable
 from interlock.model.verdict import Verdict
-from interlock.rules.custom.folders import shields_in
+from interlock.rules.custom.directories import shields_in
 from interlock.rules.custom.shield import shields_of
 
 _SHOWN_A_COMMIT = 5

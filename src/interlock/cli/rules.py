@@ -19,7 +19,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, printable
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import RECOMMENDED, load
-from interlock.rules.custom.folders import shields_in
+from interlock.rules.custom.directories import shields_in
 from interlock.rules.custom.shield import shields_of
 from interlock.rules.reference import page
 from interlock.rules.rule import Rule

@@ -11,9 +11,8 @@ from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.rules.custom.folders import shields_in
-from interlock.rules.custom.matching import Matcher, check_shield, is_in_language
-from interlock.rules.custom.shield import Shield, shields_of
+from interlock.rules.custom.directories import shields_in
+from interlock.rules.custom.shield import Shield, ShieldMatcher, check_shield, is_in_language, shields_of
 from interlock.rules.shield.boundary import inside_of
 
 
@@ -63,7 +62,7 @@ def _judge_of(shield: Shield, root: str) -> Callable[[str], bool]:
     check_shield(shield)
     if shield.command and not (shield.blocks or shield.allows):
         run_script(shield, "\n", root)  # with no example to try, it must at least give an answer
-    return script_blocks if shield.command else Matcher(shield).finds_example
+    return script_blocks if shield.command else ShieldMatcher(shield).finds_example
 
 
 def _idle_globs(globs: Sequence[str], paths: list[str], language: str = "") -> Iterator[Problem]:

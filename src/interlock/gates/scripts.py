@@ -14,8 +14,7 @@ from interlock.model.secrets import mask
 from interlock.model.text import shorten
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.rules.custom.matching import check_shield, is_in_language
-from interlock.rules.custom.shield import Shield, shields_of
+from interlock.rules.custom.shield import Shield, check_shield, is_in_language, shields_of
 from interlock.rules.rule import Rule, Violation
 
 SECONDS = 2

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from interlock.policy.settings import Policy
-from interlock.rules.custom.matching import rule_of
-from interlock.rules.custom.shield import shields_of
+from interlock.rules.custom.shield import rule_of, shields_of
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 def concerned(change: "Change", policy: Policy) -> Iterable["Rule"]:
     shields = [shield for shield in shields_of(policy) if not shield.command]
     if policy.shield_dirs:
-        from interlock.rules.custom.folders import shields_for_change
+        from interlock.rules.custom.directories import shields_for_change
 
         shields += shields_for_change(change, policy)
     return (rule_of(shield) for shield in shields if policy.level(shield.id, shield.level) != "off")

@@ -1,18 +1,79 @@
-"""One of the project's own shields, whether the policy or a YAML file defines it."""
+"""A project's own shield, from the policy or a YAML file, and the rule that runs it."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
+from interlock.model.secrets import mask
+from interlock.model.text import did_you_mean, shorten
 from interlock.model.verdict import Failure, Level
 from interlock.policy.settings import POLICY_FILE, Policy, Table
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.rules.rule import Rule
+from interlock.rules.rule import Rule, Violation
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import FileChange
+    from interlock.codebase.tree import Tree
+    from interlock.languages.matching.matches import Match
+    from interlock.languages.matching.queries import CustomQuery
+
+# The languages that ast-grep parses, and the files that it takes for each.
+_ENDINGS = {
+    "bash": "sh bash bats ksh zsh",
+    "c": "c h",
+    "cpp": "cc cpp cxx c++ hh hpp cu ino",
+    "csharp": "cs",
+    "css": "css scss",
+    "dart": "dart",
+    "elixir": "ex exs",
+    "go": "go",
+    "haskell": "hs",
+    "hcl": "hcl tf tfvars nomad",
+    "html": "html htm xhtml",
+    "java": "java",
+    "javascript": "js jsx mjs cjs",
+    "json": "json",
+    "kotlin": "kt kts ktm",
+    "lua": "lua",
+    "markdown": "md markdown",
+    "nix": "nix",
+    "php": "php",
+    "python": "py pyi py3 bzl",
+    "ruby": "rb rbw gemspec",
+    "rust": "rs",
+    "scala": "scala sc sbt",
+    "solidity": "sol",
+    "swift": "swift",
+    "tsx": "tsx",
+    "typescript": "ts cts mts",
+    "yaml": "yaml yml",
+    "zig": "zig",
+}
+_OTHER_NAMES = {"golang": "go", "c#": "csharp"}
+
+
+def grammar_named(name: str) -> str | None:
+    """Return the grammar for a language's name or file ending, in any letter case."""
+    wanted = _OTHER_NAMES.get(name.lower(), name.lower())
+    return next((grammar for grammar, endings in _ENDINGS.items() if wanted in (grammar, *endings.split())), None)
+
+
+def require_grammar(name: str) -> str:
+    if grammar := grammar_named(name):
+        return grammar
+    hint = f"{did_you_mean(name.lower(), list(_ENDINGS))} For other files, use `regex` with `paths`."
+    raise InterlockError(f"ast-grep has no language `{name}`", hint)
+
+
+def endings_of(grammar: str) -> tuple[str, ...]:
+    return tuple(f".{ending}" for ending in _ENDINGS[grammar].split())
 
 
 class Shield(NamedTuple):
-    """It has one of `query`, `regex` and `command`, unless it has a `flaw`."""
+    """One shield. It has one of `query`, `regex` and `command`, unless it has a `flaw`."""
 
     id: str
     source: str
@@ -33,7 +94,7 @@ class Shield(NamedTuple):
     """Why it could not be read."""
 
     def covers(self, path: str, policy: Policy) -> bool:
-        """The files that define shields quote what those look for, so no shield covers them."""
+        """Return whether it reads a path. None reads the files that define shields, which quote what they look for."""
         folders = (f"/{folder.removeprefix('./').strip('/')}/**/*.{{yml,yaml}}" for folder in policy.shield_dirs)
         if matches(path, [f"/{POLICY_FILE}", f"/{APPROVALS_FOLDER}", *folders]) or policy.leaves_out(self.id, path):
             return False
@@ -44,7 +105,7 @@ class Shield(NamedTuple):
         return Failure(f"{self.id} in {self.source} cannot fire: {error.message}", error.hint, self.source)
 
     def as_rule(self) -> Rule:
-        """With its documentation, and nothing to run yet."""
+        """Return a rule with its documentation, and nothing to run yet."""
         summary = self.message or f"matches the project's shield `{self.id.removeprefix('custom/')}`"
         why = self.why or f"It is one of this project's own rules, in {self.source}."
         return Rule(self.id, summary, why, self.fix or "Write it another way.", level=self.level)
@@ -65,3 +126,103 @@ def _from_table(table: Table) -> Shield:
     return Shield(
         f"custom/{table['id']}", POLICY_FILE, query=query, command=table.get("run", ""), flaw=flaw, **texts, **lists
     )
+
+
+def rule_of(shield: Shield) -> Rule:
+    """Return the rule that runs a shield. If the shield cannot fire, the rule reports that on every change."""
+    try:
+        matcher = ShieldMatcher(shield)
+        return shield.as_rule()._replace(scan=matcher.scan, may_add=matcher.may_add if shield.query else None)
+    except InterlockError as error:
+        failure = shield.cannot_fire(error)
+        return shield.as_rule()._replace(compare=lambda change, policy: [failure])
+
+
+def check_shield(shield: Shield) -> None:
+    """Raise if the shield could not be read, or names an unknown language."""
+    if shield.flaw:
+        raise shield.flaw
+    if shield.language:
+        require_grammar(shield.language)
+
+
+def is_in_language(shield: Shield, path: str) -> bool:
+    return not shield.language or any(path.endswith(endings_of(grammar)) for grammar in _grammars(shield))
+
+
+class ShieldMatcher:
+    def __init__(self, shield: Shield) -> None:
+        """Raise if the shield cannot fire."""
+        check_shield(shield)
+        self._shield = shield
+        self._queries: dict[str, CustomQuery] = {}
+        if shield.query:
+            self._queries = _queries(shield)
+        else:
+            from interlock.rules.custom.regexes import check_regex
+
+            check_regex(shield.regex)
+
+    def may_add(self, file: "FileChange", policy: Policy) -> bool:
+        return self._covers(file.path, policy)
+
+    def scan(self, file: SourceFile, tree: "Tree", policy: Policy) -> Iterator[Violation]:
+        if not self._covers(file.path, policy):
+            return
+        if self._shield.regex:
+            yield from self._regex_violations(file)
+        for grammar, query in self._queries.items():
+            if file.path.endswith(endings_of(grammar)):
+                yield from map(self._query_violation, query.find(file))
+
+    def finds_example(self, text: str) -> bool:
+        if self._shield.regex:
+            return any(self._regex_violations(SourceFile("an example", text.encode())))
+        return any(query.finds_example(text) for query in self._queries.values())
+
+    def _covers(self, path: str, policy: Policy) -> bool:
+        return self._shield.covers(path, policy) and is_in_language(self._shield, path)
+
+    def _query_violation(self, match: "Match") -> Violation:
+        message = _with_variables(self._shield.message, match) or f"{match.name} is not allowed here."
+        fix = _with_variables(self._shield.fix, match)
+        return Violation(match.file.path, match.line, message, match.words, match.column, fix)
+
+    def _regex_violations(self, file: SourceFile) -> Iterator[Violation]:
+        from interlock.rules.custom.regexes import SECONDS, spans_of
+
+        try:
+            spans = spans_of(self._shield.regex, file.text)
+        except TimeoutError as error:
+            hint = "Shorten its longest lines, or tell the user to look for a repeat inside a repeat, such as `(a+)+`."
+            raise InterlockError(f"its regex ran for over {SECONDS} second on {file.path}", hint, file.path) from error
+        line, position = 1, 0
+        for start, end in spans:
+            line, position = line + file.text.count("\n", position, start), start
+            found = " ".join((file.text[start:end] or file.line_at(line)).split())
+            message = self._shield.message or "This text is not allowed here."
+            yield Violation(file.path, line, message, found, start - file.text.rfind("\n", 0, start))
+
+
+def _with_variables(text: str, match: "Match") -> str:
+    """Return the text with each `$NAME` replaced by the code that it matched."""
+    return re.sub(r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text)
+
+
+def _grammars(shield: Shield) -> list[str]:
+    """Return the grammars to search. In a `[[shield]]`, unlike an ast-grep file, TypeScript includes `.tsx`."""
+    grammars = [require_grammar(shield.language)] if shield.language else []
+    return [*grammars, "tsx"] if grammars == ["typescript"] and shield.source == POLICY_FILE else grammars
+
+
+def _queries(shield: Shield) -> "dict[str, CustomQuery]":
+    from interlock.languages.matching.queries import CustomQuery
+
+    queries = {}
+    for grammar in _grammars(shield):
+        try:
+            queries[grammar] = CustomQuery(grammar, shield.query, shield.blocks)
+        except InterlockError:
+            if not queries:  # otherwise it is about syntax that `.tsx` does not have, such as `<T>value`
+                raise
+    return queries

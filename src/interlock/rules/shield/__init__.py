@@ -26,12 +26,12 @@ RECOMMENDED: dict[str, Level] = {
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.rules.shield.screen import is_cued
+    from interlock.rules.shield.prefilters import may_add
 
     return (
         rule
         for rule in RECOMMENDED
-        if policy.level(rule) != "off" and any(is_cued(rule, file, policy) for file in _files_for(rule, change))
+        if policy.level(rule) != "off" and any(may_add(rule, file, policy) for file in _files_for(rule, change))
     )
 
 

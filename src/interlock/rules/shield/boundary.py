@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.model.globs import matches
 from interlock.rules.rule import Example, Rule, Violation
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from interlock.model.code import Import
     from interlock.policy.settings import Policy, Table
 
+ID = "shield/boundary"
+
 
 def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
     for boundary in policy.boundaries:
@@ -22,14 +24,14 @@ def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violat
 
 
 def _crossings(file: "SourceFile", tree: "Tree", boundary: "Table") -> Iterator[Violation]:
-    """One for each import, however many names it takes."""
-    from interlock.languages.search.dependencies import dependencies_of
+    """Yield one violation for each forbidden import, however many names it takes."""
+    from interlock.languages.matching.finders import find_dependencies
 
     inside, forbid = inside_of(boundary), boundary["forbid"]
     area = next(glob for glob in inside if matches(file.path, [glob]))
     crossings = {
         (imported.line, target)
-        for imported in dependencies_of(file)
+        for imported in find_dependencies(file)
         if (target := _forbidden(imported, tree.resolve(file.path, imported), inside, forbid))
     }
     for line, target in sorted(crossings):
@@ -38,21 +40,21 @@ def _crossings(file: "SourceFile", tree: "Tree", boundary: "Table") -> Iterator[
 
 
 def _forbidden(imported: "Import", files: list[str], inside: Sequence[str], forbid: Sequence[str]) -> str | None:
-    """The file or the package that the import may not name."""
+    """Return the forbidden file or package that an import names, if any."""
     if files and all(matches(file, inside) for file in files):
         # Where `app/domain/**` may not import `app/**`, its own files are not meant.
         forbid = [entry for entry in forbid if not any(matches(glob.rstrip("/*"), [entry]) for glob in inside)]
-    globs = [entry if "*" in entry else _from_the_top(entry) for entry in forbid]
+    globs = [entry if "*" in entry else _anchored(entry) for entry in forbid]
     if file := next((file for file in files if matches(file, globs)), None):
         return file.rpartition("/")[0] if len(files) > 1 else file
     module = imported.module.removeprefix("node:")
-    packages = [_from_the_top(_as_path(entry.replace("node:", ""))) for entry in forbid]
+    packages = [_anchored(_as_path(entry.replace("node:", ""))) for entry in forbid]
     is_named = not module.startswith(".") and matches(_as_path(f"{module}.{imported.name}"), packages)
     return module if is_named else None
 
 
-def _from_the_top(entry: str) -> str:
-    """`react` is that package, and not every folder of its name."""
+def _anchored(entry: str) -> str:
+    """Return the glob anchored at the root: `react` is that package, not every directory of its name."""
     return re.sub(r"^(!?)(?:\./)?", r"\1/", entry)
 
 
@@ -66,7 +68,7 @@ def inside_of(boundary: "Table") -> Sequence[str]:
 
 
 RULE = Rule(
-    id="shield/boundary",
+    id=ID,
     summary="An import that a `[[boundary]]` forbids.",
     why="The policy keeps these parts of the project apart.",
     fix="Have the caller pass in what this code needs, or move the code to the side that may import it.",
@@ -81,6 +83,6 @@ RULE = Rule(
         {"interlock.toml": '[[boundary]]\nfrom = "app/domain/**"\nforbid = ["flask"]\n'},
         {"app/domain/order.py": "from flask import request\n"},
     ),
-    languages=tuple(language.name for language in LANGUAGES),
+    languages=languages_with(ID),
     scan=_scan,
 )

@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_matches
+
+ID = "shield/debug-leftover"
 
 RULE = Rule(
-    id="shield/debug-leftover",
+    id=ID,
     summary="A breakpoint or a debugging print left in.",
     why="It stops the program, or litters its output, for everyone else.",
     fix="Remove it.",
@@ -18,7 +21,7 @@ RULE = Rule(
     ),
     cannot_see="Whether an ordinary `print` or `console.log` is meant to stay. A shield of your own can say that.",
     example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/debug-leftover"),
-    scan=scan_for_signs("debug-leftover", "{} is left over from debugging.", in_tests=True),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_matches(ID, "{} is left over from debugging.", in_tests=True),
 )

@@ -5,57 +5,59 @@ from collections.abc import Iterator, Set
 from functools import partial
 from typing import TYPE_CHECKING
 
-from interlock.languages.search.floats import floats_in
-from interlock.languages.search.matches import Match, definitions_around
-from interlock.languages.search.sightings import is_test_code
+from interlock.languages.catalogue import languages_with
+from interlock.languages.matching.finders import find_floats
+from interlock.languages.matching.matches import Match, definitions_around
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.screen import MONEY_WORDS, is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, violation_at
+from interlock.rules.shield.prefilters import MONEY_WORDS, may_add
+from interlock.rules.shield.scans import violation_at
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
     from interlock.languages.source_file import SourceFile
     from interlock.policy.settings import Policy
 
+ID = "shield/float-money"
 
-def _vocabulary(words: str) -> frozenset[str]:
+
+def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # A name is about its last word, once these are set aside: `price_with_tax`, `amount_due`.
-_PREPOSITIONS = _vocabulary("per with without of in before after for at to by from incl excl including excluding")
-_QUALIFIERS = _vocabulary(
+_PREPOSITIONS = _word_set("per with without of in before after for at to by from incl excl including excluding")
+_QUALIFIERS = _word_set(
     "f float double value val due paid owed net gross min max limit sum raw remaining available outstanding charged"
     " refunded delta list jpy inr cad aud chf"
 )
-_OTHER_QUANTITIES = _vocabulary(
+_OTHER_QUANTITIES = _word_set(
     "rate ratio factor percent percentage pct fraction multiplier probability score weight time second sec ms milli"
     " minute byte load white color colour blur scroll zoom rotation noise fade blend lerp mix opacity brightness"
     " contrast saturation damage heal rain rainfall water ml gram path edge node move movement heuristic cpu memory"
     " io query compute retry error frame epsilon audio stereo channel energy mass pitch g h"
 )
 # These are money only in the company of a word of commerce, or of another word for money.
-_NEEDS_COMPANY = _vocabulary("total charge credit tip")
-_COMMERCE = _vocabulary(
+_NEEDS_COMPANY = _word_set("total charge credit tip")
+_COMMERCE = _word_set(
     "order invoice cart basket bill billing checkout receipt purchase sale grand ledger paid due owed account shipping"
 )
-_AMBIGUOUS = _vocabulary("amount balance budget cost") | _NEEDS_COMPANY
-_MEASURES = _vocabulary("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
+_AMBIGUOUS = _word_set("amount balance budget cost") | _NEEDS_COMPANY
+_MEASURES = _word_set("lerp blend interpolate mix lighten darken blur fade scroll zoom rotate scale")
 
 
 def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violation]:
-    money = {_singular(word.lower()) for word in policy.option(RULE.id, "words")}
+    money = {_singular(word.lower()) for word in policy.option(ID, "words")}
     lowered = file.text.lower()
     if tree.is_test(file.path) or not any(word.rstrip("y") in lowered for word in money):
         return
-    for match, value in floats_in(file):
-        if (word := _money_in(match, value, money)) and not is_test_code(match):
+    for match, value in find_floats(file):
+        if (word := _money_in(match, value, money)) and not match.is_test_code:
             message = f"`{match.name}` holds money in a binary float."
-            yield violation_at(match, "float-money", message, " ".join(_words(match.name)), word)
+            yield violation_at(match, ID, message, " ".join(_words(match.name)), word)
 
 
 def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
-    """The word that makes this name one for money."""
+    """Return the word that makes this a name for money, if any."""
     words = _words(match.name)
     subject = words[: next((place for place, word in enumerate(words) if place and word in _PREPOSITIONS), len(words))]
     head = next((word for word in reversed(subject) if word not in _QUALIFIERS), "")
@@ -86,8 +88,8 @@ def _singular(word: str) -> str:
     return word[:-1] if re.fullmatch(r"..+[^s]s", word) else word
 
 
-RULE: Rule = Rule(
-    id="shield/float-money",
+RULE = Rule(
+    id=ID,
     summary="Money held in a floating-point number.",
     why="A binary float cannot hold 0.10, so sums drift by cents.",
     fix="Use a decimal type, or whole cents in an integer.",
@@ -103,8 +105,8 @@ RULE: Rule = Rule(
         "the integer type: a fraction, `parseFloat` or a float column is. Test code is left out."
     ),
     example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
-    languages=EVERY_LANGUAGE,
+    languages=languages_with(ID),
     options={"words": MONEY_WORDS},
-    may_add=partial(is_cued, "shield/float-money"),
+    may_add=partial(may_add, ID),
     scan=_scan,
 )

@@ -1,30 +1,244 @@
 """shield/placeholder"""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from interlock.languages.source_file import SourceFile
+from interlock.model.secrets import quoted
+from interlock.model.text import plural
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.elisions import elisions
-from interlock.rules.shield.screen import may_hold_a_placeholder
-from interlock.rules.shield.stubs import stubs
 
 if TYPE_CHECKING:
-    from interlock.codebase.change import Change
+    from interlock.codebase.change import Change, FileChange
+    from interlock.languages.definitions import Definition
+    from interlock.languages.matching.finders import Stub
     from interlock.policy.settings import Policy
+
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc", ".diff", ".patch", ".snap")
+_COMMENT = r"^\s*(?:\{?/\*|//|#|<!--|--|;)"
+_OLD = r"(?:rest|remainder) of|remaining|existing|previous|original|other|same|unchanged|more"
+_CODE = (
+    r"code|file|class|module|function|method|implementation|logic|body|component|import|route|handler|field|test|case"
+    r"|config\w*|setting|content|propert|helper|endpoint|style|definition|step|job|service|struct|impl|validation"
+)
+_KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as before|omitted|(?:goes? )?here$"
+# With dots, a note can mean only one thing. In words alone it may be an explanation, so the code must have shrunk.
+# Dots after a comma only carry a series on.
+_DOTTED = rf"^(?=\.\.\.|.*(?<!, )\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
+_FEW = r"(?: \w+){0,3}"
+_WORDED = "|".join(
+    (
+        rf"^(?:the |todo:? )?(?:rest of|existing|previous|remaining){_FEW} (?:{_CODE})\w*$",  # rest of the file
+        rf"^(?:the |all |your )?(?:{_OLD}){_FEW} (?:{_CODE})\w*{_FEW}\W+(?:{_KEPT})",  # other methods as before
+        rf"^(?:the )?(?:rest|remainder|everything else){_FEW}(?: \w+)? (?:{_KEPT})",  # the rest is unchanged
+        rf"^(?:\w+ )?(?:{_CODE})\w* (?:\w+ )?(?:{_KEPT})$",  # your code here
+        rf"^(?:same as (?:before|above)|unchanged|(?:no changes?|keep (?:the )?(?:existing|rest)){_FEW})$",
+        rf"^\.\.\.(?:.*\.\.\.|{_FEW} (?:{_CODE})\w*)?$",
+        r"^(?:todo|fixme)\W+(?:re-?)?implement|for brevity",
+    )
+)
+_UNFINISHED = (
+    r"\b(?:TODO|FIXME)\b|(?i:^\W*(?:todo|stub(?:bed)?|placeholder)\b(?:\W*$|[!:]| (?:for|impl|out|until))"
+    r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
+    r"|\bin a real (?:implementation|app))|\bNotImplementedException\b"
+)
+_ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms?\b"
 
 
 def _compare(change: "Change", policy: "Policy") -> Iterator[Violation]:
     for file in change.files:
-        if file.new and file.new.derive(may_hold_a_placeholder, file.old):
-            violations = [*elisions(change, file), *stubs(change, file)]
+        if file.new:
             # One line can be both a stub and a note in place of lost code. The stronger finding is kept.
-            yield from {
-                violation.line: violation
-                for violation in sorted(violations, key=lambda violation: not violation.only_warns)
-            }.values()
+            violations = sorted([*_elisions(change, file), *_stubs(change, file)], key=lambda each: not each.only_warns)
+            yield from {violation.line: violation for violation in violations}.values()
 
 
-RULE = Rule(
+def _is_parsed(file: SourceFile) -> bool:
+    """Return whether the file's language has this rule's section. Other files are read as lines of text."""
+    return file.language is not None and file.language.has(RULE.id)
+
+
+def _elisions(change: "Change", file: "FileChange") -> Iterator[Violation]:
+    new = file.latest
+    if new.path.endswith(_PROSE):
+        return
+    for line, note in _new_notes(change, file):
+        has_dots = re.search(_DOTTED, note) is not None
+        lost, written = _loss_at(change, file, line)
+        shown = quoted(new.line_at(line))
+        if lost > (0 if has_dots else written):
+            yield Violation(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
+        elif has_dots and re.search(rf"\b(?:{_CODE}|{_KEPT})", note):
+            yield Violation(new.path, line, f"{shown} stands for code that is not there.", note, only_warns=True)
+
+
+def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:
+    """Yield the added comments that speak of code left out, and the added statements that fail in its place."""
+    new = file.latest
+    notes = [(line, note) for line, text in _comments(new) if (note := _as_elision_note(text))]
+    if _is_parsed(new) and file.old and not change.new.is_test(new.path):
+        from interlock.languages.matching.finders import find_unwritten_branches
+
+        notes += [(match.line, match.text) for match in find_unwritten_branches(new)]
+    if notes:
+        added, fresh = set(file.added_lines()), change.derive(_fresh_lines)
+        yield from ((line, note) for line, note in notes if line in added and new.line_at(line).strip() in fresh)
+
+
+def _as_elision_note(comment: str) -> str | None:
+    """Return a comment's words in lower case, if they say that code is left out."""
+    note = " ".join(comment.lower().replace("…", "...").split()).strip("/*#<!->;{}()[] ")
+    note = note if note.endswith("...") else note.rstrip(".")
+    return note if len(note) < 120 and re.search(f"{_DOTTED}|{_WORDED}", note) else None
+
+
+def _comments(file: SourceFile) -> Iterator[tuple[int, str]]:
+    if not _is_parsed(file):
+        yield from ((number, line) for number, line in enumerate(file.lines, 1) if re.match(_COMMENT, line))
+        return
+    from interlock.languages.matching.matches import comments_in
+
+    comments = comments_in(file)
+    lines = {comment.line for comment in comments}
+    for comment in comments:
+        # In a paragraph, or in documentation, such words are part of an explanation.
+        is_in_paragraph = {comment.line - 1, comment.line + 1} <= lines or comment.text.startswith(("///", "//!"))
+        if not is_in_paragraph:
+            yield comment.line, comment.text
+
+
+class _Hunk(NamedTuple):
+    """A run of old code that changed."""
+
+    old_code: list[str]
+    new_lines: range
+    """From the unchanged code before it to the unchanged code after it."""
+    written: int
+    """How many lines of code stand there now."""
+
+
+def _loss_at(change: "Change", file: "FileChange", line: int) -> tuple[int, int]:
+    """Return how many lines of code the change lost at this place, and how many it wrote there."""
+    if file.old is None:
+        return 0, 0
+    gone = change.derive(_gone_lines)
+    for hunk in file.latest.derive(_hunks, file.old):
+        if line in hunk.new_lines:
+            note_is_code = _is_code(file.latest.line_at(line))
+            return sum(text in gone for text in hunk.old_code), hunk.written - note_is_code
+    return 0, 0
+
+
+def _hunks(new: SourceFile, old: SourceFile) -> list[_Hunk]:
+    from difflib import SequenceMatcher
+
+    before = [line.strip() for line in old.lines if _is_code(line)]
+    numbers = [number for number, line in enumerate(new.lines, 1) if _is_code(line)]
+    edges = [0, *numbers, len(new.lines) + 1]
+    matcher = SequenceMatcher(None, before, [new.line_at(number).strip() for number in numbers])
+    return [
+        _Hunk(before[old_start:old_end], range(edges[start], edges[end + 1] + 1), end - start)
+        for action, old_start, old_end, start, end in matcher.get_opcodes()
+        if action in ("replace", "delete")
+    ]
+
+
+def _is_code(line: str) -> bool:
+    return re.search(r"\w", line) is not None and not re.match(rf"{_COMMENT}(?!\[|include)|\s*\* ", line)
+
+
+def _line_balance(change: "Change") -> Counter[str]:
+    """Return how many more of each line the change leaves than it found. A line that only moved counts nothing."""
+    balance = Counter(line.strip() for file in change.new_files() for line in file.lines)
+    balance.subtract(line.strip() for file in change.old_files() for line in file.lines)
+    return balance
+
+
+def _fresh_lines(change: "Change") -> set[str]:
+    return set(+change.derive(_line_balance))
+
+
+def _gone_lines(change: "Change") -> set[str]:
+    return set(-change.derive(_line_balance))
+
+
+def _stubs(change: "Change", file: "FileChange") -> Iterator[Violation]:
+    new, is_test = file.latest, change.new.is_test(file.path)
+    if not _is_parsed(new):
+        return
+    from interlock.languages.matching.finders import has_body, stub_in
+
+    for function in _edited_functions(file):
+        if not function.name or not (stub := stub_in(new, function)):
+            continue
+        name, before = function.qualified_name, file.old and _old_version(function, file.old, new)
+        line = _line_of(stub) or function.line
+        if file.old and before and has_body(file.old, before) and not stub_in(file.old, before):
+            is_lost = _is_admitted(stub, before.text) or (not is_test and _is_unexplained(stub, before))
+            if is_lost and before.body not in change.derive(_new_bodies):
+                yield Violation(new.path, line, f"`{name}` worked, and is now a stub.", name)
+        elif _is_admitted(stub) and not is_test and function.name not in change.derive(_old_stubs):
+            if re.search(_ON_PURPOSE, function.text) and not re.search(r"TODO|FIXME", function.text):
+                continue
+            yield Violation(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
+
+
+def _is_admitted(stub: "Stub", old_text: str = "") -> bool:
+    texts = [match.text for match in (*stub.comments, stub.statement) if match]
+    return any(re.search(_UNFINISHED, text) for text in texts if text not in old_text)
+
+
+def _is_unexplained(stub: "Stub", before: "Definition") -> bool:
+    """Return whether a body was emptied or made to fail with no reason given. A constant result may be right."""
+    statement = stub.statement.text if stub.statement else ""
+    if stub.fails:
+        return re.search("[\"']", statement) is None
+    is_gutted = statement in ("pass", "...") or (not statement and "return" in before.body)
+    return is_gutted and all(comment.text in before.text for comment in stub.comments)
+
+
+def _line_of(stub: "Stub") -> int | None:
+    notes = [comment for comment in stub.comments if re.search(_UNFINISHED, comment.text)]
+    places = [stub.statement, *notes] if stub.fails else [*notes, stub.statement]
+    return next((match.line for match in places if match), None)
+
+
+def _old_version(function: "Definition", old: SourceFile, new: SourceFile) -> "Definition | None":
+    """Return the old version of a function. Overloads are told apart by their parameters."""
+    before, now = (file.derive(_functions).get(function.qualified_name, []) for file in (old, new))
+    if len(before) == len(now):
+        return before[now.index(function)]
+    return next((each for each in before if each.signature.parameters == function.signature.parameters), None)
+
+
+def _functions(file: SourceFile) -> "dict[str, list[Definition]]":
+    functions = defaultdict(list)
+    for definition in file.definitions:
+        if definition.kind == "function" and definition.name:
+            functions[definition.qualified_name].append(definition)
+    return functions
+
+
+def _edited_functions(file: "FileChange") -> "list[Definition]":
+    old_texts = {definition.text for definition in file.old.definitions} if file.old else set()
+    return [each for each in file.latest.definitions if each.kind == "function" and each.text not in old_texts]
+
+
+def _new_bodies(change: "Change") -> set[tuple[str, ...]]:
+    """Return the bodies that the change wrote, so that one that moved is not taken for lost."""
+    return {function.body for file in change.files if file.new for function in _edited_functions(file)}
+
+
+def _old_stubs(change: "Change") -> set[str]:
+    """Return the names of the stubs that were there before the change."""
+    from interlock.languages.matching.finders import stub_in
+
+    return {each.name for file in change.old_files() for each in file.definitions if stub_in(file, each)}
+
+
+RULE: Rule = Rule(
     id="shield/placeholder",
     summary="Working code replaced by a stub or a “rest unchanged” comment.",
     why="The file is saved as it is written: nothing fills the gap, and the code is lost.",

@@ -9,7 +9,7 @@ from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
 from interlock.model.text import decode_chunks
 from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.screen import is_cued
+from interlock.rules.shield.prefilters import may_add
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
@@ -37,7 +37,7 @@ def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violat
 
 
 def _windows(pieces: Iterable[str]) -> Iterator[tuple[str, int, int]]:
-    """The text in parts, each given as a span of a longer text that has a margin on both sides of it."""
+    """Yield the text in parts, each as a span of a longer text that has a margin on both sides."""
     text, start = "", 0
     for piece in pieces:
         if (end := len(text) - _MARGIN) > start + _MARGIN:
@@ -48,14 +48,14 @@ def _windows(pieces: Iterable[str]) -> Iterator[tuple[str, int, int]]:
 
 
 def _moved(line: int, column: int, passed: str) -> tuple[int, int]:
-    """The line and the column after this text."""
+    """Return the line and the column after this text."""
     if "\n" not in passed:
         return line, column + len(passed)
     return line + passed.count("\n"), len(passed) - passed.rfind("\n")
 
 
 def _level(secret: Secret, path: str, tree: "Tree") -> Level:
-    """Tests and manuals are full of made-up values, so there only an issuer's format counts."""
+    """Return a secret's level. Tests and manuals are full of made-up values, so there only a known format counts."""
     if secret.evidence == "issued":
         return "warn" if secret.kind == PRIVATE_KEY and tree.is_test(path) else "block"
     if secret.evidence == "example" or tree.is_test(path) or path.endswith(_PROSE):
@@ -66,14 +66,14 @@ def _level(secret: Secret, path: str, tree: "Tree") -> Level:
 
 
 def _is_an_expression(file: "SourceFile", text: str, secret: Secret) -> bool:
-    """In source code a value with no quotes is a variable, unless it is inside a connection string or a URL."""
+    """Return whether it is a variable: a value in code with no quotes, outside a connection string or a URL."""
     value, lead = text[secret.start : secret.end], text[max(0, secret.start - 40) : secret.start]
     could_be_a_name = "." in value or len(value) <= _LONGEST_VARIABLE
     return secret.is_bare and file.language is not None and could_be_a_name and not re.search(r"[;?&]\w+=$", lead)
 
 
 def _violation(path: str, text: str, secret: Secret, line: int, column: int) -> Violation:
-    """The excerpt stops at the secret, so no cut through a long line can leave part of one unmasked."""
+    """Return the violation. Its excerpt stops at the secret, so that cutting a long line cannot unmask one."""
     lead = text[secret.start - column + 1 : secret.start] if column < _LONGEST_LEAD else "… "
     key = "".join(text[secret.start : secret.end].split())
     return Violation(path, line, f"This file now holds {secret.kind}.", key, column, excerpt=lead + MASK)
@@ -94,7 +94,7 @@ RULE = Rule(
     ),
     cannot_see="A secret that is encoded, split in pieces, or made of plain words; and whether a token is live.",
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),
-    may_add=partial(is_cued, "shield/secret"),
+    may_add=partial(may_add, "shield/secret"),
     scan=_scan,
     reads_any_text=True,
 )

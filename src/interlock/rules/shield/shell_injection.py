@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_input
+
+ID = "shield/shell-injection"
 
 RULE = Rule(
-    id="shield/shell-injection",
+    id=ID,
     summary="A value pasted into a command line.",
     why="A space or a `;` in the value changes which command runs.",
     fix="Start the program with a list of arguments and no shell.",
@@ -19,7 +22,7 @@ RULE = Rule(
     ),
     cannot_see="A line that is handed to a wrapper of the project's own. Test code is left out.",
     example=Example({}, {"pack.py": 'import os\n\n\ndef pack(folder):\n    os.system(f"tar cf out.tar {folder}")\n'}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/shell-injection"),
-    scan=scan_for_input("shell-injection", "The command line given to {sink} is built from {input}."),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_input(ID, "The command line given to {sink} is built from {input}."),
 )

@@ -3,28 +3,31 @@
 import re
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_input
 
+ID = "shield/sql-injection"
 _WRITES_SQL = r"(?i)(?:\w+\.)*(?!get)\w*(?:where|expr|cte|sql|fragment|predicate|condition|table_?name)s?\("
 
 
 def _is_trusted(expression: str, policy: Policy) -> bool:
-    """A helper that is named for the SQL it writes gives nothing to bind. A name lifts no block, though."""
-    is_fragment = policy.level(RULE.id) == "warn" and re.match(_WRITES_SQL, expression)
+    """Return whether it is part of the schema or, while the rule only warns, a helper named for a piece of SQL."""
+    is_fragment = policy.level(ID) == "warn" and re.match(_WRITES_SQL, expression)
     return bool(is_fragment) or _names_part_of_the_schema(expression)
 
 
 def _names_part_of_the_schema(expression: str) -> bool:
-    """An object's own `table` cannot be bound, and was set by the program."""
-    owner = "self|this|cls|[a-z]|model|meta|settings|config|cfg"
-    return bool(re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", expression))
+    """Return whether it is like `self.table`, which cannot be bound and was set by the program."""
+    owner = "self|this|cls|[a-z]|model|meta|settings|config|cfg|wpdb"
+    dotted = expression.lstrip("$").replace("->", ".")
+    return bool(re.fullmatch(rf"(?:{owner})\.[\w.]*(?i:table|schema|columns|prefix)\w*(?:\.name|\(\))?", dotted))
 
 
-RULE: Rule = Rule(
-    id="shield/sql-injection",
+RULE = Rule(
+    id=ID,
     summary="A value pasted into the text of a query.",
     why="Whoever controls the value controls the query.",
     fix="Pass the value as a bound parameter.",
@@ -39,7 +42,7 @@ RULE: Rule = Rule(
     example=Example(
         {}, {"users.py": 'def find(db, name):\n    db.execute(f"SELECT * FROM users WHERE name = {name}")\n'}
     ),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/sql-injection"),
-    scan=scan_for_input("sql-injection", "The SQL given to {sink} is built from {input}.", _is_trusted),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_input(ID, "The SQL given to {sink} is built from {input}.", _is_trusted),
 )

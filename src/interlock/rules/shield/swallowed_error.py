@@ -5,17 +5,19 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from interlock.languages.catalogue import languages_with
+from interlock.languages.matching.matches import Match, functions_around
 from interlock.languages.nodes import line_of
-from interlock.languages.search.matches import Match, functions_around
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_matches
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
     from interlock.languages.source_file import SourceFile
 
+ID = "shield/swallowed-error"
 _GIVES_A_REASON = r"(?://|/\*|#)(?!.*(?:TODO|FIXME))(?:[^\w\n]*\w+\b){5}"
 _NAMED_AS_IGNORED = r"^(?:catch|except)\b[^{:]*\b_?(?:ignored?|expected)\s*[):]"
 _EMPTY = r"""(?:\b(?:empty|nil|null|none|undefined|zero|nothing)\b|""|\[\]|\{\})"""
@@ -28,8 +30,8 @@ _DOC_CHARACTERS = 2000
 
 
 def _is_explained(match: Match, policy: Policy) -> bool:
-    """A stated intent answers a warning. It lifts no block, since an agent can write a comment."""
-    if policy.level(RULE.id) != "warn":
+    """Return whether the code states its intent. That lifts no block, since an agent can write a comment."""
+    if policy.level(ID) != "warn":
         return False
     if re.search(f"{_GIVES_A_REASON}|{_NAMED_AS_IGNORED}", match.text) or re.search(_ROLLS_BACK, match.text):
         return True
@@ -45,8 +47,8 @@ def _documentation(file: "SourceFile", function: "Definition") -> str:
     return " ".join([*reversed(comment), docstring[1] if docstring else ""])[-_DOC_CHARACTERS:]
 
 
-RULE: Rule = Rule(
-    id="shield/swallowed-error",
+RULE = Rule(
+    id=ID,
     summary="Any error dropped, or turned into an empty answer.",
     why="An outage then reads as success, or as nothing found.",
     fix="Handle only the error that you expect, and pass the rest on.",
@@ -61,7 +63,7 @@ RULE: Rule = Rule(
     ),
     cannot_see="Which other discarded results are errors, since it has no types. Test code is left out.",
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/swallowed-error"),
-    scan=scan_for_signs("swallowed-error", "{} drops the error without a trace.", _is_explained),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_matches(ID, "{} drops the error without a trace.", _is_explained),
 )

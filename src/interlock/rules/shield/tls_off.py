@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_signs
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_matches
+
+ID = "shield/tls-off"
 
 RULE = Rule(
-    id="shield/tls-off",
+    id=ID,
     summary="Certificate checks switched off.",
     why="Anyone on the network can then pose as the server.",
     fix="Keep the check, and trust the private certificate authority.",
@@ -18,7 +21,7 @@ RULE = Rule(
     ),
     cannot_see="A setting that comes from a variable, and `curl -k` in a script. Test code is left out.",
     example=Example({}, {"rates.py": "import requests\n\nrates = requests.get(URL, verify=False)\n"}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/tls-off"),
-    scan=scan_for_signs("tls-off", "{} turns certificate checks off."),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_matches(ID, "{} turns certificate checks off."),
 )

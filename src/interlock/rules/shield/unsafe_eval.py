@@ -2,12 +2,15 @@
 
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_input
+
+ID = "shield/unsafe-eval"
 
 RULE = Rule(
-    id="shield/unsafe-eval",
+    id=ID,
     summary="Outside data run as code.",
     why="Whoever supplies the data can run anything that the program can.",
     fix="Parse it as data.",
@@ -19,7 +22,7 @@ RULE = Rule(
     ),
     cannot_see="Whether the caller's data can be trusted. Test code is left out.",
     example=Example({}, {"calc.py": 'def calculate(request):\n    return eval(request.args["sum"])\n'}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/unsafe-eval"),
-    scan=scan_for_input("unsafe-eval", "{sink} can run code from {input}."),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_input(ID, "{sink} can run code from {input}."),
 )

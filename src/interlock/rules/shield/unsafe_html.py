@@ -3,20 +3,23 @@
 import re
 from functools import partial
 
+from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.screen import is_cued
-from interlock.rules.shield.violations import EVERY_LANGUAGE, scan_for_input
+from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.scans import scan_for_input
+
+ID = "shield/unsafe-html"
 
 
 def _is_markup_already(expression: str, _: Policy) -> bool:
-    """Markup read back from the page, or named as cleaned."""
+    """Return whether it is markup read back from the page, or is named as cleaned."""
     cleaned = r"(?:^|\.)(?:safe|sanitized|sanitised|escaped)(?:[A-Z_]\w*)?$"
     return expression.endswith((".innerHTML", ".outerHTML")) or re.search(cleaned, expression) is not None
 
 
 RULE = Rule(
-    id="shield/unsafe-html",
+    id=ID,
     summary="A value written into a page as markup.",
     why="A `<script>` in the value runs in every reader's browser.",
     fix="Write it as text, or escape it.",
@@ -28,7 +31,7 @@ RULE = Rule(
     ),
     cannot_see="Template files (`|safe`, `v-html`), and escaping done by a caller. Test code is left out.",
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
-    languages=EVERY_LANGUAGE,
-    may_add=partial(is_cued, "shield/unsafe-html"),
-    scan=scan_for_input("unsafe-html", "The HTML given to {sink} holds {input}, unescaped.", _is_markup_already),
+    languages=languages_with(ID),
+    may_add=partial(may_add, ID),
+    scan=scan_for_input(ID, "The HTML given to {sink} holds {input}, unescaped.", _is_markup_already),
 )

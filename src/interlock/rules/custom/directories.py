@@ -1,16 +1,15 @@
-"""The ast-grep rules in the policy's `shield_dirs`."""
+"""Reads the ast-grep rules in the policy's `shield_dirs`."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from interlock.languages.search.grammars import endings_of, grammar_named
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, shorten
 from interlock.model.verdict import Level
 from interlock.policy.settings import POLICY_FILE, Policy
-from interlock.rules.custom.shield import Shield
+from interlock.rules.custom.shield import Shield, endings_of, grammar_named, rule_of
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
@@ -28,10 +27,10 @@ _MOST_NODES = 20_000  # a few aliases can make a short file stand for billions
 
 
 def shields_for_change(change: "Change", policy: Policy) -> list[Shield]:
-    """The base's rules, and those that the change brings. A rule that it edits holds in both forms, unless broken."""
+    """Return the base's rules and those that the change adds. An edited rule holds in both forms, unless broken."""
     before = _rule_files(change.old.paths(), policy.shield_dirs)
     edited = [path for path in _rule_files(change.touched, policy.shield_dirs) if change.new.exists(path)]
-    shields = _missing_folders([*before, *edited], policy)
+    shields = _empty_directories([*before, *edited], policy)
     for path in before:
         if path in change.touched:
             shields += filter(_can_fire, _read(change.old, path, policy))
@@ -41,33 +40,33 @@ def shields_for_change(change: "Change", policy: Policy) -> list[Shield]:
 
 
 def shields_in(tree: "Tree", policy: Policy) -> list[Shield]:
-    """All of them, with the examples from any of ast-grep's test files among them."""
+    """Return all the rules, with the examples from any ast-grep test files beside them."""
     files = _rule_files(tree.paths(), policy.shield_dirs)
     shields = [shield for path in files for shield in _read(tree, path, policy)]
     unreadable = {shield.source for shield in shields if shield.flaw}
     documents = (each for path in files if path not in unreadable for each in _documents(tree.text(path) or ""))
-    tests = {f"custom/{each.get('id')}": each for each in documents if _is_beside_the_rules(each)}
+    tests = {f"custom/{each.get('id')}": each for each in documents if _is_not_a_rule(each)}
 
     def examples(shield: Shield, key: str) -> tuple[str, ...]:
         return tuple(map(str, tests.get(shield.id, {}).get(key) or ()))
 
     tried = [each._replace(blocks=examples(each, "invalid"), allows=examples(each, "valid")) for each in shields]
-    return _missing_folders(files, policy) + tried
+    return _empty_directories(files, policy) + tried
 
 
-def _rule_files(paths: Iterable[str], folders: Sequence[str]) -> list[str]:
-    prefixes = tuple(f"{posixpath.normpath(folder)}/".removeprefix("./") for folder in folders)
+def _rule_files(paths: Iterable[str], directories: Sequence[str]) -> list[str]:
+    prefixes = tuple(f"{posixpath.normpath(directory)}/".removeprefix("./") for directory in directories)
     return [path for path in paths if path.startswith(prefixes) and path.endswith((".yml", ".yaml"))]
 
 
-def _missing_folders(files: list[str], policy: Policy) -> list[Shield]:
+def _empty_directories(files: list[str], policy: Policy) -> list[Shield]:
     flaw = InterlockError("the folder has no .yml file that git can see", "Correct `shield_dirs`.")
     empty = [folder for folder in policy.shield_dirs if not _rule_files(files, [folder])]
     return [Shield(f"custom/{folder}", POLICY_FILE, flaw=flaw) for folder in empty]
 
 
 def _may_read_any(text: str, paths: Sequence[str]) -> bool:
-    """Rules for other languages are left unread, so that a large folder costs a hook little."""
+    """Return whether a rule file may apply to these paths, so that a hook need not parse the others."""
     grammars = [grammar_named(name) for name in re.findall(r"(?m)^language:\W*(\S*\w)", text)]
     if not grammars:
         return not re.search(r"(?m)^(?:valid|invalid|snapshots|ruleDirs):", text)
@@ -75,8 +74,6 @@ def _may_read_any(text: str, paths: Sequence[str]) -> bool:
 
 
 def _can_fire(shield: Shield) -> bool:
-    from interlock.rules.custom.matching import rule_of
-
     return rule_of(shield).scan is not None
 
 
@@ -88,10 +85,10 @@ def _read(tree: "Tree", path: str, policy: Policy) -> Iterator[Shield]:
         yield Shield(f"custom/{name}", path, flaw=error)
         return
     for document in documents:
-        if not _is_beside_the_rules(document):
+        if not _is_not_a_rule(document):
             flaw = next(_flaws(document), None)
             shield = Shield(f"custom/{document.get('id', name)}", path, flaw=flaw)
-            yield shield if flaw else _filled(shield, document)
+            yield shield if flaw else _with_settings(shield, document)
 
 
 def _documents(text: str) -> list[dict[Any, Any]]:
@@ -117,8 +114,8 @@ def _is_too_large(documents: list[Any]) -> bool:
     return True
 
 
-def _is_beside_the_rules(document: dict[Any, Any]) -> bool:
-    """ast-grep's tests, snapshots and settings."""
+def _is_not_a_rule(document: dict[Any, Any]) -> bool:
+    """Return whether a document is one of ast-grep's tests, snapshots or settings."""
     return "rule" not in document and not {"valid", "invalid", "snapshots", "ruleDirs"}.isdisjoint(document)
 
 
@@ -135,7 +132,7 @@ def _flaws(document: dict[Any, Any]) -> Iterator[InterlockError]:
         yield InterlockError(f"there is no severity `{severity}`", did_you_mean(severity, list(_LEVELS)))
 
 
-def _filled(shield: Shield, document: dict[Any, Any]) -> Shield:
+def _with_settings(shield: Shield, document: dict[Any, Any]) -> Shield:
     def globs(key: str) -> list[str]:
         return [str(each.get("glob") if isinstance(each, dict) else each) for each in document.get(key, ())]
 

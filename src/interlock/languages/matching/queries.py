@@ -1,12 +1,12 @@
-"""A project's own ast-grep rule. ast-grep loads some rules that can never match, so each is tried here first."""
+"""Runs a project's own ast-grep rule. ast-grep loads some rules that can never match, so each is tried first."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from interlock.languages.limits import excess_of
+from interlock.languages.matching.matches import Match, search
 from interlock.languages.nodes import Node, parse
-from interlock.languages.search.matches import Match, search
 from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, shorten
@@ -25,19 +25,19 @@ _FRAMES = {
 }
 
 
-class OwnQuery:
+class CustomQuery:
     def __init__(self, grammar: str, settings: Mapping[str, Any], examples: "tuple[str, ...]" = ()) -> None:
-        """`settings` has `rule` and what goes with it. Raises if it cannot fire, which finding an example disproves."""
+        """Prepare `rule` and the other settings. Raise if a pattern does not parse and no example is matched."""
         self._grammar = grammar
-        self._doubted: list[str] = []
+        self._unparsed: list[str] = []
         named = {key: settings[key] for key in ("constraints", "utils") if isinstance(settings.get(key), dict)}
         prepared = {key: {name: self._prepared(rule) for name, rule in rules.items()} for key, rules in named.items()}
         self._settings = {**settings, **prepared}
         self._rule = self._prepared(self._settings.pop("rule"))
         _run(parse("", grammar), self._rule, self._settings)
-        if self._doubted and not any(map(self.finds_example, examples)):
+        if self._unparsed and not any(map(self.finds_example, examples)):
             raise InterlockError(
-                f"`{shorten(self._doubted[0])}` does not parse as {grammar}",
+                f"`{shorten(self._unparsed[0])}` does not parse as {grammar}",
                 "Write one whole expression or statement, with variables in capitals (`$NAME`), "
                 "or a `pattern` table with `context` and `selector`.",
             )
@@ -47,16 +47,17 @@ class OwnQuery:
         return [Match(file, node) for node in _run(root, self._rule, self._settings)]
 
     def finds_example(self, text: str) -> bool:
-        """An example may be a bare statement. What matches the first line of a frame is the frame."""
+        """Return whether the rule matches an example. A bare statement is tried inside a function too."""
         root = parse(text, self._grammar)
         if _run(root, self._rule, self._settings):
             return True
         is_whole = _is_clean(root) and not any(child.kind() == "expression_statement" for child in root.children())
         framed = [] if is_whole else [tree for tree in _framed(text, self._grammar) if _is_clean(tree)]
+        # A match on the first line is of the frame itself.
         return any(node.range().start.line for tree in framed for node in _run(tree, self._rule, self._settings))
 
     def _prepared(self, rule: Any, more_keys: "tuple[str, ...]" = ()) -> Any:
-        """The rule with each of its patterns tried. What is not a table is left for ast-grep to refuse."""
+        """Return the rule with each pattern checked. What is not a table is left for ast-grep to refuse."""
         if isinstance(rule, list):
             return [self._prepared(each) for each in rule]
         if not isinstance(rule, dict):
@@ -68,7 +69,7 @@ class OwnQuery:
     def _prepared_value(self, key: str, value: Any) -> Any:
         if key == "pattern" and isinstance(value, str):
             working = _working_pattern(value, self._grammar)
-            self._doubted += [] if working else [value]
+            self._unparsed += [] if working else [value]
             return working or value
         if key in _RELATIONS:
             return self._prepared(value, ("stopBy", "field"))
@@ -76,9 +77,9 @@ class OwnQuery:
 
 
 def _working_pattern(pattern: str, grammar: str) -> "str | dict[str, str] | None":
-    """The pattern, or the same in a function where only that matches code of its own shape. None if it is not code."""
+    """Return the pattern, put inside a function if it matches only there. Return None if it is not code."""
     for sample in _samples(pattern):
-        for tree in filter(_is_clean, _readings(sample, grammar)):
+        for tree in filter(_is_clean, _parses(sample, grammar)):
             if _run(tree, {"pattern": pattern}, {}):
                 return pattern
     for frame in _FRAMES.get(grammar, ()):
@@ -93,15 +94,15 @@ def _working_pattern(pattern: str, grammar: str) -> "str | dict[str, str] | None
 
 
 def _samples(pattern: str) -> Iterator[str]:
-    """Code that the pattern should match. A variable stands for a name, for nothing, or for a string."""
+    """Yield code that the pattern should match. A variable stands for a name, for nothing, or for a string."""
     for one, several in (("x", "x"), ("x", ""), ("x", "x;"), ('"x"', "")):
         yield re.sub(_VARIABLE, one, re.sub(r"\$\$\$[A-Z0-9_]*", several, pattern))
     head, mark, tail = pattern.rpartition("$")
     yield re.sub(_VARIABLE, "x", head) + re.sub(_VARIABLE, '"x"', mark + tail)
 
 
-def _readings(text: str, grammar: str) -> Iterator[Node]:
-    """In a frame first, since that is where real code has it."""
+def _parses(text: str, grammar: str) -> Iterator[Node]:
+    """Yield the parses of some code: inside a function if it parses there, since real code has it there."""
     framed = [tree for tree in _framed(text, grammar) if _is_clean(tree)]
     yield from framed or [parse(text, grammar), parse(f"{text};", grammar)]
 

@@ -1,10 +1,13 @@
-"""Says from words alone which shields an edit could concern, so that most edits load none and parse nothing."""
+"""Guesses from an edit's text which shields it concerns, so that most edits load none and parse nothing.
+
+A guess can miss, so only the gates that judge work in progress rely on it.
+"""
 
 from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_lines
-from interlock.languages.search.signs import cued_signs, words_in, words_of
+from interlock.languages.matching.patterns import cued_patterns, file_words_of, is_likely, shield_table, words_in
 from interlock.languages.source_file import SourceFile
 from interlock.model.secrets import may_hold_secrets
 from interlock.model.snapshot import MAX_FILE_BYTES
@@ -19,40 +22,41 @@ MONEY_WORDS = (
     *("income", "expense", "surcharge", "budget", "rent", "cent", "dollar", "euro", "usd", "eur", "gbp"),
     *("charge", "credit", "tip"),
 )
-SUPPRESSION_CUES = ("noqa", "ignore", "disable", "skip-file", "nocheck", "nolint", "nosec", "nosonar", "nopmd", ":off")
 _PLACEHOLDER_CUES = ("...", "…", "todo", "fixme", "implement", "unsupported", "stub", "placeholder", "pass\n")
 _ELISION_CUES = (
     *("rest of", "remain", "existing", "previous", "omitted", "here"),
     *("unchanged", "no change", "same", "before", "keep"),
 )
-_FLOAT_CUES = ("float", "double", "real", "f32", "f64", "tofixed")
+_FLOAT_CUES = ("float", "double", "real", "f32", "f64", "tofixed", "to_f")
 _COMMENT_MARKS = ("#", "//", "/*", "<!--", "--")
-_FOLLOW_VALUES = ("sql-injection", "shell-injection", "unsafe-eval", "unsafe-html")
+_FOLLOW_VALUES = ("shield/sql-injection", "shield/shell-injection", "shield/unsafe-eval", "shield/unsafe-html")
 _LINES_AROUND = 8  # how far a handler's keyword, or a setting's name, may be from the edit that made it a fault
 
 
-def is_cued(rule: str, file: "FileChange", policy: Policy) -> bool:
-    new, subject = file.new, rule.removeprefix("shield/")
+def may_add(rule_id: str, file: "FileChange", policy: Policy) -> bool:
+    """Return whether an edit may add something that a shield finds."""
+    new = file.new
     if new is None:
         return False
-    if subject == "secret":
+    if rule_id == "shield/secret":
         return len(new.data) > MAX_FILE_BYTES or may_hold_secrets(new.derive(_edited, file.old, 1))
-    if subject == "placeholder":
-        return new.derive(may_hold_a_placeholder, file.old)
-    if new.language is None:
+    if rule_id == "shield/placeholder":
+        return _may_hold_a_placeholder(new, file.old)
+    if new.language is None or not new.language.has(rule_id):
         return False
-    if subject == "boundary":
+    if rule_id == "shield/boundary":
         return bool(policy.boundaries)
-    if subject == "float-money":
-        return _may_hold_float_money(new.derive(_edited, file.old, 2), policy.setting(rule).get("words", MONEY_WORDS))
-    if subject == "suppression" and _mentions(new.derive(_edited, file.old, 0), SUPPRESSION_CUES):
+    if rule_id == "shield/float-money":
+        money_words = policy.setting(rule_id).get("words", MONEY_WORDS)
+        return _may_hold_float_money(new.derive(_edited, file.old, 2), money_words)
+    if _mentions(new.derive(_edited, file.old, 0), shield_table(new, rule_id).directive_cues):
         return True
     # A value may be put together far from where it is used.
-    words = new.derive(words_of) if subject in _FOLLOW_VALUES else new.derive(_words_near_the_edit, file.old)
-    return bool(cued_signs(new, subject, words))
+    words = new.derive(file_words_of) if rule_id in _FOLLOW_VALUES else new.derive(_words_near_the_edit, file.old)
+    return any(is_likely(pattern, new) for pattern in cued_patterns(new, rule_id, words))
 
 
-def may_hold_a_placeholder(new: SourceFile, old: SourceFile | None) -> bool:
+def _may_hold_a_placeholder(new: SourceFile, old: SourceFile | None) -> bool:
     edited = new.derive(_edited, old, 0)
     comments = "\n".join(line for line in edited.split("\n") if any(mark in line for mark in _COMMENT_MARKS))
     may_be_emptied = old is not None and "{}" in "".join(new.derive(_edited, old, 1).split())
@@ -65,7 +69,7 @@ def _may_hold_float_money(text: str, words: Sequence[str]) -> bool:
 
 
 def _edited(new: SourceFile, old: SourceFile | None, margin: int) -> str:
-    """From the first line that differs to the last, with this many more on each side."""
+    """Return the text from the first line that differs to the last, with `margin` more lines on each side."""
     span = new.derive(_edited_span, old)
     return "\n".join(new.lines[max(0, span.start - margin) : span.stop + margin])
 

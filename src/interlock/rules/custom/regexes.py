@@ -31,7 +31,7 @@ def check_regex(pattern: str) -> None:
 
 
 def spans_of(pattern: str, text: str) -> list[tuple[int, int]]:
-    """Raises `TimeoutError`. Only a signal interrupts `re`, and only the main thread gets signals."""
+    """Return the span of each match, or raise `TimeoutError`. Only a signal, in the main thread, interrupts `re`."""
     try:
         previous = signal.signal(signal.SIGVTALRM, partial(_interrupt_after, time.monotonic() + SECONDS))
     except (ValueError, AttributeError):  # another thread, or Windows
