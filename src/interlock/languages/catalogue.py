@@ -101,7 +101,9 @@ def _write_cache(path: str, key: object, data: object) -> None:
         os.replace(temporary, path)
 
 
-LANGUAGES = load_languages(DATA_DIRECTORY)
+DESCRIBED = load_languages(DATA_DIRECTORY)
+LANGUAGES = tuple(language for language in DESCRIBED if language.has("endings"))
+"""Those that are parsed. A data file may describe only a language's test runners."""
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.grammars}
 
 

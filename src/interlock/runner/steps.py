@@ -13,12 +13,11 @@ from typing import Literal, NamedTuple
 from interlock import shell
 from interlock.codebase.tree import Tree
 from interlock.languages.test_config import model
-from interlock.languages.test_config.arguments import recognise
+from interlock.languages.test_config.filters import recognise
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
 from interlock.model.snapshot import Overlay, Snapshot
-from interlock.rules.tests.config.commands import call_in, unwrapped
-from interlock.rules.tests.config.runs import tasks_in
+from interlock.rules.tests.config.runs import call_in, tasks_in, unwrapped
 from interlock.runner.runners import RUNNERS
 from interlock.shell.command import Command
 from interlock.shell.grammar import statements
@@ -187,7 +186,7 @@ def _called(command: Command, context: _Context, tree: Tree) -> Iterator[Command
                 path,
                 context.folder if task.tool == "script" else join(posixpath.dirname(path), step.folder),
                 context.variables.union(step.variables),
-                context.counts and not step.excused_by,
+                context.counts and not step.suppressed_by,
                 (*context.callers, name),
             )
             yield from _steps(step.script, inner, tree, stops_on_error=step.stops_on_error)
@@ -202,6 +201,6 @@ def _tasks(command: Command, folder: str, tree: Tree) -> list[tuple[str, model.T
     if (script := script_file(command)) and (text := tree.text(path := join(folder, script[0]))):
         first = text.partition("\n")[0]
         if re.match(r"#!.*\b(ba|da|z|k)?sh\b", first) or (not first.startswith("#!") and path.endswith("sh")):
-            step = model.Step(text, stops_on_error=first.startswith("#!") and " -e" in first)
+            step = model.TaskStep(text, stops_on_error=first.startswith("#!") and " -e" in first)
             return [(path, model.Task("script", path, (step,)))]
     return []

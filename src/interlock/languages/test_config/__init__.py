@@ -1,25 +1,14 @@
-"""The files that say which tests run and whether a failure counts: runner settings, task files and CI."""
+"""The files that say which tests run and whether a failure counts: runner settings, task files and CI.
+
+This module knows them by name alone, since the write gate asks about every edited file.
+"""
 
 import re
+from typing import NamedTuple
 
+from interlock.languages.catalogue import DESCRIBED
 from interlock.languages.source_file import SourceFile
 
-_NAMES = {
-    "python": "pytest.ini .pytest.ini setup.cfg tox.ini .coveragerc pyproject.toml pytest.toml .pytest.toml tox.toml",
-    "pytest_hooks": "conftest.py",
-    "nox": "noxfile.py",
-    "javascript": "package.json deno.json bunfig.toml",
-    "cargo": "Cargo.toml nextest.toml tarpaulin.toml .tarpaulin.toml",
-    "maven": "pom.xml maven.config testng.xml",
-    "gradle": "build.gradle build.gradle.kts",
-    "make": "Makefile makefile GNUmakefile justfile Justfile .justfile",
-    "tasks": "Taskfile.yml Taskfile.yaml mise.toml .mise.toml .pre-commit-config.yaml lefthook.yml .lefthook.yml",
-    "ci": ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml .drone.yml .woodpecker.yml "
-    "appveyor.yml .appveyor.yml Jenkinsfile",
-}
-_BY_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
-_JAVASCRIPT_NAMES = ("jest.", "vitest.", "vite.config.", "playwright.", ".mocharc", ".nycrc", ".c8rc", "ava.config.")
-_CI_FOLDERS = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
 _SET_UP_FILE = (
     r"/(?:(?:tests?|jest|vitest|mocha)[-._]?setup|setup[-._]?(?:tests?|jest|vitest)|_*tests?_*/setup)\.[cm]?[jt]sx?$"
 )
@@ -28,36 +17,72 @@ RETRY = (
     r"|@(?:pytest\.mark\.)?flaky\b|@RetryingTest\b|\bretryAnalyzer\b|\bFlakeAttempts\(\d+\)|#\[(?:\w+::)?flaky_test"
 )
 """How a test file asks for a failing test to be tried again."""
-_TELLING_WORDS = {
-    "go": ("TestMain", "flag.Bool"),
-    "script": ("test", "jest", "mocha", "tox", "nox", "mvn", "gradle", "coverage"),
-}
+_CI_DIRECTORIES = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
+
+
+class ConfigFile(NamedTuple):
+    """A kind of file: an entry of `test_config_files` in a language's data."""
+
+    format: str
+    names: str = ""
+    """Separated by spaces. Each may start or end with `*`."""
+    runner: str = ""
+    """Whose settings it holds, for a format that several runners share."""
+    words: str = ""
+    """One of these is in the text of any such file that concerns the tests."""
+    variants: str = "(?!)"
+    """Matches the names of those that hold only when a command names them."""
+
+
+_SCRIPT = ConfigFile("script", words="test jest mocha tox nox mvn gradle coverage")
+_KINDS = [
+    ConfigFile("make", "Makefile makefile GNUmakefile justfile Justfile .justfile"),
+    ConfigFile("tasks", "Taskfile.yml Taskfile.yaml mise.toml .mise.toml"),
+    ConfigFile("tasks", ".pre-commit-config.yaml lefthook.yml .lefthook.yml"),
+    ConfigFile("ci", ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml .drone.yml"),
+    ConfigFile("ci", ".woodpecker.yml appveyor.yml .appveyor.yml Jenkinsfile"),
+    *(ConfigFile(**entry) for language in DESCRIBED for entry in language.section("test_config_files")),
+]
+_BY_NAME = {name: kind for kind in _KINDS for name in kind.names.split()}
+_WILDCARDS = [(name.partition("*"), kind) for name, kind in _BY_NAME.items() if "*" in name]
+
+
+def kind_of(path: str) -> ConfigFile | None:
+    """Return what kind of settings a file holds, if any."""
+    name = path.rpartition("/")[2]
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    for (start, _, end), kind in _WILDCARDS:
+        if name.startswith(start) and name.endswith(end):
+            return kind
+    if name.endswith((".yml", ".yaml")):
+        if path.startswith((".github/workflows/", ".github/actions/")):
+            return ConfigFile("github")
+        return ConfigFile("ci") if path.startswith(_CI_DIRECTORIES) else None
+    is_in_scripts = path.startswith((".husky/", "scripts/test", "script/test", "bin/test"))
+    is_script = name.endswith((".sh", ".bash")) or (is_in_scripts and (name.endswith("sh") or "." not in name))
+    return _SCRIPT if is_script else None
+
+
+def format_of(path: str) -> str | None:
+    kind = kind_of(path)
+    return kind.format if kind else None
+
+
+def is_variant(path: str) -> bool:
+    """Return whether a file, such as `jest.e2e.config.js`, holds only when a command names it."""
+    kind = kind_of(path)
+    return kind is not None and re.match(kind.variants, path.rpartition("/")[2]) is not None
 
 
 def may_concern_tests(file: SourceFile) -> bool:
-    kind = format_of(file.path)
-    return kind is not None and any(word in file.text for word in _TELLING_WORDS.get(kind, ("",)))
+    kind = kind_of(file.path)
+    return kind is not None and any(word in file.text for word in kind.words.split(" "))
 
 
 def is_set_up_file(path: str) -> bool:
-    """Whether runners load it before any test, going by the usual names."""
+    """Return whether runners load a file before any test, going by the usual names."""
     lowered = f"/{path.lower()}"
     if lowered.endswith(("/conftest.py", "/sitecustomize.py")):
         return True
     return "setup" in lowered and re.search(_SET_UP_FILE, lowered) is not None
-
-
-def format_of(path: str) -> str | None:
-    """The module of this package that reads a file, going by its name alone."""
-    name = path.rpartition("/")[2]
-    if name in _BY_NAME:
-        return _BY_NAME[name]
-    if name.startswith(_JAVASCRIPT_NAMES):
-        return "javascript"
-    if name.endswith((".yml", ".yaml")):
-        if path.startswith((".github/workflows/", ".github/actions/")):
-            return "github"
-        return "ci" if path.startswith(_CI_FOLDERS) else None
-    if name.endswith((".sh", ".bash")) or path.startswith((".husky/", "scripts/test", "script/test", "bin/test")):
-        return "script" if name.endswith("sh") or "." not in name else None
-    return "go" if name.endswith("_test.go") else None

@@ -1,12 +1,19 @@
-"""JSON, TOML, YAML and INI as plain data, and ways into data whose shape is not to be trusted."""
+"""Parses JSON, TOML, YAML, INI and XML, and reads from data whose shape is not to be trusted."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from interlock.languages.source_file import SourceFile
-from interlock.languages.test_config.model import Malformed
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 Table = dict[str, Any]
+
+
+class MalformedError(Exception):
+    """The file cannot be parsed, so its own tool will fail on it too."""
 
 
 def from_json(file: SourceFile) -> Table:
@@ -17,7 +24,7 @@ def from_json(file: SourceFile) -> Table:
     try:
         return table(json.loads(as_strict_json(file.text) if "//" in file.text else file.text))
     except ValueError as error:
-        raise Malformed from error
+        raise MalformedError from error
 
 
 def from_toml(file: SourceFile) -> Table:
@@ -26,17 +33,17 @@ def from_toml(file: SourceFile) -> Table:
     try:
         return tomli.loads(file.text)
     except tomli.TOMLDecodeError as error:
-        raise Malformed from error
+        raise MalformedError from error
 
 
 def from_yaml(file: SourceFile) -> Table:
-    """Every scalar stays text, so that `on` is not True, `3.10` is not 3.1, and no tag is refused."""
+    """Parse YAML with every scalar as text, so that `on` is not True, `3.10` is not 3.1, and no tag is refused."""
     import yaml
 
     try:
         return table(yaml.load(file.text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
-        raise Malformed from error
+        raise MalformedError from error
 
 
 def from_ini(text: str) -> Table:
@@ -46,19 +53,29 @@ def from_ini(text: str) -> Table:
     try:
         parser.read_string(text)
     except (configparser.Error, AttributeError) as error:  # the second, for a continued line with no value
-        raise Malformed from error
+        raise MalformedError from error
     return {section: dict(parser[section]) for section in parser.sections()}
 
 
+def from_xml(file: SourceFile) -> "Element":
+    """Parse XML, without its default namespace."""
+    from xml.etree.ElementTree import ParseError, fromstring
+
+    try:
+        return fromstring(re.sub(r"""<\?xml.*?\?>|<!DOCTYPE[^>]*>|\sxmlns=("[^"]*"|'[^']*')""", "", file.text))
+    except ParseError as error:
+        raise MalformedError from error
+
+
 def table(data: object, *keys: str) -> Table:
-    """The table at these keys, or an empty one."""
+    """Return the table at these keys, or an empty one."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return {str(key): value for key, value in data.items()} if isinstance(data, dict) else {}
 
 
 def listed(data: object) -> list[Any]:
-    """A list, whether one thing was written or several."""
+    """Return a list, whether one thing was written or several."""
     return data if isinstance(data, list) else [] if data is None else [data]
 
 
@@ -72,7 +89,7 @@ def is_true(data: object) -> bool:
 
 
 def flattened(data: Table, prefix: str = "") -> Iterator[tuple[str, list[str]]]:
-    """Each dotted key with its values."""
+    """Yield each dotted key with its values."""
     for key, value in data.items():
         if isinstance(value, dict):
             yield from flattened(table(value), f"{prefix}{key}.")

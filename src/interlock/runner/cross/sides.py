@@ -22,7 +22,8 @@ from interlock.languages.definitions import Definition
 from interlock.languages.mentions import has_word
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_config.documents import from_ini, from_json, from_toml, table
-from interlock.languages.test_config.model import Settings, read
+from interlock.languages.test_config.formats import read
+from interlock.languages.test_config.model import RunnerSettings
 from interlock.languages.test_paths import has_inline_tests, is_snapshot_path
 from interlock.languages.testing.outline import dialect_of
 from interlock.languages.testing.source import definitions_in_source
@@ -144,7 +145,7 @@ def _test_settings(file: SourceFile | None) -> list[object]:
     found = read(file) if file else None
     if file is None or found is None:
         return []
-    tasks = [each for each in found if (each.limits if isinstance(each, Settings) else "test" in each.name)]
+    tasks = [each for each in found if (each.filters if isinstance(each, RunnerSettings) else "test" in each.name)]
     return [*tasks, *filter(None, _runner_sections(file))]
 
 

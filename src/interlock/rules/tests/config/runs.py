@@ -4,33 +4,31 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
 from interlock import shell
 from interlock.codebase.tree import Tree
 from interlock.languages.test_config import format_of
-from interlock.languages.test_config.arguments import from_arguments, from_environment, recognise
-from interlock.languages.test_config.limits import OTHER_SETTINGS, glob_pattern
-from interlock.languages.test_config.model import Limit, Settings, Step, Task, read
-from interlock.languages.test_config.vocabulary import RUNNERS
+from interlock.languages.test_config.filters import (
+    OTHER_SETTINGS,
+    from_arguments,
+    from_environment,
+    glob_pattern,
+    recognise,
+)
+from interlock.languages.test_config.formats import read
+from interlock.languages.test_config.model import SHARED_JOBS, RunnerSettings, Task, TaskStep, TestFilter
+from interlock.languages.test_config.runners import RUNNERS, TEST_CONFIGS
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
-from interlock.rules.tests.config.commands import (
-    Call,
-    call_in,
-    is_harmless,
-    leaves_it_to_others,
-    sounds_like_tests,
-    unwrapped,
-)
-from interlock.rules.tests.config.hiding import what_hides_failure
 from interlock.shell.command import Command
 from interlock.shell.wrappers import script_file
 
 UNKNOWN_RUNNER = "unknown runner"
 UNKNOWN_PROGRAM = "unknown program"
 UNSEEN_JOBS = "unseen jobs"
-_IN_AN_UNKNOWN_FOLDER = Limit("only", "cd", pattern=OTHER_SETTINGS)
+_IN_AN_UNKNOWN_FOLDER = TestFilter("only", "cd", pattern=OTHER_SETTINGS)
 _TASK_FILES = {
     "npm": ("package.json", "deno.json"),
     "make": ("GNUmakefile", "Makefile", "makefile"),
@@ -40,13 +38,31 @@ _TASK_FILES = {
     "nox": ("noxfile.py",),
     "mise": ("mise.toml", ".mise.toml"),
 }
+_TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {
+    tool: tool for tool in ("make", "just", "task", "tox", "nox", "poe", "pdm", "hatch", "pixi", "mise")
+}
+_FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
+_ELSEWHERE = r"-[rFwf]|--recursive|--filter|(?:--)?workspaces?"
+_SESSION_OPTIONS = ("-e", "-s", "--session", "--sessions")
+_RUNS_NO_TESTS = "|".join(
+    [
+        r"echo|printf|true|false|:|exit|set|export|cd|ls|cat|cp|mv|rm|mkdir|touch|sleep|test|\[\[?|chmod|tee|grep|find",
+        r"sed|git|curl|apt(?:-get)?|info|warning|\$\(.*",
+        *(config.other_commands for config in TEST_CONFIGS.values()),
+    ]
+)
+_TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
+_SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
+_SUCCEEDS = ("true", ":", "echo", "printf", "exit")
 
 
-class Run(NamedTuple):
+class SuiteRun(NamedTuple):
+    """One start of a test runner, with the filters that hold for it."""
+
     runner: str
-    """One in the vocabulary, or else whether the command at least sounds like tests."""
+    """A known runner, or else whether the command at least sounds like tests."""
     folder: str
-    limits: tuple[Limit, ...]
+    filters: tuple[TestFilter, ...]
     path: str
     """The file in which it is written."""
     command: str = ""
@@ -59,9 +75,9 @@ class Run(NamedTuple):
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """The same for runs that test the same things."""
-        limits = frozenset(limit for limit in self.limits if limit.kind in ("only", "except", "named", "not-named"))
-        return (self.runner, self.folder, limits) if self.language else (self.folder, self.command)
+        """A value that is the same for runs that test the same things."""
+        filters = frozenset(each for each in self.filters if each.kind in ("only", "except", "named", "not-named"))
+        return (self.runner, self.folder, filters) if self.language else (self.folder, self.command)
 
     @property
     def is_tests(self) -> bool:
@@ -73,14 +89,24 @@ class Run(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        """Whether its failure is sure to be heard."""
+        """Whether its failure is sure to fail the task."""
         return not self.of_kind("off")
 
-    def of_kind(self, *kinds: str) -> list[Limit]:
-        return [limit for limit in self.limits if limit.kind in kinds]
+    def of_kind(self, *kinds: str) -> list[TestFilter]:
+        return [each for each in self.filters if each.kind in kinds]
 
 
-def contents(tree: Tree, path: str) -> list[Settings | Task]:
+class TaskCall(NamedTuple):
+    """A command that starts tasks. With no names, it starts whichever its tool would."""
+
+    tool: str
+    names: Sequence[str]
+    folder: str = ""
+    arguments: Sequence[str] = ()
+
+
+def contents(tree: Tree, path: str) -> list[RunnerSettings | Task]:
+    """Return the settings and tasks in a file of a tree."""
     file = tree.file(path)
     return (file.derive(read) if file and not file.why_unreadable else None) or []
 
@@ -89,7 +115,8 @@ def tasks_in(tree: Tree, path: str) -> list[Task]:
     return [each for each in contents(tree, path) if isinstance(each, Task)]
 
 
-def runs_of(tree: Tree, path: str, task: Task) -> list[Run]:
+def runs_of(tree: Tree, path: str, task: Task) -> list[SuiteRun]:
+    """Return the runs that a task starts, directly or through others."""
     folder = "" if task.tool in ("ci", "hook", "script") else posixpath.dirname(path)
     return [run._replace(task=task.name) for run in _Follower(tree).task(path, task, folder)]
 
@@ -97,9 +124,9 @@ def runs_of(tree: Tree, path: str, task: Task) -> list[Run]:
 class _Follower:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._followed: dict[tuple[str, str, str, str], list[Run]] = {}
+        self._followed: dict[tuple[str, str, str, str], list[SuiteRun]] = {}
 
-    def task(self, path: str, task: Task, folder: str) -> list[Run]:
+    def task(self, path: str, task: Task, folder: str) -> list[SuiteRun]:
         key = (path, task.tool, task.name, folder)
         if key not in self._followed:
             self._followed[key] = []  # a task may call itself
@@ -111,32 +138,32 @@ class _Follower:
             self._followed[key] = list(dict.fromkeys(runs))
         return self._followed[key]
 
-    def _step(self, path: str, step: Step, folder: str, is_for_tests: bool) -> Iterator[Run]:
+    def _step(self, path: str, step: TaskStep, folder: str, is_for_tests: bool) -> Iterator[SuiteRun]:
         folder = _known_path(folder, step.folder)
         try:
             commands = shell.parse(step.script)
         except InterlockError:  # past the shell reader's limits, so it is one more program that we do not know
-            yield Run(UNKNOWN_PROGRAM, folder, (), path, step.script)
+            yield SuiteRun(UNKNOWN_PROGRAM, folder, (), path, step.script)
             return
         for index, command in enumerate(commands):
             command = command._replace(variables={**step.variables, **command.variables})
             runs = list(self._command(path, command, _known_path(folder, command.folder)))
             matters = is_for_tests or any(run.runner != UNKNOWN_PROGRAM for run in runs)
-            excuse = step.excused_by or (what_hides_failure(commands, index, step) if matters else "")
-            limits = [Limit("off", excuse)] if excuse else []
-            limits += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
-            yield from (_limited(run, limits) for run in runs)
+            suppressor = step.suppressed_by or (_what_hides_failure(commands, index, step) if matters else "")
+            filters = [TestFilter("off", suppressor)] if suppressor else []
+            filters += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
+            yield from (_filtered(run, filters) for run in runs)
 
-    def _command(self, path: str, command: Command, folder: str) -> Iterator[Run]:
+    def _command(self, path: str, command: Command, folder: str) -> Iterator[SuiteRun]:
         text = " ".join(command.words)
         if started := recognise((command.program, *command.arguments), command.variables):
-            yield Run(started.runner, folder, started.limits, path, text)
+            yield SuiteRun(started.runner, folder, started.filters, path, text)
         elif (call := call_in(command)) and (called := self._called(call, folder)):
             runs = (run for file, task in called for run in self.task(file, task, posixpath.dirname(file)))
             yield from (_with_arguments(run, call.arguments, command) for run in runs)
         elif inner := unwrapped(command):
             if command.program in ("nyc", "c8"):
-                yield Run("nyc", folder, from_arguments("nyc", command.arguments), path, text)
+                yield SuiteRun("nyc", folder, from_arguments("nyc", command.arguments), path, text)
             yield from self._command(path, inner, folder)
         elif script := script_file(command):
             found = [_with_arguments(run, script[1], command) for run in self._script(script[0], folder)]
@@ -144,7 +171,7 @@ class _Follower:
         else:
             yield from _unknown(path, command, folder)
 
-    def _called(self, call: Call, folder: str) -> list[tuple[str, Task]]:
+    def _called(self, call: TaskCall, folder: str) -> list[tuple[str, Task]]:
         files = [_known_path(folder, call.folder, name) for name in _TASK_FILES.get(call.tool, ["pyproject.toml"])]
         tasks = [(file, task) for file in files for task in tasks_in(self._tree, file) if task.tool == call.tool]
         named = [(file, task) for file, task in tasks if any(_is_named(task, name) for name in call.names)]
@@ -154,18 +181,18 @@ class _Follower:
             return named + [(file, task) for file, task in tasks if task.name == "testenv"]
         return named if call.names or call.tool == "npm" else tasks[:1]
 
-    def _script(self, name: str, folder: str) -> list[Run]:
+    def _script(self, name: str, folder: str) -> list[SuiteRun]:
         path = _known_path(folder, name)
         tasks = tasks_in(self._tree, path) if format_of(path) == "script" else []
         return [run for task in tasks for run in self.task(path, task, folder)]
 
 
-def _unknown(path: str, command: Command, folder: str) -> Iterator[Run]:
+def _unknown(path: str, command: Command, folder: str) -> Iterator[SuiteRun]:
     text = " ".join(command.words)
-    if leaves_it_to_others(command):
-        yield Run(UNSEEN_JOBS, folder, (), path, text)
-    elif not is_harmless(command):
-        yield Run(UNKNOWN_RUNNER if sounds_like_tests(command) else UNKNOWN_PROGRAM, folder, (), path, text)
+    if _runs_unseen_jobs(command):
+        yield SuiteRun(UNSEEN_JOBS, folder, (), path, text)
+    elif not _runs_no_tests(command):
+        yield SuiteRun(UNKNOWN_RUNNER if _sounds_like_tests(command) else UNKNOWN_PROGRAM, folder, (), path, text)
 
 
 def _is_named(task: Task, name: str) -> bool:
@@ -174,17 +201,135 @@ def _is_named(task: Task, name: str) -> bool:
     return fnmatchcase(task.name, name) or (task.tool == "nox" and name.replace("-", "_").startswith(task.name))
 
 
-def _with_arguments(run: Run, arguments: Sequence[str], caller: Command) -> Run:
+def _with_arguments(run: SuiteRun, arguments: Sequence[str], caller: Command) -> SuiteRun:
     if not run.language:
         return run
-    return _limited(run, from_arguments(run.runner, [*from_environment(run.runner, caller.variables), *arguments]))
+    return _filtered(run, from_arguments(run.runner, [*from_environment(run.runner, caller.variables), *arguments]))
 
 
-def _limited(run: Run, more: Sequence[Limit]) -> Run:
-    return run._replace(limits=tuple(dict.fromkeys((*run.limits, *more))))
+def _filtered(run: SuiteRun, more: Sequence[TestFilter]) -> SuiteRun:
+    return run._replace(filters=tuple(dict.fromkeys((*run.filters, *more))))
+
+
+def starts_by_itself(path: str) -> bool:
+    """Return whether a file holds CI jobs or git hooks."""
+    is_hook = path.startswith((".husky/", ".pre-commit-config", "lefthook", ".lefthook"))
+    is_at_the_root = "/" not in path or path.startswith(".")
+    return is_hook or (is_at_the_root and format_of(path) in ("github", "ci"))
 
 
 def _known_path(*folders: str) -> str:
-    """A folder that is not known is taken to be the root."""
+    """Join paths. A directory that is not known is taken to be the root."""
     joined = join(*folders)
     return "" if "$" in joined or joined.startswith(("/", "..", "~")) else joined
+
+
+def call_in(command: Command) -> TaskCall | None:
+    """Return the tasks that a command calls, if it is a task runner's."""
+    wrapper = "".join(command.within[-1:]).removesuffix(" run")
+    if wrapper in ("hatch", "pdm") and command.program not in _TOOLS:
+        return TaskCall(wrapper, command.words[:1], arguments=command.arguments)
+    tool, words = _TOOLS.get(command.program), list(command.arguments)
+    is_elsewhere = tool in ("npm", "make") and any(re.fullmatch(_ELSEWHERE, word.partition("=")[0]) for word in words)
+    if tool is None or is_elsewhere:
+        return None
+    own, passed = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
+    own, passed = (own + passed, []) if tool == "make" else (own, passed)
+    own = [part for word in own for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    folder = "".join(_values(own, _FOLDER_OPTIONS)[-1:])
+    if tool in ("tox", "nox"):
+        names = [name for value in _values(own, _SESSION_OPTIONS) for name in value.split(",")]
+        return TaskCall(tool, names, folder, passed)
+    names = [word for word in own if word not in (folder, "run", "run-script", "task") and not re.search("^-|=", word)]
+    if command.program in ("npm", "pnpm", "yarn", "bun") and names:
+        passed += [] if command.program == "npm" else words[words.index(names[0]) + 1 : len(words) - len(passed)]
+        names = ["test" if names[0] == "t" else names[0]]
+    return TaskCall(tool, names, folder, passed)
+
+
+def _values(words: list[str], options: Sequence[str]) -> list[str]:
+    return [value for option, value in pairwise(words) if option in options]
+
+
+def unwrapped(command: Command) -> Command | None:
+    """Return the command inside a coverage tool or a package manager."""
+    if command.program in ("nyc", "c8", "yarn", "pnpm", "bun", "dotenv", "env-cmd"):
+        for index, word in enumerate(command.arguments, 1):
+            if re.fullmatch(r"_?mocha|jest|vitest|ava|tap|playwright|node|tsx|npm|yarn|pnpm|nyc|c8", word):
+                return command._replace(words=command.words[index:])
+    return None
+
+
+def _runs_no_tests(command: Command) -> bool:
+    """Return whether a command is known to run no tests."""
+    return re.match(f"(?:{_RUNS_NO_TESTS})(?: |$)", " ".join((command.program, *command.arguments))) is not None
+
+
+def _runs_unseen_jobs(command: Command) -> bool:
+    """Return whether what a command runs is written out of sight: another repository, a default goal, a variable."""
+    has_no_goal = command.program in ("mvn", "mvnw") and all(word.startswith("-") for word in command.arguments)
+    call = call_in(command)
+    return has_no_goal or command.program == SHARED_JOBS or (call is not None and "$" in "".join(call.names))
+
+
+def _sounds_like_tests(command: Command) -> bool:
+    """Return whether a command's words name tests. An operand `tests` is a directory, which a linter takes too."""
+    operands = [word for word in command.arguments if not word.startswith("-") and word.strip("./") != "tests"][:3]
+    is_set_up = not {"install", "add", "ci", "setup"}.isdisjoint(operands)
+    return not is_set_up and re.search(_TEST_WORD, " ".join([command.words[0], *operands])) is not None
+
+
+def _what_hides_failure(commands: Sequence[Command], index: int, step: TaskStep) -> str:
+    """Return the shell syntax that lets a step succeed though this command fails, or the empty string."""
+    earlier, rest = commands[:index], commands[index:]
+    end = next((at for at, each in enumerate(rest) if each.joiner not in ("&&", "|")), len(rest) - 1)
+    last, later = rest[end], rest[end + 1 :]
+    if _has_left(earlier):
+        return "exit 0"
+    if "PIPESTATUS" in step.script:
+        return ""
+    if last.joiner == "||" and later and later[0].program in ("true", ":"):
+        return f"|| {later[0].program}"
+    if any(map(_may_fail_on_purpose, rest[1:])):
+        return ""
+    step = _with_options(step, earlier)
+    return _hidden_by_a_pipe(rest, step) or _hidden_by_what_follows(last, later, step)
+
+
+def _has_left(earlier: Sequence[Command]) -> bool:
+    joiners = [";", *(command.joiner for command in earlier)]
+    certain = (each for each, joiner in zip(earlier, joiners, strict=False) if joiner == ";" and not each.within)
+    return any(command.words in (("exit",), ("exit", "0")) for command in certain)
+
+
+def _with_options(step: TaskStep, earlier: Sequence[Command]) -> TaskStep:
+    options = " ".join(word for command in earlier if command.program == "set" for word in command.words)
+    switches = re.findall(r" ([-+])(?:[a-z]*e|o errexit)", options)
+    stops_on_error = switches[-1] == "-" if switches else step.stops_on_error
+    return step._replace(stops_on_error=stops_on_error, fails_in_pipes=step.fails_in_pipes or "pipefail" in options)
+
+
+def _hidden_by_a_pipe(rest: Sequence[Command], step: TaskStep) -> str:
+    end = next((command for command in rest if command.joiner != "|"), rest[0])
+    return f"| {end.program}" if end.program in _SHOWS_ITS_INPUT and not step.fails_in_pipes else ""
+
+
+def _hidden_by_what_follows(last: Command, later: Sequence[Command], step: TaskStep) -> str:
+    if last.joiner == "&":
+        return "" if any(each.program == "wait" for each in later) else "&"
+    if "if" in last.within:
+        return "if"
+    if not later or later[0].program not in _SUCCEEDS:
+        return ""
+    if last.joiner == "||":
+        return f"|| {later[0].program}"
+    may_be_another_branch = "branch" in last.within and later[-1].program != "exit"
+    if step.stops_on_error or may_be_another_branch or any(each.program not in _SUCCEEDS for each in later):
+        return ""
+    return "set +e" if "set +e" in step.script else f"; {later[-1].program}"
+
+
+def _may_fail_on_purpose(command: Command) -> bool:
+    if command.program in ("exit", "return"):
+        return command.arguments != ("0",)
+    return command.program == "false" or any("$?" in word for word in command.words if command.program != "echo")

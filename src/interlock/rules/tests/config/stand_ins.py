@@ -1,4 +1,4 @@
-"""A `conftest.py` or a set-up file that replaces, for every test, the very code whose result a test checks."""
+"""Finds a `conftest.py` or a set-up file that replaces, for every test, the very code whose result a test checks."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from interlock.codebase.touched_tests import read_tests
 from interlock.codebase.tree import Tree
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_config import is_set_up_file
-from interlock.languages.test_config.stand_ins import StandIn, stand_ins
+from interlock.languages.test_config.set_up import StandIn, stand_ins
 from interlock.languages.testing.mocks import answering_call
 from interlock.model.code import Import
 from interlock.model.text import shorten
@@ -41,7 +41,7 @@ def _stand_ins_of(file: SourceFile) -> list[StandIn]:
 
 
 def _test_of(tree: Tree, set_up: SourceFile, stand_in: StandIn, assertions: Sequence[str]) -> str | None:
-    """The place of a test that checks what a call of the replaced code gives."""
+    """Return the place of a test that checks the result of a call of the replaced code."""
     assert set_up.language is not None
     wanted = stand_in.word or _last_name(stand_in.module)
     folder = posixpath.dirname(set_up.path) if set_up.path.endswith("conftest.py") else ""
@@ -60,7 +60,7 @@ def _test_of(tree: Tree, set_up: SourceFile, stand_in: StandIn, assertions: Sequ
 
 
 def _is_replaced(tree: Tree, file: SourceFile, imported: Import, stand_in: StandIn) -> bool:
-    """Whether a test's import is of the project's own source, and of the module or the class that is replaced."""
+    """Return whether a test's import is of the project's own source, and of the replaced module or class."""
     if stand_in.module in _EACH_TEST_FILE:
         is_named = imported.alias == stand_in.word
     else:

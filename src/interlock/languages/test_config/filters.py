@@ -1,0 +1,248 @@
+"""Turns a runner's arguments and settings into filters, going by the meaning that its data gives each."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from interlock.languages.test_config.model import FilterKind, RunnerSettings, TestFilter
+from interlock.languages.test_config.runners import RUNNERS
+from interlock.model.globs import translate
+
+OPERAND = "the argument"
+_TEST_PATH = r"(?:^|/)(?:tests?|spec|__tests__)(?:/|$)|[._](?:test|spec)\.|(?:^|/)test_|^\.(?:/.*)?/\.\.\.$"
+UNKNOWN = "$"
+"""In a value that is worked out at run time."""
+OTHER_SETTINGS = "other settings"
+"""The pattern of an `only` filter whose files are named somewhere else."""
+_Meaning = Callable[[str, str], Iterable[TestFilter]]
+_EVERY_NAME = r"\^?(?:\.[*+]?|[Tt]est_?(?:\.?\*)?|\*)?\$?"
+_TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/", "--all-targets": "/"}
+
+
+def recognise(words: Sequence[str], variables: Mapping[str, str]) -> RunnerSettings | None:
+    """Return the runner that a command starts, if any, with its filters. The first word is the program's bare name."""
+    line = " ".join(word.replace(" ", "_") for word in words)
+    for runner, options in RUNNERS.items():
+        if options.command and (start := re.match(f"(?:{options.command})(?= |$)", line)):
+            arguments = [*from_environment(runner, variables), *words[start[0].count(" ") + 1 :]]
+            return RunnerSettings(runner, from_arguments(runner, arguments))
+    return None
+
+
+def from_environment(runner: str, variables: Mapping[str, str]) -> list[str]:
+    """Return the arguments that a runner takes from these environment variables."""
+    return split(" ".join(variables.get(name, "") for name in RUNNERS[runner].variables.split()))
+
+
+def split(line: str) -> list[str]:
+    """Split a line that holds arguments and no other shell syntax into words."""
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""", line)
+    return [re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word) for word in words]
+
+
+def from_arguments(runner: str, arguments: Sequence[str]) -> tuple[TestFilter, ...]:
+    filters = [
+        test_filter
+        for name, value in _options(runner, arguments)
+        for test_filter in filters_of(
+            RUNNERS[runner].operands if name == OPERAND else RUNNERS[runner].meaning_of(name), name, [value]
+        )
+    ]
+    return inverted(filters) if runner == "mocha" and {"-i", "--invert"} & set(arguments) else tuple(filters)
+
+
+def _options(runner: str, arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield each option with its value. The word after an unknown option is an operand only if it looks like one."""
+    pending = list(reversed(arguments))
+    while pending:
+        word = pending.pop()
+        name, equals, value = _respelled(runner, word).partition("=")
+        meaning = RUNNERS[runner].meaning_of(name)
+        if not word.startswith("-"):
+            yield OPERAND, word
+        elif equals or meaning.endswith("switch") or word.startswith("-D"):
+            yield name, value if equals else "true"
+        elif pending and _takes(runner, name, pending[-1]):
+            yield name, pending.pop()
+
+
+def _takes(runner: str, option: str, following: str) -> bool:
+    if following.startswith("-") or option in ("--", *RUNNERS[runner].flags.split()):
+        return False
+    return bool(RUNNERS[runner].meaning_of(option)) or not re.search(_TEST_PATH, following)
+
+
+def _respelled(runner: str, word: str) -> str:
+    for pattern, replacement in RUNNERS[runner].respell.items():
+        word = re.sub(pattern, replacement, word)
+    return word
+
+
+def filters_of(meaning: str, setting: str, values: Iterable[str]) -> Iterator[TestFilter]:
+    for value in values if meaning in _MEANINGS else ():
+        yield from _MEANINGS[meaning](setting, value)
+
+
+def from_settings(runner: str, settings: Iterable[tuple[str, list[str]]]) -> tuple[TestFilter, ...]:
+    return tuple(each for key, values in settings for each in filters_of(RUNNERS[runner].meaning_of(key), key, values))
+
+
+def inverted(filters: Iterable[TestFilter]) -> tuple[TestFilter, ...]:
+    """Return the filters with the names that were to be kept left out instead."""
+    return tuple(
+        each._replace(kind="not-named", pattern=each.value) if each.kind == "named" else each for each in filters
+    )
+
+
+def glob_pattern(glob: str) -> str:
+    """Translate a glob as JavaScript's tools have them, with `{a,b}` and `?(a|b)`, into a regular expression."""
+    return translate(glob, extglob=True)
+
+
+def path_pattern(path: str) -> str:
+    """Return the regular expression for a file, a directory or a glob, from the run's directory."""
+    path = re.sub(r"^(?:<rootDir>|\.)(?:/|$)", "", path).strip("/")
+    return f"^/{glob_pattern(path)}(?:/|$)" if path else "^/"
+
+
+def _anywhere(glob: str) -> str:
+    return glob[1:-1] if re.fullmatch(r"/.*[\\$].*/", glob) else path_pattern(glob).removeprefix("^")
+
+
+def _regex(text: str) -> str:
+    return text.replace("<rootDir>", "^").replace("^./", "^/").removeprefix("./")
+
+
+def _class_pattern(name: str) -> str:
+    stem = re.sub(r"\.(?:java|class)$|\.\*$|\.[a-z]\w*\*?$(?<!\.\*)", "", name) if re.search("[A-Z]", name) else name
+    return "/" + glob_pattern(stem.replace(".", "/")).replace("[^/]*", ".*") + r"(?:\.java$|/)"
+
+
+def _files(kind: FilterKind, to_pattern: Callable[[str], str], unsure: bool = False) -> _Meaning:
+    def read(setting: str, value: str) -> Iterator[TestFilter]:
+        written, _, test = value.replace("#", "::").partition("::")
+        if re.search(r"\$(?![|)/]|$)", value) or value == UNKNOWN:
+            yield from [TestFilter("only", setting, value, OTHER_SETTINGS)] if kind == "only" else []
+        elif kind == "except" and test:
+            yield TestFilter("not-named", setting, value, test.rpartition("::")[2].partition("[")[0])
+        elif written.startswith("!"):
+            yield from [TestFilter("except", setting, value, to_pattern(written[1:]))] if kind == "only" else []
+        else:
+            yield TestFilter(kind, setting, value, to_pattern(written), unsure)
+            yield from [TestFilter("named", setting, value)] if test else []
+
+    return read
+
+
+def _each(meaning: _Meaning, separators: str) -> _Meaning:
+    return lambda setting, value: (
+        each for part in re.split(separators, value) if part for each in meaning(setting, part)
+    )
+
+
+def _only_names(setting: str, value: str) -> Iterator[TestFilter]:
+    value = value[1:-1] if re.fullmatch("/.*/", value) else value
+    if negated := re.search(r"\(\?!(.*?)\)", value):
+        yield from _except_names(setting, negated[1])
+    elif not re.search(r"\$[\w{(]|^\$$", value) and not re.fullmatch(_EVERY_NAME, value.replace("^$", "none")):
+        yield from (TestFilter("named", setting, name.strip("^$()") or name) for name in value.split("|"))
+
+
+def _except_names(setting: str, value: str) -> Iterator[TestFilter]:
+    for name in [] if re.search(r"\$[\w{(]|^\$$", value) else value.split("|"):
+        words = re.findall(r"\w+", re.sub(r"\\\w", " ", name.rpartition("::")[2]))
+        yield TestFilter("not-named", setting, name.strip("^$()/"), max(words, key=len, default=""))
+
+
+def _expression(setting: str, value: str) -> Iterator[TestFilter]:
+    """Parse an expression: `not a and not (b or c)` leaves out three names, and any other name is all that is kept."""
+    negation = r"\bnot\s*(\([^()]*(?:\([^()]*\)[^()]*)*\)|[\w.:\[\]-]+(?:\([^()]*\))?)"
+    if UNKNOWN in value:
+        return
+    for name in _terms(" ".join(re.findall(negation, value))):
+        yield TestFilter("not-named", setting, f"not {name}", f"mark.{name}" if setting == "-m" else name)
+    yield from (TestFilter("named", setting, name) for name in _terms(re.sub(negation, "", value)))
+
+
+def _terms(expression: str) -> list[str]:
+    return [word for word in re.findall(r"\w+\b(?!\()", expression) if word not in ("and", "or", "not")]
+
+
+def _go_package(setting: str, value: str) -> Iterator[TestFilter]:
+    if left_out := re.search(r"grep\s+(?:-\w+\s+)*-\w*v\w*\s+(?:-\w\s+)?['\"]?([^\s'\")]+)", value):
+        yield TestFilter("except", "grep -v", left_out[1], left_out[1].replace("$", "/[^/]*$"))
+    elif not value.startswith("."):
+        yield TestFilter("only", setting, value, OTHER_SETTINGS)
+    elif value.endswith("..."):
+        yield TestFilter("only", setting, value, path_pattern(value.removesuffix("...")))
+    else:
+        yield TestFilter("only", setting, value, path_pattern(f"{value.rstrip('/')}/*.go"))
+
+
+def _package(name: str) -> str:
+    """Return the pattern of a package's directory, which is named for it or for the end of its name."""
+    return f"/(?:{re.escape(name.strip(':./'))}|{re.escape(name.rpartition('-')[2])})/"
+
+
+def _target(setting: str, value: str) -> list[TestFilter]:
+    pattern = f"/tests/{glob_pattern(value)}[./]" if setting == "--test" else _TARGETS.get(setting, "^$")
+    shown = setting if value == "true" else f"{setting} {value}"
+    return [TestFilter("only", "", shown, OTHER_SETTINGS if UNKNOWN in value else pattern)]
+
+
+def _warning_filter(setting: str, value: str) -> list[TestFilter]:
+    """Read a warning filter, if it is about every warning."""
+    kinds: dict[str, FilterKind] = {"error": "strict", "ignore": "lenient"}
+    return [TestFilter(kinds[value], setting, value, f"warnings {value}")] if value in kinds else []
+
+
+def _when(values: str, kind: FilterKind, pattern: str = "", unsure: bool = False) -> _Meaning:
+    """Return a meaning that gives one filter if the value matches."""
+    return lambda setting, value: (
+        [TestFilter(kind, setting, "" if value == "true" else value, pattern, unsure)]
+        if re.fullmatch(values, value)
+        else []
+    )
+
+
+_MEANINGS: dict[str, _Meaning] = {
+    "only_path": _files("only", path_pattern),
+    "only_anywhere": _files("only", _anywhere),
+    "only_regex": _files("only", _regex),
+    "only_substring": _files("only", lambda text: glob_pattern(text.removeprefix("./"))),
+    "only_module": _files("only", lambda name: "^/" + re.sub(r"\.py$|\.[A-Z].*", "", name).replace(".", "/")),
+    "only_classes": _each(_files("only", _class_pattern), r"[,\s]+"),
+    "only_package": _each(_files("only", _package), ","),
+    "only_go_package": _go_package,
+    "except_path": _files("except", lambda path: path_pattern(path).replace("[^/]*", ".*")),
+    "except_glob": _files("except", _anywhere),
+    "except_regex": _files("except", _regex),
+    "except_folder_name": _files("except", lambda glob: _anywhere(glob) + "(?=.)"),
+    "except_classes": _each(_files("except", _class_pattern), r"[,\s]+"),
+    "except_package": _files("except", _package),
+    "target": _target,
+    "target_switch": _target,
+    "only_names": _only_names,
+    "except_names": _except_names,
+    "only_tags": _each(
+        lambda key, tag: _except_names(key, tag) if tag[0] == "!" else _only_names(key, tag), r"[,&\s]+"
+    ),
+    "except_tags": _each(lambda key, tag: _except_names(key, tag.rpartition(".")[2]), r"[,\s]+"),
+    "expression": _expression,
+    "filter_set": lambda setting, value: _expression(setting, re.sub(r"!|\s-\s", " not ", value)),
+    "short_switch": _when("true", "not-named", "testing.Short()"),
+    "changed_switch": _when("true", "named"),
+    "shard": _when(r"\d+/(?!1$)\d+", "named"),
+    "except_task": _when(r"(?:.*:)?(?:test|check)", "off"),
+    "off_switch": _when("true", "off"),
+    "on_switch": _when("false", "off"),
+    "off_value": _when(r"(?!.*wasm|\$).+", "off"),
+    "count": _when("0", "off"),
+    "exit_status": _when("0", "off"),
+    "floor": _when(r"\d+(?:\.\d+)?", "floor"),
+    "retries": _when(r"[1-9]\d*", "lenient"),
+    "lenient_switch": _when("true", "lenient"),
+    "strict_switch": _when("true", "strict"),
+    "warning_filter": _warning_filter,
+    "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), r"[,\s]+(?![^{]*})"),
+    "other_settings": _when(r"(?!\./?$).*", "only", OTHER_SETTINGS),
+}
