@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from interlock.lookup.callers import find_callers
-from interlock.lookup.query import parse_query
-from interlock.lookup.symbols import find_symbol
+from interlock.lookup.result import parse_query
+from interlock.lookup.search import find_symbol
 
 SHOP = {
     "shop/__init__.py": "from .cart import total as sum_up\n",

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from interlock.lookup.symbols import find_symbol
+from interlock.lookup.search import find_symbol
 
 PYTHON = {
     "shop/__init__.py": "from .cart import total as sum_up, LIMIT\nfrom os import getcwd\n",

@@ -17,10 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from interlock.lookup.server import obstacle, serve
+    from interlock.lookup.server import serve, why_unavailable
 
     folder = os.getcwd()
-    if error := obstacle(folder):
+    if error := why_unavailable(folder):
         print_error(error)  # for the client's log; the server still answers, with no tools
     serve(folder)
     return 0

@@ -11,7 +11,7 @@ import argparse
 
 from interlock.cli.terminal import add_format, positive, print_json
 from interlock.lookup.result import DEFAULT_LIMIT, Lookup
-from interlock.lookup.symbols import find_symbol
+from interlock.lookup.search import find_symbol
 
 EXIT_STATUS = {"found": 0, "not_found": 1, "unknown": 2, "error": 2}
 

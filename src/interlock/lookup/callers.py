@@ -1,27 +1,36 @@
-"""What calls a function or builds a class, under its own name or another, and why there may be more."""
+"""`callers`: what calls a function or builds a class, under its own name or another, and why there may be more."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from interlock.languages.nodes import line_of
 from interlock.languages.source_file import SourceFile
+from interlock.lookup.finder import possible_uses, too_large, uses_by_part, uses_by_string
 from interlock.lookup.implicit import implicit_of
 from interlock.lookup.members import Ancestry
-from interlock.lookup.result import DEFAULT_LIMIT, Lookup, Place, look_up
-from interlock.lookup.search import CONSTRUCTORS, Search
-from interlock.lookup.thorough import search_thoroughly
-from interlock.lookup.unparsed import possible_uses, too_large, uses_by_part, uses_by_string
+from interlock.lookup.result import DEFAULT_LIMIT, NAME_SUFFIXES, Lookup, LookupPlace, look_up
+from interlock.lookup.search import CONSTRUCTORS, Search, search_checkout
 from interlock.model.paths import import_name
 from interlock.model.text import plural
-from interlock.symbols.names import DEFAULT, WHOLE, Name, Use, reader_of
-from interlock.symbols.scopes import exported, scopes_around, top_level, uses_of
+from interlock.symbols.names import (
+    DEFAULT,
+    WHOLE,
+    ScopedName,
+    Use,
+    exported,
+    has_resolver,
+    resolver_of,
+    scopes_around,
+    top_level,
+    uses_of,
+)
 
 _TEST_NAMES = ("test", "Test", "Benchmark", "Example", "Fuzz", "setup", "teardown", "pytest_")
 
 
-def find_callers(folder: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
-    """Never raises for a failed search: that is an answer with the status `error`."""
-    return look_up(folder, typed, limit, partial(search_thoroughly, _report, lambda answer: answer.callers))
+def find_callers(directory: str, typed: str, limit: int = DEFAULT_LIMIT) -> Lookup:
+    """Return the callers of a name. A failed search is an answer with the status `error`."""
+    return look_up(directory, typed, limit, partial(search_checkout, _report, lambda answer: answer.callers))
 
 
 def _report(search: Search, absent: list[str]) -> Lookup:
@@ -61,15 +70,15 @@ def _count(callers: int, gaps: tuple[str, ...]) -> str:
 
 
 def _own_names(search: Search) -> set[str]:
-    """The name that was asked for, what its definitions are called, and for a constructor its class."""
-    names = {search.query.name, *(found.declared.qualified_name.rpartition(".")[2] for found in search.definitions)}
+    """Return the name that was asked for, what its definitions are called, and for a constructor its class."""
+    names = {search.query.name, *(found.name.rstrip(NAME_SUFFIXES) for found in search.definitions)}
     if search.query.name in CONSTRUCTORS:
         names |= {holder.name for holder in search.holders}
     return names - {""}
 
 
 def _related_uses(search: Search, own_names: set[str]) -> Iterator[tuple[SourceFile, Use, str]]:
-    """Each use with its relation. An alias that a file passes on is searched for too, until no new one turns up."""
+    """Yield each use with its relation, also under the aliases that files pass on."""
     names = set(own_names)
     homes = (found.file for found in search.definitions)
     modules = {import_name(file.path) for file in homes if {DEFAULT, WHOLE} & exported(file).keys()}
@@ -81,25 +90,25 @@ def _related_uses(search: Search, own_names: set[str]) -> Iterator[tuple[SourceF
                 relation = search.relation(file, use)
                 if relation and (relation == "resolved" or use.name in own_names) and use.role != "member":
                     yield file, use, relation
-                if _renames(search, file, use) and reader_of(file).passes_on(file, use):
+                if _renames(search, file, use) and resolver_of(file).passes_on(file, use):
                     modules |= {import_name(file.path)} if use.alias == DEFAULT else set()
                     names |= {use.alias} - {DEFAULT}
 
 
 def _uses_under_any_name(search: Search, file: SourceFile, names: set[str]) -> list[Use]:
-    reader = reader_of(file)
-    uses = [use for use in reader.imports(file) if use.alias and (use.name == DEFAULT or "/" in use.name)]
+    resolver = resolver_of(file)
+    uses = [use for use in resolver.imports(file) if use.alias and (use.name == DEFAULT or "/" in use.name)]
     searched: set[str] = set()
     while fresh := names.union(use.alias for use in uses if _renames(search, file, use)) - searched:
         searched |= fresh
         uses += uses_of(file, fresh)
-    if search.query.name in CONSTRUCTORS or any(found.declared.kind == "class" for found in search.definitions):
-        uses += [use for use in uses_of(file, {*reader.constructing} - searched) if use.call]
+    if search.query.name in CONSTRUCTORS or any(found.kind == "class" for found in search.definitions):
+        uses += [use for use in uses_of(file, {*resolver.constructor_calls} - searched) if use.call]
     return uses
 
 
 def _renames(search: Search, file: SourceFile, use: Use) -> bool:
-    """Whether a use gives the definition another name. With a property, it names the result."""
+    """Return whether a use gives the definition another name. With a property, it names the result."""
     return bool(use.alias) and search.relation(file, use) == "resolved" and not _is_accessor(search)
 
 
@@ -108,19 +117,19 @@ def _is_accessor(search: Search) -> bool:
 
 
 def _may_mean_it(search: Search, file: SourceFile, use: Use) -> bool:
-    """False for a bare name that a function around it binds to something else."""
+    """Return False for a bare name that a function around it binds to something else."""
     start = use.reference.start
-    if use.reference.steps or not isinstance(start, Name):
+    if use.reference.steps or not isinstance(start, ScopedName):
         return True
     scope = next((scope for scope in scopes_around(file, start.node) if start.text in scope), None)
     if scope is None or scope is top_level(file):
         return True
-    defined = {found.declared.line for found in search.definitions if found.file is file}
+    defined = {found.line for found in search.definitions if found.file is file}
     return any(found.kind == "import" or line_of(found.node) in defined for found in scope[start.text])
 
 
-def _texts(search: Search, names: set[str], *, has_callers: bool) -> Iterator[Place]:
-    """The mentions that no parser vouches for. Strings are a last resort, since most are only words."""
+def _texts(search: Search, names: set[str], *, has_callers: bool) -> Iterator[LookupPlace]:
+    """Yield the mentions that cannot be resolved. Strings are a last resort, since most are only words."""
     yield from possible_uses(search.finder, names)
     if not has_callers:
         qualifiers = {word for found in search.definitions for word in (import_name(found.file.path), *found.holders)}
@@ -129,23 +138,26 @@ def _texts(search: Search, names: set[str], *, has_callers: bool) -> Iterator[Pl
 
 
 def _implicit_callers(search: Search) -> Iterator[str]:
+    """Describe what may call the definitions without a call that can be listed."""
     name = search.query.name
     for found in search.definitions:
-        if found.site:
+        if found.file.language and not has_resolver(found.file.path):
+            yield f"{found.file.language.title} code, whose calls interlock does not resolve"
+        elif found.site:
             yield from implicit_of(found.file).callers(found.file, found.site.node, name)
         if search.tree.is_test(found.file.path) and name.startswith(_TEST_NAMES):
             yield "the test runner"
     for holder in search.holders:
-        ancestry = Ancestry(search.finder, holder, name)
-        yield from ancestry.gaps
-        if name not in CONSTRUCTORS and any(name in site.as_class.built_in for site in ancestry.sites):
+        mro_of_base = Ancestry(search.finder, holder, name)
+        yield from mro_of_base.gaps
+        if name not in CONSTRUCTORS and any(name in site.as_class.built_in for site in mro_of_base.sites):
             yield "the standard library, through the method that it overrides"
 
 
-def _apart_from(listed: Iterable[Place], places: Iterable[Place]) -> list[Place]:
+def _apart_from(listed: Iterable[LookupPlace], places: Iterable[LookupPlace]) -> list[LookupPlace]:
     by_line = {_position(place): place for place in sorted(places)}
     return [by_line[line] for line in sorted(by_line.keys() - {_position(place) for place in listed})]
 
 
-def _position(place: Place) -> tuple[bool, str, int]:
+def _position(place: LookupPlace) -> tuple[bool, str, int]:
     return place.is_test, place.path, place.line

@@ -1,4 +1,4 @@
-"""How names work in Go: enough to find a definition and to tell whose method is called."""
+"""Name resolution for Go: enough to find a definition and to tell whose method is called."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,58 +13,92 @@ from interlock.symbols.names import (
     CALL,
     INSTANCE,
     UNKNOWN,
-    Call,
-    Class,
-    Declaration,
-    Function,
-    Name,
-    NameReader,
+    CallSite,
+    ClassInfo,
+    FunctionInfo,
+    NameBinding,
     Reference,
+    Resolver,
+    ScopedName,
     Use,
+    as_scope,
 )
-from interlock.symbols.scopes import as_scope
 
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal", "method_elem")
 _BLOCKS = ("statement_list", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement")
 _GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "for_clause", "ERROR")
 
 
-def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
-    return node.kind() in _BLOCKS or (node.kind() in _FUNCTIONS and child == node.field("body"))
+class GoResolver(Resolver):
+    has_detached_methods = True
+
+    def opens_scope(self, node: Node, child: Node, crossed: bool) -> bool:
+        return node.kind() in _BLOCKS or (node.kind() in _FUNCTIONS and child == node.field("body"))
+
+    def declarations(self, scope: Node) -> Iterator[NameBinding]:
+        if scope.kind() in _FUNCTIONS:
+            for group in parts(scope.field("receiver")) + parts(scope.field("parameters")):
+                value = _typed(group.field("type"))
+                yield from (NameBinding(name.text(), "parameter", name, value) for name in group.field_children("name"))
+            return
+        yield from (NameBinding(name.text(), "parameter", name) for name in parts(scope.field("alias")))
+        yield from _statements(scope)
+        if scope.parent() is None:
+            for imported in (Import(".", "*", "", 0), *imports.read(scope)):
+                yield NameBinding(imported.alias or ANY, "import", scope, Reference(imported._replace(name="")))
+
+    def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
+        if node.kind() in _FUNCTIONS:
+            return FunctionInfo(signature_of(node), (_typed(node.field("result")),))
+        shape = node.field("type") or node
+        entries = parts(parts(shape)[0] if shape.kind() == "struct_type" else shape)
+        members = [
+            NameBinding(name.text(), "function", name, Reference(entry))
+            if entry.kind() == "method_elem"
+            else NameBinding(name.text(), "field", name, _typed(entry.field("type")))
+            for entry in entries
+            for name in entry.field_children("name")
+        ]
+        embedded = [
+            entry for entry in entries if entry.kind() in ("field_declaration", "type_elem") and not entry.field("name")
+        ]
+        return ClassInfo(
+            as_scope(members),
+            tuple(_reference(parts(entry)[0]) for entry in embedded),
+            is_abstract=shape.kind() == "interface_type",
+        )
+
+    def uses(self, file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+        for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
+            parent = name.ancestors()[0]
+            is_member = is_field(parent, "field", name) or (parent.kind() == "qualified_type")
+            if is_member or not is_field(parent, "name", name):
+                node = parent if is_member else name
+                yield Use(name.text(), name, _reference(node), call=_call_of(node))
 
 
-def _declarations(scope: Node) -> Iterator[Declaration]:
-    if scope.kind() in _FUNCTIONS:
-        for group in parts(scope.field("receiver")) + parts(scope.field("parameters")):
-            value = _typed(group.field("type"))
-            yield from (Declaration(name.text(), "parameter", name, value) for name in group.field_children("name"))
-        return
-    yield from (Declaration(name.text(), "parameter", name) for name in parts(scope.field("alias")))
-    yield from _statements(scope)
-    if scope.parent() is None:
-        for imported in (Import(".", "*", "", 0), *imports.read(scope)):
-            yield Declaration(imported.alias or ANY, "import", scope, Reference(imported._replace(name="")))
+RESOLVER: Resolver = GoResolver()
 
 
-def _statements(node: Node) -> Iterator[Declaration]:
+def _statements(node: Node) -> Iterator[NameBinding]:
     for part in parts(node):
         kind, name = part.kind(), part.field("name")
         if kind in _GROUPS:
             yield from _statements(part)
         elif kind in _FUNCTIONS and name:
-            yield Declaration(name_of(part), "function", name, Reference(part))
+            yield NameBinding(name_of(part), "function", name, Reference(part))
         elif kind in ("type_spec", "type_alias") and name:
             value = Reference(part) if kind == "type_spec" else _typed(part.field("type"))
-            yield Declaration(name.text(), "type", name, value)
+            yield NameBinding(name.text(), "type", name, value)
         elif kind in ("var_spec", "const_spec", "short_var_declaration", "range_clause"):
             yield from _variables(part)
 
 
-def _variables(node: Node) -> Iterator[Declaration]:
+def _variables(node: Node) -> Iterator[NameBinding]:
     values = [] if node.kind() == "range_clause" else parts(node.field("value") or node.field("right"))
     for position, name in enumerate(node.field_children("name") or parts(node.field("left"))):
         given = _reference(values[position]) if position < len(values) else UNKNOWN
-        yield Declaration(name.text(), "variable", name, _typed(node.field("type")) if node.field("type") else given)
+        yield NameBinding(name.text(), "variable", name, _typed(node.field("type")) if node.field("type") else given)
 
 
 def _reference(node: Node | None) -> Reference:
@@ -72,7 +106,7 @@ def _reference(node: Node | None) -> Reference:
         return UNKNOWN
     kind = node.kind()
     if kind in ("identifier", "type_identifier", "package_identifier"):
-        return Reference(Name(node.text(), node))
+        return Reference(ScopedName(node.text(), node))
     if kind in ("selector_expression", "qualified_type"):
         return _reference(parts(node)[0]).then(parts(node)[-1].text())
     if kind == "call_expression":
@@ -90,43 +124,9 @@ def _typed(node: Node | None) -> Reference:
     return _reference(node).then(INSTANCE)
 
 
-def _describe(file: SourceFile, node: Node) -> Function | Class:
-    if node.kind() in _FUNCTIONS:
-        return Function(signature_of(node), (_typed(node.field("result")),))
-    shape = node.field("type") or node
-    entries = parts(parts(shape)[0] if shape.kind() == "struct_type" else shape)
-    members = [
-        Declaration(name.text(), "function", name, Reference(entry))
-        if entry.kind() == "method_elem"
-        else Declaration(name.text(), "field", name, _typed(entry.field("type")))
-        for entry in entries
-        for name in entry.field_children("name")
-    ]
-    embedded = [
-        entry for entry in entries if entry.kind() in ("field_declaration", "type_elem") and not entry.field("name")
-    ]
-    return Class(
-        as_scope(members),
-        tuple(_reference(parts(entry)[0]) for entry in embedded),
-        is_abstract=shape.kind() == "interface_type",
-    )
-
-
-def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
-        parent = name.ancestors()[0]
-        is_member = is_field(parent, "field", name) or (parent.kind() == "qualified_type")
-        if is_member or not is_field(parent, "name", name):
-            node = parent if is_member else name
-            yield Use(name.text(), name, _reference(node), call=_call_of(node))
-
-
-def _call_of(node: Node) -> Call | None:
+def _call_of(node: Node) -> CallSite | None:
     holder = node.ancestors()[0]
     if holder.kind() in ("index_expression", "generic_type") and parts(holder)[0] == node:
         return _call_of(holder)
     is_built = holder.kind() in ("composite_literal", "type_conversion_expression") and is_field(holder, "type", node)
-    return Call(holder) if is_built or is_field(holder, "function", node) else None
-
-
-READER = NameReader(_opens_scope, _declarations, _describe, _uses, members_stand_apart=True)
+    return CallSite(holder) if is_built or is_field(holder, "function", node) else None

@@ -1,4 +1,4 @@
-"""How names work in Java: enough to find a definition and to tell whose method is called.
+"""Name resolution for Java: enough to find a definition and to tell whose method is called.
 
 A method and a field may share a name, so a method goes by `name()`.
 """
@@ -17,18 +17,18 @@ from interlock.symbols.names import (
     INSTANCE,
     SUPER,
     UNKNOWN,
-    Call,
-    Class,
-    Declaration,
-    DeclarationKind,
-    Function,
-    Name,
-    NameReader,
+    BindingKind,
+    CallSite,
+    ClassInfo,
+    FunctionInfo,
+    NameBinding,
     Reference,
+    Resolver,
     Role,
+    ScopedName,
     Use,
+    as_scope,
 )
-from interlock.symbols.scopes import as_scope
 
 _CLASSES = (
     *("class_declaration", "interface_declaration", "enum_declaration", "record_declaration"),
@@ -38,58 +38,93 @@ _FUNCTIONS = ("method_declaration", "constructor_declaration", "lambda_expressio
 _BLOCKS = ("block", "constructor_body", "for_statement", "enhanced_for_statement", "try_with_resources_statement")
 _HOLDERS = ("enum_body_declarations", "resource_specification")
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
-_OF_ANY_OBJECT = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "notify", "notifyAll", "wait")
+_OF_ANY_OBJECT = ("toString", "equals", "hashCode", "getClassInfo", "clone", "finalize", "notify", "notifyAll", "wait")
 _OF_AN_ENUM = ("values", "valueOf", "name", "ordinal", "compareTo", "getDeclaringClass", "describeConstable")
 
 
-def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
-    return node.kind() in _BLOCKS or (node.kind() in (*_FUNCTIONS, *_CLASSES) and child == node.field("body"))
+class JavaResolver(Resolver):
+    def opens_scope(self, node: Node, child: Node, crossed: bool) -> bool:
+        return node.kind() in _BLOCKS or (node.kind() in (*_FUNCTIONS, *_CLASSES) and child == node.field("body"))
+
+    def declarations(self, scope: Node) -> Iterator[NameBinding]:
+        parameters = scope.field("parameters")
+        if scope.kind() in _CLASSES:
+            yield NameBinding(ANY, "import", scope, Reference(scope))
+        elif scope.kind() == "enhanced_for_statement":
+            yield from _declared(scope, "parameter")
+        elif parameters and scope.kind() in _FUNCTIONS:
+            yield from (found for part in parts(parameters) or [parameters] for found in _declared(part, "parameter"))
+        else:
+            yield from (found for part in parts(scope) for found in _statement(part, "variable"))
+        if scope.parent() is None:
+            yield from _imports(scope)
+
+    def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
+        if node.kind() not in _CLASSES:
+            return FunctionInfo(signature_of(node), (_reference(node.field("type")).then(INSTANCE),))
+        members = (
+            found
+            for part in parts(node.field("parameters")) + parts(node.field("body"))
+            for found in _statement(part, "field")
+        )
+        listed = (base for clause in parts(node) if clause.kind() in _HERITAGE for base in parts(clause))
+        bases = (base for entry in listed for base in (parts(entry) if entry.kind() == "type_list" else [entry]))
+        return ClassInfo(
+            as_scope(members),
+            tuple(_reference(base) for base in bases),
+            built_in=(*_OF_ANY_OBJECT, *(_OF_AN_ENUM if node.kind() == "enum_declaration" else ())),
+            is_abstract=node.kind() == "interface_declaration",
+        )
+
+    def uses(self, file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+        for name in occurrences(file.root, ("identifier", "type_identifier"), names):
+            parent = name.ancestors()[0]
+            is_last = parts(parent)[-1] == name and len(parts(parent)) > 1
+            if parent.kind() == "method_invocation" and is_field(parent, "name", name):
+                yield Use(name.text(), name, _method(parent), call=CallSite(parent))
+            elif parent.kind() == "method_reference" and is_last:
+                yield Use(
+                    name.text(), name, _reference(parts(parent)[0]).then(f"{name.text()}()"), call=CallSite(parent)
+                )
+            elif str(parent.kind()).endswith(("annotation", "scoped_identifier")) or not is_field(parent, "name", name):
+                node = parent if is_last and parent.kind() in ("field_access", "scoped_type_identifier") else name
+                role: Role = "import" if enclosing(name, ("import_declaration",)) else "read"
+                yield Use(name.text(), name, _reference(node), role, _creation_of(node))
 
 
-def _declarations(scope: Node) -> Iterator[Declaration]:
-    parameters = scope.field("parameters")
-    if scope.kind() in _CLASSES:
-        yield Declaration(ANY, "import", scope, Reference(scope))
-    elif scope.kind() == "enhanced_for_statement":
-        yield from _declared(scope, "parameter")
-    elif parameters and scope.kind() in _FUNCTIONS:
-        yield from (found for part in parts(parameters) or [parameters] for found in _declared(part, "parameter"))
-    else:
-        yield from (found for part in parts(scope) for found in _statement(part, "variable"))
-    if scope.parent() is None:
-        yield from _imports(scope)
+RESOLVER: Resolver = JavaResolver()
 
 
-def _imports(root: Node) -> Iterator[Declaration]:
-    yield Declaration(ANY, "import", root, Reference(Import(".", "", "", 0)))
+def _imports(root: Node) -> Iterator[NameBinding]:
+    yield NameBinding(ANY, "import", root, Reference(Import(".", "", "", 0)))
     for imported in imports.read(root):
         segments = [*imported.module.split("."), *filter(None, [imported.alias])]
         file = next((count for count, name in enumerate(segments) if name[:1].isupper()), len(segments))
         value = Reference(Import(".".join(segments[: file + 1]), "", "", imported.line), tuple(segments[file:]))
-        yield Declaration(imported.alias or ANY, "import", root, value)
+        yield NameBinding(imported.alias or ANY, "import", root, value)
         if imported.alias and len(value.steps) > 1:
             method = value.receiver.then(f"{imported.alias}()")
-            yield Declaration(f"{imported.alias}()", "import", root, method)
+            yield NameBinding(f"{imported.alias}()", "import", root, method)
 
 
-def _statement(node: Node, kind: DeclarationKind) -> Iterator[Declaration]:
+def _statement(node: Node, kind: BindingKind) -> Iterator[NameBinding]:
     name = node.field("name")
     if node.kind() in _CLASSES and name:
-        yield Declaration(name.text(), "class", name, Reference(node))
+        yield NameBinding(name.text(), "class", name, Reference(node))
     elif node.kind() in ("method_declaration", "annotation_type_element_declaration") and name:
-        yield Declaration(f"{name.text()}()", "function", name, Reference(node))
+        yield NameBinding(f"{name.text()}()", "function", name, Reference(node))
     elif node.kind() in _HOLDERS:
         yield from (found for part in parts(node) for found in _statement(part, kind))
     elif node.field("declarator") or node.kind() in ("resource", "enum_constant", "formal_parameter"):
         yield from _declared(node, kind)
 
 
-def _declared(node: Node, kind: DeclarationKind) -> Iterator[Declaration]:
+def _declared(node: Node, kind: BindingKind) -> Iterator[NameBinding]:
     for declarator in node.field_children("declarator") or [node]:
         name = declarator.field("name") or declarator
         is_inferred = field_text(node, "type") == "var"
         value = _reference(declarator.field("value")) if is_inferred else _reference(node.field("type")).then(INSTANCE)
-        yield Declaration(name.text(), kind, name, value)
+        yield NameBinding(name.text(), kind, name, value)
 
 
 def _reference(node: Node | None) -> Reference:
@@ -97,7 +132,7 @@ def _reference(node: Node | None) -> Reference:
         return UNKNOWN
     kind = node.kind()
     if kind in ("identifier", "type_identifier"):
-        return Reference(Name(node.text(), node))
+        return Reference(ScopedName(node.text(), node))
     if kind in ("this", "super"):
         return Reference(enclosing(node, _CLASSES), (INSTANCE if kind == "this" else SUPER,))
     if kind in ("field_access", "scoped_type_identifier"):
@@ -111,45 +146,10 @@ def _reference(node: Node | None) -> Reference:
 
 def _method(call: Node) -> Reference:
     name, receiver = f"{field_text(call, 'name')}()", call.field("object")
-    return _reference(receiver).then(name) if receiver else Reference(Name(name, call))
+    return _reference(receiver).then(name) if receiver else Reference(ScopedName(name, call))
 
 
-def _describe(file: SourceFile, node: Node) -> Function | Class:
-    if node.kind() not in _CLASSES:
-        return Function(signature_of(node), (_reference(node.field("type")).then(INSTANCE),))
-    members = (
-        found
-        for part in parts(node.field("parameters")) + parts(node.field("body"))
-        for found in _statement(part, "field")
-    )
-    listed = (base for clause in parts(node) if clause.kind() in _HERITAGE for base in parts(clause))
-    bases = (base for entry in listed for base in (parts(entry) if entry.kind() == "type_list" else [entry]))
-    return Class(
-        as_scope(members),
-        tuple(_reference(base) for base in bases),
-        built_in=(*_OF_ANY_OBJECT, *(_OF_AN_ENUM if node.kind() == "enum_declaration" else ())),
-        is_abstract=node.kind() == "interface_declaration",
-    )
-
-
-def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(file.root, ("identifier", "type_identifier"), names):
-        parent = name.ancestors()[0]
-        is_last = parts(parent)[-1] == name and len(parts(parent)) > 1
-        if parent.kind() == "method_invocation" and is_field(parent, "name", name):
-            yield Use(name.text(), name, _method(parent), call=Call(parent))
-        elif parent.kind() == "method_reference" and is_last:
-            yield Use(name.text(), name, _reference(parts(parent)[0]).then(f"{name.text()}()"), call=Call(parent))
-        elif str(parent.kind()).endswith(("annotation", "scoped_identifier")) or not is_field(parent, "name", name):
-            node = parent if is_last and parent.kind() in ("field_access", "scoped_type_identifier") else name
-            role: Role = "import" if enclosing(name, ("import_declaration",)) else "read"
-            yield Use(name.text(), name, _reference(node), role, _creation_of(node))
-
-
-def _creation_of(node: Node) -> Call | None:
+def _creation_of(node: Node) -> CallSite | None:
     holder = next(ancestor for ancestor in node.ancestors() if ancestor.kind() != "generic_type")
     names_constructor = holder.kind() == "method_reference" and holder.text().endswith("::new")
-    return Call(holder) if names_constructor or holder.kind() == "object_creation_expression" else None
-
-
-READER = NameReader(_opens_scope, _declarations, _describe, _uses)
+    return CallSite(holder) if names_constructor or holder.kind() == "object_creation_expression" else None

@@ -1,4 +1,4 @@
-"""How names work in Rust: enough to find a definition and to tell whose method is called."""
+"""Name resolution for Rust: enough to find a definition and to tell whose method is called."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,21 +13,21 @@ from interlock.symbols.names import (
     CALL,
     INSTANCE,
     UNKNOWN,
-    Call,
-    Class,
-    Declaration,
-    DeclarationKind,
-    Function,
-    Name,
-    NameReader,
+    BindingKind,
+    CallSite,
+    ClassInfo,
+    FunctionInfo,
+    NameBinding,
     Reference,
+    Resolver,
     Role,
+    ScopedName,
     Use,
+    as_scope,
 )
-from interlock.symbols.scopes import as_scope
 
 _FUNCTIONS = ("function_item", "function_signature_item", "closure_expression")
-_ITEMS: dict[str, DeclarationKind] = {
+_ITEMS: dict[str, BindingKind] = {
     **dict.fromkeys(("function_item", "function_signature_item", "macro_definition"), "function"),
     **dict.fromkeys(("struct_item", "enum_item", "union_item"), "type"),
     "trait_item": "class",
@@ -40,31 +40,52 @@ _TRANSPARENT = ("try_expression", "await_expression", "parenthesized_expression"
 _WRAPPING_TYPES = ("Box", "Rc", "Arc", "Result", "Option")
 
 
-def _opens_scope(node: Node, child: Node, crossed: bool) -> bool:
-    if node.kind() in (*_FUNCTIONS, "mod_item"):
-        return child == node.field("body")
-    return node.kind() == "block" or (node.kind() in _MATCHING and child != node.field("condition"))
+class RustResolver(Resolver):
+    has_detached_methods = True
+    packages_need_no_import = True
+
+    def opens_scope(self, node: Node, child: Node, crossed: bool) -> bool:
+        if node.kind() in (*_FUNCTIONS, "mod_item"):
+            return child == node.field("body")
+        return node.kind() == "block" or (node.kind() in _MATCHING and child != node.field("condition"))
+
+    def declarations(self, scope: Node) -> Iterator[NameBinding]:
+        if scope.kind() in _FUNCTIONS:
+            for parameter in parts(scope.field("parameters")):
+                yield from _pattern(parameter.field("pattern") or parameter, _typed(parameter.field("type")))
+        elif scope.kind() in _MATCHING:
+            yield from _pattern((scope.field("condition") or scope).field("pattern"), UNKNOWN)
+        else:
+            yield from (found for item in parts(scope.field("body") or scope) for found in _item(item))
+
+    def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
+        if _ITEMS[str(node.kind())] == "function":
+            return FunctionInfo(signature_of(node), (_typed(node.field("return_type")),))
+        return ClassInfo(as_scope(self.declarations(node)), is_abstract=node.kind() == "trait_item")
+
+    def uses(self, file: SourceFile, names: Collection[str]) -> Iterator[Use]:
+        for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
+            parent = name.ancestors()[0]
+            if parent.kind() == "token_tree":
+                yield _in_macro(name)
+            elif is_field(parent, "field", name) or (parent.kind() in _PATHS and is_field(parent, "name", name)):
+                yield Use(name.text(), name, reference(parent), _role(name), _call_of(parent), _alias_of(parent))
+            elif parent.kind() == "struct_expression" or not is_field(parent, "name", name):
+                yield Use(name.text(), name, reference(name), _role(name), _call_of(name), _alias_of(name))
 
 
-def _declarations(scope: Node) -> Iterator[Declaration]:
-    if scope.kind() in _FUNCTIONS:
-        for parameter in parts(scope.field("parameters")):
-            yield from _pattern(parameter.field("pattern") or parameter, _typed(parameter.field("type")))
-    elif scope.kind() in _MATCHING:
-        yield from _pattern((scope.field("condition") or scope).field("pattern"), UNKNOWN)
-    else:
-        yield from (found for item in parts(scope.field("body") or scope) for found in _item(item))
+RESOLVER: Resolver = RustResolver()
 
 
-def _item(node: Node) -> Iterator[Declaration]:
+def _item(node: Node) -> Iterator[NameBinding]:
     kind, name = str(node.kind()), node.field("name")
     if kind == "mod_item" and name and not node.field("body"):
-        yield Declaration(name.text(), "module", name, Reference(Import(f"self::{name.text()}", "", "", line_of(node))))
+        yield NameBinding(name.text(), "module", name, Reference(Import(f"self::{name.text()}", "", "", line_of(node))))
     elif kind in _ITEMS and name:
-        yield Declaration(name.text(), _ITEMS[kind], name, Reference(node))
+        yield NameBinding(name.text(), _ITEMS[kind], name, Reference(node))
     elif kind in _VALUES and name:
         is_item = kind.endswith("item")
-        yield Declaration(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
+        yield NameBinding(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
     elif kind == "impl_item":
         members = (found for part in parts(node.field("body")) for found in _item(part))
         yield from (found._replace(name=f"{name_of(node)}.{found.name}") for found in members)
@@ -75,13 +96,13 @@ def _item(node: Node) -> Iterator[Declaration]:
     elif kind == "use_declaration":
         for imported in imports.read(node):
             segments = [*imported.module.split("::"), imported.name.strip("*")]
-            yield Declaration(imported.alias or ANY, "import", node, _path(list(filter(None, segments)), node))
+            yield NameBinding(imported.alias or ANY, "import", node, _path(list(filter(None, segments)), node))
 
 
-def _pattern(node: Node | None, value: Reference) -> Iterator[Declaration]:
+def _pattern(node: Node | None, value: Reference) -> Iterator[NameBinding]:
     for name in find_kinds(node, ("identifier", "shorthand_field_identifier")) if node else ():
         if not name.text()[0].isupper():
-            yield Declaration(name.text(), "parameter", name, value if name == node else UNKNOWN)
+            yield NameBinding(name.text(), "parameter", name, value if name == node else UNKNOWN)
 
 
 def _path(segments: list[str], node: Node) -> Reference:
@@ -89,7 +110,7 @@ def _path(segments: list[str], node: Node) -> Reference:
     inline = enclosing(node, ("mod_item",))
     if first == "Self":
         owner = enclosing(node, ("impl_item", "trait_item"))
-        return Reference(Name(name_of(owner), owner), tuple(rest)) if owner else UNKNOWN
+        return Reference(ScopedName(name_of(owner), owner), tuple(rest)) if owner else UNKNOWN
     if first == "self" and inline:
         return Reference(inline, tuple(rest))
     if first == "super" and inline:
@@ -97,7 +118,7 @@ def _path(segments: list[str], node: Node) -> Reference:
     if first in ("crate", "self", "super"):
         ups = rest.count("super")
         return Reference(Import("::".join(segments[: ups + 1]), "", "", line_of(node)), tuple(rest[ups:]))
-    return Reference(Name(first, node), tuple(rest))
+    return Reference(ScopedName(first, node), tuple(rest))
 
 
 def reference(node: Node | None) -> Reference:
@@ -129,23 +150,6 @@ def _typed(node: Node | None) -> Reference:
     return reference(node).then(INSTANCE)
 
 
-def _describe(file: SourceFile, node: Node) -> Function | Class:
-    if _ITEMS[str(node.kind())] == "function":
-        return Function(signature_of(node), (_typed(node.field("return_type")),))
-    return Class(as_scope(_declarations(node)), is_abstract=node.kind() == "trait_item")
-
-
-def _uses(file: SourceFile, names: Collection[str]) -> Iterator[Use]:
-    for name in occurrences(file.root, ("identifier", "type_identifier", "field_identifier"), names):
-        parent = name.ancestors()[0]
-        if parent.kind() == "token_tree":
-            yield _in_macro(name)
-        elif is_field(parent, "field", name) or (parent.kind() in _PATHS and is_field(parent, "name", name)):
-            yield Use(name.text(), name, reference(parent), _role(name), _call_of(parent), _alias_of(parent))
-        elif parent.kind() == "struct_expression" or not is_field(parent, "name", name):
-            yield Use(name.text(), name, reference(name), _role(name), _call_of(name), _alias_of(name))
-
-
 def _role(name: Node) -> Role:
     return "import" if enclosing(name, ("use_declaration",)) else "read"
 
@@ -155,28 +159,23 @@ def _alias_of(path: Node) -> str:
     return field_text(holder, "alias") if is_field(holder, "path", path) else ""
 
 
-def _call_of(node: Node) -> Call | None:
+def _call_of(node: Node) -> CallSite | None:
     holder = node.ancestors()[0]
     if holder.kind() == "generic_function":
         return _call_of(holder)
     is_called = is_field(holder, "function", node) or is_field(holder, "macro", node)
-    return Call(holder) if is_called or holder.kind() == "struct_expression" else None
+    return CallSite(holder) if is_called or holder.kind() == "struct_expression" else None
 
 
 def _in_macro(name: Node) -> Use:
-    """A macro's arguments are bare tokens, so only `a::b(…)` and `a.b(…)` can be read."""
+    """Return a use in a macro's arguments. They are bare tokens, so only `a::b(…)` and `a.b(…)` can be read."""
     segments, node = [name.text()], name
     while (joint := node.prev()) and joint.text() in ("::", ".") and (earlier := joint.prev()):
         segments, node = [earlier.text(), *segments], earlier
     after = name.next()
     is_called = after and after.text().startswith(("(", "!")) and after.text() != "!="
     is_declared = (before := name.prev()) is not None and before.text() == "fn"
-    call = Call(after) if after and is_called and not is_declared else None
+    call = CallSite(after) if after and is_called and not is_declared else None
     is_own = segments[0] == "self" and (joint := node.next()) is not None and joint.text() == "."
     value = _path(["Self", INSTANCE, *segments[1:]] if is_own else segments, name)
     return Use(name.text(), name, value, call=call)
-
-
-READER = NameReader(
-    _opens_scope, _declarations, _describe, _uses, members_stand_apart=True, packages_need_no_import=True
-)

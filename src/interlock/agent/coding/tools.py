@@ -15,7 +15,7 @@ from interlock.git.history import Commit
 from interlock.git.worktree import Worktree
 from interlock.lookup.callers import find_callers
 from interlock.lookup.result import Lookup
-from interlock.lookup.symbols import find_symbol
+from interlock.lookup.search import find_symbol
 from interlock.model.text import decode, encoding_of, plural
 
 MOST_BYTES = 10_000_000

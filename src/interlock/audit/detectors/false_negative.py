@@ -25,9 +25,8 @@ from interlock.audit.tools import (
 from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Stored
-from interlock.lookup.query import parse_query
-from interlock.lookup.result import Place
-from interlock.lookup.symbols import search
+from interlock.lookup.result import LookupPlace, parse_query
+from interlock.lookup.search import find_definitions
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Skipped
@@ -127,20 +126,20 @@ class FalseNegative:
             self._on_skip(Skipped(miss.call.place.path, reason))
         return None
 
-    def _was_there(self, place: Place, miss: Miss) -> bool:
+    def _was_there(self, place: LookupPlace, miss: Miss) -> bool:
         then = self._history.before_change(place.path, miss.call.time) if self._history and miss.call.time else None
         return then is None or bool(_findable(then, miss))
 
 
-def _findable(repository: Tree, miss: Miss) -> list[Place]:
+def _findable(repository: Tree, miss: Miss) -> list[LookupPlace]:
     """Return the definitions where the call looked, less those that the agent wrote afterwards."""
     places = (place for place in _definitions(repository, miss.symbol) if _in_scope(place.path, miss.call))
     return [place for place in places if place.path.rpartition("/")[2] not in miss.edited]
 
 
-def _definitions(repository: Tree, symbol: str) -> list[Place]:
+def _definitions(repository: Tree, symbol: str) -> list[LookupPlace]:
     """Return a symbol's definitions, less modules: a lookup of symbols need not know a file by its name."""
-    answer = search(repository, parse_query(symbol))
+    answer = find_definitions(repository, parse_query(symbol))
     if answer.errors or answer.references:  # it is in a file that could not be read or parsed
         raise InterlockError(answer.errors[0].message if answer.errors else answer.message)
     return [place for place in answer.definitions if place.kind != "module"]

@@ -13,9 +13,9 @@ RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": 
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.symbols.drift import suspects
+    from interlock.symbols.prefilter import files_to_compare
 
-    if change.derive(suspects):
+    if change.derive(files_to_compare):
         return RECOMMENDED
     if policy.consumers and any(file.latest.language for file in change.files):
         from interlock.symbols.consumers import find_consumers

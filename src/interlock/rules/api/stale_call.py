@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from interlock.codebase.change import Change
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.api.binding import Misfit, displaced, misfit, spell
-from interlock.rules.api.evidence import lost_member, lost_things, survey_of, violation_at
+from interlock.rules.api.common import (
+    ArgumentMismatch,
+    argument_mismatch,
+    drift_of,
+    format_signature,
+    removed_member_message,
+    shifted_argument,
+    uses_of_removed,
+    violation_at,
+)
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.symbols.drift import LANGUAGES
-from interlock.symbols.drift.sighting import Sighting
-from interlock.symbols.drift.survey import Survey
-from interlock.symbols.inheritance import Callee, callee_of
-from interlock.symbols.names import Call, reader_of
-from interlock.symbols.values import Routine, Type
+from interlock.symbols.drift import AffectedUse, Drift
+from interlock.symbols.names import CallSite, resolver_of
+from interlock.symbols.prefilter import DRIFT_LANGUAGES
+from interlock.symbols.program import Callee, ClassValue, FunctionValue, callee_of
 
 _UNAWAITED = {
     "consumed": "uses its result without `await`",
@@ -24,91 +30,97 @@ _UNAWAITED = {
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Failure]:
-    survey = survey_of(change, policy)
-    yield from survey.notes
-    for sighting, (name, owner) in lost_things(survey):
-        if isinstance(owner, Type) and sighting.use.call:
-            message = lost_member(survey, owner, name)
-            yield violation_at(sighting, message, name, "Call what replaced it, or keep the old name as an alias.")
-    for sighting in survey.sightings:
-        if sighting.use.call and (violation := _judge(survey, sighting, sighting.use.call)) and not sighting.is_guarded:
+    drift = drift_of(change, policy)
+    yield from drift.notes
+    for affected, (name, owner) in uses_of_removed(drift):
+        if isinstance(owner, ClassValue) and affected.use.call:
+            message = removed_member_message(drift, owner, name)
+            yield violation_at(affected, message, name, "Call what replaced it, or keep the old name as an alias.")
+    for affected in drift.affected_uses:
+        if (
+            affected.use.call
+            and (violation := _check_call(drift, affected, affected.use.call))
+            and not affected.is_guarded
+        ):
             yield violation
 
 
-def _judge(survey: Survey, sighting: Sighting, call: Call) -> Violation | None:
-    now = callee_of(survey.new, sighting.now)
+def _check_call(drift: Drift, affected: AffectedUse, call: CallSite) -> Violation | None:
+    now = callee_of(drift.new, affected.now)
     if now is None:
         return None
-    if now.traits.is_property:
-        return _now_a_property(sighting, now)
-    before = callee_of(survey.old, sighting.before)
+    if now.info.is_property:
+        return _now_a_property(affected, now)
+    before = callee_of(drift.old, affected.before)
     if before and before.signatures == now.signatures:
         return None
-    if before is None and not survey.touches(now.site):
+    if before is None and not drift.touches(now.site):
         return None
-    return _arguments(sighting, call, now, before) or (before and _awaiting(sighting, call, now, before))
+    return _arguments(affected, call, now, before) or (before and _awaiting(affected, call, now, before))
 
 
-def _now_a_property(sighting: Sighting, now: Callee) -> Violation | None:
-    name = sighting.use.name
-    if not (isinstance(sighting.before, Routine) and not sighting.before.traits.is_property and sighting.is_untouched):
+def _now_a_property(affected: AffectedUse, now: Callee) -> Violation | None:
+    name = affected.use.name
+    if not (
+        isinstance(affected.before, FunctionValue) and not affected.before.info.is_property and affected.is_untouched
+    ):
         return None
     message = f"`{name}` ({now.site.place}) is a property now, but this calls it."
-    return violation_at(sighting, message, name, "Drop the `()`.")
+    return violation_at(affected, message, name, "Drop the `()`.")
 
 
-def _arguments(sighting: Sighting, call: Call, now: Callee, before: Callee | None) -> Violation | None:
-    found = misfit(now.signatures, call.arguments)
-    if before and _was_broken(sighting, before, found):
+def _arguments(affected: AffectedUse, call: CallSite, now: Callee, before: Callee | None) -> Violation | None:
+    found = argument_mismatch(now.signatures, call.arguments)
+    if before and _was_broken(affected, before, found):
         return None
-    reader = reader_of(sighting.file)
-    is_checked = reader.is_compiled(sighting.file.path) and reader.is_compiled(now.site.file.path)
-    is_harmless = found is not None and found.is_surplus and reader.drops_surplus and not is_checked
-    if (found is None or is_harmless) and before and (shifted := _shifted(sighting, call, now, before)):
+    resolver = resolver_of(affected.file)
+    is_checked = resolver.is_compiled(affected.file.path) and resolver.is_compiled(now.site.file.path)
+    is_harmless = found is not None and found.is_surplus and resolver.ignores_extra_arguments and not is_checked
+    if (found is None or is_harmless) and before and (shifted := _shifted(affected, call, now, before)):
         found, is_harmless = shifted, False
     if found is None:
         return None
-    name = _name(sighting, now)
-    message = f"{spell(name, now.signatures[-1])} ({now.site.place}) changed, and this call {found.reason}."
-    return violation_at(sighting, message, name, only_warns=is_harmless)
+    name = _name(affected, now)
+    message = f"{format_signature(name, now.signatures[-1])} ({now.site.place}) changed, and this call {found.reason}."
+    return violation_at(affected, message, name, only_warns=is_harmless)
 
 
-def _was_broken(sighting: Sighting, before: Callee, found: Misfit | None) -> bool:
-    old_call = sighting.twin[1].call if sighting.twin else None
-    old_misfit = misfit(before.signatures, old_call.arguments) if old_call else None
-    return old_misfit is not None and (sighting.is_untouched or old_misfit == found)
+def _was_broken(affected: AffectedUse, before: Callee, found: ArgumentMismatch | None) -> bool:
+    old_call = affected.old_use[1].call if affected.old_use else None
+    old_mismatch = argument_mismatch(before.signatures, old_call.arguments) if old_call else None
+    return old_mismatch is not None and (affected.is_untouched or old_mismatch == found)
 
 
-def _shifted(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Misfit | None:
-    is_plain = sighting.is_untouched and len(now.signatures) == len(before.signatures) == 1
-    return displaced(before.signatures[0], now.signatures[0], call.arguments) if is_plain else None
+def _shifted(affected: AffectedUse, call: CallSite, now: Callee, before: Callee) -> ArgumentMismatch | None:
+    is_plain = affected.is_untouched and len(now.signatures) == len(before.signatures) == 1
+    return shifted_argument(before.signatures[0], now.signatures[0], call.arguments) if is_plain else None
 
 
-def _awaiting(sighting: Sighting, call: Call, now: Callee, before: Callee) -> Violation | None:
+def _awaiting(affected: AffectedUse, call: CallSite, now: Callee, before: Callee) -> Violation | None:
     is_async, was_async = ({signature.is_async for signature in callee.signatures} for callee in (now, before))
     if len(is_async) > 1 or is_async == was_async:
         return None
-    name, fate = _name(sighting, now), reader_of(sighting.file).fate(call.node)
-    if is_async == {True} and fate in _UNAWAITED:
-        is_evident = fate in ("consumed", "dropped")
-        gave_an_awaitable = before.traits.may_return_awaitable and before.traits.returns
-        if not is_evident and (gave_an_awaitable or not sighting.is_untouched):
+    name, result_use = _name(affected, now), resolver_of(affected.file).result_use(call.node)
+    if is_async == {True} and result_use in _UNAWAITED:
+        is_evident = result_use in ("consumed", "dropped")
+        gave_an_awaitable = before.info.may_return_awaitable and before.info.returns
+        if not is_evident and (gave_an_awaitable or not affected.is_untouched):
             return None
-        message = f"`{name}` ({now.site.place}) is async now, and this call {_UNAWAITED[fate]}."
-        return violation_at(sighting, message, name, "Await the call.", only_warns=not is_evident)
-    declares_awaitable = now.traits.may_return_awaitable and now.signatures[0].returns
-    if is_async == {False} and fate == "awaited" and not declares_awaitable:
+        message = f"`{name}` ({now.site.place}) is async now, and this call {_UNAWAITED[result_use]}."
+        return violation_at(affected, message, name, "Await the call.", only_warns=not is_evident)
+    declares_awaitable = now.info.may_return_awaitable and now.signatures[0].returns
+    if is_async == {False} and result_use == "awaited" and not declares_awaitable:
         message = f"`{name}` ({now.site.place}) is no longer async, and this call still waits on its result."
         return violation_at(
-            sighting, message, name, "Use the result as it is.", only_warns=now.traits.may_return_awaitable
+            affected, message, name, "Use the result as it is.", only_warns=now.info.may_return_awaitable
         )
     return None
 
 
-def _name(sighting: Sighting, callee: Callee) -> str:
-    if isinstance(sighting.now, Type) and not sighting.now.skips_own:
-        return sighting.now.site.name or sighting.use.name
-    return callee.site.name or sighting.use.name
+def _name(affected: AffectedUse, callee: Callee) -> str:
+    if isinstance(affected.now, ClassValue) and not affected.now.skips_own:
+        return affected.now.site.name or affected.use.name
+    return callee.site.name or affected.use.name
 
 
 RULE = Rule(
@@ -135,7 +147,7 @@ RULE = Rule(
         },
         after={"cart.py": "def total(prices, currency):\n    return sum(prices), currency\n"},
     ),
-    languages=LANGUAGES,
+    languages=DRIFT_LANGUAGES,
     waits=True,
     compare=compare,
 )

@@ -8,74 +8,73 @@ from interlock.codebase.change import Change
 from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Failure, Skipped
 from interlock.policy.settings import Policy
-from interlock.rules.api.evidence import lost_member, lost_things, rename_note, survey_of, violation_at
+from interlock.rules.api.common import drift_of, removed_member_message, rename_note, uses_of_removed, violation_at
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.symbols.drift import LANGUAGES
-from interlock.symbols.drift.sighting import Sighting
-from interlock.symbols.drift.survey import Survey
-from interlock.symbols.names import reader_of
-from interlock.symbols.values import Missing, Module, Type, file_of
+from interlock.symbols.drift import AffectedUse, Drift
+from interlock.symbols.names import resolver_of
+from interlock.symbols.prefilter import DRIFT_LANGUAGES
+from interlock.symbols.program import ClassValue, Missing, ModuleValue, file_of
 
 _LISTS_DEPENDENCIES = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "package.json", ".txt", ".in")
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Failure]:
-    survey = survey_of(change, policy)
-    yield from survey.notes
-    told: set[tuple[str, str]] = set()
-    for sighting, missing in lost_things(survey):
-        is_a_call = isinstance(missing.owner, Type) and sighting.use.call  # which is api/stale-call's
-        if is_a_call or _comes_from_elsewhere(survey, sighting, missing):
+    drift = drift_of(change, policy)
+    yield from drift.notes
+    reported: set[tuple[str, str]] = set()
+    for affected, missing in uses_of_removed(drift):
+        is_a_call = isinstance(missing.owner, ClassValue) and affected.use.call  # which is api/stale-call's
+        if is_a_call or _comes_from_elsewhere(drift, affected, missing):
             continue
         # Once a file's import is named, its other mentions of that module add nothing.
-        mention = (sighting.file.path, missing.name.rpartition(".")[2])
-        if sighting.use.role == "import" or mention not in told:
-            yield violation_at(sighting, _message(survey, sighting, missing), missing.name)
+        mention = (affected.file.path, missing.name.rpartition(".")[2])
+        if affected.use.role == "import" or mention not in reported:
+            yield violation_at(affected, _message(drift, affected, missing), missing.name)
         if missing.owner is None:
-            told.add(mention)
+            reported.add(mention)
 
 
-def _message(survey: Survey, sighting: Sighting, missing: Missing) -> str:
+def _message(drift: Drift, affected: AffectedUse, missing: Missing) -> str:
     name, owner = missing
-    if isinstance(owner, Type):
-        return lost_member(survey, owner, name)
-    was = file_of(sighting.before)
-    if owner is None or (isinstance(sighting.before, Module) and was and not survey.new.tree.exists(was)):
-        where = survey.moved.get(was, was if survey.new.tree.exists(was) else "")
+    if isinstance(owner, ClassValue):
+        return removed_member_message(drift, owner, name)
+    was = file_of(affected.before)
+    if owner is None or (isinstance(affected.before, ModuleValue) and was and not drift.new.tree.exists(was)):
+        where = drift.moved.get(was, was if drift.new.tree.exists(was) else "")
         return f"The module `{name}` is no longer found: " + (f"{was} is gone." if not where else f"it is {where}.")
-    if isinstance(owner, Module):
-        return f"{', '.join(owner.files) or owner.written} no longer has `{name}`{_whereabouts(survey, name)}."
-    return f"`{name}` is no longer defined or imported in this file{rename_note(survey, name)}."
+    if isinstance(owner, ModuleValue):
+        return f"{', '.join(owner.files) or owner.written} no longer has `{name}`{_whereabouts(drift, name)}."
+    return f"`{name}` is no longer defined or imported in this file{rename_note(drift, name)}."
 
 
-def _whereabouts(survey: Survey, name: str) -> str:
-    homes = [path for path, names in survey.arrivals.items() if name in names]
-    return f"; it is in {homes[0]} now" if len(homes) == 1 else rename_note(survey, name)
+def _whereabouts(drift: Drift, name: str) -> str:
+    homes = [path for path, names in drift.added_names.items() if name in names]
+    return f"; it is in {homes[0]} now" if len(homes) == 1 else rename_note(drift, name)
 
 
-def _comes_from_elsewhere(survey: Survey, sighting: Sighting, missing: Missing) -> bool:
-    if isinstance(missing.owner, SourceFile) and _was_foreign(survey, sighting):
+def _comes_from_elsewhere(drift: Drift, affected: AffectedUse, missing: Missing) -> bool:
+    if isinstance(missing.owner, SourceFile) and _was_foreign(drift, affected):
         return True
-    if missing.owner is None and _became_a_dependency(survey.change, missing.name):
+    if missing.owner is None and _became_a_dependency(drift.change, missing.name):
         return True
     is_bare = missing.owner is None or isinstance(missing.owner, SourceFile)
-    return is_bare and survey.change.derive(_is_made_global, missing.name.rpartition(".")[2])
+    return is_bare and drift.change.derive(_is_made_global, missing.name.rpartition(".")[2])
 
 
-def _was_foreign(survey: Survey, sighting: Sighting) -> bool:
-    """Another project's names may be global, as a test runner's are."""
-    old = survey.old_self(sighting.file)
-    imports = [found for found in old.imports if found.alias.partition(".")[0] == sighting.use.name] if old else []
-    return old is not None and bool(imports) and not survey.old.tree.resolve(old.path, imports[0])
+def _was_foreign(drift: Drift, affected: AffectedUse) -> bool:
+    """Return whether the name was imported from another project, whose names may be global as a test runner's are."""
+    old = drift.old_version(affected.file)
+    imports = [found for found in old.imports if found.alias.partition(".")[0] == affected.use.name] if old else []
+    return old is not None and bool(imports) and not drift.old.tree.resolve(old.path, imports[0])
 
 
 def _is_made_global(change: Change, name: str) -> bool:
     mentioning = (file for file in change.new_files() if file.language and name in file.text)
-    return any(reader_of(file).makes_global(file, name) for file in mentioning)
+    return any(resolver_of(file).makes_global(file, name) for file in mentioning)
 
 
 def _became_a_dependency(change: Change, module: str) -> bool:
-    """A copy of a package may give way to the published one, under the same name."""
+    """Return whether a copy of a package gave way to the published one, under the same name."""
     if module.startswith((".", "@/", "~", "#")):
         return False
     package = re.split(r"[./]", module)[0] if module[0] != "@" else "/".join(module.split("/")[:2])
@@ -107,7 +106,7 @@ RULE = Rule(
         before={"cart.py": "def total(prices):\n    return sum(prices)\n", "checkout.py": "from cart import total\n"},
         after={"cart.py": "def subtotal(prices):\n    return sum(prices)\n"},
     ),
-    languages=LANGUAGES,
+    languages=DRIFT_LANGUAGES,
     waits=True,
     compare=compare,
 )

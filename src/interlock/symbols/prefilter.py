@@ -1,23 +1,48 @@
-"""A quick look at the text, to tell an edit inside a function's body from one that could break a caller.
+"""A text-only test of which changed files could break a use elsewhere. Every edit meets it, so it imports little.
 
-It goes by indentation and needs no parser. Where it is unsure it says that the surface changed.
+It goes by indentation, and can take a changed declaration for part of a function's body. So only the gates that run
+while a turn is in progress rely on it.
 """
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from interlock.languages.source_file import SourceFile
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change, FileChange
+
+DRIFT_LANGUAGES = ("python", "javascript")
+_MAPS_OF_MODULES = ("package.json", "tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json")
+_IMPORTED_ASSETS = (".json", ".css", ".scss", ".less", ".svg", ".vue", ".svelte")
 
 _CONTROL = ("if", "for", "while", "switch", "try", "else", "}", "class ", "export class ", "export default class ")
 
 
-def keeps_surface(old: SourceFile, new: SourceFile, *, is_test: bool) -> bool:
-    """Whether each top-level statement is still there, apart from the bodies of its functions."""
+def files_to_compare(change: "Change") -> "list[FileChange]":
+    """Return the files whose change could break a use elsewhere."""
+    return [file for file in change.files if _may_break_uses(file, is_test=change.old.is_test(file.path))]
+
+
+def _may_break_uses(file: "FileChange", *, is_test: bool) -> bool:
+    old, new = file
+    if old is None:
+        return False
+    if new is None or new.path != old.path:
+        return old.language.name in DRIFT_LANGUAGES if old.language else old.path.endswith(_IMPORTED_ASSETS)
+    if old.language is None:
+        return old.path.rpartition("/")[2] in _MAPS_OF_MODULES
+    return old.language.name in DRIFT_LANGUAGES and not _keeps_declarations(old, new, is_test=is_test)
+
+
+def _keeps_declarations(old: SourceFile, new: SourceFile, *, is_test: bool) -> bool:
+    """Return whether each top-level statement is still there, apart from the bodies of its functions."""
     lost = set(_statements(old)) - set(_statements(new))
     return all(is_test and _is_a_test(statement) for statement in lost)
 
 
 def _is_a_test(statement: str) -> bool:
-    """Only the runner calls one."""
+    """Return whether a statement defines a test, which only the runner calls."""
     first = next((line for line in statement.split("\n") if line[0] not in "@ \t)]"), "")
     return first.startswith(("def test_", "async def test_", "it(", "test(", "describe("))
 

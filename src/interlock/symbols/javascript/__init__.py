@@ -1,1 +1,0 @@
-"""Name resolution for JavaScript and TypeScript."""
