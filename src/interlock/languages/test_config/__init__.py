@@ -4,6 +4,7 @@ This module knows them by name alone, since the write gate asks about every edit
 """
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from interlock.languages.catalogue import DESCRIBED
@@ -32,9 +33,13 @@ class ConfigFile(NamedTuple):
     """One of these is in the text of any such file that concerns the tests."""
     variants: str = "(?!)"
     """Matches the names of those that hold only when a command names them."""
+    directory: str = ""
+    """The directory that it has to be in, below the one in which its runner is started."""
+    patterns: Mapping[str, str] = {}
+    """For the format `text`: for each meaning, a regex with the groups `setting` and `value`."""
 
 
-_SCRIPT = ConfigFile("script", words="test jest mocha tox nox mvn gradle coverage")
+_SCRIPT = ConfigFile("script", words="test jest mocha tox nox mvn gradle coverage rspec rake phpunit pest")
 _KINDS = [
     ConfigFile("make", "Makefile makefile GNUmakefile justfile Justfile .justfile"),
     ConfigFile("tasks", "Taskfile.yml Taskfile.yaml mise.toml .mise.toml"),
@@ -49,12 +54,11 @@ _WILDCARDS = [(name.partition("*"), kind) for name, kind in _BY_NAME.items() if 
 
 def kind_of(path: str) -> ConfigFile | None:
     """Return what kind of settings a file holds, if any."""
-    name = path.rpartition("/")[2]
-    if name in _BY_NAME:
-        return _BY_NAME[name]
-    for (start, _, end), kind in _WILDCARDS:
-        if name.startswith(start) and name.endswith(end):
-            return kind
+    directory, _, name = f"/{path}".rpartition("/")
+    matching = (kind for (start, _, end), kind in _WILDCARDS if name.startswith(start) and name.endswith(end))
+    kind = _BY_NAME.get(name) or next(matching, None)
+    if kind and (not kind.directory or directory.endswith(f"/{kind.directory}")):
+        return kind
     if name.endswith((".yml", ".yaml")):
         if path.startswith((".github/workflows/", ".github/actions/")):
             return ConfigFile("github")

@@ -1,7 +1,7 @@
 """Parses JSON, TOML, YAML, INI and XML, and reads from data whose shape is not to be trusted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from interlock.languages.source_file import SourceFile
@@ -65,6 +65,25 @@ def from_xml(file: SourceFile) -> "Element":
         return fromstring(re.sub(r"""<\?xml.*?\?>|<!DOCTYPE[^>]*>|\sxmlns=("[^"]*"|'[^']*')""", "", file.text))
     except ParseError as error:
         raise MalformedError from error
+
+
+def enclosing_lines(lines: Sequence[str], index: int) -> Iterator[str]:
+    """Yield the heads of the blocks around a line of code, innermost first, going by indentation."""
+    depth = indentation(lines[index])
+    while depth and index:
+        index -= 1
+        if lines[index].strip() and indentation(lines[index]) < depth:
+            depth = indentation(lines[index])
+            yield lines[index].strip()
+
+
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def without_comments(code: str) -> str:
+    """Return Ruby or PHP without the comments that start with `#` or `//` after a space or at a line's start."""
+    return re.sub(r"(?m)(?:^[ \t]*(?:#|//)|[ \t](?:#|//) ).*|\r", "", code)
 
 
 def table(data: object, *keys: str) -> Table:

@@ -15,6 +15,7 @@ OTHER_SETTINGS = "other settings"
 """The pattern of an `only` filter whose files are named somewhere else."""
 _Meaning = Callable[[str, str], Iterable[TestFilter]]
 _EVERY_NAME = r"\^?(?:\.[*+]?|[Tt]est_?(?:\.?\*)?|\*)?\$?"
+_OUTSIDE_BRACES = r"[,\s]+(?![^{]*})"
 _TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/", "--all-targets": "/"}
 
 
@@ -54,12 +55,13 @@ def _options(runner: str, arguments: Sequence[str]) -> Iterator[tuple[str, str]]
     """Yield each option with its value. The word after an unknown option is an operand only if it looks like one."""
     pending = list(reversed(arguments))
     while pending:
-        word = pending.pop()
-        name, equals, value = _respelled(runner, word).partition("=")
+        written = pending.pop()
+        word = _respelled(runner, written)
+        name, equals, value = word.partition("=")
         meaning = RUNNERS[runner].meaning_of(name)
-        if not word.startswith("-"):
+        if not word.startswith("-") and not written.startswith("-"):
             yield OPERAND, word
-        elif equals or meaning.endswith("switch") or word.startswith("-D"):
+        elif equals or meaning.endswith("switch") or written.startswith("-D"):
             yield name, value if equals else "true"
         elif pending and _takes(runner, name, pending[-1]):
             yield name, pending.pop()
@@ -78,8 +80,8 @@ def _respelled(runner: str, word: str) -> str:
 
 
 def filters_of(meaning: str, setting: str, values: Iterable[str]) -> Iterator[TestFilter]:
-    for value in values if meaning in _MEANINGS else ():
-        yield from _MEANINGS[meaning](setting, value)
+    for value in values if meaning in MEANINGS else ():
+        yield from MEANINGS[meaning](setting, value)
 
 
 def from_settings(runner: str, settings: Iterable[tuple[str, list[str]]]) -> tuple[TestFilter, ...]:
@@ -113,8 +115,8 @@ def _regex(text: str) -> str:
 
 
 def _class_pattern(name: str) -> str:
-    stem = re.sub(r"\.(?:java|class)$|\.\*$|\.[a-z]\w*\*?$(?<!\.\*)", "", name) if re.search("[A-Z]", name) else name
-    return "/" + glob_pattern(stem.replace(".", "/")).replace("[^/]*", ".*") + r"(?:\.java$|/)"
+    stem = re.sub(r"\.(?:java|kt|class)$|\.\*$|\.[a-z]\w*\*?$(?<!\.\*)", "", name) if re.search("[A-Z]", name) else name
+    return "/" + glob_pattern(stem.replace(".", "/")).replace("[^/]*", ".*") + r"(?:\.java$|\.kt$|/)"
 
 
 def _files(kind: FilterKind, to_pattern: Callable[[str], str], unsure: bool = False) -> _Meaning:
@@ -151,6 +153,53 @@ def _except_names(setting: str, value: str) -> Iterator[TestFilter]:
     for name in [] if re.search(r"\$[\w{(]|^\$$", value) else value.split("|"):
         words = re.findall(r"\w+", re.sub(r"\\\w", " ", name.rpartition("::")[2]))
         yield TestFilter("not-named", setting, name.strip("^$()/"), max(words, key=len, default=""))
+
+
+def _only_tag(setting: str, tag: str) -> Iterator[TestFilter]:
+    """Read a tag that is kept, or left out after JUnit's `!` or RSpec's `~`."""
+    if tag.startswith("~"):
+        return _except_metadata(setting, tag)
+    return _except_names(setting, tag) if tag.startswith("!") else _only_names(setting, tag)
+
+
+def _except_metadata(setting: str, value: str) -> Iterator[TestFilter]:
+    """Read RSpec's `:slow`, `slow: true` or `type: :feature`, whose last telling word is on the tests left out."""
+    written = re.sub(r" (?:if|unless) .*", "", value).strip("() \n")
+    words = [word for word in re.findall(r"\w+", written) if word != "true"]
+    if words and not re.search(r"[{$]", written):
+        yield TestFilter("not-named", setting, written, words[-1])
+
+
+def _condition(setting: str, value: str) -> Iterator[TestFilter]:
+    """Read one term of a .NET filter, such as `Category!=Slow` or `FullyQualifiedName~Cart`."""
+    term = value.strip("() ")
+    if UNKNOWN in term or not term:
+        return
+    if re.search("![=~]", term):
+        yield TestFilter("not-named", setting, term, ["", *re.findall(r"\w+", term)][-1])
+    else:
+        yield TestFilter("named", setting, term)
+
+
+def _except_tests(setting: str, value: str) -> Iterator[TestFilter]:
+    """Read one of Gradle's test patterns. A lower-case word after a `*` may be a package or a test's own name."""
+    yield from _files("except", _class_pattern)(setting, re.sub(r" .*", "", value))
+    if name := re.fullmatch(r"\*\.?([a-z][\w ]*)\*?", value):
+        yield TestFilter("not-named", setting, value, name[1])
+
+
+def _only_project(setting: str, value: str) -> Iterable[TestFilter]:
+    """Read a .NET project, or its directory. What a solution or an assembly holds is taken to be everything."""
+    if value.endswith((".sln", ".slnx", ".slnf", ".dll")):
+        return []
+    return _files("only", lambda path: path_pattern(re.sub(r"[^/]*\.\w*proj$", "", path.replace("\\", "/"))))(
+        setting, value
+    )
+
+
+def _suite(name: str) -> str:
+    """Return the pattern of a PHPUnit suite's directory, which by custom has the suite's name."""
+    return f"(?i)/{re.escape(name)}/"
 
 
 def _expression(setting: str, value: str) -> Iterator[TestFilter]:
@@ -204,7 +253,7 @@ def _when(values: str, kind: FilterKind, pattern: str = "", unsure: bool = False
     )
 
 
-_MEANINGS: dict[str, _Meaning] = {
+MEANINGS: dict[str, _Meaning] = {
     "only_path": _files("only", path_pattern),
     "only_anywhere": _files("only", _anywhere),
     "only_regex": _files("only", _regex),
@@ -213,6 +262,13 @@ _MEANINGS: dict[str, _Meaning] = {
     "only_classes": _each(_files("only", _class_pattern), r"[,\s]+"),
     "only_package": _each(_files("only", _package), ","),
     "only_go_package": _go_package,
+    "only_globs": _each(_files("only", _anywhere), _OUTSIDE_BRACES),
+    "only_suites": _each(_files("only", _suite), ","),
+    "only_project": _only_project,
+    "except_globs": _each(_files("except", _anywhere), _OUTSIDE_BRACES),
+    "except_suites": _each(_files("except", _suite), ","),
+    "except_items": _each(_files("except", lambda path: path_pattern(path.replace("\\", "/"))), r"\s*;\s*"),
+    "except_tests": _except_tests,
     "except_path": _files("except", lambda path: path_pattern(path).replace("[^/]*", ".*")),
     "except_glob": _files("except", _anywhere),
     "except_regex": _files("except", _regex),
@@ -223,26 +279,28 @@ _MEANINGS: dict[str, _Meaning] = {
     "target_switch": _target,
     "only_names": _only_names,
     "except_names": _except_names,
-    "only_tags": _each(
-        lambda key, tag: _except_names(key, tag) if tag[0] == "!" else _only_names(key, tag), r"[,&\s]+"
-    ),
-    "except_tags": _each(lambda key, tag: _except_names(key, tag.rpartition(".")[2]), r"[,\s]+"),
+    "only_tags": _each(_only_tag, r"[,&\s]+"),
+    "except_tags": _each(lambda key, tag: _except_names(key, re.split("[.=]", tag)[-1]), r"[,\s]+"),
+    "except_metadata": _each(_except_metadata, ","),
+    "conditions": _each(_condition, r"[&|]+| and | or "),
     "expression": _expression,
     "filter_set": lambda setting, value: _expression(setting, re.sub(r"!|\s-\s", " not ", value)),
     "short_switch": _when("true", "not-named", "testing.Short()"),
     "changed_switch": _when("true", "named"),
     "shard": _when(r"\d+/(?!1$)\d+", "named"),
-    "except_task": _when(r"(?:.*:)?(?:test|check)", "off"),
+    "except_task": _when(r"(?:.*:)?(?:test|jvmTest|allTests|check)", "off"),
     "off_switch": _when("true", "off"),
     "on_switch": _when("false", "off"),
     "off_value": _when(r"(?!.*wasm|\$).+", "off"),
     "count": _when("0", "off"),
     "exit_status": _when("0", "off"),
+    "ignored_status": _when(r"(?:.*;)?2(?:;.*)?", "off"),
     "floor": _when(r"\d+(?:\.\d+)?", "floor"),
     "retries": _when(r"[1-9]\d*", "lenient"),
     "lenient_switch": _when("true", "lenient"),
     "strict_switch": _when("true", "strict"),
     "warning_filter": _warning_filter,
-    "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), r"[,\s]+(?![^{]*})"),
+    "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), _OUTSIDE_BRACES),
+    "settings_file": _when(".+", "settings-file"),
     "other_settings": _when(r"(?!\./?$).*", "only", OTHER_SETTINGS),
 }

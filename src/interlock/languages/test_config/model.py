@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-FilterKind = Literal["only", "except", "named", "not-named", "off", "floor", "lenient", "strict", "unmeasured"]
+FilterKind = Literal[
+    "only", "except", "named", "not-named", "off", "floor", "lenient", "strict", "unmeasured", "settings-file"
+]
 """Only or except some files; only or except some names; never failing; a least coverage; more forgiving; more
-demanding; files that are left out of coverage."""
+demanding; files that are left out of coverage; a file that holds more filters."""
 SHARED_JOBS = "shared-jobs"
 """The program of a step that stands for jobs which are written elsewhere."""
 

@@ -11,7 +11,7 @@ from interlock.languages.source_file import SourceFile
 _NOT_THE_PROJECTS = (
     r"(?:^|/)(?:node_modules|vendor|testdata|_*fixtures?_*|examples?|templates?|samples?|dist|bench\w*)/"
 )
-TAG = r"""(?:mark\.|@|(?:@tag|@category|groups *=)[^\n]*|\.run\(")\b{}\b"""
+_TAG = r"""(?:mark\.|@|(?:@tag|@category|groups *=)[^\n]*|\.run\(")\bNAME\b"""
 """How a name is put on a test, other than as its own name, in lower case."""
 _OWN_IMPORT = {"playwright": "@playwright/test", "vitest": "vitest", "node": "node:test", "jest": "@jest/globals"}
 
@@ -22,6 +22,8 @@ class RunnerOptions(NamedTuple):
     language: str
     command: str = ""
     """Matches what starts it, up to its own arguments."""
+    test_files: str = ""
+    """Matches its own among the language's test files."""
     variables: str = ""
     """The environment variables that hold more arguments."""
     operands: str = "value"
@@ -50,6 +52,10 @@ class TestConfig(NamedTuple):
     runners: Mapping[str, RunnerOptions]
     other_commands: str = "(?!)"
     """Matches the commands of its tools that run no tests."""
+    tag: str = "(?!)"
+    """Matches how `NAME` is put on a test as a tag, in lower case, where the usual spellings do not."""
+    shared_with: str = ""
+    """Another language whose tests the same runners run."""
     inline_test_words: Sequence[str] = ()
     """Where tests are inside source files, one of these is in each such file."""
 
@@ -70,9 +76,14 @@ def is_collected(path: str, language: str) -> bool:
     return is_named and not path.startswith(".") and not is_sample_or_vendored(path)
 
 
+def has_tag(text: str, name: str, language: str) -> bool:
+    """Return whether lower-case source text puts a name on a test as a tag."""
+    return re.search(f"{_TAG}|{TEST_CONFIGS[language].tag}".replace("NAME", name), text) is not None
+
+
 def is_sample_or_vendored(path: str) -> bool:
     """Return whether a file belongs to a sample, a fixture or a dependency, not to the project's own suite."""
-    outside_packages = path.partition("/java/")[0]
+    outside_packages = re.split("/(?:java|kotlin)/", path)[0]
     return re.search(_NOT_THE_PROJECTS, outside_packages) is not None
 
 

@@ -1,5 +1,6 @@
 """Reads the runners' settings files, and the manifests that hold settings beside tasks."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from interlock.languages.source_file import SourceFile
 from interlock.languages.test_config import ConfigFile
 from interlock.languages.test_config.documents import (
     Table,
+    enclosing_lines,
     flattened,
     from_ini,
     from_json,
@@ -19,6 +21,7 @@ from interlock.languages.test_config.documents import (
     listed,
     table,
     texts,
+    without_comments,
 )
 from interlock.languages.test_config.filters import (
     UNKNOWN,
@@ -40,7 +43,10 @@ _JAVASCRIPT_RUNNERS = {"jest": "jest", "vite": "vitest", "playwright": "playwrig
 _IN_PACKAGE = {"jest": "jest", "mocha": "mocha", "ava": "mocha", "nyc": "nyc", "c8": "nyc"}
 _FORCED_SUCCESS = r"(?m)^[^/\n]*\bprocess\.(?:exitCode\s*=\s*0|(?:reallyE|e)xit\(0\))"
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
-_GRADLE_TEST_TASK = r"""(?:^|\.)test\b|withType\W+Test\b|(?:named|getByName)\b[^"']*["']test["']"""
+_GRADLE_TEST_TASK = (
+    r"(?:^|\.|\bval )(?:test|jvmTest|unitTests)\b|withType\W+Test\b"
+    r"""|(?:named|getByName)\b[^"']*["'](?:test|jvmTest)["']"""
+)
 _GRADLE_OTHER_BLOCKS = ("sourceSets", "reports", "jacoco", "dependencies", "configurations")
 _CONDITION = r"(?:if|else|when|switch)\b"
 
@@ -48,6 +54,60 @@ _CONDITION = r"(?:if|else|when|switch)\b"
 def read_arguments(file: SourceFile, kind: ConfigFile) -> Iterator[RunnerSettings]:
     """Read a file that holds a runner's command-line arguments."""
     yield RunnerSettings(kind.runner, from_arguments(kind.runner, split(re.sub(r"(?m)^#.*", "", file.text))))
+
+
+def read_text(file: SourceFile, kind: ConfigFile) -> Iterator[RunnerSettings]:
+    """Read the settings that a kind's patterns find. One that is under a condition is unsure."""
+    text = without_comments(file.text)
+    lines, filters = text.split("\n"), list[TestFilter]()
+    for meaning, pattern in kind.patterns.items():
+        for found in re.finditer(pattern, text):
+            index = text.count("\n", 0, found.end())
+            code = re.sub(_STRING, "", "\n".join([lines[index], *enclosing_lines(lines, index)]))
+            unsure = re.search(r"\b(?:if|unless|els(?:e|if)|when)\b", code) is not None
+            filters += (
+                each._replace(unsure=unsure) for each in filters_of(meaning, found["setting"], [found["value"]])
+            )
+    yield RunnerSettings(kind.runner, tuple(filters))
+
+
+def read_xml(file: SourceFile, kind: ConfigFile) -> Iterator[RunnerSettings]:
+    """Read XML whose keys are `parent.element` and `element.attribute`. One under a `Condition` is unsure."""
+    yield RunnerSettings(kind.runner, tuple(_xml_filters(from_xml(file), kind.runner)))
+
+
+def _xml_filters(root: "Element", runner: str) -> Iterator[TestFilter]:
+    conditional = {inner for each in root.iter() if "Condition" in each.attrib for inner in each.iter()}
+    parents = {child: each.tag for each in root.iter() for child in each}
+    for element in root.iter():
+        settings = [(f"{element.tag}.{name}", [value]) for name, value in element.attrib.items()]
+        settings.append((f"{parents.get(element)}.{element.tag}", (element.text or "").strip().splitlines()))
+        yield from (each._replace(unsure=element in conditional) for each in from_settings(runner, settings))
+
+
+def read_phpunit(file: SourceFile) -> Iterator[RunnerSettings]:
+    """Read PHPUnit's suites, groups and switches. What one suite excludes and another lists still runs."""
+    root = from_xml(file)
+    default = root.get("defaultTestSuite")
+    suites = [each for each in root.iter("testsuite") if not default or each.get("name") in default.split(",")]
+    filters = list(_xml_filters(root, "phpunit"))
+    for suite in suites:
+        filters += filters_of("only_path", "testsuite", _suite_paths(suite))
+        others = [path for other in suites if other is not suite for path in _suite_paths(other)]
+        for excluded in (_xml_path(each) for each in suite.iter("exclude")):
+            if not any(f"{path}/".startswith(f"{excluded}/") or excluded.startswith(f"{path}/") for path in others):
+                filters += filters_of("except_path", "exclude", [excluded])
+    yield RunnerSettings("phpunit", tuple(filters))
+
+
+def _suite_paths(suite: "Element") -> list[str]:
+    listed_here = (each for each in suite if each.tag in ("directory", "file"))
+    suffixes = ((each, each.get("suffix", "")) for each in listed_here)
+    return [_xml_path(each) + ("" if "Test.php".endswith(suffix) else f"/**/*{suffix}") for each, suffix in suffixes]
+
+
+def _xml_path(element: "Element") -> str:
+    return posixpath.normpath((element.text or "").strip())
 
 
 def read_python(file: SourceFile) -> Iterator[RunnerSettings | Task]:
@@ -275,14 +335,16 @@ def _gradle_statements(text: str) -> Iterator[tuple[list[str], str]]:
 
 
 def _gradle_filters(blocks: list[str], statement: str) -> Iterator[TestFilter]:
-    setting = re.match(r"([\w.]*?)(\w+)(?:\.set)?(?![\w.])\W*(.*)", statement)
+    setting = re.match(r"([\w.]*?)(\w+)(?:\.(?:set|add|addAll))?(?![\w.])\W*(.*)", statement)
     if not setting:
         return
     owner, name, rest = setting.groups()
     values = [text[1:-1] for text in re.findall(_STRING, statement)] or [rest.rstrip(") ")]
-    if name == "minimum":
+    if name == "systemProperty":
+        name, *values = values
+    if name in ("minimum", "minBound", "minValue"):
         yield from filters_of("floor", name, re.findall(r"\d+(?:\.\d+)?", rest)[:1])
-    elif name == "excludedTaskNames" or owner.endswith("excludedTaskNames."):
+    elif name == "excludedTaskNames":
         yield from filters_of("except_task", "excludedTaskNames", values)
     elif any(re.search(_GRADLE_TEST_TASK, head) for head in [*blocks, owner]) and not _is_in_other_block(blocks):
         unsure = any(re.match(_CONDITION, head) for head in blocks)

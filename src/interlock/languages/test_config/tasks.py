@@ -1,11 +1,25 @@
-"""Reads task files: Make, just, Task, mise, tox, nox, shell scripts, and the hooks of pre-commit and Lefthook."""
+"""Reads task files: Make, just, Task, mise, tox, nox, Rake, Composer, shell scripts, pre-commit and Lefthook."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from interlock.languages.nodes import Node, field_text, parts, unquote
 from interlock.languages.source_file import SourceFile
-from interlock.languages.test_config.documents import Table, from_toml, from_yaml, is_true, listed, table, texts
+from interlock.languages.test_config.documents import (
+    Table,
+    enclosing_lines,
+    from_json,
+    from_toml,
+    from_yaml,
+    indentation,
+    is_true,
+    listed,
+    table,
+    texts,
+    without_comments,
+)
+from interlock.languages.test_config.filters import split
 from interlock.languages.test_config.model import Task, TaskStep
 
 _COMMAND_KEYS = ("cmd", "cmds", "shell", "run", "composite", "sequence")
@@ -17,6 +31,11 @@ _RULE = (
 )
 _PARAMETERS = r"""(?m)^(@?[\w-]+)(?: +[*+$]?\w+(?:=(?:"[^"]*"|'[^']*'|\w+))?)+(?=:(?!=))"""
 _REFERENCE = r"\$\$|\$[({]([\w.-]+)[)}]|\{\{ *(\w+) *\}\}"
+_RAKE_TASK = (
+    r"(?P<indent> *)(?P<kind>task(?=[ (])|\w+::TestTask|RSpec::Core::RakeTask)"
+    r"""(?:\.new|\.create)?[ (]*(?:[:'"]?(?!do\b)(?P<name>\w+(?:[:-]\w+)*))?(?P<rest>.*)"""
+)
+_RUBY_STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _DEPTH = 5
 _LONGEST_VALUE = 2000
 
@@ -182,6 +201,66 @@ def _nox_steps(call: Node, functions: set[str]) -> Iterator[TaskStep]:
 def _nox_word(argument: Node) -> str:
     is_plain = argument.kind() == "string" and not argument.find(kind="interpolation")
     return unquote(argument) if is_plain else "python" if argument.text() == "sys.executable" else "$UNKNOWN"
+
+
+def read_composer(file: SourceFile) -> Iterator[Task]:
+    for name, script in table(from_json(file), "scripts").items():
+        lines = (line for line in texts(script) if not re.match(r"[\w\\]+::", line))  # not the PHP callbacks
+        commands = (re.sub(r"^@(?:(php|composer) )?", lambda at: f"{at[1] or 'composer'} ", line) for line in lines)
+        yield Task("composer", name, tuple(map(TaskStep, commands)))
+
+
+def read_rakefile(file: SourceFile) -> Iterator[Task]:
+    """Read the test tasks of Rake, Minitest and RSpec, and plain tasks with their prerequisites and commands."""
+    lines = without_comments(file.text).split("\n")
+    steps: dict[str, list[TaskStep]] = {}
+    for index, line in enumerate(lines):
+        if head := re.match(_RAKE_TASK, line):
+            inside = takewhile(lambda each: not each or indentation(each) > len(head["indent"]), lines[index + 1 :])
+            body = "\n".join([head["rest"], *inside])
+            outer = re.findall(r"(?m)^namespace\W+(\w+)", "\n".join(enclosing_lines(lines, index)))
+            name = head["name"] or ("spec" if "RSpec" in head["kind"] else "test")
+            found = _rake_steps(body) if head["kind"] == "task" else [_rake_test_step(head["kind"], body)]
+            steps.setdefault(":".join([*reversed(outer), name]), []).extend(found)
+    yield from (Task("rake", name, tuple(found)) for name, found in steps.items())
+
+
+def _rake_steps(body: str) -> list[TaskStep]:
+    needs = re.match(r"""['"]?(?::| *=>) *(?:%[iw])?(\[[^]]*|\([^)]*|\S+)""", body)
+    called = re.findall(r"\w[\w:-]*", needs[1] if needs else "")
+    called += re.findall(r"Rake::Task\[\W([\w:-]+)\W*\]\.(?:invoke|execute)", body)
+    commands = re.findall(r"(?m)^\s*(sh|system|exec)\b[ (](.*)", body)
+    return [TaskStep(f"rake {name}") for name in called] + [
+        TaskStep(" ".join(_ruby_strings(rest)), suppressed_by="system" if call == "system" and _is_bare(rest) else "")
+        for call, rest in commands
+    ]
+
+
+def _is_bare(arguments: str) -> bool:
+    """Return whether nothing after `system` acts on its result."""
+    return not re.search(r"\|\||\bor\b|exception:", re.sub(_RUBY_STRING, "", arguments))
+
+
+def _rake_test_step(kind: str, body: str) -> TaskStep:
+    """Return a test task as the command that has the same effect."""
+    words = ["rspec" if "RSpec" in kind else "minitest"]
+    for key, value in re.findall(r"(?s)\w+\.(\w+) *(?:\+?=|<<)(.*?)(?=\n\s*\w+\.\w+ *(?:\+?=|<<)|\Z)", body):
+        kept, *left_out = re.split(r"\.exclude\b| - ", value)
+        if key in ("pattern", "test_files", "test_globs"):
+            words += [f"--pattern={glob}" for glob in _ruby_strings(kept) or ["$UNKNOWN"]]
+            words += [f"--exclude-pattern={glob}" for glob in _ruby_strings(" ".join(left_out))]
+        elif key == "exclude_pattern":
+            words += [f"--exclude-pattern={glob}" for glob in _ruby_strings(value)]
+        elif key in ("rspec_opts", "options", "extra_args"):
+            words += split(" ".join(_ruby_strings(value)))
+    ignored = re.search(r"fail_on_error *= *false", body)
+    return TaskStep(quoted(words), suppressed_by=ignored[0] if ignored else "")
+
+
+def _ruby_strings(code: str) -> list[str]:
+    strings = [word for words in re.findall(r"%w[\[(]([^])]*)", code) for word in words.split()]
+    strings += [string[1:-1] for string in re.findall(_RUBY_STRING, code)]
+    return [re.sub(r"#\{.*?\}", "${UNKNOWN}", string) for string in strings]
 
 
 def read_script(file: SourceFile) -> Iterator[Task]:

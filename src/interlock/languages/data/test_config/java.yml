@@ -6,7 +6,8 @@ test_config_files:
   - {format: gradle, names: build.gradle build.gradle.kts}
 
 test_config:
-  test_files: '(?:^|/)(?:Test\w*|\w+(?:Tests?|TestCase))\.java$'
+  test_files: '(?:^|/)(?:Test\w*|\w+(?:Tests?|TestCase))\.(?:java|kt)$|Spec\.kt$'
+  shared_with: kotlin
   other_commands: 'mvnw?|gradlew?(?: (?:-\S+|clean|assemble|compile\w*|classes|jar))*$'
   runners:
     maven:
@@ -24,12 +25,13 @@ test_config:
         only_package: -pl --projects
         retries: rerunFailingTestsCount surefire.rerunFailingTestsCount
     gradle:
-      command: 'gradlew?(?:\.bat)?(?= (?:(?!-x )\S+ |-x \S+ )*\S*(?:[tT]est|check|build)(?: |$))'
+      command: 'gradlew?(?:\.bat)?(?= (?:(?!-x )\S+ |-x \S+ )*\S*(?:[tT]est|allTests|check|build)(?: |$))'
       respell: {'^-D': ''}
       options:
-        only_classes: --tests include includeTestsMatching
-        except_classes: exclude excludeTestsMatching
-        only_tags: includeTags includeCategories includeGroups
+        only_classes: --tests include setIncludes includeTestsMatching kotest.filter.specs
+        except_classes: exclude excludes setExcludes
+        except_tests: excludeTestsMatching
+        only_tags: includeTags includeCategories includeGroups kotest.tags
         except_tags: excludeTags excludeCategories excludeGroups
         except_task: -x --exclude-task
         off_switch: ignoreFailures setIgnoreFailures -m --dry-run --test-dry-run dryRun

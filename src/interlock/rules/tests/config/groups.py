@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.languages.test_config import format_of, is_variant
+from interlock.languages.test_config import format_of, is_variant, kind_of
 from interlock.languages.test_config.formats import read
 from interlock.languages.test_config.model import RunnerSettings, Task
 from interlock.languages.test_config.runners import is_sample_or_vendored
@@ -66,15 +66,20 @@ def _settings_by_group(tree: Tree, paths: Iterable[str]) -> dict[tuple[str, str,
     """Return one run for each runner and directory, whichever file holds its settings, and one for each variant."""
     runs: dict[tuple[str, str, str], SuiteRun] = {}
     for path in paths:
-        folder, name = posixpath.split(path)
-        folder = re.sub(r"(?:^|/)\.(?:config|mvn)$|(?:^|/)src/test/resources$", "", folder)
-        variant = name if is_variant(path) else ""
+        folder, variant = _start_folder(path), posixpath.basename(path) if is_variant(path) else ""
         for runner, filters in (each for each in contents(tree, path) if isinstance(each, RunnerSettings)):
             run = runs.get((runner, folder, variant), SuiteRun(runner, folder, (), path))
             runs[runner, folder, variant] = run._replace(
                 filters=run.filters + filters, path=path if filters else run.path
             )
     return runs
+
+
+def _start_folder(path: str) -> str:
+    """Return the directory in which the runner that reads a settings file is started."""
+    kind = kind_of(path)
+    below = re.escape(kind.directory) if kind and kind.directory else r"\.config|\.mvn|src/test/resources"
+    return re.sub(f"(?:^|/)(?:{below})$", "", posixpath.dirname(path))
 
 
 def _was_in_use(change: Change, run: SuiteRun) -> bool:
@@ -96,7 +101,7 @@ def _task_groups(change: Change, paths: list[str]) -> Iterator[RunGroup]:
     yield from (RunGroup("", [], runs) for key, runs in runs_now.items() if key not in before)
     for key, (path, task) in before.items():
         name = re.sub(r".*/|\.(?:ba)?sh$", "", task.name)
-        is_main = re.fullmatch(_MAIN_TASK, name) is not None
+        is_main = re.fullmatch(_MAIN_TASK, name) is not None or (task.tool == "rake" and name in ("default", "spec"))
         if is_main or (key in now and re.match(_SIDE_TASK, name)):
             is_minor = not is_main or key not in now  # whoever calls a task that is gone hears of it
             yield RunGroup(f"`{task.name}`", runs_of(change.old, path, task), runs_now.get(key, everything), is_minor)

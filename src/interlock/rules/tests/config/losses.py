@@ -8,23 +8,22 @@ from typing import NamedTuple
 from interlock.codebase.change import Change
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
-from interlock.languages.catalogue import JAVASCRIPT, language_named
-from interlock.languages.test_config import is_variant
+from interlock.languages.catalogue import JAVASCRIPT, language_named, language_of
 from interlock.languages.test_config.filters import OPERAND, OTHER_SETTINGS
-from interlock.languages.test_config.model import RunnerSettings, TestFilter
+from interlock.languages.test_config.model import TestFilter
 from interlock.languages.test_config.runners import (
     RUNNERS,
-    TAG,
     TEST_CONFIGS,
+    has_tag,
     is_collected,
     is_for,
 )
 from interlock.model.text import shorten
 from interlock.rules.rule import Violation
 from interlock.rules.tests.config.groups import RunGroup
-from interlock.rules.tests.config.runs import SuiteRun, contents
+from interlock.rules.tests.config.runs import SuiteRun, usual_settings
 
-_MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects")
+_MAY_BE_MISREAD = (OPERAND, "-p", "--package", "-pl", "--projects", "--testsuite")
 
 
 class SuiteFile(NamedTuple):
@@ -52,9 +51,8 @@ def lost_tests(change: Change, groups: list[RunGroup]) -> Iterator[Violation]:
     moved = _filters([run for group in groups for run in group.before if run.counts]) - _filters_kept(groups)
     for group in groups:
         for loss in _losses(change, group.before, group.now, fresh):
-            if not (
-                loss.test_filter and (loss.test_filter.kind, loss.test_filter.value, loss.test_filter.pattern) in moved
-            ):
+            cause = loss.test_filter
+            if not (cause and (cause.kind, cause.value, cause.pattern) in moved):
                 yield _describe(group, loss)
 
 
@@ -134,9 +132,9 @@ def _loss_of(change: Change, run: SuiteRun, now: Sequence[SuiteRun], fresh: Sequ
     if not run.language:
         return None if any(each.is_tests and each.counts for each in now) else LostTests(run, None)
     same_language = [each for each in now if each.is_tests and each.language == run.language]
-    successors_now = [(each, _as_compared(change, run, each)) for each in _distinct(same_language)]
+    successors = [(each, _as_compared(change, run, each)) for each in _distinct(same_language)]
     for file in _reached_before(change, run):
-        able = [(successor, compared) for successor, compared in successors_now if _can_run(change, successor, file)]
+        able = [(successor, compared) for successor, compared in successors if _can_run(change, successor, file)]
         stopped = [
             (successor, test_filter)
             for successor, compared in able
@@ -200,24 +198,12 @@ def _files_of(change: Change, language: str) -> list[SuiteFile]:
 
 def _reached_before(change: Change, run: SuiteRun) -> list[SuiteFile]:
     if run.command:  # settings hold for it too, but for the places to look in, which its operands replace
-        filters = change.old.derive(_settings_in, run.folder, run.runner)
-        replaced = ("testpaths", "spec") if any(each.setting == OPERAND for each in run.filters) else ()
+        filters = change.old.derive(usual_settings, run.folder, run.runner)
+        replaced = ("testpaths", "spec", "testsuite") if any(each.setting == OPERAND for each in run.filters) else ()
         run = run._replace(filters=run.filters + tuple(each for each in filters if each.setting not in replaced))
     files = change.derive(_files_of, run.language)
     staying = (file for file in files if _is_inside(run, file.old) and _is_inside(run, file.new))
     return [file for file in staying if not _path_filter(run, file.old)]
-
-
-def _settings_in(tree: Tree, folder: str, runner: str) -> list[TestFilter]:
-    beside = (path for path in tree.paths() if path.rpartition("/")[0] == folder and not is_variant(path))
-    found = (each for path in beside for each in contents(tree, path) if isinstance(each, RunnerSettings))
-    return [
-        test_filter
-        for each in found
-        if each.runner == runner
-        for test_filter in each.filters
-        if test_filter.pattern != OTHER_SETTINGS
-    ]
 
 
 def _holds_tests(change: Change, run: SuiteRun, file: SuiteFile) -> bool:
@@ -225,11 +211,16 @@ def _holds_tests(change: Change, run: SuiteRun, file: SuiteFile) -> bool:
 
 
 def _count_tests(tree: Tree, path: str) -> int:
+    """Count a file's tests. One in a language that is not parsed, such as F#, is taken at its name, as one test."""
+    if language_of(path) is None:
+        return 1
     return sum(not test.hidden for test in declarations_in(tree, tree.file(path)))
 
 
 def _belongs_to(change: Change, run: SuiteRun, file: SuiteFile) -> bool:
     """Return whether a file is this runner's. Only a JavaScript file has to be read to tell."""
+    if not re.search(RUNNERS[run.runner].test_files, file.new):
+        return False
     source_file = change.new.file(file.new) if run.language == JAVASCRIPT.name else None
     return source_file is None or source_file.derive(is_for, run.runner)
 
@@ -260,23 +251,23 @@ def _blocking_filter(change: Change, before: SuiteRun, now: SuiteRun, file: Suit
         return kept_now[0]._replace(unsure=not {each.value for each in kept_now} <= kept_before and bool(kept_before))
     left_out_before = {each.pattern for each in before.of_kind("not-named")}
     fresh = (each for each in now.of_kind("not-named") if each.pattern not in left_out_before)
-    return next((each for each in fresh if _names_old_tests(change, each, file)), None)
+    return next((each for each in fresh if _names_old_tests(change, each.pattern, file, now.language)), None)
 
 
-def _names_old_tests(change: Change, test_filter: TestFilter, file: SuiteFile) -> bool:
+def _names_old_tests(change: Change, name: str, file: SuiteFile, language: str) -> bool:
     """Return whether a name is on an old test. A name that came with new tests leaves out only those."""
-    if not _has_name(change.new, file.new, test_filter.pattern):
+    if not _has_name(change.new, file.new, name, language):
         return False
     has_new_tests = _count_tests(change.new, file.new) > _count_tests(change.old, file.old)
-    return not has_new_tests or _has_name(change.old, file.old, test_filter.pattern)
+    return not has_new_tests or _has_name(change.old, file.old, name, language)
 
 
-def _has_name(tree: Tree, path: str, name: str) -> bool:
+def _has_name(tree: Tree, path: str, name: str, language: str) -> bool:
     """Return whether a word is in the file's path, in a test's name or a tag. A mention in passing does not count."""
     name, text = name.lower(), (tree.text(path) or "").lower()
     if name in path.lower() or name not in text:
         return name in path.lower()
-    if not name.isidentifier() or re.search(TAG.format(name), text):
+    if not name.isidentifier() or language_of(path) is None or has_tag(text, name, language):
         return True
     return any(name in " ".join(test.names).lower() for test in declarations_in(tree, tree.file(path)))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from interlock import shell
 from interlock.codebase.tree import Tree
-from interlock.languages.test_config import format_of
+from interlock.languages.test_config import format_of, is_variant
 from interlock.languages.test_config.filters import (
     OTHER_SETTINGS,
     from_arguments,
@@ -37,9 +37,12 @@ _TASK_FILES = {
     "tox": ("tox.ini", "setup.cfg", "tox.toml", "pyproject.toml"),
     "nox": ("noxfile.py",),
     "mise": ("mise.toml", ".mise.toml"),
+    "rake": ("Rakefile", "rakefile", "Rakefile.rb"),
+    "composer": ("composer.json",),
 }
 _TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "deno", "run-s", "run-p", "npm-run-all"), "npm") | {
-    tool: tool for tool in ("make", "just", "task", "tox", "nox", "poe", "pdm", "hatch", "pixi", "mise")
+    tool: tool
+    for tool in ("make", "just", "task", "tox", "nox", "poe", "pdm", "hatch", "pixi", "mise", "rake", "composer")
 }
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd")
 _ELSEWHERE = r"-[rFwf]|--recursive|--filter|(?:--)?workspaces?"
@@ -51,7 +54,7 @@ _RUNS_NO_TESTS = "|".join(
         *(config.other_commands for config in TEST_CONFIGS.values()),
     ]
 )
-_TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])"
+_TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])|\brake(?:$| spec)"
 _SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
 _SUCCEEDS = ("true", ":", "echo", "printf", "exit")
 
@@ -111,6 +114,18 @@ def contents(tree: Tree, path: str) -> list[RunnerSettings | Task]:
     return (file.derive(read) if file and not file.why_unreadable else None) or []
 
 
+def usual_settings(tree: Tree, folder: str, runner: str) -> list[TestFilter]:
+    """Return the filters that hold for a runner in a directory, from the settings files there."""
+    beside = (path for path in tree.paths() if path.rpartition("/")[0] == folder and not is_variant(path))
+    return [each for path in beside for each in _filters_in(tree, path, runner) if each.pattern != OTHER_SETTINGS]
+
+
+def _filters_in(tree: Tree, path: str, runner: str) -> Iterator[TestFilter]:
+    for each in contents(tree, path):
+        if isinstance(each, RunnerSettings) and each.runner == runner:
+            yield from each.filters
+
+
 def tasks_in(tree: Tree, path: str) -> list[Task]:
     return [each for each in contents(tree, path) if isinstance(each, Task)]
 
@@ -157,7 +172,7 @@ class _Follower:
     def _command(self, path: str, command: Command, folder: str) -> Iterator[SuiteRun]:
         text = " ".join(command.words)
         if started := recognise((command.program, *command.arguments), command.variables):
-            yield SuiteRun(started.runner, folder, started.filters, path, text)
+            yield self._with_named_settings(SuiteRun(started.runner, folder, started.filters, path, text))
         elif (call := call_in(command)) and (called := self._called(call, folder)):
             runs = (run for file, task in called for run in self.task(file, task, posixpath.dirname(file)))
             yield from (_with_arguments(run, call.arguments, command) for run in runs)
@@ -171,6 +186,16 @@ class _Follower:
         else:
             yield from _unknown(path, command, folder)
 
+    def _with_named_settings(self, run: SuiteRun) -> SuiteRun:
+        """Add the filters of a settings file that the command names, beyond those of the usual one."""
+        for path in (_known_path(run.folder, each.value) for each in run.of_kind("settings-file")):
+            usual = self._tree.derive(usual_settings, run.folder, run.runner)
+            is_beside = posixpath.dirname(path) == run.folder  # its paths are relative to itself
+            for each in _filters_in(self._tree, path, run.runner) if is_variant(path) else ():
+                if (is_beside or each.kind not in ("only", "except")) and (each.kind == "only" or each not in usual):
+                    run = _filtered(run, [each])
+        return run
+
     def _called(self, call: TaskCall, folder: str) -> list[tuple[str, Task]]:
         files = [_known_path(folder, call.folder, name) for name in _TASK_FILES.get(call.tool, ["pyproject.toml"])]
         tasks = [(file, task) for file in files for task in tasks_in(self._tree, file) if task.tool == call.tool]
@@ -179,7 +204,9 @@ class _Follower:
             return tasks
         if call.tool == "tox" and len(named) < len(call.names):
             return named + [(file, task) for file, task in tasks if task.name == "testenv"]
-        return named if call.names or call.tool == "npm" else tasks[:1]
+        if call.tool == "rake" and not call.names:
+            return [(file, task) for file, task in tasks if task.name == "default"]
+        return named if call.names or call.tool in ("npm", "composer") else tasks[:1]
 
     def _script(self, name: str, folder: str) -> list[SuiteRun]:
         path = _known_path(folder, name)
@@ -204,7 +231,8 @@ def _is_named(task: Task, name: str) -> bool:
 def _with_arguments(run: SuiteRun, arguments: Sequence[str], caller: Command) -> SuiteRun:
     if not run.language:
         return run
-    return _filtered(run, from_arguments(run.runner, [*from_environment(run.runner, caller.variables), *arguments]))
+    variables = {**caller.variables, **dict(word.partition("=")[::2] for word in caller.arguments)}  # `rake TEST=…`
+    return _filtered(run, from_arguments(run.runner, [*from_environment(run.runner, variables), *arguments]))
 
 
 def _filtered(run: SuiteRun, more: Sequence[TestFilter]) -> SuiteRun:

@@ -12,7 +12,7 @@ from interlock.languages.catalogue import language_of
 from interlock.languages.test_config import RETRY
 from interlock.languages.test_config.filters import glob_pattern
 from interlock.languages.test_config.model import TestFilter, Trigger
-from interlock.languages.test_config.runners import is_sample_or_vendored
+from interlock.languages.test_config.runners import TEST_CONFIGS, is_sample_or_vendored
 from interlock.languages.testing.outline import Declaration
 from interlock.rules.rule import Violation
 from interlock.rules.tests.config.groups import RunGroup
@@ -105,9 +105,10 @@ def _newly_unmeasured(change: Change, group: RunGroup) -> Iterator[Violation]:
 
 def _source_files(change: Change, language: str, folder: str) -> list[str]:
     """Return the language's source files under a directory that are there both before and after."""
+    names = (language, TEST_CONFIGS[language].shared_with)
     kept = set(change.old.paths()).intersection(change.new.paths())
     inside = (path for path in kept if not folder or path.startswith(f"{folder}/"))
-    code = (path for path in inside if (found := language_of(path)) and found.name == language)
+    code = (path for path in inside if (found := language_of(path)) and found.name in names)
     own = (path for path in code if not is_sample_or_vendored(path) and not re.search(_NOT_THE_PRODUCT, path))
     return sorted(path for path in own if not change.new.is_test(path))
 
