@@ -5,10 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from interlock.codebase.change import Change
+from interlock.codebase.tree import Tree
 from interlock.engine.judge import judge
 from interlock.gates.policies import policy_of
 from interlock.gates.review import check
 from interlock.model.snapshot import Overlay
+from interlock.symbols.prefilter import may_break_uses
+from interlock.symbols.python_declarations import keeps_declarations
 from tests.judging import comparison_of, findings_of, verdict_on
 from tests.support import Project
 
@@ -150,6 +154,48 @@ def test_an_edit_that_breaks_no_interface_searches_nothing(path, before, after):
     comparison = comparison_of({path: before}, {path: after})
     comparison = comparison._replace(new=Unsearchable(comparison.new, {}))
     assert findings_of(judge(comparison, policy_of(comparison.old)), "api") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "may_break"),
+    [
+        ("a.py", "def f(a):", "def f(a, b: int = 0, c=None):", False),
+        ("a.py", "def f():", "def f(\n    b=0,\n):", False),
+        ("a.py", "def f(a) -> int:", "def f(a, *, b=0) -> int:", False),
+        ("a.ts", "export function f(a) {", "export function f(a, b = 1) {", False),
+        ("a.py", "def f(a):", "def f(a, b):", True),
+        ("a.py", "def f(a):", "def f(a, *, b, c=0):", True),
+        ("a.py", "def f(a=0):", "def f(b=0, a=0):", True),
+        ("a.py", "def f(a, b=0):", "def f(a):", True),
+        ("a.py", "def f(a):", "async def f(a, b=0):", True),
+        ("a.py", "class A:\n  def f(self):", "class A:\n  def f(self, b=0):", True),
+    ],
+)
+def test_the_prefilter_passes_only_headers_that_take_every_old_call(path, before, after, may_break):
+    old, new = (Tree(Overlay(None, {path: f"{header}\n    work()\n".encode()})) for header in (before, after))
+    assert may_break_uses(Change(old, new, [path], [path])) is may_break
+
+
+IN_A_BODY = "class A:\n    def f(self):\n        {}\n\n    def g(self):\n        pass\n"
+HIDDEN_BY_A_STRING = 'X = """\ndef f():\n """\nclass A:\n    x = """\n def f(): (\n    """\n    def {}(self): ...\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_kept"),
+    [
+        (IN_A_BODY.format("x = 1"), IN_A_BODY.format("x = self.h(\n2)  # it's ("), True),
+        (IN_A_BODY.format("x = 1"), IN_A_BODY.format('x = """\ndef h(): (\n"""'), True),
+        (IN_A_BODY.format("self.x = 1"), IN_A_BODY.format("pass"), False),
+        (IN_A_BODY.format("a, self.x = b"), IN_A_BODY.format("pass"), False),
+        (IN_A_BODY.format("self.x = (\none)"), IN_A_BODY.format("self.x = (\nother)"), False),
+        (IN_A_BODY.format("global x"), IN_A_BODY.format("pass"), False),
+        (IN_A_BODY.format("setattr(self, x, 1)"), IN_A_BODY.format("pass"), False),
+        (IN_A_BODY.format("pass"), IN_A_BODY.format("x = '''it's"), False),
+        (HIDDEN_BY_A_STRING.format("one"), HIDDEN_BY_A_STRING.format("other"), False),
+    ],
+)
+def test_python_is_left_unparsed_only_if_its_declarations_are_the_same(before, after, is_kept):
+    assert keeps_declarations(before, after) is is_kept
 
 
 def test_a_missing_consumer_is_reported_before_it_matters(project):

@@ -29,10 +29,11 @@ class FileChange(NamedTuple):
         return self.latest.path
 
     def undone(self) -> "FileChange":
+        """Return the same file with its sides swapped."""
         return FileChange(self.new, self.old)
 
     def added_lines(self) -> list[int]:
-        """The numbers of the new lines that the old file did not have, wherever it had them."""
+        """Return the numbers of the new lines that the old file did not have anywhere."""
         return _lines_only_in(self.new, self.old)
 
     def removed_lines(self) -> list[int]:
@@ -40,6 +41,8 @@ class FileChange(NamedTuple):
 
 
 class Change(Memo):
+    """The two sides of a change, and the files that differ."""
+
     def __init__(
         self,
         old: Tree,
@@ -70,7 +73,7 @@ class Change(Memo):
             yield self._since_commit()
 
     def only(self, files: Sequence[FileChange]) -> "Change":
-        """The same change, with just these of its files to be read."""
+        """Return the same change, with just these of its files to be read."""
         paths = {source_file.path for file in files for source_file in file if source_file}
         judged = [path for path in self.judged if path in paths]
         unparsed = [file for file in self.unparsed if file.path in paths]
@@ -122,7 +125,7 @@ def _pair_renames(files: list[FileChange]) -> list[FileChange]:
 def _likely_renames(
     deleted: dict[str, SourceFile], added: dict[str, SourceFile]
 ) -> Iterator[tuple[float, bool, str, str]]:
-    """Pairs of files that share half of their lines, with how alike they are and whether the name was kept."""
+    """Yield the pairs of files that share half of their lines, with their similarity and whether the name was kept."""
     lines_of = {path: _distinct_lines(file) for path, file in added.items()}
     holders = defaultdict(list)
     for path, lines in lines_of.items():
@@ -132,9 +135,9 @@ def _likely_renames(
         lines = _distinct_lines(file)
         shared = Counter(path for line in lines if len(holders[line]) <= _COMMON_LINE for path in holders[line])
         for new, _ in shared.most_common(_COMMON_LINE):
-            likeness = len(lines & lines_of[new]) / max(len(lines), len(lines_of[new]))
-            if likeness >= 0.5:
-                yield likeness, old.rpartition("/")[2] == new.rpartition("/")[2], old, new
+            similarity = len(lines & lines_of[new]) / max(len(lines), len(lines_of[new]))
+            if similarity >= 0.5:
+                yield similarity, old.rpartition("/")[2] == new.rpartition("/")[2], old, new
 
 
 def _distinct_lines(file: SourceFile) -> set[str]:

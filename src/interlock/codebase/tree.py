@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Tree(Memo):
-    """A project's files as facts. It is lazy and read-only, and it is all the I/O that a rule has."""
+    """A project's files on one side of a change. It is lazy and read-only, and it is all the I/O that a rule has."""
 
     def __init__(self, snapshot: Snapshot, test_paths: Sequence[str] = ()) -> None:
         self.snapshot = snapshot
@@ -33,7 +33,7 @@ class Tree(Memo):
         return file.text if file else None
 
     def whole(self, file: SourceFile) -> Iterator[bytes] | None:
-        """All of a file in chunks, however large. None if only its start was kept."""
+        """Return all of a file in chunks, however large, or None if only its start was kept."""
         if blob := whole_of(file.data)[0]:
             return self.snapshot.stream(file.path, blob)
         return (file.data[start : start + CHUNK_BYTES] for start in range(0, len(file.data), CHUNK_BYTES))
@@ -47,18 +47,18 @@ class Tree(Memo):
         return self.snapshot.paths()
 
     def grep(self, words: Sequence[str], patterns: Sequence[str] = ()) -> list[str]:
-        """The files that hold any of the words: the candidates that are worth parsing."""
+        """Return the files that hold any of the words: the candidates that are worth parsing."""
         return self.snapshot.grep(words, patterns)
 
     def is_test(self, path: str) -> bool:
         return is_test_path(path) or matches(path, self.test_paths)
 
     def has_test_code(self, file: SourceFile) -> bool:
-        """Whether it has tests or their helpers, in a language that is read."""
+        """Return whether a file has tests or their helpers, in a language that is parsed."""
         return file.language is not None and (self.is_test(file.path) or has_inline_tests(file.path, file.text))
 
     def resolve(self, importer: str, imported: "Import") -> list[str]:
-        """The files of this tree that an import names. None for another project's package; a Go package is several."""
+        """Return the files that an import names: none for another project's package, several for a Go package."""
         from interlock.codebase.resolve import resolve
 
         return resolve(self, importer, imported)

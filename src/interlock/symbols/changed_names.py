@@ -24,7 +24,7 @@ from interlock.symbols.names import (
     top_level,
     written_in_place,
 )
-from interlock.symbols.prefilter import DRIFT_LANGUAGES, files_to_compare
+from interlock.symbols.prefilter import DRIFT_LANGUAGES, is_relevant
 from interlock.symbols.program import ClassValue, ModuleValue, Program, Value
 
 _TRIVIAL_BODY = 3  # a body of so few words, such as `pass`, does not tell one function from another
@@ -181,7 +181,7 @@ class SearchTerms:
 def find_search_terms(change: Change, old: Program) -> dict[str, SearchTerms]:
     """Return what to search for, by language."""
     found: dict[str, SearchTerms] = {}
-    for file in change.derive(files_to_compare):
+    for file in filter(is_relevant, change.files):
         assert file.old is not None
         terms = found.setdefault((file.old.language or JAVASCRIPT).name, SearchTerms())
         if file.new is None or file.new.path != file.old.path:
@@ -198,6 +198,8 @@ def _add_source(terms: SearchTerms, file: FileChange, old: Program, change: Chan
     replacement = _replacement(file, change)
     if replacement is None:
         return  # its importers fail on the module, and no name needs a search
+    if resolver_of(file.old).keeps_declarations(file.old, replacement):
+        return
     is_test = change.old.is_test(file.old.path)
     for difference in _changed_names(file.old, replacement):
         name = difference.name

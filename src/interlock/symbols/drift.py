@@ -29,6 +29,7 @@ from interlock.symbols.names import (
     top_level,
     uses_of,
 )
+from interlock.symbols.prefilter import is_relevant
 from interlock.symbols.program import ClassValue, CodeSite, FunctionValue, Missing, Program, Value
 
 _MANY_FILES = 60
@@ -102,7 +103,7 @@ class Drift:
         self.affected_uses: list[AffectedUse] = []
         new = change.new
         old: Tree = _OldTree(new, change.old, change.touched)
-        if policy.consumers:
+        if policy.consumers and any(file.latest.language or is_relevant(file) for file in change.files):
             new, old = self._with_consumers(new, old, policy)
         self.new, self.old = Program(new), Program(old)
         self.moved = change.new_paths

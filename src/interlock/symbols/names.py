@@ -186,6 +186,10 @@ class Resolver(Protocol):
         """Return the uses that are imports."""
         return ()
 
+    def keeps_declarations(self, old: SourceFile, new: SourceFile) -> bool:
+        """Return True only if two versions of a file certainly declare the same. It saves parsing them."""
+        return False
+
     def in_wildcard(self, file: SourceFile, name: str) -> bool:
         """Return whether a wildcard import of the file brings this name."""
         return True

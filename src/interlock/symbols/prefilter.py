@@ -1,9 +1,10 @@
-"""A text-only test of which changed files could break a use elsewhere. Every edit meets it, so it imports little.
+"""A guess from the text at whether a change breaks a use. Every edit meets it, so it imports little.
 
-It goes by indentation, and can take a changed declaration for part of a function's body. So only the gates that run
-while a turn is in progress rely on it.
+It goes by indentation, and can take a changed declaration for part of a function's body. So it only decides whether
+the rules are loaded for a change in progress; once loaded, they compare every relevant file.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -15,30 +16,54 @@ if TYPE_CHECKING:
 DRIFT_LANGUAGES = ("python", "javascript")
 _MAPS_OF_MODULES = ("package.json", "tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json")
 _IMPORTED_ASSETS = (".json", ".css", ".scss", ".less", ".svg", ".vue", ".svelte")
-
+_FUNCTION = ("def ", "async def ", "function ", "async function ", "export function ", "export async function ")
+_LAST_DEFAULT = r"(?:,\*,|,|(?<=\())\w+(?::[^=,()]+)?=[^,()]+(?=\)[^()]*$)"
 _CONTROL = ("if", "for", "while", "switch", "try", "else", "}", "class ", "export class ", "export default class ")
 
 
-def files_to_compare(change: "Change") -> "list[FileChange]":
-    """Return the files whose change could break a use elsewhere."""
-    return [file for file in change.files if _may_break_uses(file, is_test=change.old.is_test(file.path))]
-
-
-def _may_break_uses(file: "FileChange", *, is_test: bool) -> bool:
+def is_relevant(file: "FileChange") -> bool:
+    """Return whether other files can import a changed file, or find their imports through it."""
     old, new = file
     if old is None:
         return False
+    if old.language:
+        return old.language.name in DRIFT_LANGUAGES
     if new is None or new.path != old.path:
-        return old.language.name in DRIFT_LANGUAGES if old.language else old.path.endswith(_IMPORTED_ASSETS)
-    if old.language is None:
-        return old.path.rpartition("/")[2] in _MAPS_OF_MODULES
-    return old.language.name in DRIFT_LANGUAGES and not _keeps_declarations(old, new, is_test=is_test)
+        return old.path.endswith(_IMPORTED_ASSETS)
+    return old.path.rpartition("/")[2] in _MAPS_OF_MODULES
 
 
-def _keeps_declarations(old: SourceFile, new: SourceFile, *, is_test: bool) -> bool:
-    """Return whether each top-level statement is still there, apart from the bodies of its functions."""
-    lost = set(_statements(old)) - set(_statements(new))
-    return all(is_test and _is_a_test(statement) for statement in lost)
+def may_break_uses(change: "Change") -> bool:
+    """Return whether the text suggests that a change breaks a use."""
+    files = filter(is_relevant, change.files)
+    return not all(_keeps_declarations(file, is_test=change.old.is_test(file.path)) for file in files)
+
+
+def _keeps_declarations(file: "FileChange", *, is_test: bool) -> bool:
+    """Return whether each top-level statement is still there, apart from function bodies and new defaults."""
+    old, new = file
+    if old is None or new is None or new.path != old.path or old.language is None:
+        return False
+    before, after = set(_statements(old)), set(_statements(new))
+    lost = [statement for statement in before - after if not (is_test and _is_a_test(statement))]
+    if not lost:
+        return True
+    callable_as = {header for statement in after - before for header in _without_last_defaults(statement)}
+    return all(_compact(statement) in callable_as for statement in lost)
+
+
+def _without_last_defaults(statement: str) -> Iterator[str]:
+    """Yield a function's header less one, two and more of its last parameters, for as long as they have defaults.
+
+    Every call of such a shorter header fits this one. That does not hold for a method, which may have overrides.
+    """
+    header = _compact(statement)
+    while statement.startswith(_FUNCTION) and (shorter := re.sub(_LAST_DEFAULT, "", header)) != header:
+        yield (header := shorter)
+
+
+def _compact(statement: str) -> str:
+    return "".join(statement.split()).replace(",)", ")")
 
 
 def _is_a_test(statement: str) -> bool:

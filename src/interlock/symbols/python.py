@@ -29,6 +29,7 @@ from interlock.symbols.python_declarations import (
     declarations,
     describe_class,
     describe_function,
+    keeps_declarations,
     keywords_of,
     reference,
 )
@@ -84,6 +85,9 @@ class PythonResolver(Resolver):
 
     def imports(self, file: SourceFile) -> list[Use]:
         return file.derive(_import_uses)
+
+    def keeps_declarations(self, old: SourceFile, new: SourceFile) -> bool:
+        return keeps_declarations(old.text, new.text)
 
     def in_wildcard(self, file: SourceFile, name: str) -> bool:
         listed = file.derive(_names_in_all)

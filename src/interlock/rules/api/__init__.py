@@ -13,9 +13,9 @@ RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": 
 
 
 def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.symbols.prefilter import files_to_compare
+    from interlock.symbols.prefilter import may_break_uses
 
-    if change.derive(files_to_compare):
+    if may_break_uses(change):
         return RECOMMENDED
     if policy.consumers and any(file.latest.language for file in change.files):
         from interlock.symbols.consumers import find_consumers
