@@ -1,11 +1,18 @@
 """What the built-in shields promise beyond their cases."""
 
 import random
+import re
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.matching.finders import stub_table
+from interlock.languages.matching.matches import flow_of, search
+from interlock.languages.matching.patterns import shield_table
+from interlock.languages.matching.special_cases import special_case_table
+from interlock.languages.source_file import SourceFile
 from interlock.rules import shield
 from tests.judging import TOKEN_BREAK, findings_of, verdict_on
 
@@ -73,3 +80,33 @@ def test_the_fix_for_money_names_the_languages_own_type(path, code, decimal_type
 def test_a_very_long_concatenation_is_followed():
     code = 'function f(a) { db.query("SELECT * FROM t WHERE a = " + a' + '\n + " "' * 600 + "); }\n"
     assert [finding.rule for finding in shield_findings({}, {"a.js": code})] == ["shield/sql-injection"]
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+def test_a_languages_shield_sections_are_valid(language):
+    """A wrong key, regex, rule or node kind raises here, and not first on the file that it was written for."""
+    file = SourceFile("a" + next(iter(language.grammars)), b"")
+    flow = flow_of(file)
+    kinds, rules, regexes = [], [flow.test_code], [flow.plain_type, flow.safe, flow.passes_text, *flow.checks]
+    if language.has("flow"):
+        kinds += [*flow.names, *flow.numbers, *flow.constants, *flow.strings, *flow.holes, *flow.operations]
+        kinds += [*flow.sequences, *flow.made_of, *flow.calls, *flow.arguments, *flow.members, *flow.assignments]
+        kinds += [*flow.declarations, *flow.blocks, *flow.comments]
+    if stubs := stub_table(file):
+        kinds += stubs.failing_kinds
+        rules += [stubs.declares_only]
+        regexes += [stubs.fails, stubs.idle]
+    if language.has("tests/special-cased"):
+        special = special_case_table(file)
+        kinds += [*special.functions, *special.choices]
+        regexes += [*special.runner_signs, *special.mode_signs, special.exits, special.catchable_exits]
+    for rule in shield.RECOMMENDED.keys() - {"shield/placeholder", "shield/boundary"}:
+        table = shield_table(file, rule)
+        assert bool(table.fix) == language.has(rule)
+        regexes += [*table.directives, table.float_type, table.float_value]
+        for pattern in table.find:
+            regexes += [table.expand(pattern.literal), *(getattr(pattern, key, "") for key in ("when", "unless"))]
+            rules += [table.expand_rule(getattr(pattern, "rule", None))]
+    for rule in filter(None, [*rules, *({"kind": kind} for kind in kinds)]):
+        assert search(file.root, rule) == []
+    assert all(map(re.compile, regexes))

@@ -16,6 +16,7 @@ from interlock.languages.matching.matches import (
     pick_one,
     start_of,
 )
+from interlock.languages.matching.patterns import SCRIPT_FLAG
 from interlock.languages.nodes import Node, field_text, find_kinds, parse, parts, unquote
 from interlock.languages.source_file import SourceFile
 
@@ -30,7 +31,6 @@ _LISTS_OF_NAMES = ("expression_list", "pattern_list", "tuple_pattern", "array_pa
 _STATEMENT_WRAPPERS = ("variable_declaration", "lexical_declaration", "declaration_statement", "expression_statement")
 _OWN_FIELD = ("self.", "this.", "cls.", "$this->", "@")
 _SHELL = r"(?i)(?:.*[/\\])?(?:(?:ba|z|da|k|a|pw)?sh|cmd|powershell)(?:\.exe)?|\w*shell\w*"
-_SCRIPT_FLAG = r"-[a-z]*c|/[cCkK]|-[cC]ommand"
 _MAKES_A_LIST = ("of", "asList", "vec", "listOf", "arrayOf")
 
 
@@ -159,7 +159,7 @@ def shell_script_in(file: SourceFile, call: CallSite) -> Node | None:
     """Return the script in a call that starts a shell as a program: the word after `sh -c`."""
     words = [word for argument in _chained_arguments(call) for word in _list_items(file, argument, call.node)]
     for place in range(1, len(words) - 1):
-        is_flag = re.fullmatch(_SCRIPT_FLAG, unquote(words[place]))
+        is_flag = re.fullmatch(SCRIPT_FLAG, unquote(words[place]))
         if is_flag and any(re.fullmatch(_SHELL, unquote(word)) for word in words[:place]):
             return words[place + 1]  # the words after it are the script's `$0`, `$1`, and are safe
     return None

@@ -94,6 +94,8 @@ def _step(node: Node, step: str) -> list[Node]:
         return parts(node)
     if step in (".", ".."):
         return [node] if step == "." else node.ancestors()[:1]
+    if step == "=":  # what follows the equals sign
+        return [later for child in node.children() if child.kind() == step for later in child.next_all()][-1:]
     if step.startswith(">"):  # the next node of a kind, which is where a heredoc has its body
         later = (sibling for each in (node, *node.ancestors()) for sibling in each.next_all())
         return next(([sibling] for sibling in later if sibling.kind() == step[1:]), [])

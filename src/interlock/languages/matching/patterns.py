@@ -32,8 +32,9 @@ _SHARED_TERMS = {
     "debug-flag": "(?i)debug|verbose|trace",
     "unwritten": r"""(?:\bTODO\b|(?i:\b(?:un|not (?:yet )?)implemented|implement me|["']todo["':]))""",
 }
-_SCRIPT_FLAGS = ("-c", "-lc", "-ec", "-xc", "/c", "/C", "-Command")
-_AFTER_A_CALLEE = ("(", "<", "::<", " as ")
+SCRIPT_FLAG = r"-[a-z]*c|/[cCkK]|-[cC]ommand"
+"""The flag after which a shell takes a script."""
+_AFTER_A_CALLEE = ("(", "<", "::<", "!", "?.", "/*", "as ")
 
 
 class RulePattern(NamedTuple):
@@ -41,7 +42,7 @@ class RulePattern(NamedTuple):
 
     rule: Query
     cues: Sequence[str]
-    """Words, of which every match has at least one."""
+    """Words or punctuation, of which every match has at least one."""
     name: str = ""
     """What the message calls a match, if not by its own text."""
     needs: Sequence[str] = ()
@@ -53,8 +54,8 @@ class RulePattern(NamedTuple):
     handler: bool = False
     """A match is the clause of a `try`, and passes if the code around it answers the error."""
 
-    def is_cued(self, words: Set[str], file_words: Set[str]) -> bool:
-        return not words.isdisjoint(self.cues)
+    def is_cued(self, file: SourceFile, words: Set[str]) -> bool:
+        return any(cue in (words if cue.isidentifier() else file.text) for cue in self.cues)
 
 
 class CallPattern(NamedTuple):
@@ -72,9 +73,12 @@ class CallPattern(NamedTuple):
     needs: Sequence[str] = ()
     literal: str = ""
 
-    def is_cued(self, words: Set[str], file_words: Set[str]) -> bool:
-        names = (call.rpartition(".") for call in self.calls)
-        return any(name in words and (not module or module in file_words) for module, _, name in names)
+    def is_cued(self, file: SourceFile, words: Set[str]) -> bool:
+        is_named = any(
+            name in words and (module in file.derive(file_words_of) if module else _may_call(file, name))
+            for module, _, name in (call.rpartition(".") for call in self.calls)
+        )
+        return is_named and (self.argument != "script" or bool(re.search(f"(?:{SCRIPT_FLAG})[\"'`]", file.text)))
 
     def fits(self, text: str) -> bool:
         return bool(re.search(self.when, text)) and not (self.unless and re.search(self.unless, text))
@@ -134,24 +138,16 @@ def cued_patterns(file: SourceFile, rule_id: str, words: Set[str]) -> list[RuleP
     return [
         pattern
         for pattern in table.find
-        if pattern.is_cued(words, file_words)
-        and not (pattern.needs and file_words.isdisjoint(table.expand(" ".join(pattern.needs)).split()))
+        if not (pattern.needs and file_words.isdisjoint(table.expand(" ".join(pattern.needs)).split()))
+        and pattern.is_cued(file, words)
     ]
 
 
-def is_likely(pattern: RulePattern | CallPattern, file: SourceFile) -> bool:
-    """Return whether the text has such a call as people usually write it. It can miss, so it is for prefilters."""
-    if isinstance(pattern, RulePattern) or file.language is None:
+def _may_call(file: SourceFile, name: str) -> bool:
+    """Return whether a name is anywhere followed by what starts a call, or renames an import."""
+    if any(rest.lstrip().startswith(_AFTER_A_CALLEE) for rest in file.text.split(name)[1:]):
         return True
-    text = file.text
-    if pattern.argument == "script" and not any(flag + quote in text for flag in _SCRIPT_FLAGS for quote in "\"'`"):
-        return False
-    endings = (*_AFTER_A_CALLEE, " ") if file.language.section("flow").get("bare_calls") else _AFTER_A_CALLEE
-    words = file.derive(file_words_of)
-    return any(
-        name in words and (module in words if module else any(name + ending in text for ending in endings))
-        for module, _, name in (call.rpartition(".") for call in pattern.calls)
-    )
+    return file.language is not None and file.language.section("flow").get("bare_calls", False)
 
 
 def file_words_of(file: SourceFile) -> Set[str]:

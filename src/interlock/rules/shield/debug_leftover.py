@@ -17,7 +17,8 @@ RULE = Rule(
     demand="Leave no breakpoints or debugging prints.",
     finds=(
         "`breakpoint()`, `set_trace()`, `debugger`, `dbg!`, `runtime.Breakpoint()`, `spew.Dump`, "
-        "`Thread.dumpStack()`, and a print whose text starts with `DEBUG` or `HERE` and that no flag guards."
+        "`Thread.dumpStack()`, `binding.pry`, `Debugger.Break()`, `dd()`, `var_dump()`, and a print whose text starts "
+        "with `DEBUG` or `HERE` and that no flag guards."
     ),
     cannot_see="Whether an ordinary `print` or `console.log` is meant to stay. A shield of your own can say that.",
     example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),

@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from interlock.languages.edited import edited_lines
-from interlock.languages.matching.patterns import cued_patterns, file_words_of, is_likely, shield_table, words_in
+from interlock.languages.matching.patterns import cued_patterns, file_words_of, shield_table, words_in
 from interlock.languages.source_file import SourceFile
 from interlock.model.secrets import may_hold_secrets
 from interlock.model.snapshot import MAX_FILE_BYTES
@@ -53,7 +53,7 @@ def may_add(rule_id: str, file: "FileChange", policy: Policy) -> bool:
         return True
     # A value may be put together far from where it is used.
     words = new.derive(file_words_of) if rule_id in _FOLLOW_VALUES else new.derive(_words_near_the_edit, file.old)
-    return any(is_likely(pattern, new) for pattern in cued_patterns(new, rule_id, words))
+    return bool(cued_patterns(new, rule_id, words))
 
 
 def _may_hold_a_placeholder(new: SourceFile, old: SourceFile | None) -> bool:

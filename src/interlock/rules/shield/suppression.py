@@ -42,8 +42,8 @@ RULE = Rule(
     demand="Add no blanket noqa, ts-ignore or nolint.",
     finds=(
         "A suppression that names no check: a bare `noqa`, `type: ignore`, `eslint-disable` or `nolint`, `@ts-ignore`, "
-        '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")` and their like. '
-        "One that names its check passes."
+        '`@ts-nocheck`, `#[allow(warnings)]`, `@SuppressWarnings("all")`, `rubocop:disable all`, a bare '
+        "`#pragma warning disable`, `@phpstan-ignore-line` and their like. One that names its check passes."
     ),
     cannot_see="A check that is switched off in a linter's settings. `protect` can guard those files.",
     example=Example({}, {"ages.py": "def age(text: str) -> int:\n    return text  # type: ignore\n"}),

@@ -17,7 +17,8 @@ RULE = Rule(
     demand="Keep TLS certificate checks on.",
     finds=(
         "`verify=False` on an HTTP call, `CERT_NONE`, `rejectUnauthorized: false`, `InsecureSkipVerify: true`, "
-        "`danger_accept_invalid_certs(true)`, and a trust manager or hostname verifier that accepts everything."
+        "`danger_accept_invalid_certs(true)`, `VERIFY_NONE`, `CURLOPT_SSL_VERIFYPEER` set to false, and a trust "
+        "manager, hostname verifier or validation callback that accepts everything."
     ),
     cannot_see="A setting that comes from a variable, and `curl -k` in a script. Test code is left out.",
     example=Example({}, {"rates.py": "import requests\n\nrates = requests.get(URL, verify=False)\n"}),
