@@ -34,7 +34,7 @@ _SHELL = r"(?i)(?:.*[/\\])?(?:(?:ba|z|da|k|a|pw)?sh|cmd|powershell)(?:\.exe)?|\w
 _MAKES_A_LIST = ("of", "asList", "vec", "listOf", "arrayOf")
 
 
-class CallSite(NamedTuple):
+class CallNode(NamedTuple):
     node: Node
     callee: Node
     """The last name of what is called."""
@@ -77,7 +77,7 @@ def _split_arguments(holder: Node) -> list[Node]:
     return parts(holder) if "argument" in holder.kind() else [holder]
 
 
-def call_at(node: Node, flow: Flow) -> CallSite | None:
+def call_at(node: Node, flow: Flow) -> CallNode | None:
     """Return the call that a node is, if it is one."""
     slots = flow.calls.get(str(node.kind()), {})
     callee, holder, receiver = (pick_one(node, slots.get(slot)) for slot in ("callee", "arguments", "receiver"))
@@ -85,10 +85,10 @@ def call_at(node: Node, flow: Flow) -> CallSite | None:
         return None
     if member := flow.members.get(str(callee.kind())):
         callee, receiver = pick_one(callee, member["name"]) or callee, pick_one(callee, member["object"])
-    return CallSite(node, callee, receiver, holder, flow)
+    return CallNode(node, callee, receiver, holder, flow)
 
 
-def calls_to(file: SourceFile, wanted: str) -> Iterator[CallSite]:
+def calls_to(file: SourceFile, wanted: str) -> Iterator[CallNode]:
     """Yield the calls to one of a `CallPattern`'s names."""
     name, calls = wanted.rpartition(".")[2], file.derive(_calls_by_name)
     renamed = [alias for alias, origin in file.derive(import_origins).items() if origin.endswith(f".{name}")]
@@ -114,7 +114,7 @@ def import_origins(file: SourceFile) -> dict[str, str]:
     return names
 
 
-def _calls_by_name(file: SourceFile) -> dict[str, list[CallSite]]:
+def _calls_by_name(file: SourceFile) -> dict[str, list[CallNode]]:
     flow, calls = flow_of(file), defaultdict(list)
     for node in find_kinds(file.root, flow.calls):
         if call := call_at(node, flow):
@@ -122,7 +122,7 @@ def _calls_by_name(file: SourceFile) -> dict[str, list[CallSite]]:
     return calls
 
 
-def _full_name(file: SourceFile, call: CallSite) -> str:
+def _full_name(file: SourceFile, call: CallNode) -> str:
     written = f"{_dotted(call.receiver.text()[-200:])}.{call.name}" if call.receiver else call.name
     head, dot, rest = written.partition(".")
     return (file.derive(import_origins).get(head, head) if head else "") + dot + rest
@@ -136,7 +136,7 @@ def _defines(file: SourceFile, name: str) -> bool:
     return any(definition.qualified_name == name for definition in file.definitions)
 
 
-def _is_shadowed(file: SourceFile, call: CallSite) -> bool:
+def _is_shadowed(file: SourceFile, call: CallNode) -> bool:
     """Return whether it calls a parameter or a local, and so not the built-in or the import of that name."""
     if call.receiver:
         return False
@@ -155,7 +155,7 @@ def _inner_definitions(file: SourceFile) -> "set[tuple[Definition | None, str]]"
     return {(definition.parent, definition.name) for definition in file.definitions}
 
 
-def shell_script_in(file: SourceFile, call: CallSite) -> Node | None:
+def shell_script_in(file: SourceFile, call: CallNode) -> Node | None:
     """Return the script in a call that starts a shell as a program: the word after `sh -c`."""
     words = [word for argument in _chained_arguments(call) for word in _list_items(file, argument, call.node)]
     for place in range(1, len(words) - 1):
@@ -165,7 +165,7 @@ def shell_script_in(file: SourceFile, call: CallSite) -> Node | None:
     return None
 
 
-def _chained_arguments(call: CallSite) -> Iterator[Node]:
+def _chained_arguments(call: CallNode) -> Iterator[Node]:
     """Yield a call's arguments, and those that a builder adds: `Command::new("sh").arg("-c")`."""
     yield from call.arguments
     inner = call.node

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.matching.matches import (
-    Match,
+    CodeMatch,
     Part,
     comments_in,
     flow_of,
@@ -44,12 +44,12 @@ _ANSWERS_YES = r"(?m)(?:return|=) [tT]rue|(?:^|;)\s*true(?: \}|$)"
 _ASSIGNS_A_DEFAULT = r"(?s)[^=(]*?([$@]?\w+)(?:: [^=(]+)? = (.*?);?$"
 
 
-def find_matches(file: SourceFile, rule_id: str) -> list[Match]:
+def find_matches(file: SourceFile, rule_id: str) -> list[CodeMatch]:
     """Return the places that any of a shield's patterns matches, each once."""
     return list({start_of(match.node): match for match, _, _ in _run_patterns(file, rule_id)}.values())
 
 
-def find_injections(file: SourceFile, rule_id: str) -> "Iterator[tuple[Match, Origins]]":
+def find_injections(file: SourceFile, rule_id: str) -> "Iterator[tuple[CodeMatch, Origins]]":
     """Yield the places where outside input reaches one of a shield's patterns, each once."""
     reported = set()
     for match, value, literal in _run_patterns(file, rule_id):
@@ -62,7 +62,7 @@ def find_injections(file: SourceFile, rule_id: str) -> "Iterator[tuple[Match, Or
                 yield match, origins
 
 
-def _run_patterns(file: SourceFile, rule_id: str) -> Iterator[tuple[Match, Node | None, str]]:
+def _run_patterns(file: SourceFile, rule_id: str) -> Iterator[tuple[CodeMatch, Node | None, str]]:
     """Yield each match with its dangerous value, and the regex that the value's fixed text must have."""
     table = shield_table(file, rule_id)
     for pattern in cued_patterns(file, rule_id, file.derive(file_words_of)):
@@ -70,14 +70,14 @@ def _run_patterns(file: SourceFile, rule_id: str) -> Iterator[tuple[Match, Node 
         yield from ((match, value, table.expand(pattern.literal)) for match, value in found)
 
 
-def _run_rule(file: SourceFile, pattern: RulePattern, table: ShieldTable) -> Iterator[tuple[Match, Node | None]]:
+def _run_rule(file: SourceFile, pattern: RulePattern, table: ShieldTable) -> Iterator[tuple[CodeMatch, Node | None]]:
     for node in search(file.root, table.expand_rule(pattern.rule)):
         if node.is_named() and not (pattern.handler and _is_answered(file, node, table.expand("<empty>"))):
             whole = node.parent() if pattern.clause or pattern.handler else None
-            yield Match(file, node, pattern.name, whole), node.get_match("VALUE")
+            yield CodeMatch(file, node, pattern.name, whole), node.get_match("VALUE")
 
 
-def _run_call(file: SourceFile, pattern: CallPattern) -> Iterator[tuple[Match, Node | None]]:
+def _run_call(file: SourceFile, pattern: CallPattern) -> Iterator[tuple[CodeMatch, Node | None]]:
     from interlock.languages.matching.calls import calls_to, shell_script_in
 
     for call in (call for name in pattern.calls for call in calls_to(file, name)):
@@ -86,7 +86,7 @@ def _run_call(file: SourceFile, pattern: CallPattern) -> Iterator[tuple[Match, N
                 value = call.argument(pattern.argument, pattern.keywords)
             else:
                 value = shell_script_in(file, call) if pattern.argument == "script" else call.receiver
-            yield Match(file, call.callee, f"`{call.name}`", call.node), value
+            yield CodeMatch(file, call.callee, f"`{call.name}`", call.node), value
 
 
 def _is_answered(file: SourceFile, handler: Node, empty: str) -> bool:
@@ -142,11 +142,11 @@ class StubTable(NamedTuple):
 class Stub(NamedTuple):
     """A function body that does nothing."""
 
-    statement: Match | None
+    statement: CodeMatch | None
     """None if the body is empty."""
     fails: bool
     """Whether it raises, where others return."""
-    comments: list[Match]
+    comments: list[CodeMatch]
     """Its comments and its docstring."""
 
 
@@ -176,22 +176,22 @@ def stub_in(file: SourceFile, function: "Definition") -> Stub | None:
         return None
     if table.declares_only and function.node.matches(**table.declares_only):
         return None
-    comments = [*comments_in(file, function.node), *(Match(file, node) for node in docstring)]
-    return Stub(next((Match(file, node) for node in failing or working), None), bool(failing), comments)
+    comments = [*comments_in(file, function.node), *(CodeMatch(file, node) for node in docstring)]
+    return Stub(next((CodeMatch(file, node) for node in failing or working), None), bool(failing), comments)
 
 
-def find_unwritten_branches(file: SourceFile) -> list[Match]:
+def find_unwritten_branches(file: SourceFile) -> list[CodeMatch]:
     """Return the statements that fail as "not implemented", where they are less than a function's whole body."""
     table = file.derive(stub_table)
     if table is None:
         return []
     fails, admits = expand_shared(table.fails), expand_shared("^todo!|<unwritten>")
     failing = [node for node in find_kinds(file.root, table.failing_kinds) if re.match(fails, node.text())]
-    matches = [Match(file, node) for node in failing if re.search(admits, node.text())]
+    matches = [CodeMatch(file, node) for node in failing if re.search(admits, node.text())]
     return [match for match in matches if not any(stub_in(file, each) for each in functions_around(file, match.node))]
 
 
-def find_floats(file: SourceFile) -> Iterator[tuple[Match, str]]:
+def find_floats(file: SourceFile) -> Iterator[tuple[CodeMatch, str]]:
     """Yield each name that holds a binary floating-point number, with the text of its value."""
     from interlock.languages.matching.calls import bindings_in
 
@@ -202,7 +202,7 @@ def find_floats(file: SourceFile) -> Iterator[tuple[Match, str]]:
         is_variable = binding.node.kind() in flow.assignments or binding.node.kind() == "default_parameter"
         is_float = re.search(table.float_type, binding.type) or re.search(table.float_value, value)
         if (is_float or (is_variable and re.fullmatch(_FRACTION, value))) and "Decimal" not in binding.type + value:
-            yield Match(file, binding.target, binding.name), value
+            yield CodeMatch(file, binding.target, binding.name), value
 
 
 def find_dependencies(file: SourceFile) -> Iterator[Import]:

@@ -117,7 +117,7 @@ def end_of(node: Node) -> int:
     return node.range().end.index
 
 
-class Match:
+class CodeMatch:
     def __init__(self, file: SourceFile, node: Node, name: str = "", whole: Node | None = None) -> None:
         """`whole` is the code that identifies the match, where that is more than the node."""
         self.file = file
@@ -162,8 +162,8 @@ def search(root: Node, rule: Query, **settings: object) -> list[Node]:
     return root.find_all(cast(Any, {"rule": rule, **settings}))
 
 
-def comments_in(file: SourceFile, within: Node | None = None) -> list[Match]:
-    return [Match(file, comment) for comment in find_kinds(within or file.root, flow_of(file).comments)]
+def comments_in(file: SourceFile, within: Node | None = None) -> list[CodeMatch]:
+    return [CodeMatch(file, comment) for comment in find_kinds(within or file.root, flow_of(file).comments)]
 
 
 def definitions_around(file: SourceFile, node: Node) -> "Iterator[Definition]":

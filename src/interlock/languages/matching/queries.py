@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from interlock.languages.limits import excess_of
-from interlock.languages.matching.matches import Match, search
+from interlock.languages.matching.matches import CodeMatch, search
 from interlock.languages.nodes import Node, parse
 from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
@@ -42,9 +42,9 @@ class CustomQuery:
                 "or a `pattern` table with `context` and `selector`.",
             )
 
-    def find(self, file: SourceFile) -> list[Match]:
+    def find(self, file: SourceFile) -> list[CodeMatch]:
         root = file.root if file.grammar == self._grammar else file.derive(_parsed_as, self._grammar)
-        return [Match(file, node) for node in _run(root, self._rule, self._settings)]
+        return [CodeMatch(file, node) for node in _run(root, self._rule, self._settings)]
 
     def finds_example(self, text: str) -> bool:
         """Return whether the rule matches an example. A bare statement is tried inside a function too."""

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from interlock.languages.matching.calls import Assignment, CallSite, bindings_at, call_at, import_origins
+from interlock.languages.matching.calls import Assignment, CallNode, bindings_at, call_at, import_origins
 from interlock.languages.matching.matches import flow_of, functions_around, pick, pick_one, start_of
 from interlock.languages.nodes import Node, parts, unquote
 from interlock.languages.source_file import SourceFile
@@ -152,7 +152,7 @@ class Origins:
         if len(self.inputs) > before:
             self.inputs[before:] = [node.text()]
 
-    def _follow_call(self, call: CallSite, use: Node) -> None:
+    def _follow_call(self, call: CallNode, use: Node) -> None:
         name, arguments = call.name.lower(), call.arguments
         module = call.receiver.text() if call.receiver and self._is_module(call.receiver.text()) else ""
         receiver = [call.receiver] if call.receiver and not module else []
@@ -178,7 +178,7 @@ class Origins:
     def _passes_text(self, name: str) -> bool:
         return re.fullmatch(f"{_PASSES_TEXT}|{self._flow.passes_text}", name) is not None
 
-    def _follow_inline_names(self, call: CallSite, use: Node) -> None:
+    def _follow_inline_names(self, call: CallNode, use: Node) -> None:
         """Follow each `{name}` in the template of a macro."""
         if call.node.field("macro") is not None:
             text = call.node.text().replace("{{", "")

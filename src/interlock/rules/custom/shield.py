@@ -17,7 +17,7 @@ from interlock.rules.rule import Rule, Violation
 if TYPE_CHECKING:
     from interlock.codebase.change import FileChange
     from interlock.codebase.tree import Tree
-    from interlock.languages.matching.matches import Match
+    from interlock.languages.matching.matches import CodeMatch
     from interlock.languages.matching.queries import CustomQuery
 
 # The languages that ast-grep parses, and the files that it takes for each.
@@ -183,7 +183,7 @@ class ShieldMatcher:
     def _covers(self, path: str, policy: Policy) -> bool:
         return self._shield.covers(path, policy) and is_in_language(self._shield, path)
 
-    def _query_violation(self, match: "Match") -> Violation:
+    def _query_violation(self, match: "CodeMatch") -> Violation:
         message = _with_variables(self._shield.message, match) or f"{match.name} is not allowed here."
         fix = _with_variables(self._shield.fix, match)
         return Violation(match.file.path, match.line, message, match.words, match.column, fix)
@@ -204,7 +204,7 @@ class ShieldMatcher:
             yield Violation(file.path, line, message, found, start - file.text.rfind("\n", 0, start))
 
 
-def _with_variables(text: str, match: "Match") -> str:
+def _with_variables(text: str, match: "CodeMatch") -> str:
     """Return the text with each `$NAME` replaced by the code that it matched."""
     return re.sub(r"\$+([A-Z_][A-Z0-9_]*)", lambda name: shorten(mask(match.captured(name[1]) or name[0])), text)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import languages_with
 from interlock.languages.matching.finders import find_floats
-from interlock.languages.matching.matches import Match, definitions_around
+from interlock.languages.matching.matches import CodeMatch, definitions_around
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.prefilters import MONEY_WORDS, may_add
 from interlock.rules.shield.scans import violation_at
@@ -56,7 +56,7 @@ def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violat
             yield violation_at(match, ID, message, " ".join(_words(match.name)), word)
 
 
-def _money_in(match: Match, value: str, money: Set[str]) -> str | None:
+def _money_in(match: CodeMatch, value: str, money: Set[str]) -> str | None:
     """Return the word that makes this a name for money, if any."""
     words = _words(match.name)
     subject = words[: next((place for place, word in enumerate(words) if place and word in _PREPOSITIONS), len(words))]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from interlock.languages.matching.finders import find_injections, find_matches
-from interlock.languages.matching.matches import Match
+from interlock.languages.matching.matches import CodeMatch
 from interlock.languages.matching.patterns import shield_table
 from interlock.model.secrets import quoted
 from interlock.rules.rule import Violation
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from interlock.rules.rule import Scan
 
 
-def violation_at(match: Match, rule_id: str, message: str, key: str, alias: str = "") -> Violation:
+def violation_at(match: CodeMatch, rule_id: str, message: str, key: str, alias: str = "") -> Violation:
     """Return a violation that is old if its key was anywhere in the change, or its alias in the same function."""
     fix = shield_table(match.file, rule_id).fix
     violation = Violation(match.file.path, match.line, message, key, match.column, fix)
@@ -27,7 +27,7 @@ def violation_at(match: Match, rule_id: str, message: str, key: str, alias: str 
 def scan_for_matches(
     rule_id: str,
     message: str,
-    is_exempt: "Callable[[Match, Policy], bool]" = lambda match, policy: False,
+    is_exempt: "Callable[[CodeMatch, Policy], bool]" = lambda match, policy: False,
     *,
     in_tests: bool = False,
 ) -> "Scan":

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import languages_with
-from interlock.languages.matching.matches import Match, functions_around
+from interlock.languages.matching.matches import CodeMatch, functions_around
 from interlock.languages.nodes import line_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
@@ -29,7 +29,7 @@ _DOCSTRING = r'(?s):\s*r?"""(.*?)"""'
 _DOC_CHARACTERS = 2000
 
 
-def _is_explained(match: Match, policy: Policy) -> bool:
+def _is_explained(match: CodeMatch, policy: Policy) -> bool:
     """Return whether the code states its intent. That lifts no block, since an agent can write a comment."""
     if policy.level(ID) != "warn":
         return False
