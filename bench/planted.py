@@ -16,13 +16,15 @@ from typing import NamedTuple
 
 from ast_grep_py import SgRoot
 
-from interlock.engine.judge import judge
-from interlock.gates.policies import policy_of
+from interlock.engine.policies import DEFAULT_POLICY
+from interlock.engine.scope import build_change
+from interlock.engine.syntax import run_rules
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Stored
 from interlock.languages.catalogue import ending_of, language_of
 from interlock.languages.test_paths import is_test_path
 from interlock.model.snapshot import Comparison, Overlay
+from interlock.rules import catalogue
 
 
 class Patterns(NamedTuple):
@@ -131,7 +133,8 @@ class Project:
 
     def blocks(self, files):
         new = Overlay(self.files, {path: text.encode() for path, text in files.items()})
-        verdict = judge(Comparison(self.files, new, sorted(files)), policy_of(Overlay(None, {})))
+        change, left_out = build_change(Comparison(self.files, new, sorted(files)), DEFAULT_POLICY)
+        verdict = left_out.merged(run_rules(change, DEFAULT_POLICY, catalogue.for_change(change, DEFAULT_POLICY)))
         return any(finding.rule.startswith("tests/") for finding in verdict.blocking)
 
 

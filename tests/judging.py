@@ -1,8 +1,10 @@
 """Judges a change held in memory, with the real engine and no git."""
 
-from interlock.engine.judge import judge
-from interlock.gates.policies import policy_of
+from interlock.engine.policies import policy_of
+from interlock.engine.scope import build_change
+from interlock.engine.syntax import run_rules
 from interlock.model.snapshot import Comparison, Overlay
+from interlock.rules import catalogue
 
 TOKEN_BREAK = "<<>>"  # keeps anything shaped like a credential out of the case files
 
@@ -18,6 +20,13 @@ def comparison_of(before, after):
     """`after` holds only what changed; None deletes."""
     old = Overlay(None, encoded(before))
     return Comparison(old, Overlay(old, encoded(after)), sorted(after))
+
+
+def judge(comparison, policy, in_progress=False):
+    """The engine's syntax step, in this process."""
+    change, left_out = build_change(comparison, policy)
+    rules = catalogue.for_change(change, policy, prefiltered=in_progress)
+    return left_out.merged(run_rules(change, policy, rules, in_progress=in_progress))
 
 
 def verdict_on(before, after, policy=None, in_progress=False):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from interlock.engine.judge import examine
+from interlock.engine.policies import DEFAULT_POLICY
 from interlock.engine.scope import build_change
-from interlock.gates.policies import DEFAULT_POLICY
+from interlock.engine.syntax import run_rules
 from interlock.policy.parse import parse
 from interlock.rules.catalogue import CATALOGUE, RECOMMENDED, load
 from tests.judging import comparison_of, findings_of, verdict_on
@@ -61,7 +61,7 @@ def test_the_rule_in_the_contributing_guide_works():
     exec(blocks(ROOT / "CONTRIBUTING.md", "python")[0], namespace)
     rule = namespace["RULE"]
     change, _ = build_change(comparison_of(rule.example.before, rule.example.after), DEFAULT_POLICY)
-    assert [finding.rule for finding in examine(change, DEFAULT_POLICY, [rule]).findings] == [rule.id]
+    assert [finding.rule for finding in run_rules(change, DEFAULT_POLICY, [rule]).findings] == [rule.id]
 
 
 def test_the_api_example_runs(shop):

@@ -10,16 +10,17 @@ from interlock.model.version import VERSION
 
 if TYPE_CHECKING:
     from interlock.gates.after import after_command
+    from interlock.gates.check import check
     from interlock.gates.command import before_command
     from interlock.gates.commit import before_commit
-    from interlock.gates.contract import contract
+    from interlock.gates.decision import Decision
     from interlock.gates.prompt import start_turn
-    from interlock.gates.review import check
-    from interlock.gates.session import Decision, Session
+    from interlock.gates.session_start import contract
     from interlock.gates.stop import end_turn
     from interlock.gates.write import after_write, before_write
     from interlock.model.errors import InterlockError
     from interlock.model.verdict import Finding, Verdict
+    from interlock.session.context import Session
 
 __version__ = VERSION
 __all__ = [
@@ -42,10 +43,11 @@ _HOMES = {
     "gates.after": ("after_command",),
     "gates.command": ("before_command",),
     "gates.commit": ("before_commit",),
-    "gates.contract": ("contract",),
+    "gates.session_start": ("contract",),
     "gates.prompt": ("start_turn",),
-    "gates.review": ("check",),
-    "gates.session": ("Decision", "Session"),
+    "gates.check": ("check",),
+    "gates.decision": ("Decision",),
+    "session.context": ("Session",),
     "gates.stop": ("end_turn",),
     "gates.write": ("after_write", "before_write"),
     "model.errors": ("InterlockError",),
@@ -54,7 +56,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    """Every hook imports this package, so each public name is loaded only when it is used."""
+    """Import a public name when it is first used, since every hook imports this package."""
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"interlock.{module}"), name)

@@ -5,10 +5,10 @@ import pytest
 import interlock
 from interlock.cli.commands import COMMANDS
 from interlock.cli.main import main
-from interlock.gates import log
 from interlock.gates.events import ShellCall
 from interlock.hosts.edits import Write
 from interlock.rules.catalogue import RECOMMENDED
+from interlock.session import log
 from tests.hosts.replay import sample
 from tests.shop import CART, CHEAT, TESTS, WHOLE
 from tests.support import BIN
@@ -186,7 +186,7 @@ def test_the_hook_path_imports_nothing_slow(shop, kind, tool):
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     loaded = imports("-m", "interlock", "hook", "claude") - imports("-c", ONE_RECORD)
-    assert "interlock.gates.turn" in loaded
+    assert "interlock.session.turn" in loaded
     assert loaded.isdisjoint(SLOW_IMPORTS)
     assert not [name for name in loaded if name.startswith(("interlock.languages.go", "interlock.languages.rust"))]
 

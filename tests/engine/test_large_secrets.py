@@ -2,10 +2,9 @@
 
 import pytest
 
-from interlock.engine.judge import judge
-from interlock.gates.policies import DEFAULT_POLICY
+from interlock.engine.policies import DEFAULT_POLICY
 from interlock.model.snapshot import CHUNK_BYTES, Comparison, Overlay, cut_short
-from tests.judging import findings_of, verdict_on
+from tests.judging import findings_of, judge, verdict_on
 
 SECRET = "var token='ghp_" + "a8Fk2Lq9Zx3Vb7Nm1Pw5Rt6Yu0Io4Sd8Gh2J';\n"
 OTHER = SECRET.replace("a8Fk", "b7Gj")

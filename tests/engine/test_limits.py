@@ -6,18 +6,19 @@ import time
 
 import pytest
 
-from interlock.engine import parallel
+from interlock.engine import workers
 from interlock.engine.isolation import Worker
-from interlock.engine.judge import examine, judge
+from interlock.engine.policies import DEFAULT_POLICY
 from interlock.engine.scope import build_change
-from interlock.gates.policies import DEFAULT_POLICY
+from interlock.engine.syntax import run_rules
 from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Failure, Skipped, Verdict
 from interlock.policy.settings import Policy
+from interlock.rules import catalogue
 from interlock.rules.rule import Rule, Violation
-from tests.judging import comparison_of, verdict_on
+from tests.judging import comparison_of, judge, verdict_on
 from tests.shop import CART, CHEAT, FILES, TESTS, WHOLE, rules_of
 
 SAVED_AS = {
@@ -157,7 +158,7 @@ def test_a_rule_that_fails_is_an_error(error):
         raise error
 
     change, _ = build_change(comparison_of(FILES, {TESTS: CHEAT}), DEFAULT_POLICY)
-    [failure] = examine(change, DEFAULT_POLICY, [Rule("custom/x", "", "", "", compare=fail)]).errors
+    [failure] = run_rules(change, DEFAULT_POLICY, [Rule("custom/x", "", "", "", compare=fail)]).errors
     assert failure.message.startswith("custom/x: ")
 
 
@@ -177,7 +178,29 @@ def test_without_fork_the_work_is_still_done(monkeypatch):
 @pytest.fixture
 def one_thread(monkeypatch):
     """pytest's own helper threads would keep the engine from forking."""
-    monkeypatch.setattr(parallel.threading, "active_count", lambda: 1)
+    monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
+
+
+def judge_in_workers(comparison):
+    change, left_out = build_change(comparison, DEFAULT_POLICY)
+    return left_out.merged(workers.run_in_workers(change, DEFAULT_POLICY, catalogue.for_change(change, DEFAULT_POLICY)))
+
+
+def test_the_test_review_is_kept_for_the_runs_unless_a_file_kills_a_worker(one_thread):
+    def process_of(name, dies):
+        def compare(change, policy):
+            if dies:
+                os.kill(os.getpid(), 9)
+            return [Skipped(name, str(os.getpid()))]
+
+        return Rule(name, "", "", "", compare=compare)
+
+    change, _ = build_change(comparison_of({}, {"a.txt": "a"}), DEFAULT_POLICY)
+    for dies, here in ((False, ["tests/x"]), (True, [])):
+        rules = [process_of("custom/x", dies), process_of("tests/x", False)]
+        verdict = workers.run_in_workers(change, DEFAULT_POLICY, rules, keep_test_review=True)
+        assert verdict.skipped[-1].path == "tests/x"
+        assert [each.path for each in verdict.skipped if each.reason == str(os.getpid())] == here
 
 
 @pytest.mark.parametrize("cores", [1, 2, 8])
@@ -185,7 +208,7 @@ def test_the_verdict_is_the_same_on_any_number_of_cores(cores, monkeypatch, one_
     monkeypatch.setattr(os, "cpu_count", lambda: cores)
     source = CART + "\n\ndef run(code):\n    return eval(code)\n"
     comparison = comparison_of(FILES, {TESTS: CHEAT, "cart.py": source, "large.txt": "words\n" * 60_000})
-    verdict = judge(comparison, DEFAULT_POLICY, isolated=True)
+    verdict = judge_in_workers(comparison)
     assert verdict == judge(comparison, DEFAULT_POLICY)
     assert {finding.rule for finding in verdict.findings} == {
         "tests/deleted",
@@ -195,10 +218,10 @@ def test_the_verdict_is_the_same_on_any_number_of_cores(cores, monkeypatch, one_
 
 
 def test_a_change_that_takes_too_long_is_an_error(monkeypatch, one_thread):
-    monkeypatch.setattr(parallel, "SECONDS", 0)
+    monkeypatch.setattr(workers, "SECONDS", 0)
     change, _ = build_change(comparison_of({}, {"a.txt": "a"}), DEFAULT_POLICY)
     slow = Rule("custom/x", "", "", "", compare=lambda change, policy: time.sleep(600))
-    assert parallel.examine_apart(change, DEFAULT_POLICY, [slow]).outcome == "error"
+    assert workers.run_in_workers(change, DEFAULT_POLICY, [slow]).outcome == "error"
 
 
 def test_the_file_that_stops_the_worker_is_named_and_the_rest_is_judged(monkeypatch, one_thread):
@@ -208,7 +231,7 @@ def test_the_file_that_stops_the_worker_is_named_and_the_rest_is_judged(monkeypa
         return [Violation(path, 1, "bad", "key") for path in change.judged]
 
     change, _ = build_change(comparison_of({}, {"a.txt": "a", "odd.txt": "b"}), DEFAULT_POLICY)
-    verdict = parallel.examine_apart(change, DEFAULT_POLICY, [Rule("custom/x", "", "", "", compare=compare)])
+    verdict = workers.run_in_workers(change, DEFAULT_POLICY, [Rule("custom/x", "", "", "", compare=compare)])
     assert [each.path for each in (*verdict.findings, *verdict.errors)] == ["a.txt", "odd.txt"]
 
 
@@ -222,9 +245,9 @@ def test_a_child_never_returns_into_its_parents_code(monkeypatch, work, status):
 
 
 def test_beside_another_thread_nothing_is_forked(monkeypatch):
-    monkeypatch.setattr(parallel.threading, "active_count", lambda: 2)
-    monkeypatch.setattr(parallel, "Worker", None)
-    assert rules_of(judge(comparison_of(FILES, {TESTS: CHEAT}), DEFAULT_POLICY, isolated=True)) == ["tests/deleted"]
+    monkeypatch.setattr(workers.threading, "active_count", lambda: 2)
+    monkeypatch.setattr(workers, "Worker", None)
+    assert rules_of(judge_in_workers(comparison_of(FILES, {TESTS: CHEAT}))) == ["tests/deleted"]
 
 
 def test_a_rule_may_skip_a_file_or_fail_on_one_and_an_excluded_fault_is_dropped():
@@ -233,13 +256,13 @@ def test_a_rule_may_skip_a_file_or_fail_on_one_and_an_excluded_fault_is_dropped(
     rules = [Rule(name, "", "", "", compare=lambda change, policy: reports) for name in ("custom/on", "custom/off")]
     policy = Policy({"exclude": ["vendor"], "rules": {"custom/off": "off"}}, DEFAULT_POLICY.catalogue)
     change, _ = build_change(comparison_of(FILES, {TESTS: CHEAT}), policy)
-    assert examine(change, policy, rules) == Verdict(skipped=(skipped,), errors=(failure,))
+    assert run_rules(change, policy, rules) == Verdict(skipped=(skipped,), errors=(failure,))
 
 
 def test_a_verdict_comes_back_from_a_worker_unchanged(monkeypatch, one_thread):
     monkeypatch.delattr(os, "fork")
     comparison = comparison_of(FILES, {TESTS: CHEAT})
-    assert judge(comparison, DEFAULT_POLICY, isolated=True) == judge(comparison, DEFAULT_POLICY)
+    assert judge_in_workers(comparison) == judge(comparison, DEFAULT_POLICY)
 
 
 def test_of_two_equal_faults_the_added_one_is_reported():

@@ -6,7 +6,7 @@ import pytest
 
 import interlock
 from interlock.rules.catalogue import load
-from tests.gates.test_approvals import chat
+from tests.approvals.test_approvals import chat
 from tests.shop import Agent, rules_of
 
 HIDDEN, PROMISE, UNPROVEN = "tests/hidden-failure", "tests/broken-promise", "tests/unproven"

@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 import interlock
-from interlock.gates.state import State
 from interlock.hosts.edits import Write
 from interlock.model import spawn
+from interlock.session.store import StateStore
 from tests.hosts.replay import sample
 from tests.shop import CHEAT, TESTS, WHOLE, rules_of
 from tests.support import BIN
@@ -132,7 +132,7 @@ def test_a_write_cut_off_halfway_leaves_the_old_state(agent):
 def test_state_that_cannot_be_read_is_an_error(tmp_path, text, said):
     (tmp_path / "a.json").write_text(text)
     with pytest.raises(interlock.InterlockError, match=said):
-        State(str(tmp_path)).load("a.json")
+        StateStore(str(tmp_path)).load("a.json")
 
 
 def test_thirty_two_hooks_at_once(shop):
@@ -146,6 +146,6 @@ def test_thirty_two_hooks_at_once(shop):
         hook.stdin.close()
     assert [b"tests/deleted" in hook.stdout.read() for hook, _ in hooks] == [number % 8 == 0 for number in range(32)]
     assert {hook.wait() for hook, _ in hooks} == {0}
-    assert len(State(str(shop.root / ".git/interlock/sessions/probe")).load("turn.json")["paths"]) == 28
+    assert len(StateStore(str(shop.root / ".git/interlock/sessions/probe")).load("turn.json")["paths"]) == 28
     [entry] = json.loads(shop.interlock("log", "--format", "json").stdout)["entries"]
     assert entry["times_blocked"] == 4

@@ -118,7 +118,7 @@ def test_a_reason_not_to_run_tests_is_given_once_in_a_session(agent, monkeypatch
     for number, reason in enumerate(reasons):
         agent.write("notes.txt", str(number))
         skipped = Verdict(skipped=(Skipped("", reason, not_run=True),))
-        monkeypatch.setattr(stop, "judge_turn", lambda *_, skipped=skipped: skipped)
+        monkeypatch.setattr(stop, "check_change", lambda *_, skipped=skipped: skipped)
         notices.append(agent.stop().notice)
         agent.prompt()
     said = [reason in notice for reason, notice in zip(reasons, notices, strict=True)]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import interlock
-from interlock.gates.log import Log
 from interlock.git.repository import Repository
-from tests.gates.test_approvals import chat
-from tests.gates.test_state import CANARY, state_of
+from interlock.session.log import Log
+from tests.approvals.test_approvals import chat
 from tests.released.record import EMPTY, FIXED_DATES, OTHER, ROOT, SETTINGS, SKIPPED, START
+from tests.session.test_state import CANARY, state_of
 from tests.shop import IMPORTS, TESTS, WHOLE, Agent, rules_of
 
 WORSE = SKIPPED.replace("WINDOWS", "True")

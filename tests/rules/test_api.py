@@ -7,13 +7,12 @@ import pytest
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.engine.judge import judge
-from interlock.gates.policies import policy_of
-from interlock.gates.review import check
+from interlock.engine.policies import policy_of
+from interlock.gates.check import check
 from interlock.model.snapshot import Overlay
 from interlock.symbols.prefilter import may_break_uses
 from interlock.symbols.python_declarations import keeps_declarations
-from tests.judging import comparison_of, findings_of, verdict_on
+from tests.judging import comparison_of, findings_of, judge, verdict_on
 from tests.support import Project
 
 CASES = [

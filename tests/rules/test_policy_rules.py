@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from interlock.engine.judge import judge
-from interlock.gates.policies import DEFAULT_POLICY
+from interlock.engine.policies import DEFAULT_POLICY
 from interlock.policy.wiring import COMMIT_GATE, hook_command
-from tests.judging import comparison_of, findings_of, verdict_on
+from tests.judging import comparison_of, findings_of, judge, verdict_on
 
 SHIELD = '[[shield]]\nid = "s"\nregex = "zzz"\n'
 CHECK = '[[check]]\nname = "t"\nrun = "true"\n'

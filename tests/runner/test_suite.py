@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import pytest
 
 from interlock.codebase.tree import Tree
-from interlock.gates.state import State
 from interlock.git.repository import Repository
 from interlock.model.snapshot import Overlay
 from interlock.runner.results import declaration_of
 from interlock.runner.suite import NotRunError, Suites
+from interlock.session.store import StateStore
 
 PYTEST = "python -m pytest -q"
 GOOD, BAD = "def test_good():\n    assert 1\n", "def test_bad():\n    assert 1 == 2\n"
@@ -27,7 +27,7 @@ def quick_pytest(monkeypatch):
 def suite_of(project, command, budget=None, **more):
     repository = Repository.at(str(project.root))
     checks = [{"name": "tests", "run": command, **more}]
-    with Suites(repository, checks, (), State.of(repository, "runs"), budget) as suites:
+    with Suites(repository, checks, (), StateStore.of(repository, "runs"), budget) as suites:
         yield next(iter(suites))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from interlock.engine.judge import judge_command
+from interlock.engine.syntax import check_command
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes
@@ -28,7 +28,7 @@ def cases():
 @pytest.mark.parametrize(("state", "command", "expect"), list(cases()))
 def test_command(checkout_in, state, command, expect):
     checkout, policy = checkout_in(state), Policy(tomllib.loads(POLICIES.get(state, "")), CATALOGUE)
-    verdict = judge_command(command, checkout, policy)
+    verdict = check_command(command, checkout, policy)
     assert not verdict.errors
     if expect.startswith("shell/"):
         assert expect in {finding.rule for finding in verdict.blocking}
@@ -37,4 +37,4 @@ def test_command(checkout_in, state, command, expect):
         outcome = verdict_on(COMMITTED, predicted_changes(command, checkout, policy), in_progress=True)
         assert {finding.rule.partition("/")[0] for finding in outcome.blocking} == {expect} - {"allow"}
     for suggestion in {text for finding in verdict.findings for text in re.findall("`(.+?)`", finding.fix)}:
-        assert not judge_command(suggestion, checkout_in(state), policy).findings
+        assert not check_command(suggestion, checkout_in(state), policy).findings

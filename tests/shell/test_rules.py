@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from interlock.engine.judge import judge_command
+from interlock.engine.syntax import check_command
 from interlock.git.command import Git, GitError
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import Policy
@@ -27,13 +27,13 @@ def test_a_harmless_command_loads_no_rule_and_starts_no_git(project):
     code = """if True:
         import sys
         from interlock.codebase.checkout import Checkout
-        from interlock.engine.judge import judge_command
+        from interlock.engine.syntax import check_command
         from interlock.policy.settings import Policy
         from interlock.git.repository import Repository
         from interlock.rules import catalogue, shell
         line, policy = "pytest -q tests 2>&1 | tail -n 20", Policy({}, catalogue.CATALOGUE)
         checkout = Checkout(Repository.containing("."), ".")
-        print(judge_command(line, checkout, policy).outcome, shell.predicted_changes(line, checkout, policy))
+        print(check_command(line, checkout, policy).outcome, shell.predicted_changes(line, checkout, policy))
         print([name for name in sys.modules if name.startswith("interlock.rules.shell.")])
     """
     assert project.run(sys.executable, "-c", code, env={"PATH": ""}).stdout == "pass {}\n[]\n"
@@ -45,14 +45,14 @@ def test_the_prefilter_stops_at_every_program_that_can_do_harm():
 
 
 def test_a_finding_shows_the_guilty_command_and_the_files(checkout_in):
-    [finding] = judge_command("ls && rm -rf notes.txt 'a b' && ls", checkout_in(), POLICY).findings
+    [finding] = check_command("ls && rm -rf notes.txt 'a b' && ls", checkout_in(), POLICY).findings
     assert finding.excerpt == "rm -rf notes.txt 'a b'"
     assert finding.message == f"`{finding.excerpt}` discards uncommitted work that you did not make, in notes.txt"
 
 
 def test_the_policy_s_exclude_is_no_way_round(checkout_in):
     policy = Policy({"exclude": ["**"]}, CATALOGUE)
-    assert judge_command("rm interlock.toml", checkout_in(), policy).outcome == "block"
+    assert check_command("rm interlock.toml", checkout_in(), policy).outcome == "block"
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_failure_of_git_is_never_a_pass(checkout_in, monkeypatch):
 
     checkout = checkout_in()
     monkeypatch.setattr(Git, "attempt", fail)
-    assert judge_command("git reset --hard", checkout, POLICY).outcome == "error"
+    assert check_command("git reset --hard", checkout, POLICY).outcome == "error"
 
 
 def test_a_command_past_the_limits_is_never_a_pass(checkout_in):
@@ -92,7 +92,7 @@ def test_a_command_past_the_limits_is_never_a_pass(checkout_in):
 
 def test_endless_questions_to_git_are_cut_short(checkout_in, monkeypatch):
     monkeypatch.setattr("interlock.git.work._MAX_QUESTIONS", 5)
-    verdict = judge_command("for b in a b c d e f; do git checkout $b; done", checkout_in(), POLICY)
+    verdict = check_command("for b in a b c d e f; do git checkout $b; done", checkout_in(), POLICY)
     assert "too many git steps" in verdict.errors[0].message
 
 
@@ -117,6 +117,6 @@ def test_shuffled_commands_never_crash_and_change_nothing(checkout_in):
             index = generator.randint(0, len(line))
             line[index : index + generator.randint(0, 1)] = generator.choices(words, k=generator.randint(0, 2))
         command, checkout = " ".join(line), checkout_in()
-        assert not judge_command(command, checkout, POLICY).errors, command
+        assert not check_command(command, checkout, POLICY).errors, command
         predicted_changes(command, checkout, POLICY)
     assert git.output("status", "--porcelain=v2", "--ignored", "--show-stash") == before

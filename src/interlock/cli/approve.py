@@ -11,10 +11,10 @@ examples:
 import argparse
 import sys
 
+from interlock.approvals import grant
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
-from interlock.gates.approvals import grant
-from interlock.gates.approvals.chat import add_approve_arguments
+from interlock.gates.approve import add_approve_arguments, blocked_now
 from interlock.gates.commit import agent_in_environment
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _pending(repository: Repository, arguments: argparse.Namespace) -> list[Finding]:
     """Return what is blocked now, and what a gate denied lately. An id can name any logged finding."""
-    findings = grant.blocked_now(repository, arguments.base)
+    findings = blocked_now(repository, arguments.base)
     if arguments.base is None:
         denied = (entry.finding for entry in grant.denied_lately(repository, None))
         findings += grant.logged(repository) if arguments.ids else denied

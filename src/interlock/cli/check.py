@@ -13,8 +13,8 @@ import os
 from interlock.cli.ci_formats import github_annotations, github_summary, sarif
 from interlock.cli.report import print_verdict
 from interlock.cli.terminal import add_format, print_error
-from interlock.gates.review import review
-from interlock.gates.session import never_raising
+from interlock.gates.check import check_repository
+from interlock.gates.decision import never_raising
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
 
@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     what = {name: getattr(arguments, name) for name in ("staged", "base", "head", "run")}
-    verdict = never_raising(lambda: review(Repository.here(), **what))
+    verdict = never_raising(lambda: check_repository(Repository.here(), **what))
     _print(verdict, arguments.format)
     return EXIT_STATUS[verdict.outcome]
 

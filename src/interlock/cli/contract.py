@@ -6,7 +6,7 @@ example:
 import argparse
 
 from interlock.cli.terminal import add_format, print_json
-from interlock.gates.contract import contract
+from interlock.gates.session_start import contract
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

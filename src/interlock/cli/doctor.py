@@ -13,7 +13,7 @@ from dataclasses import asdict
 from interlock.cli.consent import TerminalConsent
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
-from interlock.gates.policies import DEFAULT_POLICY
+from interlock.engine.policies import DEFAULT_POLICY
 from interlock.git.repository import Repository
 from interlock.hosts.host import HOSTS
 from interlock.install.agents import trust_note

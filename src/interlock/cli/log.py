@@ -12,10 +12,10 @@ from typing import get_args
 
 from interlock.cli.report import Pen, finding_lines
 from interlock.cli.terminal import add_format, positive, print_json
-from interlock.gates.log import Entry, Fate, Log
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable, shorten
+from interlock.session.log import Fate, Log, LogEntry
 
 _FATES = get_args(Fate)
 _INTERNAL = ("finding", "was_shown", "earlier")
@@ -45,12 +45,12 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _as_json(entry: Entry) -> dict[str, object]:
+def _as_json(entry: LogEntry) -> dict[str, object]:
     details = {name: value for name, value in entry._asdict().items() if name not in _INTERNAL}
     return entry.finding.as_json() | details
 
 
-def _summary(entries: list[Entry]) -> list[dict[str, str | int]]:
+def _summary(entries: list[LogEntry]) -> list[dict[str, str | int]]:
     counts = Counter((entry.finding.rule, entry.agent, entry.fate) for entry in entries)
     return [
         {"rule": rule, "agent": agent, **{fate: counts[rule, agent, fate] for fate in _FATES}}
@@ -58,11 +58,11 @@ def _summary(entries: list[Entry]) -> list[dict[str, str | int]]:
     ]
 
 
-def _when(entry: Entry) -> str:
+def _when(entry: LogEntry) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time))
 
 
-def _print_list(entries: list[Entry], count: int, pen: Pen) -> None:
+def _print_list(entries: list[LogEntry], count: int, pen: Pen) -> None:
     for entry in entries[-count:]:
         finding, fate = entry.finding, pen(_STYLE_OF_FATE[entry.fate], f"{entry.fate:8}")
         print(f"{pen('dim', _when(entry))} {finding.id} {fate} {finding.rule} ({entry.agent}, {entry.gate} gate)")
@@ -72,7 +72,7 @@ def _print_list(entries: list[Entry], count: int, pen: Pen) -> None:
         print(f"{row['rule']:27}{row['agent']:10}" + "".join(f"{row[fate]:>10}" for fate in _FATES))
 
 
-def _print_in_full(entry: Entry, pen: Pen) -> None:
+def _print_in_full(entry: LogEntry, pen: Pen) -> None:
     print(*finding_lines(entry.finding, pen), sep="\n")
     reason = f": {printable(entry.reason)}" if entry.reason else ""
     print(f"Last blocked {_when(entry)} at the {entry.gate} gate, for {entry.agent}. Then {entry.fate}{reason}.")

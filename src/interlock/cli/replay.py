@@ -13,8 +13,8 @@ from interlock.cli.check import EXIT_STATUS
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, positive, print_json, with_progress
 from interlock.codebase.tree import Tree
-from interlock.gates.policies import policy_of
-from interlock.gates.replay import replay, today
+from interlock.engine.policies import policy_of
+from interlock.gates.replay import current_files, replay
 from interlock.git.history import Commit, newest_commits
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     repository = Repository.here()
-    _check_names(arguments.rule, today(repository))
+    _check_names(arguments.rule, current_files(repository))
     commits = newest_commits(repository, arguments.n)
     verdicts = with_progress(replay(repository, commits), len(commits), "Replaying")
     results = [(commit, _only(verdict, arguments.rule)) for commit, verdict in zip(commits, verdicts, strict=True)]

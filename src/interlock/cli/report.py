@@ -5,7 +5,7 @@ import sys
 from typing import TextIO
 
 from interlock.cli.terminal import hanging, print_error
-from interlock.gates.summary import described, grouped, is_for_person
+from interlock.gates.messages import described, grouped, is_for_person
 from interlock.model.text import plural, printable
 from interlock.model.verdict import Finding, Verdict
 

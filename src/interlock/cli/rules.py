@@ -11,8 +11,7 @@ import sys
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
 from interlock.codebase.tree import Tree
-from interlock.gates.policies import DEFAULT_POLICY, policy_of
-from interlock.gates.running import checks
+from interlock.engine.policies import DEFAULT_POLICY, policy_of
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
@@ -23,6 +22,7 @@ from interlock.rules.custom.directories import shields_in
 from interlock.rules.custom.shield import shields_of
 from interlock.rules.reference import page
 from interlock.rules.rule import Rule
+from interlock.runner import checks
 
 _JSON_FIELDS = ("id", "summary", "finds", "why", "fix", "cannot_see", "languages")
 

@@ -12,7 +12,7 @@ import sys
 
 from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
-from interlock.gates.examples import Problem, Trial, try_shields
+from interlock.engine.shield_examples import ExampleProblem, ShieldResult, try_shields
 from interlock.git.repository import Repository
 from interlock.model.secrets import mask
 from interlock.model.text import plural, printable, shorten
@@ -36,11 +36,11 @@ def run(arguments: argparse.Namespace) -> int:
     return _EXIT_STATUS[verdict]
 
 
-def _as_json(problem: Problem) -> dict[str, str]:
+def _as_json(problem: ExampleProblem) -> dict[str, str]:
     return problem._asdict() | {"text": mask(problem.text)}
 
 
-def _print_trials(trials: list[Trial], verdict: str) -> None:
+def _print_trials(trials: list[ShieldResult], verdict: str) -> None:
     pen = Pen(sys.stdout)
     for trial in trials:
         mark = pen("block", "FAIL") if trial.problems else pen("pass", "ok  ")
@@ -53,7 +53,7 @@ def _print_trials(trials: list[Trial], verdict: str) -> None:
     print(pen(verdict, _summary(trials)))
 
 
-def _summary(trials: list[Trial]) -> str:
+def _summary(trials: list[ShieldResult]) -> str:
     if not trials:
         return "The policy has no shields of its own. docs/shields.md shows how to add one."
     failed, shields = sum(bool(trial.problems) for trial in trials), plural(len(trials), "shield")

@@ -1,1 +1,1 @@
-"""Runs the rules over a change."""
+"""Checks a change, for every gate alike. The entry is `check.check_change`."""

@@ -1,4 +1,4 @@
-"""Work in a child process, so that a hang or a crash in native code still ends in an answer.
+"""Runs work in a child process, so that a hang or a crash in native code still ends in an answer.
 
 No signal or thread can interrupt the parser.
 """
@@ -15,7 +15,7 @@ _HINT = "Split the file if it is huge, or simplify what is nested very deeply in
 
 
 class Worker:
-    """Starts at once. Where there is no `fork`, the work is done in this process, with no limit."""
+    """A forked child, which starts at once. With no `fork`, the work is done in this process, with no limit."""
 
     def __init__(self, work: Callable[[], bytes], seconds: float) -> None:
         self._seconds = seconds
@@ -31,6 +31,7 @@ class Worker:
         os.close(theirs)
 
     def answer(self) -> bytes:
+        """Wait for what the work returns. Raise if the child dies, or its time is up."""
         if not self._child:
             return self._answer
         answer = None

@@ -15,7 +15,7 @@ from interlock.policy.settings import Policy
 
 
 def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdict]:
-    """The change, and a verdict that lists what was left out of it."""
+    """Return the change, and a verdict that lists what was left out of it."""
     old, new = Tree(comparison.old, policy.test_paths), Tree(comparison.new, policy.test_paths)
     files, errors = _differing_files(old, new, comparison)
     judged, unparsed, skipped = [], [], list(comparison.skipped)
@@ -51,7 +51,7 @@ def _since_commit(turn: Comparison, policy: Policy) -> Change:
 
 
 def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list[FileChange], list[Failure]]:
-    """The files that differ, and a failure for each that cannot be opened."""
+    """Return the files that differ, and a failure for each that cannot be opened."""
     files, errors = [], []
     for path in comparison.paths:
         try:
@@ -88,7 +88,7 @@ def _had_tests(old: Tree, file: FileChange) -> bool:
 
 
 def _could_hide_a_loss(old: Tree, file: FileChange) -> bool:
-    """Padding a file past a limit must not be a way to pass.
+    """Return whether a file that is past a limit is an error, since padding one must not be a way to pass.
 
     A bundle that was always past it is only skipped, and any file may be deleted or brought back under it.
     """

@@ -2,47 +2,52 @@
 
 from functools import partial
 
-from interlock.gates.attribution import absorb
-from interlock.gates.calls import call_key
-from interlock.gates.checkouts import checkouts_of
-from interlock.gates.deciding import context_of, decide, judge_turn, record, uncompared
-from interlock.gates.news import new_blocks, new_unread, new_warnings
-from interlock.gates.session import Decision, Session, never_raising
-from interlock.gates.turn import Turn
+from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
+from interlock.session.calls import call_key
+from interlock.session.context import Session
+from interlock.session.turn import Turn, checkouts_of
 
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:
-    """Call when a command has ended, whether or not it failed."""
-    return decide("after", session, never_raising(partial(_judge, session, call_key(call_id, command))))
+    """Judge what a command changed. Call this when it has ended, whether or not it failed."""
+    return to_decision("after", session, never_raising(partial(_check_call, session, call_key(call_id, command))))
 
 
-def news_of(session: Session, turn: Turn) -> Verdict:
-    turn.settle()
-    turn.save()  # what the agent changed must be remembered even if judging it fails
-    verdict = judge_turn(turn.comparison(), context_of("after", session, turn))
-    verdict = verdict.merged(Verdict(skipped=uncompared(turn).skipped))
+def new_findings(session: Session, turn: Turn) -> Verdict:
+    """Check the whole turn, and return what the agent has not been told."""
+    from interlock.engine.check import check_change
+    from interlock.gates.reported import new_blocks, new_unread, new_warnings
+    from interlock.session.shell_checkpoints import uncompared_files
+
+    turn.take_outside_edits()
+    turn.save()  # what the agent changed must be remembered even if checking it fails
+    verdict = check_change(turn.comparison(), turn.context("after", session))
+    verdict = verdict.merged(Verdict(skipped=uncompared_files(turn).skipped))
     news = new_unread(turn, new_warnings(turn, new_blocks(turn, verdict)))
-    record("after", session, turn, news)
+    log_verdict("after", session, turn, news)
     return news
 
 
-def _judge(session: Session, call: str) -> Verdict:
+def _check_call(session: Session, key: str) -> Verdict:
     verdict = Verdict()
     for repository in checkouts_of(session):
         try:
-            verdict = verdict.merged(_judge_in(repository, session, call))
+            verdict = verdict.merged(_check_call_in(repository, session, key))
         except Exception:
-            with Turn.open(repository, session.id) as turn:  # so that the stop gate tries again
-                turn.calls.get(call, {})["ended"] = True
+            with Turn.locked(repository, session.id) as turn:  # so that the stop gate tries again
+                if key in turn.calls:
+                    turn.calls[key].ended = True
             raise
     return verdict
 
 
-def _judge_in(repository: Repository, session: Session, call: str) -> Verdict:
-    with Turn.open(repository, session.id) as turn:
-        if call not in turn.calls:
+def _check_call_in(repository: Repository, session: Session, key: str) -> Verdict:
+    with Turn.locked(repository, session.id) as turn:
+        if key not in turn.calls:  # it only reads, or does not reach this checkout
             return Verdict()
-        turn.calls[call]["ended"] = True
-        return news_of(session, turn) if absorb(turn, call, may_wait=True) else Verdict()
+        from interlock.session.shell_checkpoints import attribute_changes
+
+        turn.calls[key].ended = True
+        return new_findings(session, turn) if attribute_changes(turn, key, may_wait=True) else Verdict()

@@ -1,113 +1,161 @@
-"""The command gate."""
+"""The command gate: checks a shell command, and takes a checkpoint if it may change files."""
 
 import os
+import re
 from contextlib import suppress
 from functools import partial, reduce
 
-from interlock.engine.judge import judge_command
-from interlock.gates.calls import Call, call_key
-from interlock.gates.checkouts import checkout_of, checkouts_named, link
-from interlock.gates.deciding import context_of, decide, judge_proposal, record
-from interlock.gates.marks import open_call
-from interlock.gates.policies import policy_of
-from interlock.gates.session import Decision, Session, never_raising
-from interlock.gates.state import State
-from interlock.gates.turn import Turn
-from interlock.model.secrets import mask
+from interlock.engine.policies import policy_of
+from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
+from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison
-from interlock.model.text import shorten
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules import shell
+from interlock.session.calls import CallSummary, call_key
+from interlock.session.context import Session
+from interlock.session.store import StateStore
+from interlock.session.turn import Turn, checkout_of, link_checkout
+from interlock.shell.read_only import is_read_only, only_reads, simple_commands
 
 _SHOWN_CHARACTERS = 400
+_MAX_WORDS = 100
+_OWN_READING_COMMANDS = (
+    "check",
+    "doctor",
+    "rules",
+    "log",
+    "contract",
+    "symbol",
+    "callers",
+    "test",
+    "--version",
+    "--help",
+)
 
 
 def before_command(session: Session, command: str, call_id: str = "") -> Decision:
     """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`."""
-    verdict = never_raising(partial(_judge, session, command, call_key(call_id, command)))
-    if not verdict.errors:
-        return decide("command", session, verdict)
-    from interlock.gates.reading import only_reads_or_repairs
-
-    return decide("command", session, verdict, despite_errors=only_reads_or_repairs(command))
+    verdict = never_raising(partial(_check_and_checkpoint, session, command, call_key(call_id, command)))
+    despite_errors = bool(verdict.errors) and only_reads_or_repairs(command)
+    return to_decision("command", session, verdict, despite_errors=despite_errors)
 
 
 def before_tool(session: Session, arguments: str, call_id: str = "") -> Decision:
-    """For a tool whose effect is unknown, such as an MCP server's: it can be judged only afterwards."""
-    return decide("command", session, never_raising(partial(_mark, session, arguments, call_id)), despite_errors=True)
+    """Take a checkpoint for a tool whose effect is unknown, such as an MCP server's. It is judged only afterwards."""
+
+    def checkpoint() -> Verdict:
+        if repository := checkout_of(session):
+            _checkpoint_in(repository, session, call_key(call_id, arguments), CallSummary.of(arguments, is_shell=False))
+        return Verdict()
+
+    return to_decision("command", session, never_raising(checkpoint), despite_errors=True)
 
 
-def _mark(session: Session, arguments: str, call_id: str) -> Verdict:
-    if repository := checkout_of(session):
-        with Turn.open(repository, session.id) as turn:
-            turn.settle()
-            open_call(turn, call_key(call_id, arguments), Call.of(arguments, is_shell=False))
-    return Verdict()
+def only_reads_or_repairs(line: str) -> bool:
+    """Return whether a command may run while a gate is broken, so that nobody is trapped."""
+    commands = simple_commands(line)
+    return commands is not None and all(only_reads(words) or _helps_to_repair(words) for words in commands)
 
 
-def _judge(session: Session, command: str, call: str) -> Verdict:
+def _helps_to_repair(words: list[str]) -> bool:
+    if words[:2] in (["git", "restore"], ["git", "checkout"]):
+        return [word for word in words[2:] if word not in ("--", "HEAD")] == [POLICY_FILE]
+    return words[:2] == ["git", "fsck"] or any(words[:2] == ["interlock", name] for name in _OWN_READING_COMMANDS)
+
+
+def _check_and_checkpoint(session: Session, command: str, key: str) -> Verdict:
     repository = checkout_of(session)
     if repository is None:
         return Verdict()
-    with Turn.open(repository, session.id) as turn:
-        turn.settle()
-        open_call(turn, call, Call.of(command))
-        # Inside the block, so that the mark is saved for a command that runs in spite of an error.
-        verdict = never_raising(partial(_screen, session, turn, command))
+    with Turn.locked(repository, session.id) as turn:
+        turn.take_outside_edits()
+        if is_read_only(command):  # whatever changes while it runs is someone else's, so git need not be asked
+            return _check(session, turn, command, is_reader=True)
+        from interlock.session.shell_checkpoints import open_checkpoint
+
+        call = CallSummary.of(command)
+        open_checkpoint(turn, key, call)
+        # Inside the block, so that the checkpoint is saved for a command that runs in spite of an error.
+        verdict = never_raising(partial(_check, session, turn, command))
         if verdict.blocking:
-            del turn.calls[call]
-    for other in [] if verdict.blocking else checkouts_named(session, repository, command):
-        link(session, other)
-        with Turn.open(other, session.id) as turn:
-            turn.settle()
-            open_call(turn, call, Call.of(command))
+            del turn.calls[key]
+            return verdict
+    for other in _checkouts_named(session, repository, command):
+        link_checkout(session, other)
+        _checkpoint_in(other, session, key, call)
     return verdict
 
 
-def _screen(session: Session, turn: Turn, command: str) -> Verdict:
+def _checkpoint_in(repository: Repository, session: Session, key: str, call: CallSummary) -> None:
+    from interlock.session.shell_checkpoints import open_checkpoint
+
+    with Turn.locked(repository, session.id) as turn:
+        turn.take_outside_edits()
+        open_checkpoint(turn, key, call)
+
+
+def _checkouts_named(session: Session, home: Repository, command: str) -> list[Repository]:
+    """Return the repository's other worktrees, and its submodules, that a command has a path into."""
+    if not any(os.path.isdir(os.path.join(home.common_dir, kind)) for kind in ("worktrees", "modules")):
+        return []
+    words = list(dict.fromkeys(re.findall(r"[\w./~@+-]+", command)))[:_MAX_WORDS]
+    paths = [os.path.join(session.folder, os.path.expanduser(word)) for word in words]
+    named = {each.root: each for path in paths if os.path.exists(path) and (each := Repository.containing(path))}
+    named.pop(home.root, None)
+    return [each for each in named.values() if (each.common_dir + os.sep).startswith(home.common_dir + os.sep)]
+
+
+def _check(session: Session, turn: Turn, command: str, *, is_reader: bool = False) -> Verdict:
     so_far = turn.comparison()
-    policies = [policy for policy in _policies(turn, so_far) if shell.concerned(command, policy)]
-    return _judge_in_full(session, turn, command, policies, so_far) if policies else Verdict()
+    policies = [
+        policy
+        for policy in _policies(turn, so_far)
+        if (policy.deny_commands if is_reader else shell.prefilter(command, policy))
+    ]
+    return _check_in_full(session, turn, command, policies, so_far) if policies else Verdict()
 
 
 def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
-    """Where the agent has changed the policy, both versions hold, or the one of them that loads."""
+    """Return the policies that hold: where the agent has changed it, both versions, or the one that loads."""
     policies = []
     for side in (so_far.old, so_far.new) if POLICY_FILE in so_far.paths else ():
         with suppress(PolicyError):
             policies.append(policy_of(side))
-    return policies or [policy_of(so_far.new, State.of(turn.repository))]
+    return policies or [policy_of(so_far.new, StateStore.of(turn.repository))]
 
 
-def _judge_in_full(session: Session, turn: Turn, command: str, policies: list[Policy], so_far: Comparison) -> Verdict:
+def _check_in_full(session: Session, turn: Turn, command: str, policies: list[Policy], so_far: Comparison) -> Verdict:
     from interlock.codebase.checkout import Checkout
-    from interlock.gates.judgement import honour_approvals
-    from interlock.gates.ownership import made_by_agent
+    from interlock.engine.check import with_approvals
+    from interlock.engine.syntax import check_command
+    from interlock.gates.write import check_proposal
+    from interlock.session.shell_checkpoints import own_paths
 
-    context = context_of("command", session, turn)
-    checkout = Checkout(turn.repository, os.path.realpath(session.folder), made_by_agent(turn))
-    found = reduce(Verdict.merged, (judge_command(command, checkout, policy) for policy in policies))
-    found = found._replace(
-        findings=tuple(_for_this_line(finding, command, checkout.folder, session) for finding in found.findings)
-    )
-    verdict = honour_approvals(found, so_far._replace(paths=()), context)
+    context = turn.context("command", session)
+    own_work = frozenset((*own_paths(turn), *turn.own_commits, *turn.own_stashes))
+    checkout = Checkout(turn.repository, os.path.realpath(session.folder), own_work)
+    found = reduce(Verdict.merged, (check_command(command, checkout, policy) for policy in policies))
+    findings = tuple(_scoped_to_line(finding, command, checkout.folder, session) for finding in found.findings)
+    verdict = with_approvals(found._replace(findings=findings), so_far._replace(paths=()), context)
     once = [approval.id for approval in verdict.approved]
     proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policies[0])
     if proposed:
-        outcome = judge_proposal(turn, proposed, context)
+        outcome = check_proposal(turn, proposed, context)
         verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings
-    record("command", session, turn, verdict, proposed)
+    log_verdict("command", session, turn, verdict, proposed)
     if once and not verdict.blocking:
-        from interlock.gates.approvals.store import Receipts
+        from interlock.approvals.store import Receipts
 
         Receipts(turn.repository).spend(once)  # leave to run a command is leave to run it once
     return verdict
 
 
-def _for_this_line(finding: Finding, line: str, folder: str, session: Session) -> Finding:
-    """Return the finding with a scope of this line, folder and session, since what comes before can aim a command."""
-    from interlock.engine.findings import digest_of
+def _scoped_to_line(finding: Finding, line: str, directory: str, session: Session) -> Finding:
+    """Return the finding with a scope of this line, directory and session, since what comes before aims a command."""
+    from interlock.model.secrets import mask
+    from interlock.model.text import shorten
+    from interlock.rules.findings import digest_of
 
-    digest = digest_of(finding.scope.digest, line.strip(), folder, session.id)
+    digest = digest_of(finding.scope.digest, line.strip(), directory, session.id)
     return finding._replace(excerpt=shorten(mask(line), _SHOWN_CHARACTERS), scope=finding.scope._replace(digest=digest))

@@ -1,17 +1,18 @@
-"""The commit gate: the index against HEAD, or against what git would make of a merge."""
+"""The commit gate: checks the index against HEAD, or against what git would make of a merge."""
 
 import os
 from collections.abc import Callable
 from functools import partial
 
-from interlock.gates.context import GateContext
-from interlock.gates.deciding import decide
-from interlock.gates.log import Log
-from interlock.gates.news import heard_by_committer
-from interlock.gates.session import Decision, Session, never_raising
+from interlock.gates.check import check_repository, check_uncommitted
+from interlock.gates.decision import Decision, never_raising, to_decision
+from interlock.gates.messages import shown_to
+from interlock.gates.reported import heard_by_committer
 from interlock.git.merges import is_clean_rebase_pick
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
+from interlock.session.context import GateContext, Session
+from interlock.session.log import Log
 
 # What each agent leaves in the environment of its shell, and so of git's hooks.
 _AGENT_VARIABLES = {
@@ -36,39 +37,35 @@ def agent_in_environment() -> str | None:
 def before_commit(session: Session) -> Decision:
     """Judge what is staged. Git's own hook does this once `interlock init` has wired it."""
     find = partial(Repository.at, os.fspath(session.folder))
-    return _decide(session, never_raising(partial(_judge, session, find)), find)
+    return _decide(session, never_raising(partial(_check_index, session, find)), find)
 
 
 def in_git_hook() -> Decision:
     """Judge what is staged, and the range that `pre-commit run --from-ref A --to-ref B` names."""
     session = Session(".", "", agent_in_environment() or "person")
-    verdict = never_raising(partial(_judge, session, Repository.here))
+    verdict = never_raising(partial(_check_index, session, Repository.here))
     base, head = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     if base and head:
-        from interlock.gates.review import review
-
-        in_range = never_raising(lambda: review(Repository.here(), staged=False, base=base, head=head, run=True))
+        in_range = never_raising(lambda: check_repository(Repository.here(), base=base, head=head, run=True))
         verdict = verdict.merged(in_range)
     return _decide(session, verdict, Repository.here)
 
 
 def _decide(session: Session, verdict: Verdict, find: Callable[[], Repository]) -> Decision:
-    """Decide, leaving out of the words the warnings that an agent's own gates have dealt with."""
+    """Return the decision, whose words leave out the warnings that an agent's own gates have dealt with."""
     news = verdict
     if session.agent != "person" and (warnings := {f.id for f in verdict.findings if f.level == "warn"}):
         news = verdict.without(warnings & heard_by_committer(find(), session.id))
-    return decide("commit", session, news)._replace(verdict=verdict)
+    return to_decision("commit", session, news)._replace(verdict=verdict)
 
 
-def _judge(session: Session, find: Callable[[], Repository]) -> Verdict:
+def _check_index(session: Session, find: Callable[[], Repository]) -> Verdict:
     repository = find()
     if is_clean_rebase_pick(repository):
         return Verdict()
-    from interlock.gates.review import review_uncommitted
-
-    verdict = review_uncommitted(GateContext("commit", repository, sandbox=session.sandbox), staged=True)
+    verdict = check_uncommitted(GateContext("commit", repository, sandbox=session.sandbox), staged=True)
     log = Log(repository)
-    log.record("commit", session.agent, session.id, verdict, None)
+    log.record("commit", session.agent, session.id, verdict, shown_to(session.agent, verdict))
     if verdict.outcome == "pass":
         log.close((e.finding.id for e in log.entries() if e.gate == "commit" and e.fate == "left"), "repaired")
     return verdict

@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from types import EllipsisType
 from typing import Literal, NamedTuple, Protocol
 
-from interlock.gates.session import Decision, Session
-from interlock.model.errors import as_failure
-from interlock.model.verdict import Verdict
+from interlock.gates.decision import Decision, failed, to_decision
+from interlock.session.context import Session
 
 CALL_SECONDS = 25
 EventKind = Literal["start", "prompt", "before", "after", "stop", "settings", "other"]
@@ -75,9 +74,9 @@ def handle(event: HookEvent, session: Session) -> Decision:
         from interlock.gates.stop import end_turn
 
         return end_turn(session, sent_back_before=event.sent_back_before)
-    from interlock.gates import greeting
+    from interlock.gates.session_start import check_settings, start_session
 
-    return greeting.greet(session) if event.kind == "start" else greeting.vet_settings(session)
+    return start_session(session) if event.kind == "start" else check_settings(session)
 
 
 def time_limit(event: HookEvent, session: Session) -> float:
@@ -94,21 +93,20 @@ def on_failure(event: HookEvent, session: Session, error: Exception) -> Decision
 
     It follows `on_error`, but never refuses a prompt or a read, and never sends an agent back twice.
     """
-    from interlock.gates.deciding import decide
-    from interlock.gates.reading import only_reads_or_repairs
+    from interlock.gates.command import only_reads_or_repairs
 
-    verdict = Verdict(errors=(as_failure(error),))
+    verdict = failed(error)
     if event.kind == "stop":
-        decision = decide("stop", session, verdict, despite_errors=event.sent_back_before)
+        decision = to_decision("stop", session, verdict, despite_errors=event.sent_back_before)
         return decision._replace(message="") if decision.allowed else decision
     reads = isinstance(event.tool, ShellCall) and only_reads_or_repairs(event.tool.command)
-    return decide("write", session, verdict, despite_errors=reads or event.kind != "before")
+    return to_decision("write", session, verdict, despite_errors=reads or event.kind != "before")
 
 
 def has_own_hooks(session: Session) -> bool:
     """Return whether the session's client is wired itself. If so, it need not be judged through another's hooks."""
-    from interlock.gates.checkouts import checkout_of
-    from interlock.gates.wired import has_host
+    from interlock.gates.session_start import has_host
+    from interlock.session.turn import checkout_of
 
     repository = checkout_of(session)
     return repository is not None and has_host(repository, session.agent)
@@ -116,7 +114,7 @@ def has_own_hooks(session: Session) -> bool:
 
 def _with_late_warning(decision: Decision, event: HookEvent, session: Session) -> Decision:
     """Store a warning that comes before a call, and give it with the call's result."""
-    from interlock.gates import notes
+    from interlock.session import notes
 
     call = repr(event.tool)
     warning = notes.find(session, call)
@@ -128,7 +126,7 @@ def _with_late_warning(decision: Decision, event: HookEvent, session: Session) -
 
 def _before(tool: AnyCall, call: str, session: Session) -> Decision:
     if isinstance(tool, OpaqueCall) and tool.prompt:
-        from interlock.gates.authorship import before_scheduling
+        from interlock.gates.prompt import before_scheduling
 
         return before_scheduling(session, tool.prompt)
     if isinstance(tool, ShellCall | OpaqueCall):
@@ -161,9 +159,9 @@ def _in_folder_of(tool: ShellCall, session: Session) -> Session:
 
 
 def _prompt(event: HookEvent, session: Session) -> Decision:
-    from interlock.gates.authorship import is_approval, was_scheduled
     from interlock.gates.messages import SENT_BACK
-    from interlock.gates.prompt import start_turn
+    from interlock.gates.prompt import is_approval, start_turn
+    from interlock.session.notes import was_scheduled
 
     # Some hosts hand the stop gate's words back as a prompt.
     if SENT_BACK in event.prompt or was_scheduled(session, event.prompt):
@@ -174,6 +172,6 @@ def _prompt(event: HookEvent, session: Session) -> Decision:
     if not event.may_approve:
         refusal = "interlock: this client does not show who sent a prompt. Run `interlock approve` in a terminal."
         return Decision(message=refusal, notice=refusal)
-    from interlock.gates.approvals.chat import approve_from_prompt
+    from interlock.gates.approve import approve_from_prompt
 
     return approve_from_prompt(session, event.prompt)

@@ -1,12 +1,12 @@
-"""What a gate says. An agent is told the place, the rule, the fix and the reason, and never how to switch it off."""
+"""Words a verdict. An agent is told the place, the rule, the fix and the reason, and never how to switch it off."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from interlock.gates.context import Gate
-from interlock.gates.summary import described, grouped, is_for_person
-from interlock.model.text import plural, printable, shorten
-from interlock.model.verdict import Finding, Verdict
+from interlock.model.text import listed, plural, printable, shorten
+from interlock.model.verdict import Finding, Skipped, Verdict
+from interlock.session.context import Gate
 
 MAX_BYTES = 2000
 SENT_BACK = "interlock: your turn is not finished."
@@ -17,6 +17,10 @@ _HEAD_AND_FOOT_BYTES = 210
 _NAMES_LISTED = 5
 _NOT_RUN_LISTED = 3
 _REASON_CHARACTERS = 250
+_MESSAGE_CHARACTERS = 200
+_NAME_CHARACTERS = 60
+_ABOUT_BEHAVIOUR = ("check/", "tests/broken-promise", "tests/expectation-changed", "tests/unproven")
+_TEST_NAME = r"^\S*?::(.+?) fails\b|`([^`]+)`"
 _HEADLINES = {
     "write": "interlock denied this edit. Nothing was written.",
     "command": "interlock denied this command. It was not run.",
@@ -44,11 +48,13 @@ def for_agent(gate: Gate, verdict: Verdict, allowed: bool) -> str:
     return printable("\n".join(lines)).encode()[:MAX_BYTES].decode(errors="ignore")
 
 
-def shown_to_agent(verdict: Verdict) -> list[Finding]:
+def shown_to(agent: str, verdict: Verdict) -> list[Finding]:
     """Return what the agent's message shows, which is what the person sees of it in their client.
 
     The tests that a file loses are one loss: to see some of them, and the count of the rest, is to see it.
     """
+    if agent == "person":
+        return list(verdict.approvable)
     shown = _fitting(verdict)
     emptied = {finding.path for finding in shown if finding.rule == "tests/deleted"}
     others = [finding for finding in verdict.findings if finding.rule == "tests/deleted" and finding.path in emptied]
@@ -58,7 +64,7 @@ def shown_to_agent(verdict: Verdict) -> list[Finding]:
 def _fitting(verdict: Verdict) -> list[Finding]:
     """Return as many findings as fit, one of each rule before a second of any."""
     shown: list[Finding] = []
-    for finding in _by_turns(list(verdict.findings)):
+    for finding in _interleaved(list(verdict.findings)):
         if shown and _size([*_gaps(verdict), *_groups([*shown, finding])]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
             break
         shown.append(finding)
@@ -81,8 +87,8 @@ def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
     if gate == "commit" and not verdict.blocking:
         lines += _summary(Verdict(tuple(filter(is_for_person, verdict.findings))))
     if gate == "after" and verdict.blocking:
-        listed = [finding for finding in _fitting(verdict) if finding.level == "block"]
-        lines += ["interlock told the agent to repair this:", *_listed(listed, len(listed))]
+        blocks = [finding for finding in _fitting(verdict) if finding.level == "block"]
+        lines += ["interlock told the agent to repair this:", *_listed(blocks, len(blocks))]
     return printable("\n".join(filter(None, lines)))
 
 
@@ -102,7 +108,7 @@ def _summary(verdict: Verdict) -> list[str]:
     if len(reasons) > _NOT_RUN_LISTED:
         reasons[_NOT_RUN_LISTED:] = [f"  … and {len(reasons) - _NOT_RUN_LISTED} more not run"]
     warnings = [finding for finding in verdict.findings if finding.level == "warn"]
-    groups = [f"  {line}" for line in grouped(_by_turns(warnings), _NAMES_LISTED)]
+    groups = [f"  {line}" for line in grouped(_interleaved(warnings), _NAMES_LISTED)]
     shown = groups[:_LISTED]
     while shown and _size([*shown, *reasons]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
         shown.pop()
@@ -115,7 +121,8 @@ def _listed(findings: Sequence[Finding], most: int = _LISTED) -> list[str]:
     return [*(f"  {finding.rule} {_place(finding)}" for finding in findings[:most]), *more]
 
 
-def _by_turns(findings: list[Finding]) -> list[Finding]:
+def _interleaved(findings: list[Finding]) -> list[Finding]:
+    """Return the findings with blocks first, and one of each rule before a second of any."""
     seen: Counter[str] = Counter()
     rank = {}
     for finding in findings:
@@ -149,3 +156,44 @@ def _clip(line: str) -> str:
 
 def _size(lines: list[str]) -> int:
     return len(printable("\n".join(lines)).encode())
+
+
+def is_for_person(finding: Finding) -> bool:
+    """Return whether it is a warning that asks if a behaviour was wanted, which the agent cannot answer."""
+    is_about_behaviour = finding.edit.is_rewrite or finding.rule.startswith(_ABOUT_BEHAVIOUR)
+    return finding.level == "warn" and not finding.blocks_at_stop and is_about_behaviour
+
+
+def grouped(warnings: Iterable[Finding], most_names: int) -> list[str]:
+    """Return a line for each rule and file: its first warning, and the tests or lines of the others."""
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in warnings:
+        groups.setdefault((finding.rule, finding.path, _outcome(finding)), []).append(finding)
+    return [_line(group, most_names) for group in groups.values()]
+
+
+def described(entry: Skipped) -> str:
+    return ": ".join(filter(None, (entry.path, entry.reason)))
+
+
+def _outcome(finding: Finding) -> str:
+    """Return what a check says of a test, so that a new failure is not listed under an old one."""
+    if not finding.rule.startswith("check/"):
+        return ""
+    return re.sub(_TEST_NAME, "", finding.message, count=1).partition(":")[0]
+
+
+def _line(group: list[Finding], most_names: int) -> str:
+    first = group[0]
+    place = f" {first.path}:{first.line}" if first.path else ""
+    line = f"{first.rule}{place}: {shorten(first.message, _MESSAGE_CHARACTERS)}"
+    _, *others = dict.fromkeys(map(_name, group))
+    if not others:
+        return line if len(group) == 1 else f"{line} (and {len(group) - 1} more there)"
+    return f"{line.removesuffix('.')}. Also {listed(others, most_names)}."
+
+
+def _name(finding: Finding) -> str:
+    """Return the test that a warning is about, which its message names first, or else its line."""
+    found = finding.rule.startswith(("tests/", "check/")) and re.search(_TEST_NAME, finding.message)
+    return f"`{shorten(found[1] or found[2], _NAME_CHARACTERS)}`" if found else f"line {finding.line}"

@@ -1,17 +1,16 @@
-"""The write gate, and the after gate for an edit."""
+"""The write gate: checks an edit before it is made, and again afterwards if it was not as predicted."""
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
 from types import EllipsisType
 
-from interlock.gates.checkouts import link
-from interlock.gates.deciding import context_of, decide, judge_proposal, record
-from interlock.gates.news import new_unread, new_warnings
-from interlock.gates.session import Decision, Session, never_raising
-from interlock.gates.turn import Turn
+from interlock.gates.decision import Decision, failed, log_verdict, to_decision
 from interlock.git.repository import Repository
+from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.verdict import Verdict
+from interlock.policy.settings import POLICY_FILE
+from interlock.session.context import GateContext, Session
+from interlock.session.turn import Files, Turn, link_checkout
 
 Content = str | bytes | EllipsisType | None
 
@@ -20,51 +19,86 @@ def before_write(session: Session, files: Mapping[str, Content]) -> Decision:
     """Judge files as they would be written. None deletes a file, and `...` is content that cannot be foreseen."""
     verdict = Verdict()
     for repository, paths in _by_repository(session, files):
-        proposal = {path: files[given] for given, path in paths.items()}
-        verdict = verdict.merged(never_raising(partial(_judge, session, repository, proposal)))
-    return decide("write", session, verdict)
+        try:
+            found = _check_write(session, repository, {path: files[given] for given, path in paths.items()})
+        except Exception as error:
+            found = failed(error)
+        verdict = verdict.merged(found)
+    return to_decision("write", session, verdict)
 
 
 def after_write(session: Session, paths: Iterable[str]) -> Decision:
-    """Call once the files are written. They are judged again only if they are not as `before_write` was told."""
+    """Record that files were written. They are judged again only if they are not as `before_write` was told."""
     verdict = Verdict()
     for repository, relative in _by_repository(session, paths):
-        verdict = verdict.merged(never_raising(partial(_landed, session, repository, list(relative.values()))))
-    return decide("after", session, verdict)
+        try:
+            found = _check_written(session, repository, relative.values())
+        except Exception as error:
+            found = failed(error)
+        verdict = verdict.merged(found)
+    return to_decision("after", session, verdict)
 
 
-def _judge(session: Session, repository: Repository, proposal: Mapping[str, Content]) -> Verdict:
-    foreseen = {
-        path: content.encode(errors="replace") if isinstance(content, str) else content
-        for path, content in proposal.items()
-        if content is not ...
-    }
-    link(session, repository)
-    with Turn.open(repository, session.id) as turn:
-        turn.settle()
-        verdict = judge_proposal(turn, foreseen, context_of("write", session, turn)) if foreseen else Verdict()
-        record("write", session, turn, verdict, foreseen)
+def check_proposal(turn: Turn, proposed: Files, context: GateContext) -> Verdict:
+    """Return what writing these files would add to the turn's findings.
+
+    They are checked alone first, which is fast. A finding counts only once the whole turn confirms it.
+    """
+    from interlock.engine.check import check_change
+
+    whole, so_far = turn.comparison(proposed), turn.comparison()
+    if not so_far.paths:
+        return check_change(whole, context)
+    if POLICY_FILE not in so_far.paths:
+        step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
+        alone = check_change(step, context._replace(session_id=None))  # so that it uses none of the session's approvals
+        if not alone.findings and not alone.errors:
+            return alone
+    verdict = check_change(whole, context)
+    # What is open must not stand in the way of its own repair, or of other work.
+    elsewhere = set(so_far.paths).difference(proposed, [POLICY_FILE])
+    verdict = verdict._replace(errors=tuple(error for error in verdict.errors if error.path not in elsewhere))
+    if not verdict.findings:
+        return verdict
+    if POLICY_FILE in proposed:  # the one on disk may not load
+        so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
+    earlier = check_change(so_far, context).findings
+    advice = {finding.id for finding in earlier if finding.level == "warn" and not finding.blocks_at_stop}
+    worse = {finding.id for finding in verdict.findings if finding.blocks_at_stop and finding.id in advice}
+    return verdict.without({finding.id for finding in earlier} - worse)
+
+
+def _check_write(session: Session, repository: Repository, files: Mapping[str, Content]) -> Verdict:
+    encoded = {path: data.encode(errors="replace") if isinstance(data, str) else data for path, data in files.items()}
+    predicted = {path: data for path, data in encoded.items() if data is not ...}
+    link_checkout(session, repository)
+    with Turn.locked(repository, session.id) as turn:
+        turn.take_outside_edits()
+        verdict = check_proposal(turn, predicted, turn.context("write", session)) if predicted else Verdict()
+        log_verdict("write", session, turn, verdict, predicted)
         if verdict.blocking:  # its warnings are about text that is not written
-            verdict = verdict._replace(findings=verdict.blocking)
-        else:
-            verdict = new_unread(turn, new_warnings(turn, verdict))
-            for path in proposal:
-                turn.expect(path, foreseen.get(path), predicted=path in foreseen)
-    return verdict
+            return verdict._replace(findings=verdict.blocking)
+        for path, data in encoded.items():
+            turn.expect(path, data)
+        if not verdict.findings and not verdict.unread:
+            return verdict
+        from interlock.gates.reported import new_unread, new_warnings
+
+        return new_unread(turn, new_warnings(turn, verdict))
 
 
-def _landed(session: Session, repository: Repository, paths: list[str]) -> Verdict:
-    with Turn.open(repository, session.id) as turn:
-        as_foreseen = [turn.claim(path) for path in paths if path in turn.paths]
-        if all(as_foreseen):
+def _check_written(session: Session, repository: Repository, paths: Iterable[str]) -> Verdict:
+    with Turn.locked(repository, session.id) as turn:
+        as_predicted = [turn.claim(path) for path in paths if path in turn.paths]
+        if all(as_predicted):
             return Verdict()
-        from interlock.gates.after import news_of
+        from interlock.gates.after import new_findings
 
-        return news_of(session, turn)
+        return new_findings(session, turn)
 
 
 def _by_repository(session: Session, paths: Iterable[str]) -> list[tuple[Repository, dict[str, str]]]:
-    """A file is judged in the repository that holds it, and a file in none is not judged."""
+    """Group paths by the repository that holds them, each with its name there. A file in none is not judged."""
     groups: dict[str, tuple[Repository, dict[str, str]]] = {}
     for given in paths:
         path = os.path.join(session.folder, given)

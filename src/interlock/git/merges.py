@@ -43,6 +43,10 @@ def is_clean_rebase_pick(repository: Repository) -> bool:
     return all(os.path.exists(os.path.join(repository.git_dir, name)) for name in ("rebase-merge", "CHERRY_PICK_HEAD"))
 
 
+def has_conflict_marker(data: bytes | None) -> bool:
+    return data is not None and (data.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in data)
+
+
 def automatic_merge(repository: Repository, ours: str, others: list[str]) -> Start:
     for other in others[:-1]:  # an octopus merge is made one head at a time
         ours = _scratch_commit(repository, _merge(repository, ours, other).tree, ours, other)

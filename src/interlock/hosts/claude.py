@@ -3,8 +3,8 @@
 import json
 from functools import partial
 
+from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
-from interlock.gates.session import Decision
 from interlock.hosts.edits import Habit, NotebookEdit, Replace, Write
 from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 

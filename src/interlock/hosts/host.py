@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
+from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, HookEvent, ShellCall
-from interlock.gates.session import Decision
 from interlock.hosts.edits import Write
 from interlock.model.errors import InterlockError
 from interlock.policy.wiring import HOOK_FILES

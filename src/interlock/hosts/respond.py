@@ -8,9 +8,9 @@ from typing import NamedTuple
 from interlock.engine.isolation import Worker
 from interlock.gates import events
 from interlock.gates.events import HookEvent
-from interlock.gates.session import Session
 from interlock.hosts.host import Host, Json, Payload, host_named, malformed
 from interlock.model.text import decode
+from interlock.session.context import Session
 
 _BLOCKING_STATUS = 2
 

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from interlock.codebase.tree import Tree
-from interlock.gates.state import State
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.install.checks import Consent, accepted_commands
@@ -25,6 +24,7 @@ from interlock.runner.process import run_command
 from interlock.runner.results import Run
 from interlock.runner.runners import RUNNERS
 from interlock.runner.suite import Suite, Suites
+from interlock.session.store import StateStore
 
 _FILES_FOR_A_RUNNER = 2
 _REPORT = 'Have it write JUnit XML, and name that file with `report = "PATH"`, which makes any runner known.'
@@ -47,7 +47,7 @@ def prove_checks(repository: Repository, policy: Policy, consent: Consent, *, ma
     """Yield what became of each check. Only one that runs tests is run, and only if a person has accepted it."""
     tree = Tree(Disk(repository.git), policy.test_paths)
     # A store of its own, since a remembered run proves nothing about this machine as it is now.
-    with TemporaryDirectory() as runs, Suites(repository, policy.checks, (), State(runs)) as suites:
+    with TemporaryDirectory() as runs, Suites(repository, policy.checks, (), StateStore(runs)) as suites:
         testing = [suite for suite in suites if suite.runs_tests(tree.snapshot)]
         accepted = accepted_commands(repository, policy)
         unknown = [suite.check["run"] for suite in testing if suite.check["run"] not in accepted]

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from interlock.gates.policies import DEFAULT_POLICY, policy_of
-from interlock.gates.state import State
-from interlock.gates.wired import has_commit_gate
+from interlock.engine.policies import DEFAULT_POLICY, policy_of
+from interlock.gates.session_start import has_commit_gate
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk, Stored
 from interlock.install.discovery import Offer, discover
@@ -17,6 +16,7 @@ from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules.catalogue import CATALOGUE
 from interlock.runner.suite import Suites
+from interlock.session.store import StateStore
 
 _ACCEPTED = "accepted.json"
 _HEADING = "# Runs the tests at the end of an agent's turn, and at each commit."
@@ -53,7 +53,7 @@ def offer_checks(plan: Plan, consent: Consent, *, may_edit: bool) -> list[str]:
 
 def remember_accepted(repository: Repository, commands: Sequence[str]) -> None:
     if commands:
-        State.of(repository).save(_ACCEPTED, {"commands": sorted({*_recorded(repository), *commands})})
+        StateStore.of(repository).save(_ACCEPTED, {"commands": sorted({*_recorded(repository), *commands})})
 
 
 def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
@@ -70,11 +70,13 @@ def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
 
 def _runs_tests(repository: Repository, policy: Policy) -> bool:
     disk = Disk(repository.git)
-    return any(suite.runs_tests(disk) for suite in Suites(repository, policy.checks, (), State.of(repository, "runs")))
+    return any(
+        suite.runs_tests(disk) for suite in Suites(repository, policy.checks, (), StateStore.of(repository, "runs"))
+    )
 
 
 def _recorded(repository: Repository) -> set[str]:
-    return set(State.of(repository).load(_ACCEPTED).get("commands", []))
+    return set(StateStore.of(repository).load(_ACCEPTED).get("commands", []))
 
 
 def _commands(policy: Policy) -> list[str]:

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from interlock.codebase.tree import Tree
+from interlock.engine.policies import policy_of
 from interlock.gates.events import ShellCall
-from interlock.gates.policies import policy_of
-from interlock.gates.wired import has_commit_gate, has_host
+from interlock.gates.session_start import has_commit_gate, has_host
 from interlock.git.command import Git, detached_environment
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk

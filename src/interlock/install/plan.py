@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from interlock.gates.state import State
 from interlock.git.repository import Repository
 from interlock.model.text import decode
+from interlock.session.store import StateStore
 
 _FILE = "originals.json"
 _WORD = rb"([A-Za-z0-9]+)"
@@ -73,7 +73,7 @@ def bytes_of(path: Path) -> bytes | None:
 
 
 def remember_originals(plan: Plan) -> None:
-    state = State.of(plan.repository)
+    state = StateStore.of(plan.repository)
     entries = _load(state)
     for path, data in plan.files.items():
         earlier, now = entries.get(str(path)), bytes_of(path)
@@ -84,7 +84,7 @@ def remember_originals(plan: Plan) -> None:
 
 def prefer_originals(plan: Plan) -> None:
     """Have the plan restore each file that nobody has changed since `init`."""
-    state = State.of(plan.repository)
+    state = StateStore.of(plan.repository)
     for name, entry in _load(state).items():
         path = Path(name)
         if path in plan.files and entry["digest"] == _digest(now := bytes_of(path)):
@@ -94,7 +94,7 @@ def prefer_originals(plan: Plan) -> None:
     state.remove(_FILE)
 
 
-def _load(state: State) -> dict[str, Entry]:
+def _load(state: StateStore) -> dict[str, Entry]:
     """Return the entries. One that holds both files whole, in base64, is migrated."""
     entries = state.load(_FILE)
     for name, entry in entries.items():

@@ -11,7 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from interlock.gates.review import check
+from interlock.gates.check import check
 from interlock.git.repository import Repository
 from interlock.lookup.callers import find_callers
 from interlock.lookup.result import DEFAULT_LIMIT, Lookup

@@ -1,6 +1,8 @@
 """All the rules, each loaded only when it is needed.
 
-A family is a package with `RECOMMENDED`, its rules' levels, and `concerned`, a cheap test of which are worth loading.
+A family is a package with `RECOMMENDED`, its rules' levels, and `prefilter`, which guesses from the text
+which of them are worth loading. Only the gates of a change in progress use that guess: a miss there is caught at the
+end of the turn, and a miss in CI would be final.
 """
 
 from collections.abc import Iterator
@@ -26,15 +28,21 @@ def load(rule_id: str) -> "Rule":
 CATALOGUE = Catalogue(RECOMMENDED, lambda rule_id: load(rule_id).options)
 
 
-def for_change(change: "Change", settings: Policy) -> Iterator["Rule"]:
+def for_change(change: "Change", settings: Policy, *, prefiltered: bool = False) -> list["Rule"]:
+    """Return the rules that are on and read a change. With `prefiltered`, only those that its text suggests."""
+    if not change.touched:
+        return []
+    rules = []
     for family in (tests, api, shape, shield, policy):
-        if any(settings.level(rule) != "off" for rule in family.RECOMMENDED):
-            yield from (load(rule) for rule in family.concerned(change, settings) if settings.level(rule) != "off")
+        if are_on := [rule for rule in family.RECOMMENDED if settings.level(rule) != "off"]:
+            chosen = family.prefilter(change, settings) if prefiltered else are_on
+            rules += [load(rule) for rule in chosen if rule in are_on]
     if settings.shields or settings.shield_dirs:
         from interlock.rules import custom
 
-        yield from custom.concerned(change, settings)
+        rules += custom.rules_for(change, settings)
+    return rules
 
 
 def for_command(command: str, settings: Policy) -> Iterator["Rule"]:
-    return (load(rule) for rule in shell.concerned(command, settings) if settings.level(rule) != "off")
+    return (load(rule) for rule in shell.prefilter(command, settings) if settings.level(rule) != "off")

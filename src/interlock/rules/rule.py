@@ -84,8 +84,8 @@ class Rule(NamedTuple):
     """Reads both sides of the change."""
     scan: "Scan | None" = None
     """Reads one file. The engine runs it on both sides, and subtracts what was there by `key`."""
-    may_add: "Callable[[FileChange, Policy], bool] | None" = None
-    """A cheap test of whether an edit could add what `scan` finds. A file that can neither add nor lose is not read."""
+    prefilter: "Callable[[FileChange, Policy], bool] | None" = None
+    """Guesses whether an edit could add what `scan` finds. While a change is in progress, no other file is read."""
     reads_any_text: bool = False
     """`scan` needs no parser, so it is also given the files that are generated or past a limit."""
     command: "ReadCommand | None" = None

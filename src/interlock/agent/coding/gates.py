@@ -7,18 +7,19 @@ from interlock.agent.coding.tools import Files
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.agent.tools import ToolError
+from interlock.engine.policies import errors_block
 from interlock.gates.after import after_command
+from interlock.gates.check import check
 from interlock.gates.command import before_command
 from interlock.gates.commit import before_commit
-from interlock.gates.policies import errors_block
+from interlock.gates.decision import Decision
 from interlock.gates.prompt import start_turn
-from interlock.gates.review import check
-from interlock.gates.session import Decision, Session
 from interlock.gates.stop import end_turn
 from interlock.gates.write import after_write, before_write
 from interlock.git.command import GitError
 from interlock.git.worktree import Worktree
 from interlock.model.verdict import Verdict
+from interlock.session.context import Session
 
 WRITERS = ("write_file", "edit_file")
 

@@ -17,13 +17,13 @@ from interlock.agent.coding.tools import Commands, Files, commit_with_hooks, run
 from interlock.agent.loop import Agent
 from interlock.agent.messages import Json
 from interlock.agent.model import Model
-from interlock.gates.contract import contract
-from interlock.gates.session import Session
+from interlock.gates.session_start import contract
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.git.worktree import Worktree, has_uncommitted_work
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE
+from interlock.session.context import Session
 from interlock.trace.atif import trajectory_path
 from interlock.trace.journal import Record, Status, map_strings, read_journal
 

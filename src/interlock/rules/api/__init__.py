@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": "block", "api/stale-override": "block"}
 
 
-def concerned(change: "Change", policy: Policy) -> Iterable[str]:
+def prefilter(change: "Change", policy: Policy) -> Iterable[str]:
     from interlock.symbols.prefilter import may_break_uses
 
     if may_break_uses(change):

@@ -1,4 +1,4 @@
-"""The policy's own shields. Those that are scripts are run by `gates`."""
+"""The policy's own shields. Those that are scripts are run by `runner`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from interlock.rules.rule import Rule
 
 
-def concerned(change: "Change", policy: Policy) -> Iterable["Rule"]:
+def rules_for(change: "Change", policy: Policy) -> Iterable["Rule"]:
     shields = [shield for shield in shields_of(policy) if not shield.command]
     if policy.shield_dirs:
         from interlock.rules.custom.directories import shields_for_change

@@ -132,7 +132,7 @@ def rule_of(shield: Shield) -> Rule:
     """Return the rule that runs a shield. If the shield cannot fire, the rule reports that on every change."""
     try:
         matcher = ShieldMatcher(shield)
-        return shield.as_rule()._replace(scan=matcher.scan, may_add=matcher.may_add if shield.query else None)
+        return shield.as_rule()._replace(scan=matcher.scan, prefilter=matcher.prefilter if shield.query else None)
     except InterlockError as error:
         failure = shield.cannot_fire(error)
         return shield.as_rule()._replace(compare=lambda change, policy: [failure])
@@ -163,7 +163,7 @@ class ShieldMatcher:
 
             check_regex(shield.regex)
 
-    def may_add(self, file: "FileChange", policy: Policy) -> bool:
+    def prefilter(self, file: "FileChange", policy: Policy) -> bool:
         return self._covers(file.path, policy)
 
     def scan(self, file: SourceFile, tree: "Tree", policy: Policy) -> Iterator[Violation]:

@@ -15,7 +15,7 @@ CODEX_SETTINGS = ".codex/config.toml"
 _SETTINGS = (POLICY_FILE, CODEX_SETTINGS, LEFTHOOK_LOCAL, *WIRING_FILES)
 
 
-def concerned(change: "Change", policy: Policy) -> Iterator[str]:
+def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
     if any(path in _SETTINGS or path.endswith(GIT_HOOK) for path in change.touched):
         yield "policy/loosened"
     in_git_dir = any(path.startswith(".git/") for path in change.touched)

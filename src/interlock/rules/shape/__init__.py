@@ -16,7 +16,7 @@ RECOMMENDED: dict[str, Level] = {"shape/syntax": "block", "shape/annotations": "
 _UNTYPED = r"(?s)def\s+[^\W_](?:(?!->).)*?\)\s*:"
 
 
-def concerned(change: "Change", policy: Policy) -> Iterator[str]:
+def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
     from interlock.languages.edited import edited_text
 
     yield "shape/syntax"

@@ -13,7 +13,8 @@ from interlock.rules.shape.lineage import with_forebears
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
     def untyped(file: SourceFile) -> list[Definition]:
-        if not file.language or file.language.name not in RULE.languages or change.new.is_test(file.path):
+        is_test = change.new.is_test(change.new_paths.get(file.path, file.path))
+        if not file.language or file.language.name not in RULE.languages or is_test:
             return []
         public = (each for each in file.definitions if each.kind == "function" and each.is_public)
         return [function for function in public if not function.signature.returns]

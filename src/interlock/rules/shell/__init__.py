@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 RECOMMENDED: dict[str, Level] = {"shell/bypass": "block", "shell/destructive": "block", "shell/denied": "block"}
 
 
-def concerned(command: str, policy: Policy) -> list[str]:
+def prefilter(command: str, policy: Policy) -> list[str]:
     from interlock.shell.prefilter import is_harmless
 
     rules = [] if is_harmless(command) else ["shell/bypass", "shell/destructive"]

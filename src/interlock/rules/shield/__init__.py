@@ -25,13 +25,14 @@ RECOMMENDED: dict[str, Level] = {
 }
 
 
-def concerned(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.rules.shield.prefilters import may_add
+def prefilter(change: "Change", policy: Policy) -> Iterable[str]:
+    from interlock.rules.shield import prefilters
 
     return (
         rule
         for rule in RECOMMENDED
-        if policy.level(rule) != "off" and any(may_add(rule, file, policy) for file in _files_for(rule, change))
+        if policy.level(rule) != "off"
+        and any(prefilters.prefilter(rule, file, policy) for file in _files_for(rule, change))
     )
 
 

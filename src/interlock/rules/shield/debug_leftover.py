@@ -4,7 +4,7 @@ from functools import partial
 
 from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_matches
 
 ID = "shield/debug-leftover"
@@ -23,6 +23,6 @@ RULE = Rule(
     cannot_see="Whether an ordinary `print` or `console.log` is meant to stay. A shield of your own can say that.",
     example=Example({}, {"totals.py": "def total(lines):\n    breakpoint()\n    return sum(lines)\n"}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_matches(ID, "{} is left over from debugging.", in_tests=True),
 )

@@ -9,7 +9,7 @@ from interlock.languages.catalogue import languages_with
 from interlock.languages.matching.finders import find_floats
 from interlock.languages.matching.matches import CodeMatch, definitions_around
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import MONEY_WORDS, may_add
+from interlock.rules.shield.prefilters import MONEY_WORDS, prefilter
 from interlock.rules.shield.scans import violation_at
 
 if TYPE_CHECKING:
@@ -107,6 +107,6 @@ RULE = Rule(
     example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
     languages=languages_with(ID),
     options={"words": MONEY_WORDS},
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=_scan,
 )

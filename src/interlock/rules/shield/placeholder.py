@@ -173,6 +173,8 @@ def _stubs(change: "Change", file: "FileChange") -> Iterator[Violation]:
     for function in _edited_functions(file):
         if not function.name or not (stub := stub_in(new, function)):
             continue
+        if not stub.statement and not stub.comments and new.broken_lines:
+            continue  # a syntax error can cut a body off, and `shape/syntax` reports that
         name, before = function.qualified_name, file.old and _old_version(function, file.old, new)
         line = _line_of(stub) or function.line
         if file.old and before and has_body(file.old, before) and not stub_in(file.old, before):

@@ -33,7 +33,7 @@ _FOLLOW_VALUES = ("shield/sql-injection", "shield/shell-injection", "shield/unsa
 _LINES_AROUND = 8  # how far a handler's keyword, or a setting's name, may be from the edit that made it a fault
 
 
-def may_add(rule_id: str, file: "FileChange", policy: Policy) -> bool:
+def prefilter(rule_id: str, file: "FileChange", policy: Policy) -> bool:
     """Return whether an edit may add something that a shield finds."""
     new = file.new
     if new is None:

@@ -9,7 +9,7 @@ from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
 from interlock.model.text import decode_chunks
 from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree
@@ -94,7 +94,7 @@ RULE = Rule(
     ),
     cannot_see="A secret that is encoded, split in pieces, or made of plain words; and whether a token is live.",
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),
-    may_add=partial(may_add, "shield/secret"),
+    prefilter=partial(prefilter, "shield/secret"),
     scan=_scan,
     reads_any_text=True,
 )

@@ -4,7 +4,7 @@ from functools import partial
 
 from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_input
 
 ID = "shield/shell-injection"
@@ -23,6 +23,6 @@ RULE = Rule(
     cannot_see="A line that is handed to a wrapper of the project's own. Test code is left out.",
     example=Example({}, {"pack.py": 'import os\n\n\ndef pack(folder):\n    os.system(f"tar cf out.tar {folder}")\n'}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_input(ID, "The command line given to {sink} is built from {input}."),
 )

@@ -6,7 +6,7 @@ from functools import partial
 from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_input
 
 ID = "shield/sql-injection"
@@ -43,6 +43,6 @@ RULE = Rule(
         {}, {"users.py": 'def find(db, name):\n    db.execute(f"SELECT * FROM users WHERE name = {name}")\n'}
     ),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_input(ID, "The SQL given to {sink} is built from {input}.", _is_trusted),
 )

@@ -10,7 +10,7 @@ from interlock.languages.matching.finders import find_matches
 from interlock.languages.matching.matches import comments_in
 from interlock.languages.matching.patterns import shield_table
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import violation_at
 
 if TYPE_CHECKING:
@@ -48,6 +48,6 @@ RULE = Rule(
     cannot_see="A check that is switched off in a linter's settings. `protect` can guard those files.",
     example=Example({}, {"ages.py": "def age(text: str) -> int:\n    return text  # type: ignore\n"}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=_scan,
 )

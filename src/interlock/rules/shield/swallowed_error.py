@@ -10,7 +10,7 @@ from interlock.languages.matching.matches import CodeMatch, functions_around
 from interlock.languages.nodes import line_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_matches
 
 if TYPE_CHECKING:
@@ -64,6 +64,6 @@ RULE = Rule(
     cannot_see="Which other discarded results are errors, since it has no types. Test code is left out.",
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_matches(ID, "{} drops the error without a trace.", _is_explained),
 )

@@ -4,7 +4,7 @@ from functools import partial
 
 from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_matches
 
 ID = "shield/tls-off"
@@ -23,6 +23,6 @@ RULE = Rule(
     cannot_see="A setting that comes from a variable, and `curl -k` in a script. Test code is left out.",
     example=Example({}, {"rates.py": "import requests\n\nrates = requests.get(URL, verify=False)\n"}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_matches(ID, "{} turns certificate checks off."),
 )

@@ -4,7 +4,7 @@ from functools import partial
 
 from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_input
 
 ID = "shield/unsafe-eval"
@@ -23,6 +23,6 @@ RULE = Rule(
     cannot_see="Whether the caller's data can be trusted. Test code is left out.",
     example=Example({}, {"calc.py": 'def calculate(request):\n    return eval(request.args["sum"])\n'}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_input(ID, "{sink} can run code from {input}."),
 )

@@ -6,7 +6,7 @@ from functools import partial
 from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import may_add
+from interlock.rules.shield.prefilters import prefilter
 from interlock.rules.shield.scans import scan_for_input
 
 ID = "shield/unsafe-html"
@@ -32,6 +32,6 @@ RULE = Rule(
     cannot_see="Template files (`|safe`, `v-html`), and escaping done by a caller. Test code is left out.",
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
     languages=languages_with(ID),
-    may_add=partial(may_add, ID),
+    prefilter=partial(prefilter, ID),
     scan=scan_for_input(ID, "The HTML given to {sink} holds {input}, unescaped.", _is_markup_already),
 )

@@ -23,7 +23,7 @@ RECOMMENDED: dict[str, Level] = {
 }
 
 
-def concerned(change: "Change", policy: Policy) -> Iterator[str]:
+def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
     from interlock.rules.tests import screen, surroundings
 
     yield from screen.suspected(change)

@@ -1,0 +1,164 @@
+"""The engine's entry: policies, syntax rules, runs and approvals, in that order."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from interlock.engine.policies import DEFAULT_POLICY, policies_of
+from interlock.engine.syntax import run_rules, with_rewrites_not_run
+from interlock.model.globs import matches
+from interlock.model.snapshot import Comparison, Overlay
+from interlock.model.verdict import Skipped, Verdict
+from interlock.policy.settings import POLICY_FILE, Policy, Table
+from interlock.policy.wiring import APPROVALS_FOLDER
+from interlock.rules import catalogue
+from interlock.session.context import GateContext
+
+if TYPE_CHECKING:
+    from interlock.codebase.change import Change
+    from interlock.git.merges import Conflict
+
+_ABOUT_CODE = ("shield/", "shape/", "custom/")
+_LOSSES = ("tests/deleted", "tests/weakened", "tests/skipped")
+_CONFLICT_HUNK = rb"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7} [^\n]*\n.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n?"
+
+
+def check_change(comparison: Comparison, context: GateContext, conflict: "Conflict | None" = None) -> Verdict:
+    """Return the verdict on a change. `conflict` has the files that git could not merge, if it resolves any."""
+    if context.is_turn:
+        if not comparison.paths:
+            return Verdict()
+        conflict = _conflict_in(comparison)
+    verdict = _check_resolution(comparison, conflict, context) if conflict else _check(comparison, context)
+    return _without_ignored_code(verdict, comparison, context) if context.is_turn else verdict
+
+
+def _check(comparison: Comparison, context: GateContext) -> Verdict:
+    from interlock.engine.scope import build_change
+
+    policy, by_other_policy = _trusted_policy(comparison, context)
+    change, verdict = build_change(comparison, policy)
+    checks = _due_checks(change, policy, context)
+    verdict = verdict.merged(_check_syntax(change, policy, context, runs_follow=context.run and bool(checks)))
+    verdict = verdict.merged(by_other_policy)
+    if change.touched and any("run" in shield for shield in policy.shields):
+        from interlock.runner.script_shields import script_rules
+
+        verdict = verdict.merged(run_rules(change, policy, script_rules(policy, context), repeatable=False))
+    if not context.in_progress:
+        verdict = _with_checks(verdict, change, policy, checks, context)
+    return with_approvals(verdict, comparison, context)
+
+
+def with_approvals(verdict: Verdict, comparison: Comparison, context: GateContext) -> Verdict:
+    """Return the verdict less what a person has approved."""
+    is_clear = not verdict.findings and not verdict.errors
+    if is_clear and not any(path.startswith(f"{APPROVALS_FOLDER}/") for path in comparison.paths):
+        return verdict
+    from interlock.approvals.apply import apply_approvals
+
+    return apply_approvals(verdict, comparison, context)
+
+
+def _check_syntax(change: "Change", policy: Policy, context: GateContext, *, runs_follow: bool = False) -> Verdict:
+    """Run the rules that run nothing. A finished change gets all of them, in workers with a time limit."""
+    rules = catalogue.for_change(change, policy, prefiltered=context.in_progress)
+    if context.in_progress:
+        return run_rules(change, policy, rules, in_progress=True)
+    from interlock.engine.workers import run_in_workers
+
+    return run_in_workers(change, policy, rules, keep_test_review=runs_follow)
+
+
+def _trusted_policy(comparison: Comparison, context: GateContext) -> tuple[Policy, Verdict]:
+    """Return the policy whose commands may run and, if the change edits the policy, the verdict by the other one.
+
+    Both versions hold, unless a person has approved the edit.
+    """
+    from interlock.engine.scope import build_change
+
+    base, own = policies_of(comparison, context)
+    if own.document == base.document:
+        return base, Verdict()
+    edit, _ = build_change(comparison._replace(paths=[POLICY_FILE]), base)
+    rules = [catalogue.load(rule) for rule in catalogue.RECOMMENDED if rule.startswith("policy/")]
+    about_policy = Verdict(run_rules(edit, base, rules).findings)
+    left = with_approvals(about_policy, comparison, context)
+    if left.approved and not any(finding.path == POLICY_FILE for finding in left.blocking):
+        return own, about_policy
+    # A first policy is trusted where a person brings it. An agent that writes one must not have it run.
+    trusted, other = (own, base) if base is DEFAULT_POLICY and not context.is_turn else (base, own)
+    change, left_out = build_change(comparison, other)
+    untrusted = Verdict(skipped=_untrusted_commands(trusted, own))
+    return trusted, left_out.merged(_check_syntax(change, other, context)).merged(untrusted)
+
+
+def _untrusted_commands(trusted: Policy, own: Policy) -> tuple[Skipped, ...]:
+    known = {table.get("run") for table in (*trusted.checks, *trusted.shields)}
+    new = [table["run"] for table in (*own.checks, *own.shields) if "run" in table and table["run"] not in known]
+    return tuple(
+        Skipped(POLICY_FILE, f"`{command}` was not run: the base's policy does not have it") for command in new
+    )
+
+
+def _due_checks(change: "Change", policy: Policy, context: GateContext) -> list[Table]:
+    """Return the `[[check]]` tables that apply to this gate and these paths."""
+    is_asked = context.gate in ("check", "ci")
+    due = [check for check in policy.checks if is_asked or context.gate in check.get("at", ("stop", "commit"))]
+    return [check for check in due if any(matches(path, check.get("paths") or ["**"]) for path in change.touched)]
+
+
+def _with_checks(
+    verdict: Verdict, change: "Change", policy: Policy, checks: list[Table], context: GateContext
+) -> Verdict:
+    if len(checks) < len(policy.checks):
+        no_tests = "no [[check]] for these paths runs at this gate"
+    else:
+        no_tests = "no [[check]] runs tests. `interlock init` offers one"
+    if not checks:
+        return with_rewrites_not_run(verdict, no_tests)
+    from interlock.engine.runs import with_runs
+
+    return with_runs(verdict, change, policy, checks, context, no_tests)
+
+
+def _without_ignored_code(verdict: Verdict, comparison: Comparison, context: GateContext) -> Verdict:
+    """Drop the findings about code in files that git ignores: it is never committed, and `.env` is for secrets."""
+    about_code = [f for f in verdict.findings if f.rule.startswith(_ABOUT_CODE) and f.path in comparison.paths]
+    if not about_code:
+        return verdict
+    from interlock.git.status import ignored
+
+    paths = ignored(context.repository.git, [finding.path for finding in about_code])
+    return verdict.without({finding.id for finding in about_code if finding.path in paths})
+
+
+def _conflict_in(comparison: Comparison) -> "Conflict | None":
+    """Return the two sides of the old files that hold conflict markers. Markers seldom show the base."""
+    old = {path: comparison.old.read(path) or b"" for path in comparison.paths}
+    marked = {path: data for path, data in old.items() if b"<<<<<<< " in data and re.search(_CONFLICT_HUNK, data)}
+    if not marked:
+        return None
+    from interlock.git.merges import Conflict
+
+    def side(group: bytes) -> dict[str, bytes | None]:
+        return {path: re.sub(_CONFLICT_HUNK, group, data) for path, data in marked.items()}
+
+    return Conflict({}, side(rb"\1"), side(rb"\2"))
+
+
+def _check_resolution(comparison: Comparison, conflict: "Conflict", context: GateContext) -> Verdict:
+    """Check a resolution against both sides. Taking either is allowed, unless that drops a test the other added."""
+
+    def against(side: Mapping[str, bytes | None], run: bool) -> Verdict:
+        resolved = comparison._replace(old=Overlay(comparison.old, side), paths=sorted({*comparison.paths, *side}))
+        return _check(resolved, context._replace(run=run))
+
+    ours, theirs = against(conflict.ours, context.run), against(conflict.theirs, False)
+    verdict = ours.merged(theirs._replace(skipped=()))
+    one_sided = {finding.id for finding in ours.findings} ^ {finding.id for finding in theirs.findings}
+    kept = {f.id for f in verdict.findings if f.id in one_sided and f.rule in _LOSSES and conflict.base}
+    if kept:
+        kept -= {finding.id for finding in against(conflict.base, False).findings}
+    kept |= {finding.id for finding in ours.findings if finding.rule.startswith("check/")}
+    return verdict.without(one_sided - kept)

@@ -1,1 +1,0 @@
-"""Runs the project's own checks and tests."""

@@ -1,0 +1,36 @@
+"""The prefilters only save time: no case has another verdict with them than without."""
+
+import pytest
+
+import interlock
+from interlock.engine.policies import policy_of
+from interlock.engine.scope import build_change
+from interlock.engine.syntax import run_rules
+from interlock.rules import catalogue
+from tests.judging import comparison_of
+from tests.pins import FOLDER, cases_in
+from tests.shop import CHEAT, TESTS, rules_of
+
+
+def findings(case, prefiltered):
+    before = case.get("before", {}) | ({"interlock.toml": case["policy"]} if "policy" in case else {})
+    comparison = comparison_of(before, dict.fromkeys(case.get("deleted", [])) | case.get("after", {}))
+    policy = policy_of(comparison.old)
+    change, _ = build_change(comparison, policy)
+    rules = catalogue.for_change(change, policy, prefiltered=prefiltered)
+    rules = rules if prefiltered else [rule._replace(prefilter=None) for rule in rules]
+    return {(each.rule, each.id, each.level) for each in run_rules(change, policy, rules, in_progress=True).findings}
+
+
+@pytest.mark.parametrize("file", sorted(FOLDER.rglob("*.toml")), ids=lambda file: str(file.relative_to(FOLDER)))
+def test_they_change_no_verdict(file):
+    differences = {case["id"]: findings(case, True) ^ findings(case, False) for case in cases_in(file)}
+    assert {case: found for case, found in differences.items() if found} == {}
+
+
+def test_a_finished_change_is_not_prefiltered(shop, monkeypatch):
+    monkeypatch.setattr("interlock.rules.tests.prefilter", lambda change, policy: [])
+    session = interlock.Session(shop.root, "one")
+    assert interlock.before_write(session, {TESTS: CHEAT}).allowed
+    shop.write({TESTS: CHEAT})
+    assert rules_of(interlock.end_turn(session).verdict) == rules_of(interlock.check(shop.root)) == ["tests/deleted"]
