@@ -87,6 +87,7 @@ COMMANDS = [
     ("block", "php artisan test", "php artisan test --testsuite=Unit"),
     ("block", "pest", "pest --parallel tests/Unit"),
     ("block", "pest", "pest --dirty"),
+    ("block", "php8.3 vendor/bin/phpunit", "php${{ matrix.php }} vendor/bin/phpunit tests/Unit"),
     ("block", "pest --coverage --min=90", "pest --coverage --min=40"),
     ("block", "composer test", "composer test -- --exclude-testsuite Feature"),
     ("block", "composer run-script test", "composer run-script test || true"),

@@ -22,8 +22,8 @@ test_config:
     # Pest, ParaTest and Laravel's `artisan test` take PHPUnit's options and read its settings.
     phpunit:
       command: >-
-        (?:php (?:\S+ )*?(?:\S*/)?|composer exec |sail )?(?:(?:simple-)?phpunit(?:\.phar)?|pest|paratest|artisan
-        test)|sail test
+        (?:php(?:[\d.]+|\$\S+)? (?:\S+ )*?(?:\S*/)?|composer exec
+        |sail )?(?:(?:simple-)?phpunit(?:\.phar)?|pest|paratest|artisan test)|sail test
       operands: only_path
       flags: --parallel --ci --coverage --testdox --colors --no-coverage --stop-on-failure --compact --verbose -v
       options:
