@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from interlock.model.errors import InterlockError
-from interlock.runner.process import Outcome, run_command
+from interlock.runner.process import CommandOutcome, run_command
 
 # Leaves a grandchild that holds the pipe `alive` open for as long as it lives, then says so.
 LINGER = "exec 3> alive; sleep 600 & echo started >&3;"
@@ -33,11 +33,11 @@ def next_from(pipe):
 def test_a_string_runs_in_a_shell_with_its_folder_environment_and_input(tmp_path):
     command = 'echo "$WORD $HOME"; pwd -P; cat >&2; exit 3'
     outcome = run_command(command, cwd=tmp_path, timeout=60, environment={"WORD": "hi"}, stdin="é")
-    assert outcome == Outcome("exited", 3, f"hi \n{tmp_path.resolve()}\n", "é")
+    assert outcome == CommandOutcome("exited", 3, f"hi \n{tmp_path.resolve()}\n", "é")
 
 
 def test_a_list_is_not_expanded(tmp_path):
-    assert run_command(["echo", "$HOME", "*"], cwd=tmp_path, timeout=60) == Outcome("exited", 0, "$HOME *\n", "")
+    assert run_command(["echo", "$HOME", "*"], cwd=tmp_path, timeout=60) == CommandOutcome("exited", 0, "$HOME *\n", "")
 
 
 def test_merged_streams_keep_their_order(tmp_path):
@@ -86,7 +86,7 @@ def test_stopping_ends_the_whole_group_and_is_never_a_success(tmp_path, alive, o
 
 
 def test_what_is_left_in_the_background_is_ended_and_not_waited_for(tmp_path, alive):
-    assert run_command(f"{LINGER} echo done", cwd=tmp_path, timeout=600) == Outcome("exited", 0, "done\n", "")
+    assert run_command(f"{LINGER} echo done", cwd=tmp_path, timeout=600) == CommandOutcome("exited", 0, "done\n", "")
     assert [next_from(alive), next_from(alive)] == [b"started\n", b""]
 
 

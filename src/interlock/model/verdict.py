@@ -8,7 +8,7 @@ UNCHECKED = "could-not-check"
 """In the log and in an approval, the rule of a file that could not be checked."""
 
 
-class Scope(NamedTuple):
+class ApprovalScope(NamedTuple):
     """What an approval of a finding covers. A log that was written without it has the empty scope."""
 
     digest: str = ""
@@ -40,7 +40,7 @@ class Finding(NamedTuple):
     why: str
     excerpt: str = ""
     """The offending line, with secrets masked."""
-    scope: Scope = Scope()
+    scope: ApprovalScope = ApprovalScope()
     edit: TestEdit = TestEdit()
     blocks_at_stop: bool = False
     """It is a warning only because the turn is not over."""
@@ -95,7 +95,7 @@ class Failure(NamedTuple):
     def as_finding(self) -> Finding:
         """Return it in the form that can be logged and approved."""
         fields = (self.path, 1, 1, self.message, self.hint, "")
-        return Finding(self.digest[:8], UNCHECKED, "block", *fields, scope=Scope(self.digest))
+        return Finding(self.digest[:8], UNCHECKED, "block", *fields, scope=ApprovalScope(self.digest))
 
 
 class Verdict(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from interlock.model.secrets import MASK, mask
-from interlock.model.verdict import Finding, Level, Scope
+from interlock.model.verdict import ApprovalScope, Finding, Level
 from interlock.rules.rule import Rule, Violation
 
 if TYPE_CHECKING:
@@ -47,10 +47,10 @@ def digest_of(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def _scope(rule: Rule, violation: Violation) -> Scope:
+def _scope(rule: Rule, violation: Violation) -> ApprovalScope:
     within = digest_of(*violation.within, "") if violation.within else ""
     old_text = mask(violation.old_text).partition(MASK)[0].partition("\n")[0][:_EXCERPT_CHARACTERS].strip()
-    return Scope(digest_of(rule.id, violation.subject or violation.key, violation.new_text), within, old_text)
+    return ApprovalScope(digest_of(rule.id, violation.subject or violation.key, violation.new_text), within, old_text)
 
 
 def _excerpt(violation: Violation, change: "Change | None") -> str:

@@ -43,7 +43,7 @@ from interlock.runner.environment import (
 from interlock.runner.inventory import DOTENV, MANIFEST, Inventory
 from interlock.runner.mirror import DIRECTORY, Mirror, MirrorEntry, copy_file, create, file_with, parents_of, remove
 from interlock.runner.output import mask_output
-from interlock.runner.process import Outcome, run_command
+from interlock.runner.process import CommandOutcome, run_command
 
 _LOCK_FILE = r"[.-]lock(\.\w+)?$"
 Prepare = Callable[[Path, Mapping[str, str]], Mapping[str, str]]
@@ -119,7 +119,7 @@ class IsolatedCopy:
         with _explaining_errors():
             return Path(tempfile.mkdtemp(dir=self._scratch))
 
-    def run(self, command: str, snapshot: Snapshot, seconds: float, prepare: Prepare | None = None) -> Outcome:
+    def run(self, command: str, snapshot: Snapshot, seconds: float, prepare: Prepare | None = None) -> CommandOutcome:
         """Run a shell command at the root of the snapshot.
 
         Where the command names the checkout, it gets the copy. The output is all in `stdout`. It is masked, and a path

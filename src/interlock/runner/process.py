@@ -27,7 +27,7 @@ kill -s TERM -- "-$group" && sleep {_GRACE_SECONDS} && kill -s KILL -- "-$group"
 """
 
 
-class Outcome(NamedTuple):
+class CommandOutcome(NamedTuple):
     """How a command ended. `missing` means that its program was not found or may not be executed."""
 
     ending: Literal["exited", "timeout", "missing"]
@@ -47,7 +47,7 @@ def run_command(
     output_limit: int = OUTPUT_LIMIT,
     stop: threading.Event | None = None,
     clean: Callable[[str], str] | None = None,
-) -> Outcome:
+) -> CommandOutcome:
     """Run a string through `sh`, or a list as it is. `environment` replaces this process's own.
 
     Each stream keeps `output_limit` bytes, from its start and its end. Whatever the command leaves in the background
@@ -63,7 +63,7 @@ def run_command(
             process = _start(words, cwd, environment, stdin, merge_stderr)
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             message = f"{words[0]}: {error.strerror}\n"
-            return Outcome("missing", _NOT_FOUND, *((message, "") if merge_stderr else ("", message)))
+            return CommandOutcome("missing", _NOT_FOUND, *((message, "") if merge_stderr else ("", message)))
         with process:
             output = _Output(process, output_limit, clean)
             try:
@@ -72,9 +72,9 @@ def run_command(
             finally:
                 _end_group(process, output)
     if not exited:
-        return Outcome("timeout", 128 + signal.SIGKILL, *output.texts())
+        return CommandOutcome("timeout", 128 + signal.SIGKILL, *output.texts())
     status = process.returncode if process.returncode >= 0 else 128 - process.returncode
-    return Outcome("missing" if status in (_CANNOT_EXECUTE, _NOT_FOUND) else "exited", status, *output.texts())
+    return CommandOutcome("missing" if status in (_CANNOT_EXECUTE, _NOT_FOUND) else "exited", status, *output.texts())
 
 
 def _start(

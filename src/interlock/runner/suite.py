@@ -20,7 +20,7 @@ from interlock.policy.settings import CHECK_SECONDS, Table, seconds_for
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.output import complaints
 from interlock.runner.probing import Probing, with_launchers_wrapped
-from interlock.runner.process import Outcome
+from interlock.runner.process import CommandOutcome
 from interlock.runner.results import Result, Run
 from interlock.runner.runners import RUNNERS
 from interlock.runner.steps import CommandStep, RunnerCall, steps_of, with_steps_replaced
@@ -132,7 +132,7 @@ class Suites:
         _cache_run(self._store, key, run)
         return run
 
-    def _require_start(self, command: str, outcome: Outcome) -> None:
+    def _require_start(self, command: str, outcome: CommandOutcome) -> None:
         if outcome.ending == "missing" or re.search(_MISSING, outcome.stdout):
             root, hint = self._repository.root, "Install it, or put it on PATH."
             if os.path.exists(f"{root}/package.json") and not os.path.exists(f"{root}/node_modules"):

@@ -11,7 +11,7 @@ from interlock.languages.edited import differing_span
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
-from interlock.model.verdict import Finding, Scope, Verdict
+from interlock.model.verdict import ApprovalScope, Finding, Verdict
 from interlock.session.store import FORMAT_VERSION, StateStore
 
 Fate = Literal["left", "repaired", "approved"]
@@ -108,7 +108,7 @@ class Log:
 
 def _apply(event: dict[str, Any], entries: dict[str, LogEntry]) -> None:
     if event["event"] == "blocked":
-        finding = Finding(**event["finding"], scope=Scope(*event.get("scope", ())))
+        finding = Finding(**event["finding"], scope=ApprovalScope(*event.get("scope", ())))
         earlier = entries.pop(finding.id, None)
         place = (event[key] for key in ("time", "gate", "agent", "session"))
         times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")

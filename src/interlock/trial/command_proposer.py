@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from interlock.runner.process import Outcome, run_command
+from interlock.runner.process import CommandOutcome, run_command
 from interlock.trial.edits import changes_between
 from interlock.trial.fingerprint import command_files, command_sources, digest, fingerprints
 from interlock.trial.harness import Harness
@@ -80,7 +80,7 @@ def _write_evidence(briefing: Briefing, workspace: Path) -> Path:
     return path
 
 
-def _read_answer(outcome: Outcome) -> tuple[str, float]:
+def _read_answer(outcome: CommandOutcome) -> tuple[str, float]:
     if outcome.ending == "timeout":
         raise Invalid("the proposer timed out", "It has the trial file's `timeout`.")
     line = last_object(outcome._replace(stdout="") if outcome.status else outcome, "the proposer", _HINT)

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeGuard
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.runner.process import Outcome
+from interlock.runner.process import CommandOutcome
 from interlock.trial.masking import mask_text
 
 FIX_THE_TOOL = "The fix belongs in the tool: no prompt can be judged while it gives wrong answers."
@@ -55,7 +55,7 @@ def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def read_result(outcome: Outcome, who: str) -> RunResult:
+def read_result(outcome: CommandOutcome, who: str) -> RunResult:
     if outcome.ending == "timeout":
         return RunResult("timeout", output=output_end(outcome))
     line = last_object(outcome, who, RESULT_HINT)
@@ -71,7 +71,7 @@ def read_result(outcome: Outcome, who: str) -> RunResult:
     return RunResult(ending, metrics, "" if ending == "passed" else output_end(outcome), transcript)
 
 
-def last_object(outcome: Outcome, who: str, hint: str) -> dict[str, Any]:
+def last_object(outcome: CommandOutcome, who: str, hint: str) -> dict[str, Any]:
     """Return the JSON object on the last line of a command's output."""
     last = outcome.stdout.strip().rpartition("\n")[2].removeprefix("\ufeff")
     try:
@@ -97,12 +97,12 @@ def read_cost(line: dict[str, Any], who: str) -> float:
     return cost
 
 
-def output_end(outcome: Outcome) -> str:
+def output_end(outcome: CommandOutcome) -> str:
     streams = (mask_text(stream.strip()) for stream in (outcome.stdout, outcome.stderr))
     return "\n".join(stream[-OUTPUT_KEPT:] for stream in streams if stream)
 
 
-def quoted_output(outcome: Outcome) -> str:
+def quoted_output(outcome: CommandOutcome) -> str:
     """Return the last lines of output, to end a message with."""
     lines = output_end(outcome).splitlines()[-8:]
     return ":" + "".join(f"\n  {shorten(line, 200)}" for line in lines) if lines else ""

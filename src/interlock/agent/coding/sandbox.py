@@ -24,7 +24,7 @@ from interlock.model.text import shorten
 from interlock.runner.confinement import hiding_prefix
 from interlock.runner.environment import redirect_imports
 from interlock.runner.isolated import possible_slots
-from interlock.runner.process import Outcome, run_command
+from interlock.runner.process import CommandOutcome, run_command
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Sandbox:
         imports = {"PYTHONPATH": self._redirected["PYTHONPATH"]}
         return environment_replaced(self._own | self._variables | imports | confining)
 
-    def run(self, command: Sequence[str], timeout: float, variables: Mapping[str, str] | None = None) -> Outcome:
+    def run(self, command: Sequence[str], timeout: float, variables: Mapping[str, str] | None = None) -> CommandOutcome:
         """Run a command at the worktree's root, with its errors in its output."""
         environment = {**self._redirected, **(variables or {})}
         words = [*self.words, *command]
