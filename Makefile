@@ -1,16 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ENGINE_FLOOR := 50
+RULES_FLOOR := 65
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start interlock hundreds of times, which is slow with no bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e bench docs pins
+.PHONY: demo test coverage lint e2e bench docs pins
 
 demo: .venv/installed-core
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
+
+# The same tests, with floors for branch coverage. Only what runs in the test process itself is counted.
+coverage: .venv/installed
+	$(BIN)/pytest -q -n auto --cov --cov-report=
+	$(BIN)/coverage report --include='*/rules/tests/decision.py' --fail-under=100
+	$(BIN)/coverage report --include='*/interlock/engine/*' --fail-under=$(ENGINE_FLOOR)
+	$(BIN)/coverage report --include='*/interlock/rules/*' --fail-under=$(RULES_FLOOR)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,13 @@ from genai_prices.data_snapshot import set_custom_snapshot
 from tests.price_list import PRICE_LIST
 from tests.shop import FILES, Agent
 from tests.support import Project, clean_environment
+
+# The SDKs and the collected tests are a million objects that live to the end. Scanning them over and over is slow.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -36,3 +36,9 @@ ROWS = [
 @pytest.mark.parametrize(("evidence", "ruling"), ROWS)
 def test_row(evidence, ruling):
     assert decide(SimpleNamespace(**evidence)) == ruling
+
+
+@pytest.mark.parametrize(("kind", "rows"), [("is_missing", {2}), ("was_red", {6}), ("blames_a_hunk", {9, 10})])
+def test_the_rows_that_have_a_message_of_their_own(kind, rows):
+    rulings = [decide(SimpleNamespace(**evidence)) for evidence, _ in ROWS]
+    assert {ruling.row for ruling in rulings if getattr(ruling, kind)} == rows
