@@ -89,3 +89,8 @@ def test_a_policy_is_refused_cleanly_or_fits_the_published_schema(text):
 )
 def test_globs(globs, yes, no):
     assert (matches(yes, globs), matches(no, globs)) == (True, False)
+
+
+def test_a_policy_may_be_written_in_toml_1_1():
+    policy = parse('rules = {\n  "tests/deleted" = "warn",  # for now\n}\n', CATALOGUE)
+    assert policy.level("tests/deleted") == "warn"
