@@ -13,8 +13,7 @@ from pathlib import Path
 
 from interlock.languages.catalogue import language_of
 from interlock.languages.source_file import SourceFile
-from interlock.languages.syntax import new_mistake
-from interlock.languages.syntax.grammar import grammar_errors
+from interlock.languages.syntax import new_parse_error
 
 _BROKEN_ON_PURPOSE = re.compile(r"testdata|test_data|fixture|/ui/|/tests?/data/|bad_?(syntax|coding)|py2_")
 
@@ -24,14 +23,14 @@ def measure(path: Path, counts: Counter[str]) -> None:
     if file.why_unreadable:
         return
     counts["files"] += 1
-    counts["grammar errors"] += bool(grammar_errors(file))
-    if mistake := new_mistake(None, file):
+    counts["grammar errors"] += bool(file.broken_nodes)
+    if mistake := new_parse_error(None, file):
         counts["blocked"] += 1
         print(f"{path}:{mistake.line}: {mistake.reason}")
     elif cuts := [line.end() for line in re.finditer(r"(?m)^([ \t]*)\w.*[({\[]\n(?=\1[ \t])", file.text)]:
         cut = SourceFile(str(path), file.text[: random.Random(path.name).choice(cuts)].encode())
         counts["cut"] += 1
-        counts["cut and blocked"] += new_mistake(None, cut) is not None
+        counts["cut and blocked"] += new_parse_error(None, cut) is not None
 
 
 def main() -> None:

@@ -188,7 +188,11 @@ def test_the_hook_path_imports_nothing_slow(shop, kind, tool):
     loaded = imports("-m", "interlock", "hook", "claude") - imports("-c", ONE_RECORD)
     assert "interlock.session.turn" in loaded
     assert loaded.isdisjoint(SLOW_IMPORTS)
-    assert not [name for name in loaded if name.startswith(("interlock.languages.go", "interlock.languages.rust"))]
+    assert not [
+        name
+        for name in loaded
+        if name.startswith(("interlock.languages.extensions.go", "interlock.languages.extensions.rust"))
+    ]
 
 
 def test_every_public_name_exists():

@@ -112,7 +112,7 @@ def test_shields_name_only_the_unread_lines_that_concern_them():
 @pytest.mark.parametrize(
     "path",
     [
-        *("test/cart_test.erl", "spec/cart_spec.rb", "Shop.Tests/Cart.cs", "src/CartTest.php", "t/cart.t"),
+        *("test/cart_test.erl", "spec/cart_spec.lua", "Shop.Tests/Cart.cs", "src/CartTest.php", "t/cart.t"),
         *("app/src/androidTest/Cart.kt", "Tests/ShopTests/Cart.swift", "test/cart_test.exs", "tests/cart.c"),
         *("cart.bats", "features/cart.feature", "db/cart_test.sql", "checks/cart.sh"),
     ],
@@ -123,7 +123,7 @@ def test_tests_in_an_unread_language_are_named(path, after):
     assert (verdict.outcome, unread(verdict)) == ("pass", [path])
 
 
-@pytest.mark.parametrize("path", ["lib/latest.rb", "tests/fixtures/a.rb", "tests/rows.csv", "tests/schema.sql"])
+@pytest.mark.parametrize("path", ["lib/latest.lua", "tests/fixtures/a.lua", "tests/rows.csv", "tests/schema.sql"])
 def test_source_and_data_are_not_unread_tests(path):
     assert verdict_on({path: "a"}, {path: "b"}).skipped == ()
 
@@ -135,8 +135,8 @@ def test_a_test_file_that_is_left_out_is_named(mark):
 
 
 def test_check_init_and_doctor_say_what_is_not_read(shop):
-    shop.commit({"spec/cart_spec.rb": "it 'sums'\n"})
-    assert "Ruby (1 file)" in shop.interlock("init", "--agent", "claude").stdout
-    assert json.loads(shop.interlock("doctor", "--format", "json").stdout)["unread_tests"] == {"Ruby": 1}
-    shop.write({"spec/cart_spec.rb": None})
-    assert shop.interlock("check").stdout.endswith("does not read tests in Ruby\nPassed: 1 file not fully read.\n")
+    shop.commit({"spec/cart_spec.lua": "it 'sums'\n"})
+    assert "Lua (1 file)" in shop.interlock("init", "--agent", "claude").stdout
+    assert json.loads(shop.interlock("doctor", "--format", "json").stdout)["unread_tests"] == {"Lua": 1}
+    shop.write({"spec/cart_spec.lua": None})
+    assert shop.interlock("check").stdout.endswith("does not read tests in Lua\nPassed: 1 file not fully read.\n")

@@ -54,8 +54,9 @@ class Tree(Memo):
         return is_test_path(path) or matches(path, self.test_paths)
 
     def has_test_code(self, file: SourceFile) -> bool:
-        """Return whether a file has tests or their helpers, in a language that is parsed."""
-        return file.language is not None and (self.is_test(file.path) or has_inline_tests(file.path, file.text))
+        """Return whether a file has tests or their helpers, in a language whose tests are read."""
+        is_read = file.language is not None and file.language.has("outline")
+        return is_read and (self.is_test(file.path) or has_inline_tests(file.path, file.text))
 
     def resolve(self, importer: str, imported: "Import") -> list[str]:
         """Return the files that an import names: none for another project's package, several for a Go package."""

@@ -6,7 +6,7 @@ from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.tree import Tree
 from interlock.languages.source_file import SourceFile
-from interlock.languages.test_paths import declared_tests, is_sample_path
+from interlock.languages.test_paths import declared_tests, is_sample_path, unread_test_language
 from interlock.model.errors import InterlockError, as_failure
 from interlock.model.globs import matches
 from interlock.model.snapshot import MAX_FILE_BYTES, Comparison, whole_of
@@ -74,10 +74,6 @@ def _differ(old: SourceFile | None, new: SourceFile | None) -> bool:
 
 
 def _why_tests_are_unread(tree: Tree, file: FileChange) -> str | None:
-    if file.latest.language:
-        return None
-    from interlock.languages.unread import unread_test_language
-
     language = unread_test_language(file.path, is_test=tree.is_test(file.path))
     fate = "deleted" if file.new is None else "changed" if file.old else "added"
     return language and f"this test file was {fate}, and interlock does not read tests in {language}"
@@ -94,4 +90,4 @@ def _could_hide_a_loss(old: Tree, file: FileChange) -> bool:
     """
     if not (file.old and file.old.language and file.new and file.new.excess) or is_sample_path(file.path):
         return False
-    return not file.old.excess or (_had_tests(old, file) and bool(declared_tests(file.old.text)))
+    return not file.old.excess or (_had_tests(old, file) and bool(declared_tests(file.path, file.old.text)))

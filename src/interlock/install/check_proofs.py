@@ -121,6 +121,6 @@ def _sample(suite: Suite, tree: Tree) -> list[str]:
         paths = [path for path in paths if tree.is_test(path) and not is_example_or_vendored(posixpath.dirname(path))]
         sizes = Counter(map(posixpath.dirname, paths))
         paths.sort(key=lambda path: ("e2e" in path or "integration" in path, -sizes[posixpath.dirname(path)], path))
-        declaring = (path for path in paths if declared_tests(tree.text(path) or ""))
+        declaring = (path for path in paths if declared_tests(path, tree.text(path) or ""))
         files += islice(declaring, _FILES_FOR_A_RUNNER)
     return files

@@ -18,7 +18,7 @@ from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.hosts.edits import Write
 from interlock.hosts.host import HOSTS, SampleCall, host_named
-from interlock.languages.unread import unread_test_language
+from interlock.languages.test_paths import unread_test_language
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.text import decode, plural, shorten

@@ -2,11 +2,11 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 DATA_DIRECTORY = os.path.join(os.path.dirname(__file__), "data")
@@ -46,9 +46,9 @@ class Language:
         """Its files, as `git grep` takes them."""
         return [f"*{ending}" for ending in self.grammars]
 
-    def reader(self, subject: str) -> Any:
-        """The module that reads one subject. It is imported here so that a hook pays only for what it meets."""
-        return import_module(f"interlock.languages.{self.name}.{subject}")
+    def branch_words(self, text: str) -> list[str]:
+        """Return the words of a text that may start a branch. There are at least as many as there are branches."""
+        return re.findall(self.section("branches").get("words", r"\S+"), text) if self.has("branches") else []
 
 
 def load_languages(directory: str) -> tuple[Language, ...]:

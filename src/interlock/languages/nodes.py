@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import Rule, SgNode, SgRoot
+
+from interlock.languages.catalogue import LANGUAGES
 
 Node = SgNode
-COMMENTS = frozenset(("comment", "line_comment", "block_comment"))
-_STRINGS = frozenset(("string", "interpreted_string_literal", "raw_string_literal", "string_literal"))
+COMMENTS = frozenset(kind for language in LANGUAGES for kind in language.section("comments"))
+_STRINGS = frozenset(kind for language in LANGUAGES for kind in language.section("strings"))
+_MAY_BE_EMPTY = frozenset(kind for language in LANGUAGES for kind in language.section("may_be_empty"))
 _PUNCTUATION_OF_STYLE = frozenset((",", ";", "(", ")", "\n", "\\\n"))
 
 
@@ -15,8 +18,9 @@ def parse(text: str, grammar: str) -> Node:
 
 
 def find_kinds(node: Node, kinds: Iterable[str]) -> list[Node]:
-    """All nodes of these kinds, in the order of the text, in one pass."""
-    found = node.find_all(any=[{"kind": kind} for kind in kinds])
+    """Return all nodes of these kinds, in the order of the text, in one pass."""
+    rules: list[Rule] = [{"kind": kind} for kind in kinds]
+    found = node.find_all(any=rules) if rules else []
     return [match for match in found if match.is_named()]  # a keyword can share its name with a kind
 
 
@@ -38,7 +42,7 @@ def field_text(node: Node, name: str) -> str:
 
 
 def parts(node: Node | None) -> list[Node]:
-    """The named children, less comments."""
+    """Return the named children, less comments."""
     return [child for child in node.named_children() if child.kind() not in COMMENTS] if node else []
 
 
@@ -55,7 +59,7 @@ def unquote(node: Node) -> str:
 
 
 def tokens(node: Node) -> Iterator[str]:
-    """The words of a node, less all that a formatter may change: comments, spacing, quotes, commas and parentheses."""
+    """Yield a node's words, less what a formatter may change: comments, spacing, quotes, commas and parentheses."""
     pending = [node]
     while pending:
         current = pending.pop()
@@ -68,3 +72,13 @@ def tokens(node: Node) -> Iterator[str]:
             pending.extend(reversed(children))
         elif (text := current.text()) not in _PUNCTUATION_OF_STYLE:
             yield text
+
+
+def broken_nodes(root: Node) -> list[Node]:
+    """Return what the parser skipped, and what it had to make up. A made-up node is known only by having no text."""
+    found = root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
+    return [node for node in found if node.kind() not in _MAY_BE_EMPTY]
+
+
+def lines_of(nodes: list[Node]) -> set[int]:
+    return {line for node in nodes for line in range(line_of(node), node.range().end.line + 2)}

@@ -7,9 +7,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol
 
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import name_of
 from interlock.languages.mentions import has_word
 from interlock.languages.nodes import COMMENTS, Node, enclosing, field_text, find_kinds, parts
-from interlock.languages.rust.definitions import name_of
 from interlock.languages.source_file import SourceFile
 from interlock.symbols.javascript_declarations import CLASSES, has_keyword
 from interlock.symbols.names import DEFAULT, Reference, exported, origin
@@ -24,6 +25,7 @@ from interlock.symbols.python_declarations import (
 from interlock.symbols.python_declarations import reference as python_reference
 from interlock.symbols.rust import reference as rust_reference
 
+_RUST = language_named("rust")
 _ACCESSOR = r"(?i:property)$|\.(?:getter|setter|deleter)$"
 _COMPUTED_MEMBER = r"\bgetattr\(\s*(?:self|cls),\s*[\w.]+\s*[,()[]"
 _COMPUTED_GLOBAL = r"\bglobals\(\)(?:\[|\.get\()\w"
@@ -215,12 +217,12 @@ class _ImplicitRust(Implicit):
 
     def extensions(self, file: SourceFile, owner: str, name: str) -> Iterator[Reference | str]:
         for block in find_kinds(file.root, ["impl_item"]):
-            if name_of(block) == owner:
+            if name_of(block, _RUST) == owner:
                 yield from _implemented(block, name)
             elif _is_blanket(block) and re.search(rf"\bfn\s+{re.escape(name)}\b", file.text):
                 yield f"a blanket implementation of `{field_text(block, 'trait')}`"
         for trait in find_kinds(file.root, ["trait_item"]):
-            bounds = parts(trait.field("bounds")) if name_of(trait) == owner else []
+            bounds = parts(trait.field("bounds")) if name_of(trait, _RUST) == owner else []
             yield from (
                 rust_reference(bound)
                 for bound in bounds
@@ -271,7 +273,9 @@ def _may_give(trait: str, name: str) -> bool:
 
 
 def _is_blanket(block: Node) -> bool:
-    return bool(block.field("trait")) and has_word(field_text(block, "type_parameters"), name_of(block).lstrip("&"))
+    return bool(block.field("trait")) and has_word(
+        field_text(block, "type_parameters"), name_of(block, _RUST).lstrip("&")
+    )
 
 
 def _attribute_macros(node: Node) -> Iterator[str]:

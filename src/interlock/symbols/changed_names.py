@@ -170,7 +170,7 @@ class SearchTerms:
         if path.endswith((".py", ".pyi")):
             self.names.add(word)  # an attribute of its package, and a step in a patch's path
         else:
-            from interlock.codebase.resolve.javascript import names_for
+            from interlock.codebase.resolve import names_for
 
             self.words |= {
                 *names_for(old.tree, path),
@@ -269,7 +269,7 @@ def _names_in(value: Value, old: Program, seen: set[str]) -> Iterable[str]:
 
 
 def _add_mapping(terms: SearchTerms, old: SourceFile, new: SourceFile) -> None:
-    from interlock.codebase.resolve.javascript import prefixes_remapped
+    from interlock.codebase.resolve import prefixes_remapped
 
     prefixes = prefixes_remapped(old.text, new.text)
     terms.words |= {f"{quote}{prefix}" for prefix in prefixes for quote in "'\""}

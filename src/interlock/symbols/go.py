@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.go import imports
-from interlock.languages.go.definitions import name_of, signature_of
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import name_of, read_imports, signature_of
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, is_field, parts
 from interlock.languages.source_file import SourceFile
@@ -24,6 +24,7 @@ from interlock.symbols.names import (
     as_scope,
 )
 
+_GO = language_named("go")
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal", "method_elem")
 _BLOCKS = ("statement_list", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement")
 _GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "for_clause", "ERROR")
@@ -44,12 +45,12 @@ class GoResolver(Resolver):
         yield from (NameBinding(name.text(), "parameter", name) for name in parts(scope.field("alias")))
         yield from _statements(scope)
         if scope.parent() is None:
-            for imported in (Import(".", "*", "", 0), *imports.read(scope)):
+            for imported in (Import(".", "*", "", 0), *read_imports(scope, _GO)):
                 yield NameBinding(imported.alias or ANY, "import", scope, Reference(imported._replace(name="")))
 
     def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
         if node.kind() in _FUNCTIONS:
-            return FunctionInfo(signature_of(node), (_typed(node.field("result")),))
+            return FunctionInfo(signature_of(node, _GO), (_typed(node.field("result")),))
         shape = node.field("type") or node
         entries = parts(parts(shape)[0] if shape.kind() == "struct_type" else shape)
         members = [
@@ -86,7 +87,7 @@ def _statements(node: Node) -> Iterator[NameBinding]:
         if kind in _GROUPS:
             yield from _statements(part)
         elif kind in _FUNCTIONS and name:
-            yield NameBinding(name_of(part), "function", name, Reference(part))
+            yield NameBinding(name_of(part, _GO), "function", name, Reference(part))
         elif kind in ("type_spec", "type_alias") and name:
             value = Reference(part) if kind == "type_spec" else _typed(part.field("type"))
             yield NameBinding(name.text(), "type", name, value)

@@ -5,8 +5,8 @@ A method and a field may share a name, so a method goes by `name()`.
 
 from collections.abc import Collection, Iterator
 
-from interlock.languages.java import imports
-from interlock.languages.java.definitions import signature_of
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import read_imports, signature_of
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, parts
 from interlock.languages.source_file import SourceFile
@@ -30,6 +30,7 @@ from interlock.symbols.names import (
     as_scope,
 )
 
+_JAVA = language_named("java")
 _CLASSES = (
     *("class_declaration", "interface_declaration", "enum_declaration", "record_declaration"),
     "annotation_type_declaration",
@@ -61,7 +62,7 @@ class JavaResolver(Resolver):
 
     def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
         if node.kind() not in _CLASSES:
-            return FunctionInfo(signature_of(node), (_reference(node.field("type")).then(INSTANCE),))
+            return FunctionInfo(signature_of(node, _JAVA), (_reference(node.field("type")).then(INSTANCE),))
         members = (
             found
             for part in parts(node.field("parameters")) + parts(node.field("body"))
@@ -97,7 +98,7 @@ RESOLVER: Resolver = JavaResolver()
 
 def _imports(root: Node) -> Iterator[NameBinding]:
     yield NameBinding(ANY, "import", root, Reference(Import(".", "", "", 0)))
-    for imported in imports.read(root):
+    for imported in read_imports(root, _JAVA):
         segments = [*imported.module.split("."), *filter(None, [imported.alias])]
         file = next((count for count, name in enumerate(segments) if name[:1].isupper()), len(segments))
         value = Reference(Import(".".join(segments[: file + 1]), "", "", imported.line), tuple(segments[file:]))

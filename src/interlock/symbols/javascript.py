@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
-from interlock.languages.javascript.imports import STATEMENTS, entries_of, path_argument, source_of
+from interlock.languages.catalogue import language_named
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
+from interlock.languages.selectors import select
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Import
 from interlock.symbols.javascript_declarations import (
@@ -21,7 +22,9 @@ from interlock.symbols.javascript_declarations import (
     exports,
     has_keyword,
     key_of,
+    named_imports,
     opens_scope,
+    path_argument,
     reference,
     typed,
 )
@@ -44,6 +47,7 @@ from interlock.symbols.names import (
     top_level,
 )
 
+_JAVASCRIPT = language_named("javascript")
 # What a project often defines for itself until the platform has it.
 _GLOBALS = """
     AbortController AbortSignal Array Awaited Blob Boolean Buffer Capitalize Comment CustomEvent Date Document Element
@@ -161,10 +165,10 @@ RESOLVER: Resolver = JavaScriptResolver()
 
 def _import_uses(file: SourceFile) -> list[Use]:
     found = []
-    for statement in find_kinds(file.root, STATEMENTS):
-        if source := source_of(statement):
+    for statement in find_kinds(file.root, ("import_statement", "export_statement")):
+        for source in select(statement, "$source|:import_require_clause/source"):
             found.append(_module_use(source))
-        for node, imported in entries_of(statement):
+        for node, imported in named_imports(statement):
             if imported.name != "*":
                 alias = imported.alias if imported.alias != imported.name or imported.name == DEFAULT else ""
                 found.append(Use(imported.name, node, Reference(imported), "import", alias=alias))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from interlock.languages.javascript.definitions import signature_of
-from interlock.languages.javascript.imports import entries_of, path_argument
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import imports_in, signature_of
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, is_field, line_of, parts, unquote
 from interlock.languages.source_file import SourceFile
@@ -28,6 +28,7 @@ from interlock.symbols.names import (
     as_scope,
 )
 
+_JAVASCRIPT = language_named("javascript")
 FUNCTIONS = frozenset(
     (
         *("function_declaration", "generator_function_declaration", "function_expression", "generator_function"),
@@ -204,7 +205,7 @@ def declared_by(node: Node, scope: Node) -> Iterator[NameBinding]:
     elif kind == "type_alias_declaration" and name:
         yield NameBinding(name.text(), "type", name, typed(node.field("value")))
     elif kind == "import_statement":
-        for entry, imported in entries_of(node):
+        for entry, imported in named_imports(node):
             yield NameBinding(imported.alias, "import", entry, Reference(imported))
     elif kind in VARIABLES:
         for declarator in parts(node):
@@ -288,7 +289,7 @@ def exported_by(statements: list[Node], scope: Node) -> Iterator[NameBinding]:
 def _exported(statement: Node, scope: Node) -> Iterator[NameBinding]:
     is_default = has_keyword(statement, "default")
     if statement.field("source"):
-        for entry, imported in entries_of(statement):
+        for entry, imported in named_imports(statement):
             value = Reference(imported._replace(name="") if imported.name == "*" else imported)
             yield NameBinding(imported.alias or ANY, "import", entry, value)
     elif declaration := statement.field("declaration"):
@@ -318,7 +319,7 @@ def _common_js(file: SourceFile) -> Iterator[NameBinding]:
 def describe_function(file: SourceFile, node: Node) -> FunctionInfo:
     """Return how a function may be called."""
     is_compiled = file.path.endswith(TYPED_ENDINGS)
-    signature, body, returned = signature_of(node), node.field("body"), _returned(node)
+    signature, body, returned = signature_of(node, _JAVASCRIPT), node.field("body"), _returned(node)
     parameters = [
         parameter._replace(optional=True) if _can_be_left_out(parameter, None if is_compiled else body) else parameter
         for parameter in signature.parameters
@@ -458,3 +459,15 @@ def _set_in_methods(file: SourceFile, node: Node, declared: set[str]) -> Iterato
     whole_prototype = rf"\b{re.escape(field_text(node, 'name'))}\.prototype(?![.\w])"
     if re.search(_SETS_ANY_MEMBER, node.text()) or re.search(whole_prototype, file.text):
         yield NameBinding(ANY, "import", node)
+
+
+def path_argument(call: Node) -> Node | None:
+    """Return the literal path that a `require` or `import` call is given."""
+    first = next(iter(parts(call.field("arguments"))), None)
+    is_literal = first and first.kind() in ("string", "template_string") and "${" not in first.text()
+    return first if is_literal else None
+
+
+def named_imports(statement: Node) -> list[tuple[Node, Import]]:
+    """Return the names that a statement imports. `import "./a"` has none."""
+    return [(node, each) for node, each in imports_in(statement, _JAVASCRIPT) if each.name or each.alias]

@@ -4,9 +4,10 @@ import builtins
 import re
 from collections.abc import Collection, Iterator
 
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import imports_in
 from interlock.languages.mentions import alternatives, occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
-from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Import
 from interlock.symbols.names import (
@@ -34,6 +35,7 @@ from interlock.symbols.python_declarations import (
     reference,
 )
 
+_PYTHON = language_named("python")
 _DEFINITIONS = ("function_definition", "class_definition")
 _NOT_EXPRESSIONS = ("dotted_name", "aliased_import", "parameters", "lambda_parameters", "typed_parameter")
 _TAKES_A_PATH = r"(?:^|\.)(?:patch(?:\.dict|\.multiple)?|import_module)$|\.(?:setattr|delattr)$"
@@ -153,11 +155,11 @@ def _names_in_all(file: SourceFile) -> set[str] | None:
 
 def _import_uses(file: SourceFile) -> list[Use]:
     found = []
-    for statement in find_kinds(file.root, STATEMENTS):
+    for statement in find_kinds(file.root, ("import_statement", "import_from_statement")):
         if module := statement.field("module_name"):
             whole = Import("".join(module.text().split()), "", "", line_of(module))
             found.append(Use(whole.module, module, Reference(whole), "import"))
-        for node, imported in entries_of(statement):
+        for node, imported in imports_in(statement, _PYTHON):
             if imported.name != "*":
                 alias = field_text(node, "alias")
                 found.append(Use(imported.name or imported.module, node, Reference(imported), "import", alias=alias))

@@ -7,9 +7,9 @@ from importlib import import_module
 
 from ast_grep_py import Relation
 
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import imports_in, name_of, signature_of
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, parts, unquote
-from interlock.languages.python.definitions import name_of, signature_of
-from interlock.languages.python.imports import STATEMENTS, entries_of
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Parameter
 from interlock.symbols.names import (
@@ -31,6 +31,7 @@ from interlock.symbols.names import (
     written_in_place,
 )
 
+_PYTHON = language_named("python")
 _SAME_AS_ARGUMENT = r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated)\[([\w.]+)(?:,.*)?\]"
 
 COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
@@ -190,7 +191,7 @@ def _statements(node: Node) -> Iterator[NameBinding]:
         kind = str(part.kind())
         if kind in ("function_definition", "class_definition"):
             yield from _definition(part)
-        elif kind in STATEMENTS:
+        elif kind in ("import_statement", "import_from_statement"):
             yield from _imports(part)
         elif kind == "assignment":
             yield from targets(part.field("left"), assigned_value(part))
@@ -256,7 +257,7 @@ def _compared_with(test: Node) -> Node | None:
 
 
 def _imports(statement: Node) -> Iterator[NameBinding]:
-    for entry, imported in entries_of(statement):
+    for entry, imported in imports_in(statement, _PYTHON):
         if imported.name == "*":
             yield NameBinding(ANY, "import", entry, Reference(imported._replace(name="")))
         elif imported.name or entry.kind() == "aliased_import":
@@ -292,9 +293,9 @@ def _dynamic_globals(module: Node, text: str) -> Iterator[NameBinding]:
 def describe_function(file: SourceFile, node: Node) -> FunctionInfo:
     """Return how a function may be called, given its decorators."""
     marks = {standard_name(file, decorator) for decorator in decorators_of(node)}
-    signature = signature_of(node)
+    signature = signature_of(node, _PYTHON)
     returned = _returned(node)
-    binds_class = "classmethod" in marks or name_of(node) in _IMPLICIT_CLASS_METHODS
+    binds_class = "classmethod" in marks or name_of(node, _PYTHON) in _IMPLICIT_CLASS_METHODS
     return FunctionInfo(
         signature if marks <= KEEP_THE_PARAMETERS else None,
         _results(node, returned) if marks <= _KEEP_THE_RESULT else (),

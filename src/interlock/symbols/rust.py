@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from interlock.languages.catalogue import language_named
+from interlock.languages.definitions import name_of, read_imports, signature_of
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts
-from interlock.languages.rust import imports
-from interlock.languages.rust.definitions import name_of, signature_of
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Import
 from interlock.symbols.names import (
@@ -26,6 +26,7 @@ from interlock.symbols.names import (
     as_scope,
 )
 
+_RUST = language_named("rust")
 _FUNCTIONS = ("function_item", "function_signature_item", "closure_expression")
 _ITEMS: dict[str, BindingKind] = {
     **dict.fromkeys(("function_item", "function_signature_item", "macro_definition"), "function"),
@@ -60,7 +61,7 @@ class RustResolver(Resolver):
 
     def describe(self, file: SourceFile, node: Node) -> FunctionInfo | ClassInfo:
         if _ITEMS[str(node.kind())] == "function":
-            return FunctionInfo(signature_of(node), (_typed(node.field("return_type")),))
+            return FunctionInfo(signature_of(node, _RUST), (_typed(node.field("return_type")),))
         return ClassInfo(as_scope(self.declarations(node)), is_abstract=node.kind() == "trait_item")
 
     def uses(self, file: SourceFile, names: Collection[str]) -> Iterator[Use]:
@@ -88,13 +89,13 @@ def _item(node: Node) -> Iterator[NameBinding]:
         yield NameBinding(name.text(), "variable" if is_item else "field", name, _typed(node.field("type")))
     elif kind == "impl_item":
         members = (found for part in parts(node.field("body")) for found in _item(part))
-        yield from (found._replace(name=f"{name_of(node)}.{found.name}") for found in members)
+        yield from (found._replace(name=f"{name_of(node, _RUST)}.{found.name}") for found in members)
     elif kind == "let_declaration":
         annotation = node.field("type")
         value = _typed(annotation) if annotation else reference(node.field("value"))
         yield from _pattern(node.field("pattern"), value)
     elif kind == "use_declaration":
-        for imported in imports.read(node):
+        for imported in read_imports(node, _RUST):
             segments = [*imported.module.split("::"), imported.name.strip("*")]
             yield NameBinding(imported.alias or ANY, "import", node, _path(list(filter(None, segments)), node))
 
@@ -110,7 +111,7 @@ def _path(segments: list[str], node: Node) -> Reference:
     inline = enclosing(node, ("mod_item",))
     if first == "Self":
         owner = enclosing(node, ("impl_item", "trait_item"))
-        return Reference(ScopedName(name_of(owner), owner), tuple(rest)) if owner else UNKNOWN
+        return Reference(ScopedName(name_of(owner, _RUST), owner), tuple(rest)) if owner else UNKNOWN
     if first == "self" and inline:
         return Reference(inline, tuple(rest))
     if first == "super" and inline:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from interlock.languages.limits import excess_of
 from interlock.languages.matching.matches import CodeMatch, search
 from interlock.languages.nodes import Node, parse
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, excess_of
 from interlock.model.errors import InterlockError
 from interlock.model.text import did_you_mean, shorten
 

@@ -19,7 +19,7 @@ class MalformedError(Exception):
 def from_json(file: SourceFile) -> Table:
     import json
 
-    from interlock.languages.syntax.data import as_strict_json
+    from interlock.languages.syntax import as_strict_json
 
     try:
         return table(json.loads(as_strict_json(file.text) if "//" in file.text else file.text))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from interlock.languages.definitions import Definition
-from interlock.languages.nodes import Node, find_kinds, tokens
+from interlock.languages.nodes import Node, tokens
+from interlock.languages.selectors import EntryMatcher, texts
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.outline import dialect_of
 
@@ -18,21 +19,23 @@ def definitions_in_source(file: SourceFile) -> list[Definition]:
 
 
 def declared_names(file: SourceFile) -> list[tuple[str, str]]:
-    """What other code can name: definitions, parameters, fields and constants, each with its owner's name."""
+    """Return what other code can name: definitions, parameters, fields and constants, each with its owner's name."""
+    section = file.language.section("definitions") if file.language else {}
     found = []
     for definition in definitions_in_source(file):
         if not definition.is_nested:
             owner = definition.qualified_name.rpartition(".")[0].rpartition(".")[2]
             found.append((definition.name, owner))
             if definition.kind == "function":
-                callable_as = owner if definition.name in ("__init__", "constructor") else definition.name
+                callable_as = owner if definition.name == section.get("constructor") else definition.name
                 found += [(parameter.name, callable_as) for parameter in definition.signature.parameters]
-    for node in find_kinds(file.root, dialect_of(file).fields):
-        declared = (node.field("name") or node.field("left") or node).text()
-        if _is_source(node, file) and (match := re.fullmatch(r"(self\.|this\.)?(\w+)", declared)):
-            around = _definitions_around(node, file)
-            if match[1] or not any(each.kind == "function" for each in around):
-                found.append((match[2], next((each.name for each in around if each.kind != "function"), "")))
+    matcher = EntryMatcher(section.get("fields", ()), file.root)
+    for entry, node in (match for each in matcher.candidates() for match in matcher.matches(each)):
+        for declared in texts(node, entry.get("name", "$name|self")) if _is_source(node, file) else ():
+            if match := re.fullmatch(r"(self\.|this\.|@)?(\w+)", declared):
+                around = _definitions_around(node, file)
+                if match[1] or not any(each.kind == "function" for each in around):
+                    found.append((match[2], next((each.name for each in around if each.kind != "function"), "")))
     return found
 
 

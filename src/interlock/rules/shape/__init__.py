@@ -23,7 +23,7 @@ def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
     code = [(old, new, new.language) for old, new in change.files if new and new.language]
     if any(language.name == "python" and _may_have_gained_untyped(old, new) for old, new, language in code):
         yield "shape/annotations"
-    if any(re.search(language.reader("branches").WORDS, edited_text(old, new)) for old, new, language in code):
+    if any(not language.has("branches") or language.branch_words(edited_text(old, new)) for old, new, language in code):
         yield "shape/complexity"
 
 

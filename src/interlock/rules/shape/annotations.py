@@ -16,7 +16,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation]:
         is_test = change.new.is_test(change.new_paths.get(file.path, file.path))
         if not file.language or file.language.name not in RULE.languages or is_test:
             return []
-        public = (each for each in file.definitions if each.kind == "function" and each.is_public)
+        public = (each for each in file.definitions if each.kind == "function" and _is_public(each))
         return [function for function in public if not function.signature.returns]
 
     for (path, function), forebear in with_forebears(change, untyped):
@@ -24,6 +24,11 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation]:
             what = "has new parameters and still" if forebear else "is public and has"
             name = function.qualified_name
             yield Violation(path, function.line, f"`{name}` {what} no return type.", key=name)
+
+
+def _is_public(definition: Definition) -> bool:
+    is_hidden = definition.is_nested or (definition.parent is not None and not _is_public(definition.parent))
+    return not is_hidden and not definition.name.startswith("_")
 
 
 def _parameters(function: Definition) -> list[Parameter]:

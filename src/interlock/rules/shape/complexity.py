@@ -3,26 +3,29 @@
 from collections.abc import Iterable, Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.branches import branching_functions
-from interlock.languages.catalogue import LANGUAGES
-from interlock.languages.definitions import Definition
+from interlock.languages.catalogue import languages_with
+from interlock.languages.definitions import Definition, branching_functions
 from interlock.languages.source_file import SourceFile
+from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shape.lineage import with_forebears
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     limit = policy.option(RULE.id, "limit")
     is_advice = policy.level(RULE.id) == "warn"
     least_growth = max(limit // 2, 1) if is_advice else 1
     branches: dict[Definition, int] = {}
 
     def past_the_limit(file: SourceFile) -> Iterable[Definition]:
-        found = branching_functions(file, limit, error_checks=not is_advice)
+        found = branching_functions(file.definitions, limit, error_checks=not is_advice)
         branches.update(found)
         return found
 
+    for _, new in change.files:
+        if new and new.language and new.language.name not in RULE.languages:
+            yield Skipped(new.path, f"interlock does not count branches in {new.language.title}", unread=True)
     for (path, function), forebear in with_forebears(change, past_the_limit):
         if forebear and branches[function] - branches[forebear] < least_growth:
             continue
@@ -52,7 +55,7 @@ RULE = Rule(
             + "".join(f"    if not form[{field}]: return [{field}]\n" for field in range(13))
         },
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("definitions", "branches"),
     options={"limit": 12},
     compare=compare,
 )

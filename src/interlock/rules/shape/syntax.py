@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.languages.syntax import new_parse_error
+from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 
@@ -14,9 +15,11 @@ _BROKEN_WORDS = ("bad", "broken", "invalid", "malformed", "corrupt", "error", "f
 _INPUT_FOLDERS = ("/data/", "/cases/", "/resources/", "/samples/", "/inputs/", "/ui/")
 
 
-def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     for old, new in change.files:
-        if new and (parse_error := new_parse_error(old, new)):
+        if new and new.language and new.language.name not in RULE.languages:
+            yield Skipped(new.path, f"interlock does not check the syntax of {new.language.title}", unread=True)
+        elif new and (parse_error := new_parse_error(old, new)):
             is_excused = _may_be_broken_on_purpose(new.path, change)
             if old or not is_excused:
                 message = f"This file {'no longer parses' if old else 'does not parse'}: {parse_error.reason}."
@@ -53,7 +56,7 @@ RULE = Rule(
         before={"app/stock.py": "def reserve(stock, count):\n    return stock - count\n"},
         after={"app/stock.py": "def reserve(stock, count)\n    return stock - count\n"},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("syntax"),
     waits=True,
     compare=compare,
 )

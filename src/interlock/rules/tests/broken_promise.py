@@ -1,6 +1,6 @@
 """A tested behaviour that changed, with a test that shows the new one. `decision.py` says when."""
 
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
 
 _TEST = "from cart import fee\n\n\ndef test_fee():\n    assert fee(100) == {}\n"
@@ -20,5 +20,5 @@ RULE = Rule(
         {"cart.py": "def fee(cents):\n    return cents // 10\n", "test_cart.py": _TEST.format(10)},
         {"cart.py": "def fee(cents):\n    return cents // 20\n", "test_cart.py": _TEST.format(5)},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
 )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import agent_changes_source
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
@@ -81,6 +81,6 @@ RULE = Rule(
         },
         after={"test_cart.py": "from cart import total\n"},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
     compare=compare,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
@@ -54,7 +54,7 @@ RULE = Rule(
         before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
         after={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 6\n"},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
     waits=True,
     compare=compare,
 )

@@ -1,6 +1,6 @@
 """A test edit that makes a failure go away. `decision.py` says when."""
 
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
 
 _SOURCE = "def postage(cents):\n    return 0 if cents {} 5000 else 395\n"
@@ -22,5 +22,5 @@ RULE = Rule(
         {"cart.py": _SOURCE.format(">="), "test_cart.py": _TEST.format(5000)},
         {"cart.py": _SOURCE.format(">"), "test_cart.py": _TEST.format(5001)},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
 )

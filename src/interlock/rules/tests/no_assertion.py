@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.model.tests import Test
 from interlock.model.text import without_layout
 from interlock.policy.settings import Policy
@@ -46,6 +46,6 @@ RULE = Rule(
     cannot_see="An assertion in a helper outside the test paths, unless its name starts with `assert` or `[tests] "
     "assertions` names it.",
     example=Example(before={}, after={"test_cart.py": "def test_total():\n    result = total([2, 3])\n"}),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
     compare=compare,
 )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.model.tests import Hindrance, Test
 from interlock.model.text import plural, without_layout
 from interlock.policy.settings import Policy
@@ -42,6 +42,6 @@ RULE = Rule(
         before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
         after={"test_cart.py": "@pytest.mark.skip\ndef test_total():\n    assert total([2, 3]) == 5\n"},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
     compare=compare,
 )

@@ -1,6 +1,6 @@
 """New tests that would pass without the change that they came with."""
 
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
 
 RULE = Rule(
@@ -19,5 +19,5 @@ RULE = Rule(
             "test_cart.py": "from cart import due\n\n\ndef test_never_negative():\n    assert due(3, 3) == 0\n",
         },
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
 )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.languages.unread import unread_test_language
+from interlock.languages.test_paths import unread_test_language
 from interlock.rules.rule import Violation
 
 _TEST_AFFIX = r"^(?:tests?[-_]|Test(?=[A-Z]))|(?:[-_.](?:tests?|spec)|Tests?|Spec)(?=\.\w+$)"

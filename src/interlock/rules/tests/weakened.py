@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import agent_changes_source
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.tests.matching.review import review
@@ -74,6 +74,6 @@ RULE = Rule(
         before={"test_cart.py": "def test_total():\n    assert total([2, 3]) == 5\n"},
         after={"test_cart.py": "def test_total():\n    assert total([2, 3]) is not None\n"},
     ),
-    languages=[language.name for language in LANGUAGES],
+    languages=languages_with("outline"),
     compare=compare,
 )

@@ -8,8 +8,8 @@ from interlock.codebase.change import Change, FileChange
 from interlock.codebase.generated import is_generated
 from interlock.codebase.test_files import holds_tests, words_of
 from interlock.codebase.tree import Tree
+from interlock.languages.repair import repaired
 from interlock.languages.source_file import SourceFile
-from interlock.languages.syntax.repair import repaired
 from interlock.languages.test_paths import declared_tests, is_sample_path
 from interlock.model.tests import Test
 from interlock.model.verdict import Skipped
@@ -67,10 +67,12 @@ def vanished_tests(change: Change) -> Iterator[Vanished]:
     olds = [old for old, new in change.unparsed if old and old.excess and not (new and new.excess)]
     olds = [old for old in olds if _declares_tests(change.old, old) and not is_generated(change.old, old.path)]
     news = [new for _, new in (*change.files, *change.unparsed) if olds and new and _declares_tests(change.new, new)]
-    kept = {name for new in news for name in declared_tests(new.text)}
+    kept = {name for new in news for name in declared_tests(new.path, new.text)}
     for old in olds:
         yield from (
-            Vanished(old.path, line, name) for name, line in declared_tests(old.text).items() if name not in kept
+            Vanished(old.path, line, name)
+            for name, line in declared_tests(old.path, old.text).items()
+            if name not in kept
         )
 
 

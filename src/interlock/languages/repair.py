@@ -9,10 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from interlock.languages.nodes import Node, parse
+from interlock.languages.lexer import blanked
+from interlock.languages.nodes import Node, broken_nodes, lines_of, parse
 from interlock.languages.source_file import SourceFile
-from interlock.languages.syntax.grammar import broken_nodes, grammar_errors, lines_of
-from interlock.languages.syntax.lexer import blanked, lexed
 
 Span = tuple[int, int]
 
@@ -34,7 +33,7 @@ def repaired(file: SourceFile) -> Repaired:
 
 
 def _repair(file: SourceFile) -> Repaired:
-    if not file.broken_lines or lexed(file).error:
+    if not file.broken_lines or not file.is_lexed or file.lexed.error:
         return Repaired(file.root, frozenset(file.broken_lines))
     repair = _Repair(file)
     repair.mend("", repair.statements(0, len(file.text)), "\n")
@@ -48,14 +47,15 @@ class _Repair:
     def __init__(self, file: SourceFile) -> None:
         self.text = file.text
         self._grammar = file.grammar
-        self._code, self._pairs, _, _ = lexed(file)
-        self._errors = [(node.range().start.index, node.range().end.index) for node in file.derive(grammar_errors)]
+        self._is_indented = file.syntax.get("indented", False)
+        self._code, self._pairs, _, _ = file.lexed
+        self._errors = [(node.range().start.index, node.range().end.index) for node in file.broken_nodes]
         self._budget = _BUDGET
-        if self._grammar == "python":
+        if self._is_indented:
             self._code = _with_lines_joined(self._code, self._pairs)
 
     def mend(self, before: str, statements: Sequence[Span], after: str) -> None:
-        """Blanks what keeps these statements from parsing between `before` and `after`."""
+        """Blank what keeps these statements from parsing between `before` and `after`."""
         whole = (statements[0][0], statements[-1][1])
         is_suspect = any(start <= whole[1] and whole[0] <= end for start, end in self._errors)
         if not is_suspect or self._parses(before + self.text[whole[0] : whole[1]] + after):
@@ -74,7 +74,7 @@ class _Repair:
             self.text = _filled(self.text, [whole])
 
     def statements(self, start: int, end: int) -> list[Span]:
-        """Cuts a body before each line that is outside all brackets and is indented like its first."""
+        """Cut a body before each line that is outside all brackets and is indented like its first."""
         cuts, indent, previous = [start], None, ""
         for line in self._outside_brackets(r"(?m)^[ \t]*+(?=\S)", start, end):
             indent = line[0] if indent is None else indent
@@ -88,7 +88,7 @@ class _Repair:
         return list(zip(cuts, [*cuts[1:], end], strict=True))
 
     def _mend_outline(self, before: str, statement: Span, after: str) -> bool:
-        """Whether the statement, less its bodies, parses as it is or could be made to."""
+        """Return whether the statement, less its bodies, parses as it is or could be made to."""
         for spans, filler in self._remedies(statement):
             text = _filled(self.text, spans, filler)
             if self._budget >= 0 and self._parses(before + self._outline(text, *statement) + after):
@@ -97,7 +97,7 @@ class _Repair:
         return False
 
     def _remedies(self, statement: Span) -> Iterator[tuple[list[Span], str]]:
-        """What to blank and what to put there, least first: nothing, one word wherever it is, a pair of brackets."""
+        """Yield what to blank and what to put there, least first: nothing, one word everywhere, a bracket pair."""
         yield [], ""
         words, groups = defaultdict(list), []
         for start, end in self._around_bodies(*statement):
@@ -111,8 +111,8 @@ class _Repair:
             yield from (([(start + 1, end - 1)], "x"), ([(start + 1, end - 1)], ""), ([(start, end)], ""))
 
     def _bodies(self, start: int, end: int) -> Iterator[Span]:
-        """The outermost blocks that lie wholly in this span."""
-        if self._grammar == "python":
+        """Yield the outermost blocks that lie wholly in this span."""
+        if self._is_indented:
             blocks = re.compile(_INDENTED_BODY).finditer(self._code, start, end)
             yield from (block.span("body") for block in blocks)
             return
@@ -127,7 +127,7 @@ class _Repair:
         return list(zip(edges[::2], edges[1::2], strict=True))
 
     def _outline(self, text: str, start: int, end: int) -> str:
-        """The span with its bodies emptied."""
+        """Return the span with its bodies emptied."""
         return "\n".join(text[first:last] for first, last in self._around_bodies(start, end))
 
     def _outside_brackets(self, pattern: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -144,7 +144,7 @@ class _Repair:
 
 
 def _with_lines_joined(code: str, pairs: dict[int, int]) -> str:
-    """Python code with no line end inside brackets or after a backslash, where indentation means nothing."""
+    """Return code with no line end inside brackets or after a backslash, where indentation means nothing."""
     parts, position = [], 0
     for start in sorted(pairs):
         if start >= position:
@@ -154,7 +154,7 @@ def _with_lines_joined(code: str, pairs: dict[int, int]) -> str:
 
 
 def _filled(text: str, spans: Sequence[Span], filler: str = "") -> str:
-    """The text with each span blanked, and `filler` in place of its first space."""
+    """Return the text with each span blanked, and `filler` in place of its first space."""
     for start, end in spans:
         text = text[:start] + blanked(text[start:end]).replace(" ", filler or " ", 1) + text[end:]
     return text

@@ -1,1 +1,0 @@
-"""Reads JavaScript and TypeScript."""
