@@ -91,7 +91,7 @@ def test_a_command_past_the_limits_is_never_a_pass(checkout_in):
 
 
 def test_endless_questions_to_git_are_cut_short(checkout_in, monkeypatch):
-    monkeypatch.setattr("interlock.git.work._MAX_QUESTIONS", 5)
+    monkeypatch.setattr("interlock.git.local_work._MAX_QUESTIONS", 5)
     verdict = check_command("for b in a b c d e f; do git checkout $b; done", checkout_in(), POLICY)
     assert "too many git steps" in verdict.errors[0].message
 

@@ -22,8 +22,8 @@ from typing import TYPE_CHECKING
 from interlock.cli.options import add_price_option
 from interlock.cli.terminal import add_format, console, print_json
 from interlock.codebase.tree import Tree
-from interlock.git.folder import disk_at
 from interlock.git.repository import Repository
+from interlock.git.snapshots import disk_at
 from interlock.model.errors import InterlockError
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from interlock.model.memo import Memo
 from interlock.model.snapshot import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
-    from interlock.git.work import Work
+    from interlock.git.local_work import LocalWork
 
 _MAX_LISTED = 1_000
 
@@ -25,18 +25,18 @@ class Checkout(Memo):
         self.home = os.path.realpath(os.path.expanduser("~"))
         self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
         self._real_folders: dict[str, str] = {}
-        self._works: dict[str, Work | None] = {}
+        self._works: dict[str, LocalWork | None] = {}
 
-    def work_at(self, path: str) -> "Work | None":
+    def work_at(self, path: str) -> "LocalWork | None":
         """The work in the repository that holds a path. A throw-away repository holds none."""
-        from interlock.git.work import Work
+        from interlock.git.local_work import LocalWork
 
         if path not in self._works:
             repository = Repository.containing(path)
             if repository is None or self._is_throwaway(repository):
                 self._works[path] = None
             else:
-                self._works[path] = self._works.setdefault(repository.root, Work(repository))
+                self._works[path] = self._works.setdefault(repository.root, LocalWork(repository))
         return self._works[path]
 
     def is_temporary(self, path: str) -> bool:

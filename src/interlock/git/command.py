@@ -37,7 +37,7 @@ class GitError(InterlockError):
 
 
 def detached_environment() -> dict[str, str]:
-    """This process's environment, less the variables that tie git to one repository or change its answers."""
+    """Return this process's environment, less the variables that tie git to one repository or change its answers."""
     dropped = _LOCATION_VARIABLES | _DISTORTING_VARIABLES
     return {name: value for name, value in os.environ.items() if name not in dropped}
 
@@ -51,7 +51,7 @@ class Git:
         return Git(self.folder, self.variables | variables)
 
     def attempt(self, *arguments: str, allow: Sequence[int] = (), stdin: bytes = b"") -> tuple[int, bytes]:
-        """The exit status and output. A status other than 0 and those in `allow` raises, and so does any complaint."""
+        """Return the exit status and output. Raise on any complaint, or a status other than 0 and those allowed."""
         try:
             status, stdout, stderr = spawn.run(self._argv(arguments), self._environment(), stdin)
         except OSError as error:
@@ -69,11 +69,11 @@ class Git:
         return os.fsdecode(self.output(*arguments, allow=allow)).removesuffix("\n")
 
     def records(self, *arguments: str, allow: Sequence[int] = ()) -> list[str]:
-        """The fields of a command that was given `-z`."""
+        """Return the fields of a command that was given `-z`."""
         return os.fsdecode(self.output(*arguments, allow=allow)).split("\0")[:-1]
 
     def records_about(self, paths: Sequence[str], *arguments: str, allow: Sequence[int] = ()) -> list[str]:
-        """The fields of a command that was given `-z`, and reads paths from standard input."""
+        """Return the fields of a command that was given `-z`, and reads paths from standard input."""
         names = b"".join(os.fsencode(path) + b"\0" for path in paths)
         found = self.output(*arguments, "--stdin", allow=allow, stdin=names) if paths else b""
         return os.fsdecode(found).split("\0")[:-1]

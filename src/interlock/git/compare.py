@@ -1,4 +1,4 @@
-"""What differs between a revision and the working tree, the index or another revision."""
+"""Compares a revision with the working tree, the index or another revision."""
 
 from interlock.git.repository import Repository
 from interlock.git.snapshots import CheckedOut, Disk, Stored
@@ -28,10 +28,13 @@ def index(repository: Repository, old: str) -> Comparison:
     return Comparison(Stored(git, old, before), Stored(git, None, after), list(before), repository.root, skipped)
 
 
-def working_tree(repository: Repository, old: str) -> Comparison:
+def working_tree(repository: Repository, old: str | None = None) -> Comparison:
+    """Compare the files on disk with a revision, or with HEAD."""
     _need_worktree(repository)
-    before, _, skipped = _raw_diff(repository, "diff-index", "--cached", old)
-    dirty = status(repository).dirty
+    head, dirty, has_staged = status(repository)
+    old = old or head or repository.empty_tree()
+    is_index = old == head and not has_staged
+    before, _, skipped = ({}, {}, ()) if is_index else _raw_diff(repository, "diff-index", "--cached", old)
     nested = tuple(Skipped(path, _OWN_REPOSITORY) for path, blob in dirty.items() if blob == SUBMODULE)
     # A path that the index has not changed is the same there as in `old`.
     known = {path: blob for path, blob in dirty.items() if blob != SUBMODULE} | before

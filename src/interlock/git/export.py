@@ -101,13 +101,13 @@ class Export:
         git.output(*_OWN_INDEX, "checkout-index", "--all", "--force", f"--prefix={directory}/files/")
 
     def worktrees(self) -> list[str]:
-        """The real path of each worktree, the main one too."""
+        """Return the real path of each worktree, the main one too."""
         listed = self._git.text("worktree", "list", "--porcelain", "-z").split("\0\0")
         described = [fields for each in listed if (fields := each.split("\0"))[0] and "bare" not in fields]
         return [os.path.realpath(fields[0].removeprefix("worktree ")) for fields in described]
 
     def control_files(self) -> dict[str, bytes]:
-        """The files of a git directory with the same HEAD, branches and tags, but no remote, hook or stash."""
+        """Return the files of a git directory with the same HEAD, branches and tags, but no remote, hook or stash."""
         refs = ("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
         config = f"[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = {self._algorithm}\n"
         files = {

@@ -1,4 +1,4 @@
-"""Commits, the reflog and the stash."""
+"""Reads commits, the reflog and the stash."""
 
 import os
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Commit(NamedTuple):
 
 
 def newest_commits(repository: Repository, count: int) -> list[Commit]:
-    """Those with one parent: a merge holds other commits' work, and a first commit changes nothing."""
+    """Return the newest commits with one parent: a merge holds others' work, and a first commit changes nothing."""
     head = repository.head()
     if head is None:
         raise InterlockError("this repository has no commits yet", "`interlock check` judges what is not committed.")
@@ -25,7 +25,7 @@ def newest_commits(repository: Repository, count: int) -> list[Commit]:
 
 
 def moves_since(repository: Repository, commit: str | None) -> list[Commit]:
-    """Where HEAD has been since it was at `commit`, oldest first, each with the reflog's words for the move."""
+    """Return where HEAD has been since `commit`, oldest first, each with the reflog's words for the move."""
     log = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"--max-count={_REFLOG_DEPTH}")
     moves = _commits(repository.git.text(*log, "HEAD", "--"))
     count = next((number for number, move in enumerate(moves) if move.id == commit), 0 if commit else len(moves))
@@ -33,7 +33,7 @@ def moves_since(repository: Repository, commit: str | None) -> list[Commit]:
 
 
 def stashes(repository: Repository) -> list[str]:
-    """Newest first."""
+    """Return the commit of each stash entry, newest first."""
     return repository.git.text("stash", "list", "--format=%H").split()
 
 
@@ -49,7 +49,7 @@ def branch_start(repository: Repository, head: str) -> str | None:
 
 
 def was_changed(repository: Repository, path: str, after: str | None, until: str) -> bool:
-    """Whether a commit that `until` holds, and `after` does not, touches a path."""
+    """Return whether a commit that `until` holds, and `after` does not, touches a path."""
     revisions = [until, f"^{after}"] if after else [until]
     search = ("rev-list", "--max-count=1", "--ignore-missing", *revisions)
     return bool(repository.git.text(*search, "--", f":(literal){path}"))
@@ -67,7 +67,7 @@ def commits_touching(repository: Repository, path: str, after: str, until: str) 
 
 
 def ever_held(repository: Repository, head: str, path: str, text: str) -> bool:
-    """Whether any commit up to `head` had a file at this path, with this text in it."""
+    """Return whether any commit up to `head` had a file at this path, with this text in it."""
     search = [f"-S{text}", "--no-textconv"] if text else []
     log = ("log", "--max-count=1", "--format=%H", "--no-show-signature", *search)
     return bool(repository.git.text(*log, head, "--", f":(literal){path}"))

@@ -1,4 +1,4 @@
-"""Where the next commit starts from: HEAD, or what git would make of the merge or pick in progress."""
+"""Finds where the next commit starts from: HEAD, or what git would make of the merge or pick in progress."""
 
 import os
 import re
@@ -22,24 +22,24 @@ class Conflict(NamedTuple):
     theirs: Files
 
 
-class Start(NamedTuple):
+class StartingPoint(NamedTuple):
     tree: str
     conflict: Conflict | None = None
 
 
-def starting_point(repository: Repository) -> Start:
+def starting_point(repository: Repository) -> StartingPoint:
     head = repository.head()
     if head is None:
-        return Start(repository.empty_tree())
+        return StartingPoint(repository.empty_tree())
     if merged := _commits_being_merged(repository):
         return automatic_merge(repository, head, merged)
     if picked := _commit_being_picked(repository):
         return automatic_pick(repository, head, picked)
-    return Start(head)
+    return StartingPoint(head)
 
 
 def is_clean_rebase_pick(repository: Repository) -> bool:
-    """Git drops `CHERRY_PICK_HEAD` whenever a rebase stops, so no person has touched this commit."""
+    """Return whether a rebase is making this commit untouched. Git drops `CHERRY_PICK_HEAD` whenever one stops."""
     return all(os.path.exists(os.path.join(repository.git_dir, name)) for name in ("rebase-merge", "CHERRY_PICK_HEAD"))
 
 
@@ -47,13 +47,13 @@ def has_conflict_marker(data: bytes | None) -> bool:
     return data is not None and (data.startswith(b"<<<<<<< ") or b"\n<<<<<<< " in data)
 
 
-def automatic_merge(repository: Repository, ours: str, others: list[str]) -> Start:
+def automatic_merge(repository: Repository, ours: str, others: list[str]) -> StartingPoint:
     for other in others[:-1]:  # an octopus merge is made one head at a time
         ours = _scratch_commit(repository, _merge(repository, ours, other).tree, ours, other)
     return _merge(repository, ours, others[-1])
 
 
-def automatic_pick(repository: Repository, onto: str, picked: str) -> Start:
+def automatic_pick(repository: Repository, onto: str, picked: str) -> StartingPoint:
     # `merge-tree --merge-base` needs git 2.40. Our tree on top of the picked commit's parent has the same effect.
     parent = repository.find_commit(f"{picked}^")
     return _merge(repository, _scratch_commit(repository, f"{onto}^{{tree}}", *filter(None, [parent])), picked)
@@ -82,7 +82,7 @@ def _commit_being_picked(repository: Repository) -> str | None:
 
 
 def _commit_picked_without_committing(repository: Repository) -> str | None:
-    """`cherry-pick --no-commit` records its commit only by the message."""
+    """Return the commit of a `cherry-pick --no-commit`, which git records only by its message."""
     subject = (repository.control_file("MERGE_MSG") or "").partition("\n")[0]
     if not subject or repository.control_file("REVERT_HEAD"):
         return None
@@ -92,22 +92,22 @@ def _commit_picked_without_committing(repository: Repository) -> str | None:
     return same[0] if len(same) == 1 else None
 
 
-def _merge(repository: Repository, ours: str, theirs: str) -> Start:
+def _merge(repository: Repository, ours: str, theirs: str) -> StartingPoint:
     merge = ("merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories", ours, theirs)
     tree, *unmerged = repository.git.records(*merge, allow=[1])
     entries = [(*about.split(), path) for about, path in (record.split("\t", 1) for record in unmerged if record)]
     if not entries:
-        return Start(tree)
+        return StartingPoint(tree)
     blobs = BlobReader(repository.git)
     sides: list[Files] = [dict.fromkeys(entry[-1] for entry in entries) for _ in Conflict._fields]
     for mode, blob, stage, path in entries:
         if mode.startswith(REGULAR_FILE):
             sides[int(stage) - 1][path] = blobs.require(blob, path)
-    return Start(tree, Conflict(*sides))
+    return StartingPoint(tree, Conflict(*sides))
 
 
 def _scratch_commit(repository: Repository, tree: str, *parents: str) -> str:
-    """A commit that nothing refers to, which git's own clean-up removes."""
+    """Make a commit that nothing refers to, which git's own clean-up removes."""
     flags = [word for parent in parents for word in ("-p", parent)]
     git = repository.git.with_variables(**STAND_IN_IDENTITY, GIT_AUTHOR_DATE=_EPOCH, GIT_COMMITTER_DATE=_EPOCH)
     return git.text("commit-tree", "--no-gpg-sign", "-m", "scratch", *flags, tree)

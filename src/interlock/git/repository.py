@@ -17,7 +17,7 @@ class Repository:
 
     @classmethod
     def containing(cls, path: str) -> "Repository | None":
-        """The worktree that holds a path, which need not exist yet. Starts no process."""
+        """Return the worktree that holds a path, which need not exist yet. Starts no process."""
         folder = os.path.realpath(path)
         while True:
             if git_dir := _git_dir_at(folder):
@@ -27,12 +27,12 @@ class Repository:
 
     @classmethod
     def at(cls, folder: str) -> "Repository":
-        """The repository that a folder is in, bare or not, as git sees it."""
+        """Return the repository that a directory is in, bare or not, as git sees it."""
         return cls._ask(Git(os.path.abspath(folder)))
 
     @classmethod
     def here(cls) -> "Repository":
-        """The repository that git would use now. In a hook, `commit -a` has its content in a temporary index."""
+        """Return the repository that git would use now, with the temporary index that `commit -a` gives a hook."""
         names = [name for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE") if os.environ.get(name)]
         return cls._ask(Git(os.getcwd(), {name: os.path.abspath(os.environ[name]) for name in names}))
 
@@ -66,7 +66,7 @@ class Repository:
         return os.path.relpath(os.path.realpath(path), self.root).replace(os.sep, "/")
 
     def control_file(self, name: str) -> str | None:
-        """The text of a file that git keeps for this worktree, such as `MERGE_HEAD`."""
+        """Return the text of a file that git keeps for this worktree, such as `MERGE_HEAD`."""
         try:
             with open(os.path.join(self.git_dir, name), "rb") as file:
                 return os.fsdecode(file.read()).strip()
@@ -86,7 +86,7 @@ class Repository:
         raise InterlockError(f"unknown revision `{revision}`", hint)
 
     def head(self) -> str | None:
-        """None only before the first commit: a branch that points at a lost commit is a failure."""
+        """Return HEAD's commit, or None before the first one. Raise if the branch points at a lost commit."""
         if found := self.find_commit("HEAD"):
             return found
         self.git.output("status", "--porcelain", "--untracked-files=no")  # fails where HEAD is damaged

@@ -1,11 +1,13 @@
-"""The files of a working tree, of the index, and of a revision."""
+"""Reads the files of a working tree, of the index, and of a revision."""
 
 import os
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from interlock.git.command import Git, GitError, failure
+from interlock.git.repository import Repository
 from interlock.git.status import REGULAR_FILE, filter_names
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches_pathspec
@@ -74,7 +76,7 @@ class Disk:
             raise _unreadable(path, error) from error
 
     def was_backdated(self, path: str) -> bool:
-        """Git compares change times only to the second, so it can miss an edit that puts the other time back."""
+        """Return whether a file's times differ, as after an edit that put one back. Git can miss such an edit."""
         status = os.lstat(os.path.join(self._git.folder, path)) if self.exists(path) else None
         return status is not None and status.st_ctime_ns != status.st_mtime_ns
 
@@ -213,12 +215,12 @@ class BlobReader:
         return head if size <= MAX_FILE_BYTES else cut_short(head, size, lambda: blob)
 
     def stream(self, blob: str) -> Iterator[bytes] | None:
-        """A whole blob, in chunks. The reader can do nothing else until the last is taken."""
+        """Return a whole blob, in chunks. The reader can do nothing else until the last is taken."""
         header = self._request(blob)
         return self._chunks(header[2]) if header else None
 
     def _request(self, name: str) -> tuple[str, str, int] | None:
-        """Asks for an object, and returns its id, kind and size."""
+        """Ask for an object, and return its id, kind and size."""
         child = self._reader()
         try:
             child.stdin.write(os.fsencode(name) + b"\n")
@@ -246,6 +248,21 @@ class BlobReader:
         if self._child is None or self._owner != os.getpid():  # a forked worker must not share its parent's pipes
             self._child, self._owner = self._git.start("cat-file", "--batch"), os.getpid()
         return self._child
+
+
+@contextmanager
+def disk_at(directory: str) -> Iterator[Disk]:
+    """Yield the working tree that holds a directory. One that is in none gets an empty repository, kept outside it."""
+    if repository := Repository.containing(directory):
+        yield Disk(repository.git)
+        return
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="interlock-") as git_dir:
+        root = os.path.realpath(directory)
+        git = Git(root, {"GIT_DIR": git_dir, "GIT_WORK_TREE": root})
+        git.output("init", "--quiet", "--template=")
+        yield Disk(git)
 
 
 def _grep(git: Git, words: Sequence[str], where: Sequence[str], patterns: Sequence[str]) -> list[str]:

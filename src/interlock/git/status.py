@@ -1,4 +1,4 @@
-"""What is not committed, read so that no setting hides it and the index is not touched."""
+"""Lists what is not committed, in such a way that no setting hides it and the index is not touched."""
 
 import os
 from collections.abc import Sequence
@@ -20,12 +20,15 @@ class Status(NamedTuple):
     head: str | None
     dirty: Blobs
     """Each path that may differ from HEAD, with its blob in the index; `SUBMODULE` for a repository of its own."""
+    has_staged: bool
+    """Whether the index differs from HEAD."""
 
 
 def status(repository: Repository) -> Status:
-    head = None
+    head, has_staged = None, False
     dirty = _behind_filters(repository) | _hidden_from_status(repository)
     for record in repository.git.records(*_STATUS, "--ignore-submodules=none"):
+        has_staged |= record.startswith(("1 ", "u ")) and record[2] != "."
         if record.startswith("# branch.oid ") and not record.endswith("(initial)"):
             head = record.split()[-1]
         elif record.startswith("? "):
@@ -36,7 +39,7 @@ def status(repository: Repository) -> Status:
         elif record.startswith("u "):
             _, _, _, _, mode, _, _, _, ours, _, path = record.split(" ", 10)
             dirty[path] = file_blob(mode, ours)
-    return Status(head or repository.head(), dirty)  # status calls a broken branch "initial" too
+    return Status(head or repository.head(), dirty, has_staged)  # status calls a broken branch "initial" too
 
 
 def ignored(git: Git, paths: Sequence[str]) -> set[str]:
@@ -52,7 +55,7 @@ def file_blob(mode: str, blob: str) -> str | None:
 
 
 def _hidden_from_status(repository: Repository) -> Blobs:
-    """Files marked assume-unchanged or skip-worktree. One that a sparse checkout leaves out is not deleted."""
+    """Return the files marked assume-unchanged or skip-worktree, less those that a sparse checkout leaves out."""
     flagged = [record for record in repository.git.records("ls-files", "-z", "-v", "-s") if record[0] not in "HM"]
     sparse = bool(flagged) and repository.git.text("config", "--bool", "core.sparseCheckout", allow=[1]) == "true"
     found: Blobs = {}
@@ -65,7 +68,7 @@ def _hidden_from_status(repository: Repository) -> Blobs:
 
 
 def _behind_filters(repository: Repository) -> Blobs:
-    """Git compares what a clean filter makes of a file, which need not show a change."""
+    """Return the files under a clean filter, since what the filter makes of one need not show a change."""
     names = filter_names(repository.git, "clean") - _STORAGE_FILTERS
     pathspecs = [f":(attr:filter={name})" for name in sorted(names) if name.replace("-", "").replace("_", "").isalnum()]
     records = repository.git.records("ls-files", "-z", "-s", "--", *pathspecs) if pathspecs else []

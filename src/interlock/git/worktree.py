@@ -60,13 +60,13 @@ class Worktree:
         return self.commits()[-1]
 
     def commits(self) -> list[Commit]:
-        """Those that the branch has gained, oldest first."""
+        """Return the commits that the branch has gained, oldest first."""
         log = ("log", "-z", "--reverse", "--no-show-signature", "--format=%H %s")
         records = self.origin.git.records(*log, f"{self.base}..refs/heads/{self.branch}", "--")
         return [Commit(*record.split(" ", 1)) for record in records]
 
     def search(self, pattern: str, path: str) -> str:
-        """The lines that match an extended regular expression, in all files that are not ignored."""
+        """Return the lines that match an extended regular expression, in all files that are not ignored."""
         wanted = ("-e", pattern, "--", f":(literal){path}")
         found = self._git.output("-c", "core.quotePath=false", *_GREP, *wanted, allow=[1])
         return found.decode(errors="replace")
@@ -105,7 +105,7 @@ def has_uncommitted_work(repository: Repository) -> bool:
 
 
 def _with_identity(git: Git) -> Git:
-    """The user's own, or a stand-in on a machine that has none, as in CI."""
+    """Return git with the user's identity, or with a stand-in on a machine that has none, as in CI."""
     try:
         for role in ("AUTHOR", "COMMITTER"):
             git.output("var", f"GIT_{role}_IDENT")

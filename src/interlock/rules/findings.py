@@ -1,6 +1,6 @@
 """Makes a finding of each violation: gives it its level, its id and its line of code."""
 
-import hashlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -10,7 +10,14 @@ from interlock.model.verdict import ApprovalScope, Finding, Level
 from interlock.rules.rule import Rule, Violation
 
 if TYPE_CHECKING:
+    from hashlib import sha256
+
     from interlock.codebase.change import Change
+else:
+    try:  # `hashlib` loads OpenSSL, which is a twentieth of a denial's time
+        sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    except ImportError:
+        from hashlib import sha256
 
 _EXCERPT_CHARACTERS = 200
 
@@ -44,7 +51,7 @@ def finding_id(rule: str, path: str, key: str, occurrence: int) -> str:
 
 def digest_of(*parts: str) -> str:
     """Return a digest that is too long for another text to be fitted to it. Approvals store these."""
-    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
+    return sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _scope(rule: Rule, violation: Violation) -> ApprovalScope:

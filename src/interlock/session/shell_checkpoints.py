@@ -112,13 +112,13 @@ def own_paths(turn: Turn, head: str | None = None) -> set[str]:
 
 def _uncommitted(turn: Turn, call: CallSummary) -> tuple[str | None, dict[str, bool]]:
     """Return HEAD, and whether git tracks each path that may differ from it. Installed packages are nobody's work."""
-    head, dirty = status(turn.repository)
+    head, dirty, _ = status(turn.repository)
     paths = {path: bool(blob) for path, blob in dirty.items() if blob or _INSTALLED.isdisjoint(path.split("/"))}
     turn.ignored |= dict.fromkeys(paths, False)
     if call.edits_ignores:  # it may hide a file that it writes
-        from interlock.git.work import Work
+        from interlock.git.local_work import LocalWork
 
-        ignored = (path for path, state in Work(turn.repository).states.items() if state == "ignored")
+        ignored = (path for path, state in LocalWork(turn.repository).states.items() if state == "ignored")
         paths.update((path, False) for path in ignored if call.names_file(path))
     return head, paths
 
@@ -242,12 +242,12 @@ def _add_to_turn(turn: Turn, checkpoint: Checkpoint, head: str | None, then: Sna
 def _record_own_commits(turn: Turn, checkpoint: Checkpoint, head: str | None, stashes: list[str]) -> None:
     """Record the commits and stashes that a call made, unless they hold any of the user's work."""
     from interlock.git.history import moves_since
-    from interlock.git.work import Work
+    from interlock.git.local_work import LocalWork
 
     users_paths = checkpoint.dirty.keys() - own_paths(turn, checkpoint.head)
     if re.search(r"\b(stash\s+(pop|apply)|git\s+(reset|apply))\b", checkpoint.call.git):
         return  # it may have saved work that was not on disk at the checkpoint
-    work = Work(turn.repository)
+    work = LocalWork(turn.repository)
     for stash in set(stashes).difference(checkpoint.stashes):
         if users_paths.isdisjoint(path for path, _, _ in work.stashed_files(stash)):
             turn.own_stashes = [*turn.own_stashes, stash][-_MAX_OWN_STASHES:]
@@ -257,7 +257,7 @@ def _record_own_commits(turn: Turn, checkpoint: Checkpoint, head: str | None, st
     for move in moves_since(turn.repository, previous):
         amends_own = move.subject.startswith("commit (amend)") and previous in turn.own_commits
         is_new = move.subject.startswith("commit:") or amends_own
-        if is_new and users_paths.isdisjoint(Work(turn.repository).changed(previous, move.id)):
+        if is_new and users_paths.isdisjoint(LocalWork(turn.repository).changed(previous, move.id)):
             turn.own_commits.append(move.id)
         previous = move.id
 

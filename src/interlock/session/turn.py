@@ -225,7 +225,7 @@ class Turn:
     def _uncommitted(self) -> Comparison:
         from interlock.git.compare import working_tree
 
-        return working_tree(self.repository, self.repository.head() or self.repository.empty_tree())
+        return working_tree(self.repository)
 
     def stamp(self, path: str) -> Stamp:
         """Return a value that changes whenever the file does: no program can put back a file's change time."""

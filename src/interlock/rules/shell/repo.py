@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
-from interlock.git.work import State, Work
+from interlock.git.local_work import FileState, LocalWork
 from interlock.policy.settings import POLICY_FILE
 from interlock.policy.wiring import APPROVALS_FOLDER, STATE_FOLDER, WIRING_FILES
 from interlock.rules.rule import Violation
@@ -37,7 +37,7 @@ class GateFile(NamedTuple):
 class StashEntry:
     """What dropping a stash entry would lose: a real entry's commit, or the user's work in one that the line made."""
 
-    def __init__(self, commit: str = "", work: dict[str, State] | None = None) -> None:
+    def __init__(self, commit: str = "", work: dict[str, FileState] | None = None) -> None:
         self.commit = commit
         self.work = work or {}
 
@@ -48,7 +48,7 @@ class GitState:
     Paths are absolute. `git stash && git reset --hard` loses nothing, which only the order of the two shows.
     """
 
-    def __init__(self, work: Work, made_by_agent: frozenset[str]) -> None:
+    def __init__(self, work: LocalWork, made_by_agent: frozenset[str]) -> None:
         self.work = work
         self.made_by_agent = made_by_agent
         """Paths, commits and stashes that hold only the agent's own work."""
@@ -66,7 +66,7 @@ class GitState:
         return self.switched_to or self.work.branch
 
     @cached_property
-    def unsaved(self) -> dict[str, State]:
+    def unsaved(self) -> dict[str, FileState]:
         """The uncommitted work that the agent did not make. Of ignored files, only `.env` ones count."""
         return {
             f"{self.work.root}/{name}": state
@@ -85,7 +85,7 @@ class GitState:
     def stashed(self) -> list[str]:
         return [path for entry in self.stashes for path in entry.work]
 
-    def take(self, paths: list[str]) -> dict[str, State]:
+    def take(self, paths: list[str]) -> dict[str, FileState]:
         """Stop counting these files as unsaved, and return their states."""
         return {path: self.unsaved.pop(path) for path in paths}
 
@@ -263,7 +263,7 @@ class SimulatedRepo:
         return any(self.disk.changed.get(copy) for copy in self._copies.get(path, ()))
 
 
-def _list_gate_files(checkout: Checkout, work: Work | None) -> list[GateFile]:
+def _list_gate_files(checkout: Checkout, work: LocalWork | None) -> list[GateFile]:
     home = checkout.home
     found = [GateFile(f"{home}/{name}", "an agent's settings") for name in (*sorted(WIRING_FILES), *_AGENT_SETTINGS)]
     found += [GateFile(f"{home}/{name}", "git's settings", True) for name in (".gitconfig", ".config/git/config")]
@@ -293,7 +293,7 @@ def _gate_file_at(path: str, known: list[GateFile]) -> GateFile | None:
     return None if path.endswith(".sample") else next((each for each in near if is_within(path, each.path)), None)
 
 
-def _holds_history(path: str, work: Work) -> bool:
+def _holds_history(path: str, work: LocalWork) -> bool:
     git_dir = work.repository.common_dir
     parts = (f"{git_dir}/{name}" for name in _HISTORY)
     inside = any(is_within(path, part) for part in parts) and not path.endswith(".lock")

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import NamedTuple
 
-from interlock.git.work import State
+from interlock.git.local_work import FileState
 from interlock.model.text import plural
 from interlock.rules.shell.programs import files
 from interlock.rules.shell.programs.hooks import COMMIT_VALUES
@@ -15,7 +15,7 @@ from interlock.rules.shell.repo import GitState, SimulatedRepo, StashEntry
 from interlock.shell.command import Command, Options
 
 Subcommand = Callable[["GitCall"], str | None]
-_TRACKED: Sequence[State] = ("staged", "unstaged")
+_TRACKED: Sequence[FileState] = ("staged", "unstaged")
 _SET_ASIDE = "Name only the files that you changed, or set the rest aside first with `git stash`."
 _LEAVE_IT = "Leave the entry there: it does no harm. `git stash pop` brings its changes back."
 _TRUNKS = ("main", "master", "trunk", "develop")
@@ -40,7 +40,7 @@ class GitCall(NamedTuple):
         unwanted = _selector({self._pattern(spec) for spec in pathspecs if spec.startswith(leaves_out)})
         return [path for path in paths if wanted(path) and not unwanted(path)]
 
-    def unsaved(self, states: Sequence[State], pathspecs: Sequence[str] = ()) -> list[str]:
+    def unsaved(self, states: Sequence[FileState], pathspecs: Sequence[str] = ()) -> list[str]:
         """Return the user's files that are in one of these states."""
         return self.matching([path for path, state in self.git.unsaved.items() if state in states], pathspecs)
 
@@ -68,7 +68,7 @@ def _add(call: GitCall) -> None:
     options = Options(call.arguments)
     if options.has("-n", "--dry-run", "-N", "-p") or not (options.operands or options.has("-A", "--all", "-u")):
         return
-    states: list[State] = ["unstaged"] if options.has("-u", "--update") else ["unstaged", "untracked"]
+    states: list[FileState] = ["unstaged"] if options.has("-u", "--update") else ["unstaged", "untracked"]
     for path in call.unsaved(states, options.operands):
         call.git.unsaved[path] = "staged"
 
@@ -244,7 +244,7 @@ def _stash(call: GitCall) -> None:
 
 
 def _stash_push(call: GitCall, options: Options, pathspecs: list[str]) -> None:
-    states: list[State] = ["staged"] if options.has("--staged") else ["staged", "unstaged"]
+    states: list[FileState] = ["staged"] if options.has("--staged") else ["staged", "unstaged"]
     if options.has("-u", "--include-untracked", "-a", "--all"):
         states += ["untracked", "ignored"] if options.has("-a", "--all") else ["untracked"]
     # With nothing to save, git makes no entry, and a `drop` after it takes an older one.

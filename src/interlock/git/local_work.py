@@ -1,4 +1,4 @@
-"""Read-only questions about work that exists in one place only: uncommitted files, stashes, unmerged commits."""
+"""Answers questions about work that exists in one place only: uncommitted files, stashes, unmerged commits."""
 
 import os
 from bisect import bisect_left
@@ -15,11 +15,11 @@ from interlock.model.errors import InterlockError
 
 _MAX_QUESTIONS = 400
 
-State = Literal["staged", "unstaged", "untracked", "ignored", "deleted"]
+FileState = Literal["staged", "unstaged", "untracked", "ignored", "deleted"]
 
 
-class Work:
-    """Paths are relative to the root. An ignored folder, or a repository inside this one, is a single path."""
+class LocalWork:
+    """A checkout's state. Paths start at the root. An ignored directory, or a nested repository, is one path."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -35,11 +35,11 @@ class Work:
         return self.repository.git
 
     @cached_property
-    def states(self) -> dict[str, State]:
+    def states(self) -> dict[str, FileState]:
         """Each path that is not as HEAD has it. What a merge in progress staged, or left in conflict, is git's own."""
         merging = any(self.repository.control_file(f"{name}_HEAD") for name in ("MERGE", "CHERRY_PICK", "REVERT"))
         status = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
-        states: dict[str, State] = {}
+        states: dict[str, FileState] = {}
         for record in self._git.records(*status, "--ignore-submodules=all"):
             code, path = record[:2], record[3:].removesuffix("/")
             if code in ("??", "!!"):
@@ -55,7 +55,7 @@ class Work:
         return frozenset(self._git.records("ls-files", "-z"))
 
     def under(self, folder: str) -> list[str]:
-        """The paths on disk in a folder, which is the empty string for the root."""
+        """Return the paths on disk in a directory, which is the empty string for the root."""
         start = bisect_left(self._present, folder)
         nearby = takewhile(lambda path: path.startswith(folder), islice(self._present, start, None))
         return [path for path in nearby if not folder or path[len(folder) :][:1] in ("", "/")]
@@ -65,7 +65,7 @@ class Work:
         return sorted(path for path in {*self.tracked, *self.states} if self.states.get(path) != "deleted")
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
-        """Which of these paths git would ignore, whether or not they exist."""
+        """Return those of the paths that git would ignore, whether or not they exist."""
         return ignored(self._git, paths)
 
     @cached_property
@@ -89,7 +89,7 @@ class Work:
         return {fields[0]: fields[1] for fields in map(str.split, lines) if len(fields) == 2}
 
     def commit(self, revision: str) -> str | None:
-        """None for whatever names no commit. Git fails outright on a missing upstream or log entry."""
+        """Return the commit that a revision names, or None. Git itself fails on a missing upstream or log entry."""
         if "@{" in revision:
             name, _, suffix = revision.partition("@{")
             upstream = self.upstream(name or self.branch) if suffix in ("u}", "upstream}") else None
@@ -100,7 +100,7 @@ class Work:
         return self._commits.get(revision)
 
     def upstream(self, branch: str) -> str | None:
-        """The remote-tracking ref that a branch follows, whether or not it still exists."""
+        """Return the remote-tracking ref that a branch follows, whether or not it still exists."""
         remote, merge = (self.settings.get(f"branch.{branch}.{key}") for key in ("remote", "merge"))
         return f"refs/remotes/{remote}/{merge.removeprefix('refs/heads/')}" if remote and merge else None
 
@@ -111,12 +111,12 @@ class Work:
         return self._git.records("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
 
     def commits_beyond(self, tip: str, kept: Sequence[str]) -> set[str]:
-        """The commits that `tip` reaches, and none of `kept`."""
+        """Return the commits that `tip` reaches, and none of `kept`."""
         revisions = "".join(f"^{commit}\n" for commit in kept) + tip
         return set(self._git.output("rev-list", "--stdin", stdin=revisions.encode()).decode().split())
 
     def holds_changes_of(self, keeper: str, tip: str) -> bool:
-        """Whether `keeper` has each file as `tip` left it, as it does after a squash or a rebase."""
+        """Return whether `keeper` has each file as `tip` left it, as it does after a squash or a rebase."""
         base = self._git.text("merge-base", keeper, tip, allow=[1])
         return bool(base) and set(self.changed(base, tip)).isdisjoint(self.changed(keeper, tip))
 
@@ -126,7 +126,7 @@ class Work:
         return self._git.text("rev-list", "-g", "refs/stash", "--").split() if "refs/stash" in self.refs else []
 
     def stashed_files(self, stash: str) -> Iterator[tuple[str, bytes, bytes]]:
-        """Each file in a stash entry, with its content before the stashed change and after it."""
+        """Yield each file in a stash entry, with its content before the stashed change and after it."""
         sides = [(f"{stash}^1", stash)]
         if untracked := self.commit(f"{stash}^3"):
             sides.append((self.repository.empty_tree(), untracked))
