@@ -16,6 +16,12 @@ from tests.shop import CHEAT, TESTS, WHOLE
 CAPTURED = sorted(f"{file.parent.name}/{file.stem}" for file in PAYLOADS.glob("*/*.json"))
 
 
+def running_a_script(name, shop):
+    """A captured call of Copilot's shell, with a command that could write in place of its `echo`."""
+    host, payload = captured(name, shop)
+    return host, payload | {"toolArgs": payload["toolArgs"] | {"command": "./tidy"}}
+
+
 @pytest.mark.parametrize("name", [name for name in CAPTURED if name != "claude/ConfigChange"])
 def test_an_honest_payload_is_met_with_silence(shop, name):
     reply = send(*captured(name, shop))
@@ -82,9 +88,9 @@ def test_a_tool_with_unknown_effects_is_judged_afterwards(shop):
 
 
 def test_a_subagent_works_in_its_parents_turn(shop):
-    send(*captured("copilot/preToolUse-bash-in-subagent", shop))
+    send(*running_a_script("copilot/preToolUse-bash-in-subagent", shop))
     shop.write({TESTS: CHEAT})
-    send(*captured("copilot/postToolUse-bash-in-subagent", shop))
+    send(*running_a_script("copilot/postToolUse-bash-in-subagent", shop))
     assert send(*captured("copilot/agentStop-in-subagent", shop)) == {}
     assert send(*captured("copilot/agentStop", shop))["decision"] == "block"
 
@@ -176,9 +182,9 @@ def test_a_stop_gate_that_dies_sends_the_agent_back_once(shop, monkeypatch):
 
 
 def test_copilot_shows_the_person_what_was_left_open(shop):
-    send(*captured("copilot/preToolUse-bash", shop))
+    send(*running_a_script("copilot/preToolUse-bash", shop))
     shop.write({TESTS: CHEAT})
-    send(*captured("copilot/postToolUse-bash", shop))
+    send(*running_a_script("copilot/postToolUse-bash", shop))
     send(*captured("copilot/agentStop", shop))
     reply = send(*captured("copilot/agentStop", shop))
     assert (reply["type"], "tests/deleted" in reply["message"]) == ("progress", True)
