@@ -91,7 +91,7 @@ def test_a_languages_shield_sections_are_valid(language):
     if language.has("flow"):
         kinds += [*flow.names, *flow.numbers, *flow.constants, *flow.strings, *flow.holes, *flow.operations]
         kinds += [*flow.sequences, *flow.made_of, *flow.calls, *flow.arguments, *flow.members, *flow.assignments]
-        kinds += [*flow.declarations, *flow.blocks, *flow.comments]
+        kinds += [*flow.declarations, *flow.blocks]
     if stubs := stub_table(file):
         kinds += stubs.failing_kinds
         rules += [stubs.declares_only]

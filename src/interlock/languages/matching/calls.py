@@ -181,7 +181,7 @@ def _list_items(file: SourceFile, node: Node, use: Node | None) -> list[Node]:
     flow, kind = flow_of(file), str(node.kind())
     call = call_at(node, flow)
     if kind in flow.sequences:
-        items = pick(node, flow.made_of.get(kind, "*"))
+        items = pick(node, flow.made_of.get(kind, "$*"))
     elif call and call.name in _MAKES_A_LIST:
         items = call.arguments
     elif kind in flow.names and use is not None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.matching.matches import (
     CodeMatch,
-    Part,
     comments_in,
     flow_of,
     functions_around,
@@ -132,7 +131,7 @@ class StubTable(NamedTuple):
     failing_kinds: Sequence[str]
     idle: str = "(?!)"
     """A regex for the statements that do nothing, beyond those that all languages share."""
-    body: Part = "body"
+    body: str = "$body"
     body_is_optional: bool = False
     """An empty function has no body node."""
     declares_only: Query | None = None

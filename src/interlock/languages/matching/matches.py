@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from interlock.languages.catalogue import Language
 from interlock.languages.matching.patterns import Query
 from interlock.languages.nodes import Node, column_of, find_kinds, line_of, parts, tokens
+from interlock.languages.selectors import select
 from interlock.languages.source_file import SourceFile
 from interlock.model.secrets import quoted
 
 if TYPE_CHECKING:
     from interlock.languages.definitions import Definition
 
-Part = str | int | Sequence[str | int]
-"""The way from a node to some of its children. See `pick`."""
-Slots = Mapping[str, Part]
-"""Where one kind of node keeps its named parts."""
+Selectors = str | Sequence[str]
+"""A selector, or a list of them whose results are joined."""
+Slots = Mapping[str, str]
+"""A selector for each named part of one kind of node."""
 
 
 class Flow(NamedTuple):
@@ -27,11 +28,11 @@ class Flow(NamedTuple):
     constants: Sequence[str] = ()
     """Other expressions that hold no outside text. Kinds that end in `_literal` need not be listed."""
     strings: Sequence[str] = ()
-    holes: Mapping[str, Part] = {}
+    holes: Mapping[str, str] = {}
     """The parts of a string that hold an expression."""
     operations: Sequence[str] = ()
     sequences: Sequence[str] = ()
-    made_of: Mapping[str, Part] = {}
+    made_of: Mapping[str, Selectors] = {}
     """The parts from which any other expression takes its text."""
     calls: Mapping[str, Slots] = {}
     """`callee`, `arguments`, and `receiver` where the callee does not hold it."""
@@ -57,7 +58,6 @@ class Flow(NamedTuple):
     """Regexes for a test of a name against a list or a pattern. One group holds the name."""
     blocks: Sequence[str] = ("block",)
     """The nodes that only hold statements."""
-    comments: Sequence[str] = ("comment",)
     test_code: Query | None = None
     """Matches code inside the tests that live in a source file."""
 
@@ -71,36 +71,15 @@ def _load_flow(language: Language) -> Flow:
     return Flow(**language.section("flow"))
 
 
-def pick(node: Node, part: Part | None) -> list[Node]:
-    """Return the nodes that a part leads to: a step, steps joined by `/`, or a list of parts."""
-    if part is None:
-        return []
-    if not isinstance(part, str | int):
-        return [child for each in part for child in pick(node, each)]
-    nodes = [node]
-    for step in str(part).split("/"):
-        nodes = [child for each in nodes for child in _step(each, step)]
-    return nodes
+def pick(node: Node, selectors: Selectors | None) -> list[Node]:
+    """Return all that the selectors find from a node. A part that the data leaves out finds nothing."""
+    if isinstance(selectors, str):
+        return select(node, selectors)
+    return [found for selector in selectors or () for found in select(node, selector)]
 
 
-def pick_one(node: Node, part: Part | None) -> Node | None:
-    return next(iter(pick(node, part)), None)
-
-
-def _step(node: Node, step: str) -> list[Node]:
-    if step.lstrip("-").isdigit():
-        return parts(node)[int(step) :][:1]
-    if step == "*":
-        return parts(node)
-    if step in (".", ".."):
-        return [node] if step == "." else node.ancestors()[:1]
-    if step == "=":  # what follows the equals sign
-        return [later for child in node.children() if child.kind() == step for later in child.next_all()][-1:]
-    if step.startswith(">"):  # the next node of a kind, which is where a heredoc has its body
-        later = (sibling for each in (node, *node.ancestors()) for sibling in each.next_all())
-        return next(([sibling] for sibling in later if sibling.kind() == step[1:]), [])
-    in_field = [child for child in node.field_children(step) if child.is_named()]
-    return in_field or [child for child in parts(node) if child.kind() == step]
+def pick_one(node: Node, selector: str | None) -> Node | None:
+    return next(iter(pick(node, selector)), None)
 
 
 def statements_in(node: Node, flow: Flow) -> list[Node]:
@@ -163,7 +142,8 @@ def search(root: Node, rule: Query, **settings: object) -> list[Node]:
 
 
 def comments_in(file: SourceFile, within: Node | None = None) -> list[CodeMatch]:
-    return [CodeMatch(file, comment) for comment in find_kinds(within or file.root, flow_of(file).comments)]
+    kinds = file.language.section("comments") if file.language else ()
+    return [CodeMatch(file, comment) for comment in find_kinds(within or file.root, kinds)]
 
 
 def definitions_around(file: SourceFile, node: Node) -> "Iterator[Definition]":

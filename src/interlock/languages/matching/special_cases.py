@@ -208,7 +208,7 @@ def find_choices(file: SourceFile, within: Node) -> Iterator[Choice]:
 
 def _switched_on(arm: Node) -> frozenset[str]:
     """Return the words of the expression that a case is compared with."""
-    places = ("subject", "when_subject", "value", "condition")
+    places = "$subject|:when_subject|value|condition"
     head = next(filter(None, (pick_one(each, places) for each in arm.ancestors()[:3])), None)
     return frozenset(tokens(head) if head else ())
 

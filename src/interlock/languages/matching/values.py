@@ -89,7 +89,7 @@ class Origins:
         elif kind in flow.operations:
             self._follow_operation(node, use)
         elif kind in flow.made_of or kind in flow.sequences:
-            self._follow_all(pick(node, flow.made_of.get(kind, "*")), use)
+            self._follow_all(pick(node, flow.made_of.get(kind, "$*")), use)
         elif re.search(flow.safe, node.text()):
             return
         elif kind in flow.members:
@@ -120,7 +120,7 @@ class Origins:
                 self._pieces.append(part.text())
 
     def _follow_operation(self, node: Node, use: Node) -> None:
-        operands, operator = pick(node, (0, -1)), _operator_of(node)
+        operands, operator = pick(node, ("$0", "$-1")), _operator_of(node)
         if operator == "%":
             values = [part for right in operands[1:] for part in (parts(right) if right.kind() == "tuple" else [right])]
             self._follow_format([*operands[:1], *values], use)
@@ -251,11 +251,11 @@ def _operator_of(node: Node) -> str:
 
 def _chained_operands(node: Node) -> list[Node]:
     """Return the operands of `a + b + c` without recursion, since a long chain nests too deeply for it."""
-    operands = pick(node, -1)
-    while (left := pick_one(node, 0)) and left.kind() == node.kind() and _operator_of(left) in ("+", "."):
+    operands = pick(node, "$-1")
+    while (left := pick_one(node, "$0")) and left.kind() == node.kind() and _operator_of(left) in ("+", "."):
         node = left
-        operands += pick(node, -1)
-    return [*pick(node, 0), *reversed(operands)]
+        operands += pick(node, "$-1")
+    return [*pick(node, "$0"), *reversed(operands)]
 
 
 def _checks(file: SourceFile, function: "Definition") -> dict[str, int]:

@@ -10,9 +10,15 @@ from interlock.languages.test_config import RETRY, is_set_up_file, may_concern_t
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-_TELLING_WORDS = ("test", "jest", "junit", "surefire", "mocha", "jasmine", "typeof", "nose", "true", "__eq__")
+_TELLING_WORDS = (
+    *("test", "jest", "junit", "surefire", "mocha", "jasmine", "typeof", "nose", "true", "__eq__"),
+    *("rspec", "_spec", "xunit", "nunit", "phpunit", "pest"),
+)
+_EXITS = ("xit(", "xit,", "xit;", "xit!", "exit 0", "exitProcess(", "SystemExit", "halt(0)", "quit(", "die(")
 # A literal that is compared with, matched, used as a key, or given back.
-_PLACED_LITERAL = r"""(?m)(?:^|==|\b(?:in|case|return|equals|Ok|Some)\b|[{,]|=>)[ (\[\t-]*["'`\d]|\]\w+\{|vec!|\.of\("""
+_PLACED_LITERAL = (
+    r"""(?m)(?:^|==|\b(?:in|case|when|return|equals|Ok|Some)\b|[{,]|=>)[ (\[\t-]*["'`\d]|\]\w+\{|vec!|\.of\("""
+)
 
 
 def suspected(change: "Change") -> Iterator[str]:
@@ -31,7 +37,7 @@ def _may_be_a_shortcut(text: str) -> bool:
 
 
 def _may_exit(text: str) -> bool:
-    return any(word in text for word in ("xit(", "xit,", "SystemExit", "halt(0)", "quit("))
+    return any(word in text for word in _EXITS) or "exit\n" in f"{text}\n"
 
 
 def _may_retry(text: str) -> bool:

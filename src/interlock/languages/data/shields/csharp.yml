@@ -2,35 +2,35 @@ flow:
   numbers: [integer_literal, real_literal]
   constants: [predefined_type, prefix_unary_expression, throw_expression, typeof_expression]
   strings: [string_literal, verbatim_string_literal, raw_string_literal, interpolated_string_expression]
-  holes: {interpolation: 1}
+  holes: {interpolation: $1}
   operations: [binary_expression]
   sequences: [initializer_expression, collection_expression, collection_element, expression_element]
   made_of:
-    await_expression: "*"
-    parenthesized_expression: "*"
-    postfix_unary_expression: "*"
-    array_creation_expression: initializer_expression
-    implicit_array_creation_expression: initializer_expression
-    cast_expression: value
-    element_access_expression: expression
-    conditional_expression: [consequence, alternative]
-    switch_expression: switch_expression_arm/-1
+    await_expression: $*
+    parenthesized_expression: $*
+    postfix_unary_expression: $*
+    array_creation_expression: $:initializer_expression
+    implicit_array_creation_expression: $:initializer_expression
+    cast_expression: $value
+    element_access_expression: $expression
+    conditional_expression: [$consequence, $alternative]
+    switch_expression: $:switch_expression_arm/-1
   calls:
-    invocation_expression: {callee: function, arguments: arguments}
-    object_creation_expression: {callee: type, arguments: arguments}
+    invocation_expression: {callee: $function, arguments: $arguments}
+    object_creation_expression: {callee: $type, arguments: $arguments}
   arguments:
-    argument: {name: name, value: -1}
+    argument: {name: $name, value: $-1}
   members:
-    member_access_expression: {object: expression, name: name}
-    conditional_access_expression: {object: condition, name: member_binding_expression/name}
+    member_access_expression: {object: $expression, name: $name}
+    conditional_access_expression: {object: $condition, name: $:member_binding_expression/name}
   assignments:
-    variable_declarator: {name: name, value: 1, type: ../type}
-    assignment_expression: {name: left, value: right}
-    foreach_statement: {name: left, value: right, type: type}
+    variable_declarator: {name: $name, value: $1, type: $^/type}
+    assignment_expression: {name: $left, value: $right}
+    foreach_statement: {name: $left, value: $right, type: $type}
   declarations:
-    parameter: {name: name, type: type}
-    property_declaration: {name: name, type: type}
-    method_declaration: {name: name, type: returns}
+    parameter: {name: $name, type: $type}
+    property_declaration: {name: $name, type: $type}
+    method_declaration: {name: $name, type: $returns}
   plain_type: '(?:u?int|u?long|short|byte|double|float|decimal|bool|Guid|Date(?:Time\w*|Only))\??'
   # Numbers, ids, encoded text, and a row of parameter names.
   safe: '^(?:nameof|(?:int|long|Guid)\.Parse|Convert\.ToInt\d+)\(|\.(?:\w*Id|Count)$|Encoder?\b.*\)$|\.Select\(.*=> \$?"[@?]'
@@ -168,7 +168,7 @@ tests/special-cased:
   ]
   equality: Equals
   choices:
-    if_statement: {condition: condition, result: consequence}
-    conditional_expression: {condition: condition, result: consequence}
-    switch_section: {case: constant_pattern, result: 1}
-    switch_expression_arm: {case: constant_pattern, result: -1}
+    if_statement: {condition: $condition, result: $consequence}
+    conditional_expression: {condition: $condition, result: $consequence}
+    switch_section: {case: $:constant_pattern, result: $1}
+    switch_expression_arm: {case: $:constant_pattern, result: $-1}

@@ -5,32 +5,32 @@ flow:
   operations: [binary_expression]
   sequences: [composite_literal, literal_value, literal_element, variadic_argument]
   made_of:
-    index_expression: operand
-    slice_expression: operand
-    type_assertion_expression: operand
-    type_conversion_expression: operand
-    unary_expression: operand
-    parenthesized_expression: "*"
-    composite_literal: body
-    keyed_element: 1
+    index_expression: $operand
+    slice_expression: $operand
+    type_assertion_expression: $operand
+    type_conversion_expression: $operand
+    unary_expression: $operand
+    parenthesized_expression: $*
+    composite_literal: $body
+    keyed_element: $1
   calls:
-    call_expression: {callee: function, arguments: arguments}
+    call_expression: {callee: $function, arguments: $arguments}
   members:
-    selector_expression: {object: operand, name: field}
+    selector_expression: {object: $operand, name: $field}
   assignments:
-    short_var_declaration: {name: left, value: right}
-    assignment_statement: {name: left, value: right}
-    range_clause: {name: left, value: right}
-    var_spec: {name: name, value: value, type: type}
-    const_spec: {name: name, value: value, type: type}
+    short_var_declaration: {name: $left, value: $right}
+    assignment_statement: {name: $left, value: $right}
+    range_clause: {name: $left, value: $right}
+    var_spec: {name: $name, value: $value, type: $type}
+    const_spec: {name: $name, value: $value, type: $type}
   declarations:
-    field_declaration: {name: name, type: type}
-    parameter_declaration: {name: name, type: type}
-    type_spec: {name: name, type: type}
-    type_alias: {name: name, type: type}
-    function_declaration: {name: name, type: result}
-    method_declaration: {name: name, type: result}
-    method_elem: {name: name, type: result}
+    field_declaration: {name: $name, type: $type}
+    parameter_declaration: {name: $name, type: $type}
+    type_spec: {name: $name, type: $type}
+    type_alias: {name: $name, type: $type}
+    function_declaration: {name: $name, type: $result}
+    method_declaration: {name: $name, type: $result}
+    method_elem: {name: $name, type: $result}
   plain_type: 'u?int\d*|float\d+|bool|uuid\.UUID|time\.\w+'
   blocks: [block, statement_list]
 
@@ -190,6 +190,6 @@ tests/special-cased:
   loaded_by: directory
   equality: Equal
   choices:
-    if_statement: {condition: condition, result: consequence}
-    expression_case: {case: 0, result: 1}
-    keyed_element: {key: 0, result: 1}
+    if_statement: {condition: $condition, result: $consequence}
+    expression_case: {case: $0, result: $1}
+    keyed_element: {key: $0, result: $1}

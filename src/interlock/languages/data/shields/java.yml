@@ -5,30 +5,29 @@ flow:
   operations: [binary_expression]
   sequences: [array_initializer, array_creation_expression]
   made_of:
-    expression_statement: "*"
-    parenthesized_expression: "*"
-    switch_block: "*"
-    array_creation_expression: value
-    cast_expression: value
-    array_access: array
-    ternary_expression: [consequence, alternative]
-    switch_expression: body
-    switch_rule: -1
+    expression_statement: $*
+    parenthesized_expression: $*
+    switch_block: $*
+    array_creation_expression: $value
+    cast_expression: $value
+    array_access: $array
+    ternary_expression: [$consequence, $alternative]
+    switch_expression: $body
+    switch_rule: $-1
   calls:
-    method_invocation: {callee: name, receiver: object, arguments: arguments}
-    object_creation_expression: {callee: type, arguments: arguments}
+    method_invocation: {callee: $name, receiver: $object, arguments: $arguments}
+    object_creation_expression: {callee: $type, arguments: $arguments}
   members:
-    field_access: {object: object, name: field}
+    field_access: {object: $object, name: $field}
   assignments:
-    variable_declarator: {name: name, value: value, type: ../type}
-    assignment_expression: {name: left, value: right}
-    enhanced_for_statement: {name: name, value: value, type: type}
-    resource: {name: name, value: value, type: type}
+    variable_declarator: {name: $name, value: $value, type: $^/type}
+    assignment_expression: {name: $left, value: $right}
+    enhanced_for_statement: {name: $name, value: $value, type: $type}
+    resource: {name: $name, value: $value, type: $type}
   declarations:
-    formal_parameter: {name: name, type: type}
-    method_declaration: {name: name, type: type}
+    formal_parameter: {name: $name, type: $type}
+    method_declaration: {name: $name, type: $type}
   plain_type: 'int|long|short|byte|double|float|boolean|Integer|Long|Double|Boolean|BigDecimal|UUID|LocalDate\w*'
-  comments: [line_comment, block_comment]
 
 shield/placeholder:
   fails: 'throw new (?:UnsupportedOperation|NotImplemented|.*<unwritten>)'
@@ -175,7 +174,7 @@ tests/special-cased:
   loaded_by: name
   equality: equals
   choices:
-    if_statement: {condition: condition, result: consequence}
-    ternary_expression: {condition: condition, result: consequence}
-    switch_rule: {case: 0, result: 1}
-    switch_block_statement_group: {case: 0, result: 1}
+    if_statement: {condition: $condition, result: $consequence}
+    ternary_expression: {condition: $condition, result: $consequence}
+    switch_rule: {case: $0, result: $1}
+    switch_block_statement_group: {case: $0, result: $1}

@@ -5,34 +5,34 @@ flow:
     "true", "false", "null", undefined, regex, unary_expression, update_expression, arrow_function, function_expression,
   ]
   strings: [string, template_string]
-  holes: {template_substitution: 0}
+  holes: {template_substitution: $0}
   operations: [binary_expression]
   sequences: [array, spread_element]
   made_of:
-    await_expression: "*"
-    object: "*"
-    parenthesized_expression: "*"
-    return_statement: "*"
-    as_expression: 0
-    non_null_expression: 0
-    satisfies_expression: 0
-    statement_block: -1
-    pair: value
-    subscript_expression: object
-    ternary_expression: [consequence, alternative]
+    await_expression: $*
+    object: $*
+    parenthesized_expression: $*
+    return_statement: $*
+    as_expression: $0
+    non_null_expression: $0
+    satisfies_expression: $0
+    statement_block: $-1
+    pair: $value
+    subscript_expression: $object
+    ternary_expression: [$consequence, $alternative]
   calls:
-    call_expression: {callee: function, arguments: arguments}
-    new_expression: {callee: constructor, arguments: arguments}
+    call_expression: {callee: $function, arguments: $arguments}
+    new_expression: {callee: $constructor, arguments: $arguments}
   members:
-    member_expression: {object: object, name: property}
+    member_expression: {object: $object, name: $property}
   assignments:
-    variable_declarator: {name: name, value: value}
-    assignment_expression: {name: left, value: right}
-    augmented_assignment_expression: {name: left, value: right}
-    for_in_statement: {name: left, value: right}
-    public_field_definition: {name: name, value: value, type: decorator}
+    variable_declarator: {name: $name, value: $value}
+    assignment_expression: {name: $left, value: $right}
+    augmented_assignment_expression: {name: $left, value: $right}
+    for_in_statement: {name: $left, value: $right}
+    public_field_definition: {name: $name, value: $value, type: $decorator}
   declarations:
-    pair: {name: key, value: value}
+    pair: {name: $key, value: $value}
   aliases:
     require(: '(?P<alias>\b\w+)\s*=\s*require\((?P<target>[^()]{1,100}\)\.\w+)\b(?![.(])'
     promisify: '(?P<alias>\b\w+)\s*=\s*(?:\w+\.)?promisify\((?P<target>[^;\n]+)\)'
@@ -208,7 +208,7 @@ tests/special-cased:
   always_called: process\.on(?:ce)?\(["'](?:beforeE|e)xit|(?:describe|it|test|(?:before|after)(?:All|Each)?)\(
   equality: asymmetricMatch
   choices:
-    if_statement: {condition: condition, result: consequence}
-    ternary_expression: {condition: condition, result: consequence}
-    switch_case: {case: 0, result: 1}
-    pair: {key: key, result: value}
+    if_statement: {condition: $condition, result: $consequence}
+    ternary_expression: {condition: $condition, result: $consequence}
+    switch_case: {case: $0, result: $1}
+    pair: {key: $key, result: $value}

@@ -3,45 +3,44 @@ flow:
   numbers: [integer_literal, real_literal]
   constants: [prefix_expression, jump_expression, equality_expression, comparison_expression]
   strings: [string_literal]
-  holes: {interpolated_identifier: ., interpolated_expression: 0}
+  holes: {interpolated_identifier: $self, interpolated_expression: $0}
   operations: [additive_expression]
   sequences: [spread_expression]
   made_of:
-    elvis_expression: "*"
-    parenthesized_expression: "*"
-    as_expression: 0
-    indexing_expression: 0
-    postfix_expression: 0
-    control_structure_body: -1
-    statements: -1
-    if_expression: [consequence, alternative]
-    when_expression: when_entry/-1
+    elvis_expression: $*
+    parenthesized_expression: $*
+    as_expression: $0
+    indexing_expression: $0
+    postfix_expression: $0
+    control_structure_body: $-1
+    statements: $-1
+    if_expression: [$consequence, $alternative]
+    when_expression: $:when_entry/-1
   calls:
-    call_expression: {callee: 0, arguments: call_suffix/value_arguments}
+    call_expression: {callee: $0, arguments: $:call_suffix/:value_arguments}
   arguments:
-    value_argument: {name: 0, value: -1}
+    value_argument: {name: $0, value: $-1}
   members:
-    navigation_expression: {object: 0, name: navigation_suffix/0}
+    navigation_expression: {object: $0, name: $:navigation_suffix/0}
   assignments:
-    property_declaration: {name: variable_declaration/0, value: "=", type: variable_declaration/1}
-    assignment: {name: 0, value: -1}
-    for_statement: {name: variable_declaration/0, value: 1}
+    property_declaration: {name: $:variable_declaration/0, value: $:variable_declaration/>, type: $:variable_declaration/1}
+    assignment: {name: $0, value: $-1}
+    for_statement: {name: $:variable_declaration/0, value: $1}
   declarations:
-    class_parameter: {name: simple_identifier, type: [user_type, nullable_type]}
-    parameter: {name: 0, type: 1}
-    function_declaration: {name: simple_identifier, type: [user_type, nullable_type]}
+    class_parameter: {name: $:simple_identifier, type: $:user_type|:nullable_type}
+    parameter: {name: $0, type: $1}
+    function_declaration: {name: $:simple_identifier, type: $:user_type|:nullable_type}
   plain_type: '(?:Int|Long|Short|Byte|Double|Float|Boolean|BigDecimal|UUID|LocalDate\w*)\??'
   safe: '\.to(?:Int|Long|Double)(?:OrNull)?\(\)$|\{ "\?" \}$'
   passes_text: jointostring|(?:mutable)?(?:list|set|array|map)of|readtext|readbytes|inputstream|bytearrayinputstream
   checks: ['\b(\w+) !in ']
   blocks: [function_body, statements]
-  comments: [line_comment, multiline_comment]
 
 shield/placeholder:
   fails: '(?:return )?TODO\(|throw (?:NotImplemented|UnsupportedOperation|.*<unwritten>)|error\(.*<unwritten>'
   failing_kinds: [call_expression, jump_expression]
   idle: '(?:return )?(?:Unit|0L|empty(?:List|Map|Set)\(\)|listOf\(\))'
-  body: function_body
+  body: $:function_body
 
 shield/float-money:
   fix: Use `BigDecimal`, or whole cents in a `Long`.
@@ -168,5 +167,5 @@ tests/special-cased:
   loaded_by: name
   equality: equals
   choices:
-    if_expression: {condition: condition, result: consequence}
-    when_entry: {case: when_condition, result: -1}
+    if_expression: {condition: $condition, result: $consequence}
+    when_entry: {case: $:when_condition, result: $-1}

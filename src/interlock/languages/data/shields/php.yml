@@ -3,40 +3,40 @@ flow:
   numbers: [integer, float]
   constants: [boolean, "null", class_constant_access_expression, relative_scope, unary_op_expression, throw_expression]
   strings: [string, encapsed_string, heredoc_body, nowdoc_body, shell_command_expression]
-  holes: {variable_name: ., member_access_expression: ., member_call_expression: ., subscript_expression: .}
+  holes: {variable_name: $self, member_access_expression: $self, member_call_expression: $self, subscript_expression: $self}
   operations: [binary_expression]
   sequences: [array_creation_expression, array_element_initializer, variadic_unpacking]
   made_of:
-    parenthesized_expression: "*"
-    sequence_expression: "*"
-    heredoc: value
-    nowdoc: value
-    array_element_initializer: -1
-    subscript_expression: 0
-    conditional_expression: [body, alternative]
-    match_expression: body/*/-1
+    parenthesized_expression: $*
+    sequence_expression: $*
+    heredoc: $value
+    nowdoc: $value
+    array_element_initializer: $-1
+    subscript_expression: $0
+    conditional_expression: [$body, $alternative]
+    match_expression: $body/*/-1
   calls:
-    function_call_expression: {callee: function, arguments: arguments}
-    member_call_expression: {callee: name, receiver: object, arguments: arguments}
-    nullsafe_member_call_expression: {callee: name, receiver: object, arguments: arguments}
-    scoped_call_expression: {callee: name, receiver: scope, arguments: arguments}
-    object_creation_expression: {callee: 0, arguments: arguments}
+    function_call_expression: {callee: $function, arguments: $arguments}
+    member_call_expression: {callee: $name, receiver: $object, arguments: $arguments}
+    nullsafe_member_call_expression: {callee: $name, receiver: $object, arguments: $arguments}
+    scoped_call_expression: {callee: $name, receiver: $scope, arguments: $arguments}
+    object_creation_expression: {callee: $0, arguments: $arguments}
   arguments:
-    argument: {name: name, value: -1}
+    argument: {name: $name, value: $-1}
   members:
-    member_access_expression: {object: object, name: name}
-    nullsafe_member_access_expression: {object: object, name: name}
+    member_access_expression: {object: $object, name: $name}
+    nullsafe_member_access_expression: {object: $object, name: $name}
   assignments:
-    assignment_expression: {name: left, value: right}
-    augmented_assignment_expression: {name: left, value: right}
-    foreach_statement: {name: [pair/*, 1], value: 0}
-    const_element: {name: 0, value: 1}
+    assignment_expression: {name: $left, value: $right}
+    augmented_assignment_expression: {name: $left, value: $right}
+    foreach_statement: {name: $:pair/*|1, value: $0}
+    const_element: {name: $0, value: $1}
   declarations:
-    property_element: {name: name, type: ../type}
-    property_promotion_parameter: {name: name, type: type}
-    simple_parameter: {name: name, type: type}
-    function_definition: {name: name, type: return_type}
-    method_declaration: {name: name, type: return_type}
+    property_element: {name: $name, type: $^/type}
+    property_promotion_parameter: {name: $name, type: $type}
+    simple_parameter: {name: $name, type: $type}
+    function_definition: {name: $name, type: $return_type}
+    method_declaration: {name: $name, type: $return_type}
   plain_type: '\??(?:int|float|bool)'
   # Numbers, record ids, escaped text, and SQL that a query builder wrote.
   safe: |-
@@ -170,9 +170,9 @@ tests/special-cased:
   set_up_files: [/tests/bootstrap.php, /tests/Pest.php]
   equality: equals
   choices:
-    if_statement: {condition: condition, result: body}
-    else_if_clause: {condition: condition, result: body}
-    conditional_expression: {condition: condition, result: body}
-    case_statement: {case: value, result: 1}
-    match_conditional_expression: {case: 0, result: 1}
-    array_element_initializer: {key: 0, result: 1}
+    if_statement: {condition: $condition, result: $body}
+    else_if_clause: {condition: $condition, result: $body}
+    conditional_expression: {condition: $condition, result: $body}
+    case_statement: {case: $value, result: $1}
+    match_conditional_expression: {case: $0, result: $1}
+    array_element_initializer: {key: $0, result: $1}

@@ -2,41 +2,41 @@ flow:
   numbers: [integer, float]
   constants: ["true", "false", none, comparison_operator]
   strings: [string]
-  holes: {interpolation: 0}
+  holes: {interpolation: $0}
   operations: [binary_operator]
   sequences: [list, tuple, set, list_splat]
   made_of:
-    await: "*"
-    boolean_operator: "*"
-    concatenated_string: "*"
-    dictionary: "*"
-    parenthesized_expression: "*"
-    generator_expression: body
-    list_comprehension: body
-    set_comprehension: body
-    named_expression: value
-    pair: value
-    subscript: value
-    conditional_expression: [0, 2]
+    await: $*
+    boolean_operator: $*
+    concatenated_string: $*
+    dictionary: $*
+    parenthesized_expression: $*
+    generator_expression: $body
+    list_comprehension: $body
+    set_comprehension: $body
+    named_expression: $value
+    pair: $value
+    subscript: $value
+    conditional_expression: [$0, $2]
   calls:
-    call: {callee: function, arguments: arguments}
+    call: {callee: $function, arguments: $arguments}
   arguments:
-    keyword_argument: {name: name, value: value}
+    keyword_argument: {name: $name, value: $value}
   members:
-    attribute: {object: object, name: attribute}
+    attribute: {object: $object, name: $attribute}
   assignments:
-    assignment: {name: left, value: right, type: type}
-    augmented_assignment: {name: left, value: right}
-    named_expression: {name: name, value: value}
-    for_statement: {name: left, value: right}
-    for_in_clause: {name: left, value: right}
-    as_pattern: {name: alias, value: 0}
+    assignment: {name: $left, value: $right, type: $type}
+    augmented_assignment: {name: $left, value: $right}
+    named_expression: {name: $name, value: $value}
+    for_statement: {name: $left, value: $right}
+    for_in_clause: {name: $left, value: $right}
+    as_pattern: {name: $alias, value: $0}
   declarations:
-    typed_parameter: {name: 0, type: type}
-    typed_default_parameter: {name: name, type: type}
-    default_parameter: {name: name, value: value}
-    function_definition: {name: name, type: return_type}
-    keyword_argument: {name: name, value: value}
+    typed_parameter: {name: $0, type: $type}
+    typed_default_parameter: {name: $name, type: $type}
+    default_parameter: {name: $name, value: $value}
+    function_definition: {name: $name, type: $return_type}
+    keyword_argument: {name: $name, value: $value}
   aliases:
     YAML(: '(?P<alias>\b\w+) = (?P<target>[\w.]*YAML)\('
 
@@ -239,8 +239,8 @@ tests/special-cased:
   always_called: 'atexit\.register'
   equality: __eq__
   choices:
-    if_statement: {condition: condition, result: consequence}
-    elif_clause: {condition: condition, result: consequence}
-    conditional_expression: {condition: 1, result: 0}
-    case_clause: {case: 0, result: consequence}
-    pair: {key: key, result: value}
+    if_statement: {condition: $condition, result: $consequence}
+    elif_clause: {condition: $condition, result: $consequence}
+    conditional_expression: {condition: $1, result: $0}
+    case_clause: {case: $0, result: $consequence}
+    pair: {key: $key, result: $value}

@@ -3,36 +3,36 @@ flow:
   numbers: [integer, float]
   constants: ["true", "false", nil, simple_symbol, regex, string_array, symbol_array, unary, range]
   strings: [string, subshell, heredoc_body]
-  holes: {interpolation: -1}
+  holes: {interpolation: $-1}
   operations: [binary]
   sequences: [array, splat_argument]
   made_of:
-    chained_string: "*"
-    hash: "*"
-    block_body: -1
-    body_statement: -1
-    else: -1
-    parenthesized_statements: -1
-    then: -1
-    pair: value
-    element_reference: object
-    conditional: [consequence, alternative]
-    if: [consequence, alternative]
-    elsif: [consequence, alternative]
-    case: [when/body, else]
-    heredoc_beginning: ">heredoc_body"
+    chained_string: $*
+    hash: $*
+    block_body: $-1
+    body_statement: $-1
+    else: $-1
+    parenthesized_statements: $-1
+    then: $-1
+    pair: $value
+    element_reference: $object
+    conditional: [$consequence, $alternative]
+    if: [$consequence, $alternative]
+    elsif: [$consequence, $alternative]
+    case: [$:when/body, $:else]
+    heredoc_beginning: $>>:heredoc_body
   calls:
-    call: {callee: method, receiver: receiver, arguments: [arguments, block]}
+    call: {callee: $method, receiver: $receiver, arguments: $arguments|block}
   bare_calls: true
   arguments:
-    pair: {name: key, value: value}
+    pair: {name: $key, value: $value}
   members:
-    scope_resolution: {object: scope, name: name}
+    scope_resolution: {object: $scope, name: $name}
   assignments:
-    assignment: {name: left, value: right}
-    operator_assignment: {name: left, value: right}
-    binary: {name: left, value: right, operator: "<<"}
-    block_parameters: {name: "*", value: ../../receiver}
+    assignment: {name: $left, value: $right}
+    operator_assignment: {name: $left, value: $right}
+    binary: {name: $left, value: $right, operator: "<<"}
+    block_parameters: {name: $*, value: $^/^/receiver}
   # Numbers, record ids, times, and SQL or markup that Rails wrote.
   safe: |-
     (?x) \.(?:to_[if]|ids?|\w+_ids?|(?:map|pluck)\(&?:(?:to_i|id|\w+_id)\)|ago|from_now|utc|iso8601|to_fs?\(:db\))$
@@ -189,9 +189,9 @@ tests/special-cased:
   set_up_files: [/spec_helper.rb, /rails_helper.rb, /test_helper.rb]
   equality: ==
   choices:
-    if: {condition: condition, result: consequence}
-    elsif: {condition: condition, result: consequence}
-    if_modifier: {condition: condition, result: body}
-    conditional: {condition: condition, result: consequence}
-    when: {case: pattern, result: body}
-    pair: {key: key, result: value}
+    if: {condition: $condition, result: $consequence}
+    elsif: {condition: $condition, result: $consequence}
+    if_modifier: {condition: $condition, result: $body}
+    conditional: {condition: $condition, result: $consequence}
+    when: {case: $pattern, result: $body}
+    pair: {key: $key, result: $value}

@@ -5,42 +5,41 @@ flow:
   operations: [binary_expression]
   sequences: [array_expression, tuple_expression, reference_expression]
   made_of:
-    await_expression: "*"
-    else_clause: "*"
-    expression_statement: "*"
-    match_block: "*"
-    parenthesized_expression: "*"
-    try_expression: "*"
-    unary_expression: "*"
-    match_arm: value
-    reference_expression: value
-    index_expression: 0
-    block: -1
-    assignment_expression: right
-    if_expression: [consequence, alternative]
-    match_expression: body
+    await_expression: $*
+    else_clause: $*
+    expression_statement: $*
+    match_block: $*
+    parenthesized_expression: $*
+    try_expression: $*
+    unary_expression: $*
+    match_arm: $value
+    reference_expression: $value
+    index_expression: $0
+    block: $-1
+    assignment_expression: $right
+    if_expression: [$consequence, $alternative]
+    match_expression: $body
   calls:
-    call_expression: {callee: [generic_function/0, function], arguments: arguments}
-    macro_invocation: {callee: macro, arguments: -1}
+    call_expression: {callee: $:generic_function/0|function, arguments: $arguments}
+    macro_invocation: {callee: $macro, arguments: $-1}
   members:
-    field_expression: {object: value, name: field}
-    scoped_identifier: {object: path, name: name}
+    field_expression: {object: $value, name: $field}
+    scoped_identifier: {object: $path, name: $name}
   assignments:
-    let_declaration: {name: pattern, value: value, type: type}
-    const_item: {name: name, value: value, type: type}
-    static_item: {name: name, value: value, type: type}
-    assignment_expression: {name: left, value: right}
-    compound_assignment_expr: {name: left, value: right}
-    for_expression: {name: pattern, value: value}
+    let_declaration: {name: $pattern, value: $value, type: $type}
+    const_item: {name: $name, value: $value, type: $type}
+    static_item: {name: $name, value: $value, type: $type}
+    assignment_expression: {name: $left, value: $right}
+    compound_assignment_expr: {name: $left, value: $right}
+    for_expression: {name: $pattern, value: $value}
   declarations:
-    field_declaration: {name: name, type: type}
-    parameter: {name: pattern, type: type}
-    type_item: {name: name, type: type}
-    struct_item: {name: name, type: body}
-    function_item: {name: name, type: return_type}
-    function_signature_item: {name: name, type: return_type}
+    field_declaration: {name: $name, type: $type}
+    parameter: {name: $pattern, type: $type}
+    type_item: {name: $name, type: $type}
+    struct_item: {name: $name, type: $body}
+    function_item: {name: $name, type: $return_type}
+    function_signature_item: {name: $name, type: $return_type}
   plain_type: '&?(?:[iuf](?:\d+|size)|bool|Uuid)'
-  comments: [line_comment, block_comment]
   test_code:
     inside:
       kind: mod_item, function_item
@@ -185,6 +184,6 @@ tests/special-cased:
   functions: [function_item, closure_expression]
   equality: eq
   choices:
-    if_expression: {condition: condition, result: consequence}
-    match_arm: {case: 0, result: 1}
+    if_expression: {condition: $condition, result: $consequence}
+    match_arm: {case: $0, result: $1}
   test_code: '#\[cfg\((?:all\()?test\b[^]]*\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+\s*\{|#\[(?:\w+::)?test\]'
