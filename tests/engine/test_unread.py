@@ -112,8 +112,8 @@ def test_shields_name_only_the_unread_lines_that_concern_them():
 @pytest.mark.parametrize(
     "path",
     [
-        *("test/cart_test.erl", "spec/cart_spec.lua", "Shop.Tests/Cart.cs", "src/CartTest.php", "t/cart.t"),
-        *("app/src/androidTest/Cart.kt", "Tests/ShopTests/Cart.swift", "test/cart_test.exs", "tests/cart.c"),
+        *("test/cart_test.erl", "spec/cart_spec.lua", "Shop.Tests/Cart.fs", "src/CartTest.groovy", "t/cart.t"),
+        *("app/src/androidTest/Cart.scala", "Tests/ShopTests/Cart.m", "test/cart_test.exs", "tests/cart.c"),
         *("cart.bats", "features/cart.feature", "db/cart_test.sql", "checks/cart.sh"),
     ],
 )

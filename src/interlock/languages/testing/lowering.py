@@ -19,6 +19,7 @@ from interlock.model.terms import (
     function,
     name,
     number,
+    pair,
     patterns_of,
     sequence,
     text,
@@ -26,6 +27,7 @@ from interlock.model.terms import (
 
 _KINDS = frozenset(get_args(Kind))
 _SIGNS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
+_NOT_SIGNS = frozenset("()[]{},;:.\"'`")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"', "`": "`"}
 
 
@@ -51,7 +53,7 @@ class Lowering:
         self._rewritten = {_kind_of(pattern) for pattern, _ in self._rewrites}
 
     def lower(self, node: Node | None) -> Term:
-        """Return a node as a term. One of an unknown kind keeps its children, so that it still compares."""
+        """Return a node as a term. One of an unknown kind keeps its children and signs, so that it still compares."""
         if node is None:
             return NOTHING
         kind = str(node.kind())
@@ -64,7 +66,7 @@ class Lowering:
             term = self._build(template, Origin(node, {}, line_of(node), node.text()))
         else:
             children = parts(node)
-            term = Term("other", kind, map(self.lower, children)) if children else name(node.text())
+            term = Term("other", kind + _signs_in(node), map(self.lower, children)) if children else name(node.text())
         term = term if term.line or term is NOTHING else placed(term, node)
         term = self._rewrite(term) if term.kind in self._rewritten else term
         return self._renamed(term) if self._matchers and term.kind == "call" else term
@@ -174,6 +176,12 @@ def _compound(tag: str, word: str, values: list[Term], origin: Origin) -> Term:
         return TERM_FORMS[word](*values)
     kind, _, title = word.partition(":")
     return Term(cast(Kind, kind), title, values) if kind in _KINDS else Term("other", word, values)
+
+
+def _signs_in(node: Node) -> str:
+    """Return the operators among a node's children, each after a space."""
+    tokens = (child.text() for child in node.children() if not child.is_named())
+    return "".join(f" {token}" for token in tokens if token.strip() and token not in _NOT_SIGNS and not token.isalpha())
 
 
 def _kind_of(pattern: Template) -> str:
@@ -352,6 +360,7 @@ TERM_FORMS: dict[str, Callable[..., Term]] = {
     "nothing": lambda: NOTHING,
     "first": lambda *terms: next((each for each in terms if each is not NOTHING), NOTHING),
     "one": _one,
+    "pairs": lambda *terms: Term("map", "", map(pair, terms[::2], terms[1::2])),
     "join": _joined,
     "source": lambda term: text(term.source),
     "function": _function,
