@@ -7,17 +7,15 @@ import json
 import posixpath
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from interlock.languages.catalogue import Language, language_of
 from interlock.languages.syntax import as_strict_json
 from interlock.model.code import Import
+from interlock.model.memo import Result
 from interlock.model.paths import folders_above, join
-
-if TYPE_CHECKING:
-    from interlock.codebase.tree import Tree
 
 _PYTHON_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx")
 _SOURCE_FOLDERS = ("", "src", "lib")
@@ -32,24 +30,38 @@ _HEADS = ("mod.rs", "lib.rs", "main.rs")
 _OWN_CRATES = ("tests", "examples", "benches", "bin")
 
 
-class Resolver(NamedTuple):
+class ProjectFiles(Protocol):
+    """What resolving needs of a `Tree`."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def text(self, path: str) -> str | None: ...
+
+    def paths(self) -> list[str]: ...
+
+    def is_test(self, path: str) -> bool: ...
+
+    def derive(self, read: Callable[..., Result], *settings: Hashable) -> Result: ...
+
+
+class ImportResolver(NamedTuple):
     modules: Callable[[Import, Language], list[str]]
     """The modules that an import may mean, likeliest first."""
-    locate: Callable[["Tree", str, str], list[str] | None]
+    locate: Callable[[ProjectFiles, str, str], list[str] | None]
 
 
-def resolve(tree: "Tree", importer: str, imported: Import) -> list[str]:
+def resolve(tree: ProjectFiles, importer: str, imported: Import) -> list[str]:
     language = language_of(importer)
     modules = _resolver(language).modules(imported, language) if language else []
     return next(filter(None, (locate(tree, importer, module) for module in modules)), [])
 
 
-def locate(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def locate(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     """Return the files of a module: None if it is not in this tree, and none for a package that is only a directory."""
     return tree.derive(_resolver(_language(importer)).locate, importer, module)
 
 
-def _resolver(language: Language) -> Resolver:
+def _resolver(language: Language) -> ImportResolver:
     return RESOLVERS[language.section("imports").get("resolver", "paths")]
 
 
@@ -70,7 +82,7 @@ def _path_modules(imported: Import, language: Language) -> list[str]:
     return [separator.join(each) for each in classes or [names]]
 
 
-def _locate_by_path(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _locate_by_path(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     language, directory = _language(importer), posixpath.dirname(importer)
     section, endings = language.section("imports"), tuple(language.grammars)
     separator = section.get("separator", "/")
@@ -91,7 +103,7 @@ def _locate_by_path(tree: "Tree", importer: str, module: str) -> list[str] | Non
     return None
 
 
-def _package(tree: "Tree", name: str, language: Language) -> list[str]:
+def _package(tree: ProjectFiles, name: str, language: Language) -> list[str]:
     """Return a language's files in the directories whose paths end in a name. No name means every directory."""
     is_loose, endings = language.section("imports").get("drops_prefix"), tuple(language.grammars)
 
@@ -106,25 +118,25 @@ def _package(tree: "Tree", name: str, language: Language) -> list[str]:
 # What every resolver asks of a tree.
 
 
-def _first_file(tree: "Tree", candidates: Iterable[str]) -> list[str] | None:
+def _first_file(tree: ProjectFiles, candidates: Iterable[str]) -> list[str] | None:
     return next(([path] for path in candidates if tree.exists(path)), None)
 
 
-def _files_in(tree: "Tree", folder: str) -> list[str] | None:
+def _files_in(tree: ProjectFiles, folder: str) -> list[str] | None:
     """Return the files right in a folder, or None if there is no such folder."""
     return tree.derive(_by_folder).get(folder)
 
 
-def _files_named(tree: "Tree", name: str) -> list[str]:
+def _files_named(tree: ProjectFiles, name: str) -> list[str]:
     return tree.derive(_named, name)
 
 
-def _named(tree: "Tree", name: str) -> list[str]:
+def _named(tree: ProjectFiles, name: str) -> list[str]:
     ending = f"/{name}"
     return [path for path in tree.paths() if (path == name or path.endswith(ending)) and "node_modules/" not in path]
 
 
-def _by_folder(tree: "Tree") -> dict[str, list[str]]:
+def _by_folder(tree: ProjectFiles) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
     for path in tree.paths():
         folders.setdefault(path.rpartition("/")[0], []).append(path)
@@ -143,7 +155,7 @@ def _python_modules(imported: Import, language: Language) -> list[str]:
     return [*submodules, imported.module]
 
 
-def _locate_python(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _locate_python(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     dotted = module.lstrip(".")
     path, package = dotted.replace(".", "/"), dotted.partition(".")[0]
     if dots := len(module) - len(dotted):
@@ -157,12 +169,12 @@ def _locate_python(tree: "Tree", importer: str, module: str) -> list[str] | None
     return _under(tree, roots, path) or _under(tree, roots + _other_projects(tree, package), path)
 
 
-def _python_roots(tree: "Tree", importer: str) -> list[str]:
+def _python_roots(tree: ProjectFiles, importer: str) -> list[str]:
     outside_packages = (folder for folder in folders_above(importer) if not tree.exists(join(folder, "__init__.py")))
     return [join(folder, source) for folder in dict.fromkeys((*outside_packages, "")) for source in _SOURCE_FOLDERS]
 
 
-def _other_projects(tree: "Tree", package: str) -> list[str]:
+def _other_projects(tree: ProjectFiles, package: str) -> list[str]:
     """Return the one other project of this tree that has the package, and is presumably installed."""
     roots = [
         root
@@ -173,27 +185,27 @@ def _other_projects(tree: "Tree", package: str) -> list[str]:
     return roots if len(roots) == 1 else []
 
 
-def _project_roots(tree: "Tree") -> list[str]:
+def _project_roots(tree: ProjectFiles) -> list[str]:
     projects = {posixpath.dirname(path) for name in _PROJECT_FILES for path in _files_named(tree, name)}
     roots = {join(project, source) for project in projects for source in (*_SOURCE_FOLDERS, "python")}
     return sorted(root for root in roots if not root.startswith("../") and not tree.is_test(f"{root}/_"))
 
 
-def _under(tree: "Tree", roots: list[str], path: str) -> list[str] | None:
+def _under(tree: ProjectFiles, roots: list[str], path: str) -> list[str] | None:
     stems = [join(root, path) for root in roots]
     if found := next(filter(None, (_file_of(tree, stem) for stem in stems)), None):
         return found
     return [] if any(_files_in(tree, stem) is not None for stem in stems) else None
 
 
-def _file_of(tree: "Tree", stem: str) -> list[str] | None:
+def _file_of(tree: ProjectFiles, stem: str) -> list[str] | None:
     return _first_file(tree, ((stem + ending).lstrip("/") for ending in _PYTHON_ENDINGS))
 
 
 # JavaScript and TypeScript: relative paths, `tsconfig.json` paths, and the packages of a workspace.
 
 
-def _locate_javascript(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _locate_javascript(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     module = module.partition("?")[0]
     if module.startswith("."):
         return _script_or_package_at(tree, join(posixpath.dirname(importer), module))
@@ -205,7 +217,7 @@ def _locate_javascript(tree: "Tree", importer: str, module: str) -> list[str] | 
     )
 
 
-def names_for(tree: "Tree", path: str) -> list[str]:
+def names_for(tree: ProjectFiles, path: str) -> list[str]:
     """Return the packages and whole aliases by which a file may be imported with no word of its own path."""
     declared = (_json(tree, join(folder, "package.json")).get("name") for folder in folders_above(path))
     packages = [name for name in declared if name and isinstance(name, str)]
@@ -229,28 +241,28 @@ def _prefixes(document: Json) -> Json:
     return aliases | {str(document.get("name", "")): [document.get(field) for field in ("exports", "module", "main")]}
 
 
-def _script_or_package_at(tree: "Tree", path: str) -> list[str] | None:
+def _script_or_package_at(tree: ProjectFiles, path: str) -> list[str] | None:
     return _script_at(tree, path) or _entry(tree, path, ".") or _script_at(tree, join(path, "index"))
 
 
-def _script_at(tree: "Tree", path: str) -> list[str] | None:
+def _script_at(tree: ProjectFiles, path: str) -> list[str] | None:
     stem = re.sub(r"\.[cm]?jsx?$", "", path)  # TypeScript's files are imported by the names of their output
     return _first_file(tree, (path, *(stem + ending for ending in _SCRIPT_ENDINGS)))
 
 
-def _by_config(tree: "Tree", importer: str, module: str) -> Iterator[str]:
+def _by_config(tree: ProjectFiles, importer: str, module: str) -> Iterator[str]:
     base, aliases = _config_for(tree, importer)
     yield from _mapped(aliases, module)
     if base is not None:
         yield join(base, module)
 
 
-def _config_for(tree: "Tree", importer: str) -> tuple[str | None, Json]:
+def _config_for(tree: ProjectFiles, importer: str) -> tuple[str | None, Json]:
     """Return the nearest `baseUrl` and `paths`, both from the root."""
     return tree.derive(_first_config, *folders_above(importer))
 
 
-def _first_config(tree: "Tree", *folders: str) -> tuple[str | None, Json]:
+def _first_config(tree: ProjectFiles, *folders: str) -> tuple[str | None, Json]:
     for path in (join(folder, name) for folder in folders for name in _CONFIGS):
         options = _options(tree, path, _LONGEST_EXTENDS)
         base = join(*options["baseUrl"]) if "baseUrl" in options else None
@@ -261,7 +273,7 @@ def _first_config(tree: "Tree", *folders: str) -> tuple[str | None, Json]:
     return None, {}
 
 
-def _options(tree: "Tree", path: str, depth: int) -> Json:
+def _options(tree: ProjectFiles, path: str, depth: int) -> Json:
     """Return each option with the folder of the file that set it."""
     config, folder = _json(tree, path), posixpath.dirname(path)
     options: Json = {}
@@ -274,13 +286,13 @@ def _options(tree: "Tree", path: str, depth: int) -> Json:
     return options
 
 
-def _by_own_manifest(tree: "Tree", importer: str, module: str) -> Iterator[str]:
+def _by_own_manifest(tree: ProjectFiles, importer: str, module: str) -> Iterator[str]:
     for folder in folders_above(importer) if module.startswith("#") else ():
         mapping = _json(tree, join(folder, "package.json")).get("imports")
         yield from (join(folder, path) for path in _mapped(mapping if isinstance(mapping, dict) else {}, module))
 
 
-def _in_workspace(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _in_workspace(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     names = module.split("/")
     length = 2 if module.startswith("@") else 1
     folders = tree.derive(_packages).get("/".join(names[:length]), [])
@@ -296,7 +308,7 @@ def _may_reach(importer: str, package: str) -> bool:
     return not package.startswith("../") or package.split("/")[:2] == importer.split("/")[:2]
 
 
-def _packages(tree: "Tree") -> dict[str, list[str]]:
+def _packages(tree: ProjectFiles) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
     for path in _files_named(tree, "package.json"):
         if isinstance(name := _json(tree, path).get("name"), str):
@@ -304,7 +316,7 @@ def _packages(tree: "Tree") -> dict[str, list[str]]:
     return folders
 
 
-def _entry(tree: "Tree", folder: str, subpath: str) -> list[str] | None:
+def _entry(tree: ProjectFiles, folder: str, subpath: str) -> list[str] | None:
     manifest = _json(tree, join(folder, "package.json"))
     exports = manifest.get("exports")
     by_subpath = exports if isinstance(exports, dict) and any(key[:1] == "." for key in exports) else {".": exports}
@@ -314,7 +326,7 @@ def _entry(tree: "Tree", folder: str, subpath: str) -> list[str] | None:
     return next(filter(None, (_source_of(tree, folder, target) for target in targets)), None)
 
 
-def _source_of(tree: "Tree", folder: str, built: str) -> list[str] | None:
+def _source_of(tree: ProjectFiles, folder: str, built: str) -> list[str] | None:
     """Return the source of a built file that a manifest names, which is absent or out of date itself."""
     stem = re.sub(r"\.d\.[cm]?ts$", "", built)
     written = (join(folder, "src", re.sub(_BUILT, "", stem)), join(folder, stem))
@@ -341,11 +353,11 @@ def _leaves(value: Any) -> Iterator[str]:
             yield from _leaves(inner)
 
 
-def _json(tree: "Tree", path: str) -> Json:
+def _json(tree: ProjectFiles, path: str) -> Json:
     return tree.derive(_read_json, path)
 
 
-def _read_json(tree: "Tree", path: str) -> Json:
+def _read_json(tree: ProjectFiles, path: str) -> Json:
     return _parse_json(tree.text(path) or "") if tree.exists(path) else {}
 
 
@@ -361,7 +373,7 @@ def _parse_json(text: str) -> Json:
 # Go: the packages of every module in the tree. `.` is the importer's own.
 
 
-def _locate_go(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _locate_go(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     if module == ".":
         return [path for path in _files_in(tree, posixpath.dirname(importer)) or () if path.endswith(".go")]
     for name, folder in tree.derive(_go_modules):
@@ -370,7 +382,7 @@ def _locate_go(tree: "Tree", importer: str, module: str) -> list[str] | None:
     return None
 
 
-def _go_modules(tree: "Tree") -> list[tuple[str, str]]:
+def _go_modules(tree: ProjectFiles) -> list[tuple[str, str]]:
     """Return each module's name and directory, the longest name first, since a module may lie inside another."""
     declared = ((re.search(_MODULE_LINE, tree.text(path) or ""), path) for path in _files_named(tree, "go.mod"))
     return sorted(((name[1], posixpath.dirname(path)) for name, path in declared if name), reverse=True)
@@ -385,7 +397,7 @@ def _rust_modules(imported: Import, language: Language) -> list[str]:
     return ["::".join(names[:count]) for count in range(len(names), 0, -1)]
 
 
-def _locate_rust(tree: "Tree", importer: str, module: str) -> list[str] | None:
+def _locate_rust(tree: ProjectFiles, importer: str, module: str) -> list[str] | None:
     first, *rest = module.split("::")
     if first == "self" and not rest:
         return [importer]
@@ -396,7 +408,7 @@ def _locate_rust(tree: "Tree", importer: str, module: str) -> list[str] | None:
     )
 
 
-def _module_directories(tree: "Tree", importer: str, name: str) -> Iterator[str]:
+def _module_directories(tree: ProjectFiles, importer: str, name: str) -> Iterator[str]:
     """Yield the directories that may hold the children of the module with this name."""
     folder, file = posixpath.split(importer)
     own = folder if file in _HEADS or posixpath.basename(folder) in _OWN_CRATES else importer.removesuffix(".rs")
@@ -410,7 +422,7 @@ def _module_directories(tree: "Tree", importer: str, name: str) -> Iterator[str]
             yield library
 
 
-def _crate_of(tree: "Tree", path: str) -> str:
+def _crate_of(tree: ProjectFiles, path: str) -> str:
     for folder in folders_above(path):
         if _first_file(tree, (join(folder, "lib.rs"), join(folder, "main.rs"))):
             return folder
@@ -419,7 +431,7 @@ def _crate_of(tree: "Tree", path: str) -> str:
     return "src"
 
 
-def _libraries(tree: "Tree") -> dict[str, str]:
+def _libraries(tree: ProjectFiles) -> dict[str, str]:
     found = {}
     for manifest in _files_named(tree, "Cargo.toml"):
         names = re.findall(r'(?ms)^\[(?:package|lib)\](?:(?!^\[).)*?^name\s*=\s*"([^"]+)"', tree.text(manifest) or "")
@@ -433,9 +445,9 @@ def _as_written(imported: Import, language: Language) -> list[str]:
 
 
 RESOLVERS = {
-    "paths": Resolver(_path_modules, _locate_by_path),
-    "python": Resolver(_python_modules, _locate_python),
-    "javascript": Resolver(_as_written, _locate_javascript),
-    "go": Resolver(_as_written, _locate_go),
-    "rust": Resolver(_rust_modules, _locate_rust),
+    "paths": ImportResolver(_path_modules, _locate_by_path),
+    "python": ImportResolver(_python_modules, _locate_python),
+    "javascript": ImportResolver(_as_written, _locate_javascript),
+    "go": ImportResolver(_as_written, _locate_go),
+    "rust": ImportResolver(_rust_modules, _locate_rust),
 }
