@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from interlock.hosts.host import host_named
+from interlock.hosts import host_named
 from interlock.hosts.respond import respond
 
 PAYLOADS = Path(__file__).parent / "payloads"

@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from interlock.gates.events import ShellCall
+from interlock.hosts import HOSTS
 from interlock.hosts.edits import Write
-from interlock.hosts.host import HOSTS
 from interlock.hosts.respond import respond
 from tests.hosts.replay import PAYLOADS, captured, denial, sample, send
 from tests.shop import CHEAT, TESTS, WHOLE

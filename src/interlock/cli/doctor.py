@@ -15,7 +15,7 @@ from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
 from interlock.engine.policies import DEFAULT_POLICY
 from interlock.git.repository import Repository
-from interlock.hosts.host import HOSTS
+from interlock.hosts import HOSTS
 from interlock.install.agents import trust_note
 from interlock.install.check_proofs import Proof, can_confine, prove_checks
 from interlock.install.doctor import GateResult, loaded_policy, try_gates, unread_test_languages, unread_tests_note

@@ -5,7 +5,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from interlock.hosts.host import HOSTS
+from interlock.hosts import HOSTS
 from interlock.hosts.respond import respond
 from interlock.model.errors import InterlockError
 

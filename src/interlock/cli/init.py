@@ -14,7 +14,7 @@ from dataclasses import asdict
 from interlock.cli.consent import TerminalConsent
 from interlock.cli.terminal import add_format, print_json
 from interlock.git.repository import Repository
-from interlock.hosts.host import HOSTS
+from interlock.hosts import HOSTS
 from interlock.install.setup import InstallReport, init
 from interlock.model.text import printable
 

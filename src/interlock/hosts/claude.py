@@ -5,8 +5,8 @@ from functools import partial
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
+from interlock.hosts import Json, Payload, SampleCall, Wiring, optional_text, text
 from interlock.hosts.edits import Habit, NotebookEdit, Replace, Write
-from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 
 KINDS: dict[str, EventKind] = {
     "SessionStart": "start",

@@ -3,9 +3,8 @@
 import json
 
 from interlock.gates.events import AnyCall, OpaqueCall, ShellCall
-from interlock.hosts import claude
+from interlock.hosts import Json, Payload, SampleCall, Wiring, claude, optional_text, text
 from interlock.hosts.edits import ApplyPatch
-from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 
 read = claude.read
 reply = claude.reply

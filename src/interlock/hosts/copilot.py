@@ -4,9 +4,8 @@ import json
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
-from interlock.hosts import claude
+from interlock.hosts import Json, Payload, SampleCall, Wiring, claude, malformed, optional_text, text
 from interlock.hosts.edits import ApplyPatch, Habit, Replace, Write
-from interlock.hosts.host import Json, Payload, SampleCall, Wiring, malformed, optional_text, text
 
 # Its own payloads do not name their event, so each is known by a key.
 _KIND_BY_KEY: dict[str, EventKind] = {

@@ -4,8 +4,8 @@ import json
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
+from interlock.hosts import Json, Payload, SampleCall, Wiring, optional_text, text
 from interlock.hosts.edits import Replace, Write
-from interlock.hosts.host import Json, Payload, SampleCall, Wiring, optional_text, text
 
 _KINDS: dict[str, EventKind] = {
     "sessionstart": "start",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from interlock.engine.isolation import Worker
 from interlock.gates import events
 from interlock.gates.events import HookEvent
-from interlock.hosts.host import Host, Json, Payload, host_named, malformed
+from interlock.hosts import Host, Json, Payload, host_named, malformed
 from interlock.model.text import decode
 from interlock.session.context import Session
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from interlock.hosts.host import HOSTS, Json, host_named
+from interlock.hosts import HOSTS, Json, host_named
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
 from interlock.policy.wiring import HOOK_FILES, calls_us, hook_command

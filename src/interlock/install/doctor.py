@@ -16,8 +16,8 @@ from interlock.gates.session_start import has_commit_gate, has_host
 from interlock.git.command import Git, detached_environment
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
+from interlock.hosts import HOSTS, SampleCall, host_named
 from interlock.hosts.edits import Write
-from interlock.hosts.host import HOSTS, SampleCall, host_named
 from interlock.languages.test_paths import unread_test_language
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
