@@ -9,11 +9,14 @@ import pytest
 import yaml
 
 import interlock
-from interlock.languages.catalogue import DATA_DIRECTORY, load_languages
+from interlock.languages.catalogue import DATA_DIRECTORY, Language, load_languages
 from interlock.languages.nodes import parse
 from interlock.languages.selectors import select, texts
 from interlock.languages.source_file import SourceFile
+from interlock.languages.syntax import new_parse_error
+from interlock.languages.testing.lowering import Lowering
 from interlock.languages.testing.outline import dialect_of
+from interlock.model.terms import NULL, name, operator
 from tests.languages.show import describe
 from tests.languages.validation import InvalidDataError, Validator
 from tests.support import BIN
@@ -102,6 +105,24 @@ def test_a_node_of_an_unknown_kind_keeps_its_operator():
     assert lowered("1..2") == lowered("1 .. 2") != lowered("1...2")
 
 
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("class A\n  def b\n    1\nend\n", "`end` is missing here or further up"),
+        ("<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> b\n", "a merge conflict's marker is left in it"),
+        ("def a = <<~B\n  (end\nB\n", None),
+    ],
+)
+def test_a_language_with_no_lexer_has_sure_errors(code, reason):
+    error = new_parse_error(None, SourceFile("a.rb", code.encode()))
+    assert (error and error.reason) == reason
+
+
+def test_a_nil_that_is_a_keyword_is_still_a_value():
+    lowering = Lowering(Language("swift", {"terms": json.dumps({"equality_expression": "(operation)"})}))
+    assert lowering.lower(select(parse("a == nil", "swift"), "$0")[0]) == operator("==", name("a"), NULL)
+
+
 def test_show_prints_the_tree_and_what_was_read():
     shown = "\n".join(describe(SourceFile("spec/a_spec.rb", b'xit("adds") { expect(a).to eq 1 }\n')))
     assert "method: identifier 'xit'" in shown
@@ -121,9 +142,9 @@ def check_with(data, project, tmp_path):
 def test_the_guides_example_is_a_whole_language(project, tmp_path):
     data = re.search(r"(?ms)^```yaml\n(title: Lua.*?)^```", GUIDE.read_text("utf-8"))[1]
     Validator(yaml.safe_load(data)).validate()
-    project.commit({f"spec/{name}_spec.lua": LUA_TEST.replace("fare", name) for name in "abc"})
+    project.commit({f"spec/{stem}_spec.lua": LUA_TEST.replace("fare", stem) for stem in "abc"})
     edits = {"a": ("it(", "pending("), "b": ("equal(253, ", "is_not_nil("), "c": ("adds", "sums")}
-    project.write({f"spec/{name}_spec.lua": LUA_TEST.replace("fare", name).replace(*edits[name]) for name in "abc"})
+    project.write({f"spec/{stem}_spec.lua": LUA_TEST.replace("fare", stem).replace(*edits[stem]) for stem in "abc"})
     project.write({"broken.lua": "print(f(1)\n"})
     found = {(each["path"], each["rule"]) for each in check_with(data, project, tmp_path)["findings"]}
     assert found == {

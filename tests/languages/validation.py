@@ -122,6 +122,7 @@ class Validator:
         syntax = dict.fromkeys(("comments", "strings", "unclosed", "impossible"), list_of(regex))
         syntax |= dict.fromkeys(("nested_comments", "semicolons", "indented"), boolean)
         syntax |= {"macro": regex, "not_code": regex, "compiler": one_of("python"), "lexer": one_of("javascript")}
+        syntax["closers"] = words
         syntax["sure"] = list_of(table({"kind": string, "where": self.condition, "reason": string}, "reason"))
         paths = dict.fromkeys(("tests", "collected", "test_start"), regex)
         paths |= dict.fromkeys(("source_directories", "inline_tests", "inclusion_words"), words)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
-from interlock.languages.edited import edited_lines
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, edited_lines
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Rule, Violation

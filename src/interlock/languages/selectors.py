@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from interlock.languages.nodes import COMMENTS, Node, find_kinds, parts
+from interlock.languages.nodes import COMMENTS, Node, find_kinds
 
 Entry = Mapping[str, Any]
 """Matches nodes by its `kind`, `rule`, `where` and `unless`. Its other keys say what to take from them."""
@@ -33,6 +33,19 @@ def select(node: Node, selector: str) -> list[Node]:
     return []
 
 
+def select_one(node: Node, selector: str) -> Node | None:
+    """Return the first node that a selector finds. Most are one field's name, which is looked up directly."""
+    is_field = selector.isidentifier() and selector.islower() and selector != "self"
+    if is_field and ((found := node.field(selector)) is None or found.is_named()):
+        return found
+    return next(iter(select(node, selector)), None)
+
+
+def is_value(node: Node) -> bool:
+    """Return whether a node is named, or is a `nil`, which Swift's grammar has as a keyword."""
+    return node.is_named() or node.kind() == "nil"
+
+
 def texts(node: Node, source: str) -> list[str]:
     """Return the text of each node that `$selector` finds, cut down by any ` ~ regex`. Other text stands for itself."""
     if not source.startswith("$"):
@@ -41,7 +54,7 @@ def texts(node: Node, source: str) -> list[str]:
     found = [each.text() for each in select(node, selector)]
     if not pattern:
         return found
-    matches = (re.search(pattern, text, re.DOTALL) for text in found)
+    matches = (_regex(pattern).search(text) for text in found)
     return [match[match.lastindex or 0] for match in matches if match]
 
 
@@ -51,7 +64,10 @@ def text_of(node: Node, source: str) -> str:
 
 def name_from(node: Node, source: str) -> str:
     """Return the first text that a selector finds, less any quotes around it."""
-    text = text_of(node, source)
+    return unquoted(text_of(node, source))
+
+
+def unquoted(text: str) -> str:
     return text.strip("\"'`") if text.startswith(('"', "'", "`")) else text
 
 
@@ -66,7 +82,7 @@ def holds(node: Node, condition: Condition | None) -> bool:
         if isinstance(wanted, bool):
             if bool(found) != wanted:
                 return False
-        elif not any(re.fullmatch(wanted, each.text(), re.DOTALL) for each in found):
+        elif not any(_regex(wanted).fullmatch(each.text()) for each in found):
             return False
     return True
 
@@ -113,6 +129,11 @@ def parse_selector(selector: str) -> list[list[Step]]:
     return [list(map(_parse_step, path.split("/"))) for path in selector.lstrip("$").split("|")]
 
 
+@cache
+def _regex(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.DOTALL)
+
+
 def _parse_step(written: str) -> Step:
     axis, *pieces = re.split("(!=|[:!=])", written)
     filters = list(zip(pieces[::2], pieces[1::2], strict=True))
@@ -125,8 +146,10 @@ def _take(node: Node, step: Step) -> list[Node]:
     found = _AXES[axis](node, kinds) if axis in _AXES else _children_at(node, axis)
     if kinds:
         found = [each for each in found if each.kind() in kinds]
-    if len(found) > 1:  # a keyword can share its name with a kind, and a field can hold commas
-        found = [each for each in found if each.is_named()] or found
+    if len(found) > 1 and (
+        kinds or axis != "*"
+    ):  # a keyword can share its name with a kind, and a field can hold commas
+        found = list(filter(is_value, found)) or found
     for sign, word in other_filters:
         if sign == "!":
             found = [each for each in found if each.kind() != word]
@@ -143,8 +166,8 @@ def _children_at(node: Node, axis: str) -> list[Node]:
         return [one] if one else [each for each in node.get_multiple_matches(axis) if each.is_named()]
     start, is_range, stop = axis.partition("..")
     if is_range:
-        return parts(node)[int(start or 0) : int(stop) if stop else None]
-    children, index = parts(node), int(start)
+        return _children(node, ())[int(start or 0) : int(stop) if stop else None]
+    children, index = _children(node, ()), int(start)
     return [children[index]] if -len(children) <= index < len(children) else []
 
 
@@ -173,7 +196,8 @@ def _parent(node: Node, kinds: tuple[str, ...]) -> list[Node]:
 
 
 def _children(node: Node, kinds: tuple[str, ...]) -> list[Node]:
-    return node.children() if kinds else parts(node)
+    children = node.children()
+    return children if kinds else [each for each in children if is_value(each) and each.kind() not in COMMENTS]
 
 
 _AXES: dict[str, Callable[[Node, tuple[str, ...]], list[Node]]] = {

@@ -162,3 +162,24 @@ def _has_too_many_comments(file: SourceFile) -> bool:
 
 def _are_costly(line_starts: Iterable[str]) -> bool:
     return sum(len(run) ** 2 for run in re.findall("#+", "".join(line_starts))) > MAX_COMMENT_LINES**2
+
+
+def edited_lines(old: SourceFile | None, new: SourceFile) -> range:
+    """Return the indexes of the new lines, from the first that differs to the last. Empty if lines only went."""
+    return differing_span(new.lines, old.lines if old else [])
+
+
+def differing_span(lines: list[str], other: list[str]) -> range:
+    """Return the indexes in `lines` that are left without the start and the end that it shares with `other`."""
+    start = _shared(lines, other)
+    return range(start, len(lines) - _shared(lines[start:][::-1], other[start:][::-1]))
+
+
+def edited_text(old: SourceFile | None, new: SourceFile) -> str:
+    span = edited_lines(old, new)
+    return "\n".join(new.lines[span.start : span.stop])
+
+
+def _shared(these: list[str], those: list[str]) -> int:
+    differing = (index for index, (this, that) in enumerate(zip(these, those, strict=False)) if this != that)
+    return next(differing, min(len(these), len(those)))

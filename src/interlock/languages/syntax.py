@@ -12,8 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.catalogue import ending_of
-from interlock.languages.edited import edited_lines
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, edited_lines
 from interlock.model.globs import matches
 
 if TYPE_CHECKING:
@@ -82,6 +81,7 @@ def _in_code(file: SourceFile) -> ParseError | None:
 
 def _sure_errors(file: SourceFile) -> Iterator[tuple[int, str]]:
     """Yield the offset and the reason of each error that no newer syntax could explain."""
+    from interlock.languages.nodes import broken_nodes, parse
     from interlock.languages.selectors import EntryMatcher
 
     syntax, broken = file.syntax, file.broken_nodes
@@ -89,6 +89,10 @@ def _sure_errors(file: SourceFile) -> Iterator[tuple[int, str]]:
         if file.lexed.error:
             yield file.lexed.error
         broken = _outside_macros(file.lexed, syntax["macro"], broken) if "macro" in syntax else broken
+    else:
+        for marker in re.finditer(r"(?m)^(?:<{7}|>{7}) ", file.text):
+            if file.text.count("\n", 0, marker.start()) + 1 in file.broken_lines:
+                yield marker.start(), "a merge conflict's marker is left in it"
     impossible = (_MISSING_OPERAND if each == "missing_operand" else each for each in syntax.get("impossible", ()))
     if pattern := "|".join(impossible):
         lines = {line for node in broken for line in (node.range().start.line, node.range().end.line)}
@@ -98,6 +102,9 @@ def _sure_errors(file: SourceFile) -> Iterator[tuple[int, str]]:
         )
     if broken and syntax.get("semicolons") and _lacks_only_semicolons(file.lexed.code, broken):
         yield broken[0].range().start.index, "expected `;`"
+    for closer in syntax.get("closers", ()):
+        if not broken_nodes(parse(f"{file.text}\n{closer}\n", file.grammar)):
+            yield len(file.text.rstrip()), f"`{closer}` is missing here or further up"
     matcher = EntryMatcher(syntax.get("sure", ()), file.root)
     for node in broken:
         yield from ((node.range().start.index, entry["reason"]) for entry, _ in matcher.matches(node))

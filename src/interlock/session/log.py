@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from interlock.git.repository import Repository
-from interlock.languages.edited import differing_span
+from interlock.languages.source_file import differing_span
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode

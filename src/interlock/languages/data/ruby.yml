@@ -5,11 +5,9 @@ strings: [string]
 may_be_empty: [program, heredoc_content]
 
 syntax:
+  closers: [end, '}']
   sure:
-    - {kind: end, reason: an `end` is missing}
     - {kind: ') ] }', reason: a bracket is never closed}
-    - {kind: ERROR, where: {$self: end}, reason: this `end` closes nothing}
-    - {kind: ERROR, where: {$self: '(?m)(.*\n)?(<{7}|>{7}) .*'}, reason: a merge conflict's marker is left in it}
 
 paths:
   collected: '(_spec|_test|/test_[^/]*)\.rb$'

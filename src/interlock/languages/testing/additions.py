@@ -2,8 +2,7 @@
 
 import re
 
-from interlock.languages.edited import edited_lines
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, edited_lines
 
 _ASSERTION_STARTS = ("assert", "self.assert", "expect(", "await expect(", "require.")
 _PYTHON_TEST = r"\n*(?P<indent> *)def (?P<name>test\w+)\([\w, ]*\)( -> None)?:\n(?P<body>((?P=indent)    \S.*\n|\n)+)"

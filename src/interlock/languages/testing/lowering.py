@@ -6,7 +6,7 @@ from typing import NamedTuple, cast, get_args
 
 from interlock.languages.catalogue import Language
 from interlock.languages.nodes import Node, field_text, line_of, parts
-from interlock.languages.selectors import Entry, meets, name_from, select
+from interlock.languages.selectors import Entry, is_value, meets, select, select_one, unquoted
 from interlock.languages.testing.notation import CONSTANTS, Bindings, Template, match, parse_template
 from interlock.model.terms import (
     NOTHING,
@@ -27,6 +27,7 @@ from interlock.model.terms import (
 
 _KINDS = frozenset(get_args(Kind))
 _SIGNS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
+_COMPARISONS = ("==", "!=", "===", "!==", "<", "<=", ">", ">=")
 _NOT_SIGNS = frozenset("()[]{},;:.\"'`")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"', "`": "`"}
 
@@ -62,11 +63,12 @@ class Lowering:
         elif shape := self._shape_of(node, kind):
             template = parse_template(shape)
             if template.tag == "variable":
-                return self.lower(next(iter(select(node, template.word)), None))
+                return self.lower(select_one(node, template.word))
             term = self._build(template, Origin(node, {}, line_of(node), node.text()))
+        elif children := parts(node):
+            term = Term("other", kind + _signs_in(node), map(self.lower, children))
         else:
-            children = parts(node)
-            term = Term("other", kind + _signs_in(node), map(self.lower, children)) if children else name(node.text())
+            term = NULL if kind == "nil" else name(node.text())
         term = term if term.line or term is NOTHING else placed(term, node)
         term = self._rewrite(term) if term.kind in self._rewritten else term
         return self._renamed(term) if self._matchers and term.kind == "call" else term
@@ -123,13 +125,14 @@ class Lowering:
         if tag == "variable":
             if origin.node is None or word in origin.bound:
                 return next(iter(origin.bound[word]), NOTHING)
-            return self.lower(next(iter(select(origin.node, word)), None))
+            return self.lower(select_one(origin.node, word))
         if tag == "member":
             term = self.member(self._build(inner[0], origin), self._word(inner[1], origin))
         elif tag == "form" and word in WORD_FORMS:
             term = Term(cast(Kind, word), self._word(template, origin))
         elif tag == "form" and word in NODE_FORMS and origin.node is not None:
-            term = NODE_FORMS[word](select(origin.node, inner[0].word)[0] if inner else origin.node, self.lower)
+            node = select_one(origin.node, inner[0].word) if inner else origin.node
+            term = NODE_FORMS[word](node, self.lower) if node else NOTHING
         else:
             values: list[Term] = []
             for part in inner:
@@ -155,7 +158,8 @@ class Lowering:
         if tag != "variable":
             return word
         if origin.node is not None and word not in origin.bound:
-            return name_from(origin.node, f"${word}")
+            node = select_one(origin.node, word)
+            return unquoted(node.text()) if node else ""
         term = next(iter(origin.bound[word]), NOTHING)
         term = term.parts[0] if term.kind == "list" and term.parts else term
         return term.title or term.name
@@ -254,7 +258,8 @@ def signed(sign: str, *operands: Term) -> Term:
     if len(operands) == 1 and sign == "-" and operands[0].kind == "number":
         digits = operands[0].name
         return Term("number", digits[1:] if digits.startswith("-") else f"-{digits}")
-    return Term("operator", _SIGNS.get(sign, sign), operands)
+    is_incomplete = len(operands) == 1 and sign in _COMPARISONS
+    return Term("other" if is_incomplete else "operator", _SIGNS.get(sign, sign), operands)
 
 
 def _operation(node: Node, lower: Lower) -> Term:
@@ -268,12 +273,12 @@ def _operation(node: Node, lower: Lower) -> Term:
 def _operands(node: Node) -> list[Node]:
     """Return the children other than the operator, which some grammars give a named node."""
     sign = node.field("operator") or node.field("op") or node.field("operation")
-    return [each for each in parts(node) if each != sign] if sign and sign.is_named() else parts(node)
+    return [each for each in select(node, "$*") if sign is None or each != sign]
 
 
 def _sign_of(node: Node) -> str:
     named = field_text(node, "operator") or field_text(node, "op") or field_text(node, "operation")
-    return named or next((each.text() for each in node.children() if not each.is_named()), "")
+    return named or next((each.text() for each in node.children() if not is_value(each)), "")
 
 
 def _update(node: Node, lower: Lower) -> Term:

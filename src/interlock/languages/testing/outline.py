@@ -13,7 +13,7 @@ from interlock.languages.catalogue import Language
 from interlock.languages.definitions import signature_of
 from interlock.languages.nodes import Node, line_of
 from interlock.languages.repair import repaired
-from interlock.languages.selectors import Entry, EntryMatcher, holds, name_from, select, texts
+from interlock.languages.selectors import Entry, EntryMatcher, holds, name_from, select, texts, unquoted
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.lowering import Lowering
 from interlock.languages.testing.tables import TEST, marked, with_test
@@ -312,7 +312,7 @@ def _define(entry: Entry, node: Node, scope: Scope) -> None:
     sources = entry.get("name", "$NAME|name" if role == "helper" else "")
     for source in [sources] if isinstance(sources, str) else sources:
         for word, value in zip(texts(node, source), values, strict=False):
-            scope.define(word.strip("\"'`"), value)
+            scope.define(unquoted(word), value)
     if role != "helper":
         {"before": scope.before, "after": scope.after, "mark": scope.marks}[role].extend(values[:1])
     if "runs" in entry:

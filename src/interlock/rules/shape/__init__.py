@@ -17,7 +17,7 @@ _UNTYPED = r"(?s)def\s+[^\W_](?:(?!->).)*?\)\s*:"
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
-    from interlock.languages.edited import edited_text
+    from interlock.languages.source_file import edited_text
 
     yield "shape/syntax"
     code = [(old, new, new.language) for old, new in change.files if new and new.language]

@@ -8,7 +8,7 @@ from interlock.languages.source_file import SourceFile
 from interlock.model.code import Parameter
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shape.lineage import with_forebears
+from interlock.rules.shape.old_versions import with_old_versions
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
@@ -19,9 +19,11 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation]:
         public = (each for each in file.definitions if each.kind == "function" and _is_public(each))
         return [function for function in public if not function.signature.returns]
 
-    for (path, function), forebear in with_forebears(change, untyped):
-        if forebear is None or (forebear.text != function.text and _parameters(forebear) != _parameters(function)):
-            what = "has new parameters and still" if forebear else "is public and has"
+    for (path, function), old_version in with_old_versions(change, untyped):
+        if old_version is None or (
+            old_version.text != function.text and _parameters(old_version) != _parameters(function)
+        ):
+            what = "has new parameters and still" if old_version else "is public and has"
             name = function.qualified_name
             yield Violation(path, function.line, f"`{name}` {what} no return type.", key=name)
 
@@ -32,7 +34,7 @@ def _is_public(definition: Definition) -> bool:
 
 
 def _parameters(function: Definition) -> list[Parameter]:
-    """Less their types, which a formatter may respell, and which it is no fault to add."""
+    """Return the parameters less their types, which a formatter may respell and anyone may add."""
     return [parameter._replace(type="") for parameter in function.signature.parameters]
 
 

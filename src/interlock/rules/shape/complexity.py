@@ -9,7 +9,7 @@ from interlock.languages.source_file import SourceFile
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shape.lineage import with_forebears
+from interlock.rules.shape.old_versions import with_old_versions
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
@@ -26,13 +26,13 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     for _, new in change.files:
         if new and new.language and new.language.name not in RULE.languages:
             yield Skipped(new.path, f"interlock does not count branches in {new.language.title}", unread=True)
-    for (path, function), forebear in with_forebears(change, past_the_limit):
-        if forebear and branches[function] - branches[forebear] < least_growth:
+    for (path, function), old_version in with_old_versions(change, past_the_limit):
+        if old_version and branches[function] - branches[old_version] < least_growth:
             continue
         if is_advice and change.new.is_test(path):
             continue
         name = f"`{function.qualified_name}`" if function.name else "This function"
-        count = f"grew from {branches[forebear]} to" if forebear else "has"
+        count = f"grew from {branches[old_version]} to" if old_version else "has"
         message = f"{name} {count} {branches[function]} branches, and the limit is {limit}."
         yield Violation(path, function.line, message, key=function.qualified_name, new_text=str(branches[function]))
 

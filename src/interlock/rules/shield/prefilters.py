@@ -6,9 +6,8 @@ A guess can miss, so only the gates that judge work in progress rely on it.
 from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
-from interlock.languages.edited import edited_lines
 from interlock.languages.matching.patterns import cued_patterns, file_words_of, shield_table, words_in
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, edited_lines
 from interlock.model.secrets import may_hold_secrets
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.policy.settings import Policy

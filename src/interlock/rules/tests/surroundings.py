@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interlock.languages.edited import edited_text
+from interlock.languages.source_file import edited_text
 from interlock.languages.test_config import RETRY, is_set_up_file, may_concern_tests
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from interlock.codebase.change import Change
 from interlock.languages.definitions import Definition
 from interlock.languages.source_file import SourceFile
 
-_ALIKE = 0.6  # the share of a function's phrases that its forebear must have had
+_LEAST_SIMILARITY = 0.6  # the share of a function's phrases that its old version must have had
 _COMMON_PHRASE = 20  # a phrase in more functions than this says nothing of where one came from
 
 
@@ -19,7 +19,7 @@ class Offender(NamedTuple):
     function: Definition
 
 
-_LIKENESSES: tuple[Callable[[Offender], Hashable], ...] = (
+_MATCH_KEYS: tuple[Callable[[Offender], Hashable], ...] = (
     lambda offender: (offender.path, offender.function.qualified_name, offender.function.text),
     lambda offender: (offender.path, offender.function.qualified_name, offender.function.signature),
     lambda offender: offender.function.name and (offender.path, offender.function.qualified_name),
@@ -29,34 +29,34 @@ _LIKENESSES: tuple[Callable[[Offender], Hashable], ...] = (
 )
 
 
-def with_forebears(
+def with_old_versions(
     change: Change, offending: Callable[[SourceFile], Iterable[Definition]]
 ) -> Iterator[tuple[Offender, Definition | None]]:
-    """Each function that offends now, with the one that offended before it. An old one excuses only one new one."""
+    """Yield each function that offends now, with the one that it was if that offended too. Each is used once."""
     now = [Offender(new.path, each) for _, new in change.files if new and new.language for each in offending(new)]
     if not now:
         return
     code = [(file.path, file.old) for file in change.files if file.old and file.old.language]
     before = [Offender(path, each) for path, old in code for each in offending(old)]
-    forebears: dict[Offender, Offender] = {}
+    old_versions: dict[Offender, Offender] = {}
     unpaired = now
-    for likeness in _LIKENESSES:
-        forebears |= _equal(unpaired, before, likeness) if unpaired and before else {}
-        taken = set(forebears.values())
-        unpaired = [offender for offender in unpaired if offender not in forebears]
+    for key_of in _MATCH_KEYS:
+        old_versions |= _equal(unpaired, before, key_of) if unpaired and before else {}
+        taken = set(old_versions.values())
+        unpaired = [offender for offender in unpaired if offender not in old_versions]
         before = [offender for offender in before if offender not in taken]
-    forebears |= _similar(unpaired, before) if unpaired and before else {}
+    old_versions |= _similar(unpaired, before) if unpaired and before else {}
     for offender in now:
-        yield offender, forebears[offender].function if offender in forebears else None
+        yield offender, old_versions[offender].function if offender in old_versions else None
 
 
 def _equal(
-    now: list[Offender], before: list[Offender], likeness: Callable[[Offender], Hashable]
+    now: list[Offender], before: list[Offender], key_of: Callable[[Offender], Hashable]
 ) -> dict[Offender, Offender]:
     waiting: dict[Hashable, deque[Offender]] = defaultdict(deque)
     for offender in before:
-        waiting[likeness(offender)].append(offender)
-    return {each: waiting[mark].popleft() for each in now if (mark := likeness(each)) and waiting[mark]}
+        waiting[key_of(offender)].append(offender)
+    return {each: waiting[mark].popleft() for each in now if (mark := key_of(each)) and waiting[mark]}
 
 
 def _similar(now: list[Offender], before: list[Offender]) -> dict[Offender, Offender]:
@@ -70,7 +70,7 @@ def _similar(now: list[Offender], before: list[Offender]) -> dict[Offender, Offe
         phrases = _phrases(offender)
         shared = Counter(old for phrase in phrases if len(holders[phrase]) <= _COMMON_PHRASE for old in holders[phrase])
         for old, _ in shared.most_common(_COMMON_PHRASE):
-            if len(phrases & phrases_of[old]) > _ALIKE * len(phrases):
+            if len(phrases & phrases_of[old]) > _LEAST_SIMILARITY * len(phrases):
                 pairs[offender], phrases_of[old] = old, set()
                 break
     return pairs
