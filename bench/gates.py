@@ -1,7 +1,7 @@
 """`make bench`: each gate's cost, as a multiple of starting Python, with all programs interleaved in one run.
 
-It measures a small repository, Django's source, and ten copies of that, beside checkwash and cc-safety-net. It installs
-those three into `.e2e/bench`, and needs npm for the last.
+It measures a small repository, Django's source, and ten copies of that, beside the last release, checkwash and
+cc-safety-net. It installs those four into `.e2e/bench`, and needs npm for the last.
 """
 
 import argparse
@@ -16,12 +16,14 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
-CACHE = Path(__file__).parents[1] / ".e2e/bench"
+ROOT = Path(__file__).parents[1]
+CACHE = ROOT / ".e2e/bench"
+RELEASE = "79f19f4"
+COPIES = {"small": 0, "django": 1, "django-x10": 10}
 DJANGO, CHECKWASH, SAFETY_NET = "django==5.2.7", "checkwash==0.9.0", "cc-safety-net@2.4.5"
 SOURCE = "".join(
     f"def step_{n}(x: int) -> int:\n    if x > {n}:\n        return x - {n}\n    return x\n\n\n" for n in range(50)
@@ -29,6 +31,7 @@ SOURCE = "".join(
 TEST = "def test_step_{0}():\n    value = steps.step_{0}(99)\n    assert value == 99 - {0}\n    assert value > 0\n\n\n"
 TESTS = "import steps\n\n\n" + "".join(map(TEST.format, range(50)))
 COMMAND = "pytest -q tests 2>&1 | tail -n 20"
+READING_COMMAND = "git log --oneline | head -n 5 && grep -rn 'def step_2' steps.py"
 
 
 class Cost(NamedTuple):
@@ -38,10 +41,10 @@ class Cost(NamedTuple):
 
 
 class Checkout:
-    def __init__(self, root: Path, django: Path | None, copies: int) -> None:
+    def __init__(self, root: Path, programs: Path, django: Path, copies: int) -> None:
         self.root = root
         identity = {"NAME": "Example", "EMAIL": "dev@example.com"}
-        self.environment = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": str(root.parent)}
+        self.environment = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "HOME": str(root.parent)}
         self.environment |= {
             f"GIT_{who}_{key}": text for who in ("AUTHOR", "COMMITTER") for key, text in identity.items()
         }
@@ -57,7 +60,7 @@ class Checkout:
         self.hook = json.loads((root / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
 
     def run(self, command: str, stdin: str = "", expect: str = "", statuses: tuple[int, ...] = (0,)) -> Cost:
-        """The cost of the whole process tree. A wrong answer ends the benchmark."""
+        """Return the cost of the whole process tree. A wrong answer ends the benchmark."""
         started = time.perf_counter()
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(
@@ -80,7 +83,7 @@ class Checkout:
         return self.send(event, "Edit", expect, file_path=str(self.root / path), old_string=old, new_string=new)
 
     def touch_python_files(self, count: int, picker: random.Random) -> None:
-        """Adds a statement to one function in each."""
+        """Add a statement to one function in each."""
         opening = re.compile(r"(?m)^( *)def \w+\(.*\):\n(?=\1    [a-z])")
         files = [path for path in sorted((self.root / "copy0").rglob("*.py")) if opening.search(path.read_text())]
         for path in picker.sample(files, count):
@@ -96,6 +99,8 @@ def one_turn(checkout: Checkout) -> dict[str, Cost]:
         "prompt": checkout.send("UserPromptSubmit"),
         "before a command": checkout.send("PreToolUse", "Bash", command=COMMAND),
         "after a command": checkout.send("PostToolUse", "Bash", command=COMMAND),
+        "before a command that only reads": checkout.send("PreToolUse", "Bash", command=READING_COMMAND),
+        "after a command that only reads": checkout.send("PostToolUse", "Bash", command=READING_COMMAND),
         "edit, 300 lines of tests": checkout.edit("test_steps.py", "99 - 25\n", "99 - 25\n    assert value < 99\n"),
         "denied edit": checkout.edit("test_steps.py", TEST.format(25), "", expect="tests/deleted"),
         "edit, 300 lines of source": checkout.edit(*change),
@@ -114,7 +119,7 @@ def one_turn(checkout: Checkout) -> dict[str, Cost]:
 
 
 def large_changes(checkout: Checkout) -> dict[str, Cost]:
-    picker, costs = random.Random(0), {"python": checkout.run("python -c pass")}
+    picker, costs = random.Random(0), {}
     for count in (50, 500):
         checkout.touch_python_files(count, picker)
         costs[f"`check`, {count} files"] = checkout.run("interlock check", statuses=(0, 1))
@@ -126,11 +131,30 @@ def large_changes(checkout: Checkout) -> dict[str, Cost]:
     return costs
 
 
-def medians(measure: Callable[[], dict[str, Cost]], runs: int) -> dict[str, Cost]:
-    rounds = [measure() for _ in range(runs)]
-    return {
-        name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True))) for name in rounds[0]
-    }
+def measure(checkouts: list[Checkout], runs: int, *, has_django: bool) -> list[dict[str, str]]:
+    """Return a column of figures for each checkout. Their turns alternate, so that both meet the same load."""
+    rounds = [[one_turn(checkout) for checkout in checkouts] for _ in range(runs + 1)][1:]  # the first fills caches
+    columns = []
+    for checkout, turns in zip(checkouts, zip(*rounds, strict=True), strict=True):
+        costs = {
+            name: Cost(*map(statistics.median, zip(*(turn[name] for turn in turns), strict=True))) for name in turns[0]
+        }
+        costs |= large_changes(checkout) if has_django else {}
+        bare = costs.pop("python").cpu
+        print(f"Python starts in {bare * 1000:.0f} ms of CPU", file=sys.stderr)
+        columns.append(
+            {name: f"{c.cpu / bare:.1f}x, {c.wall:.2f} s, {c.megabytes:.0f} MB" for name, c in costs.items()}
+        )
+    return columns
+
+
+def install_release() -> Path:
+    """Return the `bin` directory of the last release, which is installed from this repository's history."""
+    programs = CACHE / RELEASE / "bin"
+    if not (programs / "interlock").exists():
+        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+        subprocess.run([programs / "pip", "install", "-q", f"git+{ROOT.resolve().as_uri()}@{RELEASE}"], check=True)
+    return programs
 
 
 def install() -> Path:
@@ -149,21 +173,23 @@ def install() -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=9)
-    runs, django = parser.parse_args().runs, install()
+    parser.add_argument("--beside", type=Path, metavar="PATH", help=f"another install's `bin`; default: {RELEASE}")
+    parser.add_argument("--only", action="append", choices=COPIES, help="measure just this repository")
+    arguments = parser.parse_args()
+    django, beside = install(), (arguments.beside or install_release()).absolute()
+    if not (beside / "interlock").exists():
+        parser.error(f"{beside} holds no `interlock`")
     columns = {}
-    for title, copies in (("Small", 0), ("Django", 1), ("Django x10", 10)):
-        with tempfile.TemporaryDirectory() as folder:
-            checkout = Checkout(Path(folder, "project").resolve(), django, copies)
-            one_turn(checkout)  # compiles the bytecode and fills the disk cache
-            costs = medians(lambda checkout=checkout: one_turn(checkout), runs)
-            costs = (large_changes(checkout) if copies else {}) | costs
-            bare = costs.pop("python").cpu
-            columns[title] = {
-                name: f"{c.cpu / bare:.1f}x, {c.wall:.2f} s, {c.megabytes:.0f} MB" for name, c in costs.items()
-            }
-            print(f"{title}: Python starts in {bare * 1000:.0f} ms of CPU", file=sys.stderr)
+    for title in arguments.only or COPIES:
+        with tempfile.TemporaryDirectory() as directory:
+            installs = {title: BIN, f"{title}, {'beside' if arguments.beside else RELEASE}": beside}
+            checkouts = [
+                Checkout(Path(directory, str(number)).resolve(), programs, django, COPIES[title])
+                for number, programs in enumerate(installs.values())
+            ]
+            columns.update(zip(installs, measure(checkouts, arguments.runs, has_django=COPIES[title] > 0), strict=True))
     print(f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
-    for name in {**columns["Small"], **columns["Django"]}:
+    for name in dict.fromkeys(name for column in columns.values() for name in column):
         print(f"| {name} | {' | '.join(column.get(name, '') for column in columns.values())} |")
 
 
