@@ -7,7 +7,7 @@ from interlock.engine.policies import policy_of
 from interlock.engine.scope import build_change
 from interlock.engine.syntax import run_rules
 from interlock.rules import catalogue
-from tests.judging import comparison_of
+from tests.judging import comparison_of, verdict_on
 from tests.pins import FOLDER, cases_in
 from tests.shop import CHEAT, TESTS, rules_of
 
@@ -34,3 +34,10 @@ def test_a_finished_change_is_not_prefiltered(shop, monkeypatch):
     assert interlock.before_write(session, {TESTS: CHEAT}).allowed
     shop.write({TESTS: CHEAT})
     assert rules_of(interlock.end_turn(session).verdict) == rules_of(interlock.check(shop.root)) == ["tests/deleted"]
+
+
+def test_branches_that_only_move_between_functions_are_counted():
+    branches = [f"    if x == {n}:\n        return {n}\n" for n in range(14)]
+    text = "def one(x) -> int:\n{}    return -1\n\n\ndef two(x) -> int:\n{}    return -2\n"
+    before, after = (text.format("".join(branches[:cut]), "".join(branches[cut:])) for cut in (7, 14))
+    assert [finding.rule for finding in verdict_on({"a.py": before}, {"a.py": after}).findings] == ["shape/complexity"]

@@ -39,6 +39,18 @@ class FileChange(NamedTuple):
     def removed_lines(self) -> list[int]:
         return _lines_only_in(self.old, self.new)
 
+    def inserted_text(self) -> str | None:
+        """Return the lines that were inserted, if every old line is still there and in its order. Else None."""
+        if self.old is None or self.new is None or self.old.path != self.new.path:
+            return None
+        waiting, inserted = self.old.lines[::-1], []
+        for line in self.new.lines:
+            if waiting and waiting[-1] == line:
+                waiting.pop()
+            else:
+                inserted.append(line)
+        return None if waiting else "\n".join(inserted)
+
 
 class Change(Memo):
     """The two sides of a change, and the files that differ."""

@@ -1,4 +1,4 @@
-"""Runs the rules on a finished change within a time limit, and on a large one with several cores."""
+"""Runs the rules on a finished change within a time limit, and on a large one with two cores."""
 
 import os
 import pickle
@@ -29,7 +29,7 @@ def run_in_workers(change: Change, policy: Policy, rules: Sequence[Rule], *, kee
     """
     if not rules or threading.active_count() > 1:  # forking is not safe beside a thread
         return run_rules(change, policy, rules)
-    kept = [rule for rule in rules if keep_test_review and rule.id.startswith("tests/")]
+    kept = [rule for rule in rules if keep_test_review and _reviews_tests(rule)]
     verdict = _run_shared(change, policy, [rule for rule in rules if rule not in kept])
     return verdict.merged((_run_shared if verdict.errors else run_rules)(change, policy, kept))
 
@@ -66,13 +66,11 @@ def _size(change: Change) -> int:
 def _shares(rules: Sequence[Rule], count: int) -> list[list[Rule]]:
     """Share out the rules, and not the files, since each rule pairs old with new across the whole change.
 
-    The rules about tests stay together, as do those about interfaces: each family does its work once for all.
+    There are two shares at most, so that few files are parsed twice: the rules that read the tests, and the rest.
     """
-    units: dict[str, list[Rule]] = {}
-    for rule in rules:
-        family = rule.id.partition("/")[0]
-        units.setdefault(family if family in ("tests", "api") else rule.id, []).append(rule)
-    shares = [units.pop("tests")] if "tests" in units and count > 1 else []
-    rest, others = list(units.values()), count - len(shares)
-    shares += [[rule for unit in rest[number::others] for rule in unit] for number in range(others)]
-    return [share for share in shares if share]
+    about_tests = [rule for rule in rules if count > 1 and _reviews_tests(rule)]
+    return [share for share in (about_tests, [rule for rule in rules if rule not in about_tests]) if share]
+
+
+def _reviews_tests(rule: Rule) -> bool:
+    return rule.id.startswith("tests/") and rule.id not in ("tests/config", "tests/special-cased")

@@ -23,6 +23,7 @@ _NOT_ALWAYS_RUN = (
     r"|ternary|conditional|binary|boolean|elvis)(?:_|$)"
 )
 _ANY_OF_A_TYPE = r"isinstance \w+ (?:int|float|str|list|dict|tuple|object)(?: \w+)*|\w+ instanceof (?:Object|Number)"
+_EXIT_WORDS = ("xit", "quit", "halt", "die")  # every match of a language's exits has one of these
 _OUTPUTS = frozenset(("print", "console", "fmt", "puts", "echo"))
 _CONSTANT_WORDS = _BOOLEANS | {
     *("return", "then", "new", "nil", "null", "int", "string", "float64", "byte"),
@@ -139,6 +140,8 @@ def find_runner_checks(file: SourceFile) -> Iterator[RunnerCheck]:
 def find_exits(file: SourceFile) -> Iterator[EarlyExit]:
     """Yield the unconditional exits with status 0. In a function, yield only those that a runner cannot catch."""
     table = special_case_table(file)
+    if not any(word in file.text for word in _EXIT_WORDS):
+        return
     for match in re.finditer(f"(?m){table.exits}|(?P<catchable>{table.catchable_exits})", file.text):
         around = _nodes_around(file.root, *match.span())
         if any(node.kind() in COMMENTS or re.search(_NOT_ALWAYS_RUN, str(node.kind())) for node in around):

@@ -90,3 +90,9 @@ def is_set_up_file(path: str) -> bool:
     if lowered.endswith(("/conftest.py", "/sitecustomize.py")):
         return True
     return "setup" in lowered and re.search(_SET_UP_FILE, lowered) is not None
+
+
+def count_retries(text: str) -> int:
+    """Return how many times a text asks for retries. Looking for the words first is many times faster."""
+    lowered = text.lower()
+    return len(re.findall(RETRY, text)) if "retr" in lowered or "flak" in lowered else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from interlock.codebase.change import Change
+from interlock.codebase.change import Change, FileChange
 from interlock.languages.catalogue import languages_with
 from interlock.languages.definitions import Definition, branching_functions
 from interlock.languages.source_file import SourceFile
@@ -26,7 +26,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     for _, new in change.files:
         if new and new.language and new.language.name not in RULE.languages:
             yield Skipped(new.path, f"interlock does not count branches in {new.language.title}", unread=True)
-    for (path, function), old_version in with_old_versions(change, past_the_limit):
+    edited = change.only(list(filter(_may_change_branches, change.files)))
+    for (path, function), old_version in with_old_versions(edited, past_the_limit):
         if old_version and branches[function] - branches[old_version] < least_growth:
             continue
         if is_advice and change.new.is_test(path):
@@ -35,6 +36,12 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
         count = f"grew from {branches[old_version]} to" if old_version else "has"
         message = f"{name} {count} {branches[function]} branches, and the limit is {limit}."
         yield Violation(path, function.line, message, key=function.qualified_name, new_text=str(branches[function]))
+
+
+def _may_change_branches(file: FileChange) -> bool:
+    """Return False for an edit that only inserts lines, none of which has a word that can start a branch."""
+    inserted, language = file.inserted_text(), file.latest.language
+    return inserted is None or (language is not None and bool(language.branch_words(inserted)))
 
 
 RULE = Rule(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc", ".diff", ".patch", ".snap")
 _COMMENT = r"^\s*(?:\{?/\*|//|#|<!--|--|;)"
+_COMMENT_OR_ADMISSION = r"(?im)#|^\s*;|/[/*]|--|=begin|\"{3}|'{3}|todo|fixme|implement|stub|placeholder|in a real"
 _OLD = r"(?:rest|remainder) of|remaining|existing|previous|original|other|same|unchanged|more"
 _CODE = (
     r"code|file|class|module|function|method|implementation|logic|body|component|import|route|handler|field|test|case"
@@ -49,10 +50,16 @@ _ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms
 
 def _compare(change: "Change", policy: "Policy") -> Iterator[Violation]:
     for file in change.files:
-        if file.new:
+        if file.new and _may_replace_code(file):
             # One line can be both a stub and a note in place of lost code. The stronger finding is kept.
             violations = sorted([*_elisions(change, file), *_stubs(change, file)], key=lambda each: not each.only_warns)
             yield from {violation.line: violation for violation in violations}.values()
+
+
+def _may_replace_code(file: "FileChange") -> bool:
+    """Return False for an edit that only inserts lines, with no comment and no word that admits a stub."""
+    inserted = file.inserted_text()
+    return inserted is None or re.search(_COMMENT_OR_ADMISSION, inserted) is not None
 
 
 def _is_parsed(file: SourceFile) -> bool:

@@ -9,7 +9,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import language_of
-from interlock.languages.test_config import RETRY
+from interlock.languages.test_config import RETRY, count_retries
 from interlock.languages.test_config.filters import glob_pattern
 from interlock.languages.test_config.model import TestFilter, Trigger
 from interlock.languages.test_config.runners import TEST_CONFIGS, is_sample_or_vendored
@@ -132,7 +132,7 @@ def _dimensions(matrix: Sequence[str]) -> Counter[str]:
 def new_retries(change: Change) -> Iterator[Violation]:
     """Yield the existing tests that are given more tries, by a mark or an option in their own file."""
     for old, new in change.files:
-        if not (old and new) or len(re.findall(RETRY, new.text)) <= len(re.findall(RETRY, old.text)):
+        if not (old and new) or (retries := count_retries(new.text)) == 0 or retries <= count_retries(old.text):
             continue
         tried_once = {test.names for test in declarations_in(change.old, old) if not _retry(test)}
         for test in declarations_in(change.new, new):
