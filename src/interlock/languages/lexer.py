@@ -90,7 +90,7 @@ class Lexer:
         self.write(self.text[self.position : end])
 
     def blank(self, end: int) -> None:
-        self.write(blanked(self.text[self.position : end]))
+        self.write(_blanked(self.text[self.position : end]))
 
     def mask(self, end: int) -> None:
         self.write('"' * (end - self.position))
@@ -129,7 +129,7 @@ def lex(text: str, syntax: Mapping[str, Any], grammar: str) -> Lexed:
     return Lexer(text, "|".join(f"(?P<{name}>{pattern})" for name, pattern in choices.items())).run()
 
 
-def blanked(text: str) -> str:
+def _blanked(text: str) -> str:
     """Return spaces in place of all but the line ends."""
     return "\n".join(" " * len(line) for line in text.split("\n"))
 

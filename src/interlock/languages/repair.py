@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from interlock.languages.lexer import blanked
 from interlock.languages.nodes import Node, broken_nodes, lines_of, parse
 from interlock.languages.source_file import SourceFile
 
@@ -156,5 +155,5 @@ def _with_lines_joined(code: str, pairs: dict[int, int]) -> str:
 def _filled(text: str, spans: Sequence[Span], filler: str = "") -> str:
     """Return the text with each span blanked, and `filler` in place of its first space."""
     for start, end in spans:
-        text = text[:start] + blanked(text[start:end]).replace(" ", filler or " ", 1) + text[end:]
+        text = text[:start] + re.sub(".", " ", text[start:end]).replace(" ", filler or " ", 1) + text[end:]
     return text

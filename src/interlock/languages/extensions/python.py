@@ -66,6 +66,8 @@ EXTENSION = PythonExtension()
 
 def _guards(node: Node) -> tuple[Node, ...]:
     """Return the conditions of the `if` statements with no `else` that a node is in."""
+    if not node.range().start.column:
+        return ()
     around = (each for each in select(node, "$^^:if_statement") if not each.field("alternative"))
     return tuple(each.field("condition") or each for each in around)
 

@@ -226,6 +226,8 @@ Lower = Callable[[Node | None], Term]
 
 def _numeral(node: Node, lower: Lower) -> Term:
     digits = node.text().replace("_", "").lower()
+    if digits.isdecimal() and len(digits) < 100:
+        return number(int(digits))
     is_decimal = not digits.startswith(("0x", "0b", "0o"))
     digits = re.sub(r"[iuf](\d+|size)$|ul$|[lfdnmu]$" if is_decimal else r"[iu](\d+|size)$|ul$|[lnu]$", "", digits)
     try:
