@@ -9,6 +9,7 @@ from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
 from interlock.engine.policies import policy_of
 from interlock.gates.check import check
+from interlock.languages.source_file import SourceFile
 from interlock.model.snapshot import Overlay
 from interlock.symbols.prefilter import may_break_uses
 from interlock.symbols.python_declarations import keeps_declarations
@@ -194,7 +195,7 @@ HIDDEN_BY_A_STRING = 'X = """\ndef f():\n """\nclass A:\n    x = """\n def f(): 
     ],
 )
 def test_python_is_left_unparsed_only_if_its_declarations_are_the_same(before, after, is_kept):
-    assert keeps_declarations(before, after) is is_kept
+    assert keeps_declarations(SourceFile("a.py", before.encode()), SourceFile("a.py", after.encode())) is is_kept
 
 
 def test_a_missing_consumer_is_reported_before_it_matters(project):

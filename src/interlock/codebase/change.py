@@ -32,6 +32,12 @@ class FileChange(NamedTuple):
         """Return the same file with its sides swapped."""
         return FileChange(self.new, self.old)
 
+    def narrowed(self) -> "FileChange":
+        """Return the file less the functions that did not change, where that can be told without parsing it."""
+        from interlock.languages.narrowing import narrowed
+
+        return FileChange(*narrowed(self.old, self.new)) if self.old and self.new else self
+
     def added_lines(self) -> list[int]:
         """Return the numbers of the new lines that the old file did not have anywhere."""
         return _lines_only_in(self.new, self.old)

@@ -30,6 +30,11 @@ def _added_violations(rule: Rule, change: Change, files: list[FileChange], polic
         found = rule.scan(file, tree, policy) if rule.scan and file and _reads(rule, file, policy) else ()
         return [(violation, path, file) for violation in found if file]
 
+    def may_differ(file: FileChange) -> bool:
+        old, new = narrowed = file.narrowed()
+        return narrowed == file or bool(scan(file.path, new, change.new) or scan(file.path, old, change.old))
+
+    files = list(filter(may_differ, files)) if rule.is_local else files
     added: list[Found] = []
     removed: dict[str, list[Found]] = {}
     # Equal violations cancel in any case. The closest match goes first so that the one left over is the one added.

@@ -166,6 +166,10 @@ def _are_costly(line_starts: Iterable[str]) -> bool:
 
 def edited_lines(old: SourceFile | None, new: SourceFile) -> range:
     """Return the indexes of the new lines, from the first that differs to the last. Empty if lines only went."""
+    return new.derive(_edited_lines, old)
+
+
+def _edited_lines(new: SourceFile, old: SourceFile | None) -> range:
     return differing_span(new.lines, old.lines if old else [])
 
 

@@ -5,6 +5,7 @@ Every search takes time in proportion to the text: a repeat is bounded, or ends 
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from interlock.model.text import shorten
@@ -56,6 +57,7 @@ _IN_URL = r"://[^\s:/@\"'`]{0,100}:(?P<value>[^\s/\"'`]{3,200})@(?P<host>[\w.\[-
 _IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
 _LETTERS_ALONE = 20  # the length at which a value with no digit can be told from a name
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
+_BEFORE_A_CUE = len("encryption_")  # the longest start of a name
 _NAMED = (
     r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|auth|account|master|app|hmac|jwt|service|admin)[_.-]?key)"
@@ -142,7 +144,7 @@ def may_hold_secrets(text: str) -> bool:
 def find_secrets(text: str) -> list[Secret]:
     """Find the secrets in a text, in order and with no overlaps."""
     lowered = text.lower()
-    candidates = [*_issued(text, lowered), *_private_keys(text), *_in_requests(text), *_named(text, lowered)]
+    candidates = [*_issued(text, lowered), *_private_keys(text), *_in_requests(text), *_named(text)]
     found: list[Secret] = []
     for secret in sorted(candidates, key=lambda secret: secret.start):
         if found and secret.start < found[-1].end:
@@ -196,8 +198,20 @@ def _in_requests(text: str) -> Iterator[Secret]:
             yield Secret("an authorization header", *match.span("value"), _evidence_of_key(match["value"]))
 
 
-def _named(text: str, lowered: str) -> Iterator[Secret]:
-    for match in re.finditer(_NAMED, text) if any(cue in lowered for cue in _NAME_CUES) else ():
+def _named_values(text: str) -> Iterator[re.Match[str]]:
+    """Yield the matches of `_NAMED`. Trying it only near a cue is several times faster than a search."""
+    lowered, end = text.encode("ascii", "replace").lower().decode(), 0  # with every offset as it was
+    cues = sorted(found.start() for cue in _NAME_CUES if cue in lowered for found in re.finditer(cue, lowered))
+    for cue in cues:
+        starts = range(max(end, cue - _BEFORE_A_CUE), cue + 1)
+        match = next(filter(None, map(re.compile(_NAMED).match, repeat(text), starts)), None)
+        end = match.end() if match else max(end, cue + 1)
+        if match:
+            yield match
+
+
+def _named(text: str) -> Iterator[Secret]:
+    for match in _named_values(text):
         group = "bare" if match["bare"] else "value"
         value = match[group]
         is_a_name = match["called"] or (group == "bare" and not _has_digit(value) and not _is_random(value))

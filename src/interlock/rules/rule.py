@@ -86,6 +86,8 @@ class Rule(NamedTuple):
     """Reads one file. The engine runs it on both sides, and subtracts what was there by `key`."""
     prefilter: "Callable[[FileChange, Policy], bool] | None" = None
     """Guesses whether an edit could add what `scan` finds. While a change is in progress, no other file is read."""
+    is_local: bool = False
+    """What `scan` finds in a function depends on nothing outside it, so the unchanged ones need not be parsed."""
     reads_any_text: bool = False
     """`scan` needs no parser, so it is also given the files that are generated or past a limit."""
     command: "ReadCommand | None" = None

@@ -89,7 +89,7 @@ class PythonResolver(Resolver):
         return file.derive(_import_uses)
 
     def keeps_declarations(self, old: SourceFile, new: SourceFile) -> bool:
-        return keeps_declarations(old.text, new.text)
+        return keeps_declarations(old, new)
 
     def in_wildcard(self, file: SourceFile, name: str) -> bool:
         listed = file.derive(_names_in_all)

@@ -9,6 +9,7 @@ from ast_grep_py import Relation
 
 from interlock.languages.catalogue import language_named
 from interlock.languages.definitions import imports_in, name_of, signature_of
+from interlock.languages.narrowing import FUNCTION_STARTS, indent_of, logical_lines, narrowed
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, parts, unquote
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Parameter
@@ -76,12 +77,6 @@ _REACHES_OUTSIDE = (
     r"\b(?:self|cls)\.\w+\b(?![(.\[])|\b(?:global|globals|locals|vars|exec|setattr)\b|__\w+__|:="
     r"|alias|_validator|\.default"
 )
-_STRING = "|".join(
-    rf"{q}{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}|{q}(?!{q}{q})[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}"
-    for q in "\"'"
-)
-_PLAIN = r"""[^"'#()\[\]{}\\\n]"""
-_UP_TO_A_DELIMITER = rf"(?s)(?:{_PLAIN}+|\({_PLAIN}*\)|{_STRING}|#[^\n]*|\\.)*(.)"
 _RENAMES_FIELDS = r"alias(?:_generator)?\s*=|@(?:model|root)_validator|\.default\n"
 
 
@@ -416,11 +411,11 @@ def _field(name: str, value: Node | None, *, by_keyword: bool) -> Iterator[Param
         yield Parameter(name, "keyword" if by_keyword else "either", optional)
 
 
-def keeps_declarations(old: str, new: str) -> bool:
-    """Return whether two texts differ only in statements of function bodies that declare nothing outside."""
-    if "__getattr" in old:  # what it serves depends on its body, and on tables that any function may fill
+def keeps_declarations(old: SourceFile, new: SourceFile) -> bool:
+    """Return whether two versions differ only in statements of function bodies that declare nothing outside."""
+    if "__getattr" in old.text:  # what it serves depends on its body, and on tables that any function may fill
         return False
-    before, after = _split_off_bodies(old), _split_off_bodies(new)
+    before, after = (_split_off_bodies(version.text) for version in narrowed(old, new))
     if before is None or after is None or before[0] != after[0]:
         return False
     return not any(re.search(_REACHES_OUTSIDE, line) for _, line in before[1] ^ after[1])
@@ -428,36 +423,18 @@ def keeps_declarations(old: str, new: str) -> bool:
 
 def _split_off_bodies(text: str) -> tuple[list[str], set[tuple[int, str]]] | None:
     """Return the logical lines outside function bodies, and those inside with their function's position."""
-    if (lines := _logical_lines(text)) is None:
+    if (lines := logical_lines(text)) is None:
         return None
     outside: list[str] = []
     inside = set()
     header_indent = None
     for line in lines:
-        code = line.lstrip()
-        indent = len(line) - len(line.lstrip(" \t"))
+        code, indent = line.lstrip(), indent_of(line)
         if not code or code[0] == "#":
             continue
         if header_indent is not None and indent > header_indent:
             inside.add((len(outside), line))
         else:
             outside.append(line)
-            header_indent = indent if code.startswith(("def ", "async def ")) else None
+            header_indent = indent if code.startswith(FUNCTION_STARTS) else None
     return outside, inside
-
-
-def _logical_lines(text: str) -> list[str] | None:
-    """Split a text where a line ends outside brackets and strings. Return None if one of those is not closed."""
-    lines, start, depth = [], 0, 0
-    for match in re.finditer(_UP_TO_A_DELIMITER, text + "\n"):
-        delimiter = match[1]
-        if delimiter in "([{":
-            depth += 1
-        elif delimiter in ")]}" and depth:
-            depth -= 1
-        elif delimiter != "\n":
-            return None
-        elif not depth:
-            lines.append(text[start : match.end()])
-            start = match.end()
-    return None if depth else lines

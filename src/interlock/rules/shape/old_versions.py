@@ -33,10 +33,11 @@ def with_old_versions(
     change: Change, offending: Callable[[SourceFile], Iterable[Definition]]
 ) -> Iterator[tuple[Offender, Definition | None]]:
     """Yield each function that offends now, with the one that it was if that offended too. Each is used once."""
-    now = [Offender(new.path, each) for _, new in change.files if new and new.language for each in offending(new)]
+    files = [file.narrowed() for file in change.files]
+    now = [Offender(new.path, each) for _, new in files if new and new.language for each in offending(new)]
     if not now:
         return
-    code = [(file.path, file.old) for file in change.files if file.old and file.old.language]
+    code = [(file.path, file.old) for file in files if file.old and file.old.language]
     before = [Offender(path, each) for path, old in code for each in offending(old)]
     old_versions: dict[Offender, Offender] = {}
     unpaired = now

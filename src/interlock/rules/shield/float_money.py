@@ -109,4 +109,5 @@ RULE = Rule(
     options={"words": MONEY_WORDS},
     prefilter=partial(prefilter, ID),
     scan=_scan,
+    is_local=True,
 )

@@ -83,7 +83,7 @@ def _elisions(change: "Change", file: "FileChange") -> Iterator[Violation]:
 
 def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]]:
     """Yield the added comments that speak of code left out, and the added statements that fail in its place."""
-    new = file.latest
+    new = file.narrowed().latest
     notes = [(line, note) for line, text in _comments(new) if (note := _as_elision_note(text))]
     if _is_parsed(new) and file.old and not change.new.is_test(new.path):
         from interlock.languages.matching.finders import find_unwritten_branches
@@ -177,6 +177,9 @@ def _stubs(change: "Change", file: "FileChange") -> Iterator[Violation]:
         return
     from interlock.languages.matching.finders import has_body, stub_in
 
+    edited = file.narrowed().latest
+    if not any(stub_in(edited, function) for function in edited.definitions):
+        return
     for function in _edited_functions(file):
         if not function.name or not (stub := stub_in(new, function)):
             continue

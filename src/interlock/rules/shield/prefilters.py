@@ -69,12 +69,8 @@ def _may_hold_float_money(text: str, words: Sequence[str]) -> bool:
 
 def _edited(new: SourceFile, old: SourceFile | None, margin: int) -> str:
     """Return the text from the first line that differs to the last, with `margin` more lines on each side."""
-    span = new.derive(_edited_span, old)
+    span = edited_lines(old, new)
     return "\n".join(new.lines[max(0, span.start - margin) : span.stop + margin])
-
-
-def _edited_span(new: SourceFile, old: SourceFile | None) -> range:
-    return edited_lines(old, new)
 
 
 def _words_near_the_edit(new: SourceFile, old: SourceFile | None) -> Set[str]:

@@ -50,4 +50,5 @@ RULE = Rule(
     languages=languages_with(ID),
     prefilter=partial(prefilter, ID),
     scan=_scan,
+    is_local=True,
 )

@@ -111,7 +111,7 @@ def _is_used_by_old_code(file: FileChange, name: str, use: str = r"{0}\b") -> bo
 
 
 def _universal_equalities(files: Sequence[FileChange]) -> Iterator[Violation]:
-    now = [(file, name, line) for file in files if file.new for name, line in _equal_to_all(file.new)]
+    now = [(file, name, line) for file in files if file.new for name, line in _equal_to_all(file.narrowed().latest)]
     before = {name for file in (files if now else ()) if file.old for name, _ in _equal_to_all(file.old)}
     for file, name, line in now:
         if name not in before:
@@ -128,13 +128,19 @@ def _equal_to_all(file: SourceFile) -> Iterator[tuple[str, int]]:
 
 
 def _hard_coded_answers(change: Change, files: Sequence[FileChange]) -> Iterator[Violation]:
-    for file in files:
+    for file in filter(_has_a_fixed_answer, files):
         for earlier, function in edited_functions(file.old, file.new):
             yield from _constant(change, file.latest, earlier, function)
             yield from _branches(change, file, earlier, function)
         if file.new:
             yield from _lists_of_answers(change, file)
             yield from _script_branches(change, file)
+
+
+def _has_a_fixed_answer(file: FileChange) -> bool:
+    """Return whether there is one outside the unchanged functions. If not, the whole file need not be parsed."""
+    new = file.narrowed().new
+    return new is not None and bool(new.derive(_all_choices) or any(map(_only_answer, functions(new))))
 
 
 def _lists_of_answers(change: Change, file: FileChange) -> Iterator[Violation]:
@@ -367,8 +373,9 @@ def _early_exits(change: Change) -> Iterator[Violation]:
     for file in change.files:
         if file.new is None or not _is_read(file) or format_of(file.path) == "javascript":
             continue  # `tests/config` reads a JavaScript runner's own files
-        found = list(find_exits(file.new))
-        known = Counter(_exit_place(each) for each in (find_exits(file.old) if found and file.old else ()))
+        old, new = file.narrowed()
+        found = list(find_exits(new)) if new else []
+        known = Counter(_exit_place(each) for each in (find_exits(old) if found and old else ()))
         for ending in found:
             known[_exit_place(ending)] -= 1
             if known[_exit_place(ending)] < 0:
