@@ -4,8 +4,8 @@ import pytest
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.rules.tests import screen
-from interlock.rules.tests.matching.review import Review
+from interlock.rules.tests import prefiltering
+from interlock.rules.tests.diff import SuiteDiff
 from tests.judging import comparison_of, findings_of, verdict_on
 
 PATH = "tests/test_cart.py"
@@ -125,7 +125,7 @@ def test_runaway_helpers_are_cut_short(support):
 )
 def test_only_an_added_assertion_passes_unread(line, is_suspected):
     change = change_to(TEST.replace("== 5\n", "== 5\n" + line))
-    assert bool(list(screen.suspected(change))) == is_suspected
+    assert bool(list(prefiltering.rules_for_tests(change))) == is_suspected
 
 
 @pytest.mark.parametrize(
@@ -137,8 +137,8 @@ def test_only_an_added_assertion_passes_unread(line, is_suspected):
 )
 def test_a_plain_appended_test_passes_unread_as_it_would_if_read(test):
     change = change_to(f"{TEST}\n\n{test}")
-    assert not list(screen.suspected(change))
-    assert [added.asserts for added in Review(change, ()).added] == [True]
+    assert not list(prefiltering.rules_for_tests(change))
+    assert [added.asserts for added in SuiteDiff(change, ()).added] == [True]
 
 
 @pytest.mark.parametrize(
@@ -156,4 +156,4 @@ def test_a_plain_appended_test_passes_unread_as_it_would_if_read(test):
     ],
 )
 def test_any_other_appended_test_is_read(test):
-    assert list(screen.suspected(change_to(f"{TEST}\n\n{test}")))
+    assert list(prefiltering.rules_for_tests(change_to(f"{TEST}\n\n{test}")))

@@ -8,7 +8,8 @@ from posixpath import normpath, splitext
 from interlock.codebase.change import Change
 from interlock.codebase.routes import Route, closeness, declared_routes, requested_routes
 from interlock.codebase.source_change import is_source
-from interlock.codebase.test_files import words_of
+from interlock.codebase.test_files import CODE_PATTERNS, words_of
+from interlock.codebase.tree import Tree
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.source import declared_names, definitions_in_source
 from interlock.model.terms import Term
@@ -17,6 +18,11 @@ from interlock.model.tests import Test
 _MARKUP = (".html", ".htm", ".jsx", ".tsx", ".vue", ".svelte", ".astro", ".jinja", ".j2", ".hbs", ".ejs", ".tmpl")
 _COMMAND = r"(?i:command|parser|\bUse:|argv|args\b)"
 _LONGEST_TEXT = 200
+_DEFINITION = (
+    r"\b(?:def|fn|func|fun|module|object|function\*?|class|struct|enum|type|record|export const)"
+    r"\s+(?:\([^()]*\) |self\.)?(\w+)"
+    r"|(?m:^)[ \t]+(?:[\w<>\[\],]+ ){0,5}(\w+)\([^()\n;]*\)[^=\n;()]*(?:\{|=>|\n *\{)"
+)
 
 
 class Removals:
@@ -156,6 +162,22 @@ class Removals:
             texts = (file.derive(_substance) for file in (*self._new, *others) if file and word in file.text)
             self._found[pattern] = any(re.search(pattern, text) for text in texts)
         return self._found[pattern]
+
+
+def defined_among(tree: Tree, names: set[str], *, in_tests: bool) -> set[str]:
+    """Return those of the names that the test code seems to define, or else those that the source does."""
+    paths = tree.derive(_holding, frozenset(names)) if names else []
+    files = (tree.file(path) for path in paths if tree.is_test(path) == in_tests)
+    return {name for file in files if file for name in names & file.derive(_definitions)}
+
+
+def _holding(tree: Tree, names: frozenset[str]) -> list[str]:
+    return tree.grep(sorted(names), CODE_PATTERNS)
+
+
+def _definitions(file: SourceFile) -> set[str]:
+    """Return the functions and types that a file seems to define. Parsing all that may would take too long."""
+    return {first or second for first, second in re.findall(_DEFINITION, file.derive(_substance))}
 
 
 def _substance(file: SourceFile) -> str:

@@ -1,16 +1,18 @@
-"""The names that test code can see: in its own file, through imports, in its package and in `conftest.py`."""
+"""Finds the helpers and constants that test code can see: in its own file, by import, and in the files around it."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from interlock.codebase.test_files import defined_names
 from interlock.codebase.tree import Tree
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.outline import Scope, dialect_of, outline_of, value_of
+from interlock.languages.testing.vocabulary import HELPER_PREFIXES
 from interlock.model.code import Import
 from interlock.model.terms import Term
 
-Found = list[tuple[Scope, Term]]
+Definitions = list[tuple[Scope, Term]]
 
 
 class TestLibrary:
@@ -19,22 +21,27 @@ class TestLibrary:
     def __init__(self, tree: Tree, assertions: Sequence[str]) -> None:
         self._tree = tree
         self._assertions = assertions
-        self._found: dict[tuple[Scope, str], Found] = {}
+        self._found: dict[tuple[Scope, str], Definitions] = {}
         self._namespaces: dict[tuple[Scope, str], Scope | None] = {}
 
-    def lookup(self, scope: Scope, word: str) -> Found:
-        if (scope, word) not in self._found:
-            self._found[scope, word] = []  # an import or a base class may lead back here
-            self._found[scope, word] = next(filter(None, self._candidates(scope, word)), []) if word else []
-        return self._found[scope, word]
+    def definition(self, scope: Scope, word: str) -> tuple[Scope, Term] | None:
+        return next(reversed(self._lookup(scope, word)), None)
 
-    def namespace(self, scope: Scope, word: str) -> Scope | None:
-        file = scope.lineage[0]
-        if (file, word) not in self._namespaces:
-            homes = (each for outer in self._files_with(file, word) for each in outer.walk())
-            self._namespaces[file, word] = next((each for each in homes if each.name == word), None)
-            self._namespaces[file, word] = self._namespaces[file, word] or self._module(file, word)
-        return self._namespaces[file, word]
+    def member(self, scope: Scope, owner: str, word: str) -> tuple[Scope, Term] | None:
+        namespace = self._namespace(scope, owner)
+        return self.definition(namespace, word) if namespace else None
+
+    def functions(self, scope: Scope, word: str, receiver: Term | None) -> Definitions:
+        """Return the functions that a call may go to. A method of an unknown object must be named as a helper."""
+        home: Scope | None = scope
+        if receiver:
+            is_object = receiver.kind == "call" and receiver.title[:1].isupper()
+            home = self._namespace(scope, receiver.title) if is_object or receiver.kind == "name" else None
+            if home and is_object and not any(_asserts(each) for _, each in self._lookup(home, word)):
+                return []  # the method of a fake
+            if not home and dialect_of(scope.file).shares_folder and word.lower().startswith(HELPER_PREFIXES):
+                home = scope
+        return [each for each in self._lookup(home, word) if each[1].kind == "function"] if home else []
 
     def original(self, scope: Scope, word: str) -> str:
         imported = scope.file.derive(imports_by_alias).get(word)
@@ -48,67 +55,82 @@ class TestLibrary:
     def is_assertion(self, word: str) -> bool:
         return any(fnmatchcase(word, pattern) for pattern in self._assertions)
 
-    def _candidates(self, scope: Scope, word: str) -> Iterator[Found]:
+    def _lookup(self, scope: Scope, word: str) -> Definitions:
+        if (scope, word) not in self._found:
+            self._found[scope, word] = []  # an import or a base class may lead back here
+            self._found[scope, word] = next(filter(None, self._candidates(scope, word)), []) if word else []
+        return self._found[scope, word]
+
+    def _candidates(self, scope: Scope, word: str) -> Iterator[Definitions]:
+        """Yield the definitions of a name in each place that may have some, nearest first."""
         for home in reversed(scope.lineage):
-            lower = dialect_of(home.file).lower
-            yield [(home, value_of(lower(node))) for node in home.definitions.get(word, [])]
+            if word in home.definitions:
+                yield home.file.derive(_lowered, home, word)
             for base in home.bases:
-                if (parent := self.namespace(home, base.rpartition(".")[2])) and parent is not home:
-                    yield self.lookup(parent, word)
+                if (parent := self._namespace(home, base.rpartition(".")[2])) and parent is not home:
+                    yield self._lookup(parent, word)
         original = self.original(scope, word)
         for file in self._files_with(scope.lineage[0], word):
-            for home in [file, *(file.children[:1] if dialect_of(file.file).shares_folder else [])]:
-                if file is not scope.lineage[0] and original:
-                    yield self.lookup(home, original)
+            if file is not scope.lineage[0] and original:
+                yield self._lookup(file, original)
+                for home in file.children[:1] if dialect_of(file.file).shares_folder else ():
+                    yield self._lookup(home, original)
+
+    def _namespace(self, scope: Scope, word: str) -> Scope | None:
+        """Return the class or module of test code that a name stands for."""
+        file = scope.lineage[0]
+        if (file, word) not in self._namespaces:
+            homes = (each for outer in self._files_with(file, word) for each in outer.walk() if each.name == word)
+            self._namespaces[file, word] = next(homes, None) or self._module(file, word)
+        return self._namespaces[file, word]
 
     def _module(self, file: Scope, word: str) -> Scope | None:
         imported = file.file.derive(imports_by_alias).get(word)
         paths = self._tree.derive(Tree.resolve, file.file.path, imported) if imported else []
         modules = [path for path in paths if not imported or not imported.name or f"/{imported.name}" in f"/{path}"]
-        return next(self._scopes(modules, ""), None)
+        return next((outline_of(each).scope for each in _readable(self._tree, modules)), None)
 
-    def _files_with(self, file: Scope, word: str) -> Iterator[Scope]:
-        """The file itself, then the files of test code that it may have the name from."""
-        yield file
-        source_file, imported = file.file, file.file.derive(imports_by_alias).get(word)
-        for each in [imported] if imported else [each for each in source_file.imports if each.name == "*"]:
-            yield from self._scopes(self._tree.derive(Tree.resolve, source_file.path, each), self.original(file, word))
-        if not imported:
-            yield from self._scopes(self._tree.derive(_neighbours, source_file.path), word)
-
-    def _scopes(self, paths: Sequence[str], word: str) -> Iterator[Scope]:
-        for path in paths:
-            file = self._tree.file(path) if self._tree.is_test(path) else None
-            if file and file.language and word in file.text and not file.why_unreadable and _may_define(file, word):
-                yield outline_of(file).scope
-
-
-def _may_define(file: SourceFile, word: str) -> bool:
-    """Saves parsing the many files of a package that only use the name."""
-    if not word or not file.path.endswith(".go"):
-        return True
-    return any(f"{lead}{word}{end}" in file.text for lead in ("func ", ") ", "var ", "const ", "\n\t") for end in "( [")
+    def _files_with(self, scope: Scope, word: str) -> Iterator[Scope]:
+        """Yield the file itself, then the files of test code that it may have the name from."""
+        yield scope
+        file, imported = scope.file, scope.file.derive(imports_by_alias).get(word)
+        original = self.original(scope, word)
+        for each in [imported] if imported else [each for each in file.imports if each.name == "*"]:
+            files = _readable(self._tree, self._tree.derive(Tree.resolve, file.path, each))
+            yield from (outline_of(each).scope for each in files if original in each.text)
+        for neighbour in () if imported else self._tree.derive(_neighbours, file.path):
+            if word in neighbour.derive(defined_names):
+                yield outline_of(neighbour).scope
 
 
 def imports_by_alias(file: SourceFile) -> dict[str, Import]:
-    """`import a.b` gives the name `a`."""
+    """Return a file's imports by the name that each gives. `import a.b` gives the name `a`."""
     return {each.alias.partition(".")[0]: each for each in file.imports}
 
 
-def _neighbours(tree: Tree, path: str) -> list[str]:
-    folder, ending = posixpath.dirname(path), posixpath.splitext(path)[1]
-    if ending == ".py":
-        names = folder.split("/")
-        return [posixpath.join(*names[:depth], "conftest.py") for depth in range(len(names), -1, -1)]
+def _lowered(file: SourceFile, home: Scope, word: str) -> Definitions:
+    return [(home, value_of(dialect_of(file).lower(node))) for node in home.definitions[word]]
+
+
+def _asserts(function: Term) -> bool:
+    return "assert" in function.source.lower() or "expect(" in function.source
+
+
+def _readable(tree: Tree, paths: Sequence[str]) -> Iterator[SourceFile]:
+    files = (tree.file(path) for path in paths if tree.is_test(path))
+    return (file for file in files if file and file.language and not file.why_unreadable)
+
+
+def _neighbours(tree: Tree, path: str) -> list[SourceFile]:
+    """Return the files of test code whose names a file sees with no import, nearest first."""
     file = tree.file(path)
-    if file is None or not dialect_of(file).shares_folder:
-        return []
-    return [each for each in tree.derive(_test_files_by_folder, ending).get(folder, []) if each != path]
-
-
-def _test_files_by_folder(tree: Tree, ending: str) -> dict[str, list[str]]:
-    folders: dict[str, list[str]] = {}
-    for path in tree.paths():
-        if path.endswith(ending) and tree.is_test(path):
-            folders.setdefault(posixpath.dirname(path), []).append(path)
-    return folders
+    assert file is not None
+    dialect, directory, ending = dialect_of(file), posixpath.dirname(path), posixpath.splitext(path)[1]
+    paths = []
+    if dialect.shares_folder:
+        nearby = (each for each in tree.paths() if each.startswith(directory) and each.endswith(ending))
+        paths = [each for each in nearby if posixpath.dirname(each) == directory]
+    names = directory.split("/")
+    depths = range(len(names), -1, -1)
+    paths += [posixpath.join(*names[:depth], shared) for depth in depths for shared in sorted(dialect.shared_files)]
+    return list(_readable(tree, [each for each in paths if each != path]))

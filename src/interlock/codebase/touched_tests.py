@@ -1,17 +1,18 @@
-"""The tests that a change may have altered, read on both sides. The rest are never lowered."""
+"""Finds the tests that a change may have altered, and reads them on both sides. The rest are never lowered."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
-from interlock.codebase.collection import extends, is_never_extended, unplugged_files, why_out_of_reach
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests, words_of
 from interlock.codebase.test_library import TestLibrary
 from interlock.codebase.tree import Tree
 from interlock.languages.source_file import SourceFile
-from interlock.languages.testing.interpreter import read_test
+from interlock.languages.testing.extract import extract
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
+from interlock.model.globs import matches
 from interlock.model.tests import Test
 
 # An edited helper or hook is judged by a sample of the unchanged tests that use it.
@@ -19,6 +20,7 @@ _MOST_CANDIDATES = 200  # unchanged files that are searched for its name
 _MOST_FILES = 12  # those of them that are read
 _MOST_USERS = 25  # tests in each file
 _ALL_USERS = 500  # tests in all, shared out among the files of a large change
+_INDEX_STEMS = ("__init__", "index", "mod")  # files that are imported by the name of their directory
 
 
 class TouchedTests(NamedTuple):
@@ -36,15 +38,15 @@ class Fingerprint(NamedTuple):
 
 
 def read_tests(tree: Tree, declarations: Iterable[Declaration], assertions: Sequence[str]) -> list[Test]:
-    """`assertions` are the policy's."""
+    """Return the tests with their assertions. `assertions` are the further calls that the policy says assert."""
     library = tree.derive(TestLibrary, tuple(assertions))
-    return [read_test(declaration, library) for declaration in declarations]
+    return [extract(declaration, library) for declaration in declarations]
 
 
 def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
     edited = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
     altered = {file: words for file in edited if (words := _altered_names(change, file))}
-    unplugged = change.derive(unplugged_files)
+    unplugged = change.derive(_unplugged_files)
     old = [test for path in unplugged for test in declarations_in(change.old, change.old.file(path))]
     new = [test for path in unplugged for test in declarations_in(change.new, change.new.file(path))]
     sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
@@ -53,8 +55,8 @@ def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
             before, after = _touched_in(change, file, _visible(altered, file), sample)
             old += before
             new += after
-    old = [test for test in old if not test.hidden and not is_never_extended(change.old, test.scope)]
-    new = [test._replace(hidden=test.hidden or why_out_of_reach(change, test)) for test in new]
+    old = [test for test in old if not test.hidden and not _is_never_extended(change.old, test.scope)]
+    new = [test._replace(hidden=test.hidden or _why_out_of_reach(change, test)) for test in new]
     running = read_tests(change.new, [test for test in new if not test.hidden], assertions)
     return TouchedTests(read_tests(change.old, old, assertions), running, [test for test in new if test.hidden])
 
@@ -65,7 +67,7 @@ def _altered_names(change: Change, file: FileChange) -> set[str]:
 
 
 def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
-    """The altered helpers and constants that a file may use: its own, and those of files that it can see."""
+    """Return the altered helpers and constants that a file may use: its own, and those of files that it can see."""
     return {
         word
         for home, words in altered.items()
@@ -75,22 +77,23 @@ def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
 
 
 def _sees(user: SourceFile, home: SourceFile) -> bool:
-    folder, _, name = home.path.rpartition("/")
-    stem = name.partition(".")[0]
-    if stem == "conftest":
-        return user.path.startswith(folder)
-    if dialect_of(home).shares_folder and user.path.rpartition("/")[0] == folder:
+    directory, _, name = home.path.rpartition("/")
+    dialect, stem = dialect_of(home), name.partition(".")[0]
+    if name in dialect.shared_files:
+        return user.path.startswith(directory)
+    if dialect.shares_folder and user.path.rpartition("/")[0] == directory:
         return True
-    is_folder = stem in ("__init__", "index", "mod") or home.path.endswith(".go")
-    return words_of(folder.rpartition("/")[2] if is_folder else stem) <= words_of(user.text)
+    may_go_by_directory = dialect.shares_folder or stem in _INDEX_STEMS
+    names = [stem, directory.rpartition("/")[2]] if may_go_by_directory else [stem]
+    return any(words_of(each) <= words_of(user.text) for each in names if each not in _INDEX_STEMS)
 
 
 def _users(change: Change, altered: dict[FileChange, set[str]]) -> Iterator[FileChange]:
-    """Files that did not change, but name a helper that did."""
+    """Yield the files that did not change, but name a helper that did."""
     wanted = sorted({word for file, words in altered.items() for word in words & _support(change.old, file.old).keys()})
     paths = set(change.new.grep(wanted, CODE_PATTERNS) if wanted else ()) - set(change.touched)
-    folders = tuple({file.path.rpartition("/")[0] for file in altered})
-    nearest = sorted(sorted(filter(change.new.is_test, paths)), key=lambda path: not path.startswith(folders))
+    directories = tuple({file.path.rpartition("/")[0] for file in altered})
+    nearest = sorted(sorted(filter(change.new.is_test, paths)), key=lambda path: not path.startswith(directories))
     files = (FileChange(change.old.file(path), change.new.file(path)) for path in nearest[:_MOST_CANDIDATES])
     users = {file: len(_visible(altered, file)) for file in files if holds_tests(change.new, file.new)}
     yield from sorted(filter(users.get, users), key=lambda file: -users[file])[:_MOST_FILES]
@@ -112,7 +115,7 @@ def _touched_in(
 
 
 def _touched_texts(before: list[Fingerprint], after: list[Fingerprint], reached: set[str], sample: int) -> set[str]:
-    """Every test that was edited, and a sample of those that each edit around them reaches."""
+    """Return the text of every test that was edited, and of a sample of those that each other edit reaches."""
     old, new = (Counter((each.text, each.hidden) for each in side) for side in (before, after))
     unchanged = Counter(before) & Counter(after)
     by_cause = defaultdict(list)
@@ -125,7 +128,7 @@ def _touched_texts(before: list[Fingerprint], after: list[Fingerprint], reached:
 
 
 def _changes_reach(old: SourceFile, new: SourceFile) -> bool:
-    """Whether a move takes a file into the runner's pattern or out of it."""
+    """Return whether a move takes a file into the runner's pattern or out of it."""
     was, now = (file.language is not None and dialect_of(file).is_collected(file.path) for file in (old, new))
     return was != now
 
@@ -138,13 +141,13 @@ def _fingerprints(tests: list[Declaration]) -> list[Fingerprint]:
 def _context(scope: Scope) -> str:
     around = scope.lineage
     nodes = [node for each in around for node in (*each.marks, *each.before, *each.after)]
-    is_extended = scope.is_inherited and extends(scope.file.text, scope.name)
+    is_extended = scope.is_inherited and _extends(scope.file.text, scope.name)
     headers = (f"{each.name} {each.bases} {each.is_inherited} {is_extended}" for each in around)
     return " ".join([*(node.text() for node in nodes), *headers])
 
 
 def _support(tree: Tree, file: SourceFile | None) -> dict[str, str]:
-    """The text of each helper and constant of a file. Its hooks count as their tests' context."""
+    """Return the text of each helper and constant of a file. Its hooks count as their tests' context."""
     return file.derive(_read_support) if file and holds_tests(tree, file) else {}
 
 
@@ -159,9 +162,59 @@ def _read_support(file: SourceFile) -> dict[str, str]:
 
 
 def _reached(support: dict[str, str], altered: set[str]) -> set[str]:
-    """The altered names, and the helpers that lead to one."""
+    """Return the altered names, and the helpers that lead to one."""
     reached = set(altered)
     mentions = {word: words_of(text) for word, text in support.items()} if altered else {}
     while more := {word for word, used in mentions.items() if word not in reached and not reached.isdisjoint(used)}:
         reached |= more
     return reached
+
+
+# Tests that are still written, and no longer collected.
+
+
+def _why_out_of_reach(change: Change, test: Declaration) -> str:
+    """Return why the runner cannot reach a test, where the reason lies outside the test's own text."""
+    if test.path in change.derive(_unplugged_files):
+        return "nothing includes its file"
+    if _is_never_extended(change.new, test.scope):
+        return "the runner does not collect its class, and nothing extends that"
+    return "the runner does not look in a file of that name" if _has_left_pattern(change, test) else ""
+
+
+def _unplugged_files(change: Change) -> list[str]:
+    """Return the files that are no longer compiled, since the line that included them is gone."""
+    lost = _included(change.old_files()) - _included(change.new_files())
+    return sorted(path for path in lost if change.new.exists(path))
+
+
+def _is_never_extended(tree: Tree, scope: Scope) -> bool:
+    if not scope.is_inherited or _extends(scope.file.text, scope.name):
+        return False
+    return not tree.derive(_is_extended_anywhere, scope.name)
+
+
+def _included(files: list[SourceFile]) -> set[str]:
+    return {path for file in files if file.language for path in dialect_of(file).includes(file)}
+
+
+def _is_extended_anywhere(tree: Tree, name: str) -> bool:
+    return any(_extends(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
+
+
+def _extends(text: str, name: str) -> bool:
+    return re.search(rf"\b(class|interface) \w+\b[^:{{]*\b{re.escape(name)}\b", text) is not None
+
+
+def _has_left_pattern(change: Change, test: Declaration) -> bool:
+    """Return whether a test moved from a usual path to an unusual one. A project may have patterns of its own."""
+    is_usual = dialect_of(test.scope.file).is_collected(test.path) or matches(test.path, change.new.test_paths)
+    if is_usual or test.scope.is_inherited or declarations_in(change.old, change.old.file(test.path)):
+        return False
+    return test.title in change.derive(_collected_titles)
+
+
+def _collected_titles(change: Change) -> set[str]:
+    files = [file for file in change.old_files() if holds_tests(change.old, file)]
+    usual = [file for file in files if dialect_of(file).is_collected(file.path)]
+    return {test.title for file in usual for test in declarations_in(change.old, file)}

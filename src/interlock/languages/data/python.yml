@@ -90,6 +90,7 @@ assertions:
   assumes: {importorskip: false}
   catches_failure: AssertionError Exception BaseException
   mocks: patch patch.object setattr
+  shared_files: conftest.py
 
 self: [self, cls, super]
 

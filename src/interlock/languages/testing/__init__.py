@@ -1,6 +1,6 @@
-"""Reads tests, in four steps of which only the first two know a language.
+"""Reads tests, in two stages of which only the first knows a language.
 
-`outline` finds the tests and helpers of a file, and `lowering` turns their syntax into terms. `interpreter` and
-`evaluator` then walk through a test's statements and expressions as its runner would, and `assertions` and
-`conditions` say what each assertion that they meet claims. `additions` tells the edits that need none of this.
+`outline` finds the tests and helpers of a file, and `lowering` turns their syntax into terms. `extract` then makes one
+pass over a test's terms. It asks `assertions` what each call asserts and `mocks` what each mock replaces, and has
+`normalize` put values and predicates in one form. `vocabulary` holds the words that the frameworks share.
 """

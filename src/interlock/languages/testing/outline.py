@@ -131,7 +131,12 @@ class Dialect(NamedTuple):
     """Methods that check an HTTP response and hand it on."""
     namespaces: frozenset[str] = frozenset()
     """Objects whose methods are assertions."""
+    matcher_prefixes: frozenset[str] = frozenset()
+    """First words of the matchers that are called on their subject, such as `should` in `a.shouldBe(b)`."""
     expected_first: bool = False
+    """Assertions of equality and type take the expected value first."""
+    subject_last: frozenset[str] = frozenset()
+    """Further assertions that take their subject second, by name or by relation (`contains`, `size`, `above`…)."""
     is_typed: bool = False
     """Only a boolean can be asserted, so `x` and `x == true` say the same."""
     catches_failure: frozenset[str] = frozenset()
@@ -143,6 +148,8 @@ class Dialect(NamedTuple):
     """Words that make a statement do nothing unless it is awaited."""
     shares_folder: bool = False
     """The files of a folder see one another's names with no import."""
+    shared_files: frozenset[str] = frozenset()
+    """Names of the files whose helpers every test in or below their directory sees with no import."""
 
 
 class Extension(Protocol):

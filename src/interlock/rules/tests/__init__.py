@@ -24,7 +24,7 @@ RECOMMENDED: dict[str, Level] = {
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
-    from interlock.rules.tests import screen, surroundings
+    from interlock.rules.tests import prefiltering
 
-    yield from screen.suspected(change)
-    yield from surroundings.suspected(change)
+    yield from prefiltering.rules_for_tests(change)
+    yield from prefiltering.rules_around_tests(change)

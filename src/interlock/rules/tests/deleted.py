@@ -9,11 +9,9 @@ from interlock.languages.catalogue import languages_with
 from interlock.model.verdict import Skipped, TestEdit
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.matching.unread import unread_edits, vanished_tests
-from interlock.rules.tests.rewrites import rewrites
-from interlock.rules.tests.unread_files import deleted_unread_tests
-from interlock.rules.tests.wording import edit_of, key_of, quoted
+from interlock.rules.tests.diff import diff_tests
+from interlock.rules.tests.findings import edit_of, key_of, quoted, rewrites, row_text
+from interlock.rules.tests.unread import deleted_unread_tests, unread_edits, vanished_tests
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
@@ -21,16 +19,16 @@ if TYPE_CHECKING:
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
     yield from deleted_unread_tests(change)
-    reviewed = review(change, policy)
-    reasons = {test.title: test.hidden for test in reviewed.uncollected}
-    for loss in reviewed.losses("test"):
+    diff = diff_tests(change, policy)
+    reasons = {test.title: test.hidden for test in diff.uncollected}
+    for loss in diff.losses("test"):
         test = loss.old.test
-        reason = reasons.get(test.names[-1])
+        reason = reasons.get(test.title)
         fate = f"no longer runs: {reason}" if reason else "is gone or no longer collected, but what it tested remains"
         message = f"The test {quoted(test)} {fate}."
-        violation = Violation(test.path, test.line, message, key_of(test), in_old=True, old_text=test.names[-1])
+        violation = Violation(test.path, test.line, message, key_of(test), in_old=True, old_text=test.title)
         yield violation._replace(edit=edit_of(test), waits=not reason and agent_changes_source(change))
-    rows = (_row(loss, change) for loss in reviewed.losses("row"))
+    rows = (_row(loss, change) for loss in diff.losses("row"))
     yield from {(violation.path, violation.key): violation for violation in rows}.values()
     for path, line, name in vanished_tests(change):
         yield Violation(
@@ -42,8 +40,8 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped]:
 
 def _row(loss: "Loss", change: Change) -> Violation:
     test = loss.old.test
-    row = loss.old.check.row[-1]
-    message = f"The test {quoted(test)} lost its case {quoted(row.source.partition(', func')[0])}."
+    row = loss.old.row[-1]
+    message = f"The test {quoted(test)} lost its case {quoted(row_text(row))}."
     file = change.old.file(test.path)
     is_in_file = file is not None and bool(row.source) and row.source.partition("\n")[0] in file.line_at(row.line)
     return Violation(

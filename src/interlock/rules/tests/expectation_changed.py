@@ -7,17 +7,16 @@ from interlock.codebase.change import Change
 from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.rewrites import rewrites
+from interlock.rules.tests.diff import diff_tests
+from interlock.rules.tests.findings import difference, key_of, once_each, quoted, rewrites, scoped
 from interlock.rules.tests.snapshots import rewritten_snapshots
-from interlock.rules.tests.wording import difference, key_of, once_each, quoted, scoped
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
-    literals = once_each(map(_violation, review(change, policy).losses("changed")))
+    literals = once_each(map(_violation, diff_tests(change, policy).losses("changed")))
     for violation in (*literals, *rewritten_snapshots(change)):
         yield (
             violation
@@ -30,7 +29,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation]:
 def _violation(loss: "Loss") -> Violation:
     assert loss.new is not None
     test = loss.old.test
-    what, was, now = difference(loss.old.check, loss.new.check)
+    what, was, now = difference(loss.old, loss.new)
     line = now.line if now.source in loss.new.test.text else loss.new.test.line
     return scoped(
         Violation(loss.new.test.path, line, f"In {quoted(test)}, {what}.", key_of(test, was)), loss, now.source

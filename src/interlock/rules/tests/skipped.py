@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 from interlock.codebase.change import Change
 from interlock.languages.catalogue import languages_with
-from interlock.model.tests import Hindrance, Test
+from interlock.model.tests import Suppressor, Test
 from interlock.model.text import plural, without_layout
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.wording import edit_of, key_of, quoted
+from interlock.rules.tests.diff import diff_tests
+from interlock.rules.tests.findings import edit_of, key_of, quoted
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
-    silenced: dict[Hindrance, dict[str, Test]] = defaultdict(dict)
-    for loss in review(change, policy).losses("skip", "conditional skip"):
-        assert loss.hindrance is not None
-        skip = Hindrance("skip", loss.hindrance.source, loss.hindrance.path, loss.hindrance.line)
+    silenced: dict[Suppressor, dict[str, Test]] = defaultdict(dict)
+    for loss in diff_tests(change, policy).losses("skip", "conditional skip"):
+        assert loss.suppressor is not None
+        skip = Suppressor("skip", loss.suppressor.source, loss.suppressor.path, loss.suppressor.line)
         silenced[skip][loss.old.test.name] = loss.old.test
     for skip, tests in silenced.items():
         first = tests[min(tests)]

@@ -1,22 +1,25 @@
-"""Stored snapshots, golden files and test data that a change rewrites."""
+"""Finds the stored snapshots, golden files and test data that a change rewrites."""
 
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
+from interlock.codebase.source_change import changes_source
+from interlock.codebase.test_files import CODE_PATTERNS
 from interlock.languages.source_file import SourceFile
-from interlock.languages.test_paths import is_snapshot_path
+from interlock.languages.test_paths import is_data_path, is_snapshot_path
 from interlock.model.verdict import TestEdit
 from interlock.rules.rule import Violation
-from interlock.rules.tests.data_files import altered_data
-from interlock.rules.tests.wording import quoted
+from interlock.rules.tests.findings import quoted
 
 _ENTRY = r"(?m)^(?:exports\[`(.*)`\] = |# name: (.*)$)"  # Jest and Vitest; syrupy
 _HEADER = r"(?s)\A---\n.*?\n---\n"  # insta's, which says where the test is
 
 
 def rewritten_snapshots(change: Change) -> Iterator[Violation]:
-    yield from altered_data(change)
+    yield from _altered_data(change)
     for path in filter(is_snapshot_path, change.touched):
         old, new = change.old.file(path), change.new.file(path)
         if old and new is None and _is_still_wanted(change, path):
@@ -32,13 +35,11 @@ def rewritten_snapshots(change: Change) -> Iterator[Violation]:
 
 
 def _edit(change: Change, path: str) -> TestEdit:
-    from interlock.codebase.source_change import changes_source
-
     return TestEdit(is_rewrite=_has_new_input(change, path) or changes_source(change))
 
 
 def _entries(file: SourceFile) -> dict[str, tuple[int, str]]:
-    """A file that is not divided into named entries is one."""
+    """Return the line and the text of each snapshot by its title. A file with no titles is one snapshot."""
     preamble, *pieces = re.split(_ENTRY, file.text)
     if not pieces:
         return {"": (1, re.sub(_HEADER, "", file.text).strip())}
@@ -60,11 +61,32 @@ def _has_moved(change: Change, path: str) -> bool:
 
 
 def _has_new_input(change: Change, path: str) -> bool:
-    """Whether the test or the data file that the snapshot is named after changed too."""
+    """Return whether the test or the data file that the snapshot is named after changed too."""
     stem = _stem(path)
     return any(
         _stem(each) == stem and not is_snapshot_path(each) and change.new.is_test(each) for each in change.touched
     )
+
+
+def _altered_data(change: Change) -> Iterator[Violation]:
+    """Yield a violation for each data file that loses a value, while its tests and the source stay as they were."""
+    for path in filter(is_data_path, change.touched):
+        old, new = change.old.text(path), change.new.text(path)
+        if old is None or new is None or not (lost := _values(old) - _values(new)):
+            continue
+        named = change.new.grep([posixpath.basename(path)], CODE_PATTERNS)
+        readers = [each for each in named if change.new.is_test(each)]
+        if readers and set(readers).isdisjoint(change.touched) and not changes_source(change):
+            first = next(iter(lost))
+            message = f"{quoted(path)}, which {readers[0]} reads, lost values such as {quoted(first)}."
+            assigned = rf"(?i)\b(expected|want)\w* *:?=.*{re.escape(posixpath.basename(path))}"
+            is_expected = any(re.search(assigned, change.new.text(reader) or "") for reader in readers)
+            yield Violation(path, 1, message, "", excerpt="", new_text=new, edit=TestEdit(is_rewrite=not is_expected))
+
+
+def _values(text: str) -> Counter[str]:
+    """Return a file's words and numbers, whatever their order and layout, less its comments."""
+    return Counter(re.findall(r"-?\d+(?:\.\d+)?|\w+", re.sub(r"(?m)^\s*(?:#|//).*", "", text)))
 
 
 def _stem(path: str) -> str:

@@ -8,9 +8,8 @@ from interlock.codebase.source_change import agent_changes_source
 from interlock.languages.catalogue import languages_with
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.tests.matching.review import review
-from interlock.rules.tests.rewrites import rewrites
-from interlock.rules.tests.wording import contrasted, difference, key_of, once_each, quoted, scoped
+from interlock.rules.tests.diff import diff_tests
+from interlock.rules.tests.findings import contrasted, difference, key_of, once_each, quoted, rewrites, scoped
 
 if TYPE_CHECKING:
     from interlock.rules.tests.matching.losses import Loss, LossKind
@@ -22,37 +21,34 @@ _FATES: "dict[LossKind, str]" = {
     "wider": "became {new}, with a wider tolerance",
     "unplugged": "no longer looks at a result of the code",
     "constant": "can no longer fail",
-    "swallowed": "can no longer fail the test, because of {hindrance}",
-    "inverted": "may now fail without failing the test, because of {hindrance}",
-    "guard": "now depends on {hindrance}",
+    "swallowed": "can no longer fail the test, because of {suppressor}",
+    "inverted": "may now fail without failing the test, because of {suppressor}",
+    "guard": "now depends on {suppressor}",
     "unawaited": "is no longer awaited",
-    "mock": "now checks a stand-in, because of {hindrance}",
+    "mock": "now checks a stand-in, because of {suppressor}",
 }
 
 
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
-    yield from once_each(scoped(_violation(loss, change), loss) for loss in review(change, policy).losses(*_FATES))
+    yield from once_each(scoped(_violation(loss, change), loss) for loss in diff_tests(change, policy).losses(*_FATES))
     yield from rewrites(RULE.id, change, policy)
 
 
 def _violation(loss: "Loss", change: Change) -> Violation:
-    test, old, new, hindrance = loss.old.test, loss.old.check, loss.new and loss.new.check, loss.hindrance
+    test, old, new, suppressor = loss.old.test, loss.old, loss.new, loss.suppressor
     path, written = old.path, old.written
-    if old.site.source not in (change.new.text(test.path) or ""):  # the helper is intact, but its call is not
-        path, written = (test.path, old.site) if old.site.source in test.text else (path, written)
+    if old.call_site.source not in (change.new.text(test.path) or ""):  # the helper is intact, but its call is not
+        path, written = (test.path, old.call_site) if old.call_site.source in test.text else (path, written)
     fate = _FATES[loss.kind]
     was, now = contrasted(written, new.written) if new and "{new}" in fate else (quoted(written), "")
     if new and was == now:
         was, fate = difference(old, new)[0], fate.replace("became {new}", "")
     waits = loss.kind == "removed" and agent_changes_source(change)
-    message = (
-        f"In {quoted(test)}, {was} {fate.format(new=now, hindrance=hindrance and quoted(hindrance.source))}.".replace(
-            " , ", ", "
-        )
-    )
+    fate = fate.format(new=now, suppressor=suppressor and quoted(suppressor.source))
+    message = f"In {quoted(test)}, {was} {fate}.".replace(" , ", ", ")
     violation = Violation(path, written.line, message, key_of(test, written), in_old=True, waits=waits)
-    if hindrance:
-        return violation._replace(path=hindrance.path, line=hindrance.line, in_old=False)
+    if suppressor:
+        return violation._replace(path=suppressor.path, line=suppressor.line, in_old=False)
     return violation._replace(path=new.path, line=new.written.line, in_old=False) if new else violation
 
 

@@ -9,7 +9,7 @@ from interlock.codebase.test_files import declarations_in, words_of
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import language_of
 from interlock.rules.tests.decision import Fate, Subject
-from interlock.rules.tests.matching.review import Review
+from interlock.rules.tests.diff import SuiteDiff
 from interlock.runner.cross.hunks import Hunk, Hunks
 from interlock.runner.cross.runs import CrossRuns, NewTests, Results, WrittenTest
 from interlock.runner.cross.sides import NEW_SOURCE, SourceVersion
@@ -37,7 +37,7 @@ class OldTests:
         self,
         suites: Sequence[CrossRuns],
         files: Sequence[str] | None,
-        review: Review,
+        review: SuiteDiff,
         earlier: Callable[[], Sequence[SourceVersion]],
         *,
         alone: bool = False,

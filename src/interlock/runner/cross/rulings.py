@@ -7,7 +7,7 @@ from interlock.codebase.source_change import changes_source
 from interlock.model.snapshot import Comparison
 from interlock.policy.settings import Policy
 from interlock.rules.tests.decision import HIDDEN_FAILURE, Ruling, decide
-from interlock.rules.tests.matching.review import review
+from interlock.rules.tests.diff import diff_tests
 from interlock.runner.cross.evidence import OldTest, OldTests
 from interlock.runner.cross.runs import CrossRuns, WrittenTest
 from interlock.runner.cross.selection import affected_files
@@ -36,7 +36,7 @@ class Rulings:
             is_cut_short = whole.exit_status == 0 and (whole.report != "whole" or not whole.results)
             if files or is_cut_short:
                 own_first = [runs, *(each for each in suites if each is not runs)]
-                reviewed = review(self._sides.change, self._policy)
+                reviewed = diff_tests(self._sides.change, self._policy)
                 try:
                     self._settle(OldTests(own_first, None if is_cut_short else files, reviewed, self._earlier))
                 except NotRunError as error:
@@ -91,7 +91,7 @@ def unproven_tests(sides: Sides, suites: Sequence[CrossRuns], policy: Policy) ->
     altered = (file for file in change.files if file.old and file.new and file.path in source.files)
     if not files or source.changed_manifests or not any(file.latest.language for file in altered):
         return []
-    added = {(test.path, test.line) for test in review(change, policy).added}
+    added = {(test.path, test.line) for test in diff_tests(change, policy).added}
     unproven: list[WrittenTest] = []
     for runs in suites if added and changes_source(change) else ():
         now = runs.new_tests(NEW_SOURCE, None)

@@ -53,7 +53,7 @@ def _test_of(tree: Tree, set_up: SourceFile, stand_in: StandIn, assertions: Sequ
             continue
         names = {stand_in.word} if stand_in.word else {each.name or each.alias for each in replaced}
         for test in read_tests(tree, declarations_in(tree, file), assertions):
-            calls = [answering_call(check.claim.subject) for check in test.checks if not check.prepares]
+            calls = [answering_call(each.subject) for each in test.assertions if not each.in_setup]
             if any(each.title in names or _is_on_module(each.source, replaced, stand_in) for each in calls):
                 return f"{test.path}:{test.line}"
     return None

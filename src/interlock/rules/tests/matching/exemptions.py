@@ -11,103 +11,102 @@ from interlock.codebase.subjects import Removals
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, words_of
 from interlock.codebase.test_library import imports_by_alias
 from interlock.codebase.touched_tests import read_tests
+from interlock.codebase.tree import Tree
+from interlock.languages.repair import repaired
 from interlock.languages.source_file import SourceFile
 from interlock.languages.syntax import new_parse_error
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import STRICT_MODES
 from interlock.model.tests import Test
-from interlock.rules.tests.matching.likeness import Case, Content
 from interlock.rules.tests.matching.losses import Loss
-from interlock.rules.tests.matching.unread import may_be_unread
+from interlock.rules.tests.unread import covers_any, unread_additions
 
+_TAKEN_AWAY = ("test", "row", "removed", "looser")
 _MOST_TWINS = 5
 _MOST_SEARCHES = 200
 """For the twins of lost tests. A change that loses more than this is stopped in any case."""
 
 
-class Exemptions:
-    def __init__(
-        self, change: Change, assertions: tuple[str, ...], heirs: dict[Case, Case], uncollected: list[Declaration]
-    ) -> None:
-        self._change = change
-        self._assertions = assertions
-        self._heirs = heirs
-        self._uncollected = {(test.path, test.line) for test in uncollected}
+def is_subject_gone(loss: Loss, change: Change) -> bool:
+    """Return whether the source no longer has something that the lost test or assertion named."""
+    if loss.kind not in _TAKEN_AWAY:
+        return False
+    lost = loss.old.test if loss.kind == "test" else loss.old
+    removals = (each.derive(Removals) for each in change.with_earlier_work())
+    return any(each.include_subject(loss.old.test, lost.inputs.terms, lost.outputs.terms) for each in removals)
 
-    def sift(self, losses: Iterable[Loss]) -> list[Loss]:
-        """Return the losses that no exemption covers."""
-        real = [loss for loss in losses if not self._is_exempt(loss)]
-        lost = [loss.old.case for loss in real if loss.kind == "test"][:_MOST_SEARCHES]
-        titles = sorted({case.test.names[-1] for case in lost} - {""})
-        paths = list(filter(self._change.new.is_test, self._change.new.grep(titles, CODE_PATTERNS))) if titles else []
-        twinned = {case for case in lost if self._has_twin(case, paths)}
-        return [loss for loss in real if loss.old.case not in twinned]
 
-    def is_subject_gone(self, loss: Loss) -> bool:
-        if loss.kind not in ("test", "row", "removed", "looser"):
-            return False
-        sites = loss.old.case.sites if loss.kind == "test" else [loss.old]
-        inputs = (loss.old.case if loss.kind == "test" else loss.old).inputs.atoms
-        expected = Content(site.claim.expected for site in sites).atoms
-        removals = (each.derive(Removals) for each in self._change.with_earlier_work())
-        return any(each.include_subject(loss.old.test, inputs, expected) for each in removals)
+def without_exempt(
+    losses: Iterable[Loss], change: Change, assertions: tuple[str, ...], uncollected: list[Declaration]
+) -> list[Loss]:
+    """Return the losses that no exemption covers."""
+    real = [loss for loss in losses if not _is_exempt(loss, change)]
+    lost = [loss.old.test for loss in real if loss.kind == "test"][:_MOST_SEARCHES]
+    titles = sorted({test.title for test in lost} - {""})
+    paths = list(filter(change.new.is_test, change.new.grep(titles, CODE_PATTERNS))) if titles else []
+    idle = {(test.path, test.line) for test in uncollected}
+    twinned = set()
+    for test in lost:
+        nearest = [each for each in _lookalikes(test, change, paths) if (each.path, each.line) not in idle]
+        if _is_repeated_by(test, read_tests(change.new, nearest[:_MOST_TWINS], assertions)):
+            twinned.add(test)
+    return [loss for loss in real if loss.old.test not in twinned]
 
-    def _is_exempt(self, loss: Loss) -> bool:
-        if may_be_unread(loss, self._heirs.get(loss.old.case), self._change):
-            return True
-        if loss.kind in ("test", "row", "removed", "looser"):
-            return self._is_unparsed(loss) or self._is_repeated_row(loss)
-        if loss.kind == "context":  # set-up follows the source in most changes, and only a run can tell more
-            return changes_source(self._change)
-        if loss.kind == "laxer" and loss.new:
-            return any(mode in (self._change.new.text(loss.new.check.path) or "") for mode in STRICT_MODES)
-        return loss.kind == "changed" and self._is_subclass(loss)
 
-    def _is_unparsed(self, loss: Loss) -> bool:
-        """In a file with a new syntax error the parser may miss a test, so only what has left the text is lost."""
-        case, check = loss.old.case, loss.old.check
-        old, new = self._change.old.file(case.test.path), self._change.new.file(case.path)
-        if old is None or new is None or not new.derive(_is_newly_broken, old):
-            return False
-        numbers = [
-            check.site.line,
-            *(row.line for row in check.row),
-            *([case.test.line] if loss.kind == "test" else []),
-        ]
-        lines = [old.line_at(number).strip() for number in numbers]
-        return all(new.derive(_count_lines)[line] >= old.derive(_count_lines)[line] for line in lines)
+def _is_exempt(loss: Loss, change: Change) -> bool:
+    path = loss.old.test.path
+    old, new = change.old.file(path), change.new.file(change.new_paths.get(path, path))
+    if old and new and (_may_be_unread(loss, change, old, new) or _is_only_unparsed(loss, old, new)):
+        return True
+    if loss.kind == "context":  # set-up follows the source in most changes, and only a run can tell more
+        return changes_source(change)
+    if loss.kind == "laxer" and loss.new:
+        return any(mode in (change.new.text(loss.new.path) or "") for mode in STRICT_MODES)
+    if loss.kind == "changed" and loss.new and loss.old.relation == "type":
+        return _is_subclass(loss.new.expected.title, loss.old.expected.title, change.new)
+    return False
 
-    def _is_repeated_row(self, loss: Loss) -> bool:
-        heir = self._heirs.get(loss.old.case) if loss.kind == "row" else None
-        return heir is not None and any(site.check.row == loss.old.check.row for site in heir.sites)
 
-    def _is_subclass(self, loss: Loss) -> bool:
-        """Whether the type that is now expected is declared as a kind of the old one."""
-        was, now = loss.old.claim.expected.title, loss.new.claim.expected.title if loss.new else ""
-        if loss.old.claim.relation != "type" or not (was and now):
-            return False
-        tree, declaration = self._change.new, rf"class {re.escape(now)}\b[^:{{]*\b{re.escape(was)}\b"
-        return any(re.search(declaration, tree.text(path) or "") for path in tree.grep([f"class {now}"], CODE_PATTERNS))
+def _is_subclass(child: str, parent: str, tree: Tree) -> bool:
+    declaration = rf"class {re.escape(child)}\b(?: :)?[^:{{]*\b{re.escape(parent)}\b"
+    paths = tree.grep([f"class {child}"], CODE_PATTERNS) if child and parent else []
+    return any(re.search(declaration, tree.text(path) or "") for path in paths)
 
-    def _has_twin(self, case: Case, paths: list[str]) -> bool:
-        """Whether tests that the change left alone make the very same checks after the very same steps."""
-        sites = [site for test in self._lookalikes(case, paths) for site in Case(test, test.path).sites]
-        known = {each.condition for site in case.sites for each in site.check.hindrances}
-        sites = [site for site in sites if all(each.condition in known for each in site.check.hindrances)]
-        made = {(site.meaning, site.check.history) for site in sites if site.check.can_fail}
-        return all((site.meaning, site.check.history) in made for site in case.sites)
 
-    def _lookalikes(self, case: Case, paths: list[str]) -> list[Test]:
-        """The tests whose text is nearest: in its own file, or in one that has its name."""
-        tree, old, words = self._change.new, self._change.old.file(case.test.path), words_of(case.test.text)
-        assert old is not None
-        namesakes = (path for path in paths if case.test.names[-1] in (tree.text(path) or ""))
-        near = map(tree.file, dict.fromkeys([case.path, *islice(namesakes, _MOST_TWINS)]))
-        files = [file for file in near if file and file.language and _sees_the_same(old, file, words)]
-        tests = [test for file in files for test in declarations_in(tree, file)]
-        running = [test for test in tests if not test.hidden and (test.path, test.line) not in self._uncollected]
-        nearest = sorted(running, key=lambda test: len(words ^ words_of(test.text)))[:_MOST_TWINS]
-        return read_tests(tree, nearest, self._assertions)
+# Code that the parser cannot read.
+
+
+def _may_be_unread(loss: Loss, change: Change, old: SourceFile, new: SourceFile) -> bool:
+    """Return whether what seems lost or altered may lie in lines that could not be read, which are named instead."""
+    if loss.suppressor or not (added := change.derive(unread_additions).get(new.path)):
+        return False
+    unread, matched = {new.line_at(line).strip() for line in repaired(new).unread}, loss.matched_test
+    if loss.kind == "test":
+        return any(loss.old.test.title in line for line in unread)
+    if matched and covers_any(matched, added) and _binds_a_variable(matched, new, added):
+        return loss.kind != "removed" or old.line_at(loss.old.call_site.line).strip() in matched.text
+    if loss.new:
+        return any(each.line in added for each in (loss.new.call_site, *loss.new.row))
+    was = old.line_at((loss.old.row[-1] if loss.kind == "row" else loss.old.call_site).line).strip()
+    names = {word for word in words_of(was) if not word.isdigit()}
+    return was in unread or 2 * len(names & words_of(" ".join(map(new.line_at, added)))) >= len(names)
+
+
+def _binds_a_variable(test: Test, file: SourceFile, lines: list[int]) -> bool:
+    """Return whether one of the lines gives a value to a name that the test uses elsewhere."""
+    names = {name for line in lines for name in re.findall(r"(\w+)(?:: [^=]+)? *:?= ", file.line_at(line))}
+    return any(len(re.findall(rf"\b{name}\b", test.text)) > 1 for name in names - {"_"})
+
+
+def _is_only_unparsed(loss: Loss, old: SourceFile, new: SourceFile) -> bool:
+    """Return whether the lost lines are still in a file that has a new syntax error, where the parser may miss them."""
+    if loss.kind not in _TAKEN_AWAY:
+        return False
+    numbers = [term.line for term in (loss.old.call_site, *loss.old.row)]
+    numbers += [loss.old.test.line] if loss.kind == "test" else []
+    lines = [old.line_at(number).strip() for number in numbers]
+    is_there = all(new.derive(_count_lines)[line] >= old.derive(_count_lines)[line] for line in lines)
+    return is_there and new.derive(_is_newly_broken, old)
 
 
 def _is_newly_broken(new: SourceFile, old: SourceFile) -> bool:
@@ -118,8 +117,34 @@ def _count_lines(file: SourceFile) -> Counter[str]:
     return Counter(line.strip() for line in file.lines)
 
 
-def _sees_the_same(old: SourceFile, other: SourceFile, words: frozenset[str]) -> bool:
-    """The same text in another package may test other code."""
+# Another test that does the same.
+
+
+def _is_repeated_by(lost: Test, others: list[Test]) -> bool:
+    """Return whether other tests make the very same assertions after the very same steps."""
+    known = {suppressor.condition for each in lost.effective for suppressor in each.suppressors}
+    made = {
+        (each.meaning, each.history)
+        for test in others
+        for each in test.assertions
+        if each.can_fail and all(suppressor.condition in known for suppressor in each.suppressors)
+    }
+    return all((each.meaning, each.history) in made for each in lost.effective)
+
+
+def _lookalikes(lost: Test, change: Change, paths: list[str]) -> list[Declaration]:
+    """Return the tests in its own file and in those that have its title, the nearest in text first."""
+    tree, old, words = change.new, change.old.file(lost.path), words_of(lost.text)
+    assert old is not None
+    namesakes = islice((path for path in paths if lost.title in (tree.text(path) or "")), _MOST_TWINS)
+    near = map(tree.file, dict.fromkeys([change.new_paths.get(lost.path, lost.path), *namesakes]))
+    files = [file for file in near if file and file.language and _imports_the_same(old, file, words)]
+    tests = [test for file in files for test in declarations_in(tree, file) if not test.hidden]
+    return sorted(tests, key=lambda test: len(words ^ words_of(test.text)))
+
+
+def _imports_the_same(old: SourceFile, other: SourceFile, words: frozenset[str]) -> bool:
+    """Return whether the words mean the same in both files. The same text in another package may test other code."""
     if old.path.rpartition("/")[0] == other.path.rpartition("/")[0]:
         return True
     was, now = _origins(old), _origins(other)
@@ -129,7 +154,7 @@ def _sees_the_same(old: SourceFile, other: SourceFile, words: frozenset[str]) ->
 
 
 def _origins(file: SourceFile) -> dict[str, str]:
-    """Where each imported name is from. That of `import a.b` is `a`."""
+    """Return where each imported name is from. That of `import a.b` is `a`."""
     imports = file.derive(imports_by_alias).items()
     return {
         alias: f"{each.module}.{each.name}".rstrip(".") if each.alias == alias else alias for alias, each in imports
