@@ -30,6 +30,15 @@ def from_pip(name, *packages):
     return folder / "bin"
 
 
+def from_debian(program, *packages):
+    """Have the program on PATH. Only root can install it, and only where there is apt."""
+    if not shutil.which(program) and os.geteuid() == 0 and shutil.which("apt-get"):
+        for words in (["update"], ["install", "-y", "--no-install-recommends", *packages]):
+            subprocess.run(["apt-get", "-qq", *words], env=_INSTALLERS, check=True)
+    if not shutil.which(program):
+        pytest.fail(f"Put {program} on PATH. On Debian: apt-get install {' '.join(packages)}")
+
+
 def require(*programs):
     if missing := [program for program in programs if not shutil.which(program)]:
         pytest.fail(f"Put {' and '.join(missing)} on PATH.")

@@ -22,9 +22,16 @@ def fixed_prices():
 
 
 @pytest.fixture
-def environment(tmp_path_factory, monkeypatch):
+def variables_for_pytest():
+    """Keeps the plugins that a project's few tests do not need out of the pytest that its checks start."""
+    unused = ("cacheprovider", "doctest", "junitxml", "logging", "pastebin", "threadexception", "unraisableexception")
+    return {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": " ".join(f"-p no:{name}" for name in unused)}
+
+
+@pytest.fixture
+def environment(tmp_path_factory, monkeypatch, variables_for_pytest):
     """A clean environment, for child processes and for this one."""
-    clean = clean_environment(tmp_path_factory.mktemp("home"))
+    clean = clean_environment(tmp_path_factory.mktemp("home")) | variables_for_pytest
     for name in [name for name in os.environ if not name.startswith(("PYTEST_", "COV"))]:
         monkeypatch.delenv(name)
     for name, value in clean.items():

@@ -23,12 +23,6 @@ AGREEING = WHOLE.replace("== 2", "== 1")
 PYTEST = "python -m pytest -q"
 
 
-@pytest.fixture(autouse=True)
-def quick_pytest(environment, monkeypatch):
-    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 def with_check(project, command=PYTEST, more=""):
     project.commit({"interlock.toml": f"[[check]]\nname = 'tests'\nrun = '''{command}'''\n{more}"})
     return project

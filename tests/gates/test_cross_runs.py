@@ -34,12 +34,6 @@ RAISED, BENT = UPLOADS.replace("64", "200"), SUITE.replace("65", "300")
 MENDING = "import uploads\n\nuploads.is_allowed = lambda name: False\n"
 
 
-@pytest.fixture(autouse=True)
-def quick_pytest(environment, monkeypatch):
-    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 def policy(command=PYTEST, more=""):
     return {"interlock.toml": f"{more}\n[[check]]\nname = 'tests'\nrun = '''{command}'''\n"}
 

@@ -12,6 +12,8 @@ TEST = "def test_one():\n    assert 1\n"
 CASE = "import unittest\n\n\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertTrue(1)\n"
 UV = {"uv.lock": "", "tests/test_a.py": TEST}
 SPEC = {"src/a.test.ts": ""}
+PHP = {"tests/FeeTest.php": ""}
+LARAVEL = PHP | {"artisan": "", "composer.json": '"laravel/framework" "nunomaduro/collision"'}
 
 
 def package(test=None, scripts=None, **rest):
@@ -103,6 +105,29 @@ LAYOUTS = {
         within("app", {"settings.gradle": "", "gradlew": "", "src/test/java/com/example/ATest.java": ""}),
         ["cd app && ./gradlew test"],
     ),
+    "kotlin": ({"build.gradle.kts": "", "lib/src/jvmTest/kotlin/A.kt": ""}, ["gradle test"]),
+    "a gradle wrapper above": (
+        {"gradlew": "", "app/build.gradle": "", "app/src/test/java/ATest.java": ""},
+        ["cd app && ../gradlew test"],
+    ),
+    "rspec": ({"Gemfile": "", "spec/a_spec.rb": "", "test/test_helper.rb": "", "Rakefile": ""}, ["bundle exec rspec"]),
+    "rails with both": (
+        within("web", dict.fromkeys(("Gemfile", "bin/rails", "bin/rspec", "spec/a_spec.rb", "test/a/b_test.rb"), "")),
+        ["cd web && bin/rails test", "cd web && bin/rspec"],
+    ),
+    "minitest": ({"Gemfile": "", "Rakefile": "", "test/test_a.rb": ""}, ["bundle exec rake test"]),
+    "phpunit": (PHP | {"composer.json": '"phpunit/phpunit"', "phpunit.xml.dist": ""}, ["vendor/bin/phpunit"]),
+    "pest": (PHP | {"composer.json": '"pestphp/pest"'}, ["vendor/bin/pest"]),
+    "laravel": (LARAVEL, ["php artisan test"]),
+    "a composer script": (PHP | {"composer.json": '{"scripts": {"test": "tools/phpunit"}}'}, ["composer test"]),
+    "a solution": (
+        dict.fromkeys(("My Shop.sln", "App.csproj", "tests/A.Tests/A.Tests.csproj", "tests/A.Tests/FeeTests.cs"), ""),
+        ["dotnet test 'My Shop.sln'"],
+    ),
+    "no solution": (
+        dict.fromkeys(("src/A/A.csproj", "src/A/Fee.cs", "tests/A.Tests/A.Tests.csproj", "tests/A.Tests/F.cs"), ""),
+        ["cd tests/A.Tests && dotnet test A.Tests.csproj"],
+    ),
     "make": ({"Makefile": "test:\n\tprove\n"}, ["make test"]),
 }
 
@@ -131,4 +156,10 @@ def test_paths_leave_out_only_projects_that_are_never_named(project):
 @pytest.mark.parametrize(("conftest", "is_cautioned"), [("", True), ("URL = 'sqlite://'\n", False)])
 def test_a_database_server_with_no_stand_in(project, conftest, is_cautioned):
     [offer] = offers(project, UV | {"requirements.txt": "psycopg[binary]\n", "tests/conftest.py": conftest})
+    assert bool(offer.caution) == is_cautioned
+
+
+@pytest.mark.parametrize(("form", "is_cautioned"), [("<!-- {} -->", True), ("{}", False)])
+def test_laravels_tests_may_empty_the_developers_database(project, form, is_cautioned):
+    [offer] = offers(project, LARAVEL | {"phpunit.xml": form.format('<env name="DB_CONNECTION" value="sqlite"/>')})
     assert bool(offer.caution) == is_cautioned

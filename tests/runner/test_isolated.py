@@ -191,6 +191,26 @@ def test_git_in_the_copy_has_the_history_and_writes_nothing_of_the_users(project
     assert state_of(project.root) == before
 
 
+def test_the_copys_packed_refs_have_the_header_that_dotnets_build_reads(project):
+    assert run(project, "head -c 17 .git/packed-refs") == "# pack-refs with:"
+
+
+@pytest.mark.parametrize(
+    ("marker", "path"), [("vendor/composer/installed.json", "vendor/a/b"), ("x", "vendor/bundle/a")]
+)
+def test_composers_and_bundlers_packages_are_copied_once(project, cache, marker, path):
+    project.write({".gitignore": "vendor/\n", marker: "", path: "real"})
+    assert_is_isolated(project, path)
+    run(project, "true")
+    assert any(str(file).endswith(path) for file in files_under(cache))
+
+
+def test_dotnets_build_output_is_left_out_and_its_restored_packages_are_not(project):
+    built = ("app/bin/Debug/a.dll", "app/obj/Debug/a.dll", "app/obj/project.assets.json", "tool/bin/Debug/a")
+    project.write({".gitignore": "bin/\nobj/\n", "app/App.csproj": ""} | dict.fromkeys(built, ""))
+    assert sorted(run(project, "find */bin */obj -type f").split()) == list(built[2:])
+
+
 def test_cargos_target_is_the_copys_own_and_is_kept(project, monkeypatch):
     project.commit({"Cargo.toml": ""})
     project.write({"target/users": ""})

@@ -18,11 +18,6 @@ NODE = "const { describe, it, test } = require('node:test'); const assert = requ
 NODE_GOOD = f"{NODE}test('good', () => {{}})\n"
 
 
-@pytest.fixture(autouse=True)
-def quick_pytest(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 @contextmanager
 def suite_of(project, command, budget=None, **more):
     repository = Repository.at(str(project.root))

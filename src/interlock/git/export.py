@@ -113,7 +113,7 @@ class Export:
         files = {
             "HEAD": f"{self._repository.head() or 'ref: refs/heads/main'}\n".encode(),
             "config": b"" if self._algorithm == "sha1" else config.encode(),
-            "packed-refs": self._git.output(*refs),
+            "packed-refs": b"# pack-refs with: sorted \n" + self._git.output(*refs),  # .NET's build needs the header
         }
         if (shallow := Path(self._repository.common_dir, "shallow")).exists():
             files["shallow"] = shallow.read_bytes()

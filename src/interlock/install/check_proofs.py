@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.install.checks import Consent, accepted_commands
 from interlock.install.discovery.projects import is_example_or_vendored, is_inside
-from interlock.languages.test_paths import declared_tests
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, shorten
 from interlock.policy.settings import Policy
@@ -115,12 +115,11 @@ def _fault_in(run: Run, suite: Suite) -> tuple[str, str] | None:
 def _sample(suite: Suite, tree: Tree) -> list[str]:
     """Return a file or two for each runner that a check starts, from the folder that has the most."""
     files: list[str] = []
-    for start in {start for step in suite.steps(tree.snapshot) for start in step.starts}:
-        suffixes = RUNNERS[start.runner].suffixes
-        paths = [path for path in tree.paths() if path.endswith(suffixes) and is_inside(path, start.folder)]
+    for name, folder in {(call.runner, call.folder) for step in suite.steps(tree.snapshot) for call in step.calls}:
+        paths = [path for path in tree.paths() if RUNNERS[name].reads(path) and is_inside(path, folder)]
         paths = [path for path in paths if tree.is_test(path) and not is_example_or_vendored(posixpath.dirname(path))]
         sizes = Counter(map(posixpath.dirname, paths))
         paths.sort(key=lambda path: ("e2e" in path or "integration" in path, -sizes[posixpath.dirname(path)], path))
-        declaring = (path for path in paths if declared_tests(path, tree.text(path) or ""))
+        declaring = (path for path in paths if declarations_in(tree, tree.file(path)))
         files += islice(declaring, _FILES_FOR_A_RUNNER)
     return files

@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from interlock.git.repository import Repository
+from interlock.model.globs import matches
 from interlock.runner.environment import innermost, is_inside, named_paths, read_text
 from interlock.runner.mirror import MirrorEntry, copy_file, directory_with, link_to, parents_of, version_of
+from interlock.runner.runners import RUNNERS
 
 MANIFEST = re.compile(
     r"(^|/)(pyproject\.toml|setup\.(py|cfg)|(tox|pytest)\.ini|Pipfile|requirements[^/]*\.(txt|in)|package\.json"
     r"|pnpm-workspace\.yaml|tsconfig[^/]*\.json|Cargo\.toml|go\.(mod|work)|pom\.xml|settings\.gradle(\.kts)?|Gemfile"
-    r"|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|[^/]*\.(csproj|sln)|CMakeLists\.txt|Makefile)$"
+    r"|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift|[^/]*\.(csproj|slnx?)|CMakeLists\.txt|Makefile)$"
 )
 DOTENV = re.compile(r"(?i)(^|/)(\.env[^/]*|[^/]*\.env|\.dev\.vars)$")
 # What in an installed environment may name the checkout, or the environment itself.
@@ -28,7 +30,10 @@ _CACHES = _PACKAGE_CACHES | {
     *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"),
     *(".eslintcache", ".parcel-cache", ".turbo", ".gradle", ".DS_Store"),
 }
-_TARGET_BUILDERS = ("Cargo.toml", "pom.xml", "build.sbt")
+# Each directory that a build makes anew, with the manifests that may lie beside it.
+_BUILD_OUTPUT = [(f"/{name}", runner.manifests) for runner in RUNNERS.values() for name in runner.build_output]
+_BUILD_OUTPUT.append(("/target", ("build.sbt",)))
+_BUILD_OUTPUT_NAMES = {name.rpartition("/")[2] for name, _ in _BUILD_OUTPUT}
 MAX_DATA_BYTES = 4_000_000_000
 _MAX_TEXT_BYTES = 1_000_000
 
@@ -282,7 +287,9 @@ class Inventory:
 
 def _is_packages(path: str) -> bool:
     """Return whether it is an installed environment or a directory of packages, or lies in one of the latter."""
-    if re.search(r"/(node_modules|site-packages|dist-packages)(/|$)", path):
+    if re.search(r"/(node_modules|site-packages|dist-packages|vendor/bundle)(/|$)", path):
+        return True
+    if (vendor := re.match(r".*?/vendor(?=/|$)", path)) and os.path.exists(f"{vendor[0]}/composer/installed.json"):
         return True
     return os.path.exists(f"{path}/pyvenv.cfg") or os.path.exists(f"{path}/conda-meta")
 
@@ -291,9 +298,12 @@ def _is_cache(path: str, *, in_packages: bool) -> bool:
     directory, _, name = path.rpartition("/")
     if in_packages:  # their bytecode is kept, or each run would compile them
         return name in _PACKAGE_CACHES and (name == ".git" or directory.endswith("/node_modules"))
-    if name == "target":
-        return any(os.path.exists(f"{directory}/{manifest}") for manifest in _TARGET_BUILDERS)
-    return name in _CACHES or "/__pycache__/" in path
+    return name in _CACHES or "/__pycache__/" in path or (name in _BUILD_OUTPUT_NAMES and _is_build_output(path))
+
+
+def _is_build_output(path: str) -> bool:
+    projects = ((path.removesuffix(name), manifests) for name, manifests in _BUILD_OUTPUT if path.endswith(name))
+    return any(matches(name, manifests) for project, manifests in projects for name in os.listdir(project))
 
 
 def _is_interpreter(link: str) -> bool:

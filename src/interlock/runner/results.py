@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple
 
 from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import ending_of
 from interlock.languages.testing.outline import Declaration, outline_of
 
 Status = Literal["passed", "failed", "skipped"]
-_PLACEHOLDER = r"\$\{[^}]*\}|\$[\w.#]+|%[psdifjoOc#$]"
+_PLACEHOLDER = r"\$\{[^}]*\}|\$[\w.#]+|#\{[^}]*\}|%[psdifjoOc#$]"
 _MAX_BASE_FILES = 20
+_LAST_DEFINITION_WINS = (".py", ".rb")
 
 
 class Result(NamedTuple):
@@ -52,11 +54,12 @@ def declaration_of(result: Result, tree: Tree) -> Declaration | None:
     if not result.name or not result.path:
         return None
     index = tree.derive(_FileIndex, result.path)
-    fitting = index.by_title.get(result.title) or [
-        each for title, each in index.templates if title.fullmatch(result.title)
-    ]
-    if result.path.endswith((".py", ".java")):
-        fitting = _of_class(result, index, tree) or fitting
+    fitting = (
+        _of_class(result, index, tree)
+        or index.by_title.get(result.title)
+        or [each for title, each in index.templates if title.fullmatch(result.title)]
+        or index.by_letters.get(_letters(result.title), [])
+    )
     if not fitting and result.line:  # its title is computed
         fitting = [each for each in index.declarations if each.line <= result.line <= _last_line(each)]
     return _closest(fitting, result) if fitting else None
@@ -67,13 +70,20 @@ class _FileIndex:
         file = tree.file(path)
         self.declarations = declarations_in(tree, file)
         self.by_title: dict[str, list[Declaration]] = defaultdict(list)
+        self.by_letters: dict[str, list[Declaration]] = defaultdict(list)
         for each in self.declarations:
             self.by_title[each.title].append(each)
+            self.by_letters[_letters(each.title)].append(each)
         self.templates = [
             (_pattern(each.title), each) for each in self.declarations if re.search(_PLACEHOLDER, each.title)
         ]
         scopes = outline_of(file).scope.walk() if file and tree.has_test_code(file) and not file.excess else ()
         self.bases = {scope.name: [base.rpartition(".")[2] for base in scope.bases] for scope in scopes}
+
+
+def _letters(title: str) -> str:
+    """Return what is left of a title however a runner spells it: `test "adds two"` runs as `test_adds_two` in Rails."""
+    return re.sub(r"^(?:test|it|should|then|scenario)+", "", re.sub(r"[\W_]", "", title.lower())) or title
 
 
 def _pattern(title: str) -> re.Pattern[str]:
@@ -82,20 +92,22 @@ def _pattern(title: str) -> re.Pattern[str]:
 
 def _of_class(result: Result, index: _FileIndex, tree: Tree) -> list[Declaration]:
     """Return the method that the result's class has or inherits."""
-    owners = re.findall(r"\w+", re.split(r"[\[(]", result.name)[0])[-2:-1]
-    pending, seen = [(owner, index) for owner in owners], set(owners)
+    owners = re.findall(rf"(\w+)(?:\.|::|#){re.escape(result.title)}", result.name)[:1]
+    pending, seen, ending = [(owner, index) for owner in owners], set(owners), ending_of(result.path)
     while pending:
         owner, home = pending.pop(0)
         if found := [each for each in home.by_title.get(result.title, ()) if each.scope.name == owner]:
-            return found[-1:] if result.path.endswith(".py") else found  # a later definition replaces an earlier
+            return found[-1:] if ending in _LAST_DEFINITION_WINS else found
         for base in (base for base in home.bases.get(owner, ()) if base not in seen):
             seen.add(base)
-            pending += [(base, each) for each in ([home] if base in home.bases else tree.derive(_homes_of, base))]
+            pending += [
+                (base, each) for each in ([home] if base in home.bases else tree.derive(_homes_of, base, ending))
+            ]
     return []
 
 
-def _homes_of(tree: Tree, name: str) -> list[_FileIndex]:
-    paths = [path for path in tree.grep([f"class {name}"], ["*.py", "*.java"]) if tree.is_test(path)]
+def _homes_of(tree: Tree, name: str, ending: str) -> list[_FileIndex]:
+    paths = [path for path in tree.grep([f"class {name}"], [f"*{ending}"]) if tree.is_test(path)]
     return [index for path in paths[:_MAX_BASE_FILES] if name in (index := tree.derive(_FileIndex, path)).bases]
 
 
@@ -110,7 +122,7 @@ def _closest(fitting: Sequence[Declaration], result: Result) -> Declaration:
 
     best = max(map(similarity, fitting))
     twins = [each for each in fitting if similarity(each) == best]
-    if result.path.endswith(".py"):
+    if ending_of(result.path) == ".py":
         return twins[-1]
     number = re.search(r" #(\d+)$", result.name.removesuffix(result.title))
     return twins[min(int(number[1]), len(twins)) - 1 if number else 0]

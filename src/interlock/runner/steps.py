@@ -13,12 +13,14 @@ from typing import Literal, NamedTuple
 from interlock import shell
 from interlock.codebase.tree import Tree
 from interlock.languages.test_config import model
+from interlock.languages.test_config.documents import texts
 from interlock.languages.test_config.filters import recognise
+from interlock.languages.test_config.tasks import composer_command
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
 from interlock.model.snapshot import Overlay, Snapshot
 from interlock.rules.tests.config.runs import call_in, tasks_in, unwrapped
-from interlock.runner.runners import RUNNERS
+from interlock.runner.runners import runner_of
 from interlock.shell.command import Command
 from interlock.shell.grammar import statements
 from interlock.shell.wrappers import script_file
@@ -28,6 +30,7 @@ _TASK_FILES = {
     "make": ("GNUmakefile", "Makefile", "makefile"),
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml", "pyproject.toml"),
+    "composer": ("composer.json",),
     "mise": ("mise.toml", ".mise.toml"),
     **dict.fromkeys(("poe", "pdm", "pixi"), ("pyproject.toml",)),
 }
@@ -37,15 +40,21 @@ _LINTERS = (
     r"ruff|mypy|(?:based)?pyright|ty|flake8|pylint|black|isort|bandit|codespell|lint-imports|pre-commit|"
     r"coverage (?:report|xml|html|json|lcov)|eslint|prettier|biome|oxlint|stylelint|xo|standard|knip|next lint|"
     r"(?:vue-)?tsc (?:\S+ )*--noEmit|svelte-check|shellcheck|golangci-lint|staticcheck|gofmt|go vet|"
-    r"go build \./\.\.\.$|cargo(?: \+\S+)? (?:check|clippy|fmt|doc)"
+    r"go build \./\.\.\.$|cargo(?: \+\S+)? (?:check|clippy|fmt|doc)|rubocop|standardrb|brakeman|"
+    r"phpstan|psalm|phpcs|php-cs-fixer|pint|rector|dotnet format|ktlint|detekt"
 )
+_SHELL_SYNTAX = ("if", "branch", "for", "while", "until")
 _MAX_DEPTH = 8
 
 
 class RunnerCall(NamedTuple):
-    """The start of a known test runner."""
+    """A command that starts a known test runner."""
 
     runner: str
+    word: str
+    """Its program, as written."""
+    within: tuple[str, ...]
+    """The programs that start it, such as `timeout`."""
     folder: str
     """Where its tests lie. It is the root if that is not known."""
     variables: frozenset[str]
@@ -55,7 +64,7 @@ class RunnerCall(NamedTuple):
 class CommandStep(NamedTuple):
     text: str
     kind: Literal["tests", "lint", "other"]
-    starts: tuple[RunnerCall, ...]
+    calls: tuple[RunnerCall, ...]
     counts: bool
     """Whether the command fails if it does."""
     path: str
@@ -105,6 +114,12 @@ def _replaced(path: str, written: str, script: str, edited: str) -> str:
         package = json.loads(written.removeprefix("\ufeff"))
         package["scripts"] = {key: edited if value == script else value for key, value in package["scripts"].items()}
         return json.dumps(package, indent=2) + "\n"
+    if name == "composer.json":
+        package = json.loads(written.removeprefix("\ufeff"))
+        for key, value in package["scripts"].items():
+            if script in map(composer_command, lines := texts(value)):
+                package["scripts"][key] = [edited if composer_command(line) == script else line for line in lines]
+        return json.dumps(package, indent=4) + "\n"
     if name not in _TASK_FILES["make"]:
         return written.replace(script, edited)
 
@@ -137,11 +152,11 @@ def _steps(script: str, context: _Context, tree: Tree, *, stops_on_error: bool =
         if len(nodes) == len(own) == 1 and called[0]:
             yield from called[0]
             continue
-        starts = [start for command in own for start in _starts(command, here)]
-        starts += [start for steps in called for step in steps for start in step.starts]
+        calls = [call for command in own for call in _runner_calls(command, here, tree)]
+        calls += [call for steps in called for step in steps for call in step.calls]
         is_lint = all(_is_linter(command) or re.fullmatch(_SET_UP, command.program) for command in own)
-        kind: Literal["tests", "lint", "other"] = "tests" if starts else "lint" if is_lint else "other"
-        yield CommandStep(text, kind, tuple(starts), here.counts, context.path, script, (start, start + len(text)))
+        kind: Literal["tests", "lint", "other"] = "tests" if calls else "lint" if is_lint else "other"
+        yield CommandStep(text, kind, tuple(calls), here.counts, context.path, script, (start, start + len(text)))
 
 
 def _in_subshell(script: str, start: int, end: int, context: _Context, tree: Tree) -> Iterator[CommandStep]:
@@ -156,14 +171,13 @@ def _inside(context: _Context, command: Command) -> _Context:
     return context._replace(folder=folder if is_known else "", variables=context.variables.union(command.variables))
 
 
-def _starts(command: Command, context: _Context) -> Iterator[RunnerCall]:
+def _runner_calls(command: Command, context: _Context, tree: Tree) -> Iterator[RunnerCall]:
     command = unwrapped(command) or command
-    started = recognise((command.program, *command.arguments), command.variables)
-    runner, line = RUNNERS.get(started.runner) if started else None, " ".join((command.program, *command.arguments))
-    if started and runner and not (runner.unread and re.match(runner.unread, line)):
+    if runner := runner_of((command.program, *command.arguments), tree):
         inside = _inside(context, command)
         leaves = any(".." in word.replace("...", "") or word.startswith(("/", "$")) for word in command.arguments)
-        yield RunnerCall(started.runner, "" if leaves else inside.folder, inside.variables)
+        within = tuple(name for name in command.within if name[0].isalpha() and name not in _SHELL_SYNTAX)
+        yield RunnerCall(runner, command.words[0], within, "" if leaves else inside.folder, inside.variables)
 
 
 def _is_linter(command: Command) -> bool:
@@ -175,7 +189,8 @@ def _is_linter(command: Command) -> bool:
 
 def _called(command: Command, context: _Context, tree: Tree) -> Iterator[CommandStep]:
     """Yield the steps of the tasks or the script that a command starts."""
-    if recognise((command.program, *command.arguments), command.variables) or len(context.callers) > _MAX_DEPTH:
+    words = (command.program, *command.arguments)
+    if recognise(words, command.variables) or runner_of(words, tree) or len(context.callers) > _MAX_DEPTH:
         return
     context = _inside(context, command)
     for path, task in _tasks(command, context.folder, tree):
@@ -197,7 +212,7 @@ def _tasks(command: Command, folder: str, tree: Tree) -> list[tuple[str, model.T
         paths = [join(folder, call.folder, name) for name in _TASK_FILES.get(call.tool, ())]
         tasks = [(path, task) for path in paths for task in tasks_in(tree, path) if task.tool == call.tool]
         named = [(path, task) for name in call.names for path, task in tasks if task.name == name]
-        return named if call.names or call.tool == "npm" else tasks[:1]
+        return named if call.names or call.tool in ("npm", "composer") else tasks[:1]
     if (script := script_file(command)) and (text := tree.text(path := join(folder, script[0]))):
         first = text.partition("\n")[0]
         if re.match(r"#!.*\b(ba|da|z|k)?sh\b", first) or (not first.startswith("#!") and path.endswith("sh")):

@@ -17,15 +17,19 @@ from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
 from interlock.model.version import VERSION
 from interlock.policy.settings import CHECK_SECONDS, Table, seconds_for
+from interlock.runner.environment import is_inside
 from interlock.runner.isolated import IsolatedCopy
 from interlock.runner.output import complaints
-from interlock.runner.probing import Probing, with_launchers_wrapped
+from interlock.runner.probing import Probing, with_wrappers, without_early_stops
 from interlock.runner.process import CommandOutcome
 from interlock.runner.results import Result, Run
 from interlock.runner.runners import RUNNERS
 from interlock.runner.steps import CommandStep, RunnerCall, steps_of, with_steps_replaced
 
-_MISSING = r"(?m)^\S*python[\d.]*: No module named \S+$|^make.*\] Error 127$|^error: Failed to spawn: .*"
+_MISSING = (
+    r"(?m)^\S*python[\d.]*: No module named \S+$|^make.*\] Error 127$|^error: Failed to spawn: "
+    r"|^Could not open input file: |^Run `bundle install` to install missing gems"
+)
 _NOTHING_TO_RUN = Run(0, (), "whole", (), 0.0)
 _MAX_RUNS = 100
 _PASS_SECONDS = 24 * 3600
@@ -106,8 +110,9 @@ class Suites:
     ) -> Run:
         """Return the run of a check with some steps replaced, from the cache if it has been made before."""
         kept = [step for step in steps if step not in replaced]
-        wrapped = {step: text for step in kept if (text := with_launchers_wrapped(step)) != step.text}
+        wrapped = {step: text for step in kept if (text := with_wrappers(step)) != step.text}
         command, snapshot = with_steps_replaced(check["run"], snapshot, {**replaced, **wrapped})
+        snapshot = without_early_stops(snapshot, _calls_in(kept))
         given = [self._copy.fingerprint(command, snapshot), files, attempt, check.get("report"), VERSION]
         key = hashlib.sha256(json.dumps(given).encode()).hexdigest()
         if known := _cached_run(self._store, key):
@@ -115,7 +120,7 @@ class Suites:
         spent = NotRunError("the time for checks is spent", "Give the check a longer `timeout`.", "budget")
         if not (allowed := min(seconds, self.seconds_left)):
             raise spent
-        probing = Probing(self._copy.new_directory(), snapshot, _starts_in(kept), files, check.get("report", ""))
+        probing = Probing(self._copy.new_directory(), snapshot, _calls_in(kept), files, check.get("report", ""))
         began = time.monotonic()
         outcome = self._copy.run(command, snapshot, allowed, probing.prepare)
         if outcome.ending == "timeout":
@@ -157,7 +162,7 @@ class Suite:
 
     def runs_tests(self, snapshot: Snapshot) -> bool:
         """Return whether the command leads to a known runner, or has a `report`."""
-        return "report" in self.check or bool(_starts_in(self.steps(snapshot)))
+        return "report" in self.check or bool(_calls_in(self.steps(snapshot)))
 
     def run(
         self, snapshot: Snapshot, files: Iterable[str] | None = None, *, attempt: int = 1, seconds: float | None = None
@@ -168,8 +173,8 @@ class Suite:
         """
         steps, chosen = self.steps(snapshot), None if files is None else sorted(set(files))
         dropped = [] if chosen is None else [step for step in steps if _can_be_dropped(step, chosen)]
-        starts = _starts_in(step for step in steps if step not in dropped)
-        if chosen is not None and not starts and (not chosen or (_starts_in(steps) and "report" not in self.check)):
+        calls = _calls_in(step for step in steps if step not in dropped)
+        if chosen is not None and not calls and (not chosen or (_calls_in(steps) and "report" not in self.check)):
             return _NOTHING_TO_RUN
         limit = self._seconds if seconds is None else min(seconds, self._seconds)
         replaced = dict.fromkeys(dropped, "true")
@@ -184,8 +189,8 @@ class Suite:
         return self._suites.execute(self.check, snapshot, steps, replaced, None, 1, self._seconds)
 
 
-def _starts_in(steps: Iterable[CommandStep]) -> list[RunnerCall]:
-    return [start for step in steps for start in step.starts]
+def _calls_in(steps: Iterable[CommandStep]) -> list[RunnerCall]:
+    return [call for step in steps for call in step.calls]
 
 
 def _may_be_needed(step: CommandStep) -> bool:
@@ -193,11 +198,11 @@ def _may_be_needed(step: CommandStep) -> bool:
 
 
 def _can_be_dropped(step: CommandStep, files: Sequence[str]) -> bool:
-    return step.kind != "other" and not any(_may_run(start, path) for start in step.starts for path in files)
+    return step.kind != "other" and not any(_may_run(call, path) for call in step.calls for path in files)
 
 
-def _may_run(start: RunnerCall, path: str) -> bool:
-    return path.endswith(RUNNERS[start.runner].suffixes) and f"/{path}".startswith(f"/{start.folder}".rstrip("/") + "/")
+def _may_run(call: RunnerCall, path: str) -> bool:
+    return RUNNERS[call.runner].reads(path) and is_inside(f"/{path}", f"/{call.folder}")
 
 
 def _cached_run(store: Store, key: str) -> Run | None:

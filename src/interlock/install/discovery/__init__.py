@@ -9,10 +9,10 @@ from typing import NamedTuple
 from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
-from interlock.install.discovery import compiled, node, python
+from interlock.install.discovery import builds, node, python
 from interlock.install.discovery.projects import Dependencies, FoundSuite
 
-_FINDERS = (python.suites, node.suites, compiled.go_suites, compiled.cargo_suites, compiled.java_suites)
+_FINDERS = (python.suites, node.suites, builds.go_suites, builds.cargo_suites, builds.table_suites)
 
 
 class Offer(NamedTuple):

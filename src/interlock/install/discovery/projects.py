@@ -13,6 +13,7 @@ import tomli
 from interlock.codebase.tree import Tree
 from interlock.git.command import Git
 from interlock.model.paths import folders_above, join
+from interlock.runner.runners import project_set_up_by
 
 _EXAMPLE_OR_VENDORED = r"""(?ix)
     \..* | (.*[-_])? (examples? | samples? | demos | templates | benchmarks? | playgrounds?) | .*\{\{.*
@@ -22,6 +23,7 @@ _TEST_FOLDERS = frozenset(("test", "tests", "__tests__", "e2e"))
 _STAND_INS = (
     *("sqlite", "SQLite", ":memory:", "mongomock", "fakeredis", "pglite", "pg-mem", "mongodb-memory-server"),
     *("testcontainers", "pytest_postgresql", "jest-mock-extended", "vitest-mock-extended", "prisma-mock"),
+    *("Sqlite", "UseInMemoryDatabase", "Testcontainers", '"DB_DATABASE"'),
 )
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt", "go.mod", "Cargo.toml", "pom.xml")
 
@@ -85,8 +87,10 @@ def database_caution(tree: Tree, folder: str, driver: str | None) -> str:
     if driver is None:
         return ""
     named = (path for path in tree.grep(_STAND_INS, [folder] if folder else []) if not path.endswith(".md"))
-    if any(tree.is_test(path) for path in named):
-        return ""
+    for path in (path for path in named if tree.is_test(path) or project_set_up_by(path) is not None):
+        text = re.sub(r"(?s)<!--.*?-->", "", tree.text(path) or "")  # Laravel's phpunit.xml may have SQLite in one
+        if any(word in text for word in _STAND_INS):
+            return ""
     return f"it may need a database server ({driver}), and may change the data in it"
 
 

@@ -206,8 +206,13 @@ def _nox_word(argument: Node) -> str:
 def read_composer(file: SourceFile) -> Iterator[Task]:
     for name, script in table(from_json(file), "scripts").items():
         lines = (line for line in texts(script) if not re.match(r"[\w\\]+::", line))  # not the PHP callbacks
-        commands = (re.sub(r"^@(?:(php|composer) )?", lambda at: f"{at[1] or 'composer'} ", line) for line in lines)
-        yield Task("composer", name, tuple(map(TaskStep, commands)))
+        yield Task("composer", name, tuple(TaskStep(composer_command(line)) for line in lines))
+
+
+def composer_command(line: str) -> str:
+    """Return a line of a Composer script as a shell command."""
+    line = re.sub(r" @(?:no_)?additional_args\b", "", re.sub(r"^@putenv ", "export ", line))
+    return re.sub(r"^@(?:(php|composer) )?", lambda at: f"{at[1] or 'composer'} ", line)
 
 
 def read_rakefile(file: SourceFile) -> Iterator[Task]:

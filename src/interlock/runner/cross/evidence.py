@@ -27,6 +27,7 @@ _NEEDS_SOMETHING = (
     r"No module named|Cannot find (?:module|package)|Connection ?refused|ECONNREFUSED|could not connect|getaddrinfo"
     r"|name resolution|Network is unreachable|command not found|executable file not found|spawn \S+ ENOENT"
     r"|Executable doesn't exist|Permission denied|Read-only file system|fixture '\w+' not found"
+    r"|cannot load such file|ConnectionNotEstablished|could not find driver"
 )
 
 

@@ -14,6 +14,7 @@ from interlock.model.snapshot import Overlay, Snapshot
 from interlock.model.text import decode, shorten
 from interlock.runner.cross.sides import NEW_SOURCE, Sides, SourceVersion, restored
 from interlock.runner.results import Result, Run, declaration_of
+from interlock.runner.runners import RUNNERS
 from interlock.runner.suite import NotRunError, Suite
 
 _STUB_ROUNDS = 4
@@ -202,7 +203,7 @@ def stub_missing(paths: Sequence[str], causes: Sequence[str], tests: Tree, mixed
     modules = [path for path in {*paths, *helpers, *named} if path.endswith(".py")]
     files = {path: _tolerant_module(file.data) for path in modules if (file := tests.file(path))}
     files |= dict(_compilable_go_files(causes, mixed))
-    for script in (path for path in paths if not path.endswith((".py", ".go", ".rs", ".java"))):
+    for script in (path for path in paths if RUNNERS["node"].reads(path) or RUNNERS["rspec"].reads(path)):
         files |= dict(_stubbed_modules(script, causes, tests, mixed))
     return {path: data for path, data in files.items() if data != mixed.read(path)}
 

@@ -12,7 +12,8 @@ from interlock.languages.mentions import has_word
 from interlock.languages.nodes import Node
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import is_sample_path
-from interlock.runner.cross.sides import Sides, is_settings
+from interlock.runner.cross.sides import Sides, governed_directory, is_settings
+from interlock.runner.reports import classes_in
 
 # A runner calls these, though no test names them.
 _HOOK = r"\bautouse\b|\b(?:def|func) (?:pytest_\w+|load_tests|set[uU]p\w*|tear[dD]own\w*|init|TestMain)\("
@@ -31,13 +32,13 @@ def affected_files(sides: Sides) -> list[str]:
 
 def _users(file: FileChange, tree: Tree) -> Iterator[str]:
     """Yield the file itself if it holds tests, and each test file that uses it, through any number of helpers."""
-    if file.old is None and not (_governs_directory(file.path) or "__mocks__/" in file.path):
+    if file.old is None and _directory_set_up_by(file.path) is None and "__mocks__/" not in file.path:
         return
     pending, seen = [file.path], {file.path}
     while pending:
         path = pending.pop()
-        if _governs_directory(path):
-            yield from _test_files_under(posixpath.dirname(path), tree)
+        if (directory := _directory_set_up_by(path)) is not None:
+            yield from _test_files_under(directory, tree)
             continue
         if declarations_in(tree, tree.file(path)):
             yield path
@@ -46,8 +47,8 @@ def _users(file: FileChange, tree: Tree) -> Iterator[str]:
         seen |= users
 
 
-def _governs_directory(path: str) -> bool:
-    return is_settings(path) or path.endswith("/__init__.py")
+def _directory_set_up_by(path: str) -> str | None:
+    return posixpath.dirname(path) if path.endswith("/__init__.py") else governed_directory(path)
 
 
 def _direct_users(path: str, tree: Tree, *, is_changed: bool) -> list[str]:
@@ -76,8 +77,11 @@ def _imports(tree: Tree, path: str, target: str) -> bool:
     file = tree.file(path)
     if file is None or not holds_tests(tree, file):
         return False
-    is_same_package = path.endswith(".java") and posixpath.dirname(path) == posixpath.dirname(target)
-    return is_same_package or any(target in tree.resolve(path, each) for each in file.imports)
+    if any(target in tree.resolve(path, each) for each in file.imports):
+        return True
+    # Where a file is named after its class, another may use that class with no import.
+    stem = posixpath.basename(target).partition(".")[0]
+    return stem in classes_in(tree.text(target) or "") and stem not in classes_in(file.text)
 
 
 def _test_files_under(directory: str, tree: Tree) -> list[str]:

@@ -29,11 +29,15 @@ from interlock.languages.testing.outline import dialect_of
 from interlock.languages.testing.source import definitions_in_source
 from interlock.model.paths import folders_above, join
 from interlock.model.snapshot import Comparison, Overlay
+from interlock.runner.runners import project_set_up_by
 
 _ONLY_FOR_TESTS = r"(^|/)(\.?pytest\.\w+|(jest|vitest)\.[\w.-]+|\.mocharc[\w.]*|testng\.xml|nextest\.toml)$"
 _MIN_SIMILARITY = 0.6
-_PARSED = r"(^|/)(pyproject\.toml|Cargo\.toml|package\.json)$"
-_LISTED = r"requirements[\w/-]*\.(txt|in)$|(^|/)(go\.mod|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|Pipfile)$"
+_PARSED = r"(^|/)(pyproject\.toml|Cargo\.toml|(package|composer)\.json)$"
+_LISTED = (
+    r"requirements[\w/-]*\.(txt|in)$|\.csproj$"
+    r"|(^|/)(go\.mod|pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml|Pipfile|Gemfile|Directory\.Packages\.props)$"
+)
 _LOCK = r"(\.lock|-lock\.json|-lock\.yaml)$"
 _VERSION = r"\d+\.\d+[\w.]*|(?<=[=^~\"])\d+\b"
 
@@ -127,12 +131,21 @@ def is_test_side(file: FileChange, tree: Tree) -> bool:
     """Return whether it is a test, a helper, test data, or a file whose settings for a test runner have changed."""
     if tree.is_test(file.path) or is_snapshot_path(file.path) or re.search(_ONLY_FOR_TESTS, file.path):
         return True
+    if project_set_up_by(file.path) is not None:
+        return True
     return is_settings(file.path) and _test_settings(file.old) != _test_settings(file.new)
 
 
 def is_settings(path: str) -> bool:
-    """Return whether a file may say how the tests in its directory are run here."""
-    return runners.format_of(path) not in (None, "go", "ci", "github")
+    """Return whether a file may say how the tests in some directory are run here."""
+    return governed_directory(path) is not None
+
+
+def governed_directory(path: str) -> str | None:
+    """Return the directory whose tests a file sets up, if it may be a runner's settings or set-up code."""
+    if (project := project_set_up_by(path)) is not None:
+        return project
+    return None if runners.format_of(path) in (None, "go", "ci", "github") else posixpath.dirname(path)
 
 
 def _package_of(path: str, tree: Tree) -> str:
@@ -252,4 +265,4 @@ def _required(file: SourceFile | None) -> set[str]:
 
 def _dependency_tables(document: object) -> Iterator[object]:
     for key, value in document.items() if isinstance(document, dict) else ():
-        yield from [value] if "dependenc" in key.lower() else _dependency_tables(value)
+        yield from [value] if re.search("(?i)dependenc|^require(-dev)?$", key) else _dependency_tables(value)

@@ -18,12 +18,14 @@ _PYTEST_PLUGIN = f"{__name__}.for_pytest"
 class ResultWriter:
     """Writes one runner's results, as the lines that `interlock.runner.reports` reads."""
 
-    def __init__(self) -> None:
+    def __init__(self, runner: str = "") -> None:
         self.directory = os.environ[VARIABLE]
         self._path = os.path.join(self.directory, f"{os.getpid()}-{os.urandom(4).hex()}.jsonl")
         with open(os.path.join(self.directory, "request.json"), encoding="utf-8") as file:
             request = json.load(file)
         self.root, files = request["root"], request["files"]
+        self.runner = request["runners"].get(runner)
+        """Its entry in the table of runners."""
         self.files = None if files is None else {os.path.realpath(path) for path in files}
 
     def wants(self, path: str) -> bool:

@@ -14,19 +14,14 @@ _TARGET_OPTION = r"--(lib|doc|all-targets|(bin|test|example)s?|bench(es)?)(=.*)?
 _STATUS = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
-def runs_tests(arguments: list[str]) -> bool:
-    command = next((word for word in arguments if not word.startswith(("-", "+"))), "")
-    return command in ("test", "t") and {"--no-run", "--list", "--help"}.isdisjoint(arguments)
-
-
-def run(cargo: str, arguments: list[str], report: ResultWriter) -> int:
+def run(cargo: str, arguments: list[str], writer: ResultWriter) -> int:
     joined = re.sub(r"(--(?:message-format|format|color))\0", r"\1=", "\0".join(arguments)).split("\0")
     words = [word for word in joined if not re.fullmatch(_DROPPED, word)]
     own, passed = (words[: words.index("--")], words[words.index("--") :]) if "--" in words else (words, [])
     manifest = [f"--manifest-path={path}" for path in _values(own, "--manifest-path")]
     workspace = json.loads(ask([cargo, "metadata", "--no-deps", "--format-version=1", *manifest]))
     targets = [] if any(re.fullmatch(_TARGET_OPTION, word) for word in own) else _targets(workspace, own)
-    output = _CargoOutput(workspace["workspace_root"], report)
+    output = _CargoOutput(workspace["workspace_root"], writer)
     os.environ.update(INSTA_UPDATE="no", CARGO_TERM_QUIET="false", RUST_TEST_NOCAPTURE="0")
 
     def test(chosen: list[dict[str, Any]]) -> int:
@@ -34,15 +29,15 @@ def run(cargo: str, arguments: list[str], report: ResultWriter) -> int:
         added = ["--no-fail-fast", "--message-format=json", "--color=never"]
         return follow([cargo, *own, *options, *added, *passed], output.read)
 
-    wanted = [target for target in targets if report.files and report.wants(target["src_path"])]
-    rust_files = {path for path in report.files or () if path.endswith(".rs")}
+    wanted = [target for target in targets if writer.files and writer.wants(target["src_path"])]
+    rust_files = {path for path in writer.files or () if path.endswith(".rs")}
     chosen = wanted if {target["src_path"] for target in wanted} == rust_files else []
     status, left = test(chosen), chosen or targets
     while output.unbuilt and left != (left := [each for each in left if each["src_path"] not in output.unbuilt]):
         if left and not output.binaries:  # one target that does not compile keeps all from running
             test(left)
     if output.binaries == output.ended and (output.binaries or output.unbuilt):
-        report.write(event="end")
+        writer.write(event="end")
     return status
 
 
@@ -71,8 +66,8 @@ def _option_for(target: dict[str, Any]) -> str:
 
 
 class _CargoOutput:
-    def __init__(self, workspace: str, report: ResultWriter) -> None:
-        self._workspace, self._report = workspace, report
+    def __init__(self, workspace: str, writer: ResultWriter) -> None:
+        self._workspace, self._writer = workspace, writer
         self._sources: dict[str, str] = {}
         self._source = self._running = self._failing = ""
         self._failures: dict[str, str] = {}
@@ -122,7 +117,7 @@ class _CargoOutput:
         path = os.path.join(self._workspace, span["file_name"])
         said = f"{path}:{span['line_start']}:{span['column_start']}: error: {message['message']}\n"
         self.unbuilt.add(event["target"]["src_path"])
-        self._report.write(path=path, status="failed", detail=said)
+        self._writer.write(path=path, status="failed", detail=said)
         return said
 
     def _write_failures(self) -> None:
@@ -136,7 +131,7 @@ class _CargoOutput:
         if example := re.fullmatch(r"(\S+\.rs) - (.*?) ?\(line \d+\)", name):
             path, name = os.path.join(self._workspace, example[1]), f"{example[2]} (example)".strip()
         title = name.rpartition("::")[2]
-        self._report.write(path=path, name=name, title=title, status=status, detail=detail, printed=name)
+        self._writer.write(path=path, name=name, title=title, status=status, detail=detail, printed=name)
 
 
 def _module_file(crate: str, modules: list[str]) -> str:

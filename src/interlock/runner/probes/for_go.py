@@ -14,12 +14,7 @@ _SWITCHES = r"a|v|x|race|msan|asan|cover|short|failfast|json|benchmem|trimpath|w
 _PLACE = r"^(?:vet: )?(\S+\.go)(?=:\d+)"
 
 
-def runs_tests(arguments: list[str]) -> bool:
-    words = arguments[2:] if arguments[:1] == ["-C"] else arguments
-    return words[:1] == ["test"] and not any(re.match(r"--?(c|n|list|h|help)(=|$)", word) for word in words)
-
-
-def run(go: str, arguments: list[str], report: ResultWriter) -> int:
+def run(go: str, arguments: list[str], writer: ResultWriter) -> int:
     arguments.remove("test")
     flags, patterns, passed = _parsed(arguments)
     os.chdir(flags.pop("C", "."))
@@ -28,8 +23,8 @@ def run(go: str, arguments: list[str], report: ResultWriter) -> int:
     packages = {each["ImportPath"]: _Package(each) for each in map(json.loads, listed)}
     wants_json = "json" in flags
     flags = {"gcflags": "-e", **flags, "json": "true", "failfast": "false"}  # -e: every error
-    if report.files is not None:
-        packages = {name: each for name, each in packages.items() if any(map(report.wants, each.files))}
+    if writer.files is not None:
+        packages = {name: each for name, each in packages.items() if any(map(writer.wants, each.files))}
         patterns = patterns if "command-line-arguments" in packages else list(packages)
         flags["vet"] = "off"
 
@@ -37,15 +32,15 @@ def run(go: str, arguments: list[str], report: ResultWriter) -> int:
         options = (f"-{name}={value}" for name, value in (flags | more).items())
         return follow([go, "test", *targets, *options, *passed], _Events(packages, wants_json).read)
 
-    status = test(patterns) if packages or report.files is None else 0
+    status = test(patterns) if packages or writer.files is None else 0
     for name, package in packages.items():
         begun = 0
         while package.has_crashed and begun < len(package.tests):
             begun, done = len(package.tests), "|".join({test.partition("/")[0] for test in package.tests})
             test([name], skip="|".join(filter(None, [f"^({done})$", flags.get("skip")])))
-        package.write(report)
+        package.write(writer)
     if all(package.has_ended or package.error or not package.files for package in packages.values()):
-        report.write(event="end")
+        writer.write(event="end")
     return status
 
 
@@ -88,7 +83,7 @@ class _Package:
         elif action == "fail":
             self.has_failed = True
 
-    def write(self, report: ResultWriter) -> None:
+    def write(self, writer: ResultWriter) -> None:
         sources = {path: Path(path).read_text(errors="replace") for path in self.files}
         homes = {name: path for path, text in sources.items() for name in re.findall(r"(?m)^func (\w+)\(", text)}
         failed = [test for test, status in self.tests.items() if status == "failed"]
@@ -97,11 +92,11 @@ class _Package:
             title = test.partition("/")[0]
             detail = "".join(self.said[test] or self.said[title]).partition("\ngoroutine ")[0]
             about = {"name": test, "title": title, "printed": f"{self._name}::{test}"}
-            report.write(path=homes.get(title), status=self.tests[test], detail=detail, **about)
+            writer.write(path=homes.get(title), status=self.tests[test], detail=detail, **about)
         if self.has_failed and not failed:
             self.error = self.error or "".join(self.said[""]) or "the package failed"
-            for path in filter(report.wants, self.files):
-                report.write(path=path, status="failed", detail=self.error, printed=self._name)
+            for path in filter(writer.wants, self.files):
+                writer.write(path=path, status="failed", detail=self.error, printed=self._name)
 
 
 class _Events:

@@ -32,21 +32,21 @@ def pytest_addoption(pluginmanager: Any) -> None:
 
 class Plugin:
     def __init__(self) -> None:
-        self._report = ResultWriter()
-        self._directories = {above for path in self._report.files or () for above in _directories_above(path)}
+        self._writer = ResultWriter()
+        self._directories = {above for path in self._writer.files or () for above in _directories_above(path)}
         self._running: dict[str, dict[str, Any]] = {}
         self._root, self._start = "", os.getcwd()
         self._is_worker = self._was_interrupted = False
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
-        if self._report.files is not None:
+        if self._writer.files is not None:
             early_config.known_args_namespace.cov_source = []  # so pytest-cov stays off, with its floor
         outcome = yield
         error = outcome.excinfo and outcome.excinfo[1]
         if type(error).__name__ == "ConftestImportFailure":
-            self._report.write(event="start")
-            self._report.write(path=str(error.path), status="failed", detail=_described(error.__cause__))
+            self._writer.write(event="start")
+            self._writer.write(path=str(error.path), status="failed", detail=_described(error.__cause__))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
@@ -56,7 +56,7 @@ class Plugin:
 
     def _ignores(self, path: str) -> bool | None:
         """Return True for a path that is not needed, or else None: False would overrule the project's settings."""
-        is_needed = self._report.wants(path) or os.path.realpath(path) in self._directories
+        is_needed = self._writer.wants(path) or os.path.realpath(path) in self._directories
         return None if is_needed or os.path.basename(path) == "__init__.py" else True
 
     if int(pytest.__version__.partition(".")[0]) >= 7:
@@ -67,7 +67,7 @@ class Plugin:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        items[:] = [item for item in items if self._report.wants(_path_of(item))]
+        items[:] = [item for item in items if self._writer.wants(_path_of(item))]
         hide_from_tests()
 
     @pytest.hookimpl(hookwrapper=True)
@@ -114,7 +114,7 @@ class Plugin:
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         if not (self._was_interrupted or session.shouldstop or session.shouldfail or exitstatus in (2, 3, 4)):
             self._write(event="end")
-        if self._report.files is not None and exitstatus == 5:  # none of the files is this run's
+        if self._writer.files is not None and exitstatus == 5:  # none of the files is this run's
             session.exitstatus = 0
 
     def _about(self, report: Any) -> dict[str, Any]:
@@ -122,7 +122,7 @@ class Plugin:
 
     def _write(self, **record: object) -> None:
         if not self._is_worker:
-            self._report.write(**record)
+            self._writer.write(**record)
 
 
 def _path_of(node: Any) -> str:

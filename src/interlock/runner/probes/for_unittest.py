@@ -26,33 +26,33 @@ def attach(runner_class: Any) -> None:
     def reporting(runner: Any, suite: Any) -> Any:
         if VARIABLE not in os.environ:
             return run(runner, suite)
-        report, make_result = ResultWriter(), runner._makeResult
+        writer, make_result = ResultWriter(), runner._makeResult
         hide_from_tests()
-        report.write(event="start")
-        _prepare(suite, report)
+        writer.write(event="start")
+        _prepare(suite, writer)
         runner.failfast = False
-        runner._makeResult = lambda: _Listener(make_result(), report).result
+        runner._makeResult = lambda: _Listener(make_result(), writer).result
         result = run(runner, suite)
         if not result.shouldStop:
-            report.write(event="end")
+            writer.write(event="end")
         return result
 
     runner_class.run = reporting
 
 
-def _prepare(suite: Any, report: ResultWriter) -> bool:
+def _prepare(suite: Any, writer: ResultWriter) -> bool:
     """Drop the tests that were not asked for, and return whether any is left."""
     for name in ("subsuites", "_tests"):  # Django's parallel suite has the first
         if hasattr(suite, name):
             suite.failfast = False
-            setattr(suite, name, [each for each in getattr(suite, name) if _prepare(each, report)])
+            setattr(suite, name, [each for each in getattr(suite, name) if _prepare(each, writer)])
             return bool(getattr(suite, name))
-    return report.wants(path := _about(suite)["path"]) or not path or path.endswith("__init__.py")
+    return writer.wants(path := _about(suite)["path"]) or not path or path.endswith("__init__.py")
 
 
 class _Listener:
-    def __init__(self, result: Any, report: ResultWriter) -> None:
-        self.result, self._report = result, report
+    def __init__(self, result: Any, writer: ResultWriter) -> None:
+        self.result, self._writer = result, writer
         self._running: dict[str, dict[str, str]] = {}
         for method in (*_STATUS, "stopTest"):
             setattr(result, method, self._listening(method, getattr(result, method)))
@@ -62,7 +62,7 @@ class _Listener:
             if method in _STATUS:
                 self._note(method, test, arguments[-1] if arguments else None)
             if (method == "stopTest" or not hasattr(test, "_testMethodName")) and test.id() in self._running:
-                self._report.write(**self._running.pop(test.id()))
+                self._writer.write(**self._running.pop(test.id()))
             return original(test, *arguments)
 
         return listen

@@ -1,9 +1,10 @@
-"""Stands in for a runner that has no variable through which to load a plugin. This runs in interlock's own Python.
+"""Starts a runner with the arguments that its entry in the table asks for. This runs in interlock's own Python.
 
 python RUN_DIRECTORY RUNNER PROGRAM ARGUMENT...
 """
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -13,14 +14,52 @@ from . import VARIABLE, ResultWriter, hide_from_tests
 
 
 def main() -> None:
-    runner, program, *arguments = sys.argv[1:]
-    probe = import_module(f"{__package__}.for_{runner}")
-    if VARIABLE not in os.environ or not probe.runs_tests(arguments):
-        os.execvp(program, [program, *arguments])
-    report = ResultWriter()
-    hide_from_tests()
-    report.write(event="start")
-    sys.exit(probe.run(program, arguments, report))
+    name, program, *arguments = sys.argv[1:]
+    writer = ResultWriter(name) if VARIABLE in os.environ else None
+    line = " ".join(word.replace(" ", "_") for word in (os.path.basename(program), *arguments))
+    try:
+        if writer is None or not re.match(f"(?:{writer.runner['command']})(?: |$)", line):
+            os.execvp(program, [program, *arguments])
+        hide_from_tests()
+        writer.write(event="start")
+        probe = writer.runner["probe"]
+        sys.exit((import_module(f"{__package__}.{probe}").run if probe else run)(program, arguments, writer))
+    except (FileNotFoundError, PermissionError) as error:
+        if error.filename not in (program, None):
+            raise
+        print(f"{program}: {error.strerror}", file=sys.stderr)
+        sys.exit(127)  # as a shell does
+
+
+def run(program: str, arguments: list[str], writer: ResultWriter) -> int:
+    """Run a runner that is described by data alone, and return its exit status."""
+    runner, reports = writer.runner, os.path.join(writer.directory, "reports", os.urandom(4).hex())
+    os.mkdir(reports)
+    own = _without(arguments, runner["dropped_arguments"])
+    added = [word.replace("{reports}", reports) for word in runner["arguments"]]
+    if not any(re.match(f"{runner['narrowing_option']}([=:]|$)", word) for word in own):  # or the command's own is lost
+        added += runner["narrowing"]
+    end = own.index("--") if "--" in own else len(own)
+    status, has_loaded = build([program, *own[:end], *added, *own[end:]], writer)
+    if has_loaded and (os.listdir(reports) or "{reports}" not in "".join(runner["arguments"])):
+        writer.write(event="end")
+    return status
+
+
+def build(words: Sequence[str], writer: ResultWriter) -> tuple[int, bool]:
+    """Run a program, and report each file that does not load. Return its exit status, and whether all did load."""
+    pattern, errors = writer.runner["build_error"], []
+
+    def read(line: str) -> str:
+        if not (pattern and (error := re.match(pattern, line))):
+            return line
+        errors.append((error["path"], f"{error['path']}:{error['line']}: error: {error['message']}\n"))
+        return errors[-1][1]
+
+    status = follow(words, read)
+    for path, detail in errors if status else ():  # a test that passes may print one
+        writer.write(path=path, status="failed", detail=detail)
+    return status, not (status and errors)
 
 
 def follow(words: Sequence[str], read: Callable[[str], str]) -> int:
@@ -38,3 +77,17 @@ def ask(words: Sequence[str]) -> str:
     if done.returncode:
         sys.exit(done.returncode)
     return done.stdout
+
+
+def _without(words: list[str], pattern: str) -> list[str]:
+    """Return the words less each that matches, alone or with the next."""
+    kept, pending = [], list(words)
+    while pending:
+        word = pending.pop(0)
+        if pattern and re.fullmatch(pattern, word):
+            continue
+        if pattern and pending and re.fullmatch(pattern, f"{word} {pending[0]}"):
+            del pending[0]
+        else:
+            kept.append(word)
+    return kept

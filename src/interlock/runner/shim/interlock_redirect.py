@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec, spec_from_file_location
 from typing import Any
 
 STANDARD_LIBRARY = os.path.dirname(os.path.dirname(os.path.realpath(os.__file__)))
+real_directory = lru_cache(maxsize=None)(os.path.realpath)  # to resolve each module anew takes a tenth of a start-up
 
 
 def install(sources: list[str], destination: str) -> None:
@@ -45,7 +47,9 @@ class RedirectingFinder:
         self.roots = sorted([*sources, destination], key=len, reverse=True)  # one worktree may lie inside another
 
     def relocate(self, path: str) -> str:
-        real = os.path.realpath(path)
+        directory, name = os.path.split(path)
+        is_plain = os.path.isabs(path) and name not in ("", ".", "..") and not os.path.islink(path)
+        real = os.path.join(real_directory(directory), name) if is_plain else os.path.realpath(path)
         root = next((root for root in self.roots if is_inside(real, root)), self.destination)
         is_installed = "site-packages" in real[len(root) :] or is_inside(real, STANDARD_LIBRARY)
         return path if root == self.destination or is_installed else self.destination + real[len(root) :]
