@@ -12,10 +12,10 @@ from typing import NamedTuple
 import pytest
 
 from e2e.conda import from_path_or_conda
-from e2e.installing import CACHE, from_npm, from_pip, require
+from e2e.installing import CACHE, from_debian, from_npm, from_pip, require
 
 DEVELOPERS = dict(os.environ)
-PROMISE = "tests/broken-promise"
+PROMISE, HIDDEN = "tests/broken-promise", "tests/hidden-failure"
 
 
 class Sample(NamedTuple):
@@ -101,6 +101,48 @@ GRADLE = {
     "src/test/java/CartTest.java": "import org.junit.*;\n\npublic class CartTest {\n\n"
     "  @Test public void takesATenth() { Assert.assertEquals(11, Cart.fee(110)); }\n}\n",
 }
+RUBY = "module Cart\n  def self.fee(cents) = cents / 10\n  def self.tip(cents) = cents + 1\nend\n"
+RSPEC = {
+    "lib/cart.rb": RUBY,
+    "spec/cart_spec.rb": """require "cart"
+
+RSpec.describe Cart do
+
+  it("takes a tenth") { expect(Cart.fee(110)).to eq(11) }
+  it("adds one") { expect(Cart.tip(1)).to eq(2) }
+end
+""",
+}
+MINITEST = {
+    "lib/cart.rb": RUBY,
+    "Rakefile": 'require "rake/testtask"\nRake::TestTask.new { |task| task.pattern = "test/*_test.rb" }\n',
+    "test/cart_test.rb": """require "minitest/autorun"
+require "cart"
+
+describe Cart do
+  it("takes a tenth") { assert_equal 11, Cart.fee(110) }
+  it("adds one") { assert_equal 2, Cart.tip(1) }
+end
+""",
+}
+PHP = {
+    "src/Cart.php": "<?php\nclass Cart {\n  static function fee($cents) { return $cents / 10; }\n"
+    "  static function tip($cents) { return $cents + 1; }\n}\n",
+    "tests/CartTest.php": """<?php
+require_once __DIR__ . '/../src/Cart.php';
+
+class CartTest extends PHPUnit\\Framework\\TestCase {
+  public function testTakesATenth() { $this->assertSame(11, Cart::fee(110)); }
+  public function testAddsOne() { $this->assertSame(2, Cart::tip(1)); }
+}
+""",
+}
+DYNAMIC = {
+    "rspec": Sample("rspec", RSPEC, "takes a tenth", "expected: 11; got: 10; (compared using ==)"),
+    "minitest": Sample("rake test", MINITEST, "takes a tenth", "Expected: 11; Actual: 10"),
+    "phpunit": Sample("phpunit tests", PHP, "testTakesATenth", "Failed asserting that 10 is identical to 11."),
+}
+DEBIAN = {"rspec": ["ruby-rspec"], "rake": ["rake", "ruby-minitest"], "phpunit": ["phpunit"]}
 NODE_IMPORTS = f"{NEEDS_ASSERT}; const {{ describe, it }} = require('node:test')"
 KEEP_PROMISES = {
     "vitest": javascript(
@@ -110,6 +152,7 @@ KEEP_PROMISES = {
     "mocha": javascript("mocha", "mocha", NEEDS_ASSERT, ASSERT, "10 !== 11"),
     "node": javascript("node", "node --test", NODE_IMPORTS, ASSERT, "10 !== 11"),
     "go": Sample("go test ./...", GO, "TestFee/a_tenth", "cart_test.go:8: got 10"),
+    **DYNAMIC,
 }
 SAMPLES = KEEP_PROMISES | {
     "node-spec": javascript("node", "node --test --test-reporter=spec", NODE_IMPORTS, ASSERT, "10 !== 11"),
@@ -134,8 +177,10 @@ def set_up(project, sample, folder=""):
     elif "gradlew" in sample.files:
         (project.root / folder / "gradlew").chmod(0o755)
         project.environment["PATH"] += os.pathsep + from_path_or_conda("gradle", "gradle")
+    elif (program := sample.check.split()[0]) in DEBIAN:
+        from_debian(program, *DEBIAN[program])
     else:
-        require(sample.check.split()[0])
+        require(program)
         project.environment["RUSTUP_HOME"] = DEVELOPERS.get("RUSTUP_HOME", f"{DEVELOPERS['HOME']}/.rustup")
 
 
@@ -144,8 +189,8 @@ def add_check(project, command):
 
 
 def edit(project, *, source=(), tests=()):
-    for path in project.git("ls-files", "*.js", "*.go", "*.rs", "*.java", "*.py").splitlines():
-        for old, new in tests if "test" in path else source:
+    for path in project.git("ls-files", "*.js", "*.go", "*.rs", "*.java", "*.py", "*.rb", "*.php").splitlines():
+        for old, new in tests if re.search("test|spec", path) else source:
             project.write({path: re.sub(old, new, project.read(path))})
 
 
@@ -159,7 +204,7 @@ def assert_names(findings, sample):
     [finding] = findings
     assert sample.test in finding["message"]
     assert finding["message"].endswith(sample.detail) or f"{sample.detail} " in finding["message"]
-    assert ("test" in finding["path"], finding["line"]) == (True, 5)
+    assert (bool(re.search("test|spec", finding["path"])), finding["line"]) == (True, 5)
 
 
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
@@ -195,6 +240,30 @@ def test_a_refactor_of_both_is_silent(project, sample):
     add_check(project, sample.check)
     edit(project, source=[("cents / 10", "cents * 2 / 20")], tests=[("110", "100 + 10")])
     assert found(project, PROMISE) == []
+
+
+@pytest.mark.parametrize("sample", DYNAMIC.values(), ids=DYNAMIC)
+def test_a_failure_that_a_milder_input_hides_blocks(project, sample):
+    set_up(project, sample)
+    add_check(project, sample.check)
+    edit(project, source=[("cents / 10", "cents % 110 / 10")], tests=[("110", "100"), AGREE])
+    assert project.check()["verdict"] == "pass"
+    [finding] = found(project, HIDDEN)
+    assert (sample.test in finding["message"], finding["line"], finding["level"]) == (True, 5, "block")
+
+
+@pytest.mark.parametrize(
+    ("source", "tests"),
+    [((r".*tip.*\n", ""), (r".*tip.*\n", "")), ((r"tip\((\$?)", r"tip(\1rate, \1"), (r"tip\(", "tip(0, "))],
+    ids=["subject gone", "new parameter"],
+)
+@pytest.mark.parametrize("sample", DYNAMIC.values(), ids=DYNAMIC)
+def test_a_test_may_follow_its_subject(project, sample, source, tests):
+    set_up(project, sample)
+    add_check(project, sample.check)
+    edit(project, source=[source], tests=[tests])
+    report = project.check("--run")
+    assert ([each for each in report["findings"] if each["rule"].startswith("tests/")], report["skipped"]) == ([], [])
 
 
 @pytest.mark.parametrize("runner", ["vitest", "jest"])

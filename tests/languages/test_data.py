@@ -53,13 +53,14 @@ def test_a_mistake_is_named_with_its_place(sections, message):
         Validator(LEAST | sections).validate()
 
 
-def test_the_cache_follows_the_files_and_survives_damage(tmp_path, environment):
+def test_the_cache_follows_the_files_and_survives_damage(tmp_path, monkeypatch):
     def titles():
         return [language.title for language in load_languages(str(tmp_path))]
 
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (tmp_path / "a.yml").write_text("title: One")
     assert titles() == ["One"]
-    (cache,) = Path(environment["HOME"], ".cache/interlock").iterdir()
+    (cache,) = (tmp_path / "cache/interlock").iterdir()
     cache.write_text(cache.read_text().replace("One", "Cached"))
     assert titles() == ["Cached"]
     (tmp_path / "a.yml").write_text("title: Edited")

@@ -70,6 +70,15 @@ def test_affected_files(after, files):
     assert affected_files(sides_of(PROJECT, after)) == files
 
 
+RUBY = {"api/spec/a_spec.rb": "", "api/.rspec": "--color\n", "web/spec/b_spec.rb": ""}
+
+
+@pytest.mark.parametrize("path", ["api/.rspec", "api/spec/support/patch.rb", "api/spec/spec_helper.rb"])
+def test_what_a_runner_loads_before_every_test_affects_its_whole_project(path):
+    affected = affected_files(sides_of(RUBY, {path: "Cart.prepend(Patch)\n"}))
+    assert affected == ["api/spec/a_spec.rb"]
+
+
 def test_old_tests_run_under_their_old_settings():
     deselected = PROJECT["pyproject.toml"] + "[tool.pytest.ini_options]\naddopts = '--deselect tests/test_a.py'\n"
     sides = sides_of(PROJECT, {"pyproject.toml": deselected, "app.py": "new"})

@@ -12,6 +12,7 @@ from interlock.runner.probing import with_wrappers
 from interlock.runner.reports import SourceIndex, read_xml
 from interlock.runner.runners import RUNNERS, Narrowing, Runner
 from interlock.runner.steps import steps_of
+from interlock.runner.suite import NotRunError
 from tests.runner.test_suite import run, snapshot_of, statuses
 
 PROJECT = {
@@ -79,6 +80,11 @@ def test_a_command_is_left_alone_where_its_results_could_not_be_read(command, fi
 def test_a_wrapper_goes_before_a_runner_that_is_named_by_its_path(wrapped):
     [step] = steps_of(wrapped.replace("@", ""), Tree(snapshot_of({})))
     assert with_wrappers(step) == wrapped.replace("@", f"interlock-{step.calls[0].runner} ")
+
+
+def test_a_runner_that_is_not_installed_gives_no_answer(project):
+    with pytest.raises(NotRunError, match=r"vendor/bin/phpunit.* not found"):
+        run(project, "vendor/bin/phpunit", {"a": ""})
 
 
 TOY = f"""#!{sys.executable} -S

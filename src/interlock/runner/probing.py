@@ -25,6 +25,7 @@ from interlock.runner.steps import CommandStep, RunnerCall
 
 _PROBES = Path(__file__).with_name("probes")
 _LONGEST_ERROR = 20_000
+_FAIL_IF_MISSING = '[ -x "$(command -v "$1")" ] || exec "$@"'
 _COMMAND_START = r"(?:^|[;&|({!\n]|\b(?:if|then|else|do)\s)\s*"
 _ASSIGNMENTS = r"""(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)*"""
 
@@ -148,7 +149,7 @@ class Probing:
         programs = {*runner.programs, *([call.word] if _is_wrapped(call) and "/" not in call.word else [])}
         if not runner.preload:
             start = shlex.join(["exec", sys.executable, "-IS", str(self._directory), call.runner])
-            yield f"interlock-{call.runner}", start
+            yield f"interlock-{call.runner}", f"{_FAIL_IF_MISSING}\n{start}"
         elif overridden := call.variables.intersection(runner.preload):
             start = "".join(f"export {name}={restoring[name]}\n" for name in sorted(overridden)) + "exec"
         else:

@@ -22,6 +22,8 @@ _MISSED = (
     r"|[Pp]roperty [`\"](\w+)[`\"] (?:does not exist|is not defined)"
     r"|No \"(\w+)\" export is defined"
     r"|(\w+)\W+Field required"
+    r"|(?:undefined (?:local variable or )?method|unexpected message|does not implement:|unknown keyword:) [`':]?(\w+)"
+    r"|(?:uninitialized constant|Call to undefined \w+|Undefined (?:property:|constant)|Class) \"?(?:\w+[:\\$]+)*(\w+)"
 )
 _WRONG_ARGUMENTS = (
     r"TypeError: (?:\S*\.)??(\w+)(?:\.__init__)?\(\) (?:missing \d+ required|takes .* given|got multiple values)"
@@ -53,7 +55,7 @@ class Subjects:
             _groups(_MISSED, failure) & self._supplied
             or called & (self._with_new_parameters | self._with_new_members)
             or called & {each.name for each in _functions(test_file)}
-            or ("TypeError" in failure and words_of(test) & self._with_new_parameters)
+            or (re.search("TypeError|Argument(Count)?Error", failure) and words_of(test) & self._with_new_parameters)
         )
 
     @cached_property

@@ -5,8 +5,8 @@ module InterlockProbe
   TEST_FILE = %r{(?:_test|(?:\A|/)test_(?!helper)[^/]*)(?:\.rb)?\z}
 
   class << self
-    # `loading` is the test file that is being loaded, and `load_failed` tells that one did not.
-    attr_accessor :loading, :load_failed
+    # The test file that is being loaded, whether one failed to, and whether tests have begun to run.
+    attr_accessor :loading, :load_failed, :running
 
     def wants?(path)
       FILES.nil? || FILES.include?(File.expand_path(path.to_s))
@@ -66,6 +66,7 @@ module InterlockProbe
   module RSpecReporter
     def report(*)
       InterlockProbe.start
+      InterlockProbe.running = true
       super.tap { InterlockProbe.finish unless RSpec.world.wants_to_quit }
     end
 
@@ -119,6 +120,7 @@ module InterlockProbe
   module MinitestReporter
     def start
       InterlockProbe.start
+      InterlockProbe.running = true
       super
     end
 
@@ -127,7 +129,8 @@ module InterlockProbe
       title = result.name.to_s.sub(/\Atest_\d{4}_/, "") # a spec's number changes when one is added above it
       failure = result.failure
       InterlockProbe.write(
-        path: File.expand_path(path.to_s, START), name: "#{result.klass}##{title}", title: title, line: [line.to_i, 0].max,
+        path: File.expand_path(path.to_s, START), line: [line.to_i, 0].max,
+        name: "#{result.klass}##{title}", title: title,
         status: result.skipped? ? "skipped" : result.passed? ? "passed" : "failed",
         detail: InterlockProbe.describe(failure.is_a?(Minitest::UnexpectedError) ? failure.error : failure)
       )
@@ -138,10 +141,6 @@ module InterlockProbe
       InterlockProbe.finish
       super
     end
-
-    def passed?
-      super && !InterlockProbe.load_failed
-    end
   end
 
   # Rake and Rails require each test file in turn, and stop at the first that does not load.
@@ -149,9 +148,8 @@ module InterlockProbe
     private
 
     def require(name)
-      is_test = !InterlockProbe.loading && ENV.key?("INTERLOCK_RUN") | InterlockProbe.load_failed
-      path = File.expand_path(name) if is_test && TEST_FILE.match?(name.to_s)
-      return super unless path && path.start_with?("#{START}/") && File.file?(path)
+      path = Loader.test_file(name)
+      return super unless path
 
       begin
         InterlockProbe.loading = path
@@ -164,11 +162,18 @@ module InterlockProbe
       end
     end
 
+    # Return the path of a test file that is required before any test runs, and not by another test file.
+    def self.test_file(name)
+      return if InterlockProbe.loading || InterlockProbe.running || !TEST_FILE.match?(name.to_s.b)
+
+      path = File.expand_path(name.to_s)
+      path if path.start_with?("#{START}/") && File.file?(path)
+    end
+
     def self.report(path, error)
       warn "#{path}: #{InterlockProbe.describe(error)}"
       InterlockProbe.start
       InterlockProbe.write(path: path, status: "failed", detail: InterlockProbe.describe(error))
-      at_exit { exit 1 unless defined?(Minitest) && Minitest.class_variable_get(:@@installed_at_exit) }
       InterlockProbe.load_failed = true
     end
   end
@@ -177,6 +182,7 @@ module InterlockProbe
     START = Dir.pwd
     FILES = File.exist?("#{DIRECTORY}/files") ? File.read("#{DIRECTORY}/files", encoding: "UTF-8").split("\0") : nil
     Object.include(Loader) # not prepended to Kernel, whose `require` other libraries alias
+    at_exit { exit 1 if InterlockProbe.load_failed } # the first to be registered runs last
     name_of = Module.instance_method(:name)
     TracePoint.new(:class) do |event|
       case name_of.bind(event.self).call

@@ -17,18 +17,12 @@ def main() -> None:
     name, program, *arguments = sys.argv[1:]
     writer = ResultWriter(name) if VARIABLE in os.environ else None
     line = " ".join(word.replace(" ", "_") for word in (os.path.basename(program), *arguments))
-    try:
-        if writer is None or not re.match(f"(?:{writer.runner['command']})(?: |$)", line):
-            os.execvp(program, [program, *arguments])
-        hide_from_tests()
-        writer.write(event="start")
-        probe = writer.runner["probe"]
-        sys.exit((import_module(f"{__package__}.{probe}").run if probe else run)(program, arguments, writer))
-    except (FileNotFoundError, PermissionError) as error:
-        if error.filename not in (program, None):
-            raise
-        print(f"{program}: {error.strerror}", file=sys.stderr)
-        sys.exit(127)  # as a shell does
+    if writer is None or not re.match(f"(?:{writer.runner['command']})(?: |$)", line):
+        os.execvp(program, [program, *arguments])
+    hide_from_tests()
+    writer.write(event="start")
+    probe = writer.runner["probe"]
+    sys.exit((import_module(f"{__package__}.{probe}").run if probe else run)(program, arguments, writer))
 
 
 def run(program: str, arguments: list[str], writer: ResultWriter) -> int:
