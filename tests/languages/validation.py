@@ -14,10 +14,10 @@ from interlock.languages.testing.outline import Dialect
 from interlock.languages.testing.tables import EFFECT_FORMS
 from interlock.model.code import DefinitionKind
 from interlock.model.terms import Kind
-from interlock.rules.catalogue import CATALOGUE
+from interlock.rules.catalogue import RECOMMENDED
 
 # The tests of the shields and of the runners' settings check these.
-OTHER_SECTIONS = ("flow", "test_config", "test_config_files", *CATALOGUE)
+OTHER_SECTIONS = ("flow", "test_config", "test_config_files", *RECOMMENDED)
 NEEDS = {"outline": ("terms", "definitions"), "branches": ("definitions",), "endings": ("title", "comments")}
 ROLES = ("suite", "test", "helper", "before", "after", "mark", "enter", "ignore", "extension")
 AXES = ("self", "*", "**", "^", "^^", "<", ">", ">>")

@@ -53,9 +53,7 @@ class Language:
 
 def load_languages(directory: str) -> tuple[Language, ...]:
     """Read the data files of a directory. Importing a YAML parser is too slow for a hook, so they are cached."""
-    paths = sorted(
-        os.path.join(parent, name) for parent, _, names in os.walk(directory) for name in names if name.endswith(".yml")
-    )
+    paths = sorted(os.path.join(directory, name) for name in os.listdir(directory) if name.endswith(".yml"))
     key = [[path, (about := os.stat(path)).st_size, about.st_mtime_ns] for path in paths]
     cache = _cache_path(directory)
     data = _read_cache(cache, key)
@@ -66,7 +64,7 @@ def load_languages(directory: str) -> tuple[Language, ...]:
 
 
 def _parse(paths: list[str]) -> dict[str, dict[str, str]]:
-    """Return the sections of each language. Files of the same name are merged."""
+    """Return the sections of each language."""
     import yaml
 
     data: dict[str, dict[str, str]] = {}
@@ -74,7 +72,7 @@ def _parse(paths: list[str]) -> dict[str, dict[str, str]]:
         with open(path, encoding="utf-8") as file:
             sections = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         name = os.path.basename(path).removesuffix(".yml")
-        data.setdefault(name, {}).update({key: json.dumps(value) for key, value in sections.items()})
+        data[name] = {key: json.dumps(value) for key, value in sections.items()}
     return data
 
 
