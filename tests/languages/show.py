@@ -58,7 +58,8 @@ def describe(file):
     for declaration, test in zip(outline.tests, tests, strict=True):
         yield f"\ntest {' > '.join(declaration.names)}, line {declaration.line} {declaration.hidden}"
         yield f"  program: {dialect_of(file).program(declaration, lambda term: term)}"
-        yield from (f"  {check.claim} {[each.kind for each in check.hindrances]}" for check in test.checks)
+        for assertion in test.assertions:
+            yield f"  {assertion.predicate} {[each.kind for each in assertion.suppressors]}"
 
 
 if __name__ == "__main__":
