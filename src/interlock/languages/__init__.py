@@ -1,1 +1,1 @@
-"""Source text to facts. The only user of the parser."""
+"""Reads source files. It is the only user of the parser."""

@@ -1,1 +1,1 @@
-"""The words that every layer shares. Nothing here does I/O."""
+"""The types and small functions that every layer shares."""
