@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_paths import has_inline_tests, is_test_path
@@ -11,6 +12,13 @@ from interlock.model.snapshot import CHUNK_BYTES, Snapshot, whole_of
 
 if TYPE_CHECKING:
     from interlock.model.code import Import
+
+_FILES: "WeakValueDictionary[tuple[str, bytes], SourceFile]" = WeakValueDictionary()
+
+
+def _shared_file(path: str, data: bytes) -> SourceFile:
+    """Return the one object for this version of a file, so that it is parsed once however many trees hold it."""
+    return _FILES.setdefault((path, data), SourceFile(path, data))
 
 
 class Tree(Memo):
@@ -25,7 +33,7 @@ class Tree(Memo):
     def file(self, path: str) -> SourceFile | None:
         if path not in self._files:
             data = self.snapshot.read(path)
-            self._files[path] = None if data is None else SourceFile(path, data)
+            self._files[path] = None if data is None else _shared_file(path, data)
         return self._files[path]
 
     def text(self, path: str) -> str | None:

@@ -1,6 +1,7 @@
 """Test code in a form that is the same in every language, and blind to layout, quotes and comments."""
 
 from collections.abc import Iterable, Iterator
+from operator import is_
 from typing import Literal
 
 Kind = Literal[
@@ -44,7 +45,7 @@ _SCALARS = ("text", "number", "constant")
 
 
 class Term:
-    """Terms are equal if they say the same, wherever they stand. Parts are shared, so compare by `digest`."""
+    """A piece of test code. Two terms are equal if they say the same, wherever they stand."""
 
     __slots__ = ("digest", "is_fixed", "kind", "line", "name", "parts", "source")
 
@@ -52,7 +53,7 @@ class Term:
         self.kind = kind
         self.name = name
         self.parts = tuple(parts)
-        digests = [part.digest for part in self.parts]
+        digests = [part.digest for part in self.parts] if self.parts else ()
         self.digest: int = hash((kind, name, *(sorted(digests) if kind == "map" else digests)))
         self.is_fixed: bool = kind in _SCALARS or (
             kind in ("list", "map", "pair") and all(part.is_fixed for part in self.parts)
@@ -99,7 +100,7 @@ class Term:
         return [part for part in self.parts[1:] if part.kind != "pair"] if self.kind == "call" else []
 
     def get(self, *keys: str) -> "Term | None":
-        """A map's value or a call's keyword argument, under any of the keys."""
+        """Return a map's value or a call's keyword argument, under any of the keys."""
         return next((part.parts[1] for part in self.parts if part.kind == "pair" and part.parts[0].name in keys), None)
 
     def with_parts(self, parts: Iterable["Term"]) -> "Term":
@@ -108,10 +109,13 @@ class Term:
     def renamed(self, old: str, new: str) -> "Term":
         if self.kind == "name" and self.name == old:
             return Term("name", new, at=self)
-        return self.with_parts(part.renamed(old, new) for part in self.parts) if self.parts else self
+        if not self.parts:
+            return self
+        parts = [part.renamed(old, new) for part in self.parts]
+        return self if all(map(is_, parts, self.parts)) else self.with_parts(parts)
 
     def walk(self) -> Iterator["Term"]:
-        """It and all within it, in the order of the text. A compound that occurs twice is entered once."""
+        """Yield it and all within it, in the order of the text. A compound that occurs twice is entered once."""
         pending, seen = [self], set()
         while pending:
             term = pending.pop()
@@ -164,18 +168,18 @@ def operator(sign: str, *operands: Term) -> Term:
 
 
 def function(parameters: Iterable[Term], body: Term, *decorators: Term) -> Term:
-    """A parameter is a pattern, or a pair of a pattern and its default."""
+    """Return a function. A parameter is a pattern, or a pair of a pattern and its default."""
     pairs = (each if each.kind == "pair" else pair(each, NOTHING) for each in parameters)
     return Term("function", "", [sequence(pairs), body, *decorators])
 
 
 def cases(pattern: Term, rows: Term, body: Term) -> Term:
-    """A loop in which `return` ends only the round, since each is a call of its own."""
+    """Return a loop in which `return` ends only the round, since each is a call of its own."""
     return Term("each", "cases", [pattern, rows, body])
 
 
 def fixture(pattern: Term) -> Term:
-    """Gives a parameter the value of the fixture of its name."""
+    """Return a statement that gives a parameter the value of the fixture of its name."""
     return Term("bind", "", [pattern, Term("fixture", pattern.name)])
 
 
@@ -184,10 +188,10 @@ def skip(condition: Term, at: Term | None) -> Term:
 
 
 def raised(action: Term) -> Term:
-    """The exception that an action ends in."""
+    """Return the exception that an action ends in."""
     return Term("raised", "", [action], action)
 
 
 def patterns_of(callback: Term) -> list[Term]:
-    """A function's parameters, less their defaults."""
+    """Return a function's parameters, less their defaults."""
     return [parameter.parts[0] for parameter in callback.parts[0].parts]

@@ -141,7 +141,7 @@ class GoExtension(Extension):
 
     def program(self, test: Declaration, expand: Expand) -> Term:
         """Return a test's program, in which an example's `Output:` comment is an assertion on what it prints."""
-        lowered = _LOWERING.fill(test.function, test.node)
+        lowered = test.lowered(_LOWERING)
         if test.title.startswith("Example") and not test.own_marks and (output := _output_of(test.node)):
             body = lowered.parts[1]
             prints = (each for each in body.walk() if each.title.startswith("Print") and each.kind == "call")

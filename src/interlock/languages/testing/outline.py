@@ -92,6 +92,10 @@ class Declaration(NamedTuple):
         """Those of the scopes around it too, outermost first."""
         return [*(mark for scope in self.scope.lineage for mark in scope.marks), *self.marks]
 
+    def lowered(self, lowering: Lowering) -> Term:
+        """Return what it runs. This is lowered once, though a gate may compare several changes that hold it."""
+        return self.scope.file.derive(_filled, lowering, self.function, self.node)
+
     def between_hooks(self, body: Term, lower: Callable[[Node], Term]) -> Term:
         """Its body, after the set-up and before the tear-down of the scopes around it."""
         before, after = self.scope.file.derive(_hooks_around, self.scope, lower)
@@ -166,7 +170,7 @@ class Extension(Protocol):
         return tests
 
     def program(self, test: Declaration, expand: Expand) -> Term:
-        return assemble(test, value_of(self.lowering.fill(test.function, test.node)), expand)
+        return assemble(test, value_of(test.lowered(self.lowering)), expand)
 
     def not_source(self, root: Node) -> Iterable[Node]:
         return ()
@@ -206,6 +210,10 @@ def is_switch(home: Scope, word: str) -> bool:
 def value_of(definition: Term) -> Term:
     """Return what a definition defines. A named function is lowered as the binding of its name."""
     return definition.parts[1] if definition.kind == "bind" else definition
+
+
+def _filled(_: SourceFile, lowering: Lowering, template: str, node: Node) -> Term:
+    return lowering.fill(template, node)
 
 
 def _hooks_around(_: SourceFile, scope: Scope, lower: Callable[[Node], Term]) -> tuple[list[Term], list[Term]]:
