@@ -21,7 +21,6 @@ _SOURCE_DIRECTORIES = [name for each in LANGUAGES for name in each.section("path
 _UNREAD_ENDINGS = {
     "Ada": ".adb",
     "C": ".c",
-    "C#": ".cs",
     "C++": ".cc .cpp .cxx .cu",
     "Clojure": ".clj .cljs .cljc",
     "CoffeeScript": ".coffee",
