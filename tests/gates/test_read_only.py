@@ -17,6 +17,11 @@ READS = [
     "find . -name '*.py' -not -path './.git/*'",
     "sed -n '10,20p;/end/,$p' cart.py",
     "git status --short\necho $?",
+    "jq . a.json > /dev/null && echo valid || ls &>/dev/null",
+    "git branch --show-current && git branch -a -vv; git remote -v; git stash list; git config --get user.name",
+    r"find . \( -name '*.py' -o -name '*.ts' \) -print0 | xargs -0 grep -l total",
+    "wc -l *.py | awk -F: 'NR>=2 {print $1}'",
+    "rg '\\$total' src/*.php",
 ]
 MAY_WRITE = [
     *("make", "./ls", "ls; make", "ls\nmake", "ls | xargs rm", "ls & make", "ls | tee a", "PAGER=x git log"),
@@ -26,6 +31,11 @@ MAY_WRITE = [
     *("find . -delete", "find . -'exec' rm {} +", "find . -fprint a", "find . $ACTION", "rg --pre ./x a", "tree -o a"),
     *("sort -uo a a", "sort --out=a a", "uniq a b", "file -C", "sed -i s/a/b/ a", "sed -n 'w a' b", "sed -n 1p -i a"),
     *("git", "git stash", "git checkout .", "git -c core.pager=x log", "git diff --output=a", "git grep -Ovi a"),
+    *('sed -n "$p" a', 'sed -n "/$a/p" b', "sed -n 1p *", "find . -del*", "sort ''*", "ls &>/dev/null make"),
+    *("git branch a", "git branch -D a", "git remote add a b", "git stash pop", "git tag v1", "git config a.b c"),
+    *("git worktree add a", "ls | xargs sort", "ls | xargs -I cat rm cat", "ls | xargs", "ls > /dev/null.txt"),
+    *("awk '{print > 1}' a", "awk 'BEGIN {system(1)}'", "awk '{print | 1}'", "awk -i inplace 1 a", "awk -f a b"),
+    *('awk "$PROGRAM" a', "printf %n PATH", r"find . \( -delete \)", r"ls \\(make)"),
 ]
 
 
