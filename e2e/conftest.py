@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.conftest import environment, project, shop, warm_cache
+from tests.conftest import environment, project, shop
 
-__all__ = ["environment", "project", "shop", "warm_cache"]
+__all__ = ["environment", "project", "shop"]
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 import gc
 import os
-import shutil
 
 import pytest
 from genai_prices.data_snapshot import set_custom_snapshot
 
-from interlock.languages.catalogue import DATA_DIRECTORY, load_languages
 from tests.price_list import PRICE_LIST
 from tests.shop import FILES, Agent
 from tests.support import Project, clean_environment
@@ -30,20 +28,10 @@ def variables_for_pytest():
     return {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": " ".join(f"-p no:{name}" for name in unused)}
 
 
-@pytest.fixture(scope="session")
-def warm_cache(tmp_path_factory):
-    """A cache that has the parsed languages, which each test's first child process would otherwise parse anew."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(cache := tmp_path_factory.mktemp("cache")))
-        load_languages(DATA_DIRECTORY)
-    return cache
-
-
 @pytest.fixture
-def environment(tmp_path_factory, monkeypatch, variables_for_pytest, warm_cache):
+def environment(tmp_path_factory, monkeypatch, variables_for_pytest):
     """A clean environment, for child processes and for this one."""
     clean = clean_environment(tmp_path_factory.mktemp("home")) | variables_for_pytest
-    shutil.copytree(warm_cache, f"{clean['HOME']}/.cache")
     for name in [name for name in os.environ if not name.startswith(("PYTEST_", "COV"))]:
         monkeypatch.delenv(name)
     for name, value in clean.items():

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import interlock
-from interlock.languages.catalogue import DATA_DIRECTORY, Language, load_languages
+from interlock.languages.catalogue import CACHE_NAME, DATA_DIRECTORY, Language, load_languages
 from interlock.languages.nodes import parse
 from interlock.languages.selectors import select, texts
 from interlock.languages.source_file import SourceFile
@@ -53,27 +53,32 @@ def test_a_mistake_is_named_with_its_place(sections, message):
         Validator(LEAST | sections).validate()
 
 
-def test_the_cache_follows_the_files_and_survives_damage(tmp_path, monkeypatch):
-    def titles():
-        return [language.title for language in load_languages(str(tmp_path))]
+def titles_in(directory):
+    return [language.title for language in load_languages(str(directory))]
 
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+def test_the_cache_follows_the_files_and_survives_damage(tmp_path):
     (tmp_path / "a.yml").write_text("title: One")
-    assert titles() == ["One"]
-    (cache,) = (tmp_path / "cache/interlock").iterdir()
-    cache.write_text(cache.read_text().replace("One", "Cached"))
-    assert titles() == ["Cached"]
-    (tmp_path / "a.yml").write_text("title: Edited")
+    assert titles_in(tmp_path) == ["One"]
+    (tmp_path / "a.yml").write_text("title: Two")
     (tmp_path / "b.yml").write_text("title: Added")
-    assert titles() == ["Edited", "Added"]
-    cache.write_text("[")
-    assert titles() == ["Edited", "Added"]
+    assert titles_in(tmp_path) == ["Two", "Added"]
+    cache = tmp_path / CACHE_NAME
+    for damaged in (cache.read_bytes()[:-4], b"", b"N", b"not a cache"):
+        cache.write_bytes(damaged)
+        assert titles_in(tmp_path) == ["Two", "Added"]
 
 
-def test_the_files_are_parsed_where_nothing_can_be_cached(tmp_path, monkeypatch):
+def test_the_cache_holds_wherever_the_files_are_installed(tmp_path, monkeypatch):
+    shutil.copytree(DATA_DIRECTORY, tmp_path / "data", copy_function=shutil.copyfile)
+    monkeypatch.delattr(yaml, "load")
+    assert "Python" in titles_in(tmp_path / "data")
+
+
+def test_the_files_are_parsed_where_nothing_can_be_cached(tmp_path):
     (tmp_path / "a.yml").write_text("title: One")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a.yml"))
-    assert [language.title for language in load_languages(str(tmp_path))] == ["One"]
+    (tmp_path / CACHE_NAME).mkdir()
+    assert titles_in(tmp_path) == ["One"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The languages: one for each file in `data/`. docs/languages.md describes those files."""
 
 import json
+import marshal
 import os
 import re
 import zlib
@@ -10,6 +11,8 @@ from functools import cached_property
 from typing import Any
 
 DATA_DIRECTORY = os.path.join(os.path.dirname(__file__), "data")
+CACHE_NAME = "parsed.cache"
+_MARSHAL_VERSION = 4  # every supported Python reads it, whichever built the wheel
 Sections = Mapping[str, str]
 """The top-level keys of a data file. Each value is JSON text, so that a hook decodes only what it uses."""
 
@@ -52,50 +55,46 @@ class Language:
 
 
 def load_languages(directory: str) -> tuple[Language, ...]:
-    """Read the data files of a directory. Importing a YAML parser is too slow for a hook, so they are cached."""
-    paths = sorted(os.path.join(directory, name) for name in os.listdir(directory) if name.endswith(".yml"))
-    key = [[path, (about := os.stat(path)).st_size, about.st_mtime_ns] for path in paths]
-    cache = _cache_path(directory)
-    data = _read_cache(cache, key)
-    if data is None:
-        data = _parse(paths)
-        _write_cache(cache, key, data)
-    return tuple(Language(name, data[name]) for name in sorted(data))
+    """Read the data files of a directory. Importing a YAML parser is too slow for a hook, so they are cached.
+
+    The cache lies beside them, so only someone who could edit them can alter it. A wheel comes with it.
+    """
+    names = sorted(name.removesuffix(".yml") for name in os.listdir(directory) if name.endswith(".yml"))
+    paths = {name: os.path.join(directory, f"{name}.yml") for name in names}
+    cache, key = os.path.join(directory, CACHE_NAME), {name: _checksum(path) for name, path in paths.items()}
+    parsed = _read_cache(cache, key)
+    if parsed is None:
+        parsed = {name: _parse(path) for name, path in paths.items()}
+        _write_cache(cache, key, parsed)
+    return tuple(Language(name, sections) for name, sections in parsed.items())
 
 
-def _parse(paths: list[str]) -> dict[str, dict[str, str]]:
-    """Return the sections of each language."""
+def _checksum(path: str) -> int:
+    with open(path, "rb") as file:
+        return zlib.crc32(file.read())
+
+
+def _parse(path: str) -> Sections:
     import yaml
 
-    data: dict[str, dict[str, str]] = {}
-    for path in paths:
-        with open(path, encoding="utf-8") as file:
-            sections = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        name = os.path.basename(path).removesuffix(".yml")
-        data[name] = {key: json.dumps(value) for key, value in sections.items()}
-    return data
+    with open(path, encoding="utf-8") as file:
+        sections = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return {key: json.dumps(value) for key, value in sections.items()}
 
 
-def _cache_path(directory: str) -> str:
-    configured = os.environ.get("XDG_CACHE_HOME", "")
-    cache = configured if os.path.isabs(configured) else os.path.expanduser("~/.cache")
-    return os.path.join(cache, "interlock", f"languages-{zlib.crc32(os.fsencode(directory)):08x}.json")
-
-
-def _read_cache(path: str, key: object) -> dict[str, dict[str, str]] | None:
-    with suppress(OSError, ValueError, TypeError), open(path, encoding="utf-8") as file:
-        stored_key, data = json.load(file)
+def _read_cache(path: str, key: object) -> dict[str, Sections] | None:
+    with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
+        stored_key, parsed = marshal.loads(file.read())
         if stored_key == key:
-            return dict(data)
+            return dict(parsed)
     return None
 
 
-def _write_cache(path: str, key: object, data: object) -> None:
+def _write_cache(path: str, key: dict[str, int], parsed: dict[str, Sections]) -> None:
     temporary = f"{path}.{os.getpid()}"
     with suppress(OSError):  # the cache only saves time
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(temporary, "w", encoding="utf-8") as file:
-            json.dump([key, data], file)
+        with open(temporary, "wb") as file:
+            marshal.dump((key, parsed), file, _MARSHAL_VERSION)
         os.replace(temporary, path)
 
 
