@@ -45,7 +45,7 @@ _UNREAD_ENDINGS = {
     "OCaml": ".ml",
     "Pascal": ".pas",
     "Perl": ".pl .pm .t",
-    "PHP": ".php .phpt",
+    "PHP": ".phpt",
     "PowerShell": ".ps1",
     "PureScript": ".purs",
     "R": ".r .R",

@@ -23,6 +23,7 @@ Kind = Literal[
     "raised",  # action
     "ever",  # a condition that held at some point
     "callback",  # what a function does when other code calls it
+    "checked",  # a value that is handed on, and an assertion on it as `it`
     "rest",  # pattern
     "subtest",  # title
     "fixture",

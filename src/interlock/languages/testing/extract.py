@@ -347,6 +347,8 @@ class _Extractor:
             return self.statement(body, at.under("swallowed", manager if swallows else None))
         self.statement(body, _expecting(predicates, manager, at))
         action = self._last_step(start)
+        if manager.title in vocabulary.EXPECT_AN_ERROR:  # several in a row describe one error
+            at = at._replace(suppressors=tuple(each for each in at.suppressors if each.kind != "inverted"))
         for each in predicates:
             subject = raised(action) if each.subject.kind == "raised" else action
             is_count = each.subject.kind == "number" and not each.expected.parts  # `assertNumQueries(1)`
@@ -381,6 +383,8 @@ class _Extractor:
                 return self._fixture(term, at)
             case "await":
                 return self.value(term.parts[0], at)
+            case "checked":
+                return self._checked(term, at)
             case "member" if unqualified := self._unqualified(term, at):
                 return unqualified
             case kind if kind in STATEMENTS:
@@ -392,7 +396,7 @@ class _Extractor:
     def _action(self, term: Term, at: Position) -> Term:
         """Read an expression that stands for what it does, and record it as an assertion or a step."""
         term = term.parts[0] if term.kind == "await" else term
-        if value := self._assertion(term, at):
+        if value := self._checked(term, at) if term.kind == "checked" else self._assertion(term, at):
             return value
         start, title = len(self.steps), term.title if term.kind == "call" else ""
         value = self._call(term, at) if term.kind == "call" else self.value(term, at)
@@ -429,6 +433,15 @@ class _Extractor:
             is_constant = subject.is_fixed and (expected.is_fixed or expected is NOTHING)
             self.record(predicate, term, at, is_constant=is_constant)
         return values[predicates[0].subject] if predicates else NOTHING
+
+    def _checked(self, term: Term, at: Position) -> Term:
+        """Record a link such as `->assertOk()`, and return the response that it hands on."""
+        written, assertion = term.parts
+        value = self.value(written, at)
+        if written.kind == "call":
+            self._step(value, for_value=True)
+        self.statement(assertion, at._replace(variables={**at.variables, "it": value}))
+        return value
 
     def _operand(self, term: Term, at: Position, *, is_action: bool) -> Term:
         """Return an assertion's operand. An action that is given as a function is the function's last step."""
@@ -590,7 +603,7 @@ class _Extractor:
             if pattern.kind == "rest":
                 _bind(pattern.parts[0], sequence(arguments[index:]), inner.variables)
                 arguments = []
-            elif given := arguments[index] if index < len(arguments) else invocation.get(pattern.name):
+            elif given := arguments[index] if index < len(arguments) else invocation.get(pattern.name.lstrip("$")):
                 _bind(pattern, given, inner.variables)
             else:
                 _bind(pattern, pattern if default is NOTHING else self.value(default, inner), inner.variables)

@@ -70,6 +70,10 @@ class Lowering:
         else:
             term = NULL if kind == "nil" else name(node.text())
         term = term if term.line or term is NOTHING else placed(term, node)
+        return self.rewritten(term)
+
+    def rewritten(self, term: Term) -> Term:
+        """Return a term as `rewrites` and `matchers` have it."""
         term = self._rewrite(term) if term.kind in self._rewritten else term
         return self._renamed(term) if self._matchers and term.kind == "call" else term
 

@@ -121,7 +121,19 @@ def rows_of(table: Term) -> list[Term] | None:
         return [Term("list", "", [Term("other", "index"), row], row) for row in rows]
     if table.title == "spread":
         return rows_of(operand)
+    if table.title in ("array_values", "datasets"):
+        rows = _values_of(operand) if operand.kind == "map" else rows_of(operand)
+        return list(map(_as_arguments, rows)) if rows and table.title == "datasets" else rows
     return [] if table.title == "range" and table.arguments == [number(0)] else None
+
+
+def _values_of(table: Term) -> list[Term]:
+    return [entry.parts[1] if entry.kind == "pair" else entry for entry in table.parts]
+
+
+def _as_arguments(row: Term) -> Term:
+    """Return a row of a PHP dataset as a list of arguments. It may name them, or be a lone one."""
+    return Term("list", "", _values_of(row) if row.kind in ("list", "map") else [row], row)
 
 
 def whole_table(written: Term, table: Term) -> Term | None:

@@ -55,7 +55,9 @@ def _table(effect: Term, parameters: list[Term], body: Term, expand: Callable[[T
         cells = [each for each in effect.parts if each.kind not in ("skip", "pair")]
         return cases(columns, sequence([Term("list", "", cells, effect)]), block(*skips, body))
     rows = _csv_table(*effect.parts) if effect.name == "csv" else effect.parts[0]
-    is_spread = effect.name == "spread" and all(row.kind == "list" for row in expand(rows).parts)
+    is_spread = effect.name == "spread" and (
+        rows.title == "datasets" or all(row.kind == "list" for row in expand(rows).parts)
+    )
     return cases(parameters[0] if len(parameters) == 1 and not is_spread else columns, rows, body)
 
 

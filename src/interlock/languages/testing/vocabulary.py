@@ -112,7 +112,12 @@ STAND_INS = words("Mock MagicMock AsyncMock fn stub mockReturnValue mockResolved
 PARTIAL_MOCK = r"importActual|requireActual|importOriginal|\bspy: true"
 """Signs that the mock of a module keeps what it does not name."""
 HELPER_PREFIXES = ("assert", "check", "verify", "expect", "require", "must", "validate", "ensure")
-LAXER_MATCHERS = {"toStrictEqual": "toEqual", "strictEqual": "equal", "deepStrictEqual": "deepEqual"}
+LAXER_MATCHERS = {
+    "toStrictEqual": "toEqual",
+    "strictEqual": "equal",
+    "deepStrictEqual": "deepEqual",
+    "assertStrictEquals": "assertEquals",
+}
 STRICT_MODES = ("assert/strict", "strict as assert", ").strict")
 """Imports under which node's laxer matchers are the strict ones."""
 PAGE_QUERY = r"(get|query|find)((?:All)?By[A-Z]\w+)"
