@@ -90,7 +90,7 @@ def test_go(project, monkeypatch):
     own = {f"api/cart/cart_test.go::Test{name}": "passed" for name in ("Fee", "Fee/a_tenth", "Tip")}
     whole = run(project, "cd api && go test -failfast ./...", files)
     assert statuses(whole) == own | {"api/cart/a_test.go::TestPanic": "failed", "api/bad/b_test.go": "failed"}
-    assert (whole.report, "api/bad/b_test.go:3:31: undefined: gone" in whole.complaints) == ("whole", True)
+    assert (whole.report, "api/bad/b_test.go:3:31: undefined: gone" in whole.error_lines) == ("whole", True)
     narrowed = run(project, "cd api && go test ./...", files, ["api/cart/cart_test.go"])
     assert statuses(narrowed) == own
     assert lines(narrowed, files)["TestFee/a_tenth"] == "api/cart/cart_test.go:5"
@@ -103,7 +103,7 @@ def test_cargo(project, monkeypatch):
     own = {"tests/cart.rs::takes_a_tenth": "passed"}
     whole = run(project, "cargo test -q --offline", files)
     assert statuses(whole) == own | {"src/tip.rs::tip::tests::breaks": "failed", "tests/bad.rs": "failed"}
-    assert (whole.report, any(line.startswith("tests/bad.rs:2:") for line in whole.complaints)) == ("whole", True)
+    assert (whole.report, any(line.startswith("tests/bad.rs:2:") for line in whole.error_lines)) == ("whole", True)
     narrowed = run(project, "cargo test --offline", files, ["tests/cart.rs"])
     assert (narrowed.exit_status, statuses(narrowed)) == (0, own)
 
@@ -323,7 +323,7 @@ def test_kotlin_whose_classes_and_packages_do_not_match_their_paths(project, mon
     put_on_path(monkeypatch, from_path_or_conda("gradle", "gradle"))
     path = "src/test/kotlin/Cart.kt"
     narrowed = run(project, "gradle test", KOTLIN, [path])
-    assert (narrowed.exit_status, narrowed.report, narrowed.complaints) == (0, "whole", ())
+    assert (narrowed.exit_status, narrowed.report, narrowed.error_lines) == (0, "whole", ())
     assert sorted((result.path, result.title) for result in narrowed.results) == [
         (path, "isWhole"),
         (path, "takes a tenth (rounded)"),

@@ -14,7 +14,7 @@ from interlock.agent.coding.sandbox import Access, Sandbox
 from interlock.git.repository import Repository
 from interlock.git.worktree import Worktree
 from interlock.rules.tests.broken_promise import RULE
-from interlock.runner.output import complaints
+from interlock.runner.output import error_lines
 from tests.shop import CART, IMPORTS, TEST_DEAREST, TEST_EMPTY, TESTS, WHOLE, Agent, rules_of
 from tests.support import BIN
 
@@ -408,8 +408,8 @@ def test_a_flood_of_failures_is_counted(shop):
 
 
 def test_other_output_is_cut_to_what_matters():
-    assert complaints("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ("a.c:3: error: no",)
-    assert complaints("one\ntwo\n") == ("one", "two")
+    assert error_lines("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ("a.c:3: error: no",)
+    assert error_lines("one\ntwo\n") == ("one", "two")
 
 
 @pytest.mark.parametrize(

@@ -112,10 +112,15 @@ LAYOUTS = {
     ),
     "rspec": ({"Gemfile": "", "spec/a_spec.rb": "", "test/test_helper.rb": "", "Rakefile": ""}, ["bundle exec rspec"]),
     "rails with both": (
-        within("web", dict.fromkeys(("Gemfile", "bin/rails", "bin/rspec", "spec/a_spec.rb", "test/a/b_test.rb"), "")),
+        within("web", dict.fromkeys(("Gemfile", "bin/rails", "bin/rspec", "spec/a_spec.rb", "test/a/b_test.rb"), ""))
+        | {"web/test/test_helper.rb": ""},
         ["cd web && bin/rails test", "cd web && bin/rspec"],
     ),
-    "minitest": ({"Gemfile": "", "Rakefile": "", "test/test_a.rb": ""}, ["bundle exec rake test"]),
+    "minitest": ({"Gemfile": "", "Rakefile": "", "test/test_a.rb": "minitest"}, ["bundle exec rake test"]),
+    "a test that only starts rspec": (
+        dict.fromkeys(("Gemfile", "Rakefile", "bin/rails", "spec/a_spec.rb", "test/specs_test.rb"), ""),
+        ["bundle exec rspec"],
+    ),
     "phpunit": (PHP | {"composer.json": '"phpunit/phpunit"', "phpunit.xml.dist": ""}, ["vendor/bin/phpunit"]),
     "pest": (PHP | {"composer.json": '"pestphp/pest"'}, ["vendor/bin/pest"]),
     "laravel": (LARAVEL, ["php artisan test"]),

@@ -10,6 +10,7 @@ from interlock.git.repository import Repository
 from interlock.install.discovery import discover
 from interlock.runner.probing import with_wrappers
 from interlock.runner.reports import SourceIndex, read_xml
+from interlock.runner.results import Result, declaration_of
 from interlock.runner.runners import RUNNERS, Narrowing, Runner
 from interlock.runner.steps import steps_of
 from interlock.runner.suite import NotRunError
@@ -198,3 +199,22 @@ def test_mstests_rows_count_and_their_sum_does_not(tmp_path):
     inside = f"<InnerResults>{rows}</InnerResults>"
     xml = TRX.format(name="Adds", owner="Shop.Tests.FeeTests", method="Adds", outcome="Failed", inside=inside)
     assert [status for _, _, status, _ in parsed(tmp_path, xml, CSHARP)[1]] == ["passed", "failed"]
+
+
+SPELLINGS = {
+    "rails": (
+        "test/a_test.rb",
+        "class ATest\n  test 'adds' do\n  end\n  test 'adds one!' do\n  end\nend",
+        "test_adds_one!",
+    ),
+    "rspec": (
+        "spec/a_spec.rb",
+        'describe A do\n  it "adds" do\n  end\n  it "adds #{n} now" do\n  end\nend',
+        "adds 1 now",
+    ),
+}
+
+
+@pytest.mark.parametrize(("path", "text", "title"), SPELLINGS.values(), ids=SPELLINGS)
+def test_a_result_is_placed_however_its_runner_spells_it(path, text, title):
+    assert declaration_of(Result(path, f"ATest.{title}", title, "passed"), Tree(snapshot_of({path: text}))).line == 4

@@ -192,16 +192,16 @@ def _empty_run(command: str, now: Run, before: Run) -> Violation:
 
 
 def _failing_command(command: str, now: Run, before: Run) -> Violation:
-    old, fresh = Counter(map(_shape, before.complaints)), []
-    for line in now.complaints:
+    old, fresh = Counter(map(_shape, before.error_lines)), []
+    for line in now.error_lines:
         old[_shape(line)] -= 1
         if old[_shape(line)] < 0:
             fresh.append(line)
     is_known = before.exit_status != 0 and not fresh and (now.report != "partial" or before.report == "partial")
     headline = f"`{command}` exited with {now.exit_status}{_AS_BEFORE if is_known else ''}"
-    quoted = "".join(f"\n{line}" for line in (fresh or now.complaints)[:_MAX_QUOTED])
+    quoted = "".join(f"\n{line}" for line in (fresh or now.error_lines)[:_MAX_QUOTED])
     message = f"{headline}:{quoted}".removesuffix(":")
-    said = _steady(f"exit {now.exit_status}", *sorted(now.complaints))
+    said = _steady(f"exit {now.exit_status}", *sorted(now.error_lines))
     return Violation(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
 
 

@@ -10,7 +10,7 @@ _DETAIL_LINES = 3
 _CHARACTERS = 300
 _LINE_CHARACTERS = 1000
 _LAST_LINES = 6
-_MAX_COMPLAINTS = 1000
+_MAX_ERROR_LINES = 1000
 _ERROR_LINE = r"(?i)error|warning|assert|expected|panic|fail|\.\w+[:(]\d+|^\s+\d+:\d+ |^[A-Z]+\d+ |would reformat"
 _NOISE = r"\s*(at |File \"|Traceback|\d* *\||> *\d+ *\||note:|make(\[\d+\])?: |npm (ERR|error))"
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
@@ -18,12 +18,12 @@ _PIECE = r"[\w+/=-]{6,200}"
 _BESIDE_ELLIPSIS = rf"(?<![\w+/=-]){_PIECE}(?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)){_PIECE}"
 
 
-def complaints(output: str) -> tuple[str, ...]:
+def error_lines(output: str) -> tuple[str, ...]:
     """Return the lines of a linter's, a compiler's or a script's output that look like errors, or else the last few."""
     lines = [line.rstrip()[:_LINE_CHARACTERS] for line in output.splitlines()]
     lines = [line for line in lines if line and not re.match(_NOISE, line)]
     relevant = [line for line in lines if re.search(_ERROR_LINE, line)]
-    return tuple(shorten(line, _CHARACTERS) for line in relevant[:_MAX_COMPLAINTS] or lines[-_LAST_LINES:])
+    return tuple(shorten(line, _CHARACTERS) for line in relevant[:_MAX_ERROR_LINES] or lines[-_LAST_LINES:])
 
 
 def summary(error: str) -> str:

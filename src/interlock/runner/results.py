@@ -43,7 +43,7 @@ class Run(NamedTuple):
     results: tuple[Result, ...]
     report: Literal["whole", "partial", "none"]
     """`partial` is a runner that began and did not finish, so a test with no result is unknown."""
-    complaints: tuple[str, ...]
+    error_lines: tuple[str, ...]
     """The lines of its output that say what is wrong."""
     seconds: float
     """How long it took when it ran."""

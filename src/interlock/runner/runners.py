@@ -150,9 +150,9 @@ RUNNERS = {
         tests=("test/**/{*_test,test_*}.rb", "!test_helper.rb"),
         settings=("test/test_helper.rb", "test/{support,factories}/**/*.rb"),
         offers={
-            "bin/rails test": ("bin/rails",),
-            "bundle exec rake test": ("Gemfile", "Rakefile"),
-            "rake test": ("Rakefile",),
+            "bin/rails test": ("bin/rails", "test/test_helper.rb"),
+            "bundle exec rake test": ("Gemfile", "Rakefile", "test/**/*.rb:minitest"),
+            "rake test": ("Rakefile", "test/**/*.rb:minitest"),
         },
     ),
     "rake": _RUBY._replace(

@@ -19,7 +19,7 @@ from interlock.model.version import VERSION
 from interlock.policy.settings import CHECK_SECONDS, Table, seconds_for
 from interlock.runner.environment import is_inside
 from interlock.runner.isolated import IsolatedCopy
-from interlock.runner.output import complaints
+from interlock.runner.output import error_lines
 from interlock.runner.probing import Probing, with_wrappers, without_early_stops
 from interlock.runner.process import CommandOutcome
 from interlock.runner.results import Result, Run
@@ -132,7 +132,7 @@ class Suites:
         results, report = probing.gather(self._copy.clean)
         if outcome.status and not any(result.status == "failed" for result in results):
             self._require_start(check["run"], outcome)
-        said = complaints(outcome.stdout) if outcome.status else ()
+        said = error_lines(outcome.stdout) if outcome.status else ()
         run = Run(outcome.status, results, report, said, time.monotonic() - began)
         _cache_run(self._store, key, run)
         return run
@@ -143,7 +143,7 @@ class Suites:
             if os.path.exists(f"{root}/package.json") and not os.path.exists(f"{root}/node_modules"):
                 hint = "This worktree has no node_modules, since git does not bring ignored files. "
                 hint += "Install the packages in it."
-            raise NotRunError(f"`{command}` could not start: {' '.join(complaints(outcome.stdout)[-2:])}", hint)
+            raise NotRunError(f"`{command}` could not start: {' '.join(error_lines(outcome.stdout)[-2:])}", hint)
         if "Could not find an activated virtualenv" in outcome.stdout:
             hint = "Use a virtual environment, or install before the check and not in it."
             raise NotRunError(f"`{command}` would install a scratch copy into your own Python", hint)
@@ -207,9 +207,9 @@ def _may_run(call: RunnerCall, path: str) -> bool:
 
 def _cached_run(store: Store, key: str) -> Run | None:
     with suppress(OSError, ValueError, TypeError):  # the next run replaces what is missing or damaged
-        made, status, results, report, complaints, seconds = json.loads(store.read(key))
+        made, status, results, report, error_lines, seconds = json.loads(store.read(key))
         if time.time() - made < (_FAILURE_SECONDS if status else _PASS_SECONDS):
-            return Run(status, tuple(Result(*result) for result in results), report, tuple(complaints), seconds)
+            return Run(status, tuple(Result(*result) for result in results), report, tuple(error_lines), seconds)
     return None
 
 

@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from interlock.codebase.tree import Tree
 from interlock.install.discovery.projects import (
@@ -100,7 +99,7 @@ def _run_once(manager: str, name: str, text: str) -> str:
     return f"CI=true {command}" if re.search(_WATCHES_OUTSIDE_CI, text) else command
 
 
-def _expanded(name: str, scripts: dict[str, Any]) -> str:
+def _expanded(name: str, scripts: Mapping[str, object]) -> str:
     """Return a script and those that it calls, one a line."""
     names = [name]
     for each in names:

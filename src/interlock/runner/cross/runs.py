@@ -76,7 +76,7 @@ class Results:
 
     def cause(self, path: str) -> str:
         """Return why a test in this file may have no result."""
-        return shorten(self.why_unloaded(path) or " ".join(self.run.complaints[:1]) or "the runner left it out", 160)
+        return shorten(self.why_unloaded(path) or " ".join(self.run.error_lines[:1]) or "the runner left it out", 160)
 
     def _test_of(self, result: Result) -> WrittenTest:
         found = declaration_of(result._replace(line=0) if result.path in self._moved else result, self._tree)
@@ -120,7 +120,7 @@ class CrossRuns:
             moved = [path for path in (*mixed.files, *(files or ())) if mixed.read(path) != tests.snapshot.read(path)]
             results = Results(self._as_spelled_in(tests, self._run_once(mixed, files)), tests, moved, stubbed)
             unloaded = [path for path in files or () if results.why_unloaded(path) is not None]
-            causes = [*results.unloaded.values(), *results.run.complaints]
+            causes = [*results.unloaded.values(), *results.run.error_lines]
             stubs = stub_missing(unloaded, causes, tests, mixed) if unloaded and rounds else {}
             if not stubs:
                 return results
