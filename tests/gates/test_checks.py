@@ -89,8 +89,8 @@ def test_no_piece_of_a_secret_in_a_failure_is_shown_or_stored(shop):
     with_check(shop).write({"test_env.py": test})
     [finding] = interlock.check(shop.root, run=True).findings
     assert "test_env fails" in finding.message
-    [stored] = shop.root.glob(".git/interlock/runs/*")
-    assert password[:6] not in finding.message + stored.read_text()
+    first, retry = shop.root.glob(".git/interlock/runs/*")
+    assert password[:6] not in finding.message + first.read_text() + retry.read_text()
 
 
 def test_paths_and_gates_say_when_a_check_is_needed(shop):
@@ -150,6 +150,71 @@ def test_at_stop_an_old_failure_hides_no_new_one(shop, command, files):
     agent.write("cart.py", BROKEN)
     messages = [finding.message for finding in agent.stop().verdict.blocking]
     assert any("test_dearest fails" in message for message in messages)
+
+
+def unlucky(project, name, *runs):
+    """A test that fails in these of its runs, counted from 1, on a `cart.py` that has `ZERO`."""
+    log = project.root.parent / name
+    body = f"    if hasattr(cart, 'ZERO'):\n        log = open({str(log)!r}, 'a')\n        log.write('x')\n"
+    return {
+        f"tests/test_{name}.py": f"import cart\ndef test_{name}():\n{body}        assert log.tell() not in {runs}\n"
+    }
+
+
+def outcomes(verdict):
+    assert not verdict.errors
+    return sorted((finding.level, finding.message.split()[0].rpartition(":")[2]) for finding in verdict.findings)
+
+
+@pytest.mark.parametrize(
+    ("command", "failing", "expected"),
+    [
+        (PYTEST, {"a": [1]}, [("warn", "test_a")]),
+        (PYTEST, {"a": [1], "b": [2]}, [("warn", "test_a"), ("warn", "test_b")]),
+        (PYTEST, {"a": [1, 2]}, [("block", "test_a")]),
+        (PYTEST, {"a": [1, 3], "b": [1]}, [("block", "test_a"), ("warn", "test_b")]),
+        (f"{PYTEST} && ! grep ZERO cart.py", {"a": [1]}, [("block", "`python"), ("warn", "test_a")]),
+        (f"grep nowhere cart.py && {PYTEST}", {"a": [1]}, [("warn", "`grep"), ("warn", "test_a")]),
+    ],
+    ids=["once", "one in each run", "twice", "only with the others", "a later step", "behind an old failure"],
+)
+def test_a_new_failure_is_retried_before_it_blocks(shop, command, failing, expected):
+    for name, runs in failing.items():
+        shop.write(unlucky(shop, name, *runs))
+    agent = Agent(with_check(shop, command))
+    agent.write("cart.py", CART + "ZERO = 0\n")
+    assert outcomes(agent.stop().verdict) == expected
+
+
+def test_a_flaky_failure_at_stop_does_not_stop_the_commit(shop):
+    shop.write(unlucky(shop, "a", 1))
+    agent = Agent(with_check(shop))
+    agent.write("cart.py", CART + "ZERO = 0\n")
+    assert "test_a fails, but passed in another run of the same files" in agent.stop().notice
+    shop.git("add", "-A")
+    assert (interlock.before_commit(agent.session).allowed, (shop.root.parent / "a").read_text()) == (True, "xxx")
+
+
+def test_a_real_failure_costs_one_more_run_of_its_own_file(shop):
+    shop.write(unlucky(shop, "a"))
+    with_check(shop).write({"cart.py": BROKEN + "ZERO = 0\n"})
+    assert outcomes(interlock.check(shop.root, run=True)) == [("block", "test_dearest")]
+    assert (shop.root.parent / "a").read_text() == "x"
+
+
+def test_a_failure_stands_if_its_retry_gives_no_answer(shop):
+    mark = shop.root.parent / "ran"
+    with_check(shop, f"test -e {mark} && exec no-such-program; touch {mark}; {PYTEST}").write({"cart.py": BROKEN})
+    assert outcomes(interlock.check(shop.root, run=True)) == [("block", "test_dearest")]
+
+
+def test_a_flaky_failure_does_not_cover_for_a_hidden_one(shop):
+    [flaky] = unlucky(shop, "a", 1).values()
+    shop.write(
+        {"tests/test_a.py": "import cart\ndef test_a():\n    assert cart.dearest([1, 2]) == 2\n", TESTS: IMPORTS}
+    )
+    with_check(shop).write({"cart.py": "ZERO = 0\n" + BROKEN, "tests/test_a.py": flaky})
+    assert "tests/hidden-failure" in rules_of(interlock.check(shop.root, run=True))
 
 
 def test_at_stop_an_old_red_test_hides_no_later_step(shop):

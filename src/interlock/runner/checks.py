@@ -22,6 +22,7 @@ from interlock.session.context import GateContext
 _MAX_NAMED = 30
 _MAX_QUOTED = 6
 _AS_BEFORE = ", as it did before this turn"
+_FLAKY = ", but passed in another run of the same files"
 _UNKNOWN = Run(0, (), "whole", (), 0.0)
 """Stands for an earlier run that cannot be had. It excuses nothing."""
 
@@ -62,22 +63,53 @@ class _CheckRun:
     def __init__(self, suite: Suite, context: GateContext, change: Change) -> None:
         self._suite, self._context, self._change = suite, context, change
         self._command, self._is_turn = suite.check["run"], context.gate == "stop"
+        self._flaky: dict[str, Result] = {}
 
     def violations(self) -> Iterator[Violation | Skipped | Failure]:
         now = self._suite.run(self._change.new.snapshot)
-        if now.exit_status == 0:
-            if _ran_no_tests(now) and self._suite.runs_tests(self._change.new.snapshot):
-                yield self._report_empty_run(now)
-            return
-        before = self._before(self._suite.run)
-        violations = list(self._failures(self._command, now, before))
-        if all(violation.only_warns for violation in violations):
+        before = self._before(self._suite.run) if now.exit_status else _UNKNOWN
+        now = self._suite.confirmed_run = self._retried(self._suite.run, now, before)
+        if now.exit_status == 0 and _ran_no_tests(now) and self._suite.runs_tests(self._change.new.snapshot):
+            yield self._report_empty_run(now)
+        violations = list(self._failures(self._command, now, before)) if now.exit_status else []
+        if now.exit_status and all(violation.only_warns for violation in violations):
             for step in self._steps_after(now):
                 yield from self._step_violations(step, violations)
             if now.report == "partial":
                 reason = f"check/{self._suite.name} ended early, so some of its tests were not run"
                 yield Skipped(POLICY_FILE, reason, not_run=True)
         yield from violations
+        named = {violation.key for violation in violations}
+        flaky = (self._failing_test(test, _FLAKY) for test in list(self._flaky.values())[:_MAX_NAMED])
+        yield from (violation for violation in flaky if violation.key not in named)
+
+    def _retried(self, run: Callable[..., Run], first: Run, before: Run) -> Run:
+        """Return a second run if all the tests that would block pass in it, or else the first. Record the flaky tests.
+
+        Their files are run alone first, which is quick and confirms most failures. A pass there clears nothing, since
+        the change may have made one test spoil another.
+        """
+        excuse = self._excuses(before)
+        blocking = [test for test in _failed_in(first) if not excuse(test)] if first.exit_status else []
+        if not blocking or not all(test.name for test in blocking):
+            return first
+        labels, files = {test.label for test in blocking}, sorted({test.path for test in blocking})
+        again = partial(run, self._change.new.snapshot, attempt=2)
+        try:
+            if all(files) and any(test.label in labels for test in _failed_in(again(files=files))):
+                return first
+            second = again()
+        except NotRunError:  # then nothing speaks against the failure
+            return first
+        for one, other in ((first, second), (second, first)):
+            passed = _passed_in(other)
+            self._flaky |= {test.label: test for test in _failed_in(one) if test.label in passed}
+        return second if labels <= _passed_in(second) else first
+
+    def _excuses(self, before: Run) -> Callable[[Result], str]:
+        """Return a function that says why a failing test only warns. It gives "" for one that blocks."""
+        exemptions = _Exemptions(before, self._change) if self._is_turn else None
+        return lambda test: _FLAKY if test.label in self._flaky else exemptions.of(test) if exemptions else ""
 
     @cached_property
     def _knows_before(self) -> bool:
@@ -116,13 +148,15 @@ class _CheckRun:
             old = [each for each in self._suite.steps(self._change.old.snapshot) if each.text == step.text]
             twin = next((each for each in old if each == step), old[0]) if old else None
             before = self._before(partial(self._suite.run_step, step=twin)) if twin else _UNKNOWN
-            found = self._failures(step.text, now, before) if now.exit_status else [_empty_run(step.text, now, before)]
+            now = self._retried(partial(self._suite.run_step, step=step), now, before)
+            empty = [_empty_run(step.text, now, before)] if _ran_no_tests(now) else []
+            found = self._failures(step.text, now, before) if now.exit_status else empty
             for violation in found:
                 if not violation.only_warns:
                     violations[:] = [*(each for each in violations if each.key != violation.key), violation]
 
     def _failures(self, command: str, now: Run, before: Run) -> Iterator[Violation]:
-        excuse = _Exemptions(before, self._change).of if self._is_turn else lambda _: ""
+        excuse = self._excuses(before)
         tests = sorted(((excuse(test), test) for test in _failed_in(now)), key=lambda pair: bool(pair[0]))
         if not tests or (now.report == "partial" and all(why for why, _ in tests) and _ran_in(before) - _ran_in(now)):
             yield _failing_command(command, now, before)
@@ -172,6 +206,10 @@ def _failed_in(run: Run) -> list[Result]:
     """Return the failures, with one for all the files of a package that did not load."""
     failed = [result for result in run.results if result.status == "failed"]
     return list({result.label if result.name else result.printed or result.path: result for result in failed}.values())
+
+
+def _passed_in(run: Run) -> set[str]:
+    return {result.label for result in run.results if result.status == "passed"}
 
 
 def _ran_in(run: Run) -> set[str]:

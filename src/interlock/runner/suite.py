@@ -156,6 +156,8 @@ class Suite:
         self.check, self._suites = check, suites
         self.name: str = check["name"]
         self._seconds: float = check.get("timeout", CHECK_SECONDS)
+        self.confirmed_run: Run | None = None
+        """The whole run that the check's verdict rests on. After a flaky failure it is the second."""
 
     def steps(self, snapshot: Snapshot) -> list[CommandStep]:
         return steps_of(self.check["run"], Tree(snapshot))
@@ -180,13 +182,15 @@ class Suite:
         replaced = dict.fromkeys(dropped, "true")
         return self._suites.execute(self.check, snapshot, steps, replaced, chosen, attempt, limit)
 
-    def run_step(self, snapshot: Snapshot, step: CommandStep) -> Run:
+    def run_step(
+        self, snapshot: Snapshot, step: CommandStep, files: Sequence[str] | None = None, *, attempt: int = 1
+    ) -> Run:
         """Run one step by itself. An earlier step that it may need still runs, and its failure is ignored."""
         steps = self.steps(snapshot)
         earlier = steps[: steps.index(step)]
         replaced = {each: "true" for each in steps if each != step}
         replaced |= {each: f"{{ {each.text} || true; }} >/dev/null 2>&1" for each in earlier if _may_be_needed(each)}
-        return self._suites.execute(self.check, snapshot, steps, replaced, None, 1, self._seconds)
+        return self._suites.execute(self.check, snapshot, steps, replaced, files, attempt, self._seconds)
 
 
 def _calls_in(steps: Iterable[CommandStep]) -> list[RunnerCall]:

@@ -92,7 +92,7 @@ class CrossRuns:
         self.suite, self.sides, self._attempt = suite, sides, attempt
         self._known: dict[tuple[bool, str, tuple[str, ...] | None, bool], Results] = {}
         self._old_stubs: dict[str, bytes] = {}
-        self._first = first or suite.run(sides.change.new.snapshot)
+        self._first = first or suite.confirmed_run or suite.run(sides.change.new.snapshot)
 
     def again(self) -> "CrossRuns":
         """Return the same runs, to be made anew."""
