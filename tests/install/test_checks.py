@@ -104,6 +104,17 @@ def test_a_suite_with_an_unknown_runner_is_offered_once(project):
     assert commands(project) == ["make test"]
 
 
+def test_a_suite_whose_program_is_missing_is_added_only_once_that_is_installed(project):
+    project.write({"composer.json": '"pestphp/pest"', "tests/FeeTest.php": ""})
+    assert "`vendor/bin/pest` is not run: vendor/bin/pest is missing" in project.interlock("init", "--checks").stdout
+    assert commands(project) == []
+    project.write({"vendor/bin/pest": ""})
+    assert "vendor/bin/pest is not executable" in project.interlock("init", "--checks").stdout
+    (project.root / "vendor/bin/pest").chmod(0o755)
+    project.interlock("init", "--checks")
+    assert (commands(project), project.read(POLICY).count("[[check]]")) == (["vendor/bin/pest"], 1)
+
+
 def doctor(project, *arguments):
     done = project.interlock("doctor", "--format", "json", *arguments)
     report = json.loads(done.stdout)

@@ -1,6 +1,7 @@
 """The checks that `init` offers, by the layout of a repository."""
 
 import json
+import shutil
 
 import pytest
 
@@ -147,6 +148,31 @@ def test_commands(project, files, commands):
     found = offers(project, files)
     assert [offer.run for offer in found] == commands
     assert len({offer.name for offer in found}) == len(found)
+
+
+POETRY = {"poetry.lock": "", "tests/test_a.py": TEST}
+VENV = {".gitignore": ".venv\n", ".venv/pyvenv.cfg": ""}
+BUN = {"bun.lock": "", ".gitignore": "node_modules\n", "node_modules/.bin/jest": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "programs", "command", "missing"),
+    [
+        (POETRY, [], "poetry run pytest -q", "poetry is not on PATH"),
+        (POETRY | VENV, ["poetry"], "poetry run pytest -q", ""),
+        (POETRY | VENV, [], ".venv/bin/python -m pytest -q", ".venv/bin/python is missing"),
+        (node("jest") | BUN, ["bun", "npm"], "bun run test", ""),
+        (node("jest") | BUN, ["npm"], "npm test", ""),
+        (node("bun test") | BUN, ["npm"], "bun run test", "bun is not on PATH"),
+        (node("react-scripts test") | {"yarn.lock": ""}, ["npm"], "CI=true yarn test", "yarn is not on PATH"),
+        ({"go.mod": "", "a_test.go": ""}, [], "go test ./...", "go is not on PATH"),
+    ],
+)
+def test_a_missing_program_is_replaced_or_named(project, monkeypatch, tmp_path, files, programs, command, missing):
+    for program in ("git", *programs):
+        (tmp_path / program).symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert [(offer.run, offer.missing) for offer in offers(project, files)] == [(command, missing)]
 
 
 def test_paths_leave_out_only_projects_that_are_never_named(project):

@@ -44,7 +44,8 @@ def offer_checks(plan: Plan, consent: Consent, *, may_edit: bool) -> list[str]:
     offers = discover(plan.repository, [check["name"] for check in policy.checks])
     if any(offer.run == check["run"] for offer in offers for check in policy.checks):  # one whose runner is not known
         return accepted
-    chosen = consent.to_add(offers) if offers else []
+    startable = [offer for offer in offers if not offer.missing]
+    chosen = consent.to_add(startable) if startable else []
     if chosen or not path.exists():
         plan.write(path, _with_checks(text, offers, chosen))
     plan.notes += _notes(offers, chosen)
@@ -127,13 +128,19 @@ def _notes(offers: Sequence[Offer], chosen: Sequence[Offer]) -> list[str]:
     if chosen:
         notes += [f"Added to {POLICY_FILE}:", *(f"  {offer.run}" for offer in chosen)]
         notes.append("Run `interlock doctor` to see that their results can be read, then commit the policy.")
-    if left := [offer for offer in offers if offer not in chosen and not offer.caution]:
+    declined = [offer for offer in offers if offer not in chosen and not offer.missing]
+    if left := [offer for offer in declined if not offer.caution]:
         notes += [
             "These tests are not run, since nobody has accepted them:",
             *(f"  {offer.run}" for offer in left),
             _HOW,
         ]
-    for offer in (offer for offer in offers if offer not in chosen and offer.caution):
+    for offer in (offer for offer in declined if offer.caution):
         notes.append(f"`{offer.run}` is not run: {offer.caution}.")
         notes.append(f"Give it a database of its own, then make it a [[check]] in {POLICY_FILE}.")
+    for offer in (offer for offer in offers if offer.missing):
+        notes.append(f"`{offer.run}` is not run: {offer.missing}.")
+        # Once a check runs tests, `init` offers no more.
+        how = f"make it a [[check]] in {POLICY_FILE}" if chosen else "run `interlock init` again"
+        notes.append(f"Install what it needs, then {how}.")
     return notes

@@ -1,8 +1,10 @@
 """Finds a repository's test suites and the commands that start them. It reads files, and runs none of them."""
 
+import os
 import posixpath
 import re
 import shlex
+import shutil
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -23,6 +25,8 @@ class Offer(NamedTuple):
     paths: list[str]
     caution: str
     """Why it is not safe to accept unseen. Empty for most."""
+    missing: str
+    """Why its program cannot be started on this machine. Empty if it can."""
 
 
 def discover(repository: Repository, taken: Collection[str] = ()) -> list[Offer]:
@@ -38,8 +42,17 @@ def discover(repository: Repository, taken: Collection[str] = ()) -> list[Offer]
         # `./` keeps `cd` from reading a name as an option.
         folder = suite.folder if suite.folder[:1].isalnum() else f"./{suite.folder}"
         run = f"cd {shlex.quote(folder)} && {suite.command}" if suite.folder else suite.command
-        offers.append(Offer(name, run, dependencies.paths_for(suite.folder), suite.caution))
+        missing = _why_missing(suite, repository.root)
+        offers.append(Offer(name, run, dependencies.paths_for(suite.folder), suite.caution, missing))
     return offers
+
+
+def _why_missing(suite: FoundSuite, root: str) -> str:
+    program = next(word for word in shlex.split(suite.command) if not re.match(r"\w+=", word))
+    if "/" not in program:
+        return "" if shutil.which(program) else f"{program} is not on PATH"
+    path = os.path.join(root, suite.folder, program)
+    return "" if shutil.which(path) else f"{program} {'is not executable' if os.path.exists(path) else 'is missing'}"
 
 
 def _free_name(suite: FoundSuite, taken: Collection[str], *, is_alone: bool) -> str:

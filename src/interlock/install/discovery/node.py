@@ -1,8 +1,10 @@
 """JavaScript suites: each package's own test script, started by its package manager, and never watching."""
 
+import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
 
 from interlock.codebase.tree import Tree
 from interlock.install.discovery.projects import (
@@ -53,7 +55,7 @@ def suites(tree: Tree, root: str) -> Iterator[FoundSuite]:
         is_covered = any(is_inside(folder, each) for each in covering)
         if is_covered or not any(is_inside(path, folder) for path in tests):
             continue
-        if start := _start(tree, folder, has_tests=folder in owned):
+        if start := _start(tree, root, folder, has_tests=folder in owned):
             command, script = start
             delegates = re.search(_DELEGATES, script) is not None
             if not delegates and (folder not in owned or _lists_projects(tree, folder)):
@@ -71,7 +73,7 @@ def _is_only_way(tree: Tree, folder: str, packages: set[str]) -> bool:
     return not any(manifest(tree, each, "package.json", "scripts").keys() & _SCRIPTS for each in below)
 
 
-def _start(tree: Tree, folder: str, *, has_tests: bool) -> tuple[str, str] | None:
+def _start(tree: Tree, root: str, folder: str, *, has_tests: bool) -> tuple[str, str] | None:
     """Return the command that runs a package's tests once, and the script behind it."""
     scripts, manager = manifest(tree, folder, "package.json", "scripts"), _manager(tree, folder)
     names = [name for name in _SCRIPTS if name in scripts]
@@ -79,6 +81,8 @@ def _start(tree: Tree, folder: str, *, has_tests: bool) -> tuple[str, str] | Non
     texts = {name: _expanded(name, scripts) for name in names}
     texts = {name: text for name, text in texts.items() if not re.fullmatch(r"\s*(echo .*|exit \d|true|)", text)}
     usable = {name: text for name, text in texts.items() if not re.search(_NEEDS_MORE, text)}
+    if not shutil.which(manager) and _npm_can_stand_in(manager, root, folder, usable.values()):
+        manager = "npm"
     for name, text in sorted(usable.items(), key=lambda script: re.search(_DELEGATES, script[1]) is not None):
         if not re.search(_WATCHES, text):
             return _run_once(manager, name, text), text
@@ -115,6 +119,12 @@ def _manager(tree: Tree, folder: str) -> str:
         if manager := declared if declared in _EXEC else next(locked, None):
             return manager
     return "npm"
+
+
+def _npm_can_stand_in(manager: str, root: str, folder: str, scripts: Iterable[str]) -> bool:
+    """Return whether the packages are installed where npm looks, and no test script needs the project's manager."""
+    is_installed = any(os.path.isdir(os.path.join(root, above, "node_modules/.bin")) for above in upwards(folder))
+    return is_installed and not any(re.search(rf"\b{manager}|{_DELEGATES}", script) for script in scripts)
 
 
 def _lists_projects(tree: Tree, folder: str) -> bool:

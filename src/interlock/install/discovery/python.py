@@ -27,6 +27,7 @@ _SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cf
 _MANIFESTS = (*_SETTINGS, "setup.py", "manage.py", "Pipfile", "requirements.txt")
 _TEST_FILE = r"(.*/)?(test_[^/]*|[^/]*_test|tests)\.py"
 _LAUNCHERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
+_VENVS = (".venv", "venv", "env")
 _BROWSER_IMPORT = r"(?m)^(from|import) (playwright|selenium)\b"
 _DRIVER = r"(?i)\b(psycopg2?|asyncpg|pg8000|mysqlclient|pymysql|aiomysql|asyncmy|pymongo|mongoengine|beanie)\b"
 
@@ -112,13 +113,14 @@ def _discovery(tree: Tree, folder: str, tests: list[str]) -> str:
 def _environment(tree: Tree, root: str, folder: str) -> tuple[str, str]:
     """Return the words that run a program in the project's environment, if a tool manages that, and its Python."""
     for above in upwards(folder):
-        for lock, tool in _LAUNCHERS.items():
-            if os.path.exists(os.path.join(root, above, lock)):  # a library may have git ignore its lock
-                launcher = f"{tool} run{_uv_selection(tree, folder) if tool == 'uv' else ''}"
-                return launcher, f"{launcher} python"
-        for name in (".venv", "venv", "env"):
-            if os.path.exists(os.path.join(root, above, name, "pyvenv.cfg")):
-                return "", shlex.quote(posixpath.relpath(join(above, name, "bin/python"), folder or "."))
+        here = os.path.join(root, above)  # a library may have git ignore its lock
+        tool = next((tool for lock, tool in _LAUNCHERS.items() if os.path.exists(os.path.join(here, lock))), None)
+        venv = next((name for name in _VENVS if os.path.exists(os.path.join(here, name, "pyvenv.cfg"))), None)
+        if tool and (shutil.which(tool) or not venv):
+            launcher = f"{tool} run{_uv_selection(tree, folder) if tool == 'uv' else ''}"
+            return launcher, f"{launcher} python"
+        if venv:
+            return "", shlex.quote(posixpath.relpath(join(above, venv, "bin/python"), folder or "."))
         if manifest(tree, above, "pyproject.toml", "tool", "poetry"):
             return "poetry run", "poetry run python"
     return "", "python" if shutil.which("python") else "python3"
