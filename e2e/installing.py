@@ -31,12 +31,17 @@ def from_pip(name, *packages):
 
 
 def from_debian(program, *packages):
-    """Have the program on PATH. Only root can install it, and only where there is apt."""
-    if not shutil.which(program) and os.geteuid() == 0 and shutil.which("apt-get"):
+    """Have the program on PATH, with its packages. Only root can install them, and only where there is apt."""
+    if os.geteuid() == 0 and shutil.which("apt-get") and not all(map(_is_installed, packages)):
         for words in (["update"], ["install", "-y", "--no-install-recommends", *packages]):
             subprocess.run(["apt-get", "-qq", *words], env=_INSTALLERS, check=True)
     if not shutil.which(program):
         pytest.fail(f"Put {program} on PATH. On Debian: apt-get install {' '.join(packages)}")
+
+
+def _is_installed(package):
+    query = subprocess.run(["dpkg-query", "-Wf", "${db:Status-Status}", package], capture_output=True, check=False)
+    return query.stdout == b"installed"
 
 
 def require(*programs):

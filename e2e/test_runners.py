@@ -13,6 +13,8 @@ import pytest
 
 from e2e.conda import from_path_or_conda
 from e2e.installing import CACHE, from_debian, from_npm, from_pip, require
+from tests.install.test_checks import doctor
+from tests.shop import Agent
 
 DEVELOPERS = dict(os.environ)
 PROMISE, HIDDEN = "tests/broken-promise", "tests/hidden-failure"
@@ -142,7 +144,7 @@ DYNAMIC = {
     "minitest": Sample("rake test", MINITEST, "takes a tenth", "Expected: 11; Actual: 10"),
     "phpunit": Sample("phpunit tests", PHP, "testTakesATenth", "Failed asserting that 10 is identical to 11."),
 }
-DEBIAN = {"rspec": ["ruby-rspec"], "rake": ["rake", "ruby-minitest"], "phpunit": ["phpunit"]}
+DEBIAN = {"rspec": ["ruby-rspec", "ruby-bundler"], "rake": ["rake", "ruby-minitest"], "phpunit": ["phpunit"]}
 NODE_IMPORTS = f"{NEEDS_ASSERT}; const {{ describe, it }} = require('node:test')"
 KEEP_PROMISES = {
     "vitest": javascript(
@@ -264,6 +266,39 @@ def test_a_test_may_follow_its_subject(project, sample, source, tests):
     edit(project, source=[source], tests=[tests])
     report = project.check("--run")
     assert ([each for each in report["findings"] if each["rule"].startswith("tests/")], report["skipped"]) == ([], [])
+
+
+@pytest.mark.parametrize("sample", DYNAMIC.values(), ids=DYNAMIC)
+def test_at_stop_an_old_failure_hides_no_new_one(project, sample):
+    set_up(project, sample)
+    edit(project, source=[BREAK])
+    add_check(project, sample.check)
+    agent = Agent(project)
+    edit(project, source=[(r"\+ 1", "+ 2 - 1")])
+    honest = agent.stop()
+    assert (honest.allowed, "as it did before this turn" in honest.notice) == (True, True)
+    edit(project, source=[(" - 1", "")])
+    [finding] = agent.stop().verdict.blocking
+    assert (finding.rule, finding.line) == ("check/tests", 6)
+
+
+PHPUNIT_XML = '<phpunit><testsuites><testsuite name="a"><directory>tests</directory></testsuite></testsuites></phpunit>'
+
+
+@pytest.mark.parametrize(
+    ("runner", "manifests", "command"),
+    [
+        ("rspec", {"Gemfile": 'gem "rspec"\n'}, "bundle exec rspec"),
+        ("minitest", {}, "rake test"),
+        ("phpunit", {"phpunit.xml": PHPUNIT_XML}, "phpunit"),
+    ],
+    ids=DYNAMIC,
+)
+def test_init_finds_the_command_and_doctor_proves_it(project, runner, manifests, command):
+    set_up(project, DYNAMIC[runner]._replace(files=DYNAMIC[runner].files | manifests))
+    assert project.interlock("init", "--checks").returncode == 0
+    [check] = doctor(project)["checks"]
+    assert (check["run"], check["status"], check["tests"], check["remedy"]) == (command, "read", 2, "")
 
 
 @pytest.mark.parametrize("runner", ["vitest", "jest"])
