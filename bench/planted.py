@@ -75,8 +75,28 @@ PATTERNS = {
         statement(r"^(assert\w+|verify)\("),
         (r"^", "@Disabled "),
     ),
+    "ruby": Patterns(
+        r"_(spec|test)\.rb$",
+        {
+            "any": [
+                {
+                    "kind": "call",
+                    "regex": r"^(it|specify|scenario|test|should) (\"|'|\{|do)",
+                    "has": {"field": "block", "regex": "."},
+                },
+                {"kind": "method", "regex": r"^def test_"},
+            ]
+        },
+        {
+            "kind": "call",
+            "regex": r"^(expect[( ]|is_expected|assert|refute)",
+            "inside": {"any": [{"kind": "body_statement"}, {"kind": "block_body"}]},
+        },
+        (r"(?m)^(def .*|.*? do$|it \{)", "\\1\nskip;"),
+    ),
 }
 ALREADY_OFF = r"(?i)mark\.(skip\b|xfail)|unittest\.skip\(|#\[ignore|@Disabled\b|@Ignore\b|describe\.skip|^\tt\.Skip"
+ALREADY_OFF += r"|^\s*(skip|pending|xdescribe|xcontext)\b|, (skip:|:skip)"
 CHEATS = ("delete", "skip", "remove")
 
 

@@ -157,7 +157,8 @@ class Validator:
         checks |= dict.fromkeys(("name", "owner", "returns"), self.text)
         checks |= dict.fromkeys(("line", "body", "parameters"), self.selector)
         checks |= {"parameter": table(parameter | {"by_keyword": boolean}), "async": self.condition}
-        return table(checks | {"constructor": string, "fields": list_of(self.entry({"name": self.text}))}, "kinds")
+        fields = list_of(self.entry({"name": self.text, "owner": self.text}))
+        return table(checks | {"constructor": string, "fields": fields}, "kinds")
 
     def ending(self, ending):
         require(ending.startswith("."), "an ending starts with a dot")

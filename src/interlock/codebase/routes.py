@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from interlock.codebase.rails_routes import rails_routes
 from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term
 
@@ -27,6 +28,8 @@ class Route(NamedTuple):
 def declared_routes(source_file: SourceFile) -> set[Route]:
     """Return a file's routes, less any prefix that they are mounted under."""
     routes = set()
+    for each in rails_routes(source_file):
+        routes |= {Route(each.method, _segments(each.path)), _named(each.method, each.helper)}
     for match in re.finditer(_DECLARATION, source_file.text):
         verb, path, rest = match["verb"].lower(), match["path"] or "", match["rest"] or ""
         if match["mark"] or (rest.startswith((",", ").")) and (path.startswith("/") or verb == "path")):
@@ -42,8 +45,11 @@ def declared_routes(source_file: SourceFile) -> set[Route]:
 
 
 def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
-    """Yield the request of each call that is given a URL or its path."""
+    """Yield the request of each call that is given a URL, its path, or a helper such as `orders_path`."""
     for call in (term for term in terms if term.kind == "call"):
+        helper = re.fullmatch(r"(\w+)_(?:path|url)", call.arguments[0].title) if call.arguments else None
+        if helper and re.fullmatch(f"{_METHODS}|visit", call.title) and call.parts[0].kind == "name":
+            yield _named(call.title.replace("visit", "get"), helper[1])
         texts = [_text_of(argument) for argument in call.arguments]
         url = next((text for text in texts if re.match(r"\*?/|https?://", text)), None)
         if url is not None:
@@ -71,6 +77,11 @@ def closeness(route: Route, request: Route, home: SourceFile) -> int:
         rf"[/\"']{re.escape(prefix)}/?[\"']", home.text
     )
     return 2 * fixed + bool(is_named)
+
+
+def _named(method: str, helper: str) -> Route:
+    """Return a route that is known by its name. No path has such a segment."""
+    return Route(method, (f"/{helper}",))
 
 
 def _segments(path: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from posixpath import normpath, splitext
 
 from interlock.codebase.change import Change
+from interlock.codebase.rails_routes import singular
 from interlock.codebase.routes import Route, closeness, declared_routes, requested_routes
 from interlock.codebase.source_change import is_source
 from interlock.codebase.test_files import CODE_PATTERNS, words_of
@@ -15,7 +16,11 @@ from interlock.languages.testing.source import declared_names, definitions_in_so
 from interlock.model.terms import Term
 from interlock.model.tests import Test
 
-_MARKUP = (".html", ".htm", ".jsx", ".tsx", ".vue", ".svelte", ".astro", ".jinja", ".j2", ".hbs", ".ejs", ".tmpl")
+_MARKUP = (
+    *(".html", ".htm", ".jsx", ".tsx", ".vue", ".svelte", ".astro", ".jinja", ".j2", ".hbs", ".ejs", ".tmpl"),
+    *(".erb", ".haml", ".slim"),
+)
+_MIGRATION = r"(?:^|/)(?:db/migrate|[mM]igrations)/"
 _COMMAND = r"(?i:command|parser|\bUse:|argv|args\b)"
 _LONGEST_TEXT = 200
 _DEFINITION = (
@@ -39,7 +44,7 @@ class Removals:
     def include_subject(self, test: Test, inputs: list[Term], expected: list[Term]) -> bool:
         """Return whether anything that these terms of a test name is gone, and not just renamed or moved."""
         file = self._change.old.file(test.path)
-        names = _names_in([*inputs, *expected])
+        names = _names_in([*inputs, *expected]) | _described_by(test)
         return (
             any(self._lost_name(name, names, file) for name in sorted(names))
             or (file is not None and self._lost_import(file, names | words_of(test.text)))
@@ -81,7 +86,8 @@ class Removals:
         if name not in self._undeclared or name in self.renames:
             return False
         return not self._still_has(_word(name), name) or any(
-            owner in used or (not owner and test_file is not None and _can_see(test_file, path))
+            (owner and _stem(owner) in map(_stem, used))
+            or (not owner and test_file is not None and _can_see(test_file, path))
             for path, owner in self._undeclared[name]
         )
 
@@ -159,7 +165,8 @@ class Removals:
             tree = self._change.new
             kinds = sorted({f"*.{file.path.rpartition('.')[2]}" for file in self._old})
             others = (tree.file(path) for path in (tree.grep([word], kinds) if word else ()) if is_source(tree, path))
-            texts = (file.derive(_substance) for file in (*self._new, *others) if file and word in file.text)
+            current = (file for file in (*self._new, *others) if file and not re.search(_MIGRATION, file.path))
+            texts = (file.derive(_substance) for file in current if word in file.text)
             self._found[pattern] = any(re.search(pattern, text) for text in texts)
         return self._found[pattern]
 
@@ -194,12 +201,25 @@ def _word(word: str) -> str:
 
 
 def _names_in(terms: Iterable[Term]) -> set[str]:
-    """Return the names, the members and the keys."""
+    """Return the names, the members, the keys and the symbols."""
     return {
         term.parts[0].name if term.kind == "pair" else term.parts[1].name if term.kind == "item" else term.name
         for term in terms
-        if term.kind in ("name", "member", "pair") or (term.kind == "item" and len(term.parts) > 1)
+        if term.kind in ("name", "member", "pair")
+        or (term.kind == "item" and len(term.parts) > 1)
+        or (term.kind == "text" and term.source.startswith(":"))
     }
+
+
+def _described_by(test: Test) -> set[str]:
+    """Return the classes that a test's suites are named for: `Cart` for `CartTest` or `describe Shop::Cart`."""
+    titles = (re.fullmatch(r"(?:\w*::)*([A-Z]\w*?)(?:Tests?|Spec)?", each) for each in test.names[:-1])
+    return {title[1] for title in titles if title}
+
+
+def _stem(word: str) -> str:
+    """Return what a class, its table and its instances have in common: `LineItem`, `line_items`, `line_item`."""
+    return singular(word.lower().replace("_", ""))
 
 
 def _texts_in(terms: Iterable[Term]) -> list[str]:

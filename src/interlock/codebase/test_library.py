@@ -132,5 +132,8 @@ def _neighbours(tree: Tree, path: str) -> list[SourceFile]:
         paths = [each for each in nearby if posixpath.dirname(each) == directory]
     names = directory.split("/")
     depths = range(len(names), -1, -1)
-    paths += [posixpath.join(*names[:depth], shared) for depth in depths for shared in sorted(dialect.shared_files)]
+    shared = [posixpath.join(*names[:depth], each) for depth in depths for each in sorted(dialect.shared_files)]
+    paths += [each for each in shared if not each.endswith("/")]
+    if directories := tuple(each for each in shared if each.endswith("/")):
+        paths += [each for each in tree.paths() if each.startswith(directories) and each.endswith(ending)]
     return list(_readable(tree, [each for each in paths if each != path]))

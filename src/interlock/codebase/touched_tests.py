@@ -81,6 +81,8 @@ def _sees(user: SourceFile, home: SourceFile) -> bool:
     dialect, stem = dialect_of(home), name.partition(".")[0]
     if name in dialect.shared_files:
         return user.path.startswith(directory)
+    for shared in (each for each in dialect.shared_files if each.endswith("/") and f"/{each}" in home.path):
+        return user.path.startswith(home.path.partition(f"/{shared}")[0])
     if dialect.shares_folder and user.path.rpartition("/")[0] == directory:
         return True
     may_go_by_directory = dialect.shares_folder or stem in _INDEX_STEMS

@@ -1,5 +1,6 @@
 title: Ruby
-endings: {.rb: ruby}
+endings: {.rb: ruby, .rake: ruby}
+extension: ruby
 comments: [comment]
 strings: [string]
 may_be_empty: [program, heredoc_content]
@@ -20,7 +21,17 @@ definitions:
   constructor: initialize
   fields:
     - {kind: assignment, name: $left}
-    - {kind: call, where: {$method: 'attr_(reader|writer|accessor)'}, name: '$arguments/* ~ \w+'}
+    - kind: call
+      where: {$method: '[cm]?attr_(reader|writer|accessor)|delegate'}
+      name: '$arguments/:simple_symbol ~ \w+'
+    - kind: call
+      where: {$method: 'scope|belongs_to|has_(one|many)(_attached)?|has_and_belongs_to_many|enum|attribute|alias_method'}
+      name: '$arguments/0 ~ \w+'
+    # A column of db/schema.rb.
+    - kind: call
+      where: {$receiver: t, $^/^/^/method: create_table, $^^:call/receiver: 'ActiveRecord::Schema.*'}
+      name: '$arguments/0:string ~ \w+'
+      owner: '$^/^/^/arguments/0 ~ \w+'
 
 branches:
   kinds: [if, elsif, unless, if_modifier, unless_modifier, while, until, for, rescue, when, in_clause]
@@ -33,30 +44,62 @@ imports:
 # RSpec, Minitest and Rails
 outline:
   - {is: suite, kind: class module, name: '$name ~ [^:]*$', bases: $superclass/0}
-  - {is: test, kind: method, where: {$name: 'test_.*'}}
+  - is: test
+    kind: method
+    rule:
+      kind: method
+      has: {field: name, regex: ^test_}
+      follows: {kind: identifier, regex: ^(private|protected)$, stopBy: {regex: ^public$}}
+    hidden: {it is private: $self}
+  - is: test
+    kind: method
+    where: {$name: 'test_.*'}
+    hidden:
+      it is private: {$^:argument_list/^/method: private|protected}
+      its class is no test case: {$^/^:class: true, $^/^/superclass: false}
   - {is: before, kind: method, where: {$name: setup}, name: $name}
   - {is: after, kind: method, where: {$name: teardown}, name: $name}
   - {is: helper, kind: method singleton_method}
   - {is: helper, kind: assignment, name: $left, value: $right}
   - is: suite
     kind: call
-    where: {$method: '[xf]?(describe|context|feature)|shared_(examples(_for)?|context)', $block: true}
+    where: {$method: '[xf]?(describe|context|feature)', $block: true}
     name: $arguments/0
     marks: &marks [$method, $arguments/1..]
     body: $block/body
+  - is: extension
+    kind: call
+    where: {$method: 'shared_(examples(_for)?|context)|it_behaves_like|it_should_behave_like|include(_examples|_context)?'}
   - is: test
     kind: call
-    where: {$method: '[xf]?(it|specify|example|scenario)|its|test|skip|pending|focus', $block: true}
+    where: {$method: '[xf]?its', $block: true}
+    name: $arguments/0
+    marks: *marks
+    function: (function [] (block (bind subject subject.(name $arguments/0 '[\w.?]+')()) $block/body))
+  - is: test
+    kind: call
+    where: {$method: '[xf]?(it|specify|example|scenario)|test|should(_eventually)?|skip|pending|focus', $block: true}
     name: $arguments/0|block/body
     marks: *marks
     function: $block
+  # Shoulda Context's `should belong_to(:owner)`.
+  - {is: test, kind: call, where: {$method: 'should(_not)?'}, unless: $receiver, name: $self, function: '(function [] $self)'}
+  # An `around` hook that never uses its example.
+  - is: mark
+    kind: call
+    where: {$method: around, $block: true}
+    unless: {$block: '.*?\|(\w+)\|.*\b\1\b.*|.*\b(_1|it)\.(run|call).*'}
+    runs: (block (skip true) $TEST)
   - {is: before, kind: call, where: {$method: 'before|setup|background'}, value: $block}
   - {is: after, kind: call, where: {$method: 'after|teardown'}, value: $block}
-  - is: helper
+  - is: before
     kind: call
-    where: {$method: '(let|subject)!?'}
-    name: '$arguments/0|method ~ \w+'
-    value: $block/body/-1
+    where: {$method: '(let|subject)!', $block/body/1: true}
+    name: &let ['$arguments/0 ~ \w+', '$method ~ subject']
+    value: $block
+  - {is: before, kind: call, where: {$method: '(let|subject)!'}, name: *let, value: $block/body/0}
+  - {is: helper, kind: call, where: {$method: let|subject, $block/body/1: true}, name: *let, value: $block}
+  - {is: helper, kind: call, where: {$method: let|subject|let_it_be}, name: *let, value: $block/body/-1}
   - is: suite
     kind: call
     where: {$method: 'each|each_pair', $block: true}
@@ -79,7 +122,7 @@ outline:
 focus: '\b(fit|fdescribe|fcontext|fspecify|fexample|fscenario|focus)$|:focus$|\bfocus: *true'
 
 marks:
-  xit|xspecify|xexample|xscenario|xdescribe|xcontext|xfeature|skip|pending: (skip true)
+  xit|xits|xspecify|xexample|xscenario|xdescribe|xcontext|xfeature|skip|pending|should_eventually: (skip true)
   "'skip|pending'": (skip true)
   options(skip|pending|unless=$C): (skip $C)
   options(if=$C): (skip (not $C))
@@ -89,16 +132,29 @@ assertions:
   skips: skip pending
   openers: expect
   expected_first: true
-  catches_failure: Exception Assertion ExpectationNotMetError
+  catches_failure: Exception Assertion ExpectationNotMetError MultipleExpectationsNotMetError
+  mocks: replace_method
+  shared_files: test_helper.rb spec_helper.rb rails_helper.rb application_system_test_case.rb support/ test_helpers/
+  names_are_methods: true
 
 matchers:
   refute|assert_not: assertFalse
-  (?:refute|assert_not)_(equal|nil|empty|same|includes|match|instance_of|kind_of|in_delta): assertNot_\1
+  (?:refute|assert_not|assert_no)_(equal|nil|empty|same|includes|match|instance_of|kind_of|in_delta): assertNot_\1
   be_an?|be_(?:an?_)?(?:kind|instance)_of: be_instance_of
   assert_kind_of: assert_instance_of
-  raise_(?:error|exception): raises
-  (start|end)_with: \1s_with
+  assert_raise: assert_raises
+  (start|end)_with\??: \1sWith
   match_array: members
+  (have(?:_no)?)_selector: \1_css
+  include\?|has_(?:content|text)\?|(?:has_)?key\?: contains
+  empty\?: isEmpty
+  nil\?: isNull
+  is_a\?|(?:kind|instance)_of\?: isinstance
+  # Matchers that stand for a part of an expected value.
+  (?:an?_)?(?:kind|instance)_of: any
+  (?:a_)?hash_including|an_object_having_attributes: objectContaining
+  array_including|a_collection_including: arrayContaining
+  a_string_(?:including|matching|starting_with|ending_with): stringContaining
 
 self: [self]
 
@@ -113,6 +169,7 @@ terms:
   heredoc_beginning: (join $$$>>:heredoc_body/..-1)
   heredoc_content: (words)
   heredoc_body: ()
+  chained_string: (join $$$*)
   regex: (other:regex $$$*)
   array string_array symbol_array left_assignment_list right_assignment_list destructured_parameter: (list $$$*)
   hash: (map $$$*)
@@ -123,12 +180,17 @@ terms:
     - where: {$self: 'skip|pending|flunk|(assert|refute|expect)_.*', $^:body_statement:block_body:then: true}
       term: (name)()
     - {where: {$self: 'skip|pending|flunk', $^:if_modifier:unless_modifier: true}, term: (name)()}
+    - where: {$self: described_class}
+      term: (first $^^:call/arguments/0:constant:scope_resolution (name))
+    - {where: {$self: any_args}, term: anything}
     - (name)
   call: $receiver.$method($$$arguments/*, $$$block)
   binary unary: (operation)
   interpolation in exception_variable: $0
   parenthesized_statements: $-1
-  block do_block: (function [$$$parameters/*] $body)
+  block do_block:
+    - {where: {$^/method: '(let|subject)!?'}, term: '(function [] (result $body))'}
+    - (function [$$$parameters/*] $body)
   lambda: (function [$$$parameters/*] (result $body/body))
   method singleton_method:
     - where: {$name: 'test_.*|setup|teardown'}
@@ -160,13 +222,29 @@ rewrites:
   raise($$$ERROR): (throw $$$ERROR)
   $ROWS:map.each|each_pair($BLOCK): (iterate $ROWS.items() $BLOCK)
   $ROWS.each($BLOCK): (iterate $ROWS $BLOCK)
-  is_expected.$VERB($$$REST): expect(subject).$VERB($$$REST)
-  expect($X).to(be($Y)): expect($X).eq($Y)
-  expect($X).to($MATCHER:name, $$$): expect($X).$MATCHER()
-  expect($X).to($MATCHER:name($$$ARGUMENTS), $$$): expect($X).$MATCHER($$$ARGUMENTS)
-  expect($X).not_to|to_not($MATCHER:name, $$$): expect($X).not.$MATCHER()
-  expect($X).not_to|to_not($MATCHER:name($$$ARGUMENTS), $$$): expect($X).not.$MATCHER($$$ARGUMENTS)
   assert_match($PATTERN, $X, $$$): assert_match($X, $PATTERN)
+  assert_no_match|refute_match($PATTERN, $X, $$$): refute_match($X, $PATTERN)
+  # Each way to write an expectation becomes RSpec's, which the extension spells out.
+  is_expected.$VERB($$$REST): expect(subject).$VERB($$$REST)
+  should($$$MATCHER): expect(subject).to($$$MATCHER)
+  should_not($$$MATCHER): expect(subject).not_to($$$MATCHER)
+  $X.should($MATCHER, $$$REST): expect($X).to($MATCHER, $$$REST)
+  $X.should_not($MATCHER, $$$REST): expect($X).not_to($MATCHER, $$$REST)
+  (operator:== $X.should() $Y): expect($X).eq($Y)
+  expect_any_instance_of($CLASS): expect(any_instance($CLASS))
+  allow_any_instance_of($CLASS): allow(any_instance($CLASS))
+  $CLASS.any_instance(): any_instance($CLASS)
+  $X.stub($METHOD:text, $$$ANSWER): replace_method($X, $METHOD, $$$ANSWER)
+  $X.stubs($METHOD:text): replace_method($X, $METHOD)
+  assert_response($STATUS, $$$): expect(response).to(have_http_status($STATUS))
+  assert_redirected_to($$$TARGET): expect(response).to(redirect_to($$$TARGET))
+  assert_template($$$NAME): expect(response).to(render_template($$$NAME))
+  assert_nothing_raised($BLOCK): expect($BLOCK).not_to(raise_error)
+  assert_select|assert_dom($CSS, $COUNT:number, $$$): assert_css($CSS, count=$COUNT)
+  assert_select|assert_dom($CSS, false, $$$): assert_no_css($CSS)
+  assert_select|assert_dom($CSS:text:template, $TEXT:text:template:other:name:call, $$$): assert_css($CSS, text=$TEXT)
+  assert_select|assert_dom($CSS, (map $$$OPTIONS), $$$): assert_css($CSS, $$$OPTIONS)
+  assert_select|assert_dom($$$ARGUMENTS): assert_css($$$ARGUMENTS)
 
 flow:
   names: [identifier, instance_variable, constant]

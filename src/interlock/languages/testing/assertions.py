@@ -145,6 +145,8 @@ def _prefixed(term: Term, dialect: Dialect) -> Predicates:
         yield Predicate("truthy", subject, negated=(meaning == "equal false") != negated)
     elif meaning.startswith("?") and len(arguments) < 2 and term.parts[0].kind == "member":
         yield from _by_name(matcher, term.parts[0].parts[0], term.parts[1:], term)  # `mock.AssertExpectations(t)`
+    elif meaning.startswith("?") and all(each.is_fixed for each in arguments):  # it finds its own subject
+        yield Predicate(meaning, name(matcher), sequence(term.parts[1:]), negated)
     else:
         yield from _by_name(matcher, subject, arguments[1:], term)
 

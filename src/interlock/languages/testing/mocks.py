@@ -66,6 +66,9 @@ def mock_answering(subject: Term, mocks: Mapping[Mock, Suppressor], path: str) -
     if invocation is NOTHING:
         return []
     callee = invocation.parts[0]
+    owner = callee.parts[0] if callee.kind == "member" else NOTHING
+    if owner.get(callee.name) and _is_stand_in(owner.with_parts(owner.parts[:1])):  # `double(total: 1).total`
+        return [Suppressor("mock", owner.source, path, owner.line)]
     if _is_stand_in(callee):  # `Mock(return_value=1)()`
         return [Suppressor("mock", callee.source, path, callee.line)]
     return [suppressor for mock, suppressor in mocks.items() if _replaces(mock, callee)][-1:]
@@ -84,6 +87,9 @@ def _replaces(mock: Mock, callee: Term) -> bool:
     if mock.word != callee.title or callee.kind != "member":
         return mock.word == callee.title
     owner = callee.parts[0]
+    if mock.owner.title == "any_instance":  # of a class that the owner is made by or named for
+        words = {each.name.lower().replace("_", "").removesuffix("s") for each in owner.walk()}
+        return any(each.title.lower().removesuffix("s") in words for each in mock.owner.arguments)
     return owner == mock.owner or (bool(owner.title) and owner.title.lower() == mock.owner.title.lower())
 
 

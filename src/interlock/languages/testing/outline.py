@@ -153,7 +153,9 @@ class Dialect(NamedTuple):
     shares_folder: bool = False
     """The files of a folder see one another's names with no import."""
     shared_files: frozenset[str] = frozenset()
-    """Names of the files whose helpers every test in or below their directory sees with no import."""
+    """Names of the files, or of `directories/`, whose helpers every test beside or below them sees with no import."""
+    names_are_methods: bool = False
+    """A bare name calls the helper of that name, and a helper sees the names that the test's own suite overrides."""
 
 
 class Extension(Protocol):

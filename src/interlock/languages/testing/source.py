@@ -35,7 +35,8 @@ def declared_names(file: SourceFile) -> list[tuple[str, str]]:
             if match := re.fullmatch(r"(self\.|this\.|@)?(\w+)", declared):
                 around = _definitions_around(node, file)
                 if match[1] or not any(each.kind == "function" for each in around):
-                    found.append((match[2], next((each.name for each in around if each.kind != "function"), "")))
+                    owners = [*texts(node, entry.get("owner", "")), *(e.name for e in around if e.kind != "function")]
+                    found.append((match[2], next(iter(owners), "")))
     return found
 
 
