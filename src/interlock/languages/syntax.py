@@ -32,7 +32,11 @@ _READ_WITH_COMMENTS = (
     *("{appsettings,launchSettings}*.json", "{global,pyrightconfig,babel.config}.json", "*color-theme.json"),
 )
 _TEMPLATE = r"(?<!\$)\{\{|\{%|<%"
-_YAML_GAPS = {r"@[\w.-]+@": "x", r"(?<=\s)([&*])[\w./:-]*\w": r"\1x"}  # Maven's placeholders; anchors with dots
+_YAML_GAPS = {
+    r"@[\w.-]+@": "x",  # Maven's placeholders
+    r"\\\$(?=\{)": "xx",  # a placeholder that Gradle's `expand` is to leave alone
+    r"(?<=\s)([&*])[\w./:-]*\w": r"\1x",  # anchors with dots
+}
 
 _TOP_LEVEL = ("def ", "async def ", "class ", "@")
 _ALLOW_TOP_LEVEL_AWAIT = 0x2000  # `ast` has this flag, but is slow to import

@@ -37,7 +37,6 @@ _UNREAD_ENDINGS = {
     "Groovy": ".groovy",
     "Haskell": ".hs",
     "Julia": ".jl",
-    "Kotlin": ".kt",
     "Lisp": ".lisp .el .scm .rkt",
     "Lua": ".lua",
     "Nim": ".nim",

@@ -18,7 +18,7 @@ Kind = Literal[
     "call",  # callee, arguments…
     "operator",  # operands…
     "template",  # pieces of a string
-    "function",  # a list of (pattern, default) pairs, body, decorators…
+    "function",  # a list of (pattern, default) pairs, body, decorators…; named inline if it is a part of its caller
     "await",  # value
     "raised",  # action
     "ever",  # a condition that held at some point
@@ -130,6 +130,8 @@ class Term:
 NOTHING = Term("block")
 TRUE, FALSE, NULL = (Term("constant", word) for word in ("true", "false", "null"))
 EMPTY = Term("list")
+RECEIVER = Term("name", "@this")
+"""The first parameter of an extension function, or of a block that runs on an object. Bare names are its members."""
 
 
 def text(value: str) -> Term:

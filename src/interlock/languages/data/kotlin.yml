@@ -3,7 +3,7 @@ endings: {.kt: kotlin, .kts: kotlin}
 extension: kotlin
 comments: [line_comment, multiline_comment]
 strings: [string_literal]
-may_be_empty: [source_file]
+may_be_empty: [source_file, simple_identifier]  # the grammar wants an item in `[]`
 
 syntax:
   comments: [line_comment, '\A#!.*']
@@ -16,6 +16,7 @@ syntax:
     - '''(?:[^''\\\n]|\\.\w*)'''
     - '`[^`\n]+`'
   unclosed: ['"{3}[\s\S]*', '".*']
+  impossible: [missing_operand]
 
 paths:
   tests: '/src/(test[A-Z]\w*|\w+Test([A-Z]\w*)?)/|(Tests?|TestCase|IT)\.kt$'
@@ -56,7 +57,7 @@ outline:
   - is: suite
     kind: class_declaration object_declaration
     name: $:type_identifier
-    body: $:delegation_specifier:class_body
+    body: $:primary_constructor:delegation_specifier:class_body
     marks: $:modifiers/:annotation
     bases: '$:delegation_specifier ~ ^[\w.]+'
     abstract: $:interface|:modifiers/:inheritance_modifier=abstract
@@ -86,11 +87,11 @@ outline:
     runs: (cases [$$$^/^/^/^/:primary_constructor/*/:simple_identifier] $:simple_identifier() $TEST)
   - is: before
     kind: function_declaration
-    where: {$:modifiers/:annotation|:simple_identifier: '@(\w+\.)*Before(Each|All|Class|Test)?|setUp'}
+    where: {$:modifiers/:annotation|:simple_identifier: '@(\w+\.)*Before(Each|All|Class|Test)?|setUp|before(Test|Each)'}
     name: $:simple_identifier
   - is: after
     kind: function_declaration
-    where: {$:modifiers/:annotation|:simple_identifier: '@(\w+\.)*After(Each|Test)?|tearDown'}
+    where: {$:modifiers/:annotation|:simple_identifier: '@(\w+\.)*After(Each|Test)?|tearDown|after(Test|Each)'}
     name: $:simple_identifier
   - is: suite  # a function that declares Kotest's tests
     kind: function_declaration
@@ -103,7 +104,11 @@ outline:
     where: {$:call_expression/0: '[a-z]+Spec'}
     name: $:variable_declaration/0
     body: $:call_expression/:call_suffix
-  - {is: helper, kind: property_declaration, name: $:variable_declaration/0, value: $:variable_declaration/>}
+  - is: helper
+    kind: property_declaration
+    name: $:variable_declaration/0
+    value: $:variable_declaration/>|:variable_declaration/0
+  - {is: helper, kind: class_parameter, name: $:simple_identifier, value: $:simple_identifier}
 
   # Kotest's containers and tests: `test("a") { }`, `test("a").config(…) { }`, `"a" { }` and `"a".config(…) { }`
   - is: suite
@@ -187,7 +192,7 @@ marks:
   options(enabled=$CONDITION): (skip (not $CONDITION))
   options(enabledIf=(function $_ (block $CONDITION))): (skip (not $CONDITION))
   options(enabledIf|enabledOrReasonIf=$CONDITION): (skip $MARK)
-  '*(enabled=false)': (skip true)
+  Test(enabled=false): (skip true)
   Disabled*|Enabled*|Ignore*|SdkSuppress|RequiresDevice: (skip $MARK)
   Test(expected=$TYPE): raises($TYPE)
   ValueSource(*=$VALUES:list): (rows $VALUES)
@@ -246,8 +251,10 @@ terms:
     - {where: {$^: '""".*'}, term: (words)}
     - (content)
   simple_identifier type_identifier: (name)
-  this_expression: this
-  collection_literal multi_variable_declaration: (list $$$*)
+  this_expression:
+    - {where: {$self: this, $^^:lambda_literal|^^/receiver: true}, term: (name '@this')}
+    - this
+  collection_literal multi_variable_declaration: (list $$$*!=)
   user_type: (name $self '(\w+)\s*(?:<.*)?$')
   callable_reference:
     - {where: $:class, term: $0}
@@ -285,16 +292,10 @@ terms:
   parenthesized_expression as_expression interpolated_expression spread_expression nullable_type: $0
   variable_declaration property_delegate when_condition: $0
   type_projection annotated_lambda when_subject: $-1
+  receiver_type: (name '@this')
   anonymous_function: (function [$$$:function_value_parameters/:parameter] (body $:function_body))
   function_declaration: >-
-    (bind $:simple_identifier (function [$$$:function_value_parameters/:parameter] (body $:function_body)))
-  parameter:
-    - {where: {$<:parameter_modifiers: '.*vararg'}, term: (rest $0)}
-    - $0
-  lambda_literal:
-    - where: {$:lambda_parameters: false, $^/^/^/0:navigation_expression: true}
-      term: (function [it] $:statements)
-    - (function [$$$:lambda_parameters/*] $:statements)
+    (bind $:simple_identifier (function [$receiver $$$:function_value_parameters/:parameter] (body $:function_body)))
   getter: $:function_body
   function_body control_structure_body finally_block: (first $0 (block))
   statements: (block $$$*)
@@ -304,15 +305,27 @@ terms:
         (block (bind $:variable_declaration:multi_variable_declaration $-1/0)
         (if (operator:== $:variable_declaration null) $-1/1 ()))
     - (bind $:variable_declaration:multi_variable_declaration (first $:variable_declaration:multi_variable_declaration/> null))
-  assignment: (update)
+  assignment:
+    - {where: {$self: '[^=]*[^-+*/%=]=.*'}, term: (bind:assigned $0 $-1)}
+    - (update)
+  elvis_expression:
+    - {where: {$1: '(return|continue|break|throw|fail|error)\b.*', $^:statements: true}, term: (if (operator:== $0 null) $1 ())}
+    - {where: {$1: '(throw|fail|error)\b.*'}, term: $0}
+    - (other:elvis $0 $1)
   jump_expression:
     - {where: $:throw, term: (throw $0)}
     - {where: {$self: 'break.*'}, term: (break)}
     - {where: {$self: 'continue.*'}, term: (continue)}
     - (return $$$*!label)
-  if_expression: (if $condition $consequence $alternative)
-  when_expression: (switch $:when_subject $$$:when_entry)
-  when_entry: (pair (first $:when_condition ()) $:control_structure_body)
+  if_expression:
+    - {where: $^:statements:control_structure_body:function_body, term: (if $condition $consequence $alternative)}
+    - (other:if $condition $consequence $alternative)
+  when_expression:
+    - {where: $^:statements:control_structure_body:function_body, term: (switch $:when_subject $$$:when_entry)}
+    - (other:when $:when_subject $$$:when_entry)
+  when_entry:
+    - {where: $:when_condition, term: (pair (one $$$:when_condition) $:control_structure_body)}
+    - (pair () $:control_structure_body)
   for_statement: (each $0 $1 $:control_structure_body)
   while_statement do_while_statement: (loop $:control_structure_body)
   try_expression: (block (try $:statements () $$$:catch_block) $:finally_block)
@@ -320,7 +333,7 @@ terms:
 
 rewrites:
   $X.java: $X
-  $X.size: len($X)
+  $X.size: $X.length
   $X.count(): len($X)
   $X.trimIndent|toList|toTypedArray|asSequence|stream(): $X
   $A.to($B): '[$A $B]'
@@ -342,6 +355,11 @@ rewrites:
   assertEquals($$$FIRST, expected=$EXPECTED): assertEquals($EXPECTED, $$$FIRST)
   assertEquals($EXPECTED, $$$REST, actual=$ACTUAL): assertEquals($EXPECTED, $ACTUAL, $$$REST)
   assertEquals($EXPECTED, $ACTUAL, $$$, absoluteTolerance=$DISTANCE): assertEquals($EXPECTED, $ACTUAL, $DISTANCE)
+  assertTrue($X.isNotEmpty(), $$$): assertFalse($X.isEmpty())
+  assertThatNoException().isThrownBy($BLOCK): assertDoesNotThrow($BLOCK)
+  assertThatCode($BLOCK).doesNotThrowAnyException(): assertDoesNotThrow($BLOCK)
+  assumingThat($CONDITION, $BLOCK): (if $CONDITION $BLOCK() ())
+  $RESPONSE.andExpect(status().$CHECK): $RESPONSE.andExpect(status().$CHECK())
   $NODE.assert($MATCHER): assertThat($NODE, $MATCHER)
   $VIEW.check(matches($MATCHER)): assertThat($VIEW, $MATCHER)
   $VIEW.check(doesNotExist()): $VIEW.shouldNotExist()

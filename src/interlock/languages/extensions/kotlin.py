@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 
 from interlock.languages.catalogue import language_named
 from interlock.languages.nodes import Node
-from interlock.languages.selectors import select
+from interlock.languages.selectors import holds, select, select_one
 from interlock.languages.testing.lowering import Lowering, result
 from interlock.languages.testing.outline import Extension
 from interlock.languages.testing.vocabulary import words
 from interlock.model.terms import (
     NOTHING,
     NULL,
+    RECEIVER,
     Term,
     block,
     call,
@@ -26,14 +27,15 @@ from interlock.model.terms import (
     sequence,
 )
 
-_THIS, _IT = name("this"), name("it")
+_IT = name("it")
 _RUN_AT_ONCE = words(
     "run runTest runBlocking runBlockingTest withContext coroutineScope withTimeout withClue assertSoftly assertAll "
     "runOnIdle runOnUiThread"
 )
 """Functions that only call their lambda, and return its result."""
-_SCOPES = {"apply": _THIS, "run": _THIS, "test": _THIS, "also": _IT, "let": _IT, "use": _IT, "asClue": _IT}
+_SCOPES = {"apply": RECEIVER, "run": RECEIVER, "test": RECEIVER, "also": _IT, "let": _IT, "use": _IT, "asClue": _IT}
 """Methods that call their lambda once, and the name that their receiver has in it."""
+_ROW = r"(?!\w+Of\b)(?:(?:row|tuple|[A-Z]\w*)\(|.* to )"
 _VERIFY = r"(?:v|coV)erify(?:All|Order|Sequence)?"
 
 
@@ -62,24 +64,45 @@ def _with_lambda(callee: Term, arguments: list[Term], action: Term, node: Node) 
     receiver = callee.parts[0] if callee.kind == "member" else None
     given = [each for each in arguments if each.kind != "pair"]
     if receiver and word in _SCOPES and not given:
-        parameter = next(iter(patterns_of(action)), _IT) if _SCOPES[word] is _IT else _THIS
+        parameter = next(iter(patterns_of(action)), _IT) if _SCOPES[word] is _IT else RECEIVER
         body = block(body, Term("leave", "return", [parameter])) if word in ("apply", "also") else result(body)
-        return call(function([parameter], body), receiver)
-    if word in ("with", "assertSoftly") and len(given) == 1:
-        return call(function([_THIS], block(Term("bind", "", [_IT, _THIS]), result(body))), given[0])
+        return _in_place([parameter], body, receiver)
+    if word == "with" and len(given) == 1:
+        return _in_place([RECEIVER], result(body), *given)
+    if word == "assertSoftly" and len(given) == 1:
+        return _in_place([RECEIVER, next(iter(patterns_of(action)), _IT)], body, *given, *given)
     if word in _RUN_AT_ONCE and not select(node, "$:call_suffix/:annotated_lambda/-1/:lambda_parameters"):
-        return call(function([], result(body)))
+        return _in_place([], result(body))
     if re.fullmatch(_VERIFY, word):
         return _each_statement(body, lambda statement: _verified(statement, call(word, *arguments)))
     if receiver and word in ("andExpect", "andExpectAll"):
-        for matcher in _response_matchers(body):
-            receiver = call(member(receiver, "andExpect"), matcher, at=matcher)
-        return receiver
+        return _response_checks(receiver, body)
     if receiver and word == "all" and receiver.source.startswith("assertThat"):
         return _each_statement(body, lambda statement: _called_on(receiver, statement))
     if not receiver and re.fullmatch("with(Data|Tests|Its|Thens|Shoulds|Contexts)|forAll", word):
         return _table(word, given, action)
     return None
+
+
+def _in_place(parameters: list[Term], body: Term, *arguments: Term) -> Term:
+    return call(Term("function", "inline", function(parameters, body).parts), *arguments)
+
+
+def _lambda(node: Node) -> Term:
+    """Return a lambda. One that is given to a method may call its parameter `it`."""
+    parameters = [lower(each) for each in select(node, "$:lambda_parameters/*")]
+    body = lower(select_one(node, "$:statements"))
+    if holds(node, {"$^/:variable_declaration": r".*ResultMatchersDsl\b.*"}):
+        body = _response_checks(name("response"), body)
+    return function(parameters or [_IT] * len(select(node, "$^/^/^/0:navigation_expression")), body)
+
+
+def _parameter(node: Node) -> Term:
+    """Return a parameter. The grammar has its `vararg` and its default beside it."""
+    pattern, following = lower(select_one(node, "$0")), node.next()
+    if holds(node, {"$<:parameter_modifiers": ".*vararg"}):
+        return Term("rest", "", [pattern])
+    return pair(pattern, lower(select_one(node, "$>"))) if following and following.text() == "=" else pattern
 
 
 def _each_statement(body: Term, read: Callable[[Term], Term]) -> Term:
@@ -104,13 +127,20 @@ def _verified(statement: Term, verify: Term) -> Term:
     callee = statement.parts[0] if statement.kind == "call" else statement
     if callee.kind not in ("member", "name") or callee.name == "forEach":
         return statement
-    mock = callee.parts[0] if callee.kind == "member" else _THIS
+    mock = callee.parts[0] if callee.kind == "member" else RECEIVER
     if callee.name == "wasNot":
         return call("verifyNoInteractions", mock)
     exactly = number(0) if verify.get("inverse") else verify.get("exactly")
     mode = call("times", exactly) if exactly else call("atLeast", verify.get("atLeast") or number(1))
     mode = call("never") if exactly == number(0) else mode
     return call(member(call("verify", mock, mode), callee.name), *statement.parts[1:])
+
+
+def _response_checks(response: Term, body: Term) -> Term:
+    """Return MockMvc's `andExpect { a; b }` as `andExpect(a).andExpect(b)`."""
+    for matcher in _response_matchers(body):
+        response = call(member(response, "andExpect"), matcher, at=matcher)
+    return response
 
 
 def _response_matchers(body: Term) -> Iterator[Term]:
@@ -136,14 +166,17 @@ def _table(word: str, rows: list[Term], action: Term) -> Term | None:
         if last.kind != "operator":
             return None
         return call(word, *rows, function(patterns, block(*steps, call("assertTrue", last, at=last))))
-    table = rows[0] if len(rows) == 1 and not re.match(r"row\b", rows[0].source) else sequence(rows)
+    is_whole = len(rows) == 1 and not rows[0].is_scalar and not re.match(_ROW, rows[0].source)
+    table = rows[0] if is_whole else sequence(rows)
     if re.match(r"mapOf\b", table.source):  # its keys name the tests
         table = table.with_parts(row.parts[-1] if row.kind == "list" else row for row in table.parts)
     is_spread = len(patterns) > 1 or word == "forAll"
     return cases(sequence(patterns) if is_spread else patterns[0], table, body)
 
 
-_LOWERING = Lowering(language_named("kotlin"), {"call_expression": _call})
+_LOWERING = Lowering(
+    language_named("kotlin"), {"call_expression": _call, "lambda_literal": _lambda, "parameter": _parameter}
+)
 lower = _LOWERING.lower
 
 

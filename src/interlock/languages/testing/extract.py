@@ -236,6 +236,8 @@ class _Extractor:
 
     def _assign(self, term: Term, at: Position) -> None:
         pattern, written = term.parts
+        if term.name == "assigned" and self._is_of_receiver(pattern, at):
+            pattern = terms.member(terms.RECEIVER, pattern.name)
         if written.kind == "function" and pattern.kind == "name" and not written.parts[2:]:
             _bind(pattern, written, at.variables)  # it is read when it is called or handed over
         elif pattern.kind in ("member", "item"):
@@ -451,6 +453,8 @@ class _Extractor:
         return value.parts[-1] if is_action and value.kind == "callback" and value.parts else value
 
     def _call(self, term: Term, at: Position) -> Term:
+        if (term.parts[0].kind, term.parts[0].name) == ("function", "inline"):
+            return self._in_place(term, at)
         if helper := self._helper(term, at):
             return self._inline(term, *helper, at)
         callee, written = self._unaliased(term, at).parts[0], term.parts[0]
@@ -466,6 +470,18 @@ class _Extractor:
         else:
             callee = self.value(written, at)
         return simplified(term.with_parts([callee, *(self.value(each, at) for each in term.parts[1:])]))
+
+    def _in_place(self, term: Term, at: Position) -> Term:
+        """Read a block that runs where it stands, as in `with(cart) { … }`. Only its parameters are its own."""
+        function, *arguments = term.parts
+        invocation = call("", *(self.value(each, at) for each in arguments))
+        own = {each.name for pattern in terms.patterns_of(function) for each in pattern.walk()}
+        shadowed = {word: at.variables[word] for word in own & at.variables.keys()}
+        value = self._apply(function, invocation, at._replace(returned=[]))
+        for word in own:
+            at.variables.pop(word, None)
+        at.variables.update(shadowed)
+        return value
 
     def _directs_runner(self, term: Term, callee: Term, at: Position) -> bool:
         """Read a call that is really a loop, a subtest or a skip, and return whether it is one."""
@@ -517,8 +533,19 @@ class _Extractor:
         self.unused.pop(term.name, None)
         if value := at.variables.get(term.name):
             return self._callback(value, at) if value.kind == "function" else value
+        if self._is_of_receiver(term, at):
+            return simplified(Term("member", term.name, [at.variables[terms.RECEIVER.name]], term))
         found = self._library.definition(at.scope, term.name)
         return self._constant(term.name, *found, at) if found else self.expand(term, at)
+
+    def _is_of_receiver(self, term: Term, at: Position) -> bool:
+        """Return whether a bare name is a member of the object that the code runs on, since nothing else gives it."""
+        if terms.RECEIVER.name not in at.variables or term.kind != "name" or term.name in at.variables:
+            return False
+        found = self._library.definition(at.scope, term.name)
+        is_in_sight = found is not None and (found[0].file is at.scope.file or found[0].parent is None)
+        is_imported = any(each.alias == term.name for each in at.scope.file.imports)
+        return term.name[:1].islower() and not is_in_sight and not is_imported
 
     def _constant(self, word: str, home: Scope, written: Term, at: Position) -> Term:
         """Return a constant's value. A helper that is not being called stays a name."""
@@ -551,18 +578,28 @@ class _Extractor:
         receiver = callee.parts[0] if callee.kind == "member" else None
         receiver = at.variables.get(receiver.name, receiver) if receiver and receiver.kind == "name" else receiver
         found = self._library.functions(at.scope, callee.title, receiver)
+        if receiver and not found:
+            found = [each for each in self._library.functions(at.scope, callee.title, None) if _is_extension(each[1])]
         overloads = [each for each in reversed(found) if self._may_inline(each[1], at)]
         if not overloads:
             return None
-        home, helper = max(overloads, key=lambda each: len(terms.patterns_of(each[1])) == len(term.parts) - 1)
+        count = len(term.parts) - 1
+        home, helper = max(
+            overloads, key=lambda each: len(terms.patterns_of(each[1])) - _is_extension(each[1]) == count
+        )
         return home, helper, at.variables if home.parent else {}
 
     def _inline(self, term: Term, home: Scope, helper: Term, variables: Variables, at: Position) -> Term:
-        invocation, count = call(term.title, *(self.value(each, at) for each in term.parts[1:])), len(self.assertions)
+        given = term.parts[1:]
+        if _is_extension(helper):
+            given = (term.parts[0].parts[0] if term.parts[0].kind == "member" else terms.RECEIVER, *given)
+        invocation, count = call(term.title, *(self.value(each, at) for each in given)), len(self.assertions)
+        variables = {word: value for word, value in variables.items() if word != terms.RECEIVER.name}
         inner = at.inside(helper, home, variables)
         inner = inner._replace(call_site=at.call_site or term, in_setup=at.in_setup or at.for_value)
         value = self._apply(helper, invocation, inner)
         if home.parent:  # a method may set the test's fields
+            inner.variables.pop(terms.RECEIVER.name, None)
             at.variables.update(inner.variables | at.variables)
         if len(self.assertions) == count and (
             is_named_as_assertion(term.title) or self._library.is_assertion(term.title)
@@ -611,6 +648,10 @@ class _Extractor:
         results = list(dict.fromkeys(inner.returned))
         results = [each for each in results if not each.is_fixed] or results  # the rest are its ways to give up
         return invocation if results[1:] else next(iter(results), NOTHING)
+
+
+def _is_extension(function: Term) -> bool:
+    return terms.patterns_of(function)[:1] == [terms.RECEIVER]
 
 
 def _bind(pattern: Term, value: Term, variables: Variables) -> None:

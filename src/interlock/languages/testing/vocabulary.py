@@ -25,6 +25,7 @@ _STEMS = {
     "not equal": "ne neq",
     "snapshot": "matchsnapshot matchinlinesnapshot snapshot",
     "members": "countequal elementsmatch containsexactlyinanyorder containsinanyorder containsonly members consist "
+    "containsexactlyinanyorderelements "
     "matcharray containexactly containexactlyinanyorder equalscanonicalizing equalcanonicalizing",
     "near": "almostequal almostequals close closeto isclose allclose indelta inepsilon approximately approxeq "
     "relativeeq absdiffeq arrayalmostequal equalswithdelta equalwithdelta",

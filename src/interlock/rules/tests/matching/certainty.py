@@ -11,6 +11,7 @@ from interlock.codebase.routes import Route, requested_routes
 from interlock.codebase.source_change import changes_source
 from interlock.codebase.subjects import Removals, defined_among
 from interlock.codebase.test_files import words_of
+from interlock.languages.catalogue import language_of
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
 from interlock.model.terms import NOTHING, NULL, Term
@@ -64,8 +65,15 @@ def _is_certain(loss: Loss, replacements: "Replacements", change: Change) -> boo
             is_less = checks_less(old, new) or is_a_leftover or (_is_trivial(new) and not _is_trivial(old))
             return is_less and not replacements.for_assertion(old)
         case "changed" if new:
-            return _only_literal_changed(old, new) and not changes_source(change)
+            is_literal = _only_literal_changed(old, new)
+            return is_literal and not changes_source(change) and not _has_new_input(new.test, change)
     return False
+
+
+def _has_new_input(test: Test, change: Change) -> bool:
+    """Return whether a test hands the code a file of data that changed too."""
+    given = {term.name.rpartition("/")[2] for term in test.inputs.terms if term.kind == "text" and "." in term.name}
+    return any(path.rpartition("/")[2] in given and not language_of(path) for path in change.touched)
 
 
 def _only_literal_changed(old: Assertion, new: Assertion) -> bool:
