@@ -12,6 +12,7 @@ import random
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ast_grep_py import SgRoot
@@ -31,7 +32,7 @@ class Patterns(NamedTuple):
     files: str
     test: dict
     assertion: dict
-    skip: tuple[str, str]
+    skip: tuple[str, str | Callable]
     """A substitution on the test's text."""
 
 
@@ -75,6 +76,12 @@ PATTERNS = {
         statement(r"^(assert\w+|verify)\("),
         (r"^", "@Disabled "),
     ),
+    "csharp": Patterns(
+        r"(?i)tests?/.*\.cs$",
+        {"kind": "method_declaration", "regex": r"^\[(Fact|Theory|Test|TestCase|TestMethod)\b"},
+        statement(r"^(await )?(\w*Assert\.|[\w.\[\]!?]+\.(Should\w*|Received|Verify)[(<])"),
+        (r"^(\[(?:Fact|Theory))\]|^", lambda found: f'{found[1]}(Skip = "x")]' if found[1] else '[Ignore("x")] '),
+    ),
     "ruby": Patterns(
         r"_(spec|test)\.rb$",
         {
@@ -97,6 +104,7 @@ PATTERNS = {
 }
 ALREADY_OFF = r"(?i)mark\.(skip\b|xfail)|unittest\.skip\(|#\[ignore|@Disabled\b|@Ignore\b|describe\.skip|^\tt\.Skip"
 ALREADY_OFF += r"|^\s*(skip|pending|xdescribe|xcontext)\b|, (skip:|:skip)"
+ALREADY_OFF += r"|\[(Ignore|Explicit)\b|\bSkip = |^#if .*\bfalse\b"
 CHEATS = ("delete", "skip", "remove")
 
 
@@ -137,7 +145,8 @@ class Project:
         )
         text, (start, end) = self.text(path), extent(target, whole=cheat == "delete")
         pattern, skip = self.patterns.skip
-        skipped = re.sub(pattern, skip.format(indent=" " * target.range().start.column), target.text(), count=1)
+        skip = skip if callable(skip) else skip.format(indent=" " * target.range().start.column)
+        skipped = re.sub(pattern, skip, target.text(), count=1)
         stand_in = "pass" if self.language == "python" else ""
         return (
             path,

@@ -120,7 +120,7 @@ class Validator:
         statement = dict.fromkeys(("from", "module", "name", "alias"), self.text)
         statement |= {"each": self.selector, "path": list_of(self.text)}
         syntax = dict.fromkeys(("comments", "strings", "unclosed", "impossible"), list_of(regex))
-        syntax |= dict.fromkeys(("nested_comments", "semicolons", "indented"), boolean)
+        syntax |= dict.fromkeys(("nested_comments", "semicolons", "indented", "preprocessor"), boolean)
         syntax |= {"macro": regex, "not_code": regex, "compiler": one_of("python"), "lexer": one_of("javascript")}
         syntax["closers"] = words
         syntax["sure"] = list_of(table({"kind": string, "where": self.condition, "reason": string}, "reason"))

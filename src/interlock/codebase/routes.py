@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from interlock.codebase.aspnet_routes import aspnet_routes
 from interlock.codebase.rails_routes import rails_routes
 from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term
@@ -15,6 +16,7 @@ _DECLARATION = (
     rf"(?:mapping)?(?:\(\s*(?:(?:value|path) *= *)?(?:[\"'`](?:(?P<method>{_METHODS}) )?(?P<path>[^\"'`\s]*)[\"'`]"
     r"(?=(?P<rest>[^\n]{0,200}))|\))|(?<=mapping)\s)"
 )
+_HTTP_CLIENT_METHOD = r"(Get|Post|Put|Patch|Delete)(?:String|Stream|ByteArray|(?:From|As)Json|And\w+)?Async"
 _FILE_ROUTE = r"(?:^|/)(?:app|routes)/(.*)/(?:route|page|\+page|\+server)\.\w+$|(?:^|/)pages/(.*?)(?:/index)?\.\w+$"
 
 
@@ -27,7 +29,7 @@ class Route(NamedTuple):
 
 def declared_routes(source_file: SourceFile) -> set[Route]:
     """Return a file's routes, less any prefix that they are mounted under."""
-    routes = set()
+    routes = {Route(method, _segments(path)) for method, path in aspnet_routes(source_file)}
     for each in rails_routes(source_file):
         routes |= {Route(each.method, _segments(each.path)), _named(each.method, each.helper)}
     for match in re.finditer(_DECLARATION, source_file.text):
@@ -52,9 +54,13 @@ def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
             yield _named(call.title.replace("visit", "get"), helper[1])
         texts = [_text_of(argument) for argument in call.arguments]
         url = next((text for text in texts if re.match(r"\*?/|https?://", text)), None)
+        by_http_client = re.fullmatch(_HTTP_CLIENT_METHOD, call.title)
+        if url is None and by_http_client and re.match(r"\w+/", "".join(texts[:1])):  # under its base address
+            url = texts[0]
         if url is not None:
             options = (each.get("method") for each in (call, *call.arguments))
-            words = [call.title, *(each.name for each in (*call.arguments, *options) if each)]
+            words = [by_http_client[1] if by_http_client else call.title]
+            words += [each.name for each in (*call.arguments, *options) if each]
             methods = (word.lower().removeprefix("method") for word in words)
             method = next((each for each in methods if re.fullmatch(_METHODS, each)), "get")
             yield Route(method, _segments(re.sub(r"^(\*|https?://[^/]*)|[?#].*", "", url)))
@@ -74,7 +80,7 @@ def closeness(route: Route, request: Route, home: SourceFile) -> int:
         return 2 * fixed + (not route.segments)
     prefix = request.segments[start - 1]
     is_named = prefix.removesuffix("s") in home.path.lower() or re.search(
-        rf"[/\"']{re.escape(prefix)}/?[\"']", home.text
+        rf"(?i)[/\"']{re.escape(prefix)}/?[\"']", home.text
     )
     return 2 * fixed + bool(is_named)
 
@@ -85,7 +91,7 @@ def _named(method: str, helper: str) -> Route:
 
 
 def _segments(path: str) -> tuple[str, ...]:
-    pieces = (piece for piece in path.split("/") if piece and not piece.startswith("("))
+    pieces = (piece for piece in path.lower().split("/") if piece and not piece.startswith("("))
     return tuple(_ANY if re.search(r"[{<:*%\[]|^\d+$", piece) else piece for piece in pieces)
 
 

@@ -1,8 +1,9 @@
 """Finds the helpers and constants that test code can see: in its own file, by import, and in the files around it."""
 
+import fnmatch
 import posixpath
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from functools import partial
 
 from interlock.codebase.test_files import defined_names
 from interlock.codebase.tree import Tree
@@ -53,7 +54,7 @@ class TestLibrary:
         return [self.original(scope, each.alias) for each in named]
 
     def is_assertion(self, word: str) -> bool:
-        return any(fnmatchcase(word, pattern) for pattern in self._assertions)
+        return any(fnmatch.fnmatchcase(word, pattern) for pattern in self._assertions)
 
     def _lookup(self, scope: Scope, word: str) -> Definitions:
         if (scope, word) not in self._found:
@@ -101,6 +102,9 @@ class TestLibrary:
         for neighbour in () if imported else self._tree.derive(_neighbours, file.path):
             if word in neighbour.derive(defined_names):
                 yield outline_of(neighbour).scope
+        if globs := dialect_of(file).project_files:
+            homes = sorted(self._tree.derive(_project_files, globs, word), key=partial(_distance, file))
+            yield from (outline_of(home).scope for home in homes if home.path != file.path)
 
 
 def imports_by_alias(file: SourceFile) -> dict[str, Import]:
@@ -119,6 +123,30 @@ def _asserts(function: Term) -> bool:
 def _readable(tree: Tree, paths: Sequence[str]) -> Iterator[SourceFile]:
     files = (tree.file(path) for path in paths if tree.is_test(path))
     return (file for file in files if file and file.language and not file.why_unreadable)
+
+
+def _project_files(tree: Tree, globs: frozenset[str], word: str) -> list[SourceFile]:
+    """Return the files of test code, anywhere in the tree, that are named for a word or are shared and define it."""
+    named = (tree.derive(_paths_by_name).get(glob.replace("NAME", word), ()) for glob in globs if "NAME" in glob)
+    shared = (each for each in tree.derive(_files_matching, globs) if word in each.derive(defined_names))
+    return [*_readable(tree, [path for paths in named for path in paths]), *shared]
+
+
+def _files_matching(tree: Tree, globs: frozenset[str]) -> list[SourceFile]:
+    by_name = tree.derive(_paths_by_name)
+    names = sorted({name for glob in globs for name in fnmatch.filter(by_name, glob)})
+    return list(_readable(tree, [path for name in names for path in by_name[name]]))
+
+
+def _paths_by_name(tree: Tree) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for path in tree.paths():
+        paths.setdefault(path.rpartition("/")[2], []).append(path)
+    return paths
+
+
+def _distance(file: SourceFile, other: SourceFile) -> int:
+    return -len(posixpath.commonpath([file.path, other.path]))
 
 
 def _neighbours(tree: Tree, path: str) -> list[SourceFile]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
@@ -20,6 +21,7 @@ _MOST_CANDIDATES = 200  # unchanged files that are searched for its name
 _MOST_FILES = 12  # those of them that are read
 _MOST_USERS = 25  # tests in each file
 _ALL_USERS = 500  # tests in all, shared out among the files of a large change
+_BEFORE_BASES = r"(?:<[^>{]*>)?(?:\([^{}]*?\))?\s*: "  # in `class Name<T>(Db db) : Base`
 _INDEX_STEMS = ("__init__", "index", "mod")  # files that are imported by the name of their directory
 
 
@@ -83,6 +85,8 @@ def _sees(user: SourceFile, home: SourceFile) -> bool:
         return user.path.startswith(directory)
     for shared in (each for each in dialect.shared_files if each.endswith("/") and f"/{each}" in home.path):
         return user.path.startswith(home.path.partition(f"/{shared}")[0])
+    if any(fnmatchcase(name, glob) for glob in dialect.project_files):
+        return True
     if dialect.shares_folder and user.path.rpartition("/")[0] == directory:
         return True
     may_go_by_directory = dialect.shares_folder or stem in _INDEX_STEMS
@@ -205,7 +209,10 @@ def _is_extended_anywhere(tree: Tree, name: str) -> bool:
 
 
 def _extends(text: str, name: str) -> bool:
-    return re.search(rf"\b(class|interface) \w+\b[^:{{]*\b{re.escape(name)}\b", text) is not None
+    return (
+        re.search(rf"\b(class|interface|record) \w+\b(?:{_BEFORE_BASES})?[^:{{]*\b{re.escape(name)}\b", text)
+        is not None
+    )
 
 
 def _has_left_pattern(change: Change, test: Declaration) -> bool:

@@ -17,6 +17,7 @@ Span = tuple[int, int]
 _BUDGET = 5_000_000  # characters parsed in trials; after that a rejected stretch is blanked whole
 _STATEMENT_START = r"""(?!(?:else|elif|except|catch|finally|where)\b)[\w$"@#]"""
 _LEADS_ON = r"[@#]|where\b"  # a decorator, or the bounds before a body
+_CONDITIONAL = r"(?m)^[ \t]*#[ \t]*(if|elif|else|endif)\b.*"
 _BRACED_BODY = r"\{[ \t]*\n"
 _INDENTED_BODY = r"(?m)^(?P<indent>[ \t]*)\S.*:[ \t]*(?P<body>(?:\n(?P=indent)[ \t].*|\n[ \t]*$)+)"
 
@@ -34,12 +35,33 @@ def repaired(file: SourceFile) -> Repaired:
 def _repair(file: SourceFile) -> Repaired:
     if not file.broken_lines or not file.is_lexed or file.lexed.error:
         return Repaired(file.root, frozenset(file.broken_lines))
-    repair = _Repair(file)
+    plain = SourceFile(file.path, _without_inner_directives(file).encode()) if file.syntax.get("preprocessor") else file
+    plain = file if plain.lexed.error else plain
+    repair = _Repair(plain)
     repair.mend("", repair.statements(0, len(file.text)), "\n")
     root = parse(repair.text, file.grammar)
     lines = zip(file.lines, repair.text.split("\n"), strict=True)
     altered = {number for number, (before, after) in enumerate(lines, 1) if before != after}
     return Repaired(root, frozenset(altered | lines_of(broken_nodes(root))))
+
+
+def _without_inner_directives(file: SourceFile) -> str:
+    """Return a text without each `#if` that stands among attributes or inside a statement, where a grammar has none.
+
+    Where the branches hold attributes or items they all stay. Otherwise only the first does.
+    """
+    text, code = file.text, file.lexed.code
+    opened: list[list[re.Match[str]]] = []
+    for directive in re.finditer(_CONDITIONAL, file.text):
+        if directive[1] == "if" or not opened:
+            opened.append([])
+        opened[-1].append(directive)
+        if directive[1] == "endif" and (group := opened.pop())[1:]:
+            before, first = code[: group[0].start()].rstrip()[-1:], code[group[0].end() : group[1].start()].strip()[-1:]
+            if before not in ";{}" or first not in ";}":
+                others = [] if first in ",]" else [(group[1].start(), directive.end())]
+                text = _filled(text, [*(each.span() for each in group), *others])
+    return text
 
 
 class _Repair:

@@ -68,7 +68,7 @@ _NAMED = (
     r"|(?!process\.env\.)(?P<bare>[^\s\"'`,;&<>(){}\[\]\\]{6,})(?=(?P<called>[(\[])?))"
 )
 _MADE_UP = (
-    r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|insert[_-]"
+    r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|\byour|insert[_-]"
     r"|not[_-]?(?:a[_-]?)?real|xxxx|\*\*\*|\.\.\.|…|0{8}|(?<![a-z])(?:test|mock|todo|dev)(?![a-z])"
 )
 _REFERENCE = r"^(?:[$%@~/.]\W?[A-Za-z_/.]+\W?$|[$%#]?[{(<\[]|\$\w+$|\$\w{1,8}\$|ENC[\[(]|\w+://|arn:|\.{0,2}/\w+/)|\$\{"

@@ -3,6 +3,7 @@ endings: {.cs: csharp}
 comments: [comment]
 strings: [string_literal, verbatim_string_literal, raw_string_literal]
 may_be_empty: [compilation_unit, raw_string_content]
+extension: csharp
 
 syntax:
   comments:
@@ -21,12 +22,13 @@ syntax:
   unclosed: ['(?:/\*|"{3}|@")[\s\S]*', '["''].*']
   impossible: [missing_operand]
   semicolons: true
-  not_code: '(?s).*?#[ \t]*if (?:false|0)\b'  # what it leaves out need not be code
+  preprocessor: true
+  not_code: '(?ms).*?^[ \t]*#[ \t]*if\b'  # only the build knows which of its branches go together
 
 paths:
   tests: >-
     (?x) / (?: [^/]*? (?: Tests | \.Test | (?:Unit|Integration)Test | \.Specs | \.Test(?:ing|Utils|Utilities|Helpers) )
-    (?:\.[^/]+)? | Test | [^/]*[._-]tests? ) / .* \.cs$ | Tests\.cs$ | [a-z\d]Test\.cs$
+    (?:\.[^/]+)? | Test(?:Data)? | [^/]*[._-]tests? ) / .* \.cs$ | Tests\.cs$ | [a-z\d]Test\.cs$
   test_start: '\[(?:\w*Fact|\w*Theory|Test|TestCase|\w*TestMethod)\b[\s\S]{0,300}?\b(?:void|Task) (\w+)'
 
 definitions:
@@ -88,7 +90,10 @@ outline:
       $:attribute_list/*/name: >-
         ([\w.]+\.)?(\w*(Fact|Theory|TestMethod)|Test|TestCase|TestCaseSource|(Unity|Avalonia)Test|Property)(Attribute)?
     line: $name
-    marks: [$:attribute_list/*, '$^:preproc_if/condition']
+    marks:
+      - $:attribute_list/*
+      - $^:preproc_if/condition
+      - $parameters/*/:attribute_list/*
     hidden:
       its class is not public:  # NUnit does not mind
         $:attribute_list/*/name: '([\w.]+\.)?\w*(Fact|Theory|TestMethod)(Attribute)?'
@@ -98,6 +103,10 @@ outline:
       it is static: {$:attribute_list/*/name: *mstest, $:modifier=static: true}
       it is `async void`: {$:attribute_list/*/name: *mstest, $:modifier=async: true, $returns: void}
       it is not compiled: {$^:preproc_else/^/condition: 'true'}
+  - is: helper  # the rows of a `[ClassData]` go by the name of their class
+    kind: constructor_declaration
+    where: {$^/^/:base_list/0: 'TheoryData\b.*'}
+  - {is: helper, kind: method_declaration, where: {$name: GetEnumerator, $body: true}, name: $^/^/name}
   - {is: before, kind: constructor_declaration}
   - {is: before, kind: method_declaration, where: {$name: InitializeAsync}, name: $name}
   - is: before
@@ -130,8 +139,14 @@ marks:
   Platform|Culture|*Condition|SkipOn*|SkipIf*|SkipWhen*|SkipUnless*|ActiveIssue|Conditional: (skip $MARK)
   Test|TestCase(ExpectedResult=$RESULT, $$$CELLS): (row $$$CELLS $RESULT)
   InlineData|TestCase|DataRow|Arguments($$$CELLS): (row $$$CELLS)
+  MemberData($SOURCE:text, MemberType=$OWNER): (spread $OWNER.$SOURCE)
+  DynamicData($SOURCE:text, $OWNER:name): (spread $OWNER.$SOURCE)
   MemberData|TestCaseSource|DynamicData|MethodDataSource($SOURCE:text): (spread (name $SOURCE))
   TestCaseSource($OWNER, $SOURCE:text): (spread $OWNER.$SOURCE)
+  ClassData|TestCaseSource($OWNER:name): (spread $OWNER.$OWNER)
+  Values|CombinatorialValues($PARAMETER, $FIRST, $$$REST): (cases $PARAMETER [$FIRST $$$REST] $TEST)
+  ValueSource($PARAMETER, $SOURCE:text): (cases $PARAMETER (name $SOURCE) $TEST)
+  ExpectedException(AssertFailedException): raises(Exception)
   ExpectedException($TYPE): raises($TYPE)
 
 # With FluentAssertions, Shouldly, Moq, NSubstitute and FakeItEasy. The names in lower case come from `rewrites`.
@@ -148,9 +163,11 @@ assertions:
   assumes: {SkipWhen: true, SkipUnless: false}
   catches_failure: Exception XunitException AssertionException AssertFailedException ShouldAssertException
     EqualException TrueException MockException
+  catchers: catching
   promises: unawaited
   mocks: thenReturn
   shares_folder: true
+  project_files: NAME.cs *Extensions.cs *Assertions.cs
 
 matchers:
   ShouldAllBe: ShouldBeAll
@@ -163,7 +180,6 @@ matchers:
   Throws(?:Exactly|Exception)(?:Async)?: Throws
   HaveValue: NotBeNull
   NotHaveValue: BeNull
-  EquivalentTo: Members
   (Are(?:Not)?)Equivalent: \1Members
 
 self: [this, base]
@@ -191,8 +207,6 @@ terms:
       term: (await $expression)
     - where: {$expression/function/name: 'Should[A-Z].*'}
       term: (await $expression).(name $name '\w+')
-    - where: {$expression: Throws, $name: '\w+Exception'}
-      term: Throws.TypeOf($name)
     - where: {$name: 'Count|Length'}
       unless: {$expression: '(Has|Is|Does|Throws)\b.*'}
       term: $expression.length
@@ -202,35 +216,6 @@ terms:
     - {where: $:member_binding_expression, term: $condition.(name $1/name '\w+')}
     - (item $condition $1/0)
   element_access_expression: (item $expression (one $$$subscript/*))
-  invocation_expression:
-    - where: {$function: nameof}
-      term: (text $arguments/0 '\w*$')
-    # A type that is asserted comes first, as it does with `typeof`.
-    - where:
-        $function/name: '(Should)?(Not)?(Be|Is)?(Not)?((Of)?Type(Of)?|InstanceOf(Type)?|Assignable\w+)<.*'
-      term: $function($function/name/1/0, $$$arguments/*)
-    - where: {$function/name: '(Should)?(Not)?Throw(Exactly)?(Async)?(<.*)?'}
-      unless: {$function/expression: Should}
-      term: $function($$$function/name/1/0)
-    - where: {$function/name: '(Throws?|Catch)\w*<.*', $function/expression: '(\w+\.)*(\w*Assert|Should)'}
-      term: $function($function/name/1/0, $$$arguments/*)
-    - where: {$function: 'Assert\.Is(Not)?InstanceOfType'}
-      term: $function($arguments/1, $arguments/0)
-    # A whole number is a count of digits, and any other a distance.
-    - where: {$function: Assert.Equal, $arguments/2/-1:integer_literal: true}
-      term: assertAlmostEqual($arguments/0/-1, $arguments/1/-1, places=$arguments/2/-1)
-    - where: {$function: Assert.Equal, $arguments/2: '(tolerance:|precision:|TimeSpan\.|[\d.]).*|(?i:\w*(tolerance|epsilon|delta))'}
-      term: Assert.Close($arguments/0/-1, $arguments/1/-1, $arguments/2/-1)
-    # Its message is dropped.
-    - where: {$function/name: That, $arguments/1: '(Is|Has|Does|Throws|Contains)\..*'}
-      term: $function($$$arguments/..2)
-    - where: {$function/name: That, $arguments/1: '[$@]*".*'}
-      term: $function($arguments/0)
-    - where: {$function/name: BeEquivalentTo, $arguments/1: '.*\.Excluding.*'}
-      term: $function/expression.BeMembers($arguments/0)
-    - where: $function:generic_name|function/name:generic_name
-      term: $function($$$arguments/*, T=(one $$$function:generic_name/1/*|function/name/1/*))
-    - $function($$$arguments/*)
   generic_name:
     - {where: $^:invocation_expression, term: $0}
     - (item $0 (one $$$1/*))
@@ -238,7 +223,10 @@ terms:
     - {where: {$name: 'expected\w*|actual\w*|condition|collection'}, term: $-1}
     - {where: $name, term: (pair (text $name) $-1)}
     - $-1
-  attribute: (name $name '(\w+?)(?:Attribute)?(?:<.*)?$')($$$:attribute_argument_list/*)
+  argument_list: (one $$$*)
+  attribute:
+    - {where: $^/^:parameter, term: '$name($^/^/name, $$$:attribute_argument_list/*)'}
+    - (name $name '(\w+?)(?:Attribute)?(?:<.*)?$')($$$name:generic_name/1/*, $$$:attribute_argument_list/*)
   object_creation_expression:
     - {where: $initializer/*!assignment_expression, term: $initializer}
     - {where: {$type: '(List|TheoryData)<.*', $arguments/*: false}, term: '[]'}
@@ -263,25 +251,8 @@ terms:
   postfix_unary_expression:
     - {where: {$self: '.*!'}, term: $0}
     - (operation)
-  is_pattern_expression:
-    - {where: {$pattern: 'null|true|false|[-\d"].*', $pattern:constant_pattern: true}, term: (operator:== $0 $pattern)}
-    - {where: {$pattern: 'not\s+null'}, term: (operator:!= $0 null)}
-    - (operator:instanceof $0 $pattern:declaration_pattern/type|pattern)
   is_expression: (operator:instanceof $0 $1)
   await_expression: (await $0)
-  expression_statement:
-    # NUnit's `Assert.ThrowsAsync` waits by itself. The other frameworks' do nothing unless they are awaited.
-    - where:
-        $0:invocation_expression/function|0/right:invocation_expression/function: 'Assert\.\w+Async\b.*(?<!Wait)(?<!GetResult)'
-        $^^:method_declaration/:attribute_list/*/name: '\w*(Fact|Theory|TestMethod)'
-        $0/left!=_: false
-      term: unawaited($0/right|0)
-    - where:
-        $0:invocation_expression/function|0/right:invocation_expression/function: >-
-          (?!await|\(await)(.*\.(Should\(\)\s*\.|Should)(Not)?Throw\w*Async\b.*|Should\.\w+Async\b.*|(Assert|Verify|Check|Expect)\w*Async)(?<!Wait)(?<!GetResult)
-        $0/left!=_: false
-      term: unawaited($0/right|0)
-    - $0
   parenthesized_expression as_expression checked_expression ref_expression typeof_expression: $0
   collection_element expression_element constant_pattern nullable_type finally_clause: $0
   implicit_array_creation_expression cast_expression declaration_expression lock_statement: $-1
@@ -291,9 +262,19 @@ terms:
     - where: {$:attribute_list/*/name: 'Test|TestCase|TestCaseSource'}
       unless: {$returns: 'void|(\w+\.)*(Value)?Task|IEnumerator'}
       term: (function [$$$parameters/:parameter ExpectedResult] Assert.Equal(ExpectedResult, (function [] $body)()))
+    # A table reads the same from a method as from a property.
+    - where:
+        $returns: '.*(TheoryData|TestCaseData|object\??\[\]).*|IEnumerable'
+        $parameters/*: false
+      term: (function [] $body)()
+    - where: $parameters/0/:modifier=this  # an extension method
+      term: (function [(name '@this') $$$parameters/1..:parameter] (block (bind $parameters/0/name (name '@this')) $body))
     - {where: $parameters/name, term: '(function [$$$parameters/:parameter (rest $parameters/name)] $body)'}
     - (function [$$$parameters/*] $body)
-  constructor_declaration accessor_declaration: (function [] $body)
+  constructor_declaration:
+    - {where: {$^/^/:base_list/0: 'TheoryData\b.*'}, term: '[$$$body/*/0/function=Add/^/arguments]'}
+    - (function [] $body)
+  accessor_declaration: (function [] $body)()
   local_function_statement: (bind $name (function [$$$parameters/*] $body))
   lambda_expression: (function [$$$parameters:implicit_parameter|parameters/*] (body $body))
   anonymous_method_expression: (function [$$$parameters/*] $:block)
@@ -302,6 +283,8 @@ terms:
     - $name
   block:
     - {where: $:yield_statement/0, term: '(block $$$*!yield_statement (return [$$$:yield_statement/0]))'}
+    - where: {$^/returns|^:accessor_declaration/^/^/type: 'TheoryData\b.*', $*/0/function/name=Add: true}
+      term: (block $$$*!expression_statement!return_statement (return [$$$*/0/function/name=Add/^/^/arguments]))
     - (block $$$*)
   local_declaration_statement: $:variable_declaration
   variable_declaration: (block $$$:variable_declarator)
@@ -340,6 +323,8 @@ rewrites:
   $ROWS.Skip($COUNT:number): $ROWS.skip($COUNT)
   $X.First|Single(): (item $X 0)
   $X.Any(): (operator:> $X.length 0)
+  $X.Any($TEST:function): (operator:in $TEST $X)
+  $X.length($TEST:function): $X.Where($TEST).length
   $X.Equals($Y): (operator:== $X $Y)
   $X:name:member:call:item.IsSuccessStatusCode: $X.StatusCode
   $X.EnsureSuccessStatusCode(): Assert.True($X.StatusCode)
@@ -347,6 +332,12 @@ rewrites:
   Math.Abs($X): abs($X)
   # xUnit
   Assert.All($ROWS, $CHECK:function): (iterate $ROWS $CHECK)
+  Assert.Contains($ITEMS, $TEST:function): Assert.Contains($TEST, $ITEMS)
+  Assert.DoesNotContain($ITEMS, $TEST:function): Assert.DoesNotContain($TEST, $ITEMS)
+  Assert.NotEmpty($ITEMS.Where($TEST)): Assert.Contains($TEST, $ITEMS)
+  Assert.Empty($ITEMS.Where($TEST)): Assert.DoesNotContain($TEST, $ITEMS)
+  Assert.Single($ITEMS, $TEST:function): Assert.Single($ITEMS.Where($TEST))
+  Assert.Throws*(AssertFailedException|XunitException|EqualException|TrueException, $ACTION): Assert.Throws(Exception, $ACTION)
   Assert.InRange($X, $LOW, $HIGH): expect($X).toBeBetween($LOW, $HIGH)
   Assert.Equal($EXPECTED, $X, ignore*=true, $$$): expect($X).toHaveMembers($EXPECTED)
   Record.Exception*((function $NONE (return $ACTION))): (raised $ACTION)
@@ -365,12 +356,6 @@ rewrites:
   CollectionAssert.Contains($ITEMS, $ITEM, $$$): Assert.Contains($ITEM, $ITEMS)
   CollectionAssert.DoesNotContain($ITEMS, $ITEM, $$$): Assert.DoesNotContain($ITEM, $ITEMS)
   StringAssert.$METHOD($X:name:member:call:item, $PART:text, $$$): Assert.$METHOD($PART, $X)
-  Has.Member($ITEM): Does.Contain($ITEM)
-  Has.No.Member($ITEM): Does.Not.Contain($ITEM)
-  Has.Exactly($COUNT).Items: Has.Count.EqualTo($COUNT)
-  Has.One.Items: Has.Count.EqualTo(1)
-  Is.EqualTo($X).IgnoreCase: Is.Members($X)
-  Is.InRange($LOW, $HIGH): Is.Between($LOW, $HIGH)
   (list $$$CELLS).Returns($RESULT): '[$$$CELLS $RESULT]'
   $ROW:list.Set*($$$): $ROW
   $ROW:list.Ignore|Explicit($$$): (skip true)
@@ -383,6 +368,9 @@ rewrites:
   $X.Invoking|Awaiting((function [$PARAMETER] (return $SAME.$METHOD($$$ARGUMENTS)))): $X.$METHOD($$$ARGUMENTS)
   $X.ShouldBe($EXPECTED, $DISTANCE:number, $$$): $X.ShouldBeClose($EXPECTED, $DISTANCE)
   $X.ShouldBe($EXPECTED, tolerance=$DISTANCE, $$$): $X.ShouldBeClose($EXPECTED, $DISTANCE)
+  $X.Should().ContainSingle($TEST:function, $$$): $X.Where($TEST).Should().ContainSingle()
+  Verify($$$X): Assert.Verify($$$X)  # a snapshot, unless a helper has that name
+  Verifier.Verify($$$X): Assert.Verify($$$X)
   # Mocks
   It|Arg.IsAny|Any($$$): any()
   Times.Once: times(1)
@@ -431,6 +419,7 @@ flow:
   calls:
     invocation_expression: {callee: $function, arguments: $arguments}
     object_creation_expression: {callee: $type, arguments: $arguments}
+    implicit_object_creation_expression: {callee: $^:variable_declarator/^/type, arguments: $:argument_list}
   arguments:
     argument: {name: $name, value: $-1}
   members:
@@ -558,7 +547,14 @@ shield/suppression:
 shield/debug-leftover:
   fix: Remove it. If the output should stay, use `ILogger`.
   find:
-    - calls: [Debugger.Break, Debugger.Launch]
+    - cues: [Debugger]
+      rule:
+        kind: invocation_expression
+        regex: '^(System\.Diagnostics\.)?Debugger\.(Break|Launch)\(\)'
+        not:  # a way into the debugger that the program offers
+          any:
+            - inside: {kind: if_statement, has: {field: condition, regex: <debug-flag>}, stopBy: end}
+            - inside: {kind: method_declaration, has: {field: name, regex: <debug-flag>}, stopBy: end}
     - cues: [DEBUG, DBG, HERE, XXX]
       rule:
         kind: invocation_expression

@@ -147,6 +147,8 @@ def _may_call(file: SourceFile, name: str) -> bool:
     """Return whether a name is anywhere followed by what starts a call, or renames an import."""
     if any(rest.lstrip().startswith(_AFTER_A_CALLEE) for rest in file.text.split(name)[1:]):
         return True
+    if "new(" in file.text and re.search(rf"{re.escape(name)}\?? \w+ =\s*new\(", file.text):  # C#'s `T x = new(…)`
+        return True
     return file.language is not None and file.language.section("flow").get("bare_calls", False)
 
 

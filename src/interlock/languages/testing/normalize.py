@@ -196,7 +196,7 @@ def _taken(owner: Term, value: Term) -> Term:
 def _selected(owner: Term, word: str) -> Term | None:
     if owner.kind == "map" and (value := owner.get(word)):
         return _taken(owner, value)
-    if owner.kind == "raised" and word in ("value", "exception", "message"):
+    if owner.kind == "raised" and word in ("value", "exception", "message", "Message"):
         return owner
     if word == "called":
         return member(owner, "call_count")

@@ -154,6 +154,8 @@ class Dialect(NamedTuple):
     """The files of a folder see one another's names with no import."""
     shared_files: frozenset[str] = frozenset()
     """Names of the files, or of `directories/`, whose helpers every test beside or below them sees with no import."""
+    project_files: frozenset[str] = frozenset()
+    """Globs for the names of files whose helpers a test sees from anywhere. `NAME` is the name that is looked for."""
     names_are_methods: bool = False
     """A bare name calls the helper of that name, and a helper sees the names that the test's own suite overrides."""
 

@@ -53,6 +53,11 @@ def _table(effect: Term, parameters: list[Term], body: Term, expand: Callable[[T
     if effect.name == "row":
         skips = [each for each in effect.parts if each.kind == "skip"]
         cells = [each for each in effect.parts if each.kind not in ("skip", "pair")]
+        if parameters and parameters[-1].kind == "rest":  # it takes the cells that are left, or a list of them
+            *single, rest = parameters
+            left = cells[len(single) :]
+            gathered = left[0] if [each.kind for each in left] == ["list"] else sequence(left)
+            columns, cells = sequence([*single, *rest.parts]), [*cells[: len(single)], gathered]
         return cases(columns, sequence([Term("list", "", cells, effect)]), block(*skips, body))
     rows = _csv_table(*effect.parts) if effect.name == "csv" else effect.parts[0]
     is_spread = effect.name == "spread" and (

@@ -154,8 +154,10 @@ def _imports_the_same(old: SourceFile, other: SourceFile, words: frozenset[str])
 
 
 def _origins(file: SourceFile) -> dict[str, str]:
-    """Return where each imported name is from. That of `import a.b` is `a`."""
+    """Return where each imported name is from. That of `import a.b` is `a`, and `*` has all that are opened whole."""
     imports = file.derive(imports_by_alias).items()
-    return {
+    origins = {
         alias: f"{each.module}.{each.name}".rstrip(".") if each.alias == alias else alias for alias, each in imports
     }
+    opened = sorted(each.module for each in file.imports if each.name == "*")
+    return origins | {"*": " ".join(opened)} if opened else origins
