@@ -60,6 +60,7 @@ outline:
   - {is: before, kind: method, where: {$name: setup}, name: $name}
   - {is: after, kind: method, where: {$name: teardown}, name: $name}
   - {is: helper, kind: method singleton_method}
+  - {is: ignore, kind: assignment, where: {$right: '(?:(?:Struct|Class|Module)\.new|Data\.define)\b.*'}}
   - {is: helper, kind: assignment, name: $left, value: $right}
   - is: suite
     kind: call
@@ -184,7 +185,11 @@ terms:
       term: (first $^^:call/arguments/0:constant:scope_resolution (name))
     - {where: {$self: any_args}, term: anything}
     - (name)
-  call: $receiver.$method($$$arguments/*, $$$block)
+  call:
+    # With no matcher, it only runs its subject.
+    - {where: {$method: expect, $^:body_statement:block_body: true}, unless: $receiver, term: $arguments/0|block}
+    - {where: {$method: verify, $arguments: false, $^^:program: '.*::Mock\.new.*'}, term: assert_mock($receiver)}
+    - $receiver.$method($$$arguments/*, $$$block)
   binary unary: (operation)
   interpolation in exception_variable: $0
   parenthesized_statements: $-1
@@ -222,6 +227,8 @@ rewrites:
   raise($$$ERROR): (throw $$$ERROR)
   $ROWS:map.each|each_pair($BLOCK): (iterate $ROWS.items() $BLOCK)
   $ROWS.each($BLOCK): (iterate $ROWS $BLOCK)
+  0.times($BLOCK): (iterate [] $BLOCK)
+  suppress($$$ERRORS, $BLOCK:function): (with suppress($$$ERRORS) () $BLOCK())
   assert_match($PATTERN, $X, $$$): assert_match($X, $PATTERN)
   assert_no_match|refute_match($PATTERN, $X, $$$): refute_match($X, $PATTERN)
   # Each way to write an expectation becomes RSpec's, which the extension spells out.
@@ -236,6 +243,7 @@ rewrites:
   $CLASS.any_instance(): any_instance($CLASS)
   $X.stub($METHOD:text, $$$ANSWER): replace_method($X, $METHOD, $$$ANSWER)
   $X.stubs($METHOD:text): replace_method($X, $METHOD)
+  assert_equal($TRUTH:constant, $X, $$$): expect($X).to(eq($TRUTH))
   assert_response($STATUS, $$$): expect(response).to(have_http_status($STATUS))
   assert_redirected_to($$$TARGET): expect(response).to(redirect_to($$$TARGET))
   assert_template($$$NAME): expect(response).to(render_template($$$NAME))
@@ -388,7 +396,7 @@ shield/swallowed-error:
         has: {field: handler, regex: ^(<empty>)$}
         # It asks whether text parses, or cleans up.
         not:
-          has: {field: body, regex: '^(Integer|Float|URI|IPAddr)\b|\.parse\(|\.close$'}
+          has: {field: body, regex: '^(Integer|Float|URI|IPAddr)\b|\.(parse|strptime|iso8601)\(|\.close$'}
 
 shield/suppression:
   fix: "Mend what it reports, or name the one cop: `# rubocop:disable Metrics/AbcSize`."

@@ -148,7 +148,10 @@ class RubyExtension(Extension):
         """Read an `include`, the definition of shared examples, or a use of them."""
         method = field_text(node, "method")
         if method == "include":
-            scope.bases += [each.text().rpartition(":")[2] for each in select(node, "$arguments/*")]
+            modules = [each.text().rpartition(":")[2] for each in select(node, "$arguments/*")]
+            scope.bases += modules
+            for title in (each for each in modules if each.endswith(("Test", "Tests"))):
+                yield _use_of(title, node, scope)
             return
         title = name_from(node, "$arguments/0")
         if method.startswith("shared_"):
@@ -165,7 +168,7 @@ class RubyExtension(Extension):
                 home.define(text_of(parameter, r"$self ~ \w+"), argument)
             yield from _read(select(group, "$block/body"), home)
         elif method != "include_context":
-            yield Declaration(scope, f"behaves like {title}", line_of(node), node, function=_USE_OF_A_GROUP)
+            yield _use_of(title, node, scope)
         yield from _read(select(node, "$block/body"), home)
 
     def revise(self, tests: list[Declaration], scope: Scope) -> Iterable[Declaration]:
@@ -183,7 +186,10 @@ class RubyExtension(Extension):
         ]
 
 
-_USE_OF_A_GROUP = "(function [] expect(subject).behave_like($$$arguments/*))"
+def _use_of(title: str, node: Node, scope: Scope) -> Declaration:
+    """Return a use of tests from another file as one test. Those tests are read where they are written."""
+    function = "(function [] expect(subject).behave_like($$$arguments/*))"
+    return Declaration(scope, f"behaves like {title}", line_of(node), node, function=function)
 
 
 def _read(bodies: list[Node], scope: Scope) -> Iterator[Declaration]:

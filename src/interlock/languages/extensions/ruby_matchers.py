@@ -8,7 +8,20 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from interlock.languages.testing.assertions import Link, chain
-from interlock.model.terms import NOTHING, TRUE, Term, block, call, member, name, number, operator, pair, sequence
+from interlock.model.terms import (
+    FALSE,
+    NOTHING,
+    TRUE,
+    Term,
+    block,
+    call,
+    member,
+    name,
+    number,
+    operator,
+    pair,
+    sequence,
+)
 
 _PLAIN = ("be_nil", "be_empty", "be_truthy", "be_falsey", "be_falsy", "be_between", "be_instance_of")
 """Matchers that start with `be_` and that the vocabulary knows. Any other asks its subject a question."""
@@ -153,6 +166,9 @@ def _one(terms: Sequence[Term]) -> Term:
 
 def _equal(subject: Term, matcher: Matcher) -> Iterator[Check]:
     operands = _operands(matcher)
+    if subject.title.endswith("?") and operands in ([TRUE], [FALSE]):
+        yield Check(subject, "be_truthy", negated=operands == [FALSE])
+        return
     is_pattern = matcher.word == "match" and all(each.kind not in ("map", "list") for each in operands)
     yield Check(subject, "contains" if is_pattern else "eq" if operands else "be_truthy", operands)
 

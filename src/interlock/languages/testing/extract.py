@@ -433,7 +433,8 @@ class _Extractor:
         for relation, subject, expected, negated, tolerance in predicates:
             predicate = Predicate(relation, values[subject], values[expected], negated, values[tolerance])
             is_constant = subject.is_fixed and (expected.is_fixed or expected is NOTHING)
-            self.record(predicate, term, at, is_constant=is_constant)
+            may_run_source = relation.startswith("?") and subject.kind == "text"  # `expect("a").to parse_as(b)`
+            self.record(predicate, term, at, is_constant=is_constant and not may_run_source)
         return values[predicates[0].subject] if predicates else NOTHING
 
     def _checked(self, term: Term, at: Position) -> Term:
@@ -536,6 +537,8 @@ class _Extractor:
         if self._is_of_receiver(term, at):
             return simplified(Term("member", term.name, [at.variables[terms.RECEIVER.name]], term))
         found = self._library.definition(at.scope, term.name)
+        if self.dialect.names_are_methods and found and (helper := self._helper(call(term), at)):
+            return self._inline(call(term, at=term), *helper, at)
         return self._constant(term.name, *found, at) if found else self.expand(term, at)
 
     def _is_of_receiver(self, term: Term, at: Position) -> bool:
@@ -554,7 +557,8 @@ class _Extractor:
         if written in (TRUE, FALSE) and is_switch(home, word):
             return written
         self._budget -= 1
-        return held(self.value(written, at.inside(written, home, {})))
+        inner = at.inside(written, self._home(home, at), {})
+        return held(self.value(written, inner._replace(for_value=at.for_value or self.dialect.names_are_methods)))
 
     def _unqualified(self, term: Term, at: Position) -> Term | None:
         """Return `cart.total` as `total` if `cart` is a module, or as its value if it is a constant of test code."""
@@ -564,6 +568,10 @@ class _Extractor:
         if found := self._library.member(at.scope, owner.name, term.name):
             return self._constant(term.name, *found, at)
         return None if self._library.original(at.scope, owner.name) else Term("name", term.name, at=term)
+
+    def _home(self, defined_in: Scope, at: Position) -> Scope:
+        """Return the scope in which the names that a definition uses are looked up."""
+        return at.scope if self.dialect.names_are_methods and defined_in in at.scope.lineage else defined_in
 
     def _may_inline(self, definition: Term, at: Position) -> bool:
         is_recursive = any(definition is each for each in at.inlined)
@@ -595,7 +603,7 @@ class _Extractor:
             given = (term.parts[0].parts[0] if term.parts[0].kind == "member" else terms.RECEIVER, *given)
         invocation, count = call(term.title, *(self.value(each, at) for each in given)), len(self.assertions)
         variables = {word: value for word, value in variables.items() if word != terms.RECEIVER.name}
-        inner = at.inside(helper, home, variables)
+        inner = at.inside(helper, self._home(home, at), variables)
         inner = inner._replace(call_site=at.call_site or term, in_setup=at.in_setup or at.for_value)
         value = self._apply(helper, invocation, inner)
         if home.parent:  # a method may set the test's fields

@@ -109,7 +109,7 @@ ASSERTION_COUNTERS = words("assertions hasAssertions")
 SWALLOWERS = words("suppress")
 EXPECT_AN_ERROR = words("expectException expectExceptionMessage expectExceptionMessageMatches")
 """Calls that assert that the rest of their block raises."""
-STAND_INS = words("Mock MagicMock AsyncMock fn stub mockReturnValue mockResolvedValue")
+STAND_INS = words("Mock MagicMock AsyncMock fn stub mockReturnValue mockResolvedValue double instance_double")
 PARTIAL_MOCK = r"importActual|requireActual|importOriginal|\bspy: true"
 """Signs that the mock of a module keeps what it does not name."""
 HELPER_PREFIXES = ("assert", "check", "verify", "expect", "require", "must", "validate", "ensure")
@@ -135,7 +135,7 @@ WILDCARDS = words(
     "ANY any anything Anything AnythingOfType objectContaining arrayContaining stringContaining stringMatching "
     "anyString anyInt anyLong anyList _"
 )
-ANY_ERROR = words("Exception BaseException Throwable Error")
+ANY_ERROR = words("Exception BaseException Throwable Error StandardError")
 BROAD_ERRORS = words("RuntimeException LookupError ArithmeticError OSError")
 
 

@@ -42,7 +42,7 @@ _WORDED = "|".join(
 )
 _UNFINISHED = (
     r"\b(?:TODO|FIXME)\b|(?i:^\W*(?:todo|stub(?:bed)?|placeholder)\b(?:\W*$|[!:]| (?:for|impl|out|until))"
-    r"|\b(?:un|not (?:yet )?)implemented|\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
+    r"|\b(?:un|not (?:yet )?)implemented|(?<!must )\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
     r"|\bin a real (?:implementation|app))|\bNotImplementedException\b"
 )
 _ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms?\b"
