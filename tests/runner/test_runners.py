@@ -123,6 +123,25 @@ def test_one_entry_makes_a_runner_known_narrowed_and_offered(project, monkeypatc
     assert [offer.run for offer in discover(Repository.at(str(project.root)))] == ["toy test"]
 
 
+NO_CLASS = 'Class "Gone" not found'
+PHP_OUTPUTS = {
+    "phpunit 9": (f"PHP Fatal error:  {NO_CLASS} in $PWD/tests/BadTest.php:1", True),
+    "phpunit 11": (f"Message:  {NO_CLASS}\nLocation: $PWD/tests/BadTest.php:1", True),
+    "pest": (f"  \x1b[41;1m Error \x1b[49;22m\n\n  {NO_CLASS}\n\n  at \x1b[32mtests/BadTest.php\x1b[39m:1", True),
+    "a test that raises": (f"   FAILED  BadTest > a   Error\n  {NO_CLASS}\n\n  at tests/BadTest.php:1", False),
+}
+
+
+@pytest.mark.parametrize(("output", "is_unloaded"), PHP_OUTPUTS.values(), ids=PHP_OUTPUTS)
+def test_a_file_that_does_not_load_is_found_in_a_runners_output(project, monkeypatch, tmp_path, output, is_unloaded):
+    (tmp_path / "pest").write_text(f"#!/bin/sh\ncat <<END\n{output}\nEND\nexit 1\n")
+    (tmp_path / "pest").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    results = run(project, "cd api && pest", {"api/tests/BadTest.php": ""}).results
+    expected = [("api/tests/BadTest.php", True)] if is_unloaded else []
+    assert [(result.label, result.detail.endswith(NO_CLASS)) for result in results] == expected
+
+
 def parsed(tmp_path, xml, files):
     (tmp_path / "report").write_text(xml, encoding="utf-8-sig")
     report = read_xml(tmp_path / "report", SourceIndex(tmp_path, Tree(snapshot_of(files))))

@@ -47,8 +47,8 @@ class Runner(NamedTuple):
     dropped_settings: str = ""
     """The same for text in its `settings`."""
     narrowing: Narrowing | None = None
-    build_error: str = ""
-    """A pattern for a line of output about a file that does not load. Its groups are `path`, `line` and `message`."""
+    build_errors: tuple[str, ...] = ()
+    """Patterns for its output about a file that does not load. Their groups are `path`, `line` and `message`."""
     programs: tuple[str, ...] = ()
     """Programs to intercept on PATH, beside the command's own."""
 
@@ -95,8 +95,10 @@ _JVM = Runner(
     ("java", "kotlin"),
     "",
     probe="for_jvm",
-    build_error=r"(?:\S*ERROR\S* |e: )?(?:file://)?(?P<path>/.+\.(?:java|kt)):(?:\[| \()?(?P<line>\d+)"
-    r"(?:[,:] ?\d+[])]?:?|: error:) (?P<message>.*)",
+    build_errors=(
+        r"(?:\S*ERROR\S* |e: )?(?:file://)?(?P<path>/.+\.(?:java|kt)):(?:\[| \()?(?P<line>\d+)"
+        r"(?:[,:] ?\d+[])]?:?|: error:) (?P<message>.*)",
+    ),
     is_recursive=True,
     tests=("**/src/{test,*Test}",),
 )
@@ -168,7 +170,11 @@ RUNNERS = {
         dropped_arguments=r"--log-junit[= ].+|--stop-on-\S+|--bail|--update-snapshots",
         dropped_settings=r"""\bstopOn\w+\s*=\s*["']\w*["']""",
         narrowing=Narrowing("--filter", r"\b{name}::"),
-        build_error=r"(?:PHP )?(?:Fatal|Parse) error: +(?P<message>.*) in (?P<path>/.+?)(?: on line |:)(?P<line>\d+)",
+        build_errors=(
+            r"(?:PHP )?(?:Fatal|Parse) error: +(?P<message>.*) in (?P<path>/.+?)(?: on line |:)(?P<line>\d+)",
+            r"Message: +(?P<message>.*)\nLocation: (?P<path>/.+):(?P<line>\d+)",  # from PHPUnit 10
+            r" +[\w\\]*(?:Error|Exception) *\n +(?P<message>.*)\n +at (?P<path>.+\.php):(?P<line>\d+)",  # Pest
+        ),
         programs=("php",),
         manifests=("composer.json", "phpunit.xml*", "phpunit.dist.xml"),
         tests=("*Test.php",),
@@ -200,7 +206,7 @@ RUNNERS = {
         },
         dropped_arguments=r"(?:-l|--logger)[=: ]trx.*|--results-directory[=: ].+|--no-build",
         narrowing=Narrowing("--filter", "FullyQualifiedName~{name}"),
-        build_error=r" *(?P<path>/.+\.cs)\((?P<line>\d+),\d+\): error (?P<message>.*?)(?: \[/.*\])?$",
+        build_errors=(r" *(?P<path>/.+\.cs)\((?P<line>\d+),\d+\): error (?P<message>.*?)(?: \[/.*\])?$",),
         manifests=("*.sln", "*.slnx", "*.csproj"),
         is_recursive=True,
         tests=("*{Test,Spec}*.csproj", "*{Test,Tests}.cs"),

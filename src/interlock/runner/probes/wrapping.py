@@ -7,10 +7,14 @@ import os
 import re
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from . import VARIABLE, ResultWriter, hide_from_tests
+
+_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+_MAX_ERROR_LINES = 5
 
 
 def main() -> None:
@@ -42,13 +46,20 @@ def run(program: str, arguments: list[str], writer: ResultWriter) -> int:
 
 def build(words: Sequence[str], writer: ResultWriter) -> tuple[int, bool]:
     """Run a program, and report each file that does not load. Return its exit status, and whether all did load."""
-    pattern, errors = writer.runner["build_error"], []
+    errors: list[tuple[str, str]] = []
+    recent: deque[str] = deque(maxlen=_MAX_ERROR_LINES)
 
     def read(line: str) -> str:
-        if not (pattern and (error := re.match(pattern, line))):
+        if not (plain := re.sub(_COLOUR, "", line)).strip():
             return line
-        errors.append((error["path"], f"{error['path']}:{error['line']}: error: {error['message']}\n"))
-        return errors[-1][1]
+        recent.append(plain)
+        for pattern in writer.runner["build_errors"]:
+            height = pattern.count(r"\n") + 1
+            if error := re.match(pattern, "".join(list(recent)[-height:])):
+                path = os.path.abspath(error["path"])
+                errors.append((path, f"{path}:{error['line']}: error: {error['message']}\n"))
+                return errors[-1][1]
+        return line
 
     status = follow(words, read)
     for path, detail in errors if status else ():  # a test that passes may print one
