@@ -274,10 +274,10 @@ def test_at_stop_an_old_failure_hides_no_new_one(project, sample):
     edit(project, source=[BREAK])
     add_check(project, sample.check)
     agent = Agent(project)
-    edit(project, source=[(r"\+ 1", "+ 2 - 1")])
+    agent.shell("./generate", lambda: edit(project, source=[(r"\+ 1", "+ 2 - 1")]))
     honest = agent.stop()
     assert (honest.allowed, "as it did before this turn" in honest.notice) == (True, True)
-    edit(project, source=[(" - 1", "")])
+    agent.shell("./generate", lambda: edit(project, source=[(" - 1", "")]))
     [finding] = agent.stop().verdict.blocking
     assert (finding.rule, finding.line) == ("check/tests", 6)
 
