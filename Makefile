@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-ENGINE_FLOOR := 50
-RULES_FLOOR := 65
+ENGINE_FLOOR := 96
+RULES_FLOOR := 99
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start interlock hundreds of times, which is slow with no bytecode.
 unexport PYTHONDONTWRITEBYTECODE

@@ -142,8 +142,8 @@ def test_a_shield_that_cannot_fire_is_could_not_check(keys, reason):
 
 
 def test_a_file_past_the_parsers_limits_is_could_not_check():
-    error = error_of(shield(language="ruby", pattern="puts $A"), after={"a.rb": "[" * 2000})
-    assert "a.rb cannot be read" in error
+    error = error_of(shield(language="scala", pattern="println($A)"), after={"a.scala": "[" * 2000})
+    assert "a.scala cannot be read" in error
 
 
 def test_a_yaml_rule_keeps_its_own_settings():
