@@ -84,6 +84,7 @@ outline:
     marks: [$:attribute_list/*, '$^:preproc_if/condition', '$^/^:namespace_declaration/^:preproc_if/condition']
     bases: '$:base_list/0 ~ ^[\w.]+'
     abstract: $self:interface_declaration|:modifier=abstract
+    parameters: $:parameter_list/*|body/:constructor_declaration/parameters/*
   - is: test
     kind: method_declaration
     where:
@@ -103,6 +104,11 @@ outline:
       it is static: {$:attribute_list/*/name: *mstest, $:modifier=static: true}
       it is `async void`: {$:attribute_list/*/name: *mstest, $:modifier=async: true, $returns: void}
       it is not compiled: {$^:preproc_else/^/condition: 'true'}
+  - {is: mark, kind: global_attribute, value: $:attribute}
+  - is: helper  # a project's own `[Fact]`, which may set `Skip`
+    kind: constructor_declaration
+    where: {$^/^/:base_list/0: '\w*(Fact|Theory)Attribute'}
+    name: '$name ~ (\w+?)(?:Attribute)?$'
   - is: helper  # the rows of a `[ClassData]` go by the name of their class
     kind: constructor_declaration
     where: {$^/^/:base_list/0: 'TheoryData\b.*'}
@@ -146,6 +152,9 @@ marks:
   ClassData|TestCaseSource($OWNER:name): (spread $OWNER.$OWNER)
   Values|CombinatorialValues($PARAMETER, $FIRST, $$$REST): (cases $PARAMETER [$FIRST $$$REST] $TEST)
   ValueSource($PARAMETER, $SOURCE:text): (cases $PARAMETER (name $SOURCE) $TEST)
+  TestFixture($FIRST, $$$CELLS): (row $FIRST $$$CELLS)
+  Fact|Theory|SkippableFact|SkippableTheory: ()
+  '*Fact|*Theory': (block $MARK)
   ExpectedException(AssertFailedException): raises(Exception)
   ExpectedException($TYPE): raises($TYPE)
 
@@ -167,7 +176,7 @@ assertions:
   promises: unawaited
   mocks: thenReturn
   shares_folder: true
-  project_files: NAME.cs *Extensions.cs *Assertions.cs
+  project_files: NAME.cs NAMEAttribute.cs *Extensions.cs *Assertions.cs
 
 matchers:
   ShouldAllBe: ShouldBeAll
@@ -189,7 +198,6 @@ terms:
   integer_literal real_literal: (number)
   string_literal character_literal: (string)
   verbatim_string_literal: (string:raw)
-  raw_string_literal: (words $:raw_string_content)
   interpolated_string_expression: (template $$$:string_content:escape_sequence:interpolation)
   string_content escape_sequence: (content)
   interpolation: $1
@@ -220,7 +228,7 @@ terms:
     - {where: $^:invocation_expression, term: $0}
     - (item $0 (one $$$1/*))
   argument attribute_argument:
-    - {where: {$name: 'expected\w*|actual\w*|condition|collection'}, term: $-1}
+    - {where: {$name: 'expected\w*|actual\w*|condition|collection|delta'}, term: $-1}
     - {where: $name, term: (pair (text $name) $-1)}
     - $-1
   argument_list: (one $$$*)
@@ -268,7 +276,9 @@ terms:
         $parameters/*: false
       term: (function [] $body)()
     - where: $parameters/0/:modifier=this  # an extension method
-      term: (function [(name '@this') $$$parameters/1..:parameter] (block (bind $parameters/0/name (name '@this')) $body))
+      term: >-
+        (function [(name '@this') $$$parameters/1..:parameter]
+        (block (bind $parameters/0/name (name '@this')) $body))
     - {where: $parameters/name, term: '(function [$$$parameters/:parameter (rest $parameters/name)] $body)'}
     - (function [$$$parameters/*] $body)
   constructor_declaration:
@@ -292,6 +302,7 @@ terms:
     - {where: {$^/^: '(await\s+)?using\b.*'}, term: (bind:typed $0 $1)}
     - (bind $0 (first $1 null))
   assignment_expression:
+    - {where: {$left=Skip: true, $^^:class_declaration/:base_list/0: '\w*(Fact|Theory)Attribute'}, term: (skip true)}
     - {where: {$^:initializer_expression: true, $left:identifier: true}, term: (pair (text $left) $right)}
     - {where: $^:initializer_expression, term: (pair $left/0 $right)}
     - (update)
@@ -337,7 +348,8 @@ rewrites:
   Assert.NotEmpty($ITEMS.Where($TEST)): Assert.Contains($TEST, $ITEMS)
   Assert.Empty($ITEMS.Where($TEST)): Assert.DoesNotContain($TEST, $ITEMS)
   Assert.Single($ITEMS, $TEST:function): Assert.Single($ITEMS.Where($TEST))
-  Assert.Throws*(AssertFailedException|XunitException|EqualException|TrueException, $ACTION): Assert.Throws(Exception, $ACTION)
+  Assert.Throws*(AssertFailedException|XunitException|EqualException|TrueException, $ACTION): >-
+    Assert.Throws(Exception, $ACTION)
   Assert.InRange($X, $LOW, $HIGH): expect($X).toBeBetween($LOW, $HIGH)
   Assert.Equal($EXPECTED, $X, ignore*=true, $$$): expect($X).toHaveMembers($EXPECTED)
   Record.Exception*((function $NONE (return $ACTION))): (raised $ACTION)
@@ -383,7 +395,8 @@ rewrites:
   times($COUNT)(): times($COUNT)
   atLeast($COUNT)(): atLeast($COUNT)
   $MOCK.Verify*($CALL:function): $MOCK.Verify($CALL, atLeast(1))
-  $MOCK.Verify*((function $P (return $IT.$METHOD($$$ARGUMENTS))), $TIMES, $$$): verify($MOCK, $TIMES).$METHOD($$$ARGUMENTS)
+  $MOCK.Verify*((function $P (return $IT.$METHOD($$$ARGUMENTS))), $TIMES, $$$): >-
+    verify($MOCK, $TIMES).$METHOD($$$ARGUMENTS)
   $MOCK.Verify*($USE:function, $TIMES, $$$): verify($MOCK, $TIMES).use($USE)
   $MOCK.Verify|VerifyAll(): expect($MOCK).toMeetItsSetups()
   $MOCK.VerifyNoOtherCalls(): expect($MOCK).toHaveNoOtherCalls()
@@ -394,10 +407,17 @@ rewrites:
   $MOCK.ReceivedWithAnyArgs($COUNT).$METHOD($$$): verify($MOCK, times($COUNT)).$METHOD()
   $MOCK.DidNotReceiveWithAnyArgs().$METHOD($$$): verify($MOCK, times(0)).$METHOD()
   verify($MOCK, times(0)).$METHOD($$$): verify($MOCK, never()).$METHOD()
-  A.CallTo((function $P (return $MOCK.$METHOD($$$ARGUMENTS)))).MustHaveHappened(): verify($MOCK, atLeast(1)).$METHOD($$$ARGUMENTS)
-  A.CallTo((function $P (return $MOCK.$METHOD($$$ARGUMENTS)))).MustHaveHappenedOnceExactly(): verify($MOCK).$METHOD($$$ARGUMENTS)
-  A.CallTo((function $P (return $MOCK.$METHOD($$$)))).MustNotHaveHappened(): verify($MOCK, never()).$METHOD()
-  $MOCK.$METHOD($$$ARGUMENTS).Returns($$$): when($MOCK.$METHOD($$$ARGUMENTS)).thenReturn()
+  $CALL.MustNotHaveHappened(): $CALL.happened(never())
+  $CALL.MustHaveHappenedOnceExactly(): $CALL.happened(times(1))
+  $CALL.MustHaveHappenedTwiceExactly(): $CALL.happened(times(2))
+  $CALL.MustHaveHappened($COUNT, Times.Exactly): $CALL.happened(times($COUNT))
+  $CALL.MustHaveHappened*($$$): $CALL.happened(atLeast(1))
+  A.CallTo((function $P (return $MOCK.$METHOD($$$ARGUMENTS)))).happened($TIMES): >-
+    verify($MOCK, $TIMES).$METHOD($$$ARGUMENTS)
+  $CALL.happened($TIMES): verify($CALL, $TIMES).use()
+  $MOCK.Setup((function $P (return $IT.$METHOD($$$ARGUMENTS)))).Returns*($$$ANSWER): >-
+    when($MOCK.Object.$METHOD($$$ARGUMENTS)).thenReturn($$$ANSWER)
+  $MOCK.$METHOD($$$ARGUMENTS).Returns($$$ANSWER): when($MOCK.$METHOD($$$ARGUMENTS)).thenReturn($$$ANSWER)
 
 flow:
   numbers: [integer_literal, real_literal]

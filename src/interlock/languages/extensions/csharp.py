@@ -14,6 +14,7 @@ from interlock.model.terms import (
     NOTHING,
     NULL,
     Term,
+    block,
     call,
     member,
     name,
@@ -29,8 +30,9 @@ _TAKES_A_TYPE = (
     r"(?:Should)?(?:Not)?(?:Be|Is)?(?:Not)?(?:(?:Of)?Type(?:Of)?|InstanceOf(?:Type)?|Assignable\w+)|Throws?\w*|Catch\w*"
 )
 _THROWS_AS_METHOD = r"(?:Should)?(?:Not)?Throw(?:Exactly)?(?:Async)?"
+_ASSERTS = r"\bAssert\.|\.Should"
 _ASSERTS_LATER = r"(?:Should)?(?:Not)?(?:Throw|CompleteWithin)\w*Async"
-_CHECKED_REQUEST = r"(Get|Post|Put|Patch|Delete)AndEnsure(?!Substring)(\w+)Async"
+_CHECKED_REQUEST = r"(Get|Post|Put|Patch|Delete)AndEnsure(?!Substring)(\w+)Async"  # of Ardalis's HTTP extensions
 _ASYNC_HELPER = r"(?:Assert|Verify|Check|Expect)\w*Async"
 _CONSTRAINT_FILLERS = words("Is Has Does With Items Message Using After")
 _CONSTRAINT_NAMES = {"Member": "Contain", "Item": "Contain", "Substring": "Contain", "ContainKey": "Contain"} | {
@@ -45,31 +47,60 @@ def _call(node: Node) -> Term:
     callee = lower(node.field("function"))
     arguments = [lower(each) for each in select(node, "$arguments/*!=CancellationToken")]
     types = [lower(each) for each in select(node, "$function:generic_name/1/*|function/name:generic_name/1/*")]
-    word, owner = callee.title, callee.parts[0].title if callee.kind == "member" else ""
     if callee == name("nameof"):
         return text(field_text(node, "arguments").strip("()").rpartition(".")[2])
+    if callee.kind == "member":
+        if term := _fluent_call(callee, types, arguments, node) or _static_call(callee, types, arguments, node):
+            return term
+        if types and re.fullmatch(_TAKES_A_TYPE, callee.name):
+            return call(callee, types[0], *arguments)
+    return call(callee, *arguments, *([pair("<>", sequence(types))] if types else []))
+
+
+def _static_call(callee: Term, types: list[Term], arguments: list[Term], node: Node) -> Term | None:
+    """Return a call of `Assert` or `Record` that does not take its operands in the usual way, or else None."""
+    word, owner = callee.name, callee.parts[0].title
     if word == "That" and owner.endswith("Assert") and arguments[1:]:
         return _that(callee, *arguments[:2])
-    if word == "Equal" and owner == "Assert" and (tolerant := _with_tolerance(node, arguments)):
-        return tolerant
-    if word == "BeEquivalentTo" and any(".Excluding" in each.source for each in arguments[1:]):
-        return call(member(callee.parts[0], "BeMembers"), arguments[0])
-    if callee.kind == "member" and (request := re.fullmatch(_CHECKED_REQUEST, word)):
-        response = call(member(callee.parts[0], f"{request[1]}Async"), *arguments)
-        return call(
-            member(name("Assert"), "Equal"), member(name("HttpStatusCode"), request[2]), member(response, "StatusCode")
-        )
-    if owner == "Record" and re.search(r"\bAssert\.|\.Should", node.text()):
-        return call("catching", *arguments)
-    if callee.kind == "member" and owner != "Should" and re.fullmatch(_THROWS_AS_METHOD, word) and word[0] == "S":
-        return call(callee, *(types or arguments[:1]))
-    if owner == "Should" and callee.parts[0].kind == "call" and re.fullmatch(_THROWS_AS_METHOD, word):
-        return call(callee, *types)  # the rest is a reason
-    if re.fullmatch(r"Is(?:Not)?InstanceOfType", word) and arguments[1:] and not types:
+    if (owner, word) == ("Assert", "Equal"):
+        return _with_tolerance(node, arguments)
+    if (owner, word) == ("Assert", "Collection") and arguments:
+        return _inspected(arguments[0], arguments[1:], node)
+    if word in ("IsInstanceOfType", "IsNotInstanceOfType") and arguments[1:] and not types:
         return call(callee, arguments[1], arguments[0])
-    if types and callee.kind == "member" and re.fullmatch(_TAKES_A_TYPE, word):
-        return call(callee, types[0], *arguments)
-    return call(callee, *arguments, *([pair("<>", sequence(types))] if types else []))
+    if owner == "Record" and re.search(_ASSERTS, node.text()):
+        return call("catching", *arguments)
+    return None
+
+
+def _fluent_call(callee: Term, types: list[Term], arguments: list[Term], node: Node) -> Term | None:
+    """Return an assertion that is called on its subject and needs more than a rewrite, or else None."""
+    word, owner = callee.name, callee.parts[0]
+    is_after_should = owner.kind == "call" and owner.title == "Should" and owner.parts[0].kind == "member"
+    if is_after_should and word == "SatisfyRespectively":
+        return _inspected(owner.parts[0].parts[0], arguments, node)
+    if word == "BeEquivalentTo" and arguments and _compares_less(*arguments):
+        return call(member(owner, "BeMembers"), arguments[0])
+    if re.fullmatch(_THROWS_AS_METHOD, word) and (is_after_should or word.startswith("Should")):
+        return call(callee, *(types or [each for each in arguments[:1] if each.kind == "name"]))  # less any reason
+    if request := re.fullmatch(_CHECKED_REQUEST, word):
+        status = member(call(member(owner, f"{request[1]}Async"), *arguments), "StatusCode")
+        return call(member(name("Assert"), "Equal"), member(name("HttpStatusCode"), request[2]), status)
+    return None
+
+
+def _inspected(items: Term, inspectors: list[Term], node: Node) -> Term:
+    """Return `Assert.Collection(items, f, g)` as a check of the size, and a call of each function on its item."""
+    size = placed(call(member(name("Assert"), "HasCount"), number(len(inspectors)), items), node)
+    calls = (call(each, Term("item", "", [items, number(index)]), at=each) for index, each in enumerate(inspectors))
+    return block(size, *calls)
+
+
+def _compares_less(expected: Term, *options: Term) -> bool:
+    """Return whether FluentAssertions' `BeEquivalentTo` leaves out some members, or the order of a list."""
+    written = "".join(each.source for each in options)
+    is_ordered = expected.kind != "list" or len(expected.parts) < 2 or "WithStrictOrdering" in written
+    return ".Excluding" in written or not is_ordered
 
 
 def _with_tolerance(node: Node, arguments: list[Term]) -> Term | None:
@@ -156,7 +187,7 @@ def _as_condition(subject: Term, links: list[Link]) -> Term:
     return call(member(subject, word), *term.arguments)
 
 
-# Patterns.
+# Patterns and strings.
 
 
 def _is(node: Node) -> Term:
@@ -178,6 +209,15 @@ def _matching(subject: Term, pattern: Node | None) -> Term:
     return operator("instanceof", subject, lower(inner[0] if kind == "declaration_pattern" else pattern))
 
 
+def _raw_string(node: Node) -> Term:
+    """Return a string in triple quotes. One of several lines loses the indentation of its closing quotes."""
+    first, *lines = node.text().split("\n")
+    if not lines:
+        return text(first.removesuffix("u8").strip('"'))
+    indent = len(lines[-1]) - len(lines[-1].lstrip())
+    return text("\n".join(line[indent:] for line in lines[:-1]))
+
+
 # Statements.
 
 
@@ -193,7 +233,7 @@ def _statement(node: Node) -> Term:
 
 def _needs_await(statement: Node) -> bool:
     """Return whether it starts an assertion and does not wait. NUnit's `Assert.ThrowsAsync` waits by itself."""
-    if "Async" not in statement.text():
+    if not re.search(r"Async|\bTask\.Run\b|\.(?:Is|Has|Throws|Contains)\w*[(<]", statement.text()):
         return False
     outermost = select(statement, "$0/right:invocation_expression|0:invocation_expression")
     called: list[str] = []
@@ -202,6 +242,8 @@ def _needs_await(statement: Node) -> bool:
         start, outermost = outermost[0], select(outermost[0], "$function/expression:invocation_expression")
     if not called or called[0] in ("Wait", "GetResult"):
         return False
+    if field_text(start, "function") == "Task.Run" or (field_text(start, "function") == "Assert.That" and called[1:]):
+        return re.search(_ASSERTS, statement.text()) is not None  # the latter is TUnit's
     if field_text(start, "function").startswith("Assert."):
         marks = texts(statement, "$^^:method_declaration/:attribute_list/*/name")
         return called[-1].endswith("Async") and any(each.endswith(("Fact", "Theory", "TestMethod")) for each in marks)
@@ -223,7 +265,12 @@ def _passed_over_if_null(statement: Node) -> Node | None:
 
 _LOWERING = Lowering(
     language_named("csharp"),
-    {"invocation_expression": _call, "is_pattern_expression": _is, "expression_statement": _statement},
+    {
+        "invocation_expression": _call,
+        "is_pattern_expression": _is,
+        "raw_string_literal": _raw_string,
+        "expression_statement": _statement,
+    },
 )
 lower = _LOWERING.lower
 

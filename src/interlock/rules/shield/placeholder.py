@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.languages.source_file import SourceFile
@@ -73,7 +73,8 @@ def _elisions(change: "Change", file: "FileChange") -> Iterator[Violation]:
         return
     for line, note in _new_notes(change, file):
         has_dots = re.search(_DOTTED, note) is not None
-        lost, written = _loss_at(change, file, line)
+        is_admission = has_dots or re.search(_UNFINISHED, new.line_at(line)) is not None
+        lost, written = _loss_at(change, file, line, kept=frozenset() if is_admission else new.derive(_commented_out))
         shown = quoted(new.line_at(line))
         if lost > (0 if has_dots else written):
             yield Violation(new.path, line, f"{shown} stands in place of {plural(lost, 'line')} of code.", note)
@@ -116,6 +117,11 @@ def _comments(file: SourceFile) -> Iterator[tuple[int, str]]:
             yield comment.line, comment.text
 
 
+def _commented_out(file: SourceFile) -> Set[str]:
+    """Return what each line's comment holds. Code that is still there in a comment was not left out by mistake."""
+    return {line[mark.end() :].strip() for line in file.lines if (mark := re.match(_COMMENT, line))}
+
+
 class _Hunk(NamedTuple):
     """A run of old code that changed."""
 
@@ -126,15 +132,15 @@ class _Hunk(NamedTuple):
     """How many lines of code stand there now."""
 
 
-def _loss_at(change: "Change", file: "FileChange", line: int) -> tuple[int, int]:
-    """Return how many lines of code the change lost at this place, and how many it wrote there."""
+def _loss_at(change: "Change", file: "FileChange", line: int, kept: Set[str] = frozenset()) -> tuple[int, int]:
+    """Return how many lines of code, other than `kept`, the change lost at this place, and how many it wrote there."""
     if file.old is None:
         return 0, 0
     gone = change.derive(_gone_lines)
     for hunk in file.latest.derive(_hunks, file.old):
         if line in hunk.new_lines:
             note_is_code = _is_code(file.latest.line_at(line))
-            return sum(text in gone for text in hunk.old_code), hunk.written - note_is_code
+            return sum(text in gone and text not in kept for text in hunk.old_code), hunk.written - note_is_code
     return 0, 0
 
 
