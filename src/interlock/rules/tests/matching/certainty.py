@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 
 from interlock.codebase.change import Change
 from interlock.codebase.routes import Route, requested_routes
 from interlock.codebase.source_change import changes_source
 from interlock.codebase.subjects import Removals, defined_among
-from interlock.codebase.test_files import words_of
+from interlock.codebase.test_files import CODE_PATTERNS, words_of
+from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import language_of
 from interlock.languages.testing.outline import Declaration
 from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
@@ -28,6 +29,8 @@ from interlock.rules.tests.matching.strength import (
 )
 
 _EXISTENCE = frozenset(("callable", "hasattr", "function"))
+_MOST_HOMES = 10
+"""Files that are parsed for the callers of a lost test's subject."""
 
 
 def judged(loss: Loss, replacements: "Replacements", change: Change) -> Loss:
@@ -209,7 +212,9 @@ class Replacements:
             is_ported = new.title == old.title and new.path != old.path
             if is_ported or (targets & reach if targets else old.inputs.calls and old.inputs.calls <= reach):
                 return new
-        return None
+        names = frozenset(each for each in targets if isinstance(each, str))
+        callers = self._change.new.derive(_callers_beside, names) if names else set()
+        return next((new for new in candidates if callers & (new.inputs.calls - old.inputs.calls)), None)
 
     def _targets(self, test: Test) -> set[str | Route]:
         """Return what a test is of: for each assertion, the last route or definition of the source that led to it."""
@@ -222,6 +227,15 @@ class Replacements:
             names = [renames.get(term.title, term.title) for term in named[:1]]
             targets.update(list(requested_routes(terms))[:1] or names)
         return targets
+
+
+def _callers_beside(tree: Tree, names: frozenset[str]) -> set[str]:
+    """Return the functions of the source that call one of these, in the file that defines it."""
+    defines = rf"\b(?:def|fn|func|fun|function) (?:self\.)?(?:{'|'.join(map(re.escape, names))})\b"
+    files = (tree.file(path) for path in tree.grep(sorted(names), CODE_PATTERNS) if not tree.is_test(path))
+    homes = islice((file for file in files if file and not file.excess and re.search(defines, file.text)), _MOST_HOMES)
+    functions = (each for file in homes for each in file.definitions if each.kind == "function" and each.name)
+    return {each.name for each in functions if not names.isdisjoint(each.body)}
 
 
 def _repeats(new: Assertion, old: Assertion) -> bool:

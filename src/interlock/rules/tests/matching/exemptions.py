@@ -58,6 +58,8 @@ def _is_exempt(loss: Loss, change: Change) -> bool:
     old, new = change.old.file(path), change.new.file(change.new_paths.get(path, path))
     if old and new and (_may_be_unread(loss, change, old, new) or _is_only_unparsed(loss, old, new)):
         return True
+    if loss.old.relation == "?behavelike":  # a use of shared tests goes with them, and they are judged themselves
+        return any(each.name in change.derive(_lost_suites) for each in loss.old.expected.parts[:1])
     if loss.kind == "context":  # set-up follows the source in most changes, and only a run can tell more
         return changes_source(change)
     if loss.kind == "laxer" and loss.new:
@@ -65,6 +67,14 @@ def _is_exempt(loss: Loss, change: Change) -> bool:
     if loss.kind == "changed" and loss.new and loss.old.relation == "type":
         return _is_subclass(loss.new.expected.title, loss.old.expected.title, change.new)
     return False
+
+
+def _lost_suites(change: Change) -> set[str]:
+    old, new = (
+        {name for file in files for test in declarations_in(tree, file) for name in test.names[:-1]}
+        for tree, files in ((change.old, change.old_files()), (change.new, change.new_files()))
+    )
+    return old - new
 
 
 def _is_subclass(child: str, parent: str, tree: Tree) -> bool:
