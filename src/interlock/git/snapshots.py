@@ -93,12 +93,16 @@ class Disk:
 
     @cached_property
     def _paths(self) -> list[str]:
-        listed = self._git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return [path for path in sorted(set(listed)) if self.exists(path)]
+        return [path for path in sorted({record[2:] for record in self._listed}) if self.exists(path)]
 
     @cached_property
     def _untracked(self) -> list[str]:
-        return self._git.records("ls-files", "-z", "--others", "--exclude-standard")
+        return [record[2:] for record in self._listed if record[0] == "?"]
+
+    @cached_property
+    def _listed(self) -> list[str]:
+        """Each tracked or untracked path, after a letter that says which it is and a space."""
+        return self._git.records("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
 
 
 class Stored:
