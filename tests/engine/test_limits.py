@@ -270,3 +270,18 @@ def test_of_two_equal_faults_the_added_one_is_reported():
     new = "def first(code) -> None:\n    eval(code)\n\n\nx = 1\ny = 2\n" + old
     [finding] = verdict_on({"a.py": "x = 1\ny = 2\n" + old}, {"a.py": new}).findings
     assert (finding.rule, finding.line) == ("shield/unsafe-eval", 2)
+
+
+def chained(links, last_line):
+    return {TESTS: f"def test_query():\n    rows = query(){'.where(1)' * links}\n    assert rows == []\n{last_line}"}
+
+
+def test_a_long_chain_is_read():
+    verdict = verdict_on(chained(450, "    assert total() == 2\n"), chained(450, ""))
+    assert rules_of(verdict) == ["tests/weakened"]
+
+
+def test_a_chain_that_is_too_long_to_read_is_named():
+    verdict = verdict_on(chained(3000, "    assert total() == 2\n"), chained(3000, ""))
+    assert {error.path for error in verdict.errors} == {TESTS}
+    assert "nested too deeply" in verdict.errors[0].message

@@ -1,5 +1,6 @@
 """Runs rules under one policy. A rule that fails is an error in the verdict, and the others still run."""
 
+import sys
 from collections.abc import Callable, Iterable, Set
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     Reports = Iterable[Violation | Skipped | Failure]
     Attempt = Callable[[Change], Verdict]
 
+_FRAMES = 4_000  # reading a test takes five for each link of a chain, so Python's 1,000 would stop at 200
+
 
 def run_rules(
     change: "Change", policy: Policy, rules: Iterable["Rule"], *, in_progress: bool = False, repeatable: bool = True
@@ -27,6 +30,7 @@ def run_rules(
     While a change is `in_progress`, the rules that wait only warn. `repeatable` says that the rules run no command, so
     one that fails can be tried again file by file.
     """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     verdict = Verdict()
     for rule in rules:
         if policy.level(rule.id, rule.level) == "off":
