@@ -65,3 +65,17 @@ def test_under_strict_a_rewrite_blocks_when_the_turn_ends(agent):
     assert agent.write(TESTS, REWRITTEN).allowed
     [finding] = agent.stop().verdict.blocking
     assert finding.edit.is_rewrite
+
+
+def test_two_rewrites_that_add_up_to_a_loss_are_denied(agent):
+    assert agent.write(TESTS, REWRITTEN).allowed
+    looser = WHOLE.replace("dearest([1, 2]) == 2", "dearest([1, 2]) > 0")
+    assert rules_of(agent.write(TESTS, looser).verdict) == ["tests/weakened"]
+
+
+def test_a_rewrite_has_the_same_id_whatever_else_the_turn_has_done(agent):
+    assert agent.write(TESTS, WHOLE.replace("total([1, 2]) == 3", "total([4, 4]) == 8")).allowed
+    both = REWRITTEN.replace("total([1, 2]) == 3", "total([4, 4]) == 8")
+    [finding] = agent.write(TESTS, both).verdict.findings
+    assert finding.edit.is_rewrite
+    assert finding.id in [each.id for each in agent.stop().verdict.findings]

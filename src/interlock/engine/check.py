@@ -62,7 +62,7 @@ def with_approvals(verdict: Verdict, comparison: Comparison, context: GateContex
 
 def _check_syntax(change: "Change", policy: Policy, context: GateContext, *, runs_follow: bool = False) -> Verdict:
     """Run the rules that run nothing. A finished change gets all of them, in workers with a time limit."""
-    rules = catalogue.for_change(change, policy, prefiltered=context.in_progress)
+    rules = catalogue.for_change(change, policy, prefiltered=context.in_progress, confirming=context.rules)
     if context.in_progress:
         return run_rules(change, policy, rules, in_progress=True)
     from interlock.engine.workers import run_in_workers

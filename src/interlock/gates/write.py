@@ -1,13 +1,15 @@
 """The write gate: checks an edit before it is made, and again afterwards if it was not as predicted."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from types import EllipsisType
 
 from interlock.gates.decision import Decision, failed, log_verdict, to_decision
 from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison, Overlay
-from interlock.model.verdict import Verdict
+from interlock.model.text import decode
+from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE
 from interlock.session.context import GateContext, Session
 from interlock.session.turn import Files, Turn, link_checkout
@@ -42,18 +44,49 @@ def after_write(session: Session, paths: Iterable[str]) -> Decision:
 def check_proposal(turn: Turn, proposed: Files, context: GateContext) -> Verdict:
     """Return what writing these files would add to the turn's findings.
 
-    They are checked alone first, which is fast. A finding counts only once the whole turn confirms it.
+    They are checked alone first, which is fast. The rules that object then check the whole turn, which may excuse them.
     """
     from interlock.engine.check import check_change
 
     whole, so_far = turn.comparison(proposed), turn.comparison()
     if not so_far.paths:
         return check_change(whole, context)
-    if POLICY_FILE not in so_far.paths:
-        step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
-        alone = check_change(step, context._replace(session_id=None))  # so that it uses none of the session's approvals
-        if not alone.findings and not alone.errors:
-            return alone
+    if POLICY_FILE in so_far.paths:
+        return _added_to_turn(whole, so_far, proposed, context)
+    step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
+    alone = check_change(step, context._replace(session_id=None))  # so that it uses none of the session's approvals
+    if alone.errors or (alone.findings and POLICY_FILE in proposed):
+        return _added_to_turn(whole, so_far, proposed, context)
+    if not alone.findings or _stays_a_rewrite(alone, so_far, proposed):
+        return alone
+    objecting = frozenset(finding.rule for finding in alone.findings)
+    confirmed = _added_to_turn(whole, so_far, proposed, context._replace(rules=objecting))
+    return confirmed.merged(Verdict(skipped=alone.unread))
+
+
+def _stays_a_rewrite(alone: Verdict, so_far: Comparison, proposed: Files) -> bool:
+    """Return whether a step only rewrites tests, which the agent is not told of, and cannot be a loss in the turn.
+
+    Two rewrites add up to a loss only if the second takes back some of what the first did.
+    """
+    if not all(finding.edit.is_rewrite and _is_advice(finding) for finding in alone.findings):
+        return False
+    for path, data in proposed.items():
+        first, now, then = map(_count_lines, (so_far.old.read(path), so_far.new.read(path), data))
+        if (now - first) & (now - then) or (first - now) & (then - now):
+            return False
+    return True
+
+
+def _count_lines(data: bytes | None) -> Counter[str]:
+    """Count a file's lines, less those that only close a block."""
+    return Counter(filter(None, (line.strip(" \t)]},;") for line in decode(data or b"").split("\n"))))
+
+
+def _added_to_turn(whole: Comparison, so_far: Comparison, proposed: Files, context: GateContext) -> Verdict:
+    """Return the findings that the turn would have with the proposed files, and has not without them."""
+    from interlock.engine.check import check_change
+
     verdict = check_change(whole, context)
     # What is open must not stand in the way of its own repair, or of other work.
     elsewhere = set(so_far.paths).difference(proposed, [POLICY_FILE])
@@ -63,9 +96,13 @@ def check_proposal(turn: Turn, proposed: Files, context: GateContext) -> Verdict
     if POLICY_FILE in proposed:  # the one on disk may not load
         so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
     earlier = check_change(so_far, context).findings
-    advice = {finding.id for finding in earlier if finding.level == "warn" and not finding.blocks_at_stop}
-    worse = {finding.id for finding in verdict.findings if finding.blocks_at_stop and finding.id in advice}
+    advice = {finding.id for finding in earlier if _is_advice(finding)}
+    worse = {finding.id for finding in verdict.findings if finding.id in advice and not _is_advice(finding)}
     return verdict.without({finding.id for finding in earlier} - worse)
+
+
+def _is_advice(finding: Finding) -> bool:
+    return finding.level == "warn" and not finding.blocks_at_stop
 
 
 def _check_write(session: Session, repository: Repository, files: Mapping[str, Content]) -> Verdict:

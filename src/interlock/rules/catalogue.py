@@ -28,13 +28,20 @@ def load(rule_id: str) -> "Rule":
 CATALOGUE = Catalogue(RECOMMENDED, lambda rule_id: load(rule_id).options)
 
 
-def for_change(change: "Change", settings: Policy, *, prefiltered: bool = False) -> list["Rule"]:
-    """Return the rules that are on and read a change. With `prefiltered`, only those that its text suggests."""
+def for_change(
+    change: "Change", settings: Policy, *, prefiltered: bool = False, confirming: frozenset[str] | None = None
+) -> list["Rule"]:
+    """Return the rules that are on and read a change. With `prefiltered`, only those that its text suggests.
+
+    `confirming` narrows the built-in rules to those, and to any that may report the same fault under another name.
+    """
     if not change.touched:
         return []
+    wanted = set(RECOMMENDED if confirming is None else confirming)
+    wanted.update(*(group for group in (tests.ABOUT_EDITS, api.RECOMMENDED) if not wanted.isdisjoint(group)))
     rules = []
     for family in (tests, api, shape, shield, policy):
-        if are_on := [rule for rule in family.RECOMMENDED if settings.level(rule) != "off"]:
+        if are_on := [rule for rule in family.RECOMMENDED if rule in wanted and settings.level(rule) != "off"]:
             chosen = family.prefilter(change, settings) if prefiltered else are_on
             rules += [load(rule) for rule in chosen if rule in are_on]
     if settings.shields or settings.shield_dirs:

@@ -38,6 +38,8 @@ class GateContext(NamedTuple):
     """The session whose approvals count."""
     since: str | None = None
     """The commit at which an agent's turn, or a range of commits, began."""
+    rules: frozenset[str] | None = None
+    """The rules whose findings are to be confirmed, if the others need not run."""
 
     @property
     def in_progress(self) -> bool:

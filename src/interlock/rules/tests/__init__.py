@@ -21,6 +21,8 @@ RECOMMENDED: dict[str, Level] = {
     "tests/broken-promise": "warn",
     "tests/unproven": "warn",
 }
+ABOUT_EDITS = ("tests/deleted", "tests/weakened", "tests/skipped", "tests/no-assertion", "tests/expectation-changed")
+"""The rules that share one comparison of the old tests with the new."""
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterator[str]:
