@@ -270,7 +270,7 @@ def _language_of(scope: Scope) -> Language:
 def _declarations(scope: Scope) -> Iterable[Declaration]:
     language = _language_of(scope)
     tests = read_outline(repaired(scope.file).root, scope)
-    if language.has("focus") and re.search(language.section("focus"), scope.file.text):
+    if language.has("focus"):
         tests = _with_focus(tests, language.section("focus"))
     return _extension(language).revise(tests, scope)
 
