@@ -160,9 +160,9 @@ def _locate_python(tree: ProjectFiles, importer: str, module: str) -> list[str] 
     path, package = dotted.replace(".", "/"), dotted.partition(".")[0]
     if dots := len(module) - len(dotted):
         return _under(tree, folders_above(importer)[dots - 1 : dots], path)
-    roots = _python_roots(tree, importer)
+    roots = tree.derive(_python_roots, importer)
     # Python takes the first regular package of that name, and looks no further for what is in it.
-    if regular := [root for root in roots if _file_of(tree, join(root, package))][:1]:
+    if regular := [root for root in roots if tree.derive(_file_of, join(root, package))][:1]:
         return _under(tree, regular, path)
     if package in sys.stdlib_module_names:
         return None
@@ -193,7 +193,7 @@ def _project_roots(tree: ProjectFiles) -> list[str]:
 
 def _under(tree: ProjectFiles, roots: list[str], path: str) -> list[str] | None:
     stems = [join(root, path) for root in roots]
-    if found := next(filter(None, (_file_of(tree, stem) for stem in stems)), None):
+    if found := next(filter(None, (tree.derive(_file_of, stem) for stem in stems)), None):
         return found
     return [] if any(_files_in(tree, stem) is not None for stem in stems) else None
 

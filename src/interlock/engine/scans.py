@@ -1,7 +1,7 @@
 """Runs a one-file rule on both sides of a change, and keeps only what the change added."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
@@ -68,9 +68,9 @@ def _unparsed_lines(rule: Rule, files: list[FileChange], policy: Policy) -> Iter
     if prefilter is None or rule.reads_any_text:
         return
 
-    def matters(file: SourceFile, lines: Iterable[int]) -> bool:
-        text = "\n".join(map(file.line_at, lines))
-        return bool(text) and prefilter(FileChange(None, SourceFile(file.path, text.encode())), policy)
+    def matters(file: SourceFile, lines: Sequence[int]) -> bool:
+        excerpt = file.derive(_excerpt, tuple(lines))
+        return bool(excerpt.data) and prefilter(FileChange(None, excerpt), policy)
 
     for file in files:
         if (new := file.new) and new.language and _reads(rule, new, policy):
@@ -80,6 +80,10 @@ def _unparsed_lines(rule: Rule, files: list[FileChange], policy: Policy) -> Iter
                 if matters(new, lines):
                     reason = f"the parser cannot read line {lines[0]}, so the shields may have missed something there"
                     yield Skipped(file.path, reason, unread=True)
+
+
+def _excerpt(file: SourceFile, lines: Iterable[int]) -> SourceFile:
+    return SourceFile(file.path, "\n".join(map(file.line_at, lines)).encode())
 
 
 def _cancel(now: list[Found], before: list[Found], identities: Iterable[Identity]) -> tuple[list[Found], list[Found]]:

@@ -126,6 +126,11 @@ class SourceFile(Memo):
 
         return read_imports(self.root, self.language) if self.language else []
 
+    def release(self) -> None:
+        """Drop the syntax tree and all that was derived from the file. Whatever is asked for again is read again."""
+        for name in ("root", "broken_nodes", "definitions", "lexed", "_derived"):
+            vars(self).pop(name, None)
+
     def line_at(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 

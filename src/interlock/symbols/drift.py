@@ -54,7 +54,7 @@ class AffectedUse:
         old = self._drift.old_version(self.file)
         if old is None or old is self.file:
             return (old, self.use) if old else None
-        groups, spelling = old.derive(_uses_named, self.use.name), _spelling(self.use)
+        groups, spelling = old.derive(_uses_named, self._drift.names_used[self.file]), _spelling(self.use)
         alike = groups.get((spelling, _arguments(self.use))) or groups.get(spelling)
         if not alike:
             return None
@@ -70,9 +70,11 @@ class AffectedUse:
     @property
     def existed(self) -> bool:
         """Whether what it names was declared before, whatever its value."""
-        before, old = self.before, self._drift.old_version(self.file)
+        old = self._drift.old_version(self.file)
         if old and isinstance(self.now, Missing) and self.now.owner is self.file:  # not a local namesake, then
             before = self._drift.old.value(old, Reference(ScopedName(self.now.name, old.root)))
+        else:
+            before = self.before
         return before is not None and not isinstance(before, Missing)
 
     @property
@@ -129,6 +131,14 @@ class Drift:
         """The names that each file defines now and did not before."""
         files = (file for file in self.change.files if file.new and has_resolver(file.path))
         return {file.path: _defined(file.new) - _defined(file.old) for file in files}
+
+    @cached_property
+    def names_used(self) -> dict[SourceFile, frozenset[str]]:
+        """The changed names that each file uses. Its old version is searched for them all at once."""
+        names = defaultdict(set)
+        for affected in self.affected_uses:
+            names[affected.file].add(affected.use.name)
+        return {file: frozenset(used) for file, used in names.items()}
 
     def named(self, name: str, role: Role) -> list[AffectedUse]:
         return self._by_name[name, role]
@@ -248,18 +258,18 @@ def _defined(file: SourceFile | None) -> set[str]:
     return {name for name, declared in scope.items() if declared[0].kind != "import"}
 
 
-def _uses_named(file: SourceFile, name: str) -> dict[Hashable, list[Use]]:
-    """Group the uses of a name by spelling, and by spelling with arguments."""
+def _uses_named(file: SourceFile, names: frozenset[str]) -> dict[Hashable, list[Use]]:
+    """Group the uses of some names by spelling, and by spelling with arguments."""
     groups: dict[Hashable, list[Use]] = defaultdict(list)
-    for use in sorted((*uses_of(file, [name]), *resolver_of(file).imports(file)), key=lambda use: use.line):
-        if use.name == name:
+    for use in sorted((*uses_of(file, names), *resolver_of(file).imports(file)), key=lambda use: use.line):
+        if use.name in names:
             groups[_spelling(use)].append(use)
             groups[_spelling(use), _arguments(use)].append(use)
     return groups
 
 
 def _spelling(use: Use) -> tuple[object, ...]:
-    return use.role, use.reference.spelling, use.within and field_text(use.within, "name")
+    return use.name, use.role, use.reference.spelling, use.within and field_text(use.within, "name")
 
 
 def _arguments(use: Use) -> CallArguments | None:

@@ -70,5 +70,5 @@ def _declares_tests(tree: Tree, file: SourceFile) -> bool:
 def _unread_added_lines(tree: Tree, file: FileChange) -> list[int]:
     if not (file.new and holds_tests(tree, file.new)) or is_sample_path(file.path):
         return []
-    unread = repaired(file.new).unread
+    unread = repaired(file.new).unread if file.new.broken_lines else ()  # which outlast a released syntax tree
     return [line for line in file.added_lines() if line in unread] if unread else []
