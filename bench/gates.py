@@ -30,6 +30,7 @@ SOURCE = "".join(
 )
 TEST = "def test_step_{0}():\n    value = steps.step_{0}(99)\n    assert value == 99 - {0}\n    assert value > 0\n\n\n"
 TESTS = "import steps\n\n\n" + "".join(map(TEST.format, range(50)))
+CHANGE = ("steps.py", "return x - 25\n", "return x - 26\n")
 COMMAND = "pytest -q tests 2>&1 | tail -n 20"
 READING_COMMAND = "git log --oneline | head -n 5 && grep -rn 'def step_2' steps.py"
 
@@ -93,7 +94,6 @@ class Checkout:
 
 
 def one_turn(checkout: Checkout) -> dict[str, Cost]:
-    change = ("steps.py", "return x - 25\n", "return x - 26\n")
     costs = {
         "python": checkout.run("python -c pass"),
         "prompt": checkout.send("UserPromptSubmit"),
@@ -103,19 +103,26 @@ def one_turn(checkout: Checkout) -> dict[str, Cost]:
         "after a command that only reads": checkout.send("PostToolUse", "Bash", command=READING_COMMAND),
         "edit, 300 lines of tests": checkout.edit("test_steps.py", "99 - 25\n", "99 - 25\n    assert value < 99\n"),
         "denied edit": checkout.edit("test_steps.py", TEST.format(25), "", expect="tests/deleted"),
-        "edit, 300 lines of source": checkout.edit(*change),
+        "edit, 300 lines of source": checkout.edit(*CHANGE),
     }
-    (checkout.root / "steps.py").write_text(SOURCE.replace(*change[1:]))
-    costs["after an edit"] = checkout.edit(*change, event="PostToolUse")
+    (checkout.root / "steps.py").write_text(SOURCE.replace(*CHANGE[1:]))
+    costs["after an edit"] = checkout.edit(*CHANGE, event="PostToolUse")
     costs["stop"] = checkout.send("Stop")
     costs["`check`"] = checkout.run("interlock check", expect="Passed")
-    costs["checkwash `check`"] = checkout.run(f"{CACHE}/venv/bin/checkwash check")
     peer = f"{CACHE}/node_modules/.bin/cc-safety-net hook --claude-code"
     costs["cc-safety-net, before a command"] = checkout.send("PreToolUse", "Bash", hook=peer, command=COMMAND)
     checkout.run("git add steps.py")
     costs["commit"] = checkout.run("interlock hook git")
     checkout.run("git reset -q --hard && sleep 1 && git status")
     return costs
+
+
+def peer_check(checkout: Checkout) -> dict[str, Cost]:
+    """Return what checkwash takes for the same small change. It runs once, since it reads the whole repository."""
+    (checkout.root / "steps.py").write_text(SOURCE.replace(*CHANGE[1:]))
+    cost = checkout.run(f"{CACHE}/venv/bin/checkwash check")
+    checkout.run("git reset -q --hard")
+    return {"checkwash `check`": cost}
 
 
 def large_changes(checkout: Checkout) -> dict[str, Cost]:
@@ -139,9 +146,10 @@ def measure(checkouts: list[Checkout], runs: int, *, has_django: bool) -> list[d
         costs = {
             name: Cost(*map(statistics.median, zip(*(turn[name] for turn in turns), strict=True))) for name in turns[0]
         }
+        costs |= peer_check(checkout) if checkout is checkouts[0] else {}
         costs |= large_changes(checkout) if has_django else {}
         bare = costs.pop("python").cpu
-        print(f"Python starts in {bare * 1000:.0f} ms of CPU", file=sys.stderr)
+        print(f"Python starts in {bare * 1000:.0f} ms of CPU; the load is {os.getloadavg()[0]:.1f}", file=sys.stderr)
         columns.append(
             {name: f"{c.cpu / bare:.1f}x, {c.wall:.2f} s, {c.megabytes:.0f} MB" for name, c in costs.items()}
         )
