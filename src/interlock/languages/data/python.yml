@@ -356,6 +356,7 @@ shield/debug-leftover:
   find:
     - calls: [breakpoint, builtins.breakpoint, .set_trace, pudb.start, IPython.embed, icecream.ic, debugpy.breakpoint]
     - cues: [DEBUG, DBG, HERE, XXX]
+      needs: [print]
       rule:
         kind: call
         regex: '^print\(<debug-text>'

@@ -122,7 +122,7 @@ def _universal_equalities(files: Sequence[FileChange]) -> Iterator[Violation]:
 
 
 def _equal_to_all(file: SourceFile) -> Iterator[tuple[str, int]]:
-    for function in functions(file):
+    for function in functions(file) if special_case_table(file).equality in file.text else ():
         if equals_everything(file, function):
             yield function.qualified_name.split(".")[-2:][0], function.line
 
