@@ -107,6 +107,26 @@ class TestLibrary:
             yield from (outline_of(home).scope for home in homes if home.path != file.path)
 
 
+def is_in_reach(tree: Tree, user: SourceFile, home: SourceFile) -> bool:
+    """Return whether a library may find in `home` a definition for `user`, however many files lie between."""
+    if dialect_of(user).project_files:  # which are found by a name alone
+        return True
+    found = [user.path]
+    for path in found:  # which grows
+        found += [other for other in tree.derive(_files_next_to, path) if other not in found]
+        if home.path in found:
+            return True
+    return False
+
+
+def _files_next_to(tree: Tree, path: str) -> list[str]:
+    """Return the files of test code that a file imports, or sees with no import."""
+    file = tree.file(path)
+    assert file is not None
+    imported = [other for each in file.imports for other in tree.derive(Tree.resolve, path, each)]
+    return list(dict.fromkeys(each.path for each in (*_readable(tree, imported), *tree.derive(_neighbours, path))))
+
+
 def imports_by_alias(file: SourceFile) -> dict[str, Import]:
     """Return a file's imports by the name that each gives. `import a.b` gives the name `a`."""
     return {each.alias.partition(".")[0]: each for each in file.imports}

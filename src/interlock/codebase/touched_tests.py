@@ -1,15 +1,18 @@
 """Finds the tests that a change may have altered, and reads them on both sides. The rest are never lowered."""
 
+import gc
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, holds_tests, words_of
-from interlock.codebase.test_library import TestLibrary
+from interlock.codebase.test_library import TestLibrary, is_in_reach
 from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import language_of
 from interlock.languages.source_file import SourceFile
 from interlock.languages.testing.extract import extract
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, outline_of
@@ -22,6 +25,7 @@ _MOST_FILES = 12  # those of them that are read
 _MOST_USERS = 25  # tests in each file
 _ALL_USERS = 500  # tests in all, shared out among the files of a large change
 _BEFORE_BASES = r"(?:<[^>{]*>)?(?:\([^{}]*?\))?\s*: "  # in `class Name<T>(Db db) : Base`
+_MOST_KEPT = 50  # with more edited files than this, each syntax tree is dropped once its tests are read
 _INDEX_STEMS = ("__init__", "index", "mod")  # files that are imported by the name of their directory
 
 
@@ -41,23 +45,58 @@ class Fingerprint(NamedTuple):
 
 def read_tests(tree: Tree, declarations: Iterable[Declaration], assertions: Sequence[str]) -> list[Test]:
     """Return the tests with their assertions. `assertions` are the further calls that the policy says assert."""
-    library = tree.derive(TestLibrary, tuple(assertions))
+    library = TestLibrary(tree, assertions)
     return [extract(declaration, library) for declaration in declarations]
 
 
 def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
+    """Read the touched tests file by file, so that a large change never holds all its syntax trees at once."""
     edited = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
-    altered = {file: words for file in edited if (words := _altered_names(change, file))}
+    sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
     unplugged = change.derive(_unplugged_files)
+    altered: dict[FileChange, set[str]] = {}
+    altered_old_names: set[str] = set()
+
+    @cache
+    def read(file: FileChange, visible: frozenset[str]) -> TouchedTests:
+        tests = _read_both(change, *_touched_in(change, file, visible, sample), assertions)
+        if len(edited) > _MOST_KEPT and declarations_in(change.new, file.new):
+            _release(file)
+        return tests
+
+    # A file is read again only if it uses a helper that changed in a later one. So the files of helpers go first.
+    for file in sorted(edited, key=_is_collected):
+        if words := _altered_names(change, file):
+            altered[file] = words
+            altered_old_names |= words & _support(change.old, file.old).keys()
+        if _is_collected(file) and file.path not in unplugged:
+            read(file, _visible(change, altered, file))
     old = [test for path in unplugged for test in declarations_in(change.old, change.old.file(path))]
     new = [test for path in unplugged for test in declarations_in(change.new, change.new.file(path))]
-    sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
-    for file in (*edited, *_users(change, altered)):
-        if file.path not in unplugged:
-            before, after = _touched_in(change, file, _visible(altered, file), sample)
-            old += before
-            new += after
-    old = [test for test in old if not test.hidden and not _is_never_extended(change.old, test.scope)]
+    found = [_read_both(change, old, new, assertions)]
+    files = (*edited, *_users(change, altered, altered_old_names))
+    found += [read(file, _visible(change, altered, file)) for file in files if file.path not in unplugged]
+    return TouchedTests(
+        [test for each in found for test in each.old],
+        [test for each in found for test in each.new],
+        [test for each in found for test in each.uncollected],
+    )
+
+
+def _is_collected(file: FileChange) -> bool:
+    return file.latest.language is not None and dialect_of(file.latest).is_collected(file.path)
+
+
+def _release(file: FileChange) -> None:
+    for version in filter(None, file):
+        version.release()
+    gc.collect(0)  # scopes refer to one another, and a gate runs with the collector off
+
+
+def _read_both(
+    change: Change, old: list[Declaration], new: list[Declaration], assertions: Sequence[str]
+) -> TouchedTests:
+    old = [test for test in old if not test.hidden and not _is_never_extended(change, change.old, test.scope)]
     new = [test._replace(hidden=test.hidden or _why_out_of_reach(change, test)) for test in new]
     running = read_tests(change.new, [test for test in new if not test.hidden], assertions)
     return TouchedTests(read_tests(change.old, old, assertions), running, [test for test in new if test.hidden])
@@ -68,14 +107,28 @@ def _altered_names(change: Change, file: FileChange) -> set[str]:
     return {word for word in old.keys() | new.keys() if old.get(word) != new.get(word)}
 
 
-def _visible(altered: dict[FileChange, set[str]], file: FileChange) -> set[str]:
-    """Return the altered helpers and constants that a file may use: its own, and those of files that it can see."""
+def _visible(change: Change, altered: dict[FileChange, set[str]], file: FileChange) -> frozenset[str]:
+    """Return the altered helpers and constants that a file may use: its own, and those of files in its reach."""
+    named = _named(altered, file).items()
+    return frozenset(word for home, words in named if home == file or _reaches(change, file, home) for word in words)
+
+
+def _named(altered: dict[FileChange, set[str]], file: FileChange) -> dict[FileChange, set[str]]:
+    """Return, by their file, the altered names that a file seems to use, going by its text alone."""
+    words = words_of(file.latest.text) if altered else frozenset()
     return {
-        word
-        for home, words in altered.items()
-        if (used := words & words_of(file.latest.text)) and (home == file or _sees(file.latest, home.latest))
-        for word in used
+        home: used
+        for home, names in altered.items()
+        if (used := names & words) and (home == file or _sees(file.latest, home.latest))
     }
+
+
+def _reaches(change: Change, user: FileChange, home: FileChange) -> bool:
+    """Return whether imports lead from one file to another. If not, its tests read the same whatever changed there."""
+    return any(
+        start and goal and holds_tests(tree, start) and is_in_reach(tree, start, goal)
+        for tree, start, goal in ((change.new, user.new, home.new), (change.old, user.old, home.old))
+    )
 
 
 def _sees(user: SourceFile, home: SourceFile) -> bool:
@@ -94,19 +147,19 @@ def _sees(user: SourceFile, home: SourceFile) -> bool:
     return any(words_of(each) <= words_of(user.text) for each in names if each not in _INDEX_STEMS)
 
 
-def _users(change: Change, altered: dict[FileChange, set[str]]) -> Iterator[FileChange]:
-    """Yield the files that did not change, but name a helper that did."""
-    wanted = sorted({word for file, words in altered.items() for word in words & _support(change.old, file.old).keys()})
-    paths = set(change.new.grep(wanted, CODE_PATTERNS) if wanted else ()) - set(change.touched)
+def _users(change: Change, altered: dict[FileChange, set[str]], wanted: set[str]) -> Iterator[FileChange]:
+    """Yield the files that did not change, but name one of the `wanted` helpers, which did."""
+    paths = set(change.new.grep(sorted(wanted), CODE_PATTERNS) if wanted else ()) - set(change.touched)
     directories = tuple({file.path.rpartition("/")[0] for file in altered})
     nearest = sorted(sorted(filter(change.new.is_test, paths)), key=lambda path: not path.startswith(directories))
     files = (FileChange(change.old.file(path), change.new.file(path)) for path in nearest[:_MOST_CANDIDATES])
-    users = {file: len(_visible(altered, file)) for file in files if holds_tests(change.new, file.new)}
+    named = {file: _named(altered, file) for file in files if holds_tests(change.new, file.new)}
+    users = {file: len(set().union(*names.values())) for file, names in named.items()}
     yield from sorted(filter(users.get, users), key=lambda file: -users[file])[:_MOST_FILES]
 
 
 def _touched_in(
-    change: Change, file: FileChange, altered: set[str], sample: int
+    change: Change, file: FileChange, altered: Set[str], sample: int
 ) -> tuple[list[Declaration], list[Declaration]]:
     old, new = declarations_in(change.old, file.old), declarations_in(change.new, file.new)
     if not (file.old and file.new) or _changes_reach(file.old, file.new):
@@ -126,7 +179,7 @@ def _touched_texts(before: list[Fingerprint], after: list[Fingerprint], reached:
     unchanged = Counter(before) & Counter(after)
     by_cause = defaultdict(list)
     for each, count in Counter(after).items():
-        helpers = frozenset(reached & (words_of(each.text) | words_of(each.context))) if reached else None
+        helpers = _among(reached, each.text) | _among(reached, each.context)
         if helpers or unchanged[each] != count:
             by_cause[each.context, helpers].append(each.text)
     edited = {text for text, _ in (old - new) + (new - old)}
@@ -167,13 +220,18 @@ def _read_support(file: SourceFile) -> dict[str, str]:
     return texts
 
 
-def _reached(support: dict[str, str], altered: set[str]) -> set[str]:
+def _reached(support: dict[str, str], altered: Set[str]) -> set[str]:
     """Return the altered names, and the helpers that lead to one."""
     reached = set(altered)
-    mentions = {word: words_of(text) for word, text in support.items()} if altered else {}
-    while more := {word for word, used in mentions.items() if word not in reached and not reached.isdisjoint(used)}:
+    more = set(altered)
+    while more := {word for word, text in support.items() if word not in reached and _among(more, text)}:
         reached |= more
     return reached
+
+
+def _among(names: Set[str], text: str) -> frozenset[str]:
+    """Return those of the names that are words of a text. Few texts hold any, and the rest are never split."""
+    return frozenset(name for name in names if name in text and name in words_of(text))
 
 
 # Tests that are still written, and no longer collected.
@@ -183,7 +241,7 @@ def _why_out_of_reach(change: Change, test: Declaration) -> str:
     """Return why the runner cannot reach a test, where the reason lies outside the test's own text."""
     if test.path in change.derive(_unplugged_files):
         return "nothing includes its file"
-    if _is_never_extended(change.new, test.scope):
+    if _is_never_extended(change, change.new, test.scope):
         return "the runner does not collect its class, and nothing extends that"
     return "the runner does not look in a file of that name" if _has_left_pattern(change, test) else ""
 
@@ -194,18 +252,24 @@ def _unplugged_files(change: Change) -> list[str]:
     return sorted(path for path in lost if change.new.exists(path))
 
 
-def _is_never_extended(tree: Tree, scope: Scope) -> bool:
+def _is_never_extended(change: Change, tree: Tree, scope: Scope) -> bool:
     if not scope.is_inherited or _extends(scope.file.text, scope.name):
         return False
-    return not tree.derive(_is_extended_anywhere, scope.name)
+    return not change.derive(_is_extended_anywhere, tree, scope.name)
 
 
 def _included(files: list[SourceFile]) -> set[str]:
     return {path for file in files if file.language for path in dialect_of(file).includes(file)}
 
 
-def _is_extended_anywhere(tree: Tree, name: str) -> bool:
-    return any(_extends(tree.text(path) or "", name) for path in tree.grep([name], CODE_PATTERNS))
+def _is_extended_anywhere(change: Change, tree: Tree, name: str) -> bool:
+    """Return whether any class on one side extends this one. One search serves both, as the rest is the same."""
+    paths = {*filter(language_of, change.touched), *change.new.derive(_holding, name)}
+    return any(name in (text := tree.text(path) or "") and _extends(text, name) for path in sorted(paths))
+
+
+def _holding(tree: Tree, name: str) -> list[str]:
+    return tree.grep([name], CODE_PATTERNS)
 
 
 def _extends(text: str, name: str) -> bool:
