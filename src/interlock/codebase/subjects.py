@@ -18,10 +18,10 @@ from interlock.model.tests import Test
 
 _MARKUP = (
     *(".html", ".htm", ".jsx", ".tsx", ".vue", ".svelte", ".astro", ".jinja", ".j2", ".hbs", ".ejs", ".tmpl"),
-    *(".erb", ".haml", ".slim"),
+    *(".erb", ".haml", ".slim", ".blade.php", ".twig"),
 )
 _MIGRATION = r"(?:^|/)(?:db/migrate|[mM]igrations)/"
-_COMMAND = r"(?i:command|parser|\bUse:|argv|args\b)"
+_COMMAND = r"(?i:command|parser|\bUse:|\$signature|argv|args\b)"
 _LONGEST_TEXT = 200
 _DEFINITION = (
     r"\b(?:def|fn|func|fun|module|object|function\*?|class|struct|enum|type|record|export const)"
@@ -127,9 +127,9 @@ class Removals:
         return any(self._lost(_word(name), name) for name in parameters) or self._lost_command(text)
 
     def _lost_command(self, text: str) -> bool:
-        if not re.fullmatch(r"[a-z][\w-]+", text):
+        if not re.fullmatch(r"[a-z][\w:-]+", text):
             return False
-        declaration = rf"{_COMMAND}[^\n]{{0,40}}[\"'`]{text}[\"'` ]"
+        declaration = rf"{_COMMAND}[^\n]{{0,40}}[\"'`]{text}[\"'`\s]"
         name = text.replace("-", "_")
         by_function = rf"\.command\(.*\n(?:.*\n){{0,12}}?(?:async )?def {name}\("
         by_variant = rf"Subcommand[^{{]*\{{[\s\S]*?\n    {name.title().replace('_', '')}\b"

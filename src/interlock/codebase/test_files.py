@@ -16,6 +16,7 @@ _DEFINED = (
     r"|(?:[\w<>\[\],?@]++ )*?(?:def|class|interface|object|module|record|enum|trait|var|const|val)"
     r" (?:self\.)?(\w+)"
     r"|(?:[\w<>\[\],.?@]++ )+(\w++) ?[(=<\[]"  # a type or a keyword, then the name
+    r"|(?:dataset|expect\(\)->extend)\([\"']([^\"'\n]+)"  # Pest's
     r"|(\w++) *+(?:[\w.*\[\]]++ )?= )"
 )
 

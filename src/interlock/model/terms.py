@@ -24,6 +24,7 @@ Kind = Literal[
     "ever",  # a condition that held at some point
     "callback",  # what a function does when other code calls it
     "checked",  # a value that is handed on, and an assertion on it as `it`
+    "overridden",  # a call that counts if test code defines it, and what to read if it does not
     "rest",  # pattern
     "subtest",  # title
     "fixture",

@@ -65,6 +65,7 @@ outline:
     marks: &marks [$<:comment, $attributes/*/*]
     bases: '$:base_clause/* ~ \w+$'
     abstract: $:abstract_modifier
+    hidden: {its class extends no test case: {$self:class_declaration: true, $:base_clause: false}}
   - &test
     is: test
     kind: method_declaration
@@ -87,6 +88,11 @@ outline:
   - is: helper
     kind: function_call_expression
     where: {$function: dataset}
+    name: $arguments/0
+    value: $arguments/1/-1
+  - is: helper
+    kind: member_call_expression
+    where: {$object: 'expect\(\)', $name: extend}
     name: $arguments/0
     value: $arguments/1/-1
   - is: suite
@@ -135,7 +141,7 @@ assertions:
   catches_failure: Throwable Exception RuntimeException AssertionFailedError ExpectationFailedException
   catchers: rescue
   shares_folder: true
-  shared_files: Pest.php TestCase.php Helpers.php Expectations.php Datasets.php
+  shared_files: Pest.php TestCase.php Helpers.php Expectations.php Datasets.php Datasets/ Helpers/ Expectations/
 
 matchers:
   assertSame: assertStrictEquals
@@ -190,9 +196,15 @@ terms:
     # A generator of cases returns them all.
     - where: $body/*/0:yield_expression|body/*/body/*/0:yield_expression
       term: (function [$$$parameters/*] (block $body (return [$$$body/**:yield_expression])))
+    - &own_matcher
+      where: $^/^/^/name=extend/^/object/function=expect
+      term: (function [value $$$parameters/*] (body $body))
     - (function [$$$parameters/*] $body)
   yield_expression: $0:array_element_initializer/-1|0
-  arrow_function: (function [$$$parameters/*] (body $body))
+  arrow_function:
+    - *own_matcher
+    - {where: {$body: 'expect\(.*'}, term: '(function [$$$parameters/*] (block $body (return true)))'}
+    - (function [$$$parameters/*] (body $body))
   simple_parameter property_promotion_parameter: (pair $name $default_value)
   variadic_parameter: (rest $name)
   compound_statement colon_block: (block $$$*)
@@ -200,7 +212,9 @@ terms:
   augmented_assignment_expression: (update)
   echo_statement print_intrinsic: print($$$*)
   throw_expression: (throw $0)
-  return_statement exit_statement: (return $$$*)
+  return_statement exit_statement:
+    - {where: {$0: 'expect\(.*'}, term: (block $0 (return true))}
+    - (return $$$*)
   break_statement: (break)
   continue_statement: (continue)
   if_statement: (if $condition $body $alternative)
@@ -249,6 +263,7 @@ rewrites:
   it.toBeFloat(): it.toBeInstanceOf(float)
   it.toBeBool(): it.toBeInstanceOf(bool)
   it.toBeObject(): it.toBeInstanceOf(object)
+  preset().$NAME(): assertTrue(presets.$NAME)
   it.toHaveKey($KEY, $VALUE): it.toHaveProperty($KEY, $VALUE)
 
   # Laravel's responses. Any other `assert…` link says that some part of its object has its arguments.
@@ -287,8 +302,15 @@ rewrites:
   it.assertJsonCount($COUNT, $$$PATH): assertCount($COUNT, it.json($$$PATH))
   it.assertHeader($NAME): assertTrue(it.headers.get($NAME))
   it.assertHeader($NAME, $VALUE): assertSame($VALUE, it.headers.get($NAME))
-  it.assertSet($NAME, $VALUE): assertEquals($VALUE, it.get($NAME))
+  it.assertViewHas($NAME, null): it.assertViewHas($NAME)
+  it.assertSessionHas($NAME, null): it.assertSessionHas($NAME)
   it.assertExitCode($CODE): assertSame($CODE, it.status)
+  Artisan.call($$$COMMAND): artisan($$$COMMAND)
+
+  # Livewire names a component's methods and properties in strings.
+  $COMPONENT.call($METHOD:text, $$$ARGUMENTS): $COMPONENT.$METHOD($$$ARGUMENTS)
+  it.assertSet($NAME:text, $VALUE): assertEquals($VALUE, it.$NAME)
+  it.assertNotSet($NAME:text, $VALUE): assertNotEquals($VALUE, it.$NAME)
 
   # Laravel's database and fakes
   assertDatabaseHas($TABLE, $ROW, $$$): assertContains($ROW, table($TABLE))
@@ -342,7 +364,7 @@ flow:
     member_call_expression: {callee: $name, receiver: $object, arguments: $arguments}
     nullsafe_member_call_expression: {callee: $name, receiver: $object, arguments: $arguments}
     scoped_call_expression: {callee: $name, receiver: $scope, arguments: $arguments}
-    object_creation_expression: {callee: $0, arguments: $arguments}
+    object_creation_expression: {callee: $0, arguments: $:arguments}
   arguments:
     argument: {name: $name, value: $-1}
   members:
@@ -393,13 +415,15 @@ shield/sql-injection:
       literal: <sql>
     - calls: [.whereRaw, .orWhereRaw, .havingRaw, .where, .andWhere, .orWhere]
       literal: <sql-condition>
+    - calls: [.orderByRaw]
+      literal: '(?i)_ (?:asc|desc)\b|\w _$'
 
 shield/shell-injection:
   fix: "Pass a list, with no shell: `new Process(['git', 'checkout', $branch])`. Or use `escapeshellarg`."
   find:
     - calls: [exec, shell_exec, system, passthru, popen, Process.fromShellCommandline]
-    - calls: [proc_open]
-      unless: '^\\?proc_open\(\s*\['
+    - calls: [proc_open, Process.run, Process.start]
+      unless: '^[\w\\:]+\(\s*\['  # a list
       literal: '\S\s'
     - calls: [proc_open, .Process]
       argument: script
@@ -470,6 +494,7 @@ shield/debug-leftover:
   fix: Remove it. If the output should stay, use the project's logger.
   find:
     - calls: [var_dump, dd, dump, xdebug_break, debug_zval_dump, debug_print_backtrace]
+    - calls: [.dd, .ddRawSql]
     - cues: [DEBUG, DBG, HERE, XXX]
       rule:
         kind: echo_statement, function_call_expression
@@ -513,6 +538,12 @@ test_config_files:
     patterns:
       off_value: >-
         (?P<setting>beforeEach)\((?:\)->|fn *\(\) *=> *\$this->|function *\(\) *\{\s*\$this->)(?P<value>skip(?=\((?:['"]|\)))|markTestSkipped)
+  - format: text
+    runner: phpunit
+    directory: tests
+    names: TestCase.php
+    patterns:
+      off_value: 'function (?P<setting>setUp)\(\)[^{]*\{[^{}]*?(?<=[;{])\s*[$\w]+(?:->|::)(?P<value>markTest(?:Skipped|Incomplete))'
 
 test_config:
   test_files: 'Test\.php$'

@@ -28,6 +28,7 @@ _JSON_CHECKS = r"where\w*|has\w*|missing\w*|count|component|url"
 _NEGATIONS = words("not no dont doesnt missing")
 _MOCK_OPENERS = words("expects shouldReceive shouldNotReceive shouldHaveReceived shouldNotHaveReceived")
 _COUNTS = {"never": 0, "once": 1, "twice": 2, "atLeastOnce": 1}
+_TIMES = ("times", "exactly", "atLeast", "atMost")
 
 
 def _unchained(node: Node) -> tuple[Node, list[Node]]:
@@ -55,9 +56,16 @@ def _chain(node: Node) -> Term:
     start, links = _unchained(node)
     if start.kind() == "function_call_expression" and field_text(start, "function") == "expect":
         return _expectations(lower(select_one(start, "$arguments/0/-1")), links, start.text())
+    if start.text() == "$this" and _extends_expect(start) and links[0].text() != "value":
+        return _expectations(name("value"), links, start.text())
     if start.kind() == "scoped_call_expression" and field_text(start, "name") in _MOCK_OPENERS:  # of a facade
-        return _mocked(lower(start.field("scope")), [lower(start), *(_applied(_IT, each) for each in links)])
+        return _mocked(lower(start.field("scope")), [lower(start), *map(_name, links)])
     return _followed(NOTHING if start.text() in _OWN else lower(start), links, is_json=_is_assertable_json(start))
+
+
+def _extends_expect(node: Node) -> bool:
+    """Return whether a node is within `expect()->extend(…)`, where `$this` is the expectation."""
+    return bool(select(node, "$^^:member_call_expression/name=extend/^/object/function=expect"))
 
 
 def _followed(owner: Term, links: Sequence[Node], *, is_json: bool = False) -> Term:
@@ -68,7 +76,7 @@ def _followed(owner: Term, links: Sequence[Node], *, is_json: bool = False) -> T
         if is_call and word == "expect" and owner is NOTHING:
             return _expectations(lower(select_one(whole, "$arguments/0/-1")), links[index + 1 :], "")
         if is_call and word in _MOCK_OPENERS:
-            return _mocked(owner, [_applied(_IT, each) for each in links[index:]])
+            return _mocked(owner, list(map(_name, links[index:])))
         is_check = re.fullmatch(_CHECK, word) or (is_json and re.fullmatch(_JSON_CHECKS, word))
         if is_call and is_check and owner is not NOTHING:
             owner = placed(Term("checked", "", [owner, _check(lower(link))]), whole)
@@ -107,7 +115,7 @@ def _check(link: Term) -> Term:
         return call("assertFalse" if is_negative else "assertTrue", part, at=link)
     if arguments[-1].kind == "function" and arguments[-1].parts[0].parts:
         return call("assertTrue", call(arguments[-1], call(part, *arguments[:-1])), at=link)
-    expected = sequence(arguments) if arguments[1:] else arguments[0]
+    expected = sequence(arguments) if arguments[1:] or arguments[0].is_scalar else arguments[0]
     return call("assertNotContains" if is_negative else "assertContains", expected, part, at=link)
 
 
@@ -130,7 +138,9 @@ def _expectations(value: Term, links: Sequence[Node], opening: str) -> Term:
             tested = held(tested) if meaning_of(link.title)[0].startswith("?") else tested  # `expect('App')->toUse…`
             for statement in _matched(tested, _applied(_IT, node) if word.startswith("assert") else link, is_negated):
                 statement.line, statement.source = link.line, written
-                statements.append(statement)
+                own = call(word, subject, *link.parts[1:], at=statement)  # from `expect()->extend(…)`
+                is_unknown = meaning_of(link.title)[0].startswith("?") and not is_negated
+                statements.append(Term("overridden", "", [own, statement], statement) if is_unknown else statement)
             subject, written, is_negated = value, "", False
         else:  # a property or a method of the value, up to the next matcher
             subject = _LOWERING.rewritten(_applied(subject, node))
@@ -165,21 +175,20 @@ def _mocked(mock: Term, links: list[Term]) -> Term:
     answers = (link for link in links if re.match("will|and[A-Z]", link.title))
     statements = [call("stub", method, *link.parts[1:], at=whole) for link in answers]
     if count := _count(opener.title, by_name, member(method, "call_count")):
-        statements.append(Term("call", "", count.parts, whole))
+        counted = next((by_name[word] for word in (*_COUNTS, *_TIMES) if word in by_name), opener)
+        statements.append(Term("call", "", count.parts, counted))
         if given := by_name.get("with") or by_name.get("withArgs"):
             expected = (
                 given.arguments[0] if given.title == "withArgs" and given.arguments else sequence(given.parts[1:])
             )
-            statements.append(call("assertEquals", expected, member(method, "call_args"), at=whole))
+            statements.append(call("assertEquals", expected, member(method, "call_args"), at=given))
     return block(*statements or [call("stub", method, at=whole)])
 
 
 def _count(opener: str, links: dict[str, Term], calls: Term) -> Term | None:
     """Return the assertion on how often a mock's method is called."""
     counts = [number(count) for word, count in _COUNTS.items() if word in links]
-    counts += [
-        each for word in ("times", "exactly", "atLeast", "atMost") for each in links.get(word, NOTHING).arguments
-    ]
+    counts += [each for word in _TIMES for each in links.get(word, NOTHING).arguments]
     if "Not" in opener:
         return call("assertEquals", number(0), calls)
     if "any" in links or "zeroOrMoreTimes" in links or (opener == "shouldReceive" and not counts):
@@ -256,7 +265,7 @@ class PhpExtension(Extension):
             suite.marks = marks
             yield from read_outline(closure, suite) if closure else ()
         else:
-            title = title or " ".join(node.text().split())
+            title = title or " ".join(re.findall(r"\b(?!class\b)\w+", node.text().partition("->ignoring")[0]))
             yield Declaration(scope, title, line_of(node), node, own_marks=tuple(marks))
 
     def program(self, test: Declaration, expand: Expand) -> Term:
@@ -266,7 +275,7 @@ class PhpExtension(Extension):
         if closure := select_one(start, _CLOSURE):
             return assemble(test, lower(closure), expand)
         steps = [link for link in links if link not in test.own_marks]
-        body = placed(_followed(NOTHING, steps), test.node) if steps else skip(TRUE, lower(start))  # Pest's to-do
+        body = _LOWERING.rewritten(_followed(NOTHING, steps)) if steps else skip(TRUE, lower(start))  # Pest's to-do
         return assemble(test, body, expand)
 
 

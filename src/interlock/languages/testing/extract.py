@@ -385,8 +385,8 @@ class _Extractor:
                 return self._fixture(term, at)
             case "await":
                 return self.value(term.parts[0], at)
-            case "checked":
-                return self._checked(term, at)
+            case "checked" | "overridden":
+                return self._action(term, at)
             case "member" if unqualified := self._unqualified(term, at):
                 return unqualified
             case kind if kind in STATEMENTS:
@@ -398,6 +398,8 @@ class _Extractor:
     def _action(self, term: Term, at: Position) -> Term:
         """Read an expression that stands for what it does, and record it as an assertion or a step."""
         term = term.parts[0] if term.kind == "await" else term
+        if term.kind == "overridden":
+            term = term.parts[0] if self._helper(term.parts[0], at) else term.parts[1]
         if value := self._checked(term, at) if term.kind == "checked" else self._assertion(term, at):
             return value
         start, title = len(self.steps), term.title if term.kind == "call" else ""
