@@ -82,6 +82,24 @@ PATTERNS = {
         statement(r"^(await )?(\w*Assert\.|[\w.\[\]!?]+\.(Should\w*|Received|Verify)[(<])"),
         (r"^(\[(?:Fact|Theory))\]|^", lambda found: f'{found[1]}(Skip = "x")]' if found[1] else '[Ignore("x")] '),
     ),
+    "kotlin": Patterns(
+        r"[tT]est/.*\.kt$",
+        {
+            "any": [
+                {"kind": "function_declaration", "has": {"kind": "modifiers", "regex": r"@(Parameterized)?Test\b"}},
+                {"kind": "call_expression", "regex": r'^((test|it|should|[tT]hen)\("[^"]*"\)|"[^"!]*") \{'},
+            ]
+        },
+        {
+            "inside": {"kind": "statements"},
+            "any": [
+                {"regex": r"^(assert\w+[(<]|shouldThrow|(v|coV)erify\b)"},
+                {"kind": "infix_expression", "has": {"kind": "simple_identifier", "regex": "^should[A-Z]"}},
+                {"kind": "call_expression", "regex": r"\.(should|assert)[A-Z]\w*\([^()]*\)$"},
+            ],
+        },
+        (r'^\w*\(?"|^', lambda start: f"{start[0]}!" if start[0] else "@Disabled "),
+    ),
     "ruby": Patterns(
         r"_(spec|test)\.rb$",
         {

@@ -119,7 +119,7 @@ class Validator:
         }
         statement = dict.fromkeys(("from", "module", "name", "alias"), self.text)
         statement |= {"each": self.selector, "path": list_of(self.text)}
-        syntax = dict.fromkeys(("comments", "strings", "unclosed", "impossible"), list_of(regex))
+        syntax = dict.fromkeys(("comments", "strings", "templates", "unclosed", "impossible"), list_of(regex))
         syntax |= dict.fromkeys(("nested_comments", "semicolons", "indented", "preprocessor"), boolean)
         syntax |= {"macro": regex, "not_code": regex, "compiler": one_of("python"), "lexer": one_of("javascript")}
         syntax["closers"] = words

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from interlock.languages.catalogue import DESCRIBED
+from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.test_config import ConfigFile
 from interlock.languages.test_config.filters import MEANINGS
 from interlock.languages.test_config.runners import RUNNERS
@@ -264,7 +264,7 @@ def test_phpunit_s_settings_may_be_renamed():
 
 
 def test_the_data_names_only_meanings_that_exist():
-    kinds = [ConfigFile(**entry) for language in DESCRIBED for entry in language.section("test_config_files")]
+    kinds = [ConfigFile(**entry) for language in LANGUAGES for entry in language.section("test_config_files")]
     used = {meaning for runner in RUNNERS.values() for meaning in (runner.operands, *runner.options)}
     assert used.union(*(kind.patterns for kind in kinds)) <= {*MEANINGS, "value"}
     for pattern in (pattern for kind in kinds for pattern in kind.patterns.values()):

@@ -34,7 +34,9 @@ def declared_routes(source_file: SourceFile) -> set[Route]:
         routes |= {Route(each.method, _segments(each.path)), _named(each.method, each.helper)}
     for match in re.finditer(_DECLARATION, source_file.text):
         verb, path, rest = match["verb"].lower(), match["path"] or "", match["rest"] or ""
-        if match["mark"] or (rest.startswith((",", ").")) and (path.startswith("/") or verb == "path")):
+        is_bare = source_file.text[match.start() - 1 : match.start()].isspace()
+        has_block = is_bare and rest.startswith(") {") and re.fullmatch(_METHODS, verb)  # Ktor's `get("/a") { … }`
+        if match["mark"] or has_block or (rest.startswith((",", ").")) and (path.startswith("/") or verb == "path")):
             own = match["method"] or (verb if re.fullmatch(_METHODS, verb) else "")
             methods = [own] if own else re.findall(rf"(?i)\b({_METHODS})[\"'(]", rest) or [_ANY]
             if verb == "request" and methods == [_ANY]:  # the prefix of a controller

@@ -98,9 +98,7 @@ def _write_cache(path: str, key: dict[str, int], parsed: dict[str, Sections]) ->
         os.replace(temporary, path)
 
 
-DESCRIBED = load_languages(DATA_DIRECTORY)
-LANGUAGES = tuple(language for language in DESCRIBED if language.has("endings"))
-"""Those that are parsed. A data file may describe only a language's test runners."""
+LANGUAGES = load_languages(DATA_DIRECTORY)
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.grammars}
 
 

@@ -51,7 +51,10 @@ class Lexed(NamedTuple):
 
 
 class Lexer:
-    """Lexes by a pattern with the groups `comment`, `nested`, `literal` and `unclosed`. Any other match is code."""
+    """Lexes by a pattern with the groups `comment`, `nested`, `literal`, `template` and `unclosed`.
+
+    Any other match is code.
+    """
 
     def __init__(self, text: str, tokens: str) -> None:
         self.text = text
@@ -78,6 +81,8 @@ class Lexer:
             self.blank(token.end())
         elif token.lastgroup == "nested":
             self.blank(self._end_of_nested_comment(token.start()))
+        elif token.lastgroup == "template":
+            self.mask(self._end_of_template(token))
         elif token.lastgroup:
             self.mask(token.end())
         else:
@@ -111,6 +116,24 @@ class Lexer:
         self.fail(start, "this comment is never closed")
         return len(self.text)
 
+    def _end_of_template(self, opening: re.Match[str]) -> int:
+        """Return the end of a string whose `${…}` holds code. Triple quotes allow line ends, and no escapes."""
+        quote, position = opening[0], opening.end()
+        marks = re.compile(rf"\$\{{|{quote}+" if quote[1:] else rf"\$\{{|\\.|\n|{quote}")
+        while (mark := marks.search(self.text, position)) and mark[0] != "\n":
+            if mark[0].startswith(quote):
+                return mark.end()
+            position = self._end_of_hole(mark.end()) if mark[0] == "${" else mark.end()
+        self.fail(opening.start(), "this string is never closed")
+        return mark.start() if mark else len(self.text)
+
+    def _end_of_hole(self, position: int) -> int:
+        depth, tokens = 1, re.compile(self.tokens.pattern + "|[{}]")
+        while depth and (token := tokens.search(self.text, position)):
+            depth += {"{": 1, "}": -1}.get(token[0], 0)
+            position = self._end_of_template(token) if token.lastgroup == "template" else token.end()
+        return len(self.text) if depth else position
+
 
 def lex(text: str, syntax: Mapping[str, Any], grammar: str) -> Lexed:
     """Lex a text by a language's `syntax` section. With no patterns there, it has C's strings and comments."""
@@ -121,6 +144,7 @@ def lex(text: str, syntax: Mapping[str, Any], grammar: str) -> Lexed:
         "comment": table.get("comments"),
         "nested": [r"/\*"] if table.get("nested_comments") else [],
         "literal": table["strings"],
+        "template": table.get("templates"),
         "unclosed": table.get("unclosed"),
     }
     choices = {

@@ -8,14 +8,11 @@ may_be_empty: [source_file, simple_identifier]  # the grammar wants an item in `
 syntax:
   comments: [line_comment, '\A#!.*']
   nested_comments: true
-  # A string's `${…}` holds code, which may hold strings.
   strings:
-    - '\$\$+(?:"{3}[\s\S]*?"{3,}|"(?:[^"\\\n]|\\.)*")'
-    - '"{3}[\s\S]*?"{3,}'
-    - '(?!"{3})"(?:[^"\\\n$]++|\\.|\$\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\$)*"'
-    - '''(?:[^''\\\n]|\\.\w*)'''
+    - '\$\$+(?:"{3}[\s\S]*?"{3,}|"(?:[^"\\\n]|\\.)*")'  # here `${` is text
+    - "'(?:[^'\\\\\\n]|\\\\.\\w*)'"
     - '`[^`\n]+`'
-  unclosed: ['"{3}[\s\S]*', '".*']
+  templates: ['"""', '"']
   impossible: [missing_operand]
 
 paths:
@@ -356,6 +353,10 @@ rewrites:
   assertEquals($EXPECTED, $$$REST, actual=$ACTUAL): assertEquals($EXPECTED, $ACTUAL, $$$REST)
   assertEquals($EXPECTED, $ACTUAL, $$$, absoluteTolerance=$DISTANCE): assertEquals($EXPECTED, $ACTUAL, $DISTANCE)
   assertTrue($X.isNotEmpty(), $$$): assertFalse($X.isEmpty())
+  assertThatIllegalArgumentException(): assertThatExceptionOfType(IllegalArgumentException)
+  assertThatIllegalStateException(): assertThatExceptionOfType(IllegalStateException)
+  assertThatNullPointerException(): assertThatExceptionOfType(NullPointerException)
+  '*Assert($X)': assertThat($X)
   assertThatNoException().isThrownBy($BLOCK): assertDoesNotThrow($BLOCK)
   assertThatCode($BLOCK).doesNotThrowAnyException(): assertDoesNotThrow($BLOCK)
   assumingThat($CONDITION, $BLOCK): (if $CONDITION $BLOCK() ())
@@ -393,6 +394,9 @@ flow:
     property_declaration: {name: $:variable_declaration/0, value: $:variable_declaration/>, type: $:variable_declaration/1}
     assignment: {name: $0, value: $-1}
     for_statement: {name: $:variable_declaration/0, value: $1}
+    lambda_parameters: {name: $:variable_declaration/0, value: $^/^/^/^/0:navigation_expression/0}
+  implicit_parameters:
+    it: $^^:annotated_lambda/^/^/0:navigation_expression/0
   declarations:
     class_parameter: {name: $:simple_identifier, type: $:user_type|:nullable_type}
     parameter: {name: $0, type: $1}
@@ -494,10 +498,24 @@ shield/swallowed-error:
         has: {kind: user_type, regex: '(^|\.)(Exception|Throwable|RuntimeException)$'}
         not:
           any:
+            - has: {kind: statements, regex: ^false$}  # the `try` answers a yes-or-no question
+            - inside: {kind: function_declaration, has: {kind: simple_identifier, regex: OrNull$}, stopBy: end}
             - has: {kind: statements, not: {only: 'continue|return(@\w+)?|(return(@\w+)? |[\w.]+ = )?(<empty>)'}}
             - inside: {has: {kind: statements, regex: '^[\w.?]+\.close\(\)$'}}
             # `try { … } catch (e: Exception) { null } ?: fallback`
             - inside: {inside: {kind: elvis_expression}}
+    - cues: [runCatching]
+      name: "`runCatching`"
+      clause: true
+      rule:
+        kind: call_expression
+        has: {nthChild: 1, regex: '^(kotlin\.)?runCatching$'}
+        inside: {kind: statements}
+        precedes: {regex: '^[^/]', stopBy: end}  # a block's last statement may be its value
+        not:
+          any:
+            - regex: '\breturn\b|\.(close|cancel|delete|release|shutdown|disconnect|stop|unregister|destroy)\w*\('
+            - inside: {any: [{kind: catch_block}, {kind: finally_block}], stopBy: end}
 
 shield/suppression:
   fix: 'Mend what it reports, or name the one warning: `@Suppress("UNCHECKED_CAST")`.'

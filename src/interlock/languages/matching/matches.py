@@ -46,6 +46,8 @@ class Flow(NamedTuple):
     """`name`, `value` and `type`. With `operator`, only the nodes that have it."""
     declarations: Mapping[str, Slots] = {}
     """The other places where a name meets a type or a value: fields, parameters, results."""
+    implicit_parameters: Mapping[str, str] = {}
+    """For a name such as `it`, the values that the lambdas around it are called on, outermost first."""
     aliases: Mapping[str, str] = {}
     """Names that are made from an import: for each cue, a regex with the groups `alias` and `target`."""
     plain_type: str = "(?!)"

@@ -199,6 +199,9 @@ class Origins:
     def _follow_name(self, name: str, use: Node) -> None:
         if self._is_checked(name, use):
             return
+        if name in self._flow.implicit_parameters and (values := pick(use, self._flow.implicit_parameters[name])):
+            self._follow(values[-1], values[-1])
+            return
         found: list[Assignment] = []
         for function in functions_around(self._file, use):
             bindings, is_certain = bindings_at(self._file, name, use, function)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from interlock.languages.catalogue import DESCRIBED
+from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.source_file import SourceFile
 
 _SET_UP_FILE = (
@@ -46,7 +46,7 @@ _KINDS = [
     ConfigFile("tasks", ".pre-commit-config.yaml lefthook.yml .lefthook.yml"),
     ConfigFile("ci", ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml .drone.yml"),
     ConfigFile("ci", ".woodpecker.yml appveyor.yml .appveyor.yml Jenkinsfile"),
-    *(ConfigFile(**entry) for language in DESCRIBED for entry in language.section("test_config_files")),
+    *(ConfigFile(**entry) for language in LANGUAGES for entry in language.section("test_config_files")),
 ]
 _BY_NAME = {name: kind for kind in _KINDS for name in kind.names.split()}
 _WILDCARDS = [(name.partition("*"), kind) for name, kind in _BY_NAME.items() if "*" in name]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from interlock.languages.catalogue import DESCRIBED, Language
+from interlock.languages.catalogue import LANGUAGES, Language
 from interlock.languages.source_file import SourceFile
 
 _NOT_THE_PROJECTS = (
@@ -66,7 +66,7 @@ def _load(language: Language) -> TestConfig:
     return TestConfig(**section | {"runners": runners})
 
 
-TEST_CONFIGS = {language.name: _load(language) for language in DESCRIBED if language.has("test_config")}
+TEST_CONFIGS = {language.name: _load(language) for language in LANGUAGES if language.has("test_config")}
 RUNNERS = {name: runner for config in TEST_CONFIGS.values() for name, runner in config.runners.items()}
 
 
