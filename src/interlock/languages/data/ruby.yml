@@ -59,6 +59,8 @@ outline:
       its class is no test case: {$^/^:class: true, $^/^/superclass: false}
   - {is: before, kind: method, where: {$name: setup}, name: $name}
   - {is: after, kind: method, where: {$name: teardown}, name: $name}
+  # A macro that declares tests. Each call of one is read further down.
+  - {is: suite, kind: singleton_method, where: {$body/**:call/method: 'it|should|test|specify', $body/**:do_block: true}}
   - {is: helper, kind: method singleton_method}
   - {is: ignore, kind: assignment, where: {$right: '(?:(?:Struct|Class|Module)\.new|Data\.define)\b.*'}}
   - {is: helper, kind: assignment, name: $left, value: $right}
@@ -85,6 +87,8 @@ outline:
     function: $block
   # Shoulda Context's `should belong_to(:owner)`.
   - {is: test, kind: call, where: {$method: 'should(_not)?'}, unless: $receiver, name: $self, function: '(function [] $self)'}
+  - {is: extension, kind: call, where: {$method: '(should|it)_\w+'}, unless: $receiver}
+  - {is: extension, kind: identifier, where: {$self: '(should|it)_\w+', $^:body_statement: true}}
   # An `around` hook that never uses its example.
   - is: mark
     kind: call
@@ -203,6 +207,8 @@ terms:
     - (bind (name $name) (function [$$$parameters/*] (result $body)))
   optional_parameter keyword_parameter: (pair $name $value)
   splat_parameter: (rest $name)
+  hash_splat_parameter: $name
+  block_parameter: ()
   block_body then else do ensure: (block $$$*)
   body_statement begin:
     - {where: $:rescue, term: (block (try (block $$$*!rescue!else!ensure) $:else $$$:rescue) $:ensure)}
@@ -227,6 +233,7 @@ rewrites:
   raise($$$ERROR): (throw $$$ERROR)
   $ROWS:map.each|each_pair($BLOCK): (iterate $ROWS.items() $BLOCK)
   $ROWS.each($BLOCK): (iterate $ROWS $BLOCK)
+  $X.fetch|dig($KEY:text): (item $X $KEY)
   0.times($BLOCK): (iterate [] $BLOCK)
   suppress($$$ERRORS, $BLOCK:function): (with suppress($$$ERRORS) () $BLOCK())
   assert_match($PATTERN, $X, $$$): assert_match($X, $PATTERN)

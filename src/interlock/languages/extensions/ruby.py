@@ -145,8 +145,11 @@ class RubyExtension(Extension):
     lowering = _LOWERING
 
     def declare(self, node: Node, scope: Scope) -> Iterator[Declaration]:
-        """Read an `include`, the definition of shared examples, or a use of them."""
-        method = field_text(node, "method")
+        """Read an `include`, the definition of shared examples, a use of them, or a call of a macro."""
+        method = field_text(node, "method") or node.text()
+        if method != "include" and not re.match(_SHARING, method):
+            yield _use_of(method, node, scope, f"'{method}' $$$arguments/*")
+            return
         if method == "include":
             modules = [each.text().rpartition(":")[2] for each in select(node, "$arguments/*")]
             scope.bases += modules
@@ -186,9 +189,9 @@ class RubyExtension(Extension):
         ]
 
 
-def _use_of(title: str, node: Node, scope: Scope) -> Declaration:
-    """Return a use of tests from another file as one test. Those tests are read where they are written."""
-    function = "(function [] expect(subject).behave_like($$$arguments/*))"
+def _use_of(title: str, node: Node, scope: Scope, operands: str = "$$$arguments/*") -> Declaration:
+    """Return a use of tests that stand elsewhere as one test. Those tests are read where they are written."""
+    function = f"(function [] expect(subject).behave_like({operands}))"
     return Declaration(scope, f"behaves like {title}", line_of(node), node, function=function)
 
 

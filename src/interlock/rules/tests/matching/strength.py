@@ -281,6 +281,8 @@ def _is_part(inner: Term, outer: Term) -> bool:
     if (inner.is_scalar and outer.is_scalar) or "regex" in (inner.name, outer.name):
         piece, whole = ("".join(_values(each)).replace("\\", "") for each in (inner, outer))
         return re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", whole) is not None  # 9 is no part of 99
+    if outer.kind == "call" and outer.parts[0].parts == (inner,):  # `text.upcase` does not hold `text`
+        return False
     return bool(_values(inner)) and {*_values(inner), *_names(inner)} <= {*_values(outer), *_names(outer)}
 
 
