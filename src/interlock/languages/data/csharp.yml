@@ -23,7 +23,7 @@ syntax:
   impossible: [missing_operand]
   semicolons: true
   preprocessor: true
-  not_code: '(?ms).*?^[ \t]*#[ \t]*if\b'  # only the build knows which of its branches go together
+  not_code: '(?ms).*?^[ \t]*(?://)?#[ \t]*if\b'  # only a build, or `dotnet new`, knows which branches go together
 
 paths:
   tests: >-
@@ -562,6 +562,7 @@ shield/suppression:
     - 'NOSONAR\b'
   find:
     - cues: [pragma]
+      name: "`#pragma warning disable`"
       rule: {kind: preproc_pragma, regex: '^#\s*pragma\s+warning\s+disable\s*(//.*\s*)?$'}
 
 shield/debug-leftover:
