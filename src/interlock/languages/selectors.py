@@ -38,6 +38,8 @@ def select_one(node: Node, selector: str) -> Node | None:
     is_field = selector.isidentifier() and selector.islower() and selector != "self"
     if is_field and ((found := node.field(selector)) is None or found.is_named()):
         return found
+    if selector == ">":  # listing all the later siblings of each `elif` would be quadratic
+        return _next_sibling(node)
     return next(iter(select(node, selector)), None)
 
 
@@ -182,6 +184,13 @@ def _run_before(node: Node, kinds: tuple[str, ...]) -> list[Node]:
 
 def _later(node: Node, kinds: tuple[str, ...]) -> list[Node]:
     return [each for each in node.next_all() if kinds or (each.is_named() and each.kind() not in COMMENTS)]
+
+
+def _next_sibling(node: Node) -> Node | None:
+    later = node.next()
+    while later and (not later.is_named() or later.kind() in COMMENTS):
+        later = later.next()
+    return later
 
 
 def _next_in_file(node: Node, kinds: tuple[str, ...]) -> list[Node]:
