@@ -87,7 +87,7 @@ class Change(Memo):
     def with_earlier_work(self) -> Iterator["Change"]:
         """Yield the change and then, for an agent's turn, the same with all uncommitted work that came before it."""
         yield self
-        if self._since_commit:
+        if self._since_commit and self._since_commit().touched:
             yield self._since_commit()
 
     def only(self, files: Sequence[FileChange]) -> "Change":

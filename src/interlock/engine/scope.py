@@ -45,9 +45,14 @@ def build_change(comparison: Comparison, policy: Policy) -> tuple[Change, Verdic
 
 
 def _since_commit(turn: Comparison, policy: Policy) -> Change:
+    """Return the turn with the uncommitted work before it. That matters only if it edits source or deletes a file."""
+    from interlock.codebase.source_change import is_source
+
     assert turn.uncommitted is not None
-    work = turn.uncommitted()
-    return build_change(Comparison(work.old, turn.new, sorted({*work.paths, *turn.paths}), turn.root), policy)[0]
+    work, tree = turn.uncommitted(), Tree(turn.new, policy.test_paths)
+    paths = sorted({*work.paths, *turn.paths})
+    is_worth_reading = any(is_source(tree, path) or not tree.exists(path) for path in paths)
+    return build_change(Comparison(work.old, turn.new, paths if is_worth_reading else [], turn.root), policy)[0]
 
 
 def _differing_files(old: Tree, new: Tree, comparison: Comparison) -> tuple[list[FileChange], list[Failure]]:
