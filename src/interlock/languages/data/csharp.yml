@@ -353,6 +353,7 @@ rewrites:
   Assert.InRange($X, $LOW, $HIGH): expect($X).toBeBetween($LOW, $HIGH)
   Assert.Equal($EXPECTED, $X, ignore*=true, $$$): expect($X).toHaveMembers($EXPECTED)
   Record.Exception*((function $NONE (return $ACTION))): (raised $ACTION)
+  $CONDITION.ToProperty(): Assert.True($CONDITION)  # FsCheck
   Skip.If($CONDITION, $$$): SkipWhen($CONDITION)
   Skip.IfNot($CONDITION, $$$): SkipUnless($CONDITION)
   Assert.SkipWhen($CONDITION, $$$): SkipWhen($CONDITION)

@@ -16,6 +16,7 @@ _SET_UP_FILE = (
 RETRY = (
     r"\bretr(?:y|ies): *[1-9]\d*|\b(?:this\.retries|jest\.retryTimes)\([1-9]\d*\)"
     r"|@(?:pytest\.mark\.)?flaky\b|@RetryingTest\b|\bretryAnalyzer\b|\bFlakeAttempts\(\d+\)|#\[(?:\w+::)?flaky_test"
+    r"|(?<=[\[ ])Retry(?:\([1-9]\d*\)(?=[\],])|Fact\b|Theory\b)"
 )
 """How a test file asks for a failing test to be tried again."""
 _CI_DIRECTORIES = (".circleci/", ".gitlab/", ".buildkite/", ".woodpecker/", ".azure-pipelines/")
