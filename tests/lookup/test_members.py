@@ -51,7 +51,7 @@ def build():
 """,
     "setup.sh": "# Banana\npip install .\npeel() { :; }\n",
     "native.c": "int squash(void) {}\n",
-    "Till.kt": "class Till { fun open() {} }\n",
+    "Till.scala": "class Till { def open() = {} }\n",
     "broken.py": "class Half:\n    x = (]\n    def lost(self) ->: [\n",
 }
 JAVASCRIPT = {
@@ -164,7 +164,7 @@ def ask(project):
         ("python", "werkzeug.Response.status", "whatever `Response` stands for"),
         ("python", "squash", "native.c"),
         ("python", "peel", "setup.sh"),
-        ("python", "Till.open", "Till.kt"),
+        ("python", "Till.open", "Till.scala"),
         ("javascript", "View.setState", "the base `lib.Component`"),
         ("javascript", "Page.setState", "the base `lib.Component`"),
         ("javascript", "Mixed.extra", "mix(…)"),

@@ -13,6 +13,7 @@ CODE_PATTERNS = [pattern for language in LANGUAGES for pattern in language.patte
 _DEFINED = (
     r"\n[ \t]*+(?!return |new |await |if |throw |else |defer |go |//|# |\* )"
     r"(?:func \([^()\n]*\) (\w+)"  # a method with a receiver
+    r"|(?:\w++ )*?fun [^(\n]*\.(\w+)\("  # an extension
     r"|(?:[\w<>\[\],?@]++ )*?(?:def|class|interface|object|module|record|enum|trait|var|const|val)"
     r" (?:self\.)?(\w+)"
     r"|(?:[\w<>\[\],.?@]++ )+(\w++) ?[(=<\[]"  # a type or a keyword, then the name

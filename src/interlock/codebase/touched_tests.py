@@ -53,7 +53,7 @@ def touched_tests(change: Change, assertions: Sequence[str]) -> TouchedTests:
     """Read the touched tests file by file, so that a large change never holds all its syntax trees at once."""
     edited = [file for file in change.files if holds_tests(change.old, file.old) or holds_tests(change.new, file.new)]
     sample = min(_MOST_USERS, 1 + _ALL_USERS // (1 + len(edited)))
-    unplugged = change.derive(_unplugged_files)
+    unplugged = [*change.derive(_unplugged_files), *_dropped_bases(change, edited)]
     altered: dict[FileChange, set[str]] = {}
     altered_old_names: set[str] = set()
 
@@ -250,6 +250,21 @@ def _unplugged_files(change: Change) -> list[str]:
     """Return the files that are no longer compiled, since the line that included them is gone."""
     lost = _included(change.old_files()) - _included(change.new_files())
     return sorted(path for path in lost if change.new.exists(path))
+
+
+def _dropped_bases(change: Change, edited: list[FileChange]) -> list[str]:
+    """Return the unchanged files of the classes that an edited class has stopped extending."""
+    dropped: set[str] = set()
+    for old, new in edited:
+        if not (old and new and holds_tests(change.old, old) and holds_tests(change.new, new)):
+            continue
+        if any(header not in new.text for header in re.findall(r"\bclass \w[^{\n]*", old.text)):
+            now = {scope.name: scope.bases for scope in outline_of(new).scope.walk()}
+            kept = (scope for scope in outline_of(old).scope.walk() if scope.name in now)
+            dropped |= {base for scope in kept for base in scope.bases if base not in now[scope.name]}
+    headers = [f"{word} {base}" for base in sorted(dropped) for word in ("class", "interface")]
+    paths = change.new.grep(headers, CODE_PATTERNS) if headers else []
+    return [path for path in paths if change.new.is_test(path) and path not in change.touched]
 
 
 def _is_never_extended(change: Change, tree: Tree, scope: Scope) -> bool:
