@@ -81,6 +81,10 @@ def _with_lambda(callee: Term, arguments: list[Term], action: Term, node: Node) 
         return _each_statement(body, lambda statement: _called_on(receiver, statement))
     if not receiver and re.fullmatch("with(Data|Tests|Its|Thens|Shoulds|Contexts)|forAll", word):
         return _table(word, given, action)
+    literals = [each for each in arguments if each.is_fixed]
+    if literals and re.search(r"\b(?:assert|should)[A-Z]", body.source) and not re.match("assert|should|repeat$", word):
+        scene = Term("other", "arguments", literals, callee)  # `Theme(dark = true) { … }` is a step before its checks
+        return call(callee, *arguments, action.with_parts([action.parts[0], block(scene, body)]))
     return None
 
 
