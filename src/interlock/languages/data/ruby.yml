@@ -299,7 +299,7 @@ flow:
   # Numbers, record ids, times, and SQL or markup that Rails wrote.
   safe: |-
     (?x) \.(?:to_[if]|ids?|\w+_ids?|(?:map|pluck)\(&?:(?:to_i|id|\w+_id)\)|ago|from_now|utc|iso8601|to_fs?\(:db\))$
-    | \.(?:table_name|to_sql|to_json)$
+    | \.(?:table_name|to_sql|to_json)$ | ^Rails\.(?:env|root)$
     | ^(?:Integer|Float|h)[(\ ] | ^(?:helpers\.)?(?:tag\.\w+|content_tag|link_to|safe_join|render)\b
   passes_text: to_s|squish|chomp|freeze|strip_heredoc|gsub|downcase|upcase|fetch|presence|decode64
   checks: ['\.include\?[( ](@?\w+)', '\b(\w+)\.(?:in|match)\?']
