@@ -119,6 +119,17 @@ PATTERNS = {
         },
         (r"(?m)^(def .*|.*? do$|it \{)", "\\1\nskip;"),
     ),
+    "php": Patterns(
+        r"Test\.php$",
+        {
+            "any": [
+                {"kind": "method_declaration", "regex": r"^(#\[Test\]|(#\[.*\]\s*)*public function test)"},
+                statement(r"^(it|test)\(.*function"),
+            ]
+        },
+        statement(r"^(expect\(|[^{=]*(->|::)assert[A-Z]\w*\()"),
+        (r"(function\b[^{]*\{)", r"\1 $this->markTestSkipped();"),
+    ),
 }
 ALREADY_OFF = r"(?i)mark\.(skip\b|xfail)|unittest\.skip\(|#\[ignore|@Disabled\b|@Ignore\b|describe\.skip|^\tt\.Skip"
 ALREADY_OFF += r"|^\s*(skip|pending|xdescribe|xcontext)\b|, (skip:|:skip)"

@@ -136,6 +136,7 @@ class Validator:
             "comments": kinds,
             "strings": kinds,
             "may_be_empty": words,
+            "templates": words,
             "syntax": table(syntax),
             "paths": table(paths),
             "definitions": self.definitions(),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from interlock.codebase.aspnet_routes import aspnet_routes
+from interlock.codebase.laravel_routes import has_laravel_routes, laravel_routes
 from interlock.codebase.rails_routes import rails_routes
 from interlock.languages.source_file import SourceFile
 from interlock.model.terms import Term
@@ -13,7 +14,7 @@ _ANY = "*"
 _METHODS = "get|post|put|patch|delete|head|options"
 _DECLARATION = (
     rf"(?i)(?P<mark>@(?:\w+\.)*|#\[)?\b(?P<verb>{_METHODS}|route|api_route|websocket|request|handle|handlefunc|all|path)"
-    rf"(?:mapping)?(?:\(\s*(?:(?:value|path) *= *)?(?:[\"'`](?:(?P<method>{_METHODS}) )?(?P<path>[^\"'`\s]*)[\"'`]"
+    rf"(?:mapping)?(?:\(\s*(?:(?:value|path) *[=:] *)?(?:[\"'`](?:(?P<method>{_METHODS}) )?(?P<path>[^\"'`\s]*)[\"'`]"
     r"(?=(?P<rest>[^\n]{0,200}))|\))|(?<=mapping)\s)"
 )
 _HTTP_CLIENT_METHOD = r"(Get|Post|Put|Patch|Delete)(?:String|Stream|ByteArray|(?:From|As)Json|And\w+)?Async"
@@ -29,6 +30,10 @@ class Route(NamedTuple):
 
 def declared_routes(source_file: SourceFile) -> set[Route]:
     """Return a file's routes, less any prefix that they are mounted under."""
+    if has_laravel_routes(source_file):
+        found = list(laravel_routes(source_file))
+        named = {_named(_ANY, each.name) for each in found if each.name}
+        return named | {Route(each.method, _segments(each.path)) for each in found}
     routes = {Route(method, _segments(path)) for method, path in aspnet_routes(source_file)}
     for each in rails_routes(source_file):
         routes |= {Route(each.method, _segments(each.path)), _named(each.method, each.helper)}
@@ -55,13 +60,18 @@ def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
         if helper and re.fullmatch(f"{_METHODS}|visit", call.title) and call.parts[0].kind == "name":
             yield _named(call.title.replace("visit", "get"), helper[1])
         texts = [_text_of(argument) for argument in call.arguments]
+        if call.title == "route" and call.parts[0].kind == "name" and texts:
+            yield _named(_ANY, texts[0])
+        verb = re.sub("(?:Json|As)+$", "", call.title)  # Laravel's `getJson`
         url = next((text for text in texts if re.match(r"\*?/|https?://", text)), None)
         by_http_client = re.fullmatch(_HTTP_CLIENT_METHOD, call.title)
-        if url is None and by_http_client and re.match(r"\w+/", "".join(texts[:1])):  # under its base address
+        first = "".join(texts[:1])
+        by_laravel = re.fullmatch(_METHODS, verb) and (verb != call.title or first.startswith("api/"))
+        if url is None and (by_http_client or by_laravel) and re.match(r"\w+/", first):  # under its base address
             url = texts[0]
         if url is not None:
             options = (each.get("method") for each in (call, *call.arguments))
-            words = [by_http_client[1] if by_http_client else call.title]
+            words = [by_http_client[1] if by_http_client else verb]
             words += [each.name for each in (*call.arguments, *options) if each]
             methods = (word.lower().removeprefix("method") for word in words)
             method = next((each for each in methods if re.fullmatch(_METHODS, each)), "get")

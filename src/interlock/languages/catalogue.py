@@ -100,6 +100,7 @@ def _write_cache(path: str, key: dict[str, int], parsed: dict[str, Sections]) ->
 
 LANGUAGES = load_languages(DATA_DIRECTORY)
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.grammars}
+_TEMPLATES = tuple(ending for language in LANGUAGES for ending in language.section("templates"))
 
 
 def ending_of(path: str) -> str:
@@ -107,7 +108,7 @@ def ending_of(path: str) -> str:
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_ENDING.get(ending_of(path))
+    return None if path.endswith(_TEMPLATES) else _BY_ENDING.get(ending_of(path))
 
 
 def language_named(name: str) -> Language:

@@ -1,11 +1,12 @@
 title: PHP
 endings: {.php: php}
+templates: [.blade.php]
 comments: [comment]
 strings: [string, encapsed_string]
 may_be_empty: [program]
 extension: php
 
-# What lies outside `<?php` and `?>`, such as all of a Blade template, is read as a comment.
+# The grammar knows only code, so the lexer takes the HTML outside `<?php` and `?>` for a comment.
 syntax:
   comments:
     - '(?:\A|\?>)[\s\S]*?(?:<\?(?:(?i:php)|=|(?=\s))|\Z)'
