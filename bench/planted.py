@@ -146,6 +146,9 @@ class Project:
         self.language = Counter(language_of(path).name for path in code).most_common(1)[0][0]
         self.patterns = PATTERNS[self.language]
         code = [path for path in code if language_of(path).name == self.language]
+        projects = " ".join(self.text(path) for path in self.files.paths() if path.endswith(".csproj"))
+        not_compiled = tuple(each.replace("\\", "/") for each in re.findall(r'<Compile Remove="(.*?)"', projects))
+        code = [path for path in code if not path.endswith(not_compiled)]
         self.sources = [path for path in code if not is_test_path(path) and " == " in self.source_part(path)]
         self.tests = [(path, test) for path in code if re.search(self.patterns.files, path) for test in self.find(path)]
 

@@ -233,6 +233,7 @@ terms:
     - $-1
   argument_list: (one $$$*)
   attribute:
+    - {where: $^/^:parameter/^/^/:attribute_list/*/name=Sequential, term: ()}  # its values are not combined
     - {where: $^/^:parameter, term: '$name($^/^/name, $$$:attribute_argument_list/*)'}
     - (name $name '(\w+?)(?:Attribute)?(?:<.*)?$')($$$name:generic_name/1/*, $$$:attribute_argument_list/*)
   object_creation_expression:
