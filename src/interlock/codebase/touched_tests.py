@@ -26,6 +26,7 @@ _MOST_USERS = 25  # tests in each file
 _ALL_USERS = 500  # tests in all, shared out among the files of a large change
 _BEFORE_BASES = r"(?:<[^>{]*>)?(?:\([^{}]*?\))?\s*: "  # in `class Name<T>(Db db) : Base`
 _MOST_KEPT = 50  # with more edited files than this, each syntax tree is dropped once its tests are read
+_USES_TRAITS = r"\n[ \t]+use [\w\\, ]*"
 _INDEX_STEMS = ("__init__", "index", "mod")  # files that are imported by the name of their directory
 
 
@@ -215,8 +216,9 @@ def _read_support(file: SourceFile) -> dict[str, str]:
     for scope in outline_of(file).scope.walk():
         hooks = {node.text() for node in (*scope.before, *scope.after)} if scope.parent else set()
         for word, nodes in scope.definitions.items():
-            for text in (node.text() for node in nodes):
-                texts[word] += "" if text in hooks else f"{text}\n"
+            written = "".join(f"{text}\n" for text in (node.text() for node in nodes) if text not in hooks)
+            for piece in words_of(word) if re.search("[ .-]", word) else [word]:  # a dataset's name may be a phrase
+                texts[piece] += written
     return texts
 
 
@@ -258,11 +260,11 @@ def _dropped_bases(change: Change, edited: list[FileChange]) -> list[str]:
     for old, new in edited:
         if not (old and new and holds_tests(change.old, old) and holds_tests(change.new, new)):
             continue
-        if any(header not in new.text for header in re.findall(r"\bclass \w[^{\n]*", old.text)):
+        if any(header not in new.text for header in re.findall(rf"\bclass \w[^{{\n]*|{_USES_TRAITS};", old.text)):
             now = {scope.name: scope.bases for scope in outline_of(new).scope.walk()}
             kept = (scope for scope in outline_of(old).scope.walk() if scope.name in now)
             dropped |= {base for scope in kept for base in scope.bases if base not in now[scope.name]}
-    headers = [f"{word} {base}" for base in sorted(dropped) for word in ("class", "interface")]
+    headers = [f"{word} {base}" for base in sorted(dropped) for word in ("class", "interface", "trait")]
     paths = change.new.grep(headers, CODE_PATTERNS) if headers else []
     return [path for path in paths if change.new.is_test(path) and path not in change.touched]
 
@@ -288,10 +290,9 @@ def _holding(tree: Tree, name: str) -> list[str]:
 
 
 def _extends(text: str, name: str) -> bool:
-    return (
-        re.search(rf"\b(class|interface|record) \w+\b(?:{_BEFORE_BASES})?[^:{{]*\b{re.escape(name)}\b", text)
-        is not None
-    )
+    """Return whether a class has it as a base, or uses it as a trait."""
+    before = rf"\b(class|interface|record) \w+\b(?:{_BEFORE_BASES})?[^:{{]*|{_USES_TRAITS}"
+    return re.search(rf"(?:{before})\b{re.escape(name)}\b", text) is not None
 
 
 def _has_left_pattern(change: Change, test: Declaration) -> bool:

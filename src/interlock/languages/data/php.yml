@@ -65,7 +65,7 @@ outline:
     kind: class_declaration trait_declaration
     marks: &marks [$<:comment, $attributes/*/*]
     bases: '$:base_clause/* ~ \w+$'
-    abstract: $:abstract_modifier
+    abstract: $:abstract_modifier|self:trait_declaration
     hidden: {its class extends no test case: {$self:class_declaration: true, $:base_clause: false}}
   - &test
     is: test
