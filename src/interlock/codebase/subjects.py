@@ -132,8 +132,10 @@ class Removals:
         declaration = rf"{_COMMAND}[^\n]{{0,40}}[\"'`]{text}[\"'`\s]"
         name = text.replace("-", "_")
         by_function = rf"\.command\(.*\n(?:.*\n){{0,12}}?(?:async )?def {name}\("
-        by_variant = rf"Subcommand[^{{]*\{{[\s\S]*?\n    {name.title().replace('_', '')}\b"
-        return any(self._lost(pattern, "") for pattern in (declaration, by_function, by_variant))
+        variant = name.title().replace("_", "")
+        by_variant = rf"Subcommand[^{{]*\{{[\s\S]*?\n    {variant}\b"
+        forms = ((declaration, text), (by_function, f"def {name}("), (by_variant, f"    {variant}"))
+        return any(self._had(pattern, word) and not self._still_has(pattern, "") for pattern, word in forms)
 
     def _lost_declaration(self, flag: str) -> bool:
         """Return whether the parameter or the field that a flag is made from is gone."""
@@ -156,9 +158,11 @@ class Removals:
 
     def _lost(self, pattern: str, word: str) -> bool:
         """Return whether the source had the pattern and no longer has. Unchanged files that hold `word` count."""
-        if not any(word in file.text and re.search(pattern, file.derive(_substance)) for file in self._old):
-            return False
-        return not self._still_has(pattern, word)
+        return self._had(pattern, word) and not self._still_has(pattern, word)
+
+    def _had(self, pattern: str, word: str) -> bool:
+        """Return whether a changed file had the pattern, every match of which holds `word`."""
+        return any(word in file.text and file.derive(_has_pattern, pattern) for file in self._old)
 
     def _still_has(self, pattern: str, word: str) -> bool:
         if pattern not in self._found:
@@ -185,6 +189,10 @@ def _holding(tree: Tree, names: frozenset[str]) -> list[str]:
 def _definitions(file: SourceFile) -> set[str]:
     """Return the functions and types that a file seems to define. Parsing all that may would take too long."""
     return {first or second for first, second in re.findall(_DEFINITION, file.derive(_substance))}
+
+
+def _has_pattern(file: SourceFile, pattern: str) -> bool:
+    return re.search(pattern, file.derive(_substance)) is not None
 
 
 def _substance(file: SourceFile) -> str:
