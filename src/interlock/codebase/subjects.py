@@ -25,7 +25,7 @@ _COMMAND = r"(?i:command|parser|\bUse:|\$signature|argv|args\b)"
 _LONGEST_TEXT = 200
 _DEFINITION = (
     r"\b(?:def|fn|func|fun|module|object|function\*?|class|struct|enum|type|record|export const)"
-    r"\s+(?:\([^()]*\) |self\.)?(\w+)"
+    r"\s+(?:\([^()]*\) |self\.|(?<=fun )(?:<[^(\n]*?> )?(?:[^(\n]*\.)?)?(\w+)"
     r"|(?m:^)[ \t]+(?:[\w<>\[\],]+ ){0,5}(\w+)\([^()\n;]*\)[^=\n;()]*(?:\{|=>|\n *\{)"
 )
 
