@@ -38,6 +38,7 @@ _YAML_GAPS = {
     r"(?<=\s)([&*])[\w./:-]*\w": r"\1x",  # anchors with dots
 }
 
+_MOST_OPEN_BLOCKS = 6
 _TOP_LEVEL = ("def ", "async def ", "class ", "@")
 _ALLOW_TOP_LEVEL_AWAIT = 0x2000  # `ast` has this flag, but is slow to import
 _OPENED = r"\[(?:[^][]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])*"  # up to the bracket that closes it
@@ -85,7 +86,6 @@ def _in_code(file: SourceFile) -> ParseError | None:
 
 def _sure_errors(file: SourceFile) -> Iterator[tuple[int, str]]:
     """Yield the offset and the reason of each error that no newer syntax could explain."""
-    from interlock.languages.nodes import broken_nodes, parse
     from interlock.languages.selectors import EntryMatcher
 
     syntax, broken = file.syntax, file.broken_nodes
@@ -106,12 +106,22 @@ def _sure_errors(file: SourceFile) -> Iterator[tuple[int, str]]:
         )
     if broken and syntax.get("semicolons") and _lacks_only_semicolons(file.lexed.code, broken):
         yield broken[0].range().start.index, "expected `;`"
-    for closer in syntax.get("closers", ()):
-        if not broken_nodes(parse(f"{file.text}\n{closer}\n", file.grammar)):
-            yield len(file.text.rstrip()), f"`{closer}` is missing here or further up"
+    if closer := _missing_closer(file, syntax.get("closers", [])):
+        yield len(file.text.rstrip()), f"`{closer}` is missing here or further up"
     matcher = EntryMatcher(syntax.get("sure", ()), file.root)
     for node in broken:
         yield from ((node.range().start.index, entry["reason"]) for entry, _ in matcher.matches(node))
+
+
+def _missing_closer(file: SourceFile, closers: list[str]) -> str:
+    """Return the closer with which a file parses. One that is cut short also lacks some of the first, such as `end`."""
+    from interlock.languages.nodes import broken_nodes, parse
+
+    for depth in range(_MOST_OPEN_BLOCKS):
+        for closer in closers:
+            if not broken_nodes(parse("\n".join([file.text, closer, *closers[:1] * depth, ""]), file.grammar)):
+                return closer
+    return ""
 
 
 def _outside_macros(text: "Lexed", macro: str, broken: "list[Node]") -> "list[Node]":

@@ -6,7 +6,7 @@ strings: [string]
 may_be_empty: [program, heredoc_content]
 
 syntax:
-  closers: [end, '}']
+  closers: [end, '}', ')', ']']
   sure:
     - {kind: ') ] }', reason: a bracket is never closed}
 
