@@ -18,6 +18,8 @@ _DECLARATION = (
     r"(?=(?P<rest>[^\n]{0,200}))|\))|(?<=mapping)\s)"
 )
 _HTTP_CLIENT_METHOD = r"(Get|Post|Put|Patch|Delete)(?:String|Stream|ByteArray|(?:From|As)Json|And\w+)?Async"
+_READS_A_FILE = r"(?:load|read|getResource)\w* /.*\.\w+"
+"""A call's name and its path, as in `getResource("/app.yaml")`."""
 _FILE_ROUTE = r"(?:^|/)(?:app|routes)/(.*)/(?:route|page|\+page|\+server)\.\w+$|(?:^|/)pages/(.*?)(?:/index)?\.\w+$"
 
 
@@ -69,7 +71,7 @@ def requested_routes(terms: Iterable[Term]) -> Iterator[Route]:
         by_laravel = re.fullmatch(_METHODS, verb) and (verb != call.title or first.startswith("api/"))
         if url is None and (by_http_client or by_laravel) and re.match(r"\w+/", first):  # under its base address
             url = texts[0]
-        if url is not None:
+        if url is not None and not re.fullmatch(_READS_A_FILE, f"{call.title} {url}"):
             options = (each.get("method") for each in (call, *call.arguments))
             words = [by_http_client[1] if by_http_client else verb]
             words += [each.name for each in (*call.arguments, *options) if each]
