@@ -1,6 +1,6 @@
 import pytest
 
-from interlock.codebase.rails_routes import rails_routes
+from interlock.codebase.routes.rails import rails_routes
 from interlock.languages.source_file import SourceFile
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 from posixpath import normpath, splitext
 
 from interlock.codebase.change import Change
-from interlock.codebase.rails_routes import singular
-from interlock.codebase.routes import Route, closeness, declared_routes, requested_routes
+from interlock.codebase.routes import closeness, declared_routes, requested_routes
+from interlock.codebase.routes.rails import singular
+from interlock.codebase.routes.route import Route
 from interlock.codebase.source_change import is_source
 from interlock.codebase.test_files import CODE_PATTERNS, words_of
 from interlock.codebase.tree import Tree

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import chain, filterfalse, islice
 
 from interlock.codebase.change import Change
-from interlock.codebase.routes import Route, requested_routes
+from interlock.codebase.routes import requested_routes
+from interlock.codebase.routes.route import Route
 from interlock.codebase.source_change import changes_source
 from interlock.codebase.subjects import Removals, defined_among
 from interlock.codebase.test_files import CODE_PATTERNS, words_of

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from interlock.codebase.routes.route import ANY, Route, route_at, route_named
 from interlock.languages.nodes import Node, field_text, find_kinds
 from interlock.languages.selectors import name_from, select, unquoted
 from interlock.languages.source_file import SourceFile
@@ -32,11 +33,11 @@ class LaravelRoute(NamedTuple):
     """As in `route('NAME')`, or empty."""
 
 
-def has_laravel_routes(file: SourceFile) -> bool:
+def has_routes(file: SourceFile) -> bool:
     return file.path.endswith(".php") and "Route::" in file.text and not file.why_unreadable
 
 
-def laravel_routes(file: SourceFile) -> Iterator[LaravelRoute]:
+def routes_in(file: SourceFile) -> Iterator[Route]:
     """Yield a file's routes, under the prefixes of the groups around them."""
     for start in find_kinds(file.root, ["scoped_call_expression"]):
         if field_text(start, "scope").rpartition("\\")[2] == "Route":
@@ -45,7 +46,9 @@ def laravel_routes(file: SourceFile) -> Iterator[LaravelRoute]:
             path = "".join(f"/{_option(each, 'prefix')}" for each in (*groups, links))
             name = "".join(_option(each, "name") or _option(each, "as") for each in groups)
             for route in _declared(links):
-                yield LaravelRoute(route.method, f"{path}/{route.path}", route.name and name + route.name)
+                yield route_at(route.method, f"{path}/{route.path}")
+                if route.name:
+                    yield route_named(ANY, name + route.name)
 
 
 def _links_of(link: Node) -> Links:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from interlock.codebase.routes.route import Route, route_at
 from interlock.languages.definitions import Definition
 from interlock.languages.selectors import select, texts
 from interlock.languages.source_file import SourceFile
@@ -12,20 +13,21 @@ _MAPPED = rf'(?m)(?:\.Map|^[ \t]*)({_VERBS})\((?:[\w.]+, )?\$?"([^"\s]*)"'
 _PAGE = r"(?:^|/)Pages/(.*?)(?:/?Index)?\.(?:cshtml|razor)$"
 
 
-def aspnet_routes(file: SourceFile) -> Iterator[tuple[str, str]]:
-    """Yield the method, in lower case or `*` for any, and the path of each route that a file declares."""
+def routes_in(file: SourceFile) -> Iterator[Route]:
+    """Yield the routes that a page, a controller or a file of endpoints declares."""
     if file.path.endswith((".cshtml", ".razor")) and (page := re.search(r'(?m)^@page\b(?: +"(/.*?)")?', file.text)):
         by_place = re.search(_PAGE, file.path)
-        yield from (("*", path) for path in [page[1] or (by_place[1] if by_place else None)] if path is not None)
+        paths = [page[1] or (by_place[1] if by_place else None)]
+        yield from (route_at("*", path) for path in paths if path is not None)
     if file.path.endswith(".cs") and not file.excess:
-        yield from ((verb.lower(), path) for verb, path in re.findall(_MAPPED, file.text))
+        yield from (route_at(verb.lower(), path) for verb, path in re.findall(_MAPPED, file.text))
         for action in file.definitions if "Controller" in file.text else ():
             is_public = bool(select(action.node, "$self:method_declaration/:modifier=public"))
             if is_public and action.parent and action.parent.name.endswith("Controller"):
                 yield from _of_action(action, action.parent)
 
 
-def _of_action(action: Definition, controller: Definition) -> Iterator[tuple[str, str]]:
+def _of_action(action: Definition, controller: Definition) -> Iterator[Route]:
     """Yield an action's routes by its attributes, or else by the convention `/controller/action`."""
     verbs = texts(action.node, rf"$:attribute_list/*/name ~ ^Http({_VERBS})$")
     paths, prefixes = _templates(action), _templates(controller)
@@ -37,7 +39,7 @@ def _of_action(action: Definition, controller: Definition) -> Iterator[tuple[str
         for path in paths or [""]:
             whole = path.lstrip("~") if path.startswith(("/", "~/")) else f"{prefix}/{path}"
             whole = whole.replace("[controller]", own).replace("[action]", word)
-            yield from ((verb.lower(), whole) for verb in verbs or ["*"])
+            yield from (route_at(verb.lower(), whole) for verb in verbs or ["*"])
 
 
 def _templates(definition: Definition) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from interlock.codebase.routes.route import Route, route_at, route_named
 from interlock.languages.nodes import Node, field_text
 from interlock.languages.selectors import select
 from interlock.languages.source_file import SourceFile
@@ -36,6 +37,13 @@ class Place(NamedTuple):
 
     def within(self, path: str, helper: str) -> "Place":
         return Place(f"{self.path}/{path}", _joined(self.helper, helper))
+
+
+def routes_in(file: SourceFile) -> Iterator[Route]:
+    """Yield each route twice: by its path, and by its helper's name."""
+    for method, path, helper in rails_routes(file):
+        yield route_at(method, path)
+        yield route_named(method, helper)
 
 
 def rails_routes(file: SourceFile) -> Iterator[RailsRoute]:
