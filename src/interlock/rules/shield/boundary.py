@@ -1,4 +1,4 @@
-"""shield/boundary"""
+"""Finds a new import that a `[[boundary]]` of the policy forbids."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""shield/debug-leftover"""
+"""Finds a breakpoint or a debugging print that a change leaves in."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""shield/float-money"""
+"""Finds money that is held in a floating-point number."""
 
 import re
 from collections.abc import Iterator, Set

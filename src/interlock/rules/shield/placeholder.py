@@ -1,4 +1,4 @@
-"""shield/placeholder"""
+"""Finds working code that was replaced by a stub or a "rest unchanged" comment."""
 
 import re
 from collections import Counter, defaultdict

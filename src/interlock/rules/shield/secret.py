@@ -1,4 +1,4 @@
-"""shield/secret"""
+"""Finds a credential that a change writes into a file."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""shield/shell-injection"""
+"""Finds a value that is pasted into a command line."""
 
 from functools import partial
 

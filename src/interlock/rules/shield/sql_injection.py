@@ -1,4 +1,4 @@
-"""shield/sql-injection"""
+"""Finds a value that is pasted into the text of a query."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""shield/suppression"""
+"""Finds a linter or a type checker that is silenced wholesale."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""shield/swallowed-error"""
+"""Finds a handler that drops any error, or turns it into an empty answer."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""shield/tls-off"""
+"""Finds certificate checks that are switched off."""
 
 from functools import partial
 

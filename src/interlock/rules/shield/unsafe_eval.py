@@ -1,4 +1,4 @@
-"""shield/unsafe-eval"""
+"""Finds outside data that is run as code."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""shield/unsafe-html"""
+"""Finds a value that is written into a page as markup."""
 
 import re
 from functools import partial
