@@ -1,4 +1,4 @@
-"""Spells out an RSpec expectation as one plain check for each thing that it requires.
+"""Spells out an RSpec expectation as a list of plain requirements.
 
 `expect(a).to have_css("b", text: "c").and be_valid` requires three things, and dropping any of them is a loss. The
 result is a chain that `testing/assertions.py` reads: `expect(X).eq(1).and(Y).not.contains(2)`.
@@ -36,7 +36,7 @@ _EFFECTS = name("effects")
 """The subject of a matcher that watches a block run."""
 
 
-class Check(NamedTuple):
+class Requirement(NamedTuple):
     subject: Term
     matcher: str
     arguments: Sequence[Term] = ()
@@ -57,12 +57,12 @@ class Matcher(NamedTuple):
 
 
 def expectation(subject: Term, matcher: Term, *, negated: bool, at: Term) -> Term:
-    """Return the statements that an expectation stands for: its block, its stubs, its checks and their callbacks."""
-    checks = list(_checks(subject, matcher, negated))
-    is_run_by_a_check = any(each.subject is subject for each in checks)
-    action = [subject.parts[1]] if subject.kind == "function" and not is_run_by_a_check else []
+    """Return the statements that an expectation stands for: its block, stubs, requirements and their callbacks."""
+    requirements = list(_requirements(subject, matcher, negated))
+    is_run_by_a_requirement = any(each.subject is subject for each in requirements)
+    action = [subject.parts[1]] if subject.kind == "function" and not is_run_by_a_requirement else []
     written = NOTHING
-    for about, word, arguments, is_negated in checks:
+    for about, word, arguments, is_negated in requirements:
         written = call("expect" if written is NOTHING else member(written, "and"), about, at=at)
         written = call(member(member(written, "not") if is_negated else written, word), *arguments, at=at)
     others = [*action, *(() if negated else stubs(subject, matcher, at))]
@@ -87,29 +87,31 @@ def _read(matcher: Term) -> Matcher:
     return Matcher(first.name, first.term.arguments, options, qualifiers)
 
 
-def _checks(subject: Term, matcher: Term, negated: bool) -> Iterator[Check]:
+def _requirements(subject: Term, matcher: Term, negated: bool) -> Iterator[Requirement]:
     sign, sides = _compound(matcher)
     if sign in ("and", "&"):
         for side in sides:
-            yield from _checks(subject, side, negated)
+            yield from _requirements(subject, side, negated)
     elif sign in ("or", "|"):
-        conditions = [operator("and", *map(_condition, _checks(subject, side, False))) for side in sides]
-        yield Check(operator("or", *(each if each.parts[1:] else each.parts[0] for each in conditions)), "be_truthy")
+        conditions = [operator("and", *map(_condition, _requirements(subject, side, False))) for side in sides]
+        yield Requirement(
+            operator("or", *(each if each.parts[1:] else each.parts[0] for each in conditions)), "be_truthy"
+        )
     elif matcher.kind == "operator" and matcher.parts[0].title == "be":
-        yield Check(operator(matcher.name, subject, matcher.parts[-1]), "be_truthy", negated=negated)
+        yield Requirement(operator(matcher.name, subject, matcher.parts[-1]), "be_truthy", negated=negated)
     else:
         read = _read(matcher)
         if read.word.startswith(("have_no_", "not_")):
             read = read._replace(word=read.word.replace("_no_", "_", 1).removeprefix("not_"))
             negated = not negated
         about = _EFFECTS if subject.kind == "function" and not read.word.startswith("raise") else subject
-        checks = list(_READERS.get(read.word, _any_other)(about, read)) if read.word else []
-        if not checks:  # a matcher that the test computes
-            yield Check(about, "satisfy", [matcher], negated)
-        elif negated and checks[1:] and read.word != "include":  # only all of them together are ruled out
-            yield _ruled_out(checks, read)
+        requirements = list(_READERS.get(read.word, _any_other)(about, read)) if read.word else []
+        if not requirements:  # a matcher that the test computes
+            yield Requirement(about, "satisfy", [matcher], negated)
+        elif negated and requirements[1:] and read.word != "include":  # only all of them together are ruled out
+            yield _ruled_out(requirements, read)
         else:
-            yield from (each._replace(negated=each.negated != negated) for each in checks)
+            yield from (each._replace(negated=each.negated != negated) for each in requirements)
 
 
 def _compound(matcher: Term) -> tuple[str, Sequence[Term]]:
@@ -118,17 +120,19 @@ def _compound(matcher: Term) -> tuple[str, Sequence[Term]]:
     return matcher.name if matcher.kind == "operator" else "", matcher.parts
 
 
-def _ruled_out(checks: list[Check], matcher: Matcher) -> Check:
+def _ruled_out(requirements: list[Requirement], matcher: Matcher) -> Requirement:
     if matcher.word == "have_http_status":
-        return checks[0]._replace(negated=True)
-    return Check(operator("and", *map(_condition, checks)), "be_truthy", negated=True)
+        return requirements[0]._replace(negated=True)
+    return Requirement(operator("and", *map(_condition, requirements)), "be_truthy", negated=True)
 
 
-def _condition(check: Check) -> Term:
+def _condition(requirement: Requirement) -> Term:
     asked = (
-        check.subject if check.matcher == "be_truthy" else call(member(check.subject, check.matcher), *check.arguments)
+        requirement.subject
+        if requirement.matcher == "be_truthy"
+        else call(member(requirement.subject, requirement.matcher), *requirement.arguments)
     )
-    return operator("not", asked) if check.negated else asked
+    return operator("not", asked) if requirement.negated else asked
 
 
 def _operands(matcher: Matcher) -> list[Term]:
@@ -140,22 +144,22 @@ def _ask(owner: Term, word: str, *arguments: Term) -> Term:
     return call(member(owner, word), *arguments, at=owner)
 
 
-def _any_other(subject: Term, matcher: Matcher) -> Iterator[Check]:
-    """Yield the matcher itself, and a check for each of its options and qualifiers."""
+def _any_other(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
+    """Yield the matcher itself, and a requirement for each of its options and qualifiers."""
     word, arguments, options, qualifiers = matcher
     if word.startswith("be_") and subject.title.endswith("response") and (status := _status(subject, word[3:])):
         yield from status
     elif word.startswith("be_") and word not in _PLAIN and not qualifiers:
-        yield Check(_ask(subject, f"{word[3:]}?", *arguments, *options), "be_truthy")
+        yield Requirement(_ask(subject, f"{word[3:]}?", *arguments, *options), "be_truthy")
     else:
-        yield Check(
+        yield Requirement(
             subject, word, [each for each in arguments if each.kind != "function" or word not in _WITH_CALLBACK]
         )
         aspect = _ask(subject, word, *arguments[:1])
         details = [pair(link.name, _one(link.term.parts[1:] if link.is_call else ())) for link in qualifiers]
         for key, value in (each.parts for each in (*options, *details)):
             if key.name not in _IDLE:
-                yield Check(member(aspect, key.name), "eq", [value])
+                yield Requirement(member(aspect, key.name), "eq", [value])
 
 
 def _one(terms: Sequence[Term]) -> Term:
@@ -164,51 +168,51 @@ def _one(terms: Sequence[Term]) -> Term:
     return terms[0] if len(terms) == 1 else sequence(terms) if terms else TRUE
 
 
-def _equal(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _equal(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     operands = _operands(matcher)
     if subject.title.endswith("?") and operands in ([TRUE], [FALSE]):
-        yield Check(subject, "be_truthy", negated=operands == [FALSE])
+        yield Requirement(subject, "be_truthy", negated=operands == [FALSE])
         return
     is_pattern = matcher.word == "match" and all(each.kind not in ("map", "list") for each in operands)
-    yield Check(subject, "contains" if is_pattern else "eq" if operands else "be_truthy", operands)
+    yield Requirement(subject, "contains" if is_pattern else "eq" if operands else "be_truthy", operands)
 
 
-def _include(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _include(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     entries = [entry for each in _operands(matcher) for entry in (each.parts if each.kind == "map" else [each])]
     for each in entries:
         if each.kind == "pair":
-            yield Check(Term("item", "", [subject, each.parts[0]], each), "eq", each.parts[1:])
+            yield Requirement(Term("item", "", [subject, each.parts[0]], each), "eq", each.parts[1:])
         else:
-            yield Check(subject, "contains", [each])
+            yield Requirement(subject, "contains", [each])
 
 
-def _text(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _text(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     yield from _any_other(subject, matcher._replace(word="contains"))
 
 
-def _attributes(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _attributes(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     for each in (entry for given in _operands(matcher) if given.kind == "map" for entry in given.parts):
         if each.kind == "pair":
-            yield Check(_ask(subject, each.parts[0].name), "eq", each.parts[1:])
+            yield Requirement(_ask(subject, each.parts[0].name), "eq", each.parts[1:])
 
 
-def _all(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _all(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     for each in matcher.arguments[:1]:
-        yield from _checks(Term("other", "element", [subject], subject), each, False)
+        yield from _requirements(Term("other", "element", [subject], subject), each, False)
 
 
-def _within(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _within(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     if expected := matcher.given("of", "percent_of"):
-        yield Check(subject, "close_to", [expected, *matcher.arguments])
+        yield Requirement(subject, "close_to", [expected, *matcher.arguments])
 
 
-def _raises(subject: Term, matcher: Matcher) -> Iterator[Check]:
+def _raises(subject: Term, matcher: Matcher) -> Iterator[Requirement]:
     expected = [*matcher.arguments, *filter(None, [matcher.given("with_message")])]
-    yield Check(subject, "raises", [each for each in expected if each.kind != "function"])
+    yield Requirement(subject, "raises", [each for each in expected if each.kind != "function"])
 
 
-def _change(_: Term, matcher: Matcher) -> Iterator[Check]:
-    """Yield checks on the difference that a block makes, and on the values before and after it."""
+def _change(_: Term, matcher: Matcher) -> Iterator[Requirement]:
+    """Yield requirements on the difference that a block makes, and on the values before and after it."""
     if not matcher.arguments:
         return
     first, *rest = matcher.arguments
@@ -219,14 +223,14 @@ def _change(_: Term, matcher: Matcher) -> Iterator[Check]:
         amount = number(after.number - before.number)
     bounds = {"at_least": matcher.given("by_at_least"), "at_most": matcher.given("by_at_most")}
     if amount:
-        yield Check(difference, "eq", [amount])
+        yield Requirement(difference, "eq", [amount])
     elif not any(bounds.values()):
-        yield Check(difference, "eq", [number(0)], negated=True)
-    yield from (Check(difference, word, [bound]) for word, bound in bounds.items() if bound)
+        yield Requirement(difference, "eq", [number(0)], negated=True)
+    yield from (Requirement(difference, word, [bound]) for word, bound in bounds.items() if bound)
     if before:
-        yield Check(call("before", watched, at=watched), "eq", [before])
+        yield Requirement(call("before", watched, at=watched), "eq", [before])
     if after:
-        yield Check(watched, "eq", [after])
+        yield Requirement(watched, "eq", [after])
 
 
 def last_value(term: Term) -> Term:
@@ -237,7 +241,7 @@ def last_value(term: Term) -> Term:
     return body
 
 
-def _message(owner: Term, matcher: Matcher) -> Iterator[Check]:
+def _message(owner: Term, matcher: Matcher) -> Iterator[Requirement]:
     """Yield how often a method must be called, and with what."""
     if not matcher.arguments:
         return
@@ -251,19 +255,21 @@ def _message(owner: Term, matcher: Matcher) -> Iterator[Check]:
             count = number(_COUNTS[given.name]) if given.name in _COUNTS else given
         elif word in ("at_least_once", "at_most_once"):
             relation = word.removesuffix("_once")
-    yield Check(member(method, "call_count"), relation, [count])
+    yield Requirement(member(method, "call_count"), relation, [count])
     for link in (each for each in matcher.qualifiers if each.name == "with"):
-        yield Check(member(method, "call_args"), "eq", [sequence(_operands(_read(call("with", *link.term.parts[1:]))))])
+        yield Requirement(
+            member(method, "call_args"), "eq", [sequence(_operands(_read(call("with", *link.term.parts[1:]))))]
+        )
 
 
-def _http_status(response: Term, matcher: Matcher) -> Iterator[Check]:
+def _http_status(response: Term, matcher: Matcher) -> Iterator[Requirement]:
     for given in matcher.arguments[:1]:
         known = _status(response, given.name) if given.is_scalar else []
-        yield from known or [Check(_ask(response, "status"), "eq", [given])]
+        yield from known or [Requirement(_ask(response, "status"), "eq", [given])]
 
 
-def _status(response: Term, word: str) -> list[Check]:
-    """Return the checks of a status by its name or number: the code if it is exact, and its class."""
+def _status(response: Term, word: str) -> list[Requirement]:
+    """Return the requirements of a status by its name or number: the code if it is exact, and its class."""
     from http import HTTPStatus
 
     status = _ask(response, "status")
@@ -271,11 +277,11 @@ def _status(response: Term, word: str) -> list[Check]:
     first_digit = code // 100 if code else _STATUS_CLASSES.get(word)
     if first_digit is None:
         return []
-    exact = [Check(status, "eq", [number(int(code))])] if code else []
-    return [*exact, Check(operator("/", status, number(100)), "eq", [number(first_digit)])]
+    exact = [Requirement(status, "eq", [number(int(code))])] if code else []
+    return [*exact, Requirement(operator("/", status, number(100)), "eq", [number(first_digit)])]
 
 
-_READERS: dict[str, Callable[[Term, Matcher], Iterator[Check]]] = {
+_READERS: dict[str, Callable[[Term, Matcher], Iterator[Requirement]]] = {
     **dict.fromkeys(("eq", "eql", "equal", "be", "match"), _equal),
     **dict.fromkeys(("have_content", "have_text"), _text),
     **dict.fromkeys(("raise_error", "raise_exception"), _raises),
