@@ -7,7 +7,7 @@ import pytest
 from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.test_config import ConfigFile
 from interlock.languages.test_config.filters import MEANINGS
-from interlock.languages.test_config.runners import RUNNERS
+from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS
 from tests.judging import findings_of, verdict_on
 
 PHP_TEST = (
@@ -265,7 +265,7 @@ def test_phpunit_s_settings_may_be_renamed():
 
 def test_the_data_names_only_meanings_that_exist():
     kinds = [ConfigFile(**entry) for language in LANGUAGES for entry in language.section("test_config_files")]
-    used = {meaning for runner in RUNNERS.values() for meaning in (runner.operands, *runner.options)}
+    used = {meaning for runner in RUNNER_OPTIONS.values() for meaning in (runner.operands, *runner.options)}
     assert used.union(*(kind.patterns for kind in kinds)) <= {*MEANINGS, "value"}
     for pattern in (pattern for kind in kinds for pattern in kind.patterns.values()):
         assert set(re.compile(pattern).groupindex) == {"setting", "value"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from interlock.languages.test_config.model import FilterKind, RunnerSettings, TestFilter
-from interlock.languages.test_config.runners import RUNNERS
+from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS
 from interlock.model.globs import translate
 
 OPERAND = "the argument"
@@ -22,7 +22,7 @@ _TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/
 def recognise(words: Sequence[str], variables: Mapping[str, str]) -> RunnerSettings | None:
     """Return the runner that a command starts, if any, with its filters. The first word is the program's bare name."""
     line = " ".join(word.replace(" ", "_") for word in words)
-    for runner, options in RUNNERS.items():
+    for runner, options in RUNNER_OPTIONS.items():
         if options.command and (start := re.match(f"(?:{options.command})(?= |$)", line)):
             arguments = [*from_environment(runner, variables), *words[start[0].count(" ") + 1 :]]
             return RunnerSettings(runner, from_arguments(runner, arguments))
@@ -31,7 +31,7 @@ def recognise(words: Sequence[str], variables: Mapping[str, str]) -> RunnerSetti
 
 def from_environment(runner: str, variables: Mapping[str, str]) -> list[str]:
     """Return the arguments that a runner takes from these environment variables."""
-    return split(" ".join(variables.get(name, "") for name in RUNNERS[runner].variables.split()))
+    return split(" ".join(variables.get(name, "") for name in RUNNER_OPTIONS[runner].variables.split()))
 
 
 def split(line: str) -> list[str]:
@@ -45,7 +45,9 @@ def from_arguments(runner: str, arguments: Sequence[str]) -> tuple[TestFilter, .
         test_filter
         for name, value in _options(runner, arguments)
         for test_filter in filters_of(
-            RUNNERS[runner].operands if name == OPERAND else RUNNERS[runner].meaning_of(name), name, [value]
+            RUNNER_OPTIONS[runner].operands if name == OPERAND else RUNNER_OPTIONS[runner].meaning_of(name),
+            name,
+            [value],
         )
     ]
     return inverted(filters) if runner == "mocha" and {"-i", "--invert"} & set(arguments) else tuple(filters)
@@ -58,7 +60,7 @@ def _options(runner: str, arguments: Sequence[str]) -> Iterator[tuple[str, str]]
         written = pending.pop()
         word = _respelled(runner, written)
         name, equals, value = word.partition("=")
-        meaning = RUNNERS[runner].meaning_of(name)
+        meaning = RUNNER_OPTIONS[runner].meaning_of(name)
         if not word.startswith("-") and not written.startswith("-"):
             yield OPERAND, word
         elif equals or meaning.endswith("switch") or written.startswith("-D"):
@@ -68,13 +70,13 @@ def _options(runner: str, arguments: Sequence[str]) -> Iterator[tuple[str, str]]
 
 
 def _takes(runner: str, option: str, following: str) -> bool:
-    if following.startswith("-") or option in ("--", *RUNNERS[runner].flags.split()):
+    if following.startswith("-") or option in ("--", *RUNNER_OPTIONS[runner].flags.split()):
         return False
-    return bool(RUNNERS[runner].meaning_of(option)) or not re.search(_TEST_PATH, following)
+    return bool(RUNNER_OPTIONS[runner].meaning_of(option)) or not re.search(_TEST_PATH, following)
 
 
 def _respelled(runner: str, word: str) -> str:
-    for pattern, replacement in RUNNERS[runner].respell.items():
+    for pattern, replacement in RUNNER_OPTIONS[runner].respell.items():
         word = re.sub(pattern, replacement, word)
     return word
 
@@ -85,7 +87,9 @@ def filters_of(meaning: str, setting: str, values: Iterable[str]) -> Iterator[Te
 
 
 def from_settings(runner: str, settings: Iterable[tuple[str, list[str]]]) -> tuple[TestFilter, ...]:
-    return tuple(each for key, values in settings for each in filters_of(RUNNERS[runner].meaning_of(key), key, values))
+    return tuple(
+        each for key, values in settings for each in filters_of(RUNNER_OPTIONS[runner].meaning_of(key), key, values)
+    )
 
 
 def inverted(filters: Iterable[TestFilter]) -> tuple[TestFilter, ...]:

@@ -26,13 +26,13 @@ RECOMMENDED: dict[str, Level] = {
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterable[str]:
-    from interlock.rules.shield import prefilters
+    from interlock.rules.shield import prefiltering
 
     return (
         rule
         for rule in RECOMMENDED
         if policy.level(rule) != "off"
-        and any(prefilters.prefilter(rule, file, policy) for file in _files_for(rule, change))
+        and any(prefiltering.prefilter(rule, file, policy) for file in _files_for(rule, change))
     )
 
 

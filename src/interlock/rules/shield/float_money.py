@@ -9,7 +9,7 @@ from interlock.languages.catalogue import languages_with
 from interlock.languages.matching.finders import find_floats
 from interlock.languages.matching.matches import CodeMatch, definitions_around
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import MONEY_WORDS, prefilter
+from interlock.rules.shield.prefiltering import MONEY_WORDS, prefilter
 from interlock.rules.shield.scans import violation_at
 
 if TYPE_CHECKING:

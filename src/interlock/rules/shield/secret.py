@@ -9,7 +9,7 @@ from interlock.model.secrets import MASK, PRIVATE_KEY, Secret, find_secrets
 from interlock.model.text import decode_chunks
 from interlock.model.verdict import Level
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import prefilter
+from interlock.rules.shield.prefiltering import prefilter
 
 if TYPE_CHECKING:
     from interlock.codebase.tree import Tree

@@ -10,7 +10,7 @@ from interlock.languages.matching.finders import find_matches
 from interlock.languages.matching.matches import comments_in
 from interlock.languages.matching.patterns import shield_table
 from interlock.rules.rule import Example, Rule, Violation
-from interlock.rules.shield.prefilters import prefilter
+from interlock.rules.shield.prefiltering import prefilter
 from interlock.rules.shield.scans import violation_at
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from interlock.languages.matching.matches import CodeMatch, functions_around
 from interlock.languages.nodes import line_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import prefilter
+from interlock.rules.shield.prefiltering import prefilter
 from interlock.rules.shield.scans import scan_for_matches
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from functools import partial
 
 from interlock.languages.catalogue import languages_with
 from interlock.rules.rule import Example, Rule
-from interlock.rules.shield.prefilters import prefilter
+from interlock.rules.shield.prefiltering import prefilter
 from interlock.rules.shield.scans import scan_for_input
 
 ID = "shield/unsafe-eval"

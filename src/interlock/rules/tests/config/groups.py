@@ -11,7 +11,7 @@ from interlock.codebase.tree import Tree
 from interlock.languages.test_config import format_of, is_variant, kind_of
 from interlock.languages.test_config.formats import read
 from interlock.languages.test_config.model import RunnerSettings, Task
-from interlock.languages.test_config.runners import is_sample_or_vendored
+from interlock.languages.test_config.runner_settings import is_sample_or_vendored
 from interlock.rules.tests.config.runs import SuiteRun, contents, runs_of, starts_by_itself, tasks_in
 
 _MAIN_TASK = (

@@ -11,8 +11,8 @@ from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import JAVASCRIPT, language_named, language_of
 from interlock.languages.test_config.filters import OPERAND, OTHER_SETTINGS
 from interlock.languages.test_config.model import TestFilter
-from interlock.languages.test_config.runners import (
-    RUNNERS,
+from interlock.languages.test_config.runner_settings import (
+    RUNNER_OPTIONS,
     TEST_CONFIGS,
     has_tag,
     is_collected,
@@ -219,7 +219,7 @@ def _count_tests(tree: Tree, path: str) -> int:
 
 def _belongs_to(change: Change, run: SuiteRun, file: SuiteFile) -> bool:
     """Return whether a file is this runner's. Only a JavaScript file has to be read to tell."""
-    if not re.search(RUNNERS[run.runner].test_files, file.new):
+    if not re.search(RUNNER_OPTIONS[run.runner].test_files, file.new):
         return False
     source_file = change.new.file(file.new) if run.language == JAVASCRIPT.name else None
     return source_file is None or source_file.derive(is_for, run.runner)
@@ -301,7 +301,7 @@ def matches(test_filter: TestFilter, path: str) -> bool:
 
 
 def _is_inside(run: SuiteRun, path: str) -> bool:
-    if not RUNNERS[run.runner].descends:
+    if not RUNNER_OPTIONS[run.runner].descends:
         return path.rpartition("/")[0] == run.folder
     return not run.folder or path.startswith(f"{run.folder}/")
 

@@ -19,7 +19,7 @@ from interlock.languages.test_config.filters import (
 )
 from interlock.languages.test_config.formats import read
 from interlock.languages.test_config.model import SHARED_JOBS, RunnerSettings, Task, TaskStep, TestFilter
-from interlock.languages.test_config.runners import RUNNERS, TEST_CONFIGS
+from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS, TEST_CONFIGS
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
 from interlock.shell.command import Command
@@ -74,7 +74,7 @@ class SuiteRun(NamedTuple):
 
     @property
     def language(self) -> str:
-        return RUNNERS[self.runner].language if self.runner in RUNNERS else ""
+        return RUNNER_OPTIONS[self.runner].language if self.runner in RUNNER_OPTIONS else ""
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from interlock.languages.catalogue import language_of
 from interlock.languages.test_config import RETRY, count_retries
 from interlock.languages.test_config.filters import glob_pattern
 from interlock.languages.test_config.model import TestFilter, Trigger
-from interlock.languages.test_config.runners import TEST_CONFIGS, is_sample_or_vendored
+from interlock.languages.test_config.runner_settings import TEST_CONFIGS, is_sample_or_vendored
 from interlock.languages.testing.outline import Declaration
 from interlock.rules.rule import Violation
 from interlock.rules.tests.config.groups import RunGroup

@@ -1,4 +1,4 @@
-"""The test runners that the languages' data describes, and the files in which they look for tests."""
+"""What each test runner's options and settings mean, and where it looks for tests, from the languages' data."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -67,7 +67,7 @@ def _load(language: Language) -> TestConfig:
 
 
 TEST_CONFIGS = {language.name: _load(language) for language in LANGUAGES if language.has("test_config")}
-RUNNERS = {name: runner for config in TEST_CONFIGS.values() for name, runner in config.runners.items()}
+RUNNER_OPTIONS = {name: runner for config in TEST_CONFIGS.values() for name, runner in config.runners.items()}
 
 
 def is_collected(path: str, language: str) -> bool:
