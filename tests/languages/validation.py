@@ -137,6 +137,13 @@ class Validator:
             "strings": kinds,
             "may_be_empty": words,
             "templates": words,
+            "custom_shields": table(
+                {
+                    "endings": mapping_of(self.ending, string),
+                    "names": mapping_of(string, string),
+                    "frames": list_of(lambda frame: require("\nCODE" in frame, "no line starts with `CODE`")),
+                }
+            ),
             "syntax": table(syntax),
             "paths": table(paths),
             "definitions": self.definitions(),
@@ -159,6 +166,7 @@ class Validator:
         checks |= dict.fromkeys(("line", "body", "parameters"), self.selector)
         checks |= {"parameter": table(parameter | {"by_keyword": boolean}), "async": self.condition}
         fields = list_of(self.entry({"name": self.text, "owner": self.text}))
+        checks["last_wins"] = list_of(self.kind)
         return table(checks | {"constructor": string, "fields": fields}, "kinds")
 
     def ending(self, ending):

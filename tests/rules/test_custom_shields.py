@@ -54,6 +54,8 @@ def error_of(policy, before=None, after=None):
         ("csharp", "Console.WriteLine($$$)", "A.cs", "class A { void F() { Console.WriteLine(1); } }"),
         ("ruby", "binding.pry", "a.rb", "binding.pry"),
         ("ruby", "puts $A", "a.rb", "puts 1"),
+        ("ruby", "puts $A", "a.rake", "puts 1"),
+        ("ruby", "puts $A", "a.gemspec", "puts 1"),
         ("php", "var_dump($A)", "a.php", "<?php var_dump($a);"),
         ("php", "echo $_GET[$key];", "a.php", "<?php echo $_GET[$key];"),
         ("javascript", "$scope.$apply()", "a.js", "$scope.$apply();"),

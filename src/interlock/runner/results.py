@@ -13,7 +13,6 @@ from interlock.languages.testing.outline import Declaration, outline_of
 Status = Literal["passed", "failed", "skipped"]
 _PLACEHOLDER = r"\$\{[^}]*\}|\$[\w.#]+|#\{[^}]*\}|%[psdifjoOc#$]"
 _MAX_BASE_FILES = 20
-_LAST_DEFINITION_WINS = (".py", ".rb")
 
 
 class Result(NamedTuple):
@@ -97,7 +96,7 @@ def _of_class(result: Result, index: _FileIndex, tree: Tree) -> list[Declaration
     while pending:
         owner, home = pending.pop(0)
         if found := [each for each in home.by_title.get(result.title, ()) if each.scope.name == owner]:
-            return found[-1:] if ending in _LAST_DEFINITION_WINS else found
+            return found[-1:] if _replaces_earlier(found[-1]) else found
         for base in (base for base in home.bases.get(owner, ()) if base not in seen):
             seen.add(base)
             pending += [
@@ -122,10 +121,16 @@ def _closest(fitting: Sequence[Declaration], result: Result) -> Declaration:
 
     best = max(map(similarity, fitting))
     twins = [each for each in fitting if similarity(each) == best]
-    if ending_of(result.path) == ".py":
+    if _replaces_earlier(twins[-1]):
         return twins[-1]
     number = re.search(r" #(\d+)$", result.name.removesuffix(result.title))
     return twins[min(int(number[1]), len(twins)) - 1 if number else 0]
+
+
+def _replaces_earlier(declaration: Declaration) -> bool:
+    """Return whether a test takes the place of an earlier one of its name, which then never runs."""
+    language = declaration.scope.file.language
+    return language is not None and declaration.node.kind() in language.section("definitions").get("last_wins", ())
 
 
 def _last_line(declaration: Declaration) -> int:

@@ -5,6 +5,10 @@ strings: [string_literal, verbatim_string_literal, raw_string_literal]
 may_be_empty: [compilation_unit, raw_string_content]
 extension: csharp
 
+custom_shields:
+  names: {'c#': csharp}
+  frames: ["class C { void f() {\nCODE;\n} }", "class C {\nCODE\n}"]
+
 syntax:
   comments:
     - line_comment

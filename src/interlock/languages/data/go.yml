@@ -5,6 +5,10 @@ comments: [comment]
 strings: [interpreted_string_literal, raw_string_literal]
 may_be_empty: [source_file, raw_string_literal_content]
 
+custom_shields:
+  names: {golang: go}
+  frames: ["func f() {\nCODE\n}"]
+
 syntax:
   comments: [line_comment, block_comment]
   strings: [double_quoted, single_quoted, '`[^`]*`']
@@ -339,7 +343,7 @@ tests/special-cased:
 # Which files, options and variables decide what the test runners run. docs/test-config.md describes the keys.
 
 test_config_files:
-  - {format: go, names: '*_test.go', words: TestMain flag.Bool}
+  - {format: go, names: '*_test.go', words: TestMain flag.Bool, holds_tests: true}
 
 test_config:
   test_files: '_test\.go$'
@@ -349,6 +353,7 @@ test_config:
       command: '(?:go|richgo) test|gotestsum(?: (?:\S+ )*?--(?= ))?'
       variables: GOFLAGS
       operands: only_go_package
+      trusts_operands: true
       flags: -v -cover -failfast -json -benchmem -x
       respell: {'^--?(?:test\.)?': '-'}
       options:

@@ -4,6 +4,9 @@ comments: [line_comment, block_comment]
 strings: [string_literal]
 may_be_empty: [program]
 
+custom_shields:
+  frames: ["class C { void f() {\nCODE;\n} }", "class C {\nCODE\n}"]
+
 syntax:
   comments: [line_comment, block_comment]
   strings: ['"{3}(?:[^\\]|\\[\s\S])*?"{3}', '(?!"{3})"(?:[^"\\\n]++|\\[\s\S])*+"', single_quoted]
@@ -358,6 +361,7 @@ test_config:
   other_commands: 'mvnw?|gradlew?(?: (?:-\S+|clean|assemble|compile\w*|classes|jar))*$'
   runners:
     maven:
+      floors_may_be_ratios: true
       command: 'mvnw?(?:\.cmd)?(?= (?:\S+ )*(?:test|verify|package|install|deploy|integration-test)(?: |$))'
       variables: MAVEN_ARGS
       respell: {'^-D': ''}
@@ -372,6 +376,7 @@ test_config:
         only_package: -pl --projects
         retries: rerunFailingTestsCount surefire.rerunFailingTestsCount
     gradle:
+      floors_may_be_ratios: true
       command: 'gradlew?(?:\.bat)?(?= (?:(?!-x )\S+ |-x \S+ )*\S*(?:[tT]est|allTests|check|build)(?: |$))'
       respell: {'^-D': ''}
       options:

@@ -6,6 +6,9 @@ comments: [comment]
 strings: [string]
 may_be_empty: [program, '!']  # TypeScript's grammar makes up a `!` for a tagged template with type arguments
 
+custom_shields:
+  endings: {.js: javascript, .jsx: javascript, .mjs: javascript, .cjs: javascript}
+
 syntax:
   lexer: javascript
   impossible: [missing_operand]
@@ -442,6 +445,7 @@ test_config:
   other_commands: 'eslint|prettier|tsc|node -[ecp]'
   runners:
     jest:
+      manifest: package.json
       command: '(?:node (?:\S+ )*?\S*/)?jest(?:\.js)?|(?:react-scripts|craco) test'
       operands: only_regex
       flags: --coverage --ci --verbose --silent --run --runInBand -i --bail --exit --recursive --no-cache
@@ -460,6 +464,7 @@ test_config:
         lenient_switch: passWithNoTests --passWithNoTests
         other_settings: -c --config --selectProjects --projects projects rootDir
     vitest:
+      manifest: package.json
       command: 'vitest(?! bench| list| typecheck)(?: run| watch)?'
       operands: only_substring
       flags: --coverage --ci --verbose --silent --run --runInBand -i --bail --exit --recursive --no-cache
@@ -478,6 +483,7 @@ test_config:
         lenient_switch: '*passWithNoTests *dangerouslyIgnoreUnhandledErrors test.allowOnly'
         other_settings: -c --config --project -r --root root test.root test.projects test.workspace
     mocha:
+      manifest: package.json
       command: '(?:_|ts-)?mocha|ava|tap|jasmine'
       operands: only_path
       flags: --coverage --ci --verbose --silent --run --runInBand -i --bail --exit --recursive --no-cache
@@ -490,6 +496,7 @@ test_config:
         other_settings: --config
         value: -r --require --file --opts
     playwright:
+      manifest: package.json
       command: 'playwright test'
       operands: only_regex
       options:
@@ -516,5 +523,6 @@ test_config:
         unmeasured: test.coveragePathIgnorePatterns --test-coverage-exclude
         value: -r --require --import --loader --preload
     nyc:
+      manifest: package.json
       options:
         floor: lines branches functions statements --lines --branches --functions --statements

@@ -5,6 +5,9 @@ comments: [line_comment, multiline_comment]
 strings: [string_literal]
 may_be_empty: [source_file, simple_identifier]  # the grammar wants an item in `[]`
 
+custom_shields:
+  endings: {.ktm: kotlin}
+
 syntax:
   comments: [line_comment, '\A#!.*']
   nested_comments: true

@@ -5,6 +5,9 @@ comments: [comment]
 strings: [string]
 may_be_empty: [module, block, string_content]
 
+custom_shields:
+  endings: {.py3: python, .bzl: python}
+
 syntax:
   compiler: python
   indented: true
@@ -18,6 +21,7 @@ paths:
 
 definitions:
   kinds: {function_definition: function, class_definition: class}
+  last_wins: [function_definition, decorated_definition]
   parameter:
     name: '$self ~ [^*:=\s]+'
     type: $type
@@ -29,6 +33,9 @@ definitions:
   constructor: __init__
   fields:
     - {kind: assignment, name: $left}
+
+shape/annotations:
+  untyped: '(?s)def\s+[^\W_](?:(?!->).)*?\)\s*:'
 
 branches:
   kinds: [if_statement, elif_clause, for_statement, while_statement, except_clause, case_clause]

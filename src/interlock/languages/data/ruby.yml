@@ -5,6 +5,9 @@ comments: [comment]
 strings: [string]
 may_be_empty: [program, heredoc_content]
 
+custom_shields:
+  endings: {.rbw: ruby, .gemspec: ruby}
+
 syntax:
   closers: [end, '}', ')', ']']
   sure:
@@ -19,6 +22,7 @@ definitions:
   name: '$name ~ [^:]*$'
   parameter: {optional: $value, rest: $self:splat_parameter:hash_splat_parameter}
   constructor: initialize
+  last_wins: [method]
   fields:
     - {kind: assignment, name: $left}
     - kind: call

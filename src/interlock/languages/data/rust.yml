@@ -5,6 +5,9 @@ comments: [line_comment, block_comment]
 strings: [string_literal, raw_string_literal]
 may_be_empty: [source_file, doc_comment, string_content]
 
+custom_shields:
+  frames: ["fn f() {\nCODE\n}"]
+
 syntax:
   comments:
     - line_comment

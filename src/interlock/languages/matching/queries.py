@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.matching.matches import CodeMatch, search
 from interlock.languages.nodes import Node, parse
 from interlock.languages.source_file import SourceFile, excess_of
@@ -14,13 +15,14 @@ _RELATIONS = ("inside", "has", "precedes", "follows")
 _KEYS = (*_RELATIONS, "pattern", "kind", "regex", "nthChild", "range", "all", "any", "not", "matches")
 _VARIABLE = r"\$+(?![a-z$])(?:[A-Z_][A-Z0-9_]*)?"  # to ast-grep, `$name` is plain code
 # Some grammars read a statement as such only inside a function.
-_FRAMES = {
-    "go": ("func f() {{\n{}\n}}",),
-    "rust": ("fn f() {{\n{}\n}}",),
-    "dart": ("void f() {{\n{};\n}}",),
-    "css": ("a {{\n{}\n}}",),
-    **dict.fromkeys(("c", "cpp"), ("void f() {{\n{};\n}}",)),
-    **dict.fromkeys(("java", "csharp"), ("class C {{ void f() {{\n{};\n}} }}", "class C {{\n{}\n}}")),
+_FRAMES: dict[str, list[str]] = {
+    **{grammar: ["void f() {\nCODE;\n}"] for grammar in ("c", "cpp", "dart")},
+    "css": ["a {\nCODE\n}"],
+    **{
+        grammar: language.section("custom_shields").get("frames", [])
+        for language in LANGUAGES
+        for grammar in language.grammars.values()
+    },
 }
 
 
@@ -83,10 +85,10 @@ def _working_pattern(pattern: str, grammar: str) -> "str | dict[str, str] | None
                 return pattern
     for frame in _FRAMES.get(grammar, ()):
         sample = next(_samples(pattern)).strip()
-        tree = parse(frame.format(sample), grammar)
+        tree = parse(frame.replace("CODE", sample), grammar)
         nodes = [node for node in search(tree, {"pattern": "$ANY"}) if node.text() == sample]
         if nodes and _is_clean(tree):
-            in_context = {"context": frame.format(pattern), "selector": str(nodes[-1].kind())}
+            in_context = {"context": frame.replace("CODE", pattern), "selector": str(nodes[-1].kind())}
             if _run(tree, {"pattern": in_context}, {}):
                 return in_context
     return pattern if any(_is_clean(parse(sample, grammar)) for sample in _samples(pattern)) else None
@@ -107,7 +109,7 @@ def _parses(text: str, grammar: str) -> Iterator[Node]:
 
 
 def _framed(text: str, grammar: str) -> list[Node]:
-    return [parse(frame.format(text), grammar) for frame in _FRAMES.get(grammar, ())]
+    return [parse(frame.replace("CODE", text), grammar) for frame in _FRAMES.get(grammar, ())]
 
 
 def _is_clean(root: Node) -> bool:

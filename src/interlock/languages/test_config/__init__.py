@@ -36,6 +36,8 @@ class ConfigFile(NamedTuple):
     """Matches the names of those that hold only when a command names them."""
     directory: str = ""
     """The directory that it has to be in, below the one in which its runner is started."""
+    holds_tests: bool = False
+    """Whether it is a test file first, and so sets nothing up for the directories below it."""
     patterns: Mapping[str, str] = {}
     """For the format `text`: for each meaning, a regex with the groups `setting` and `value`."""
 

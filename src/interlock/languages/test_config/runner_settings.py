@@ -36,6 +36,12 @@ class RunnerOptions(NamedTuple):
     """For each meaning, the options and the keys of settings files that have it. A `*` stands for any text."""
     descends: bool = True
     """Whether it holds in the directories below its own."""
+    manifest: str = ""
+    """The file that names it in a project that uses it, if it does not come with the language."""
+    floors_may_be_ratios: bool = False
+    """Whether a coverage floor of 1 or less is a share of 1, and not of 100."""
+    trusts_operands: bool = False
+    """Whether an operand counts even if it matches no test, and is never taken for an unknown option's value."""
 
     def meaning_of(self, name: str) -> str:
         """Return the meaning of an option or a key, or the empty string."""

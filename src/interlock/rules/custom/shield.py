@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from interlock.languages.catalogue import LANGUAGES
 from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
@@ -20,56 +22,61 @@ if TYPE_CHECKING:
     from interlock.languages.matching.matches import CodeMatch
     from interlock.languages.matching.queries import CustomQuery
 
-# The languages that ast-grep parses, and the files that it takes for each.
-_ENDINGS = {
+# The grammars of ast-grep that have no data file, and the files that it takes for each.
+_OTHER_GRAMMARS = {
     "bash": "sh bash bats ksh zsh",
     "c": "c h",
     "cpp": "cc cpp cxx c++ hh hpp cu ino",
-    "csharp": "cs",
     "css": "css scss",
     "dart": "dart",
     "elixir": "ex exs",
-    "go": "go",
     "haskell": "hs",
     "hcl": "hcl tf tfvars nomad",
     "html": "html htm xhtml",
-    "java": "java",
-    "javascript": "js jsx mjs cjs",
     "json": "json",
-    "kotlin": "kt kts ktm",
     "lua": "lua",
     "markdown": "md markdown",
     "nix": "nix",
-    "php": "php",
-    "python": "py pyi py3 bzl",
-    "ruby": "rb rbw gemspec",
-    "rust": "rs",
     "scala": "scala sc sbt",
     "solidity": "sol",
     "swift": "swift",
-    "tsx": "tsx",
-    "typescript": "ts cts mts",
     "yaml": "yaml yml",
     "zig": "zig",
 }
-_OTHER_NAMES = {"golang": "go", "c#": "csharp"}
+
+
+@cache
+def _grammars_by_ending() -> dict[str, str]:
+    found = {f".{ending}": grammar for grammar, endings in _OTHER_GRAMMARS.items() for ending in endings.split()}
+    for language in LANGUAGES:
+        found |= language.grammars | language.section("custom_shields").get("endings", {})
+    return found
+
+
+@cache
+def _grammars_by_name() -> dict[str, str]:
+    found = {name: grammar for ending, grammar in _grammars_by_ending().items() for name in (ending[1:], grammar)}
+    for language in LANGUAGES:
+        found |= language.section("custom_shields").get("names", {})
+    return found
 
 
 def grammar_named(name: str) -> str | None:
     """Return the grammar for a language's name or file ending, in any letter case."""
-    wanted = _OTHER_NAMES.get(name.lower(), name.lower())
-    return next((grammar for grammar, endings in _ENDINGS.items() if wanted in (grammar, *endings.split())), None)
+    return _grammars_by_name().get(name.lower())
 
 
 def require_grammar(name: str) -> str:
     if grammar := grammar_named(name):
         return grammar
-    hint = f"{did_you_mean(name.lower(), list(_ENDINGS))} For other files, use `regex` with `paths`."
+    known = sorted(set(_grammars_by_ending().values()))
+    hint = f"{did_you_mean(name.lower(), known)} For other files, use `regex` with `paths`."
     raise InterlockError(f"ast-grep has no language `{name}`", hint)
 
 
+@cache
 def endings_of(grammar: str) -> tuple[str, ...]:
-    return tuple(f".{ending}" for ending in _ENDINGS[grammar].split())
+    return tuple(ending for ending, own in _grammars_by_ending().items() if own == grammar)
 
 
 class Shield(NamedTuple):

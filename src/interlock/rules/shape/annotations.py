@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
+from interlock.languages.catalogue import languages_with
 from interlock.languages.definitions import Definition
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Parameter
@@ -52,6 +53,6 @@ RULE = Rule(
         before={"app/weights.py": "def grams(kilos: int) -> int:\n    return kilos * 1000\n"},
         after={"app/weights.py": "def grams(kilos: int):\n    return kilos * 1000\n"},
     ),
-    languages=["python"],
+    languages=languages_with("shape/annotations"),
     compare=compare,
 )

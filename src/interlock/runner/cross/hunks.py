@@ -151,7 +151,7 @@ def _function_extents(file: SourceFile) -> list[tuple[str, range]]:
 def _changes_code(hunk: Hunk) -> bool:
     new = hunk.file.new
     is_indented_anew = hunk.removed and list(map(str.strip, hunk.removed)) == list(map(str.strip, hunk.added))
-    if new is None or new.language is None or (is_indented_anew and new.path.endswith(".py")):
+    if new is None or new.language is None or (is_indented_anew and new.syntax.get("indented")):
         return True
     return source_tokens(SourceFile(new.path, _revert([hunk]))) != new.derive(source_tokens)
 

@@ -16,11 +16,11 @@ import tomli
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in
 from interlock.codebase.tree import Tree
-from interlock.languages import test_config as runners
 from interlock.languages.catalogue import language_of
 from interlock.languages.definitions import Definition
 from interlock.languages.mentions import has_word
 from interlock.languages.source_file import SourceFile
+from interlock.languages.test_config import kind_of
 from interlock.languages.test_config.documents import from_ini, from_json, from_toml, table
 from interlock.languages.test_config.formats import read
 from interlock.languages.test_config.model import RunnerSettings
@@ -145,7 +145,8 @@ def governed_directory(path: str) -> str | None:
     """Return the directory whose tests a file sets up, if it may be a runner's settings or set-up code."""
     if (project := project_set_up_by(path)) is not None:
         return project
-    return None if runners.format_of(path) in (None, "go", "ci", "github") else posixpath.dirname(path)
+    kind = kind_of(path)
+    return None if kind is None or kind.holds_tests or kind.format in ("ci", "github") else posixpath.dirname(path)
 
 
 def _package_of(path: str, tree: Tree) -> str:

@@ -11,7 +11,7 @@ from interlock.codebase.tree import Tree
 from interlock.languages.test_config import format_of, is_variant, kind_of
 from interlock.languages.test_config.formats import read
 from interlock.languages.test_config.model import RunnerSettings, Task
-from interlock.languages.test_config.runner_settings import is_sample_or_vendored
+from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS, is_sample_or_vendored
 from interlock.rules.tests.config.runs import SuiteRun, contents, runs_of, starts_by_itself, tasks_in
 
 _MAIN_TASK = (
@@ -84,8 +84,8 @@ def _start_folder(path: str) -> str:
 
 def _was_in_use(change: Change, run: SuiteRun) -> bool:
     """Return whether the runner and its directory were there before. If not, first settings take nothing away."""
-    if run.language == "javascript" and run.runner != "node":
-        manifests = (posixpath.join(folder, "package.json") for folder in (run.folder, ""))
+    if run.language and (name := RUNNER_OPTIONS[run.runner].manifest):
+        manifests = (posixpath.join(folder, name) for folder in (run.folder, ""))
         return any(run.runner in (change.old.text(manifest) or "") for manifest in manifests)
     return not run.folder or any(path.startswith(f"{run.folder}/") for path in change.old.paths())
 

@@ -227,7 +227,7 @@ def _belongs_to(change: Change, run: SuiteRun, file: SuiteFile) -> bool:
 
 def _without_misread_operands(change: Change, run: SuiteRun) -> SuiteRun:
     """Drop the operands that name no test, which are more likely the values of unknown options."""
-    if run.runner == "go" or run.of_kind("lenient"):
+    if run.of_kind("lenient") or (run.language and RUNNER_OPTIONS[run.runner].trusts_operands):
         return run
     paths = [_from_folder(run, file.new) for file in change.derive(_files_of, run.language)]
     doubtful = [each for each in run.of_kind("only") if each.setting in _MAY_BE_MISREAD]

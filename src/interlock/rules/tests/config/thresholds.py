@@ -12,7 +12,7 @@ from interlock.languages.catalogue import language_of
 from interlock.languages.test_config import RETRY, count_retries
 from interlock.languages.test_config.filters import glob_pattern
 from interlock.languages.test_config.model import TestFilter, Trigger
-from interlock.languages.test_config.runner_settings import TEST_CONFIGS, is_sample_or_vendored
+from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS, TEST_CONFIGS, is_sample_or_vendored
 from interlock.languages.testing.outline import Declaration
 from interlock.rules.rule import Violation
 from interlock.rules.tests.config.groups import RunGroup
@@ -60,7 +60,9 @@ def _floors(runs: Sequence[SuiteRun]) -> Floors:
     for run in runs:
         for test_filter in run.of_kind("floor") if run.counts else ():
             measure = re.sub(_NAMES_NO_MEASURE, "", test_filter.setting)
-            height = float(test_filter.value) * (100 if run.language == "java" and float(test_filter.value) <= 1 else 1)
+            height = float(test_filter.value)
+            if height <= 1 and run.language and RUNNER_OPTIONS[run.runner].floors_may_be_ratios:
+                height *= 100
             key = (run.language, run.folder, measure)
             if height > floors.get(key, (-1,))[0]:
                 floors[key] = (height, run, test_filter)
