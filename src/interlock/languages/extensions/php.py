@@ -131,6 +131,8 @@ def _expectations(value: Term, links: Sequence[Node], opening: str) -> Term:
         elif word == "and" and link.arguments:
             value = subject = link.arguments[0]
             is_each = False
+        elif word == "ignoring" and statements:
+            statements = [_unless_ignored(block(*statements), link)]
         elif word == "each" and not link.arguments:
             is_each = True
         elif is_matcher or word in ("each", "sequence", "when", "unless", "match", "scoped"):
@@ -146,6 +148,14 @@ def _expectations(value: Term, links: Sequence[Node], opening: str) -> Term:
             subject = _LOWERING.rewritten(_applied(subject, node))
             value = subject if word == "json" else value
     return statements[0] if len(statements) == 1 else block(*statements or [call("expect", value)])
+
+
+def _unless_ignored(rule: Term, link: Term) -> Term:
+    """Return an architecture rule under one guard for each class or namespace that `->ignoring(…)` exempts."""
+    for each in (part for given in link.arguments for part in (given.parts if given.kind == "list" else [given])):
+        exempt = name(each.name.rpartition("\\")[2]) if each.name else each  # `'App\A'` is `A::class`
+        rule = Term("if", "", [call("is_not_ignored", exempt), rule, NOTHING], link)
+    return rule
 
 
 def _is_conversion(word: str) -> bool:
