@@ -170,6 +170,12 @@ def test_work_that_hangs_or_dies_is_an_error():
         Worker(lambda: os.kill(os.getpid(), 9), 600).answer()
 
 
+def test_a_limit_on_cpu_time_stops_native_code_and_does_not_count_waiting():
+    assert Worker(lambda: time.sleep(0.3) or b"x", 600, cpu_seconds=0.2).answer() == b"x"
+    with pytest.raises(InterlockError, match=r"no answer after 0\.05 seconds of CPU time"):
+        Worker(lambda: sum(range(10**15)), 600, cpu_seconds=0.05).answer()
+
+
 def test_without_fork_the_work_is_still_done(monkeypatch):
     monkeypatch.delattr(os, "fork")
     assert Worker(lambda: b"x", 600).answer() == b"x"

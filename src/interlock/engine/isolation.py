@@ -10,15 +10,19 @@ from collections.abc import Callable
 
 from interlock.model.errors import InterlockError
 
-_SIGKILL = 9  # `signal` is slow to import
+_SIGKILL, _SIGPROF = 9, 27  # `signal` is slow to import
 _HINT = "Split the file if it is huge, or simplify what is nested very deeply in it."
 
 
 class Worker:
-    """A forked child, which starts at once. With no `fork`, the work is done in this process, with no limit."""
+    """A forked child, which starts at once. With no `fork`, the work is done in this process, with no limit.
 
-    def __init__(self, work: Callable[[], bytes], seconds: float) -> None:
+    `seconds` go by the clock. `cpu_seconds`, if given, count only the time that the child spends computing.
+    """
+
+    def __init__(self, work: Callable[[], bytes], seconds: float, cpu_seconds: float = 0) -> None:
         self._seconds = seconds
+        self._cpu_seconds = cpu_seconds
         self._deadline = time.monotonic() + seconds
         self._child = 0
         if not hasattr(os, "fork"):
@@ -27,7 +31,7 @@ class Worker:
         self._pipe, theirs = os.pipe()
         self._child = os.fork()
         if self._child == 0:
-            _serve(theirs, work)
+            _serve(theirs, work, cpu_seconds)
         os.close(theirs)
 
     def answer(self) -> bytes:
@@ -44,19 +48,31 @@ class Worker:
             status = os.waitstatus_to_exitcode(os.waitpid(self._child, 0)[1])
         if answer is None:
             raise InterlockError(f"no answer after {self._seconds:.3g} seconds.", _HINT)
+        if status == -_SIGPROF:
+            raise InterlockError(f"no answer after {self._cpu_seconds:.3g} seconds of CPU time.", _HINT)
         if status:
             raise InterlockError(f"the judging process died with status {status}.", _HINT)
         return answer
 
 
-def _serve(pipe: int, work: Callable[[], bytes]) -> None:
+def _serve(pipe: int, work: Callable[[], bytes], cpu_seconds: float) -> None:
     status = 1
     try:
+        if cpu_seconds:
+            _limit_cpu(cpu_seconds)
         with os.fdopen(pipe, "wb") as stream:
             stream.write(work())
         status = 0
     finally:
         os._exit(status)
+
+
+def _limit_cpu(seconds: float) -> None:
+    """Have the kernel end this process once it has computed for so long, even inside the parser."""
+    import signal
+
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _read_until(pipe: int, deadline: float) -> bytes | None:
