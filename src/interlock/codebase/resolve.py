@@ -96,8 +96,7 @@ def _locate_by_path(tree: ProjectFiles, importer: str, module: str) -> list[str]
         return beside
     names = module.split(separator)
     for start in range(len(names) if section.get("drops_prefix") else 1):
-        package = tree.derive(_package, "/".join(names[start:-1]), language)
-        files = [path for path in package if posixpath.basename(path).rpartition(".")[0] == names[-1]]
+        files = tree.derive(_package_by_stem, "/".join(names[start:-1]), language).get(names[-1])
         if found := files or tree.derive(_package, "/".join(names[start:]), language):
             return found
     return None
@@ -105,14 +104,25 @@ def _locate_by_path(tree: ProjectFiles, importer: str, module: str) -> list[str]
 
 def _package(tree: ProjectFiles, name: str, language: Language) -> list[str]:
     """Return a language's files in the directories whose paths end in a name. No name means every directory."""
-    is_loose, endings = language.section("imports").get("drops_prefix"), tuple(language.grammars)
-
-    def spelled(path: str) -> str:
-        return f"/{path}".replace(".", "/").lower() if is_loose else f"/{path}"
-
-    directories = tree.derive(_by_folder).items()
-    found = (paths for directory, paths in directories if not name or spelled(directory).endswith(spelled(name)))
+    wanted, endings = _spelled(name, language) if name else "", tuple(language.grammars)
+    found = (paths for directory, paths in tree.derive(_directories, language) if directory.endswith(wanted))
     return [path for paths in found for path in paths if path.endswith(endings)]
+
+
+def _package_by_stem(tree: ProjectFiles, name: str, language: Language) -> dict[str, list[str]]:
+    by_stem: dict[str, list[str]] = {}
+    for path in tree.derive(_package, name, language):
+        by_stem.setdefault(posixpath.basename(path).rpartition(".")[0], []).append(path)
+    return by_stem
+
+
+def _directories(tree: ProjectFiles, language: Language) -> list[tuple[str, list[str]]]:
+    return [(_spelled(directory, language), paths) for directory, paths in tree.derive(_by_folder).items()]
+
+
+def _spelled(path: str, language: Language) -> str:
+    """Return a directory or a package in the form in which the two are compared."""
+    return f"/{path}".replace(".", "/").lower() if language.section("imports").get("drops_prefix") else f"/{path}"
 
 
 # What every resolver asks of a tree.

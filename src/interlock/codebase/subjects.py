@@ -135,7 +135,8 @@ class Removals:
         by_function = rf"\.command\(.*\n(?:.*\n){{0,12}}?(?:async )?def {name}\("
         variant = name.title().replace("_", "")
         by_variant = rf"Subcommand[^{{]*\{{[\s\S]*?\n    {variant}\b"
-        forms = ((declaration, text), (by_function, f"def {name}("), (by_variant, f"    {variant}"))
+        quoted = ((declaration, quote + text) for quote in "\"'`")
+        forms = (*quoted, (by_function, f"def {name}("), (by_variant, f"    {variant}"))
         return any(self._had(pattern, word) and not self._still_has(pattern, "") for pattern, word in forms)
 
     def _lost_declaration(self, flag: str) -> bool:

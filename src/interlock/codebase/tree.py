@@ -29,6 +29,7 @@ class Tree(Memo):
         self.test_paths = test_paths
         self._files: dict[str, SourceFile | None] = {}
         self._exists: dict[str, bool] = {}
+        self._is_test: dict[str, bool] = {}
 
     def file(self, path: str) -> SourceFile | None:
         if path not in self._files:
@@ -59,7 +60,9 @@ class Tree(Memo):
         return self.snapshot.grep(words, patterns)
 
     def is_test(self, path: str) -> bool:
-        return is_test_path(path) or matches(path, self.test_paths)
+        if path not in self._is_test:
+            self._is_test[path] = is_test_path(path) or matches(path, self.test_paths)
+        return self._is_test[path]
 
     def has_test_code(self, file: SourceFile) -> bool:
         """Return whether a file has tests or their helpers, in a language whose tests are read."""

@@ -112,7 +112,7 @@ class EntryMatcher:
         """Yield each entry that matches a node, and the node with that entry's metavariables."""
         kind = str(node.kind())
         if kind not in self._by_kind:
-            self._by_kind[kind] = [entry for entry in self._entries if kind in entry.get("kind", kind).split()]
+            self._by_kind[kind] = [entry for entry in self._entries if _allows_kind(entry, kind)]
         for entry in self._by_kind[kind]:
             matched = self._found_by(entry["rule"]).get(node) if "rule" in entry else node
             if matched and meets(matched, entry):
@@ -123,6 +123,11 @@ class EntryMatcher:
         if key not in self._by_rule:
             self._by_rule[key] = {node: node for node in self._root.find_all({"rule": rule})}
         return self._by_rule[key]
+
+
+def _allows_kind(entry: Entry, kind: str) -> bool:
+    """Return whether a node of this kind may match, going by the `kind` of the entry or else that of its rule."""
+    return kind in entry.get("kind", entry.get("rule", {}).get("kind", kind)).split()
 
 
 @cache

@@ -1,7 +1,7 @@
 """Test code in a form that is the same in every language, and blind to layout, quotes and comments."""
 
 from collections.abc import Iterable, Iterator
-from operator import is_
+from operator import attrgetter, is_
 from typing import Literal
 
 Kind = Literal[
@@ -44,23 +44,24 @@ Kind = Literal[
 ]
 STATEMENTS = ("block", "bind", "if", "each", "try", "with", "leave", "throw", "skip", "hook")
 _SCALARS = ("text", "number", "constant")
+_DIGEST, _IS_FIXED = attrgetter("digest"), attrgetter("is_fixed")  # a large change builds millions of terms
 
 
 class Term:
     """A piece of test code. Two terms are equal if they say the same, wherever they stand."""
 
-    __slots__ = ("digest", "is_fixed", "kind", "line", "name", "parts", "source")
+    __slots__ = ("digest", "is_fixed", "kind", "line", "name", "parts", "source", "title")
 
     def __init__(self, kind: Kind, name: str = "", parts: Iterable["Term"] = (), at: "Term | None" = None) -> None:
         self.kind = kind
         self.name = name
         self.parts = tuple(parts)
-        digests = [part.digest for part in self.parts] if self.parts else ()
+        digests = map(_DIGEST, self.parts) if self.parts else ()
         self.digest: int = hash((kind, name, *(sorted(digests) if kind == "map" else digests)))
-        self.is_fixed: bool = kind in _SCALARS or (
-            kind in ("list", "map", "pair") and all(part.is_fixed for part in self.parts)
-        )
+        self.is_fixed: bool = kind in _SCALARS or (kind in ("list", "map", "pair") and all(map(_IS_FIXED, self.parts)))
         """It is a literal that nothing can have changed since it was written."""
+        self.title: str = self.parts[0].title if kind == "call" else name if kind in ("name", "member") else ""
+        """The last name in `a.b.c` or `a.b.c()`."""
         self.line: int = at.line if at else 0
         self.source: str = at.source if at else ""
 
@@ -80,13 +81,6 @@ class Term:
     @property
     def number(self) -> float | None:
         return float(self.name) if self.kind == "number" else None
-
-    @property
-    def title(self) -> str:
-        """The last name in `a.b.c` or `a.b.c()`."""
-        if self.kind == "call":
-            return self.parts[0].title
-        return self.name if self.kind in ("name", "member") else ""
 
     @property
     def head(self) -> "Term":

@@ -172,7 +172,7 @@ class Drift:
                 elif not is_generated(self.old.tree, file.path):
                     found[file.path] = self._uses_in(file, terms)
             paths = []
-        self.affected_uses += [affected for path in sorted(found) for affected in found[path]]
+        self.affected_uses += [affected for path in sorted(found) for affected in sorted(found[path], key=_offset)]
 
     def _holding(self, words: set[str], patterns: list[str]) -> list[str]:
         if len(words) <= MANY_WORDS:
@@ -219,7 +219,7 @@ class Drift:
                 (use.node, use.name): AffectedUse(self, file, use) for use in uses_of(file, names - searched)
             }
             searched |= names
-        return sorted(affected_uses.values(), key=lambda affected: affected.use.node.range().start.index)
+        return list(affected_uses.values())
 
     def _affected_imports(self, file: SourceFile, terms: SearchTerms) -> Iterator[Use]:
         has_moved = self._has_moved(file)
@@ -240,6 +240,10 @@ class Drift:
         elif resolver_of(file).passes_on(file, affected.use):
             terms.names.add(alias)
         return alias != DEFAULT
+
+
+def _offset(affected: AffectedUse) -> int:
+    return affected.use.node.range().start.index
 
 
 def _is_callable(value: Value) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
+from ast_grep_py import Relation
+
 from interlock.languages.catalogue import language_named
 from interlock.languages.mentions import occurrences
 from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
@@ -65,6 +67,7 @@ _KINDS = (
     *("shorthand_property_identifier", "shorthand_property_identifier_pattern", "string_fragment"),
 )
 _TAKES_A_MODULE = r"^(?:require(?:\.resolve)?|import|(?:jest|vi)\.(?:mock|doMock|unmock|requireActual|importActual))$"
+_STARTS_SUCH_A_CALL = r"require|jest\.|vi\.|import\s*[(/<]"
 _ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
 _NAMED_USES = (*_ELEMENTS, "generic_type")
 _NOT_EXPRESSIONS = (
@@ -172,7 +175,9 @@ def _import_uses(file: SourceFile) -> list[Use]:
             if imported.name != "*":
                 alias = imported.alias if imported.alias != imported.name or imported.name == DEFAULT else ""
                 found.append(Use(imported.name, node, Reference(imported), "import", alias=alias))
-    for call in file.root.find_all(kind="call_expression", has={"field": "function", "regex": _TAKES_A_MODULE}):
+    takes_a_module: Relation = {"field": "function", "regex": _TAKES_A_MODULE}
+    may_have_one = re.search(_STARTS_SUCH_A_CALL, file.text)
+    for call in file.root.find_all(kind="call_expression", has=takes_a_module) if may_have_one else ():
         if (path := path_argument(call)) and "virtual: true" not in call.text():
             found.append(_module_use(path)._replace(alias=_alias_of(call)))
     return found

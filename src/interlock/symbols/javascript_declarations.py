@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from interlock.languages.catalogue import language_named
 from interlock.languages.definitions import imports_in, signature_of
@@ -256,10 +257,18 @@ def _variable(declarator: Node, assignable_in: Node | None) -> Iterator[NameBind
         yield from pattern(name, typed(annotation), "variable")
         return
     yield from pattern(name, reference(value) if value and value.text() != "null" else None, "variable")
-    for use in occurrences(assignable_in, ("identifier",), [name.text()]) if name and assignable_in else ():
-        parent = use.parent()
-        if parent and parent.kind() == "assignment_expression" and parent.field("left") == use:
-            yield NameBinding(use.text(), "parameter", use, reference(parent.field("right")))
+    for target, assigned in _assignments_in(assignable_in).get(name.text(), ()) if name and assignable_in else ():
+        yield NameBinding(target.text(), "parameter", target, reference(assigned))
+
+
+@lru_cache(maxsize=1)  # a bundle declares thousands of variables in one scope
+def _assignments_in(scope: Node) -> dict[str, list[tuple[Node, Node | None]]]:
+    """Return, by name, the target and the value of each assignment to a variable."""
+    found: dict[str, list[tuple[Node, Node | None]]] = {}
+    for assignment in scope.find_all(kind="assignment_expression"):
+        if (target := assignment.field("left")) and target.kind() == "identifier":
+            found.setdefault(target.text(), []).append((target, assignment.field("right")))
+    return found
 
 
 def _parameters(function: Node) -> Iterator[NameBinding]:

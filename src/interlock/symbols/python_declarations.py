@@ -71,6 +71,7 @@ _MODEL_MEMBERS = (
 _RECORDS = frozenset(("dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define", "attr.frozen"))
 HARMLESS = _RECORDS | {"final", "total_ordering", "runtime_checkable", "deprecated", "enum.unique"}
 _SETS_ANY_ATTRIBUTE = r"setattr\((?:self|cls)\b|__setattr__\(|self\.__dict__(?:\.update|\[|\s*=[^=])|vars\(self\)"
+_OWN_FIELD = r"^(self|cls)\.[[:word:][:^ascii:]]+$"  # Unicode's `\w` takes ast-grep a millisecond to compile
 _ASSIGNING = ("assignment", "pattern_list", "tuple_pattern", "as_pattern_target")
 # All by which a statement in a function's body can bear on what this module finds declared outside it.
 _REACHES_OUTSIDE = (
@@ -373,7 +374,7 @@ def _members(node: Node, *, is_open: bool) -> Iterator[NameBinding]:
         is_built = declaration.value and declaration.value.steps[-1:] == (CALL,)  # so it may be a descriptor
         yield declaration._replace(value=UNKNOWN) if is_built else declaration
     assigning: Relation = {"any": [{"kind": kind} for kind in _ASSIGNING]}
-    for target in node.find_all(kind="attribute", regex=r"^(self|cls)\.\w+$", inside=assigning):
+    for target in node.find_all(kind="attribute", regex=_OWN_FIELD, inside=assigning):
         parent, name = target.parent(), field_text(target, "attribute")
         if parent and parent.kind() != "assignment":
             yield NameBinding(name, "field", target)

@@ -106,8 +106,12 @@ def source_lines(file: SourceFile) -> int:
 
 
 def functions(file: SourceFile) -> list[Definition]:
-    last = source_lines(file)
-    return [each for each in file.definitions if each.kind == "function" and each.name and each.line <= last]
+    return file.derive(_named_functions)
+
+
+def _named_functions(file: SourceFile) -> list[Definition]:
+    named, last = [each for each in file.definitions if each.kind == "function" and each.name], source_lines(file)
+    return named if last == len(file.lines) else [each for each in named if each.line <= last]
 
 
 def edited_functions(old: SourceFile | None, new: SourceFile | None) -> Iterator[tuple[Definition, Definition]]:

@@ -4,7 +4,6 @@ The pass replaces each variable by its value, inlines helpers and unrolls tables
 says what surrounds the code: its variables, its table row and its suppressors. Nothing is run.
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -136,6 +135,8 @@ class _Extractor:
         self._past = Past()
         self._mocks: dict[Mock, Suppressor] = {}
         self._fixtures: Variables = {}
+        self._read: dict[tuple[int, Scope], tuple[Term, list[Predicate] | None]] = {}
+        """Each term is held with its predicates, so that no other takes its id."""
         self._budget = _BUDGET
         self._counts_assertions = False
 
@@ -190,7 +191,7 @@ class _Extractor:
             return term.name if term.kind == "leave" else ""
         match term.kind:
             case "block":
-                return self._block(list(_flattened(term)), at)
+                return self._block(_flattened(term), at)
             case "if" | "each" | "try" | "with" | "leave":
                 compound = {"if": self._if, "each": self._each, "try": self._try, "with": self._with}
                 return compound.get(term.kind, self._leave)(term, at)
@@ -230,7 +231,7 @@ class _Extractor:
         return ""
 
     def _leaves_quietly(self, branch: Term, at: Position) -> bool:
-        body = list(_flattened(branch))
+        body = _flattened(branch)
         leaves = bool(body) and body[-1].kind == "leave" and body[-1].name != "yield"
         return leaves and not any(self._fails(each, at) or read_assertion(each, self.dialect) for each in body)
 
@@ -310,7 +311,7 @@ class _Extractor:
     def _try(self, term: Term, at: Position) -> str:
         """Read a `try` that ends in a failure as an assertion that it raises, and any other as a suppressor."""
         body, otherwise, *catches = term.parts
-        actions, start = list(_flattened(body)), len(self.steps)
+        actions, start = _flattened(body), len(self.steps)
         ending = [*actions[-1:], *_flattened(otherwise)]
         expects_error = bool(catches) and any(self._fails(each, at) for each in ending)
         swallowing = next((each for each in catches if not expects_error and self._swallows(each, at)), None)
@@ -417,9 +418,7 @@ class _Extractor:
 
     def _assertion(self, term: Term, at: Position) -> Term | None:
         """Record the term if it is an assertion, and return its subject. Return None for any other term."""
-        predicates = read_assertion(self._unaliased(term, at), self.dialect)
-        if predicates is None and term.kind == "call" and self._library.is_assertion(term.title):
-            predicates = [Predicate(f"?{term.title}", next(iter(term.arguments), NOTHING), sequence(term.parts[2:]))]
+        predicates = self._predicates(term, at)
         if predicates is None or (term.kind == "call" and self._helper(term, at)):
             return None
         if checks_response(term, self.dialect):
@@ -438,6 +437,16 @@ class _Extractor:
             may_run_source = relation.startswith("?") and subject.kind == "text"  # `expect("a").to parse_as(b)`
             self.record(predicate, term, at, is_constant=is_constant and not may_run_source)
         return values[predicates[0].subject] if predicates else NOTHING
+
+    def _predicates(self, term: Term, at: Position) -> list[Predicate] | None:
+        """Return what a term asserts as it is written. That is read once, however many rows and calls lead to it."""
+        place = id(term), at.scope  # equal terms may stand on different lines
+        if place not in self._read:
+            found = read_assertion(self._unaliased(term, at), self.dialect)
+            if found is None and term.kind == "call" and self._library.is_assertion(term.title):
+                found = [Predicate(f"?{term.title}", next(iter(term.arguments), NOTHING), sequence(term.parts[2:]))]
+            self._read[place] = term, found
+        return self._read[place][1]
 
     def _checked(self, term: Term, at: Position) -> Term:
         """Record a link such as `->assertOk()`, and return the response that it hands on."""
@@ -692,11 +701,11 @@ def _expecting(predicates: list[Predicate], written: Term, at: Position) -> Posi
     return at.under("inverted", written if errors and not is_narrow else None)
 
 
-def _flattened(body: Term) -> Iterator[Term]:
-    if body.kind != "block":
-        yield body
-    for statement in body.parts if body.kind == "block" else ():
-        yield from _flattened(statement)
+def _flattened(body: Term) -> list[Term]:
+    statements = []
+    for each in body.parts if body.kind == "block" else [body]:
+        statements += _flattened(each) if each.kind == "block" else [each]
+    return statements
 
 
 def _header(statement: Term) -> Term:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, cast, get_args
 
 from interlock.languages.catalogue import Language
 from interlock.languages.nodes import Node, field_text, line_of, parts
 from interlock.languages.selectors import Entry, is_value, meets, select, select_one, unquoted
-from interlock.languages.testing.notation import CONSTANTS, Bindings, Template, match, parse_template
+from interlock.languages.testing.notation import CONSTANTS, Bindings, Template, allows_title, match, parse_template
 from interlock.model.terms import (
     NOTHING,
     NULL,
@@ -52,6 +53,8 @@ class Lowering:
         self._matchers: Mapping[str, str] = language.section("matchers")
         self._rewrites = [(parse_template(key), value) for key, value in language.section("rewrites").items()]
         self._rewritten = {_kind_of(pattern) for pattern, _ in self._rewrites}
+        self._rewrites_for = cache(self._find_rewrites)
+        self._known_as = cache(self._find_known_name)
 
     def lower(self, node: Node | None) -> Term:
         """Return a node as a term. One of an unknown kind keeps its children and signs, so that it still compares."""
@@ -108,21 +111,31 @@ class Lowering:
                 return str(choice["term"])
         return ""
 
-    def _rewrite(self, term: Term) -> Term:
-        """Try each rewrite once, in order."""
-        for pattern, replacement in self._rewrites:
+    def _rewrite(self, term: Term, start: int = 0) -> Term:
+        """Try each rewrite from this one on, once and in order."""
+        for index in self._rewrites_for(term.title):
+            pattern, replacement = self._rewrites[index]
             bound: Bindings = {}
-            if match(pattern, term, bound):
-                term = self._build(parse_template(replacement), Origin(None, bound, term.line, term.source))
+            if index >= start and match(pattern, term, bound):
+                built = self._build(parse_template(replacement), Origin(None, bound, term.line, term.source))
+                return self._rewrite(built, index + 1)
         return term
+
+    def _find_rewrites(self, title: str) -> list[int]:
+        """Return the indexes of the rewrites that a term of this title may match."""
+        return [index for index, (pattern, _) in enumerate(self._rewrites) if allows_title(pattern, title)]
 
     def _renamed(self, invocation: Term) -> Term:
         callee = invocation.parts[0]
-        for pattern, known in self._matchers.items() if callee.kind in ("name", "member") else ():
-            if found := re.fullmatch(pattern, callee.name):
-                renamed = Term(callee.kind, found.expand(known), callee.parts, callee)
-                return invocation.with_parts([renamed, *invocation.parts[1:]])
-        return invocation
+        if callee.kind not in ("name", "member") or (known := self._known_as(callee.name)) is None:
+            return invocation
+        return invocation.with_parts([Term(callee.kind, known, callee.parts, callee), *invocation.parts[1:]])
+
+    def _find_known_name(self, word: str) -> str | None:
+        for pattern, known in self._matchers.items():
+            if found := re.fullmatch(pattern, word):
+                return found.expand(known)
+        return None
 
     def _build(self, template: Template, origin: Origin) -> Term:
         tag, word, inner = template

@@ -96,6 +96,14 @@ def match(pattern: Template, term: Term, bound: Bindings) -> bool:
     return _fits(word, term.name)
 
 
+def allows_title(pattern: Template, title: str) -> bool:
+    """Return whether a pattern may match a term whose last name is this."""
+    tag, word, parts = pattern
+    if tag in ("call", "member"):
+        return allows_title(parts[0] if tag == "call" else parts[1], title)
+    return tag != "word" or word in CONSTANTS or _fits(word, title)
+
+
 def _match_all(patterns: Sequence[Template], terms: Sequence[Term], bound: Bindings) -> bool:
     """Match keyword arguments wherever they stand, and the others in order."""
     left = list(terms)

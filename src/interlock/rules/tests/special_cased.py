@@ -178,10 +178,10 @@ def _script_branches(change: Change, file: FileChange) -> Iterator[Violation]:
     """Yield the fixed answers outside any function, which a test reaches by starting the file."""
     if file.old is None:
         return
-    spans = [each.node.range() for each in file.latest.definitions]
+    spans = (each.node.range() for each in file.latest.definitions if each.parent is None)
+    inside = {line for span in spans for line in range(span.start.line + 1, span.end.line + 2)}
     for choice in file.latest.derive(_all_choices):
-        is_outside = not any(span.start.line < choice.line <= span.end.line + 1 for span in spans)
-        if is_outside and (test := _test_reaching(change, file, choice)):
+        if choice.line not in inside and (test := _test_reaching(change, file, choice)):
             yield _suspected(file, choice, test)
 
 
@@ -330,6 +330,8 @@ def _test_with(
     for path in change.old.derive(_tests_naming, function.name, source.path):
         file = change.old.file(path)
         assert file is not None
+        if not _may_have_literal(file, inputs[-1]):
+            continue
         rows = file.derive(_literals_by_line)
         for index in range(0 if change.old.is_test(path) else source_lines(file), len(rows)):
             if inputs[-1] not in rows[index] or (called and f"{function.name}(" not in file.lines[index]):
@@ -338,6 +340,11 @@ def _test_with(
             if row.issuperset(set(inputs) - _EDGES) and _has_answer(near, answer):
                 return f"{path}:{index + 1}"
     return None
+
+
+def _may_have_literal(file: SourceFile, literal: str) -> bool:
+    """Return whether a file has a literal's characters, less its quotes and a number's underscores."""
+    return literal.strip('"').replace("_", "") in file.text.replace("_", "")
 
 
 def _has_answer(near: set[str], answer: Sequence[str]) -> bool:

@@ -147,9 +147,10 @@ def _has_lost_input(old: Assertion, new: Assertion) -> bool:
     """Return whether a value that led up to an assertion is nowhere in the test that now makes it."""
     if (old.history, old.subject) == (new.history, new.subject):
         return False
+    inputs, outputs = new.test.inputs.values, new.test.outputs.values
+    lost = {value for value in old.inputs.values if value not in inputs and value not in outputs}
     indexed = (each for each in old.inputs.terms if each.kind == "item" or (each.name == "parameter" and each.parts))
-    known = {*new.test.inputs.values, *new.test.outputs.values, *(each.parts[-1].name for each in indexed)}
-    return not old.inputs.values.keys() <= known
+    return bool(lost) and not lost <= {each.parts[-1].name for each in indexed}
 
 
 # Assertions that have none.
