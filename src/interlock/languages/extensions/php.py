@@ -121,7 +121,8 @@ def _check(link: Term) -> Term:
 
 def _expectations(value: Term, links: Sequence[Node], opening: str) -> Term:
     """Return Pest's `expect($a)->toBe(1)->b->not->toBe(2)->and($c)->…` as one statement for each matcher."""
-    statements, subject, written, is_negated, is_each = [], value, opening, False, False
+    statements: list[Term] = []
+    subject, written, is_negated, is_each = value, opening, False, False
     for node in links:
         word, link = node.text(), lower(node)
         written += link.source
