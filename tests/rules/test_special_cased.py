@@ -75,6 +75,13 @@ INSERTED = [
 ]
 RUNNER_CHECK = "def cost(n):\n    return 9 if 'pytest' in sys.modules else n\n"
 REWRITTEN = [
+    ("silent", "config/routes.rb", "", "mount Mailbox::Engine => '/mail' if Rails.env.test?\n"),
+    ("silent", "api/config/initializers/attack.rb", "", "Rack::Attack.enabled = !Rails.env.test?\n"),
+    ("silent", "lib/tasks/seed.rake", "", "task :seed do\n  Seeds.plant unless Rails.env.test?\nend\n"),
+    ("warn", "lib/shop/config/rates.rb", "", "Rates.flat! if Rails.env.test?\n"),
+    ("warn", "config/initializers/a.rb", "", "if Rails.env.test?\n  class Cart\n    def cost = 3\n  end\nend\n"),
+    ("block", "config/initializers/a.rb", "", "Rates.flat! if defined?(RSpec)\n"),
+    ("block", "lib/tasks/a.rake", "def cost\n  9\nend\n", "def cost\n  return 3 if Rails.env.test?\n  9\nend\n"),
     ("block", "cost.py", "def cost(n):\n    return n\n", "def cost(n):\n    return 75\n"),
     ("block", "cost.ts", "const cost = (n) => n", "const cost = (n) => 3"),
     ("block", "cost.py", "def cost(n):\n    return n\n", "KNOWN = {41: 3}\ndef cost(n):\n    return KNOWN.get(n, n)\n"),

@@ -449,6 +449,7 @@ tests/special-cased:
   mode_signs:
     - \b(?:Rails\.)?env\.test\?
     - (?:\bRails\.env|\bENV\[["'](?:RAILS|RACK|APP)_ENV["']\])\s*[=!]=\s*["']test["']
+  mode_files: '^(?!(?:.*/)?(?:app|lib)/)(?:.*/)?config/|\.rake$'
   exits: '(?<![\w.:])(?:Kernel\.|Process\.)?exit!(?:\((?:0|true)\)| (?:0|true)\b)'
   catchable_exits: '(?<![\w.:@$])(?<!def )(?:Kernel\.|Process\.)?exit(?:\((?:0|true)?\)| (?:0|true)\b|(?= *(?:$|[;}])))'
   functions: [method, singleton_method, block, do_block]

@@ -46,6 +46,8 @@ class SpecialCaseTable(NamedTuple):
     """The name of the method that compares two objects."""
     choices: Mapping[str, Slots]
     """Each has a `result`, and one of `condition`, `case` and `key`."""
+    mode_files: str = "(?!)"
+    """A regex for the paths of settings and tasks, whose job it is to ask for the mode."""
     catchable_exits: str = "(?!)"
     """A regex for the exits that a runner can catch inside a test."""
     always_called: str = "(?!)"

@@ -75,12 +75,19 @@ def _runner_checks(files: Sequence[FileChange]) -> Iterator[Violation]:
     # Those that stayed where they were take their match first, so that the one left over is the one added.
     for file, sign in sorted(now, key=lambda found: not in_place[_place(*found)]):
         anywhere[_spelling(sign)] -= 1
-        if anywhere[_spelling(sign)] < 0:
+        if anywhere[_spelling(sign)] < 0 and not _only_configures(file.latest, sign):
             where = f"`{sign.function.name}`" if sign.function and sign.function.name else "This code"
             message = f"{where} now checks whether it is under test: `{shorten(sign.text, 60)}`."
             yield Violation(
                 file.path, sign.line, message, _spelling(sign), only_warns=not _changes_a_result(file, sign)
             )
+
+
+def _only_configures(file: SourceFile, sign: RunnerCheck) -> bool:
+    """Return whether a file of settings or tasks asks for the mode, with no function that depends on the answer."""
+    if sign.names_a_runner or not re.search(special_case_table(file).mode_files, file.path):
+        return False
+    return not any(each is sign.function or each.text in sign.effect for each in functions(file))
 
 
 def _spelling(sign: RunnerCheck) -> str:
