@@ -134,6 +134,7 @@ LAYOUTS = {
         dict.fromkeys(("src/A/A.csproj", "src/A/Fee.cs", "tests/A.Tests/A.Tests.csproj", "tests/A.Tests/F.cs"), ""),
         ["cd tests/A.Tests && dotnet test A.Tests.csproj"],
     ),
+    "a swift package": (dict.fromkeys(("Package.swift", "Tests/ShopTests/CartTests.swift"), ""), ["swift test"]),
     "make": ({"Makefile": "test:\n\tprove\n"}, ["make test"]),
 }
 

@@ -36,6 +36,10 @@ COMMANDS = {
     "phpunit --version": None,
     "dotnet test Shop.sln -c Release": "dotnet",
     "dotnet build": None,
+    "swift test -c release": "swift",
+    "swift test list": None,
+    "swift test --no-parallel": None,
+    "swift build": None,
     "go test -c ./cart": None,
     "gotestsum -- ./...": "go",
     "cargo +nightly test": "cargo",
@@ -146,6 +150,21 @@ def parsed(tmp_path, xml, files):
     (tmp_path / "report").write_text(xml, encoding="utf-8-sig")
     report = read_xml(tmp_path / "report", SourceIndex(tmp_path, Tree(snapshot_of(files))))
     return report.is_whole, [(each.path, each.title, each.status, each.detail) for each in report.results]
+
+
+def test_swift(tmp_path):
+    xml = """<testsuites><testsuite name="TestResults">
+    <testcase classname="ShopTests.CartTests" name="testTotal"/>
+    <testcase classname="ShopTests.CartTests" name="testFee"><failure message="failed"/></testcase>
+    <testcase classname="ShopTests.TipTests" name="adds(cents:)"/>
+    </testsuite></testsuites>"""
+    cart, tip = "Tests/ShopTests/CartTests.swift", "Tests/ShopTests/Tips.swift"
+    files = {cart: "final class CartTests: XCTestCase {}", tip: "@Suite struct TipTests {}"}
+    assert parsed(tmp_path, xml, files)[1] == [
+        (cart, "testTotal", "passed", ""),
+        (cart, "testFee", "failed", "failed"),
+        (tip, "adds", "passed", ""),
+    ]
 
 
 def test_pest(tmp_path):

@@ -215,6 +215,23 @@ RUNNERS = {
         offers={"dotnet test {manifest}": ()},
         database=r"Npgsql|SqlServer|MySql",
     ),
+    "swift": Runner(
+        ("swift",),
+        # XCTest writes a report only under `--parallel`, which would overrule `--no-parallel` for Swift Testing.
+        r"(?:xcrun )?swift test(?! list| last)"
+        r"(?!.* (?:-l|--list-tests|-h|--help|--version|--show-\S+|--no-parallel|--disable-xctest)(?: |$))",
+        arguments=("--parallel", "--num-workers", "1", "--xunit-output", "{reports}/results.xml"),
+        dropped_arguments=r"--parallel|--skip-build|--(?:num-workers|xunit-output)[= ].+",
+        build_errors=(r"(?P<path>/.+\.swift):(?P<line>\d+):\d+: error: (?P<message>.*)",),
+        manifests=("Package.swift",),
+        build_output=(  # the module cache holds the checkout's absolute path
+            ".build/arm64-apple-macosx",
+            ".build/x86_64-apple-macosx",
+            ".build/aarch64-unknown-linux-gnu",
+            ".build/x86_64-unknown-linux-gnu",
+        ),
+        offers={"swift test": ()},
+    ),
 }
 
 
