@@ -138,6 +138,12 @@ def test_an_edit_is_judged_in_the_middle_of_a_file():
     assert [each.line for each in found("syntax", {"a.py": text}, {"a.py": text.replace("    pass\n", "")})] == [9]
 
 
+def test_a_definition_inside_a_string_is_not_taken_for_the_start_of_one():
+    before = "SAMPLE = '''\ndef a():\n    pass\ndef b():\n    pass\n'''\n"
+    after = before.replace("def a():\n", "def a():\n    '''Does a.'''\n")
+    assert len(found("syntax", {"a.py": before}, {"a.py": after})) == 1
+
+
 def test_plain_json_may_not_gain_a_comment():
     assert [each.level for each in found("syntax", {"a.json": "{}"}, {"a.json": "{} // a"})] == ["block"]
 

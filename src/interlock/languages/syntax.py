@@ -137,10 +137,13 @@ def _lacks_only_semicolons(code: str, broken: "list[Node]") -> bool:
 
 def _edited_statements(old: SourceFile, new: SourceFile) -> str:
     """Return the top-level definitions around an edit. If they compile, the rest of the file need not be tried."""
+    from interlock.languages.narrowing import logical_lines
+
     span, lines = edited_lines(old, new), new.lines
     start = next((index for index in reversed(range(span.start)) if lines[index].startswith(_TOP_LEVEL)), 0)
     stop = next((index for index in range(span.stop, len(lines)) if lines[index].startswith(_TOP_LEVEL)), None)
-    return "\n".join(lines[start:stop])
+    is_in_string = logical_lines("\n".join(lines[:start])) is None
+    return new.text if is_in_string else "\n".join(lines[start:stop])
 
 
 def _in_python(text: str, flags: int = 0) -> ParseError | None:
