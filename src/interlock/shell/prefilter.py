@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from interlock.shell.command import Command, program_name
+from interlock.shell.read_only import only_reads
 
 _CHANGE_FILES = (
     *("rm", "unlink", "shred", "rimraf", "trash", "trash-put", "mv", "cp", "install", "rsync", "ln", "truncate"),
@@ -10,12 +11,12 @@ _CHANGE_FILES = (
     *("gzip", "bzip2", "xz"),
 )
 _EDIT_WITH_OPTION = ("sed", "gsed", "awk", "gawk", "yq", "tomlq")
+_WRITE_WITH_OPTION = ("find", "sort", "tree", "uniq")
 INTERPRETERS = ("python", "pypy", "py", "node", "bun", "deno", "perl", "ruby", "php")
 HOOK_TOOLS = ("interlock", "husky", "lefthook", "pre-commit", "pre_commit", "prek", "overcommit", "simple-git-hooks")
 AGENTS = ("claude", "codex", "opencode")
 _ALWAYS = (*_CHANGE_FILES, *HOOK_TOOLS, *AGENTS, "alias", "base64")
-_WATCHED = (*_ALWAYS, *_EDIT_WITH_OPTION, *INTERPRETERS, "git", "find", "xargs", "env", "export", "sort")
-_READING_GIT = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "add", "fetch")
+_WATCHED = (*_ALWAYS, *_EDIT_WITH_OPTION, *_WRITE_WITH_OPTION, *INTERPRETERS, "git", "xargs", "env", "export")
 _REMOVING = ("uninstall", "remove", "rm", "un", "purge")
 
 
@@ -44,11 +45,9 @@ def _is_plain(line: str) -> bool:
 def _may_change_something(command: Command) -> bool:
     program, arguments = command.program, command.arguments
     if program == "git":
-        return "".join(arguments[:1]) not in _READING_GIT
-    if program == "find":
-        return any(word.startswith(("-delete", "-exec", "-ok")) for word in arguments)
-    if program == "sort":
-        return any(word.startswith(("-o", "--output")) for word in arguments)
+        return not only_reads([program, *arguments]) and "".join(arguments[:1]) not in ("add", "fetch")
+    if program in _WRITE_WITH_OPTION:
+        return not only_reads([program, *arguments])
     if program in _EDIT_WITH_OPTION:
         return any(word.startswith("-") and "i" in word.lower() for word in arguments)
     if program in INTERPRETERS:
