@@ -89,8 +89,8 @@ def test_no_piece_of_a_secret_in_a_failure_is_shown_or_stored(shop):
     with_check(shop).write({"test_env.py": test})
     [finding] = interlock.check(shop.root, run=True).findings
     assert "test_env fails" in finding.message
-    first, retry = shop.root.glob(".git/interlock/runs/*")
-    assert password[:6] not in finding.message + first.read_text() + retry.read_text()
+    [stored] = shop.root.glob(".git/interlock/runs/*")
+    assert password[:6] not in finding.message + stored.read_text()
 
 
 def test_paths_and_gates_say_when_a_check_is_needed(shop):
@@ -209,12 +209,35 @@ def test_a_failure_stands_if_its_retry_gives_no_answer(shop):
 
 
 def test_a_flaky_failure_does_not_cover_for_a_hidden_one(shop):
-    [flaky] = unlucky(shop, "a", 1).values()
-    shop.write(
-        {"tests/test_a.py": "import cart\ndef test_a():\n    assert cart.dearest([1, 2]) == 2\n", TESTS: IMPORTS}
-    )
-    with_check(shop).write({"cart.py": "ZERO = 0\n" + BROKEN, "tests/test_a.py": flaky})
+    test = "import cart\ndef test_b():\n    assert cart.dearest([1, 2]) == 2\n"
+    shop.write({"tests/test_b.py": test, TESTS: IMPORTS} | unlucky(shop, "a", 1))
+    with_check(shop).write({"cart.py": "ZERO = 0\n" + BROKEN, "tests/test_b.py": test.replace("1, 2", "2, 2")})
     assert "tests/hidden-failure" in rules_of(interlock.check(shop.root, run=True))
+
+
+def test_a_test_in_a_file_that_changed_is_not_retried(shop):
+    with_check(shop).write({"cart.py": CART + "ZERO = 0\n"} | unlucky(shop, "a", 1))
+    assert ("block", "test_a") in outcomes(interlock.check(shop.root, run=True))
+
+
+def test_exit_0_does_not_clear_a_new_failure_in_the_report(shop):
+    shop.write({"tests/test_a.py": "def test_a():\n    assert False\n"})
+    with_check(shop, f"{PYTEST} || true").write({"cart.py": BROKEN})
+    [finding] = interlock.check(shop.root, run=True).findings
+    assert finding.level == "block" and "exited with 0, but tests/test_cart.py::test_dearest fails" in finding.message
+
+
+def test_nothing_is_retried_in_ci(shop):
+    shop.write(unlucky(shop, "a", 1))
+    with_check(shop).commit({"cart.py": CART + "ZERO = 0\n"})
+    assert outcomes(interlock.check(shop.root, base="HEAD^", run=True)) == [("block", "test_a")]
+
+
+def test_a_check_that_the_time_does_not_reach_is_no_pass(shop, monkeypatch):
+    monkeypatch.setattr("interlock.runner.suite.seconds_for", lambda checks: 1e-9)
+    with_check(shop).write({"cart.py": BROKEN})
+    [error] = interlock.check(shop.root, run=True).errors
+    assert "the time for checks is spent" in error.message
 
 
 def test_at_stop_an_old_red_test_hides_no_later_step(shop):

@@ -24,7 +24,7 @@ _MAX_QUOTED = 6
 _AS_BEFORE = ", as it did before this turn"
 _FLAKY = ", but passed in another run of the same files"
 _UNKNOWN = Run(0, (), "whole", (), 0.0)
-"""Stands for an earlier run that cannot be had. It excuses nothing."""
+"""Stands for an earlier run that cannot be had. It exempts nothing."""
 
 
 def as_rule(suite: Suite, suites: Suites, context: GateContext) -> Rule:
@@ -38,7 +38,7 @@ def described(check: Table) -> Rule:
         id=f"check/{check['name']}",
         summary=f"`{command}` fails",
         why="The project requires this check to pass.",
-        fix=f"Run `{command}` and mend the cause, without weakening what it checks.",
+        fix=f"Run `{command}` and fix the cause, without weakening what it checks.",
     )
 
 
@@ -48,12 +48,7 @@ def _compare(
     if not context.run:
         yield Skipped(POLICY_FILE, f"check/{suite.name} is a command, which runs only with --run")
         return
-    try:
-        yield from _CheckRun(suite, context, change).violations()
-    except NotRunError as error:
-        if error.cause != "budget":
-            raise
-        yield Skipped(POLICY_FILE, f"check/{suite.name} was not run: {error.message}", not_run=True)
+    yield from _CheckRun(suite, context, change).violations()
     yield from suites.left_out
 
 
@@ -71,7 +66,7 @@ class _CheckRun:
         now = self._suite.confirmed_run = self._retried(self._suite.run, now, before)
         if now.exit_status == 0 and _ran_no_tests(now) and self._suite.runs_tests(self._change.new.snapshot):
             yield self._report_empty_run(now)
-        violations = list(self._failures(self._command, now, before)) if now.exit_status else []
+        violations = list(self._failures(self._command, now, before) if now.exit_status else self._masked_failures(now))
         if now.exit_status and all(violation.only_warns for violation in violations):
             for step in self._steps_after(now):
                 yield from self._step_violations(step, violations)
@@ -83,15 +78,29 @@ class _CheckRun:
         flaky = (self._failing_test(test, _FLAKY) for test in list(self._flaky.values())[:_MAX_NAMED])
         yield from (violation for violation in flaky if violation.key not in named)
 
+    def _masked_failures(self, now: Run) -> Iterator[Violation]:
+        """Report the tests that newly fail though the command exited with 0, unless its own retry passed."""
+        passed = _passed_in(now)
+        failed = [test for test in _failed_in(now) if test.name and test.label not in passed]
+        if not failed:
+            return
+        before = self._before(self._suite.run) if self._is_turn else self._suite.run(self._change.old.snapshot)
+        known, exemption = {test.label for test in _failed_in(before)}, self._exemption_finder(before)
+        for test in [test for test in failed if test.label not in known][:_MAX_NAMED]:
+            violation = self._failing_test(test, exemption(test))
+            yield violation._replace(message=f"`{self._command}` exited with 0, but {violation.message}")
+
     def _retried(self, run: Callable[..., Run], first: Run, before: Run) -> Run:
         """Return a second run if all the tests that would block pass in it, or else the first. Record the flaky tests.
 
         Their files are run alone first, which is quick and confirms most failures. A pass there clears nothing, since
-        the change may have made one test spoil another.
+        the change may have made one test spoil another. Nothing is retried in CI, nor a test in a file that changed:
+        one that passes only the second time may be the change's own fault.
         """
-        excuse = self._excuses(before)
-        blocking = [test for test in _failed_in(first) if not excuse(test)] if first.exit_status else []
-        if not blocking or not all(test.name for test in blocking):
+        exemption = self._exemption_finder(before)
+        blocking = [test for test in _failed_in(first) if not exemption(test)] if first.exit_status else []
+        may_be_flaky = all(test.name and test.path not in self._change.touched for test in blocking)
+        if not blocking or not may_be_flaky or self._context.gate == "ci":
             return first
         labels, files = {test.label for test in blocking}, sorted({test.path for test in blocking})
         again = partial(run, self._change.new.snapshot, attempt=2)
@@ -106,7 +115,7 @@ class _CheckRun:
             self._flaky |= {test.label: test for test in _failed_in(one) if test.label in passed}
         return second if labels <= _passed_in(second) else first
 
-    def _excuses(self, before: Run) -> Callable[[Result], str]:
+    def _exemption_finder(self, before: Run) -> Callable[[Result], str]:
         """Return a function that says why a failing test only warns. It gives "" for one that blocks."""
         exemptions = _Exemptions(before, self._change) if self._is_turn else None
         return lambda test: _FLAKY if test.label in self._flaky else exemptions.of(test) if exemptions else ""
@@ -130,7 +139,7 @@ class _CheckRun:
         return _empty_run(self._command, now, self._before(self._suite.run))
 
     def _steps_after(self, now: Run) -> list[CommandStep]:
-        """Return the steps that an excused failure may have kept from running."""
+        """Return the steps that an exempt failure may have kept from running."""
         steps = self._suite.steps(self._change.new.snapshot)
         tests = [step for step in steps if step.kind == "tests"]
         first = steps.index(tests[0]) + 1 if len(tests) == 1 and _failed_in(now) else 1
@@ -156,27 +165,27 @@ class _CheckRun:
                     violations[:] = [*(each for each in violations if each.key != violation.key), violation]
 
     def _failures(self, command: str, now: Run, before: Run) -> Iterator[Violation]:
-        excuse = self._excuses(before)
-        tests = sorted(((excuse(test), test) for test in _failed_in(now)), key=lambda pair: bool(pair[0]))
+        exemption = self._exemption_finder(before)
+        tests = sorted(((exemption(test), test) for test in _failed_in(now)), key=lambda pair: bool(pair[0]))
         if not tests or (now.report == "partial" and all(why for why, _ in tests) and _ran_in(before) - _ran_in(now)):
             yield _failing_command(command, now, before)
         yield from (self._failing_test(test, why) for why, test in tests[:_MAX_NAMED])
         if rest := tests[_MAX_NAMED:]:
-            message, is_excused = f"… and {plural(len(rest), 'more failing test')}", all(why for why, _ in rest)
-            said = _steady(*sorted(f"{test.label} {test.detail}" for _, test in rest))
-            yield Violation(POLICY_FILE, 1, message, "more", only_warns=is_excused, excerpt="", new_text=said)
+            message, is_exempt = f"… and {plural(len(rest), 'more failing test')}", all(why for why, _ in rest)
+            new_text = _without_volatile_text(*sorted(f"{test.label} {test.detail}" for _, test in rest))
+            yield Violation(POLICY_FILE, 1, message, "more", only_warns=is_exempt, excerpt="", new_text=new_text)
 
-    def _failing_test(self, test: Result, excuse: str) -> Violation:
+    def _failing_test(self, test: Result, exemption: str) -> Violation:
         label, tree = test.printed or test.label or "A test file", self._change.new
-        message = f"{label} {'fails' if test.name else 'does not load'}{excuse}: {test.detail}".rstrip(": ")
+        message = f"{label} {'fails' if test.name else 'does not load'}{exemption}: {test.detail}".rstrip(": ")
         found = declaration_of(test, tree)
         path, line = (found.path, found.line) if found else (test.path if tree.exists(test.path) else POLICY_FILE, 1)
-        excerpt, said = None if found else "", _steady(label, test.detail)
-        return Violation(path, line, message, label, only_warns=bool(excuse), excerpt=excerpt, new_text=said)
+        excerpt, new_text = None if found else "", _without_volatile_text(label, test.detail)
+        return Violation(path, line, message, label, only_warns=bool(exemption), excerpt=excerpt, new_text=new_text)
 
 
 class _Exemptions:
-    """Says why a failing test is not the turn's to mend."""
+    """Says why a failing test is not the turn's to fix."""
 
     def __init__(self, before: Run, change: Change) -> None:
         self._change, self._before = change, {result.label: result for result in before.results}
@@ -230,25 +239,25 @@ def _empty_run(command: str, now: Run, before: Run) -> Violation:
 
 
 def _failing_command(command: str, now: Run, before: Run) -> Violation:
-    old, fresh = Counter(map(_shape, before.error_lines)), []
+    old, fresh = Counter(map(_without_numbers, before.error_lines)), []
     for line in now.error_lines:
-        old[_shape(line)] -= 1
-        if old[_shape(line)] < 0:
+        old[_without_numbers(line)] -= 1
+        if old[_without_numbers(line)] < 0:
             fresh.append(line)
     is_known = before.exit_status != 0 and not fresh and (now.report != "partial" or before.report == "partial")
     headline = f"`{command}` exited with {now.exit_status}{_AS_BEFORE if is_known else ''}"
     quoted = "".join(f"\n{line}" for line in (fresh or now.error_lines)[:_MAX_QUOTED])
     message = f"{headline}:{quoted}".removesuffix(":")
-    said = _steady(f"exit {now.exit_status}", *sorted(now.error_lines))
-    return Violation(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=said)
+    new_text = _without_volatile_text(f"exit {now.exit_status}", *sorted(now.error_lines))
+    return Violation(POLICY_FILE, 1, message, "fails", excerpt="", only_warns=is_known, new_text=new_text)
 
 
-def _steady(*lines: str) -> str:
+def _without_volatile_text(*lines: str) -> str:
     """Return what an approval covers: these lines, less their times, addresses, line numbers and temporary paths."""
     times = r"\d{4}-\d\d-\d\d|\d\d:\d\d:[\d.,]+|[\d.]+ ?(?:[mµn]?s|seconds?)\b"
     return re.sub(rf"{times}|0x[0-9a-fA-F]{{6,}}|(?<=\w):\d+|\S*/(?:tmp|var/folders)/\S+", "…", "\n".join(lines))
 
 
-def _shape(line: str) -> str:
+def _without_numbers(line: str) -> str:
     """Return the line less the line numbers and times that differ from run to run."""
     return re.sub(r"\d+", "0", line)
