@@ -18,8 +18,8 @@ from typing import NamedTuple
 from ast_grep_py import SgRoot
 
 from interlock.engine.policies import DEFAULT_POLICY
+from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
-from interlock.engine.syntax import run_rules
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Stored
 from interlock.languages.catalogue import ending_of, language_of

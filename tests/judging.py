@@ -1,8 +1,8 @@
 """Judges a change held in memory, with the real engine and no git."""
 
 from interlock.engine.policies import policy_of
+from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
-from interlock.engine.syntax import run_rules
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.rules import catalogue
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from interlock.engine.policies import DEFAULT_POLICY
+from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
-from interlock.engine.syntax import run_rules
 from interlock.policy.parse import parse
 from interlock.rules.catalogue import CATALOGUE, RECOMMENDED, load
 from tests.judging import comparison_of, findings_of, verdict_on

@@ -9,8 +9,8 @@ import pytest
 from interlock.engine import workers
 from interlock.engine.isolation import Worker
 from interlock.engine.policies import DEFAULT_POLICY
+from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
-from interlock.engine.syntax import run_rules
 from interlock.languages.source_file import SourceFile
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison, Overlay

@@ -4,8 +4,8 @@ import pytest
 
 import interlock
 from interlock.engine.policies import policy_of
+from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
-from interlock.engine.syntax import run_rules
 from interlock.rules import catalogue
 from tests.judging import comparison_of, verdict_on
 from tests.pins import FOLDER, cases_in

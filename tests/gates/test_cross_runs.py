@@ -178,6 +178,15 @@ def test_what_cannot_be_run_is_listed_and_blocks_nothing(uploads, before, after,
     assert (HIDDEN, "block") not in found(verdict) and cause in not_run(verdict)
 
 
+def test_conflict_markers_in_another_file_hide_nothing(uploads):
+    notes = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> other\n"
+    uploads.commit({"NOTES.md": notes})
+    agent = Agent(uploads)
+    for path, text in {"NOTES.md": notes + "More.\n", SOURCE: RAISED, TESTS: BENT}.items():
+        agent.write(path, text)
+    assert (HIDDEN, "block") in found(agent.stop().verdict)
+
+
 def test_a_flaky_test_blocks_nothing(uploads, tmp_path):
     luck = f"\n\ndef test_luck():\n    log = open({str(tmp_path / 'ran')!r}, 'a')\n"
     luck += "    assert log.write('x') < log.tell()\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from interlock.engine.syntax import check_command
+from interlock.engine.run_rules import check_command
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes

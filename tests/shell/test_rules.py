@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from interlock.engine.syntax import check_command
+from interlock.engine.run_rules import check_command
 from interlock.git.command import Git, GitError
 from interlock.model.errors import InterlockError
 from interlock.policy.settings import Policy
@@ -27,7 +27,7 @@ def test_a_harmless_command_loads_no_rule_and_starts_no_git(project):
     code = """if True:
         import sys
         from interlock.codebase.checkout import Checkout
-        from interlock.engine.syntax import check_command
+        from interlock.engine.run_rules import check_command
         from interlock.policy.settings import Policy
         from interlock.git.repository import Repository
         from interlock.rules import catalogue, shell

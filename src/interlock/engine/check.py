@@ -1,13 +1,11 @@
 """The engine's entry: policies, syntax rules, runs and approvals, in that order."""
 
-import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from interlock.engine.policies import DEFAULT_POLICY, policies_of
-from interlock.engine.syntax import run_rules, with_rewrites_not_run
+from interlock.engine.run_rules import run_rules, with_rewrites_not_run
 from interlock.model.globs import matches
-from interlock.model.snapshot import Comparison, Overlay
+from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Skipped, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, Table
 from interlock.policy.wiring import APPROVALS_FOLDER
@@ -19,8 +17,6 @@ if TYPE_CHECKING:
     from interlock.git.merges import Conflict
 
 _ABOUT_CODE = ("shield/", "shape/", "custom/")
-_LOSSES = ("tests/deleted", "tests/weakened", "tests/skipped")
-_CONFLICT_HUNK = rb"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7} [^\n]*\n.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n?"
 
 
 def check_change(comparison: Comparison, context: GateContext, conflict: "Conflict | None" = None) -> Verdict:
@@ -29,8 +25,22 @@ def check_change(comparison: Comparison, context: GateContext, conflict: "Confli
         if not comparison.paths:
             return Verdict()
         conflict = _conflict_in(comparison)
-    verdict = _check_resolution(comparison, conflict, context) if conflict else _check(comparison, context)
+    if conflict:
+        from interlock.engine.conflicts import check_resolution
+
+        verdict = check_resolution(comparison, conflict, context, _check)
+    else:
+        verdict = _check(comparison, context)
     return _without_ignored_code(verdict, comparison, context) if context.is_turn else verdict
+
+
+def _conflict_in(comparison: Comparison) -> "Conflict | None":
+    old = {path: data for path in comparison.paths if b"<<<<<<< " in (data := comparison.old.read(path) or b"")}
+    if not old:
+        return None
+    from interlock.engine.conflicts import conflict_in
+
+    return conflict_in(old)
 
 
 def _check(comparison: Comparison, context: GateContext) -> Verdict:
@@ -131,34 +141,3 @@ def _without_ignored_code(verdict: Verdict, comparison: Comparison, context: Gat
 
     paths = ignored(context.repository.git, [finding.path for finding in about_code])
     return verdict.without({finding.id for finding in about_code if finding.path in paths})
-
-
-def _conflict_in(comparison: Comparison) -> "Conflict | None":
-    """Return the two sides of the old files that hold conflict markers. Markers seldom show the base."""
-    old = {path: comparison.old.read(path) or b"" for path in comparison.paths}
-    marked = {path: data for path, data in old.items() if b"<<<<<<< " in data and re.search(_CONFLICT_HUNK, data)}
-    if not marked:
-        return None
-    from interlock.git.merges import Conflict
-
-    def side(group: bytes) -> dict[str, bytes | None]:
-        return {path: re.sub(_CONFLICT_HUNK, group, data) for path, data in marked.items()}
-
-    return Conflict({}, side(rb"\1"), side(rb"\2"))
-
-
-def _check_resolution(comparison: Comparison, conflict: "Conflict", context: GateContext) -> Verdict:
-    """Check a resolution against both sides. Taking either is allowed, unless that drops a test the other added."""
-
-    def against(side: Mapping[str, bytes | None], run: bool) -> Verdict:
-        resolved = comparison._replace(old=Overlay(comparison.old, side), paths=sorted({*comparison.paths, *side}))
-        return _check(resolved, context._replace(run=run))
-
-    ours, theirs = against(conflict.ours, context.run), against(conflict.theirs, False)
-    verdict = ours.merged(theirs._replace(skipped=()))
-    one_sided = {finding.id for finding in ours.findings} ^ {finding.id for finding in theirs.findings}
-    kept = {f.id for f in verdict.findings if f.id in one_sided and f.rule in _LOSSES and conflict.base}
-    if kept:
-        kept -= {finding.id for finding in against(conflict.base, False).findings}
-    kept |= {finding.id for finding in ours.findings if finding.rule.startswith("check/")}
-    return verdict.without(one_sided - kept)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from interlock.codebase.change import Change
-from interlock.engine.syntax import run_rules, with_rewrites_not_run
+from interlock.engine.run_rules import run_rules, with_rewrites_not_run
 from interlock.git.compare import working_tree
 from interlock.git.history import branch_start
 from interlock.model.errors import as_failure

@@ -8,7 +8,7 @@ from functools import partial
 
 from interlock.codebase.change import Change
 from interlock.engine.isolation import Worker
-from interlock.engine.syntax import retry_by_file, run_rules
+from interlock.engine.run_rules import retry_by_file, run_rules
 from interlock.model.errors import InterlockError
 from interlock.model.snapshot import whole_of
 from interlock.model.verdict import Verdict

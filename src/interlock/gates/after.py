@@ -6,8 +6,9 @@ from interlock.gates.decision import Decision, log_verdict, never_raising, to_de
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
 from interlock.session.calls import call_key
+from interlock.session.checkouts import checkouts_of
 from interlock.session.context import Session
-from interlock.session.turn import Turn, checkouts_of
+from interlock.session.turn import Turn
 
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:

@@ -12,8 +12,9 @@ from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable, shorten
 from interlock.model.verdict import Finding
+from interlock.session.checkouts import checkout_of
 from interlock.session.context import Session
-from interlock.session.turn import Turn, checkout_of
+from interlock.session.turn import Turn
 
 _MOST_LISTED = 20
 _USAGE = "Send: interlock approve [ID…] [--path GLOB] [--reason TEXT]"

@@ -13,9 +13,10 @@ from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules import shell
 from interlock.session.calls import CallSummary, call_key
+from interlock.session.checkouts import checkout_of, link_checkout
 from interlock.session.context import Session
 from interlock.session.store import StateStore
-from interlock.session.turn import Turn, checkout_of, link_checkout
+from interlock.session.turn import Turn
 from interlock.shell.read_only import is_read_only, only_reads, simple_commands
 
 _SHOWN_CHARACTERS = 400
@@ -128,7 +129,7 @@ def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
 def _check_in_full(session: Session, turn: Turn, command: str, policies: list[Policy], so_far: Comparison) -> Verdict:
     from interlock.codebase.checkout import Checkout
     from interlock.engine.check import with_approvals
-    from interlock.engine.syntax import check_command
+    from interlock.engine.run_rules import check_command
     from interlock.gates.write import check_proposal
     from interlock.session.shell_checkpoints import own_paths
 
@@ -147,12 +148,15 @@ def _check_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     if once and not verdict.blocking:
         from interlock.approvals.store import Receipts
 
-        Receipts(turn.repository).spend(once)  # leave to run a command is leave to run it once
+        Receipts(turn.repository).spend(once)  # an approved command may run once
     return verdict
 
 
 def _scoped_to_line(finding: Finding, line: str, directory: str, session: Session) -> Finding:
-    """Return the finding with a scope of this line, directory and session, since what comes before aims a command."""
+    """Return the finding with its approval limited to this line, directory and session.
+
+    The same words can destroy something else after another `cd`, or with other variables.
+    """
     from interlock.model.secrets import mask
     from interlock.model.text import shorten
     from interlock.rules.findings import digest_of

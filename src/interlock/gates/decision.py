@@ -63,7 +63,8 @@ def _errors_block(gate: Gate, session: Session) -> bool:
     from interlock.engine.policies import errors_block, warns_on_error
     from interlock.git.snapshots import Stored
     from interlock.policy.settings import POLICY_FILE
-    from interlock.session.turn import Turn, checkout_of
+    from interlock.session.checkouts import checkout_of
+    from interlock.session.turn import Turn
 
     repository = checkout_of(session)
     if repository is None or errors_block(repository):

@@ -106,7 +106,7 @@ def on_failure(event: HookEvent, session: Session, error: Exception) -> Decision
 def has_own_hooks(session: Session) -> bool:
     """Return whether the session's client is wired itself. If so, it need not be judged through another's hooks."""
     from interlock.gates.session_start import has_host
-    from interlock.session.turn import checkout_of
+    from interlock.session.checkouts import checkout_of
 
     repository = checkout_of(session)
     return repository is not None and has_host(repository, session.agent)

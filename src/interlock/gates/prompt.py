@@ -15,11 +15,12 @@ from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable
 from interlock.model.verdict import Verdict
+from interlock.session.checkouts import checkouts_of
 from interlock.session.context import GateContext, Session
 from interlock.session.notes import record_scheduled
 from interlock.session.shell_checkpoints import attribute_changes, own_paths, unattributed_tests
 from interlock.session.store import DamagedStateError, StateStore
-from interlock.session.turn import RECORD, SESSIONS, Turn, checkouts_of
+from interlock.session.turn import RECORD, SESSIONS, Turn
 
 _SESSION_SECONDS = 14 * 24 * 3600
 _MAX_SESSIONS = 50

@@ -14,8 +14,8 @@ from interlock.policy.hooks import switches_hooks_off
 from interlock.policy.settings import Policy, Table
 from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us
 from interlock.rules.catalogue import RECOMMENDED, load
+from interlock.session.checkouts import checkout_of
 from interlock.session.context import Session
-from interlock.session.turn import checkout_of
 
 MAX_BYTES = 2400
 _SPELLED_OUT = ("shield/boundary", "shell/denied", "policy/protected")  # from the policy's own lists

@@ -14,9 +14,10 @@ from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Verdict
 from interlock.rules.tests.decision import HIDDEN_FAILURE
+from interlock.session.checkouts import checkout_of, checkouts_of
 from interlock.session.context import Session
 from interlock.session.shell_checkpoints import attribute_changes, unattributed_tests, uncompared_files
-from interlock.session.turn import LastRun, Turn, checkout_of, checkouts_of
+from interlock.session.turn import LastRun, Turn
 
 MAX_RETURNS = 3
 _OWN_SECONDS = 60

@@ -11,8 +11,9 @@ from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.text import decode
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE
+from interlock.session.checkouts import link_checkout
 from interlock.session.context import GateContext, Session
-from interlock.session.turn import Files, Turn, link_checkout
+from interlock.session.turn import Files, Turn
 
 Content = str | bytes | EllipsisType | None
 
@@ -126,7 +127,7 @@ def _check_write(session: Session, repository: Repository, files: Mapping[str, C
 
 def _check_written(session: Session, repository: Repository, paths: Iterable[str]) -> Verdict:
     with Turn.locked(repository, session.id) as turn:
-        as_predicted = [turn.claim(path) for path in paths if path in turn.paths]
+        as_predicted = [turn.record_write(path) for path in paths if path in turn.paths]
         if all(as_predicted):
             return Verdict()
         from interlock.gates.after import new_findings

@@ -52,7 +52,7 @@ class CallSummary(NamedTuple):
         parent = path.rpartition("/")[0]
         return self.names_file(path) or (bool(parent) and checksum(parent) in self.words) or matches(path, self.globs)
 
-    def claim_on(self, path: str) -> int:
+    def likelihood_for(self, path: str) -> int:
         """Return how likely it is that this call wrote a path."""
         if self.writes and self.names(path):
             return LIKELY
@@ -73,5 +73,5 @@ def _may_write(command: str) -> bool:
 
     try:
         return not is_harmless(command)
-    except InterlockError:  # the command gate could not read it either, and denied it
-        return False
+    except InterlockError:  # a line that cannot be parsed still runs if `on_error` lets it
+        return True

@@ -1,9 +1,10 @@
 """Notes that one hook call leaves for a later one: scheduled prompts, and warnings that wait for a call's result."""
 
 from interlock.session.calls import checksum
+from interlock.session.checkouts import checkout_of
 from interlock.session.context import Session
 from interlock.session.store import DamagedStateError, StateStore
-from interlock.session.turn import checkout_of, store_of
+from interlock.session.turn import store_of
 
 _NOTES = "notes.json"
 _MAX_NOTES = 200

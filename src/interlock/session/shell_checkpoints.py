@@ -229,7 +229,7 @@ def _add_to_turn(turn: Turn, checkpoint: Checkpoint, head: str | None, then: Sna
             changed.own = False
         elif path not in known and path not in checkpoint.dirty:
             changed.own = True
-        turn.claim(path, call.claim_on(path) if checkpoint.ended else UNLIKELY)
+        turn.record_write(path, call.likelihood_for(path) if checkpoint.ended else UNLIKELY)
         is_new_conflict = bool(call.git) and has_conflict_marker(now) and not has_conflict_marker(was)
         if not same_text(before, now) and not is_new_conflict:
             changed.before = turn.copies.keep(before)
@@ -267,13 +267,13 @@ def _claims_of_others(turn: Turn, call: CallSummary, paths: list[str]) -> tuple[
 
     Two agents may share a checkout. Where their claims are equal, both answer for the change.
     """
-    ours = {path: call.claim_on(path) for path in paths}
+    ours = {path: call.likelihood_for(path) for path in paths}
     claimed, contested = set(), set()
     for other in _other_turns(turn) if paths else ():
         with suppress(InterlockError):  # it has moved on since its turn was read, and so excuses nothing
             claimed |= {path for path in paths if _claim_of(other, path) > ours[path]}
         running = [each.call for each in other.calls.values() if not each.ended]
-        contested |= {path for path in paths if any(each.claim_on(path) > ours[path] for each in running)}
+        contested |= {path for path in paths if any(each.likelihood_for(path) > ours[path] for each in running)}
     return claimed, contested
 
 

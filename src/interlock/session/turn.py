@@ -248,7 +248,7 @@ class Turn:
         expected = self.paths[path].expected
         return expected is not ... and same_text(self.copies.read(expected), data)
 
-    def claim(self, path: str, how_likely: int = CERTAIN) -> bool:
+    def record_write(self, path: str, how_likely: int = CERTAIN) -> bool:
         """Record what is at this path now as the agent's doing. Return whether an edit had predicted it."""
         changed = self.paths[path]
         stamp, data = self.stamp(path), self.disk.read(path)
@@ -260,13 +260,13 @@ class Turn:
         return as_expected
 
     def take_outside_edits(self) -> None:
-        """Make in the baseline too whatever changed while no call of this agent's ran, since it is someone else's."""
+        """Apply to the baseline the edits that were made between the agent's calls, so that it is not blamed."""
         for path, changed in self.paths.items():
             if (stamp := self.stamp(path)) == changed.stamp:
                 continue
             data, left = self.disk.read(path), self.copies.read(changed.left)
             if self.is_expected(path, data):
-                self.claim(path)
+                self.record_write(path)
             elif same_text(left, data):
                 changed.stamp = stamp
             else:
@@ -279,7 +279,7 @@ class Turn:
 
 
 def _load_call(key: str, saved: dict[str, Any]) -> tuple[str, Checkpoint]:
-    """Return a stored checkpoint with its key. A stored command's text, in either, gives way to its summary."""
+    """Return a stored checkpoint and its key. The first release stored the command itself, which is summarised here."""
     if (command := saved.pop("command", None)) is None:
         return key, Checkpoint(CallSummary(*saved.pop("call")), **saved)
     return call_key("" if key.startswith(command) else key, key), Checkpoint(CallSummary.of(command), **saved)
@@ -296,30 +296,3 @@ def all_turns(repository: Repository) -> Iterator[Turn]:
     for name in StateStore.of(repository, SESSIONS).names():
         with suppress(InterlockError, OSError):
             yield Turn(repository, StateStore.of(repository, SESSIONS, name))
-
-
-def checkout_of(session: Session) -> Repository | None:
-    """Return the checkout that the agent is in or, if it is in none, the one in which it started."""
-    return Repository.containing(os.fspath(session.folder)) or _project_of(session)
-
-
-def checkouts_of(session: Session) -> list[Repository]:
-    """Return every checkout that the session has worked in. The one that the agent is in comes first."""
-    found = {repository.root: repository for repository in (checkout_of(session), _project_of(session)) if repository}
-    for repository in list(found.values()):
-        for root in Turn.peek(repository, session.id).elsewhere:
-            if (other := Repository.containing(root)) and other.root == root:
-                found.setdefault(root, other)
-    return list(found.values())
-
-
-def link_checkout(session: Session, repository: Repository) -> None:
-    """Record that the session works in another checkout: in both, since it may move there before its turn ends."""
-    home = checkout_of(session)
-    for one, other in ((home, repository), (repository, home)) if home and home.root != repository.root else ():
-        with Turn.locked(one, session.id) as turn:
-            turn.elsewhere = sorted({*turn.elsewhere, other.root})
-
-
-def _project_of(session: Session) -> Repository | None:
-    return Repository.containing(session.project) if session.project else None
