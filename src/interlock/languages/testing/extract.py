@@ -1,11 +1,11 @@
 """Extracts a test's assertions in one pass over its terms.
 
-The pass replaces each variable by its value, inlines helpers and unrolls tables. A `Position` goes down with it and
+The pass replaces each variable by its value, inlines helpers and unrolls tables. A `Context` goes down with it and
 says what surrounds the code: its variables, its table row and its suppressors. Nothing is run.
 """
 
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from interlock.languages.testing import normalize, vocabulary
 from interlock.languages.testing.assertions import (
@@ -17,83 +17,24 @@ from interlock.languages.testing.assertions import (
     read_assertion,
     read_response_check,
 )
+from interlock.languages.testing.context import Context, Variables, bind, merge
 from interlock.languages.testing.mocks import Mock, mock_answering, read_mock
-from interlock.languages.testing.normalize import held, item, simplified, truth_of
+from interlock.languages.testing.normalize import held, simplified, truth_of
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, is_switch
+from interlock.languages.testing.resolver import Library, Resolver, is_extension
 from interlock.languages.testing.vocabulary import is_among
 from interlock.model import terms
 from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, call, name, number, operator, raised, sequence
-from interlock.model.tests import Assertion, Predicate, Suppressor, SuppressorKind, Test
+from interlock.model.tests import Assertion, Predicate, Suppressor, Test
 
-_MAX_DEPTH = 10
-_BUDGET = 5_000
-"""Helpers inlined and rows unrolled in one test. Past this, a helper stays a call and a loop is read once."""
 _MAX_RECENT_STEPS = 30
 
-Variables = dict[str, Term]
-Definition = tuple[Scope, Term]
+Exit = Literal["return", "break", "continue"]
+"""How a statement surely leaves its block."""
+_EXITS: dict[str, Exit] = {"return": "return", "break": "break", "continue": "continue"}
 
 
-class Library(Protocol):
-    """The helpers, constants and imports that test code can see."""
-
-    def definition(self, scope: Scope, word: str) -> Definition | None: ...
-
-    def member(self, scope: Scope, owner: str, word: str) -> Definition | None:
-        """Return a definition in the class or module of test code that `owner` stands for."""
-
-    def functions(self, scope: Scope, word: str, receiver: Term | None) -> list[Definition]:
-        """Return the functions of test code that a call may go to."""
-
-    def original(self, scope: Scope, word: str) -> str:
-        """Return a name as it was before it was imported, or nothing if it stands for a whole module."""
-
-    def imported_from(self, scope: Scope, module: str) -> list[str]: ...
-
-    def is_assertion(self, word: str) -> bool:
-        """Return whether the policy lists the call as an assertion."""
-
-
-class Position(NamedTuple):
-    """What surrounds a piece of test code."""
-
-    scope: Scope
-    variables: Variables
-    returned: list[Term]
-    """The values that the enclosing function returns."""
-    inlined: tuple[Term, ...] = ()
-    """The helpers, callbacks and constants that the code is in."""
-    call_site: Term | None = None
-    """The call in the test that leads here."""
-    row: tuple[Term, ...] = ()
-    suppressors: tuple[Suppressor, ...] = ()
-    caught: Term | None = None
-    """The exception that is being handled."""
-    for_value: bool = False
-    """A helper that is called here is set-up."""
-    in_setup: bool = False
-    in_callback: bool = False
-
-    def inside(self, definition: Term, scope: Scope, variables: Variables) -> "Position":
-        inlined = (*self.inlined, definition)
-        return self._replace(scope=scope, variables=dict(variables), returned=[], inlined=inlined, caught=None)
-
-    def suppressor(self, kind: SuppressorKind, cause: Term, condition: Term = NOTHING) -> Suppressor:
-        source = cause.source.partition("\n")[0] if cause.kind in ("if", "catch") else cause.source
-        return Suppressor(kind, source, self.scope.file.path, cause.line, condition)
-
-    def under(self, kind: SuppressorKind, cause: Term | None, condition: Term = NOTHING) -> "Position":
-        """Return the position with one more suppressor, or as it is if there is no cause."""
-        if cause is None:
-            return self
-        return self._replace(suppressors=(*self.suppressors, self.suppressor(kind, cause, condition)))
-
-    @property
-    def guards(self) -> list[Term]:
-        return [each.condition for each in self.suppressors if each.kind == "guard"]
-
-
-class Past(NamedTuple):
+class Progress(NamedTuple):
     """What came before an assertion. Each table row starts from the same one."""
 
     skips: tuple[Suppressor, ...] = ()
@@ -105,8 +46,8 @@ class Past(NamedTuple):
 
 def extract(declaration: Declaration, library: Library) -> Test:
     """Return a test with its assertions."""
-    extractor, start = _Extractor(declaration.scope, library), Position(declaration.scope, {}, [])
-    program = extractor.dialect.program(declaration, partial(extractor.expand, at=start))
+    extractor, start = _Extractor(declaration.scope, library), Context(declaration.scope, {}, [])
+    program = extractor.dialect.program(declaration, partial(extractor.resolver.expand, at=start))
     program.line, program.source = declaration.line, declaration.title
     extractor.statement(program, start)
     asserts = any(each.can_fail or each.is_skipped for each in extractor.assertions)
@@ -132,21 +73,21 @@ class _Extractor:
         self.unused: dict[str, Term] = {}
         """The results that have been named or printed, and not yet read."""
         self._library = library
-        self._past = Past()
+        self._progress = Progress()
         self._mocks: dict[Mock, Suppressor] = {}
         self._fixtures: Variables = {}
         self._read: dict[tuple[int, Scope], tuple[Term, list[Predicate] | None]] = {}
         """Each term is held with its predicates, so that no other takes its id."""
-        self._budget = _BUDGET
+        self.resolver = Resolver(library, self.dialect)
         self._counts_assertions = False
 
     # What is recorded.
 
-    def record(self, predicate: Predicate, written: Term, at: Position, *, is_constant: bool = False) -> None:
+    def record(self, predicate: Predicate, written: Term, at: Context, *, is_constant: bool = False) -> None:
         for each in normalize.predicates(predicate, self.dialect):
             if at.inlined and normalize.only_guards_setup(each):
                 continue
-            suppressors = [*self._past.skips, *at.suppressors]
+            suppressors = [*self._progress.skips, *at.suppressors]
             suppressors += mock_answering(each.subject, self._mocks, at.scope.file.path)
             if is_constant or normalize.always_holds(each):
                 suppressors.append(at.suppressor("constant", written))
@@ -156,39 +97,39 @@ class _Extractor:
                 path=at.scope.file.path,
                 call_site=at.call_site or written,
                 row=at.row,
-                steps=self._past.recent,
-                history=self._past.history,
+                steps=self._progress.recent,
+                history=self._progress.history,
                 suppressors=tuple(suppressors),
                 in_setup=at.in_setup,
             )
             self.assertions.append(assertion)
-        self._past = self._past._replace(is_asserted=True)
+        self._progress = self._progress._replace(is_asserted=True)
 
     def _step(self, action: Term, *, for_value: bool = False) -> None:
         """Record something that the test does. A call that is made for its value shows in the subjects that use it."""
         self.steps.append(action)
-        skips, history, recent, is_asserted = self._past
+        skips, history, recent, is_asserted = self._progress
         if not for_value:
             recent, is_asserted = (action,) if is_asserted else (*recent[-_MAX_RECENT_STEPS:], action), False
             self.unused.clear()  # what was named before this only prepared for it
-        self._past = Past(skips, hash((history, action.digest)), recent, is_asserted)
+        self._progress = Progress(skips, hash((history, action.digest)), recent, is_asserted)
 
     def _last_step(self, since: int) -> Term:
         return self.steps[-1] if len(self.steps) > since else NOTHING
 
-    def _skip(self, cause: Term, at: Position, condition: Term = TRUE) -> None:
+    def _skip(self, cause: Term, at: Context, condition: Term = TRUE) -> None:
         truth = truth_of(condition)
         if truth is not False:
             conditions = at.guards if truth else [*at.guards, condition]
             skip = at.suppressor("conditional skip" if conditions else "skip", cause, sequence(conditions))
-            self._past = self._past._replace(skips=(*self._past.skips, skip))
+            self._progress = self._progress._replace(skips=(*self._progress.skips, skip))
 
-    # Statements. Each returns how it surely leaves its block, such as "return", or else "".
+    # Statements. Each returns how it surely leaves its block, or None if it may not.
 
-    def statement(self, term: Term, at: Position) -> str:
+    def statement(self, term: Term, at: Context) -> Exit | None:
         if self._fails(term, at):
             self.record(Predicate("runs", at.caught.parts[0]) if at.caught else Predicate("never", NOTHING), term, at)
-            return term.name if term.kind == "leave" else ""
+            return _EXITS.get(term.name) if term.kind == "leave" else None
         match term.kind:
             case "block":
                 return self._block(_flattened(term), at)
@@ -208,9 +149,9 @@ class _Extractor:
             case _:
                 is_promise = any(link.name in self.dialect.promises for link in chain(term))
                 self._action(term, at.under("unawaited", term if is_promise else None))
-        return ""
+        return None
 
-    def _fails(self, term: Term, at: Position) -> bool:
+    def _fails(self, term: Term, at: Context) -> bool:
         """Return whether reaching a statement fails the test. What a callback throws is for its caller to handle."""
         if term.kind == "throw":
             error = term.parts[0].title if term.parts else ""
@@ -220,27 +161,27 @@ class _Extractor:
             return is_refuted or is_among(term.parts[0], self.dialect.fails)
         return term.kind == "leave" and any(self._fails(value, at) for value in term.parts[:1])
 
-    def _block(self, statements: list[Term], at: Position) -> str:
+    def _block(self, statements: list[Term], at: Context) -> Exit | None:
         for index, term in enumerate(statements):
-            if term.kind == "call" and term.title in vocabulary.EXPECT_AN_ERROR and not self._helper(term, at):
+            if term.kind == "call" and term.title in vocabulary.EXPECT_AN_ERROR and not self.resolver.helper(term, at):
                 return self._with(Term("with", "", [term, NOTHING, terms.block(*statements[index + 1 :])]), at)
             if leaves := self.statement(term, at):
                 return leaves
             if term.kind == "if" and self._leaves_quietly(term.parts[1], at):  # the rest depends on the condition
                 at = at.under("guard", term, term.parts[0])
-        return ""
+        return None
 
-    def _leaves_quietly(self, branch: Term, at: Position) -> bool:
+    def _leaves_quietly(self, branch: Term, at: Context) -> bool:
         body = _flattened(branch)
         leaves = bool(body) and body[-1].kind == "leave" and body[-1].name != "yield"
         return leaves and not any(self._fails(each, at) or read_assertion(each, self.dialect) for each in body)
 
-    def _assign(self, term: Term, at: Position) -> None:
+    def _assign(self, term: Term, at: Context) -> None:
         pattern, written = term.parts
-        if term.name == "assigned" and self._is_of_receiver(pattern, at):
+        if term.name == "assigned" and self.resolver.is_of_receiver(pattern, at):
             pattern = terms.member(terms.RECEIVER, pattern.name)
         if written.kind == "function" and pattern.kind == "name" and not written.parts[2:]:
-            _bind(pattern, written, at.variables)  # it is read when it is called or handed over
+            bind(pattern, written, at.variables)  # it is read when it is called or handed over
         elif pattern.kind in ("member", "item"):
             value = self.value(written, at)
             place = pattern.with_parts(self.value(part, at) for part in pattern.parts)
@@ -250,22 +191,22 @@ class _Extractor:
         elif written.kind in ("call", "await") or written.name == "class":
             self._assign_result(term, at)
         elif written == TRUE and (at.caught or at.guards):  # a flag stands for the event that sets it
-            _bind(pattern, at.caught or Term("ever", "", at.guards[-1:]), at.variables)
+            bind(pattern, at.caught or Term("ever", "", at.guards[-1:]), at.variables)
         elif pattern != name("_"):  # `_ = x` only quiets the compiler
             value = self.value(written, at)
-            _bind(pattern, held(value) if written.is_fixed else value, at.variables)
+            bind(pattern, held(value) if written.is_fixed else value, at.variables)
 
-    def _assign_result(self, term: Term, at: Position) -> None:
+    def _assign_result(self, term: Term, at: Context) -> None:
         (pattern, written), count = term.parts, len(self.assertions)
         value = self.value(written, at._replace(for_value=True))
         self._step(value, for_value=True)
-        _bind(pattern, value, at.variables)
+        bind(pattern, value, at.variables)
         is_checked = len(self.assertions) > count or term.name == "typed" or written.title in vocabulary.UNWRAPPERS
         is_named = pattern.kind == "name" and pattern.name != "_" and written.kind != "other"
         if is_named and not is_checked and not at.inlined:
             self.unused[pattern.name] = term
 
-    def _if(self, term: Term, at: Position) -> str:
+    def _if(self, term: Term, at: Context) -> Exit | None:
         """Read a branch that fails the test as an assertion, and any other as a guard."""
         written, then, otherwise = term.parts
         condition = self.value(written, at)
@@ -280,10 +221,10 @@ class _Extractor:
         before = dict(at.variables)
         self.statement(then, at.under("guard", term, condition))
         self.statement(otherwise, at.under("guard", term, operator("not", condition)))
-        _merge(before, at.variables)
-        return ""
+        merge(before, at.variables)
+        return None
 
-    def _each(self, term: Term, at: Position) -> str:
+    def _each(self, term: Term, at: Context) -> Exit | None:
         """Read a loop once for each row, or just once if the rows cannot be listed."""
         pattern, written, body = term.parts
         table = self.value(written, at)
@@ -291,24 +232,24 @@ class _Extractor:
         if rows is None and (whole := normalize.whole_table(written, table)):
             at = at.under("guard", written, table)
             table, rows = whole, normalize.rows_of(whole)
-        if rows is None or len(rows) > self._budget:
+        if rows is None or len(rows) > self.resolver.budget:
             before = dict(at.variables)
-            _bind(pattern, normalize.element_of(table), at.variables)
+            bind(pattern, normalize.element_of(table), at.variables)
             self.statement(body, at)
-            _merge(before, at.variables)
-            return ""
-        self._budget -= len(rows)
+            merge(before, at.variables)
+            return None
+        self.resolver.budget -= len(rows)
         for row in rows:
-            past, count = self._past, len(self.assertions)
-            _bind(pattern, normalize.as_record(row), at.variables)
+            progress, count = self._progress, len(self.assertions)
+            bind(pattern, normalize.as_record(row), at.variables)
             self._fixtures.clear()
             leaves = self.statement(body, at._replace(row=(*at.row, row)))
-            self._past = past if len(self.assertions) > count else self._past
+            self._progress = progress if len(self.assertions) > count else self._progress
             if leaves in ("return", "break") and term.name != "cases":
-                return leaves if leaves == "return" else ""
-        return ""
+                return leaves if leaves == "return" else None
+        return None
 
-    def _try(self, term: Term, at: Position) -> str:
+    def _try(self, term: Term, at: Context) -> Exit | None:
         """Read a `try` that ends in a failure as an assertion that it raises, and any other as a suppressor."""
         body, otherwise, *catches = term.parts
         actions, start = _flattened(body), len(self.steps)
@@ -322,11 +263,11 @@ class _Extractor:
             types, pattern, handler = catch.parts
             if expects_error or self._counts_assertions:
                 self.record(of_type(error, self.value(types, at)), _header(catch), at)
-            _bind(pattern, error, at.variables)
+            bind(pattern, error, at.variables)
             self.statement(handler, at._replace(caught=error))
-        return "" if expects_error else self.statement(otherwise, at) or ("" if catches else leaves)
+        return None if expects_error else self.statement(otherwise, at) or (None if catches else leaves)
 
-    def _swallows(self, catch: Term, at: Position) -> bool:
+    def _swallows(self, catch: Term, at: Context) -> bool:
         """Return whether a handler catches a failed assertion and can neither throw nor fail."""
         types, error, handler = catch.parts
         for term in handler.walk():
@@ -340,12 +281,12 @@ class _Extractor:
     def _catches_failure(self, types: Term) -> bool:
         return any(each.title in self.dialect.catches_failure for each in types.walk())
 
-    def _with(self, term: Term, at: Position) -> str:
+    def _with(self, term: Term, at: Context) -> Exit | None:
         """Read a block under a context manager. If that asserts, its subject is the block's last step."""
         (manager, pattern, body), start = term.parts, len(self.steps)
-        predicates = read_assertion(self._unaliased(manager, at), self.dialect)
+        predicates = read_assertion(self.resolver.unaliased(manager, at), self.dialect)
         if not predicates:
-            _bind(pattern, self._action(manager, at), at.variables)
+            bind(pattern, self._action(manager, at), at.variables)
             swallows = manager.title in vocabulary.SWALLOWERS and self._catches_failure(sequence(manager.arguments))
             return self.statement(body, at.under("swallowed", manager if swallows else None))
         self.statement(body, _expecting(predicates, manager, at))
@@ -357,10 +298,10 @@ class _Extractor:
             is_count = each.subject.kind == "number" and not each.expected.parts  # `assertNumQueries(1)`
             expected = self.value(each.subject if is_count else each.expected, at)
             self.record(each._replace(subject=subject, expected=expected), manager, at)
-        _bind(pattern, raised(action), at.variables)
-        return ""
+        bind(pattern, raised(action), at.variables)
+        return None
 
-    def _leave(self, term: Term, at: Position) -> str:
+    def _leave(self, term: Term, at: Context) -> Exit | None:
         for written in term.parts[:1]:
             value = at.variables.get(written.name, written)
             is_in_fixture = at.call_site is not None and at.call_site.kind == "fixture" and not at.in_callback
@@ -368,11 +309,11 @@ class _Extractor:
                 at.returned.append(value)  # a factory, which is read when the test calls it
             elif written is not NOTHING:
                 at.returned.append(self._action(written, at))
-        return "" if term.name == "yield" else term.name
+        return _EXITS.get(term.name)  # the block goes on after a `yield`
 
     # Expressions. Each returns the expression with its variables replaced.
 
-    def value(self, term: Term, at: Position) -> Term:
+    def value(self, term: Term, at: Context) -> Term:
         if term.is_fixed or term is NOTHING:
             return term
         match term.kind:
@@ -396,11 +337,11 @@ class _Extractor:
                 return sequence(self.steps[start:])
         return simplified(term.with_parts([self.value(part, at) for part in term.parts]))
 
-    def _action(self, term: Term, at: Position) -> Term:
+    def _action(self, term: Term, at: Context) -> Term:
         """Read an expression that stands for what it does, and record it as an assertion or a step."""
         term = term.parts[0] if term.kind == "await" else term
         if term.kind == "overridden":
-            term = term.parts[0] if self._helper(term.parts[0], at) else term.parts[1]
+            term = term.parts[0] if self.resolver.helper(term.parts[0], at) else term.parts[1]
         if value := self._checked(term, at) if term.kind == "checked" else self._assertion(term, at):
             return value
         start, title = len(self.steps), term.title if term.kind == "call" else ""
@@ -416,10 +357,10 @@ class _Extractor:
             self.unused[term.source] = term
         return value
 
-    def _assertion(self, term: Term, at: Position) -> Term | None:
+    def _assertion(self, term: Term, at: Context) -> Term | None:
         """Record the term if it is an assertion, and return its subject. Return None for any other term."""
         predicates = self._predicates(term, at)
-        if predicates is None or (term.kind == "call" and self._helper(term, at)):
+        if predicates is None or (term.kind == "call" and self.resolver.helper(term, at)):
             return None
         if checks_response(term, self.dialect):
             response = self.value(term.parts[0].parts[0], at)
@@ -438,17 +379,17 @@ class _Extractor:
             self.record(predicate, term, at, is_constant=is_constant and not may_run_source)
         return values[predicates[0].subject] if predicates else NOTHING
 
-    def _predicates(self, term: Term, at: Position) -> list[Predicate] | None:
+    def _predicates(self, term: Term, at: Context) -> list[Predicate] | None:
         """Return what a term asserts as it is written. That is read once, however many rows and calls lead to it."""
         place = id(term), at.scope  # equal terms may stand on different lines
         if place not in self._read:
-            found = read_assertion(self._unaliased(term, at), self.dialect)
+            found = read_assertion(self.resolver.unaliased(term, at), self.dialect)
             if found is None and term.kind == "call" and self._library.is_assertion(term.title):
                 found = [Predicate(f"?{term.title}", next(iter(term.arguments), NOTHING), sequence(term.parts[2:]))]
             self._read[place] = term, found
         return self._read[place][1]
 
-    def _checked(self, term: Term, at: Position) -> Term:
+    def _checked(self, term: Term, at: Context) -> Term:
         """Record a link such as `->assertOk()`, and return the response that it hands on."""
         written, assertion = term.parts
         value = self.value(written, at)
@@ -457,19 +398,19 @@ class _Extractor:
         self.statement(assertion, at._replace(variables={**at.variables, "it": value}))
         return value
 
-    def _operand(self, term: Term, at: Position, *, is_action: bool) -> Term:
+    def _operand(self, term: Term, at: Context, *, is_action: bool) -> Term:
         """Return an assertion's operand. An action that is given as a function is the function's last step."""
         if term.kind == "raised":
             return raised(self._operand(term.parts[0], at, is_action=True))
         value = self.value(term, at)
         return value.parts[-1] if is_action and value.kind == "callback" and value.parts else value
 
-    def _call(self, term: Term, at: Position) -> Term:
+    def _call(self, term: Term, at: Context) -> Term:
         if (term.parts[0].kind, term.parts[0].name) == ("function", "inline"):
             return self._in_place(term, at)
-        if helper := self._helper(term, at):
+        if helper := self.resolver.helper(term, at):
             return self._inline(term, *helper, at)
-        callee, written = self._unaliased(term, at).parts[0], term.parts[0]
+        callee, written = self.resolver.unaliased(term, at).parts[0], term.parts[0]
         if self._directs_runner(term, callee, at):
             return NOTHING
         if is_among(callee, self.dialect.mocks):
@@ -483,7 +424,7 @@ class _Extractor:
             callee = self.value(written, at)
         return simplified(term.with_parts([callee, *(self.value(each, at) for each in term.parts[1:])]))
 
-    def _in_place(self, term: Term, at: Position) -> Term:
+    def _in_place(self, term: Term, at: Context) -> Term:
         """Read a block that runs where it stands, as in `with(cart) { … }`. Only its parameters are its own."""
         function, *arguments = term.parts
         invocation = call("", *(self.value(each, at) for each in arguments))
@@ -495,7 +436,7 @@ class _Extractor:
         at.variables.update(shadowed)
         return value
 
-    def _directs_runner(self, term: Term, callee: Term, at: Position) -> bool:
+    def _directs_runner(self, term: Term, callee: Term, at: Context) -> bool:
         """Read a call that is really a loop, a subtest or a skip, and return whether it is one."""
         arguments = term.arguments
         body = next((argument for argument in arguments if argument.kind == "function"), None)
@@ -515,63 +456,40 @@ class _Extractor:
             return False
         return True
 
-    def _subtest(self, term: Term, body: Term, at: Position) -> None:
+    def _subtest(self, term: Term, body: Term, at: Context) -> None:
         """Read a subtest as a row, unless it is named after the table row that it is in."""
-        title, past, count, start = term.arguments[0], self._past, len(self.assertions), len(self.steps)
+        title, progress, count, start = term.arguments[0], self._progress, len(self.assertions), len(self.steps)
         if title.is_fixed or not at.row:
             at = at._replace(row=(*at.row, Term("subtest", "", [self.value(title, at)], term)))
         self._apply(body, call(""), at.inside(body, at.scope, at.variables))
         if len(self.assertions) == count:
             self.record(Predicate("runs", sequence(self.steps[start:])), term, at)
-        self._past = past
+        self._progress = progress
 
     # Names, helpers and fixtures.
 
-    def expand(self, term: Term, at: Position) -> Term:
-        """Return a name as what it is defined as or imported as."""
-        if term.kind != "name":
-            return term
-        found = self._library.definition(at.scope, term.name)
-        return found[1] if found else name(self._library.original(at.scope, term.name) or term.name)
-
-    def _unaliased(self, term: Term, at: Position) -> Term:
-        """Return a call with its function under the name that it had before it was imported."""
-        if term.kind != "call" or term.parts[0].kind != "name":
-            return term
-        original = self._library.original(at.scope, term.title)
-        return term if original in ("", term.title) else term.with_parts([name(original), *term.parts[1:]])
-
-    def _name(self, term: Term, at: Position) -> Term:
+    def _name(self, term: Term, at: Context) -> Term:
         self.unused.pop(term.name, None)
         if value := at.variables.get(term.name):
             return self._callback(value, at) if value.kind == "function" else value
-        if self._is_of_receiver(term, at):
+        if self.resolver.is_of_receiver(term, at):
             return simplified(Term("member", term.name, [at.variables[terms.RECEIVER.name]], term))
         found = self._library.definition(at.scope, term.name)
-        if self.dialect.names_are_methods and found and (helper := self._helper(call(term), at)):
+        if self.dialect.names_are_methods and found and (helper := self.resolver.helper(call(term), at)):
             return self._inline(call(term, at=term), *helper, at)
-        return self._constant(term.name, *found, at) if found else self.expand(term, at)
+        return self._constant(term.name, *found, at) if found else self.resolver.expand(term, at)
 
-    def _is_of_receiver(self, term: Term, at: Position) -> bool:
-        """Return whether a bare name is a member of the object that the code runs on, since nothing else gives it."""
-        if terms.RECEIVER.name not in at.variables or term.kind != "name" or term.name in at.variables:
-            return False
-        found = self._library.definition(at.scope, term.name)
-        is_in_sight = found is not None and (found[0].file is at.scope.file or found[0].parent is None)
-        is_imported = any(each.alias == term.name for each in at.scope.file.imports)
-        return term.name[:1].islower() and not is_in_sight and not is_imported
-
-    def _constant(self, word: str, home: Scope, written: Term, at: Position) -> Term:
+    def _constant(self, word: str, home: Scope, written: Term, at: Context) -> Term:
         """Return a constant's value. A helper that is not being called stays a name."""
-        if written.kind == "function" or written is NOTHING or not self._may_inline(written, at):
+        if written.kind == "function" or written is NOTHING or not self.resolver.may_inline(written, at):
             return name(word)
         if written in (TRUE, FALSE) and is_switch(home, word):
             return written
-        self._budget -= 1
-        inner = at.inside(written, self._home(home, at), {})
+        self.resolver.budget -= 1
+        inner = at.inside(written, self.resolver.home(home, at), {})
         return held(self.value(written, inner._replace(for_value=at.for_value or self.dialect.names_are_methods)))
 
-    def _unqualified(self, term: Term, at: Position) -> Term | None:
+    def _unqualified(self, term: Term, at: Context) -> Term | None:
         """Return `cart.total` as `total` if `cart` is a module, or as its value if it is a constant of test code."""
         owner = term.parts[0]
         if owner.kind != "name" or owner.name in at.variables:
@@ -580,41 +498,13 @@ class _Extractor:
             return self._constant(term.name, *found, at)
         return None if self._library.original(at.scope, owner.name) else Term("name", term.name, at=term)
 
-    def _home(self, defined_in: Scope, at: Position) -> Scope:
-        """Return the scope in which the names that a definition uses are looked up."""
-        return at.scope if self.dialect.names_are_methods and defined_in in at.scope.lineage else defined_in
-
-    def _may_inline(self, definition: Term, at: Position) -> bool:
-        is_recursive = any(definition is each for each in at.inlined)
-        return not is_recursive and len(at.inlined) < _MAX_DEPTH and self._budget > 0
-
-    def _helper(self, term: Term, at: Position) -> tuple[Scope, Term, Variables] | None:
-        """Return the function of test code that a call goes to, with its scope and the variables that it sees."""
-        callee = term.parts[0]
-        if callee.kind == "function" or (callee.kind == "name" and callee.name in at.variables):
-            local = at.variables.get(callee.name, callee)
-            return (at.scope, local, at.variables) if local.kind == "function" and self._may_inline(local, at) else None
-        receiver = callee.parts[0] if callee.kind == "member" else None
-        receiver = at.variables.get(receiver.name, receiver) if receiver and receiver.kind == "name" else receiver
-        found = self._library.functions(at.scope, callee.title, receiver)
-        if receiver and not found:
-            found = [each for each in self._library.functions(at.scope, callee.title, None) if _is_extension(each[1])]
-        overloads = [each for each in reversed(found) if self._may_inline(each[1], at)]
-        if not overloads:
-            return None
-        count = len(term.parts) - 1
-        home, helper = max(
-            overloads, key=lambda each: len(terms.patterns_of(each[1])) - _is_extension(each[1]) == count
-        )
-        return home, helper, at.variables if home.parent else {}
-
-    def _inline(self, term: Term, home: Scope, helper: Term, variables: Variables, at: Position) -> Term:
+    def _inline(self, term: Term, home: Scope, helper: Term, variables: Variables, at: Context) -> Term:
         given = term.parts[1:]
-        if _is_extension(helper):
+        if is_extension(helper):
             given = (term.parts[0].parts[0] if term.parts[0].kind == "member" else terms.RECEIVER, *given)
         invocation, count = call(term.title, *(self.value(each, at) for each in given)), len(self.assertions)
         variables = {word: value for word, value in variables.items() if word != terms.RECEIVER.name}
-        inner = at.inside(helper, self._home(home, at), variables)
+        inner = at.inside(helper, self.resolver.home(home, at), variables)
         inner = inner._replace(call_site=at.call_site or term, in_setup=at.in_setup or at.for_value)
         value = self._apply(helper, invocation, inner)
         if home.parent:  # a method may set the test's fields
@@ -626,7 +516,7 @@ class _Extractor:
             self.record(Predicate("opaque", sequence(invocation.parts[1:])), term, at)
         return value
 
-    def _fixture(self, term: Term, at: Position) -> Term:
+    def _fixture(self, term: Term, at: Context) -> Term:
         home, fixture = self._library.definition(at.scope, term.name) or (None, NOTHING)
         if home and fixture.kind == "function" and term.name not in self._fixtures:
             self._fixtures[term.name] = name(term.name)  # a fixture may ask for the one that it overrides
@@ -637,9 +527,9 @@ class _Extractor:
             self._fixtures[term.name] = self._apply(fixture, call(term.name, *values), inner)
         return self._fixtures.get(term.name) or name(term.name)
 
-    def _callback(self, function: Term, at: Position) -> Term:
+    def _callback(self, function: Term, at: Context) -> Term:
         """Read a function that is handed to other code as if it were called, and return what it does."""
-        if not self._may_inline(function, at):
+        if not self.resolver.may_inline(function, at):
             return Term("callback")
         decorators = [self.value(decorator, at) for decorator in function.parts[2:]]
         patterns, start, before = terms.patterns_of(function), len(self.steps), dict(at.variables)
@@ -648,54 +538,29 @@ class _Extractor:
         self._apply(function, call("", *unknowns), inner)
         own = {each.name for pattern in patterns for each in pattern.walk()}
         at.variables.update({word: inner.variables[word] for word in before.keys() - own})
-        _merge(before, at.variables)
+        merge(before, at.variables)
         return Term("callback", "", [*decorators, *(self.steps[start:] or inner.returned)], function)
 
-    def _apply(self, function: Term, invocation: Term, inner: Position) -> Term:
+    def _apply(self, function: Term, invocation: Term, inner: Context) -> Term:
         """Read a function's body with the arguments of a call, and return its result."""
-        self._budget -= 1
+        self.resolver.budget -= 1
         arguments = invocation.arguments
         for index, (pattern, default) in enumerate(parameter.parts for parameter in function.parts[0].parts):
             if pattern.kind == "rest":
-                _bind(pattern.parts[0], sequence(arguments[index:]), inner.variables)
+                bind(pattern.parts[0], sequence(arguments[index:]), inner.variables)
                 arguments = []
             elif given := arguments[index] if index < len(arguments) else invocation.get(pattern.name.lstrip("$")):
-                _bind(pattern, given, inner.variables)
+                bind(pattern, given, inner.variables)
             else:
-                _bind(pattern, pattern if default is NOTHING else self.value(default, inner), inner.variables)
+                bind(pattern, pattern if default is NOTHING else self.value(default, inner), inner.variables)
         self.statement(function.parts[1], inner)
         results = list(dict.fromkeys(inner.returned))
         results = [each for each in results if not each.is_fixed] or results  # the rest are its ways to give up
         return invocation if results[1:] else next(iter(results), NOTHING)
 
 
-def _is_extension(function: Term) -> bool:
-    return terms.patterns_of(function)[:1] == [terms.RECEIVER]
-
-
-def _bind(pattern: Term, value: Term, variables: Variables) -> None:
-    if pattern.kind == "name":
-        variables[pattern.name] = value
-    elif pattern.kind == "map":
-        for key, part in (entry.parts for entry in pattern.parts if entry.kind == "pair"):
-            _bind(part, item(value, key), variables)
-    elif pattern.kind == "list":
-        for index, part in enumerate(pattern.parts):
-            _bind(part, item(value, number(index)), variables)
-    for part in pattern.arguments:  # `Some(x)`
-        _bind(part, value, variables)
-
-
-def _merge(before: Variables, variables: Variables) -> None:
-    """Give both values to each variable that was set by code that may not have run."""
-    for word, value in before.items():
-        now = variables[word]
-        if now is not value and now.kind not in ("raised", "ever", "function"):
-            variables[word] = Term("other", "either", [value, now])
-
-
-def _expecting(predicates: list[Predicate], written: Term, at: Position) -> Position:
-    """Return the position within an assertion. One that expects any exception also takes a failed assertion."""
+def _expecting(predicates: list[Predicate], written: Term, at: Context) -> Context:
+    """Return the context within an assertion. One that expects any exception also takes a failed assertion."""
     errors = [each for each in predicates if each.subject.kind == "raised"]
     is_narrow = any(each.relation == "type" and "Assertion" not in each.expected.title for each in errors)
     return at.under("inverted", written if errors and not is_narrow else None)

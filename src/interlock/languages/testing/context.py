@@ -1,0 +1,71 @@
+"""What surrounds a piece of test code as it is read: its variables, its table row and its suppressors."""
+
+from typing import NamedTuple
+
+from interlock.languages.testing.normalize import item
+from interlock.languages.testing.outline import Scope
+from interlock.model.terms import NOTHING, Term, number
+from interlock.model.tests import Suppressor, SuppressorKind
+
+Variables = dict[str, Term]
+
+
+class Context(NamedTuple):
+    """What surrounds a piece of test code."""
+
+    scope: Scope
+    variables: Variables
+    returned: list[Term]
+    """The values that the enclosing function returns."""
+    inlined: tuple[Term, ...] = ()
+    """The helpers, callbacks and constants that the code is in."""
+    call_site: Term | None = None
+    """The call in the test that leads here."""
+    row: tuple[Term, ...] = ()
+    suppressors: tuple[Suppressor, ...] = ()
+    caught: Term | None = None
+    """The exception that is being handled."""
+    for_value: bool = False
+    """A helper that is called here is set-up."""
+    in_setup: bool = False
+    in_callback: bool = False
+
+    def inside(self, definition: Term, scope: Scope, variables: Variables) -> "Context":
+        inlined = (*self.inlined, definition)
+        return self._replace(scope=scope, variables=dict(variables), returned=[], inlined=inlined, caught=None)
+
+    def suppressor(self, kind: SuppressorKind, cause: Term, condition: Term = NOTHING) -> Suppressor:
+        source = cause.source.partition("\n")[0] if cause.kind in ("if", "catch") else cause.source
+        return Suppressor(kind, source, self.scope.file.path, cause.line, condition)
+
+    def under(self, kind: SuppressorKind, cause: Term | None, condition: Term = NOTHING) -> "Context":
+        """Return the context with one more suppressor, or as it is if there is no cause."""
+        if cause is None:
+            return self
+        return self._replace(suppressors=(*self.suppressors, self.suppressor(kind, cause, condition)))
+
+    @property
+    def guards(self) -> list[Term]:
+        return [each.condition for each in self.suppressors if each.kind == "guard"]
+
+
+def bind(pattern: Term, value: Term, variables: Variables) -> None:
+    """Give each name in a pattern its part of the value."""
+    if pattern.kind == "name":
+        variables[pattern.name] = value
+    elif pattern.kind == "map":
+        for key, part in (entry.parts for entry in pattern.parts if entry.kind == "pair"):
+            bind(part, item(value, key), variables)
+    elif pattern.kind == "list":
+        for index, part in enumerate(pattern.parts):
+            bind(part, item(value, number(index)), variables)
+    for part in pattern.arguments:  # `Some(x)`
+        bind(part, value, variables)
+
+
+def merge(before: Variables, variables: Variables) -> None:
+    """Give both values to each variable that was set by code that may not have run."""
+    for word, value in before.items():
+        now = variables[word]
+        if now is not value and now.kind not in ("raised", "ever", "function"):
+            variables[word] = Term("other", "either", [value, now])
