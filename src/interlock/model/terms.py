@@ -25,7 +25,7 @@ Kind = Literal[
     "callback",  # what a function does when other code calls it
     "checked",  # a value that is handed on, and an assertion on it as `it`
     "overridden",  # a call that counts if test code defines it, and what to read if it does not
-    "rest",  # pattern
+    "rest",  # pattern; named keywords, the `**options` of a function, a call or a map
     "subtest",  # title
     "fixture",
     "other",

@@ -124,7 +124,8 @@ terms:
   function_definition: (bind $name (function [$$$parameters/*!=self!=cls] $body $$$<:decorator))
   decorated_definition: $definition
   default_parameter typed_default_parameter: (pair $name $value)
-  list_splat_pattern dictionary_splat_pattern: (rest $0)
+  list_splat_pattern: (rest $0)
+  dictionary_splat_pattern dictionary_splat: (rest:keywords $0)
   positional_separator keyword_separator pass_statement import_statement import_from_statement ellipsis: ()
   block finally_clause: (block $$$*)
   assignment: (bind $left $right)

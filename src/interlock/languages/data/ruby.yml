@@ -141,6 +141,7 @@ assertions:
   skips: skip pending
   openers: expect
   expected_first: true
+  keywords_are_a_map: true
   catches_failure: Exception Assertion ExpectationNotMetError MultipleExpectationsNotMetError
   mocks: replace_method
   shared_files: test_helper.rb spec_helper.rb rails_helper.rb application_system_test_case.rb support/ test_helpers/
@@ -211,7 +212,8 @@ terms:
     - (bind (name $name) (function [$$$parameters/*] (result $body)))
   optional_parameter keyword_parameter: (pair $name $value)
   splat_parameter: (rest $name)
-  hash_splat_parameter: $name
+  hash_splat_parameter: (rest:keywords $name)
+  hash_splat_argument: (rest:keywords $0)
   block_parameter: ()
   block_body then else do ensure: (block $$$*)
   body_statement begin:

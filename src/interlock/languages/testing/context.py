@@ -1,10 +1,12 @@
 """What surrounds a piece of test code as it is read: its variables, its table row and its suppressors."""
 
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from interlock.languages.testing.normalize import item
+from interlock.languages.testing.normalize import is_keyword_rest, item, with_keywords_spread
 from interlock.languages.testing.outline import Scope
-from interlock.model.terms import NOTHING, Term, number
+from interlock.model.terms import NOTHING, Term, number, patterns_of, sequence, text
 from interlock.model.tests import Suppressor, SuppressorKind
 
 Variables = dict[str, Term]
@@ -69,3 +71,29 @@ def merge(before: Variables, variables: Variables) -> None:
         now = variables[word]
         if now is not value and now.kind not in ("raised", "ever", "function"):
             variables[word] = Term("other", "either", [value, now])
+
+
+def given_arguments(function: Term, invocation: Term, *, keywords_are_a_map: bool) -> Iterator[Term | None]:
+    """Yield what a call gives each parameter of a function, or None if it gives it nothing."""
+    patterns, invocation = patterns_of(function), with_keywords_spread(invocation)
+    given = invocation.parts[1:]
+    keywords = [each for each in given if each.kind == "pair" or is_keyword_rest(each)]
+    leading = patterns[: given.index(keywords[0])] if keywords else patterns
+    filled = list(takewhile(lambda pattern: pattern.kind != "rest", leading))
+    words = {pattern.name.lstrip("$") for pattern in patterns[len(filled) :] if pattern.kind == "name"}
+    unclaimed = [each for each in keywords if each.kind != "pair" or each.parts[0].name not in words]
+    arguments = [each for each in given if each not in keywords]
+    if keywords_are_a_map and keywords and keywords == unclaimed and not any(map(is_keyword_rest, patterns)):
+        arguments.insert(given.index(keywords[0]), Term("map", "", keywords))  # before any block
+    for index, pattern in enumerate(patterns):
+        if is_keyword_rest(pattern):
+            yield Term("map", "", unclaimed)
+        elif pattern.kind == "rest":
+            yield sequence(arguments[index:])
+            arguments = []
+        elif index < len(arguments):
+            yield arguments[index]
+        else:  # it may be among options whose entries are not known
+            options = (part for each in keywords if is_keyword_rest(each) for part in each.parts)
+            unknown = (item(each, text(pattern.name)) for each in options)
+            yield invocation.get(pattern.name.lstrip("$")) or next(unknown, None)

@@ -17,7 +17,7 @@ from interlock.languages.testing.assertions import (
     read_assertion,
     read_response_check,
 )
-from interlock.languages.testing.context import Context, Variables, bind, merge
+from interlock.languages.testing.context import Context, Variables, bind, given_arguments, merge
 from interlock.languages.testing.mocks import Mock, mock_answering, read_mock
 from interlock.languages.testing.normalize import held, simplified, truth_of
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, is_switch
@@ -544,13 +544,10 @@ class _Extractor:
     def _apply(self, function: Term, invocation: Term, inner: Context) -> Term:
         """Read a function's body with the arguments of a call, and return its result."""
         self.resolver.budget -= 1
-        arguments = invocation.arguments
-        for index, (pattern, default) in enumerate(parameter.parts for parameter in function.parts[0].parts):
-            if pattern.kind == "rest":
-                bind(pattern.parts[0], sequence(arguments[index:]), inner.variables)
-                arguments = []
-            elif given := arguments[index] if index < len(arguments) else invocation.get(pattern.name.lstrip("$")):
-                bind(pattern, given, inner.variables)
+        arguments = given_arguments(function, invocation, keywords_are_a_map=self.dialect.keywords_are_a_map)
+        for (pattern, default), given in zip((each.parts for each in function.parts[0].parts), arguments, strict=True):
+            if given:
+                bind(pattern.parts[0] if pattern.kind == "rest" and pattern.parts else pattern, given, inner.variables)
             else:
                 bind(pattern, pattern if default is NOTHING else self.value(default, inner), inner.variables)
         self.statement(function.parts[1], inner)

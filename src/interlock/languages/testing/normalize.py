@@ -82,7 +82,9 @@ def held(value: Term) -> Term:
 def simplified(term: Term) -> Term:
     """Return a term in its normal form, given that its parts are in theirs."""
     if term.kind == "call":
-        return _called(term)
+        return _called(with_keywords_spread(term))
+    if term.kind == "map":
+        return with_keywords_spread(term)
     if term.kind == "member":
         return _selected(term.parts[0], term.name) or term
     if term.kind == "item":
@@ -95,6 +97,23 @@ def simplified(term: Term) -> Term:
             result = result and _computed(term.name, result, operand)
         return term if result is None else result if all(part.is_fixed for part in term.parts) else held(result)
     return term
+
+
+def is_keyword_rest(term: Term) -> bool:
+    return term.kind == "rest" and term.name == "keywords"
+
+
+def with_keywords_spread(term: Term) -> Term:
+    """Return a call or a map with each `**options` written out, if its entries are known. A key's last value counts."""
+    if not any(map(is_keyword_rest, term.parts)):
+        return term
+    parts: dict[Term | int, Term] = {}
+    for index, part in enumerate(term.parts):
+        is_known = is_keyword_rest(part) and [each.kind for each in part.parts] == ["map"]
+        for each in part.parts[0].parts if is_known else [part]:
+            key = each.parts[0] if each.kind == "pair" else each if is_keyword_rest(each) else index
+            parts[key] = _taken(part.parts[0], each) if is_known else each
+    return term.with_parts(parts.values())
 
 
 def item(owner: Term, key: Term) -> Term:

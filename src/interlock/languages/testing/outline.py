@@ -158,6 +158,8 @@ class Dialect(NamedTuple):
     """Globs for the names of files whose helpers a test sees from anywhere. `NAME` is the name that is looked for."""
     names_are_methods: bool = False
     """A bare name calls the helper of that name, and a helper sees the names that the test's own suite overrides."""
+    keywords_are_a_map: bool = False
+    """A function that takes none of a call's keyword arguments gets them as one positional map."""
 
 
 class Extension(Protocol):
