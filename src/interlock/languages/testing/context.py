@@ -12,7 +12,7 @@ from interlock.model.tests import Suppressor, SuppressorKind
 Variables = dict[str, Term]
 
 
-class Context(NamedTuple):
+class CodeContext(NamedTuple):
     """What surrounds a piece of test code."""
 
     scope: Scope
@@ -32,7 +32,7 @@ class Context(NamedTuple):
     in_setup: bool = False
     in_callback: bool = False
 
-    def inside(self, definition: Term, scope: Scope, variables: Variables) -> "Context":
+    def inside(self, definition: Term, scope: Scope, variables: Variables) -> "CodeContext":
         inlined = (*self.inlined, definition)
         return self._replace(scope=scope, variables=dict(variables), returned=[], inlined=inlined, caught=None)
 
@@ -40,7 +40,7 @@ class Context(NamedTuple):
         source = cause.source.partition("\n")[0] if cause.kind in ("if", "catch") else cause.source
         return Suppressor(kind, source, self.scope.file.path, cause.line, condition)
 
-    def under(self, kind: SuppressorKind, cause: Term | None, condition: Term = NOTHING) -> "Context":
+    def under(self, kind: SuppressorKind, cause: Term | None, condition: Term = NOTHING) -> "CodeContext":
         """Return the context with one more suppressor, or as it is if there is no cause."""
         if cause is None:
             return self

@@ -1,6 +1,6 @@
 """Extracts a test's assertions in one pass over its terms.
 
-The pass replaces each variable by its value, inlines helpers and unrolls tables. A `Context` goes down with it and
+The pass replaces each variable by its value, inlines helpers and unrolls tables. A `CodeContext` goes down with it and
 says what surrounds the code: its variables, its table row and its suppressors. Nothing is run.
 """
 
@@ -17,11 +17,11 @@ from interlock.languages.testing.assertions import (
     read_assertion,
     read_response_check,
 )
-from interlock.languages.testing.context import Context, Variables, bind, given_arguments, merge
+from interlock.languages.testing.context import CodeContext, Variables, bind, given_arguments, merge
+from interlock.languages.testing.inlining import HelperFinder, Library, is_extension
 from interlock.languages.testing.mocks import Mock, mock_answering, read_mock
 from interlock.languages.testing.normalize import held, simplified, truth_of
 from interlock.languages.testing.outline import Declaration, Scope, dialect_of, is_switch
-from interlock.languages.testing.resolver import Library, Resolver, is_extension
 from interlock.languages.testing.vocabulary import is_among
 from interlock.model import terms
 from interlock.model.terms import FALSE, NOTHING, STATEMENTS, TRUE, Term, call, name, number, operator, raised, sequence
@@ -34,7 +34,7 @@ Exit = Literal["return", "break", "continue"]
 _EXITS: dict[str, Exit] = {"return": "return", "break": "break", "continue": "continue"}
 
 
-class Progress(NamedTuple):
+class Preceding(NamedTuple):
     """What came before an assertion. Each table row starts from the same one."""
 
     skips: tuple[Suppressor, ...] = ()
@@ -46,8 +46,8 @@ class Progress(NamedTuple):
 
 def extract(declaration: Declaration, library: Library) -> Test:
     """Return a test with its assertions."""
-    extractor, start = _Extractor(declaration.scope, library), Context(declaration.scope, {}, [])
-    program = extractor.dialect.program(declaration, partial(extractor.resolver.expand, at=start))
+    extractor, start = _Extractor(declaration.scope, library), CodeContext(declaration.scope, {}, [])
+    program = extractor.dialect.program(declaration, partial(extractor.helpers.expand, at=start))
     program.line, program.source = declaration.line, declaration.title
     extractor.statement(program, start)
     asserts = any(each.can_fail or each.is_skipped for each in extractor.assertions)
@@ -73,21 +73,21 @@ class _Extractor:
         self.unused: dict[str, Term] = {}
         """The results that have been named or printed, and not yet read."""
         self._library = library
-        self._progress = Progress()
+        self._preceding = Preceding()
         self._mocks: dict[Mock, Suppressor] = {}
         self._fixtures: Variables = {}
         self._read: dict[tuple[int, Scope], tuple[Term, list[Predicate] | None]] = {}
         """Each term is held with its predicates, so that no other takes its id."""
-        self.resolver = Resolver(library, self.dialect)
+        self.helpers = HelperFinder(library, self.dialect)
         self._counts_assertions = False
 
     # What is recorded.
 
-    def record(self, predicate: Predicate, written: Term, at: Context, *, is_constant: bool = False) -> None:
+    def record(self, predicate: Predicate, written: Term, at: CodeContext, *, is_constant: bool = False) -> None:
         for each in normalize.predicates(predicate, self.dialect):
             if at.inlined and normalize.only_guards_setup(each):
                 continue
-            suppressors = [*self._progress.skips, *at.suppressors]
+            suppressors = [*self._preceding.skips, *at.suppressors]
             suppressors += mock_answering(each.subject, self._mocks, at.scope.file.path)
             if is_constant or normalize.always_holds(each):
                 suppressors.append(at.suppressor("constant", written))
@@ -97,36 +97,36 @@ class _Extractor:
                 path=at.scope.file.path,
                 call_site=at.call_site or written,
                 row=at.row,
-                steps=self._progress.recent,
-                history=self._progress.history,
+                steps=self._preceding.recent,
+                history=self._preceding.history,
                 suppressors=tuple(suppressors),
                 in_setup=at.in_setup,
             )
             self.assertions.append(assertion)
-        self._progress = self._progress._replace(is_asserted=True)
+        self._preceding = self._preceding._replace(is_asserted=True)
 
     def _step(self, action: Term, *, for_value: bool = False) -> None:
         """Record something that the test does. A call that is made for its value shows in the subjects that use it."""
         self.steps.append(action)
-        skips, history, recent, is_asserted = self._progress
+        skips, history, recent, is_asserted = self._preceding
         if not for_value:
             recent, is_asserted = (action,) if is_asserted else (*recent[-_MAX_RECENT_STEPS:], action), False
             self.unused.clear()  # what was named before this only prepared for it
-        self._progress = Progress(skips, hash((history, action.digest)), recent, is_asserted)
+        self._preceding = Preceding(skips, hash((history, action.digest)), recent, is_asserted)
 
     def _last_step(self, since: int) -> Term:
         return self.steps[-1] if len(self.steps) > since else NOTHING
 
-    def _skip(self, cause: Term, at: Context, condition: Term = TRUE) -> None:
+    def _skip(self, cause: Term, at: CodeContext, condition: Term = TRUE) -> None:
         truth = truth_of(condition)
         if truth is not False:
             conditions = at.guards if truth else [*at.guards, condition]
             skip = at.suppressor("conditional skip" if conditions else "skip", cause, sequence(conditions))
-            self._progress = self._progress._replace(skips=(*self._progress.skips, skip))
+            self._preceding = self._preceding._replace(skips=(*self._preceding.skips, skip))
 
     # Statements. Each returns how it surely leaves its block, or None if it may not.
 
-    def statement(self, term: Term, at: Context) -> Exit | None:
+    def statement(self, term: Term, at: CodeContext) -> Exit | None:
         if self._fails(term, at):
             self.record(Predicate("runs", at.caught.parts[0]) if at.caught else Predicate("never", NOTHING), term, at)
             return _EXITS.get(term.name) if term.kind == "leave" else None
@@ -151,7 +151,7 @@ class _Extractor:
                 self._action(term, at.under("unawaited", term if is_promise else None))
         return None
 
-    def _fails(self, term: Term, at: Context) -> bool:
+    def _fails(self, term: Term, at: CodeContext) -> bool:
         """Return whether reaching a statement fails the test. What a callback throws is for its caller to handle."""
         if term.kind == "throw":
             error = term.parts[0].title if term.parts else ""
@@ -161,9 +161,13 @@ class _Extractor:
             return is_refuted or is_among(term.parts[0], self.dialect.fails)
         return term.kind == "leave" and any(self._fails(value, at) for value in term.parts[:1])
 
-    def _block(self, statements: list[Term], at: Context) -> Exit | None:
+    def _block(self, statements: list[Term], at: CodeContext) -> Exit | None:
         for index, term in enumerate(statements):
-            if term.kind == "call" and term.title in vocabulary.EXPECT_AN_ERROR and not self.resolver.helper(term, at):
+            if (
+                term.kind == "call"
+                and term.title in vocabulary.EXPECT_AN_ERROR
+                and not self.helpers.called_by(term, at)
+            ):
                 return self._with(Term("with", "", [term, NOTHING, terms.block(*statements[index + 1 :])]), at)
             if leaves := self.statement(term, at):
                 return leaves
@@ -171,14 +175,14 @@ class _Extractor:
                 at = at.under("guard", term, term.parts[0])
         return None
 
-    def _leaves_quietly(self, branch: Term, at: Context) -> bool:
+    def _leaves_quietly(self, branch: Term, at: CodeContext) -> bool:
         body = _flattened(branch)
         leaves = bool(body) and body[-1].kind == "leave" and body[-1].name != "yield"
         return leaves and not any(self._fails(each, at) or read_assertion(each, self.dialect) for each in body)
 
-    def _assign(self, term: Term, at: Context) -> None:
+    def _assign(self, term: Term, at: CodeContext) -> None:
         pattern, written = term.parts
-        if term.name == "assigned" and self.resolver.is_of_receiver(pattern, at):
+        if term.name == "assigned" and self.helpers.is_of_receiver(pattern, at):
             pattern = terms.member(terms.RECEIVER, pattern.name)
         if written.kind == "function" and pattern.kind == "name" and not written.parts[2:]:
             bind(pattern, written, at.variables)  # it is read when it is called or handed over
@@ -196,7 +200,7 @@ class _Extractor:
             value = self.value(written, at)
             bind(pattern, held(value) if written.is_fixed else value, at.variables)
 
-    def _assign_result(self, term: Term, at: Context) -> None:
+    def _assign_result(self, term: Term, at: CodeContext) -> None:
         (pattern, written), count = term.parts, len(self.assertions)
         value = self.value(written, at._replace(for_value=True))
         self._step(value, for_value=True)
@@ -206,7 +210,7 @@ class _Extractor:
         if is_named and not is_checked and not at.inlined:
             self.unused[pattern.name] = term
 
-    def _if(self, term: Term, at: Context) -> Exit | None:
+    def _if(self, term: Term, at: CodeContext) -> Exit | None:
         """Read a branch that fails the test as an assertion, and any other as a guard."""
         written, then, otherwise = term.parts
         condition = self.value(written, at)
@@ -224,7 +228,7 @@ class _Extractor:
         merge(before, at.variables)
         return None
 
-    def _each(self, term: Term, at: Context) -> Exit | None:
+    def _each(self, term: Term, at: CodeContext) -> Exit | None:
         """Read a loop once for each row, or just once if the rows cannot be listed."""
         pattern, written, body = term.parts
         table = self.value(written, at)
@@ -232,24 +236,24 @@ class _Extractor:
         if rows is None and (whole := normalize.whole_table(written, table)):
             at = at.under("guard", written, table)
             table, rows = whole, normalize.rows_of(whole)
-        if rows is None or len(rows) > self.resolver.budget:
+        if rows is None or len(rows) > self.helpers.budget:
             before = dict(at.variables)
             bind(pattern, normalize.element_of(table), at.variables)
             self.statement(body, at)
             merge(before, at.variables)
             return None
-        self.resolver.budget -= len(rows)
+        self.helpers.budget -= len(rows)
         for row in rows:
-            progress, count = self._progress, len(self.assertions)
+            preceding, count = self._preceding, len(self.assertions)
             bind(pattern, normalize.as_record(row), at.variables)
             self._fixtures.clear()
             leaves = self.statement(body, at._replace(row=(*at.row, row)))
-            self._progress = progress if len(self.assertions) > count else self._progress
+            self._preceding = preceding if len(self.assertions) > count else self._preceding
             if leaves in ("return", "break") and term.name != "cases":
                 return leaves if leaves == "return" else None
         return None
 
-    def _try(self, term: Term, at: Context) -> Exit | None:
+    def _try(self, term: Term, at: CodeContext) -> Exit | None:
         """Read a `try` that ends in a failure as an assertion that it raises, and any other as a suppressor."""
         body, otherwise, *catches = term.parts
         actions, start = _flattened(body), len(self.steps)
@@ -267,7 +271,7 @@ class _Extractor:
             self.statement(handler, at._replace(caught=error))
         return None if expects_error else self.statement(otherwise, at) or (None if catches else leaves)
 
-    def _swallows(self, catch: Term, at: Context) -> bool:
+    def _swallows(self, catch: Term, at: CodeContext) -> bool:
         """Return whether a handler catches a failed assertion and can neither throw nor fail."""
         types, error, handler = catch.parts
         for term in handler.walk():
@@ -281,10 +285,10 @@ class _Extractor:
     def _catches_failure(self, types: Term) -> bool:
         return any(each.title in self.dialect.catches_failure for each in types.walk())
 
-    def _with(self, term: Term, at: Context) -> Exit | None:
+    def _with(self, term: Term, at: CodeContext) -> Exit | None:
         """Read a block under a context manager. If that asserts, its subject is the block's last step."""
         (manager, pattern, body), start = term.parts, len(self.steps)
-        predicates = read_assertion(self.resolver.unaliased(manager, at), self.dialect)
+        predicates = read_assertion(self.helpers.unaliased(manager, at), self.dialect)
         if not predicates:
             bind(pattern, self._action(manager, at), at.variables)
             swallows = manager.title in vocabulary.SWALLOWERS and self._catches_failure(sequence(manager.arguments))
@@ -301,7 +305,7 @@ class _Extractor:
         bind(pattern, raised(action), at.variables)
         return None
 
-    def _leave(self, term: Term, at: Context) -> Exit | None:
+    def _leave(self, term: Term, at: CodeContext) -> Exit | None:
         for written in term.parts[:1]:
             value = at.variables.get(written.name, written)
             is_in_fixture = at.call_site is not None and at.call_site.kind == "fixture" and not at.in_callback
@@ -313,7 +317,7 @@ class _Extractor:
 
     # Expressions. Each returns the expression with its variables replaced.
 
-    def value(self, term: Term, at: Context) -> Term:
+    def value(self, term: Term, at: CodeContext) -> Term:
         if term.is_fixed or term is NOTHING:
             return term
         match term.kind:
@@ -337,11 +341,11 @@ class _Extractor:
                 return sequence(self.steps[start:])
         return simplified(term.with_parts([self.value(part, at) for part in term.parts]))
 
-    def _action(self, term: Term, at: Context) -> Term:
+    def _action(self, term: Term, at: CodeContext) -> Term:
         """Read an expression that stands for what it does, and record it as an assertion or a step."""
         term = term.parts[0] if term.kind == "await" else term
         if term.kind == "overridden":
-            term = term.parts[0] if self.resolver.helper(term.parts[0], at) else term.parts[1]
+            term = term.parts[0] if self.helpers.called_by(term.parts[0], at) else term.parts[1]
         if value := self._checked(term, at) if term.kind == "checked" else self._assertion(term, at):
             return value
         start, title = len(self.steps), term.title if term.kind == "call" else ""
@@ -357,10 +361,10 @@ class _Extractor:
             self.unused[term.source] = term
         return value
 
-    def _assertion(self, term: Term, at: Context) -> Term | None:
+    def _assertion(self, term: Term, at: CodeContext) -> Term | None:
         """Record the term if it is an assertion, and return its subject. Return None for any other term."""
         predicates = self._predicates(term, at)
-        if predicates is None or (term.kind == "call" and self.resolver.helper(term, at)):
+        if predicates is None or (term.kind == "call" and self.helpers.called_by(term, at)):
             return None
         if checks_response(term, self.dialect):
             response = self.value(term.parts[0].parts[0], at)
@@ -379,17 +383,17 @@ class _Extractor:
             self.record(predicate, term, at, is_constant=is_constant and not may_run_source)
         return values[predicates[0].subject] if predicates else NOTHING
 
-    def _predicates(self, term: Term, at: Context) -> list[Predicate] | None:
+    def _predicates(self, term: Term, at: CodeContext) -> list[Predicate] | None:
         """Return what a term asserts as it is written. That is read once, however many rows and calls lead to it."""
         place = id(term), at.scope  # equal terms may stand on different lines
         if place not in self._read:
-            found = read_assertion(self.resolver.unaliased(term, at), self.dialect)
+            found = read_assertion(self.helpers.unaliased(term, at), self.dialect)
             if found is None and term.kind == "call" and self._library.is_assertion(term.title):
                 found = [Predicate(f"?{term.title}", next(iter(term.arguments), NOTHING), sequence(term.parts[2:]))]
             self._read[place] = term, found
         return self._read[place][1]
 
-    def _checked(self, term: Term, at: Context) -> Term:
+    def _checked(self, term: Term, at: CodeContext) -> Term:
         """Record a link such as `->assertOk()`, and return the response that it hands on."""
         written, assertion = term.parts
         value = self.value(written, at)
@@ -398,19 +402,19 @@ class _Extractor:
         self.statement(assertion, at._replace(variables={**at.variables, "it": value}))
         return value
 
-    def _operand(self, term: Term, at: Context, *, is_action: bool) -> Term:
+    def _operand(self, term: Term, at: CodeContext, *, is_action: bool) -> Term:
         """Return an assertion's operand. An action that is given as a function is the function's last step."""
         if term.kind == "raised":
             return raised(self._operand(term.parts[0], at, is_action=True))
         value = self.value(term, at)
         return value.parts[-1] if is_action and value.kind == "callback" and value.parts else value
 
-    def _call(self, term: Term, at: Context) -> Term:
+    def _call(self, term: Term, at: CodeContext) -> Term:
         if (term.parts[0].kind, term.parts[0].name) == ("function", "inline"):
             return self._in_place(term, at)
-        if helper := self.resolver.helper(term, at):
+        if helper := self.helpers.called_by(term, at):
             return self._inline(term, *helper, at)
-        callee, written = self.resolver.unaliased(term, at).parts[0], term.parts[0]
+        callee, written = self.helpers.unaliased(term, at).parts[0], term.parts[0]
         if self._directs_runner(term, callee, at):
             return NOTHING
         if is_among(callee, self.dialect.mocks):
@@ -424,7 +428,7 @@ class _Extractor:
             callee = self.value(written, at)
         return simplified(term.with_parts([callee, *(self.value(each, at) for each in term.parts[1:])]))
 
-    def _in_place(self, term: Term, at: Context) -> Term:
+    def _in_place(self, term: Term, at: CodeContext) -> Term:
         """Read a block that runs where it stands, as in `with(cart) { … }`. Only its parameters are its own."""
         function, *arguments = term.parts
         invocation = call("", *(self.value(each, at) for each in arguments))
@@ -436,7 +440,7 @@ class _Extractor:
         at.variables.update(shadowed)
         return value
 
-    def _directs_runner(self, term: Term, callee: Term, at: Context) -> bool:
+    def _directs_runner(self, term: Term, callee: Term, at: CodeContext) -> bool:
         """Read a call that is really a loop, a subtest or a skip, and return whether it is one."""
         arguments = term.arguments
         body = next((argument for argument in arguments if argument.kind == "function"), None)
@@ -456,40 +460,40 @@ class _Extractor:
             return False
         return True
 
-    def _subtest(self, term: Term, body: Term, at: Context) -> None:
+    def _subtest(self, term: Term, body: Term, at: CodeContext) -> None:
         """Read a subtest as a row, unless it is named after the table row that it is in."""
-        title, progress, count, start = term.arguments[0], self._progress, len(self.assertions), len(self.steps)
+        title, preceding, count, start = term.arguments[0], self._preceding, len(self.assertions), len(self.steps)
         if title.is_fixed or not at.row:
             at = at._replace(row=(*at.row, Term("subtest", "", [self.value(title, at)], term)))
         self._apply(body, call(""), at.inside(body, at.scope, at.variables))
         if len(self.assertions) == count:
             self.record(Predicate("runs", sequence(self.steps[start:])), term, at)
-        self._progress = progress
+        self._preceding = preceding
 
     # Names, helpers and fixtures.
 
-    def _name(self, term: Term, at: Context) -> Term:
+    def _name(self, term: Term, at: CodeContext) -> Term:
         self.unused.pop(term.name, None)
         if value := at.variables.get(term.name):
             return self._callback(value, at) if value.kind == "function" else value
-        if self.resolver.is_of_receiver(term, at):
+        if self.helpers.is_of_receiver(term, at):
             return simplified(Term("member", term.name, [at.variables[terms.RECEIVER.name]], term))
         found = self._library.definition(at.scope, term.name)
-        if self.dialect.names_are_methods and found and (helper := self.resolver.helper(call(term), at)):
+        if self.dialect.names_are_methods and found and (helper := self.helpers.called_by(call(term), at)):
             return self._inline(call(term, at=term), *helper, at)
-        return self._constant(term.name, *found, at) if found else self.resolver.expand(term, at)
+        return self._constant(term.name, *found, at) if found else self.helpers.expand(term, at)
 
-    def _constant(self, word: str, home: Scope, written: Term, at: Context) -> Term:
+    def _constant(self, word: str, home: Scope, written: Term, at: CodeContext) -> Term:
         """Return a constant's value. A helper that is not being called stays a name."""
-        if written.kind == "function" or written is NOTHING or not self.resolver.may_inline(written, at):
+        if written.kind == "function" or written is NOTHING or not self.helpers.may_inline(written, at):
             return name(word)
         if written in (TRUE, FALSE) and is_switch(home, word):
             return written
-        self.resolver.budget -= 1
-        inner = at.inside(written, self.resolver.home(home, at), {})
+        self.helpers.budget -= 1
+        inner = at.inside(written, self.helpers.home(home, at), {})
         return held(self.value(written, inner._replace(for_value=at.for_value or self.dialect.names_are_methods)))
 
-    def _unqualified(self, term: Term, at: Context) -> Term | None:
+    def _unqualified(self, term: Term, at: CodeContext) -> Term | None:
         """Return `cart.total` as `total` if `cart` is a module, or as its value if it is a constant of test code."""
         owner = term.parts[0]
         if owner.kind != "name" or owner.name in at.variables:
@@ -498,13 +502,13 @@ class _Extractor:
             return self._constant(term.name, *found, at)
         return None if self._library.original(at.scope, owner.name) else Term("name", term.name, at=term)
 
-    def _inline(self, term: Term, home: Scope, helper: Term, variables: Variables, at: Context) -> Term:
+    def _inline(self, term: Term, home: Scope, helper: Term, variables: Variables, at: CodeContext) -> Term:
         given = term.parts[1:]
         if is_extension(helper):
             given = (term.parts[0].parts[0] if term.parts[0].kind == "member" else terms.RECEIVER, *given)
         invocation, count = call(term.title, *(self.value(each, at) for each in given)), len(self.assertions)
         variables = {word: value for word, value in variables.items() if word != terms.RECEIVER.name}
-        inner = at.inside(helper, self.resolver.home(home, at), variables)
+        inner = at.inside(helper, self.helpers.home(home, at), variables)
         inner = inner._replace(call_site=at.call_site or term, in_setup=at.in_setup or at.for_value)
         value = self._apply(helper, invocation, inner)
         if home.parent:  # a method may set the test's fields
@@ -516,7 +520,7 @@ class _Extractor:
             self.record(Predicate("opaque", sequence(invocation.parts[1:])), term, at)
         return value
 
-    def _fixture(self, term: Term, at: Context) -> Term:
+    def _fixture(self, term: Term, at: CodeContext) -> Term:
         home, fixture = self._library.definition(at.scope, term.name) or (None, NOTHING)
         if home and fixture.kind == "function" and term.name not in self._fixtures:
             self._fixtures[term.name] = name(term.name)  # a fixture may ask for the one that it overrides
@@ -527,9 +531,9 @@ class _Extractor:
             self._fixtures[term.name] = self._apply(fixture, call(term.name, *values), inner)
         return self._fixtures.get(term.name) or name(term.name)
 
-    def _callback(self, function: Term, at: Context) -> Term:
+    def _callback(self, function: Term, at: CodeContext) -> Term:
         """Read a function that is handed to other code as if it were called, and return what it does."""
-        if not self.resolver.may_inline(function, at):
+        if not self.helpers.may_inline(function, at):
             return Term("callback")
         decorators = [self.value(decorator, at) for decorator in function.parts[2:]]
         patterns, start, before = terms.patterns_of(function), len(self.steps), dict(at.variables)
@@ -541,9 +545,9 @@ class _Extractor:
         merge(before, at.variables)
         return Term("callback", "", [*decorators, *(self.steps[start:] or inner.returned)], function)
 
-    def _apply(self, function: Term, invocation: Term, inner: Context) -> Term:
+    def _apply(self, function: Term, invocation: Term, inner: CodeContext) -> Term:
         """Read a function's body with the arguments of a call, and return its result."""
-        self.resolver.budget -= 1
+        self.helpers.budget -= 1
         arguments = given_arguments(function, invocation, keywords_are_a_map=self.dialect.keywords_are_a_map)
         for (pattern, default), given in zip((each.parts for each in function.parts[0].parts), arguments, strict=True):
             if given:
@@ -556,7 +560,7 @@ class _Extractor:
         return invocation if results[1:] else next(iter(results), NOTHING)
 
 
-def _expecting(predicates: list[Predicate], written: Term, at: Context) -> Context:
+def _expecting(predicates: list[Predicate], written: Term, at: CodeContext) -> CodeContext:
     """Return the context within an assertion. One that expects any exception also takes a failed assertion."""
     errors = [each for each in predicates if each.subject.kind == "raised"]
     is_narrow = any(each.relation == "type" and "Assertion" not in each.expected.title for each in errors)

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from interlock.languages.testing.context import Context, Variables
+from interlock.languages.testing.context import CodeContext, Variables
 from interlock.languages.testing.outline import Dialect, Scope
 from interlock.model import terms
 from interlock.model.terms import Term, name
@@ -34,7 +34,7 @@ class Library(Protocol):
         """Return whether the policy lists the call as an assertion."""
 
 
-class Resolver:
+class HelperFinder:
     """Looks names up for one test, and holds what is left of its budget."""
 
     def __init__(self, library: Library, dialect: Dialect) -> None:
@@ -42,21 +42,21 @@ class Resolver:
         self._dialect = dialect
         self.budget = _BUDGET
 
-    def expand(self, term: Term, at: Context) -> Term:
+    def expand(self, term: Term, at: CodeContext) -> Term:
         """Return a name as what it is defined as or imported as."""
         if term.kind != "name":
             return term
         found = self._library.definition(at.scope, term.name)
         return found[1] if found else name(self._library.original(at.scope, term.name) or term.name)
 
-    def unaliased(self, term: Term, at: Context) -> Term:
+    def unaliased(self, term: Term, at: CodeContext) -> Term:
         """Return a call with its function under the name that it had before it was imported."""
         if term.kind != "call" or term.parts[0].kind != "name":
             return term
         original = self._library.original(at.scope, term.title)
         return term if original in ("", term.title) else term.with_parts([name(original), *term.parts[1:]])
 
-    def is_of_receiver(self, term: Term, at: Context) -> bool:
+    def is_of_receiver(self, term: Term, at: CodeContext) -> bool:
         """Return whether a bare name is a member of the object that the code runs on, since nothing else gives it."""
         if terms.RECEIVER.name not in at.variables or term.kind != "name" or term.name in at.variables:
             return False
@@ -65,15 +65,15 @@ class Resolver:
         is_imported = any(each.alias == term.name for each in at.scope.file.imports)
         return term.name[:1].islower() and not is_in_sight and not is_imported
 
-    def home(self, defined_in: Scope, at: Context) -> Scope:
+    def home(self, defined_in: Scope, at: CodeContext) -> Scope:
         """Return the scope in which the names that a definition uses are looked up."""
         return at.scope if self._dialect.names_are_methods and defined_in in at.scope.lineage else defined_in
 
-    def may_inline(self, definition: Term, at: Context) -> bool:
+    def may_inline(self, definition: Term, at: CodeContext) -> bool:
         is_recursive = any(definition is each for each in at.inlined)
         return not is_recursive and len(at.inlined) < _MAX_DEPTH and self.budget > 0
 
-    def helper(self, term: Term, at: Context) -> tuple[Scope, Term, Variables] | None:
+    def called_by(self, term: Term, at: CodeContext) -> tuple[Scope, Term, Variables] | None:
         """Return the function of test code that a call goes to, with its scope and the variables that it sees."""
         callee = term.parts[0]
         if callee.kind == "function" or (callee.kind == "name" and callee.name in at.variables):
