@@ -27,6 +27,7 @@ from interlock.symbols.names import (
 from interlock.symbols.python_declarations import (
     AWAITABLE,
     COMPREHENSIONS,
+    WORD,
     declarations,
     describe_class,
     describe_function,
@@ -76,11 +77,12 @@ class PythonResolver(Resolver):
 
     def uses(self, file: SourceFile, names: Collection[str]) -> Iterator[Use]:
         yield from (use for use in file.derive(_import_uses) if use.name in names)
-        words = alternatives(names)
+        if not (words := alternatives([name for name in names if name in file.text])):
+            return
         for node in file.root.find_all(
             any=[
                 {"kind": "identifier", "regex": f"^(?:{words})$"},
-                {"kind": "string_content", "regex": rf"^(?:\w+\.)*(?:{words})(?:\.\w+)*$"},
+                {"kind": "string_content", "regex": rf"^(?:{WORD}\.)*(?:{words})(?:\.{WORD})*$"},
             ]
         ):
             yield from _in_code(node) if node.kind() == "identifier" else _in_string(file, node)
@@ -94,7 +96,7 @@ class PythonResolver(Resolver):
     def in_wildcard(self, file: SourceFile, name: str) -> bool:
         listed = file.derive(_names_in_all)
         if listed is None:
-            return "__all__" in file.text or not name.startswith("_")
+            return not name.startswith("_") or "__all__" in file.text
         return name in listed
 
     def submodule(self, module: str, files: Collection[str], name: str) -> str:

@@ -35,11 +35,14 @@ from interlock.symbols.names import (
 _PYTHON = language_named("python")
 _SAME_AS_ARGUMENT = r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated)\[([\w.]+)(?:,.*)?\]"
 
+WORD = "[[:word:][:^ascii:]]+"
+"""A name, in ast-grep's regexes. Unicode's `\\w` takes it a millisecond to compile."""
 COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 _TARGET_LISTS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern")
 _LITERALS = ("string", "tuple", "list", "set", "dictionary")
 _GROWS = r"(?:\[.*\] *=[^=]|\.(?:update|add|append|extend|insert|setdefault)\b| *[|+]=)"
 _COMPOUND_ENDINGS = ("_statement", "_clause", "block", "with_item", "decorated_definition", "ERROR")
+_NAMESPACE_WORDS = ("globals()", "locals()", "vars()", "exec(", "sys.modules")
 _WRITES_OWN_NAMESPACE = (
     r"\b(?:globals|locals|vars)\(\)\s*(?:\[[^\n]*\]\s*=[^=]|\.update|\.setdefault)"
     r"|(?m:^\s{0,4}exec\()|sys\.modules(?:\[|\.get\()__name__\b"
@@ -71,7 +74,6 @@ _MODEL_MEMBERS = (
 _RECORDS = frozenset(("dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define", "attr.frozen"))
 HARMLESS = _RECORDS | {"final", "total_ordering", "runtime_checkable", "deprecated", "enum.unique"}
 _SETS_ANY_ATTRIBUTE = r"setattr\((?:self|cls)\b|__setattr__\(|self\.__dict__(?:\.update|\[|\s*=[^=])|vars\(self\)"
-_OWN_FIELD = r"^(self|cls)\.[[:word:][:^ascii:]]+$"  # Unicode's `\w` takes ast-grep a millisecond to compile
 _ASSIGNING = ("assignment", "pattern_list", "tuple_pattern", "as_pattern_target")
 # All by which a statement in a function's body can bear on what this module finds declared outside it.
 _REACHES_OUTSIDE = (
@@ -282,7 +284,8 @@ def _dynamic_globals(module: Node, text: str) -> Iterator[NameBinding]:
     """Yield what functions bind with `global`, and whatever the module writes into its own namespace."""
     for statement in find_kinds(module, ("global_statement",)) if "global " in text else ():
         yield from (NameBinding(name.text(), "parameter", name) for name in parts(statement))
-    if any(word in text for word in ("s()", "exec(", "__name__")) and re.search(_WRITES_OWN_NAMESPACE, text):
+    may_write = any(word in text for word in _NAMESPACE_WORDS) or re.search(r"__name__\s*,", text)
+    if may_write and re.search(_WRITES_OWN_NAMESPACE, text):
         yield NameBinding(ANY, "import", module)
 
 
@@ -374,7 +377,7 @@ def _members(node: Node, *, is_open: bool) -> Iterator[NameBinding]:
         is_built = declaration.value and declaration.value.steps[-1:] == (CALL,)  # so it may be a descriptor
         yield declaration._replace(value=UNKNOWN) if is_built else declaration
     assigning: Relation = {"any": [{"kind": kind} for kind in _ASSIGNING]}
-    for target in node.find_all(kind="attribute", regex=_OWN_FIELD, inside=assigning):
+    for target in node.find_all(kind="attribute", regex=rf"^(self|cls)\.{WORD}$", inside=assigning):
         parent, name = target.parent(), field_text(target, "attribute")
         if parent and parent.kind() != "assignment":
             yield NameBinding(name, "field", target)
