@@ -1,4 +1,4 @@
-"""Runs the rules on a finished change within a time limit, and on a large one with two cores."""
+"""Runs the rules on a finished change within a time limit, and on a large one with up to three cores."""
 
 import os
 import pickle
@@ -18,6 +18,8 @@ from interlock.rules.rule import Rule
 SECONDS = 30
 BYTES_A_SECOND = 50_000
 """A change gets a second more for each so many bytes in its files, which is some twenty times what it needs."""
+_CLOCK_FACTOR = 10
+"""The limit is on CPU time, so that a busy machine gives the same verdict. By the clock it is so many times longer."""
 _LARGE_BYTES = 300_000
 
 
@@ -50,7 +52,7 @@ def _run_shared(change: Change, policy: Policy, rules: Sequence[Rule]) -> Verdic
 
 def _start(policy: Policy, rules: Sequence[Rule], change: Change) -> Worker:
     seconds = (SECONDS + _size(change) / BYTES_A_SECOND) * (1 + len(policy.consumers))
-    return Worker(lambda: pickle.dumps(run_rules(change, policy, rules)), seconds)
+    return Worker(lambda: pickle.dumps(run_rules(change, policy, rules)), _CLOCK_FACTOR * seconds, cpu_seconds=seconds)
 
 
 def _run_in_worker(policy: Policy, rules: Sequence[Rule], change: Change) -> Verdict:
@@ -66,10 +68,12 @@ def _size(change: Change) -> int:
 def _shares(rules: Sequence[Rule], count: int) -> list[list[Rule]]:
     """Share out the rules, and not the files, since each rule pairs old with new across the whole change.
 
-    There are two shares at most, so that few files are parsed twice: the rules that read the tests, and the rest.
+    Rules that share their work stay together: those that read the tests, those that resolve names, and the rest.
     """
     about_tests = [rule for rule in rules if count > 1 and _reviews_tests(rule)]
-    return [share for share in (about_tests, [rule for rule in rules if rule not in about_tests]) if share]
+    about_names = [rule for rule in rules if count > 2 and rule.id.startswith("api/")]
+    rest = [rule for rule in rules if rule not in about_tests and rule not in about_names]
+    return [share for share in (about_tests, about_names, rest) if share]
 
 
 def _reviews_tests(rule: Rule) -> bool:
