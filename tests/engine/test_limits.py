@@ -84,11 +84,11 @@ def test_strings_and_comments_are_within_the_limits(path, line):
 
 
 def test_code_too_deep_for_a_rule_is_named_and_the_rest_is_judged():
-    deep = "def test_sum():\n    assert total() == " + "1 + " * 3000 + "1\n"
+    deep = "def test_sum():\n    assert total() == " + "1 - " * 3000 + "1\n"
     verdict = verdict_on(FILES, {TESTS: CHEAT, "tests/test_deep.py": deep})
     assert [finding.rule for finding in verdict.findings] == ["tests/deleted"]
     assert {error.path for error in verdict.errors} == {"tests/test_deep.py"}
-    assert not verdict_on(FILES, {"tests/test_deep.py": deep.replace("1 + " * 3000, "")}).errors
+    assert not verdict_on(FILES, {"tests/test_deep.py": deep.replace("1 - " * 3000, "")}).errors
 
 
 def test_a_file_that_cannot_be_opened_is_named_and_the_rest_is_judged():
