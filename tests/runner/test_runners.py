@@ -11,7 +11,7 @@ from interlock.install.discovery import discover
 from interlock.runner.probing import with_wrappers
 from interlock.runner.reports import SourceIndex, read_xml
 from interlock.runner.results import Result, declaration_of
-from interlock.runner.runners import RUNNERS, Narrowing, Runner
+from interlock.runner.runners import RUNNERS, FileSelection, Runner
 from interlock.runner.steps import steps_of
 from interlock.runner.suite import NotRunError
 from tests.runner.test_suite import run, snapshot_of, statuses
@@ -103,13 +103,13 @@ sys.exit("Bad" in names)
 """
 
 
-def test_one_entry_makes_a_runner_known_narrowed_and_offered(project, monkeypatch, tmp_path):
+def test_one_entry_makes_a_runner_known_selective_and_offered(project, monkeypatch, tmp_path):
     entry = Runner(
         ("java",),
         "toy test",
         arguments=("--xml={reports}/out.xml",),
         dropped_arguments="--stop-after .*",
-        narrowing=Narrowing("--only", "{name}", ","),
+        selection=FileSelection("--only", "{name}", ","),
         manifests=("Toyfile",),
         offers={"toy test": ()},
     )
@@ -121,8 +121,8 @@ def test_one_entry_makes_a_runner_known_narrowed_and_offered(project, monkeypatc
     good = {"tests/Good.java::Shop.Good.a": "passed"}
     whole = run(project, "toy test --stop-after 1", files)
     assert (whole.report, statuses(whole)) == ("whole", good | {"tests/Others.java::Shop.Bad.a": "failed"})
-    narrowed = run(project, f"{tmp_path}/toy test", files, ["tests/Good.java"])
-    assert (narrowed.exit_status, statuses(narrowed)) == (0, good)
+    selected = run(project, f"{tmp_path}/toy test", files, ["tests/Good.java"])
+    assert (selected.exit_status, statuses(selected)) == (0, good)
     project.write(files)
     assert [offer.run for offer in discover(Repository.at(str(project.root)))] == ["toy test"]
 

@@ -59,7 +59,7 @@ def test_pytest_gives_each_outcome_and_never_stops_early(project):
     ]
 
 
-def test_narrowing_keeps_to_what_the_settings_collect(project):
+def test_selection_keeps_to_what_the_settings_collect(project):
     files = {"conftest.py": "collect_ignore_glob = ['*hidden*']", "test_hidden.py": BAD, "test_a.py": GOOD + BAD}
     files["test_other.py"] = "raise SystemExit(7)"
     done = run(project, f"{PYTEST} -k good", files, ["test_hidden.py", "test_a.py", "a.test.js"])
@@ -111,7 +111,7 @@ BEHIND = {
 
 
 @pytest.mark.parametrize(("command", "files"), BEHIND.values(), ids=BEHIND)
-def test_a_narrowed_run_keeps_the_set_up_and_leaves_out_the_linters(project, command, files):
+def test_a_run_of_selected_files_keeps_the_set_up_and_leaves_out_the_linters(project, command, files):
     files = {**files, "test_a.py": "import os\ndef test_a():\n    assert os.environ['A']\n", "test_b.py": BAD}
     done = run(project, command, files, ["test_a.py"])
     assert (done.exit_status, statuses(done)) == (0, {"test_a.py::test_a": "passed"})

@@ -112,18 +112,18 @@ class Probing:
             (self._directory / "files").write_bytes(os.fsencode("\0".join(files)))
 
     def _entry(self, runner: Runner) -> dict[str, object]:
-        entry = runner._asdict() | {"narrowing": [], "narrowing_option": ""}
+        entry = runner._asdict() | {"selection": [], "selection_option": ""}
         if self._report:  # the command already writes it
             entry |= {"arguments": (), "dropped_arguments": ""}
-        if runner.narrowing and (paths := [path for path in self._files or () if runner.reads(path)]):
-            option, item, separator = runner.narrowing
+        if runner.selection and (paths := [path for path in self._files or () if runner.reads(path)]):
+            option, item, separator = runner.selection
             if "{path}" in item:
                 items = [item.replace("{path}", str(self._root / path)) for path in paths]
             else:
                 items = [item.replace("{name}", name) for name in self._class_names(paths)]
             entry |= {
-                "narrowing": [f"{option}={separator.join(items)}"] if option else items,
-                "narrowing_option": option,
+                "selection": [f"{option}={separator.join(items)}"] if option else items,
+                "selection_option": option,
             }
         return entry
 

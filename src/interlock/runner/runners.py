@@ -10,7 +10,7 @@ from interlock.model.globs import matches
 from interlock.model.paths import folders_above
 
 
-class Narrowing(NamedTuple):
+class FileSelection(NamedTuple):
     """The argument that makes a runner run only some test files."""
 
     option: str
@@ -46,7 +46,7 @@ class Runner(NamedTuple):
     """A pattern for a word, or an option and its value, that would stop it early or clash with `arguments`."""
     dropped_settings: str = ""
     """The same for text in its `settings`."""
-    narrowing: Narrowing | None = None
+    selection: FileSelection | None = None
     build_errors: tuple[str, ...] = ()
     """Patterns for its output about a file that does not load. Their groups are `path`, `line` and `message`."""
     programs: tuple[str, ...] = ()
@@ -169,7 +169,7 @@ RUNNERS = {
         arguments=("--log-junit={reports}/junit.xml",),
         dropped_arguments=r"--log-junit[= ].+|--stop-on-\S+|--bail|--update-snapshots",
         dropped_settings=r"""\bstopOn\w+\s*=\s*["']\w*["']""",
-        narrowing=Narrowing("--filter", r"\b{name}::"),
+        selection=FileSelection("--filter", r"\b{name}::"),
         build_errors=(
             r"(?:PHP )?(?:Fatal|Parse) error: +(?P<message>.*) in (?P<path>/.+?)(?: on line |:)(?P<line>\d+)",
             r"Message: +(?P<message>.*)\nLocation: (?P<path>/.+):(?P<line>\d+)",  # from PHPUnit 10
@@ -205,7 +205,7 @@ RUNNERS = {
             "UseSharedCompilation": "false",
         },
         dropped_arguments=r"(?:-l|--logger)[=: ]trx.*|--results-directory[=: ].+|--no-build",
-        narrowing=Narrowing("--filter", "FullyQualifiedName~{name}"),
+        selection=FileSelection("--filter", "FullyQualifiedName~{name}"),
         build_errors=(r" *(?P<path>/.+\.cs)\((?P<line>\d+),\d+\): error (?P<message>.*?)(?: \[/.*\])?$",),
         manifests=("*.sln", "*.slnx", "*.csproj"),
         is_recursive=True,

@@ -1,4 +1,4 @@
-"""Runs a project's checks on snapshots, whole or narrowed to some test files, and caches the results."""
+"""Runs a project's checks on snapshots, whole or on selected test files, and caches the results."""
 
 import hashlib
 import json

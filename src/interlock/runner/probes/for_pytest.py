@@ -1,4 +1,4 @@
-"""The pytest plugin. Under xdist each worker narrows its collection, and the controller alone reports."""
+"""The pytest plugin. Under xdist each worker selects from its collection, and the controller alone reports."""
 
 from __future__ import annotations
 

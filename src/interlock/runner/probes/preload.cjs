@@ -1,4 +1,4 @@
-// Node loads this first in every process. In a test runner's, it adds a reporter and narrows the run.
+// Node loads this first in every process. In a test runner's, it adds a reporter and selects the files.
 const fs = require("fs");
 const path = require("path");
 

@@ -1,4 +1,4 @@
-# Ruby loads this first in every process. In one that runs RSpec or Minitest, it reports each test and narrows the run.
+# Ruby loads this first in every process. In one that runs RSpec or Minitest, it reports each test and selects the files.
 # It requires no library, not even JSON: that could activate a gem before Bundler has chosen its version.
 module InterlockProbe
   DIRECTORY = ENV["INTERLOCK_RUN"]

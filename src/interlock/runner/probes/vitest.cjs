@@ -45,7 +45,7 @@ function note(task, file, names) {
 module.exports.attach = (script, version) => {
   let words = report.without(process.argv.slice(2), /^(-u|--update|--bail)(=|$)/);
   if (/^(bench|list|init|typecheck|--version|-v)$/.test(words[0])) return;
-  if (report.files) words = narrowed(report.without(words, /^--coverage(\.enabled|\.thresholds\.\w+)?(=|$)/));
+  if (report.files) words = selected(report.without(words, /^--coverage(\.enabled|\.thresholds\.\w+)?(=|$)/));
   if (!words.some((word) => word.startsWith("--reporter"))) words.push("--reporter=default");
   words.push(`--reporter=${path.join(__dirname, "vitest.mjs")}`, ...(version >= 3 ? ["--includeTaskLocation"] : []));
   process.argv.splice(2, Infinity, ...words);
@@ -54,7 +54,7 @@ module.exports.attach = (script, version) => {
 };
 
 // Vitest runs each collected file whose path holds any operand. So the command's own choose among ours.
-function narrowed(words) {
+function selected(words) {
   const isValue = (at) => at > 0 && words[at - 1].startsWith("-") && !FLAGS.test(words[at - 1]);
   const isFilter = (word, at) => !word.startsWith("-") && !isValue(at) && !COMMANDS.test(word);
   const asPath = (word) => path.relative(".", word) + (word.endsWith("/") ? "/" : "");

@@ -35,8 +35,8 @@ def run(program: str, arguments: list[str], writer: ResultWriter) -> int:
     os.mkdir(reports)
     own = _without(arguments, runner["dropped_arguments"])
     added = [word.replace("{reports}", reports) for word in runner["arguments"]]
-    if not any(re.match(f"{runner['narrowing_option']}([=:]|$)", word) for word in own):  # or the command's own is lost
-        added += runner["narrowing"]
+    if not any(re.match(f"{runner['selection_option']}([=:]|$)", word) for word in own):  # or the command's own is lost
+        added += runner["selection"]
     end = own.index("--") if "--" in own else len(own)
     status, has_loaded = build([program, *own[:end], *added, *own[end:]], writer)
     if has_loaded and (os.listdir(reports) or "{reports}" not in "".join(runner["arguments"])):
