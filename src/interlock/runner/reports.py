@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 
 from interlock.codebase.tree import Tree
 from interlock.runner.results import Result, Status
+from interlock.runner.runners import RUNNERS
 
 _CLASS_WORDS = ("class ", "object ", "struct ", "record ")
 _CLASS = rf"(?m)^[ \t]*(?:(?:\w+|@\w+|\[.*?\]) +)*(?:{'|'.join(_CLASS_WORDS)}) *(\w+)"
@@ -128,7 +129,8 @@ def _junit_results(suite: Element, path: str, report: Path, sources: SourceIndex
             file = (case.get("file") or path).partition("::")[0]  # Pest adds the test's name
             found = sources.find([file, owner, suite.get("name", ""), name], title, report)
             label = name if not name or owner in ("", name) or found.endswith(owner) else f"{owner}.{name}"
-            printed = label if found.endswith((".java", ".kt")) else ""
+            is_printed = any(each.prints_whole_names and each.reads(found) for each in RUNNERS.values())
+            printed = label if is_printed else ""
             yield Result(found, label, title, *_junit_outcome(case), int(line) if line.isdecimal() else 0, printed)
 
 

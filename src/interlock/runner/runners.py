@@ -49,6 +49,8 @@ class Runner(NamedTuple):
     selection: FileSelection | None = None
     build_errors: tuple[str, ...] = ()
     """Patterns for its output about a file that does not load. Their groups are `path`, `line` and `message`."""
+    prints_whole_names: bool = False
+    """Whether the console shows a test by its class and name, as the report does."""
     programs: tuple[str, ...] = ()
     """Programs to intercept on PATH, beside the command's own."""
 
@@ -95,6 +97,7 @@ _JVM = Runner(
     ("java", "kotlin"),
     "",
     probe="for_jvm",
+    prints_whole_names=True,
     build_errors=(
         r"(?:\S*ERROR\S* |e: )?(?:file://)?(?P<path>/.+\.(?:java|kt)):(?:\[| \()?(?P<line>\d+)"
         r"(?:[,:] ?\d+[])]?:?|: error:) (?P<message>.*)",

@@ -39,7 +39,6 @@ _OTHER_GRAMMARS = {
     "nix": "nix",
     "scala": "scala sc sbt",
     "solidity": "sol",
-    "swift": "swift",
     "yaml": "yaml yml",
     "zig": "zig",
 }
