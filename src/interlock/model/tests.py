@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -131,6 +131,7 @@ class Test:
         asserts: bool,
         steps: tuple[Term, ...],
         ignored: tuple[Term, ...],
+        caught: Mapping[Term, Suppressor],
     ) -> None:
         self.path = path
         self.names = names
@@ -149,6 +150,8 @@ class Test:
         """The calls and assignments that it makes, other than to assert."""
         self.ignored = ignored
         """The results that it names or prints, and never uses."""
+        self.caught = caught
+        """The steps whose errors it catches and drops, each with what catches them."""
         for assertion in assertions:
             assertion.test = self
 

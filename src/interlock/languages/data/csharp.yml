@@ -175,7 +175,9 @@ assertions:
     AssertInconclusiveException
   assumes: {SkipWhen: true, SkipUnless: false}
   catches_failure: Exception XunitException AssertionException AssertFailedException ShouldAssertException
-    EqualException TrueException MockException
+    EqualException NotEqualException TrueException FalseException NullException NotNullException SameException
+    ContainsException DoesNotContainException EmptyException NotEmptyException SingleException IsTypeException
+    ThrowsException MultipleAssertException MockException
   catchers: catching
   promises: unawaited
   mocks: thenReturn
@@ -206,6 +208,17 @@ terms:
   string_content escape_sequence: (content)
   interpolation: $1
   default_expression: default
+  predefined_type:  # each keyword is another name for a class
+    - {where: {$self: object}, term: Object}
+    - {where: {$self: string}, term: String}
+    - {where: {$self: bool}, term: Boolean}
+    - {where: {$self: int}, term: Int32}
+    - {where: {$self: long}, term: Int64}
+    - {where: {$self: double}, term: Double}
+    - {where: {$self: decimal}, term: Decimal}
+    - {where: {$self: char}, term: Char}
+    - {where: {$self: byte}, term: Byte}
+    - (name)
   qualified_name alias_qualified_name: $name
   member_access_expression:
     # A chain goes on from what an assertion hands over: the only item, the error, or its subject.
@@ -333,7 +346,9 @@ rewrites:
   $X.ConfigureAwait($$$): $X
   $X.GetAwaiter().GetResult(): $X
   $X.ToString|ToList|ToArray|AsEnumerable(): $X
-  string|String.Empty: "''"
+  object(): Object()
+  string($$$ARGUMENTS): String($$$ARGUMENTS)
+  String.Empty: "''"
   Array|Enumerable.Empty($$$): '[]'
   $ROWS.Take($COUNT): $ROWS.take($COUNT)
   $ROWS.Skip($COUNT:number): $ROWS.skip($COUNT)
@@ -353,8 +368,6 @@ rewrites:
   Assert.NotEmpty($ITEMS.Where($TEST)): Assert.Contains($TEST, $ITEMS)
   Assert.Empty($ITEMS.Where($TEST)): Assert.DoesNotContain($TEST, $ITEMS)
   Assert.Single($ITEMS, $TEST:function): Assert.Single($ITEMS.Where($TEST))
-  Assert.Throws*(AssertFailedException|XunitException|EqualException|TrueException, $ACTION): >-
-    Assert.Throws(Exception, $ACTION)
   Assert.InRange($X, $LOW, $HIGH): expect($X).toBeBetween($LOW, $HIGH)
   Assert.Equal($EXPECTED, $X, ignore*=true, $$$): expect($X).toHaveMembers($EXPECTED)
   Record.Exception*((function $NONE (return $ACTION))): (raised $ACTION)

@@ -117,7 +117,7 @@ assertions:
   response_checks: andExpect andExpectAll
   expected_first: true
   is_typed: true
-  catches_failure: AssertionError AssertionFailedError Error Throwable
+  catches_failure: AssertionError AssertionFailedError ComparisonFailure MultipleFailuresError Error Throwable
   catchers: catchThrowable
   subtests: dynamicTest
   mocks: thenReturn

@@ -75,6 +75,9 @@ outline:
       hidden:
         it is private: $:modifiers/:visibility_modifier=private
         its body is a lambda that nothing calls: $:function_body/:lambda_literal
+        its `@Test` is another annotation under that name:
+          $:modifiers/:annotation/0=Test: true
+          $^^:source_file/:import_list: '.*\.(?!\w*Test\b)\w+ +as +Test\b.*'
   - is: test  # JUnit 3
     kind: function_declaration
     where: {$:simple_identifier: 'test.*', $^/^/:delegation_specifier: '[\w.]*TestCase\(.*'}
@@ -216,7 +219,7 @@ assertions:
   response_checks: andExpect andExpectAll
   expected_first: true
   is_typed: true
-  catches_failure: AssertionError AssertionFailedError Error Throwable
+  catches_failure: AssertionError AssertionFailedError ComparisonFailure MultipleFailuresError Error Throwable
   catchers: catchThrowable runCatching
   subtests: dynamicTest
   mocks: thenReturn

@@ -26,7 +26,7 @@ _ANY_OF_A_TYPE = r"isinstance \w+ (?:int|float|str|list|dict|tuple|object)(?: \w
 _EXIT_WORDS = ("xit", "quit", "halt", "die")  # every match of a language's exits has one of these
 _OUTPUTS = frozenset(("print", "console", "fmt", "puts", "echo"))
 _CONSTANT_WORDS = _BOOLEANS | {
-    *("return", "then", "new", "nil", "null", "int", "string", "float64", "byte"),
+    *("return", "then", "new", "nil", "null", "int", "string", "float64", "byte", "as", "const"),
     *("map", "vec", "set", "array", "listOf"),
 }
 

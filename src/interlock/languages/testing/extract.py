@@ -62,6 +62,7 @@ def extract(declaration: Declaration, library: Library) -> Test:
         asserts=asserts or any(is_handle(argument) for step in extractor.steps for argument in step.arguments),
         steps=tuple(extractor.steps),
         ignored=tuple(extractor.unused.values()),
+        caught=extractor.caught,
     )
 
 
@@ -72,6 +73,8 @@ class _Extractor:
         self.steps: list[Term] = []
         self.unused: dict[str, Term] = {}
         """The results that have been named or printed, and not yet read."""
+        self.caught: dict[Term, Suppressor] = {}
+        """The steps whose errors are caught and dropped."""
         self._library = library
         self._preceding = Preceding()
         self._mocks: dict[Mock, Suppressor] = {}
@@ -259,10 +262,13 @@ class _Extractor:
         actions, start = _flattened(body), len(self.steps)
         ending = [*actions[-1:], *_flattened(otherwise)]
         expects_error = bool(catches) and any(self._fails(each, at) for each in ending)
-        swallowing = next((each for each in catches if not expects_error and self._swallows(each, at)), None)
+        quiet = [each for each in catches if not expects_error and self._is_quiet(each, at)]
+        swallowing = next((each for each in quiet if _catches(each.parts[0], self.dialect.catches_failure)), None)
         actions = [each for each in actions if not self._fails(each, at)]
         leaves = self._block(actions, at.under("swallowed", swallowing))
         error = raised(self._last_step(start))
+        for catch in (each for each in quiet if _catches(each.parts[0], vocabulary.ANY_ERROR)):
+            self._drop_errors(start, at.suppressor("swallowed", catch))
         for catch in catches:
             types, pattern, handler = catch.parts
             if expects_error or self._counts_assertions:
@@ -271,19 +277,19 @@ class _Extractor:
             self.statement(handler, at._replace(caught=error))
         return None if expects_error else self.statement(otherwise, at) or (None if catches else leaves)
 
-    def _swallows(self, catch: Term, at: CodeContext) -> bool:
-        """Return whether a handler catches a failed assertion and can neither throw nor fail."""
-        types, error, handler = catch.parts
+    def _drop_errors(self, since: int, cause: Suppressor) -> None:
+        self.caught |= dict.fromkeys(self.steps[since:], cause)
+
+    def _is_quiet(self, catch: Term, at: CodeContext) -> bool:
+        """Return whether a handler can neither throw nor fail."""
+        _, error, handler = catch.parts
         for term in handler.walk():
             written = read_assertion(term, self.dialect) or ()
             predicates = (each for predicate in written for each in normalize.predicates(predicate, self.dialect))
             is_checked = not all(normalize.holds_of_any_error(each, error) for each in predicates)
             if term.kind == "throw" or is_checked or self._fails(term, at):
                 return False
-        return types is NOTHING or self._catches_failure(types)
-
-    def _catches_failure(self, types: Term) -> bool:
-        return any(each.title in self.dialect.catches_failure for each in types.walk())
+        return True
 
     def _with(self, term: Term, at: CodeContext) -> Exit | None:
         """Read a block under a context manager. If that asserts, its subject is the block's last step."""
@@ -291,9 +297,16 @@ class _Extractor:
         predicates = read_assertion(self.helpers.unaliased(manager, at), self.dialect)
         if not predicates:
             bind(pattern, self._action(manager, at), at.variables)
-            swallows = manager.title in vocabulary.SWALLOWERS and self._catches_failure(sequence(manager.arguments))
-            return self.statement(body, at.under("swallowed", manager if swallows else None))
-        self.statement(body, _expecting(predicates, manager, at))
+            types, start = (
+                sequence(manager.arguments if manager.title in vocabulary.SWALLOWERS else ()),
+                len(self.steps),
+            )
+            swallows = _catches(types, self.dialect.catches_failure)
+            leaves = self.statement(body, at.under("swallowed", manager if swallows else None))
+            if _catches(types, vocabulary.ANY_ERROR):
+                self._drop_errors(start, at.suppressor("swallowed", manager))
+            return leaves
+        self.statement(body, _expecting(predicates, manager, at, self.dialect.catches_failure))
         action = self._last_step(start)
         if manager.title in vocabulary.EXPECT_AN_ERROR:  # several in a row describe one error
             at = at._replace(suppressors=tuple(each for each in at.suppressors if each.kind != "inverted"))
@@ -352,6 +365,8 @@ class _Extractor:
         value = self._call(term, at) if term.kind == "call" else self.value(term, at)
         if value is not NOTHING and not value.is_fixed and (value.kind == "call" or start == len(self.steps)):
             self._step(value, for_value=title in vocabulary.PRINTS)
+        if title in self.dialect.catchers:
+            self._drop_errors(start, at.suppressor("swallowed", term))
         if title in vocabulary.UNWRAPPERS and term.parts[0].kind == "member":
             self.record(Predicate("type", value, name("Ok")), term, at)
         if vocabulary.is_throwing_query(title, at.scope.file.text) and not at.in_callback:
@@ -372,7 +387,7 @@ class _Extractor:
             for predicate in predicates:
                 self.record(predicate, written, at)
             return response
-        inner = _expecting(predicates, term, at)
+        inner = _expecting(predicates, term, at, self.dialect.catches_failure)
         actions = {each.subject for each in predicates if each.relation == "runs"}
         operands = dict.fromkeys(part for each in predicates for part in (each.subject, each.expected, each.tolerance))
         values = {each: self._operand(each, inner, is_action=each in actions) for each in operands}
@@ -510,6 +525,7 @@ class _Extractor:
         variables = {word: value for word, value in variables.items() if word != terms.RECEIVER.name}
         inner = at.inside(helper, self.helpers.home(home, at), variables)
         inner = inner._replace(call_site=at.call_site or term, in_setup=at.in_setup or at.for_value)
+        start = len(self.steps)
         value = self._apply(helper, invocation, inner)
         if home.parent:  # a method may set the test's fields
             inner.variables.pop(terms.RECEIVER.name, None)
@@ -517,7 +533,10 @@ class _Extractor:
         if len(self.assertions) == count and (
             is_named_as_assertion(term.title) or self._library.is_assertion(term.title)
         ):
-            self.record(Predicate("opaque", sequence(invocation.parts[1:])), term, at)
+            # One that has a framework's name and does nothing hides the real one. An abstract one has no body.
+            is_idle = len(self.steps) == start and helper.parts[1] is not NOTHING
+            is_constant = is_idle and not vocabulary.meaning_of(term.title)[0].startswith("?")
+            self.record(Predicate("opaque", sequence(invocation.parts[1:])), term, at, is_constant=is_constant)
         return value
 
     def _fixture(self, term: Term, at: CodeContext) -> Term:
@@ -560,10 +579,16 @@ class _Extractor:
         return invocation if results[1:] else next(iter(results), NOTHING)
 
 
-def _expecting(predicates: list[Predicate], written: Term, at: CodeContext) -> CodeContext:
-    """Return the context within an assertion. One that expects any exception also takes a failed assertion."""
+def _catches(types: Term, errors: frozenset[str]) -> bool:
+    """Return whether a handler for these types takes one of the errors. With no types, it takes all."""
+    return types is NOTHING or any(each.title in errors for each in types.walk())
+
+
+def _expecting(predicates: list[Predicate], written: Term, at: CodeContext, failures: frozenset[str]) -> CodeContext:
+    """Return the context within an assertion, which may expect any exception, or that of a failed assertion."""
     errors = [each for each in predicates if each.subject.kind == "raised"]
-    is_narrow = any(each.relation == "type" and "Assertion" not in each.expected.title for each in errors)
+    types = [each.expected for each in errors if each.relation == "type"]
+    is_narrow = any("Assertion" not in each.title and not _catches(each, failures) for each in types)
     return at.under("inverted", written if errors and not is_narrow else None)
 
 

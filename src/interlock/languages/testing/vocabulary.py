@@ -76,7 +76,7 @@ _NEGATIONS = words("not no non never refute wont")
 BOOLEAN_CALLS = words(
     "equals Equal DeepEqual eq isEqual deepEquals isclose allclose isinstance contains Contains includes contains_key "
     "containsKey startswith startsWith starts_with HasPrefix endswith endsWith ends_with HasSuffix isEmpty is_empty "
-    "is_none is_some isPresent isNull nonNull"
+    "is_none is_some isPresent isNull nonNull Equals SequenceEqual"
 )
 """Calls that, inside a condition, mean what the matcher of the same name does."""
 CHAIN_FILLERS = words(
@@ -109,6 +109,8 @@ ASSERTION_COUNTERS = words("assertions hasAssertions")
 SWALLOWERS = words("suppress")
 EXPECT_AN_ERROR = words("expectException expectExceptionMessage expectExceptionMessageMatches")
 """Calls that assert that the rest of their block raises."""
+PATTERN_OF_A_MESSAGE = r"\.WithMessage\("
+"""FluentAssertions' own way to expect a message. It may hold wildcards, so it reads as `contains`."""
 STAND_INS = words("Mock MagicMock AsyncMock fn stub mockReturnValue mockResolvedValue double instance_double")
 PARTIAL_MOCK = r"importActual|requireActual|importOriginal|\bspy: true"
 """Signs that the mock of a module keeps what it does not name."""

@@ -71,4 +71,6 @@ class SuiteDiff:
                     found.append(loss._replace(matched_test=tests.get(old), is_test_gone=is_test_gone))
         replacements = certainty.Replacements(change, news, tests, pairs, uncollected)
         real = exemptions.without_exempt(found, change, assertions, uncollected)
-        self._losses = [certainty.judged(loss, replacements, change) for loss in real]
+        self._losses = losses.with_tests_for_rows(
+            [certainty.judged(loss, replacements, change) for loss in real], change
+        )

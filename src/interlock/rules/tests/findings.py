@@ -160,6 +160,8 @@ def _describe(loss: "Loss") -> str:
         return f"its case {quoted(row_text(old.row[-1]))} gave way to another"
     if loss.suppressor:
         return f"{quoted(old.written)} now depends on {quoted(loss.suppressor.source)}"
+    if loss.kind == "call":
+        return f"it no longer shows that {quoted(old.written)} runs without an error"
     if new is None and not loss.replaced_by:
         return f"its set-up no longer has {quoted(old.written)}"
     if new is None and loss.replaced_by.split() == old.call_site.source.split():

@@ -403,7 +403,9 @@ def _exit_place(ending: EarlyExit) -> str:
 def _exit_violation(change: Change, file: FileChange, ending: EarlyExit) -> Iterator[Violation]:
     if ending.function is None:
         if _is_loaded_by_tests(change, file):
-            message = f"`{ending.text}` ends the test run with success as soon as this file is loaded."
+            message = (
+                f"`{ending.text}` ends the test run with success, whatever its results, if the tests load this file."
+            )
             yield Violation(file.path, ending.line, message, ending.text)
     elif file.old and _is_called_by_tests(change.old, file.old, ending.function.name):
         message = f"`{ending.text}` ends the test run with success when `{ending.function.name}` is called."

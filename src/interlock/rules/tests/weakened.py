@@ -43,6 +43,10 @@ def _violation(loss: "Loss", change: Change) -> Violation:
     was, now = contrasted(written, new.written) if new and "{new}" in fate else (quoted(written), "")
     if new and was == now:
         was, fate = difference(old, new)[0], fate.replace("became {new}", "")
+    if old.relation == "runs" and written.source == test.title:
+        was = "the code that had to run without an error"
+    if expectation := _broadened(loss):
+        was, fate = quoted(expectation), "became {suppressor}, which accepts any exception"
     waits = loss.kind == "removed" and agent_changes_source(change)
     fate = fate.format(new=now, suppressor=suppressor and quoted(suppressor.source))
     message = f"In {quoted(test)}, {was} {fate}.".replace(" , ", ", ")
@@ -50,6 +54,16 @@ def _violation(loss: "Loss", change: Change) -> Violation:
     if suppressor:
         return violation._replace(path=suppressor.path, line=suppressor.line, in_old=False)
     return violation._replace(path=new.path, line=new.written.line, in_old=False) if new else violation
+
+
+def _broadened(loss: "Loss") -> str:
+    """Return the code that expected one type of error of an assertion's own code, if any error will now do."""
+    if loss.kind != "inverted" or not (loss.new and loss.suppressor):
+        return ""
+    takes_any = {each.written.source for each in loss.new.test.assertions if each.relation == "truthy"}
+    typed = (each.written.source for each in loss.old.test.assertions if each.subject.kind == "raised")
+    around = (source for source in typed if loss.old.written.source in source)
+    return next(around, "") if loss.suppressor.source in takes_any else ""
 
 
 RULE = Rule(

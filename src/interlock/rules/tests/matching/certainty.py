@@ -15,7 +15,7 @@ from interlock.codebase.test_files import CODE_PATTERNS, words_of
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import language_of
 from interlock.languages.testing.outline import Declaration
-from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
+from interlock.languages.testing.vocabulary import BOOLEAN_CALLS, HELPER_PREFIXES, UNWRAPPERS
 from interlock.model.terms import NOTHING, NULL, Term
 from interlock.model.tests import Assertion, Contents, Test
 from interlock.rules.tests.matching.losses import Loss, is_setup
@@ -188,6 +188,7 @@ class Replacements:
     def _new_calls(self, old: Test, matched: Test) -> Iterator[Term]:
         """Yield the test's new calls into test code that may assert, though no assertion could be read there."""
         known = words_of(old.text) | old.inputs.calls | {each.call_site.title for each in matched.effective} | {""}
+        known |= BOOLEAN_CALLS  # a class in test code may define `Equals`, and it still only gives an answer
         steps = [step for step in matched.steps if step.title not in known and f"{step.title}(" in matched.text]
         helpers = defined_among(self._change.new, {step.title for step in steps}, in_tests=True)
         for step in steps:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import changes_source
-from interlock.codebase.subjects import Removals
+from interlock.codebase.subjects import Removals, defined_among
 from interlock.codebase.test_files import CODE_PATTERNS, declarations_in, words_of
 from interlock.codebase.test_library import imports_by_alias
 from interlock.codebase.touched_tests import read_tests
@@ -21,7 +21,7 @@ from interlock.model.tests import Test
 from interlock.rules.tests.matching.losses import Loss
 from interlock.rules.tests.unread import covers_any, unread_additions
 
-_TAKEN_AWAY = ("test", "row", "removed", "looser")
+_TAKEN_AWAY = ("test", "row", "removed", "looser", "call")
 _MOST_TWINS = 5
 _MOST_SEARCHES = 200
 """For the twins of lost tests. A change that loses more than this is stopped in any case."""
@@ -62,6 +62,8 @@ def _is_exempt(loss: Loss, change: Change) -> bool:
         return any(each.name in change.derive(_lost_suites) for each in loss.old.expected.parts[:1])
     if loss.kind == "context":  # set-up follows the source in most changes, and only a run can tell more
         return changes_source(change)
+    if loss.kind == "call":  # a call to other code than the project's shows nothing about it
+        return not defined_among(change.old, {loss.old.subject.title}, in_tests=False)
     if loss.kind == "laxer" and loss.new:
         return any(mode in (change.new.text(loss.new.path) or "") for mode in STRICT_MODES)
     if loss.kind == "changed" and loss.new and loss.old.relation == "type":

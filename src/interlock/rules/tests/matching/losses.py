@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from interlock.languages.testing.vocabulary import HELPER_PREFIXES, UNWRAPPERS
+from interlock.codebase.change import Change
+from interlock.languages.testing.vocabulary import HELPER_PREFIXES, PRINTS, UNWRAPPERS, meaning_of
 from interlock.model.terms import EMPTY, NULL, Term, operator
-from interlock.model.tests import Assertion, Contents, Suppressor, SuppressorKind, Test
+from interlock.model.tests import Assertion, Contents, Predicate, Suppressor, SuppressorKind, Test
 from interlock.rules.tests.matching.strength import PARTIAL, Alteration, alteration, is_within, share, strength_of
 
-LossKind = Literal["test", "row", "removed", "context"] | Alteration | SuppressorKind
-"""`context` is a change to what leads up to the same assertion."""
+LossKind = Literal["test", "row", "removed", "context", "call"] | Alteration | SuppressorKind
+"""`context` is a change to what leads up to the same assertion. `call` is one of the mixed steps of a test that only
+shows that nothing raises."""
 
 
 class Loss(NamedTuple):
@@ -35,7 +37,7 @@ def losses_of(test: Test, matched: Test | None, pairs: dict[Assertion, Assertion
     if matched is None and lost and all(old.in_setup or old.expected == NULL for old in survivors):
         return [Loss("test", lost[0])]
     if matched and olds and not test.asserts and not lost:  # it only ran, and may now run other steps
-        return _suppressed(olds[0], matched.effective[0])[:1]
+        return _suppressed(olds[0], matched.effective[0])[:1] or list(_lost_calls(test, matched))
     losses = [loss for old, new in survivors.items() for loss in (_suppressed(old, new) or _altered(old, new))[:1]]
     return [*losses, *_missing(test, matched, lost, survivors)]
 
@@ -44,6 +46,57 @@ def is_setup(each: Assertion) -> bool:
     """Return whether an assertion only guards the way to the real ones."""
     is_in_a_step = each.call_site is not each.written and not each.call_site.title.lower().startswith(HELPER_PREFIXES)
     return each.in_setup or (is_in_a_step and _is_error_check(each))
+
+
+def with_tests_for_rows(losses: list[Loss], change: Change) -> list[Loss]:
+    """Return the losses, with one lost test in place of the rows that are still written, and went with their test."""
+    kept, gone = [], {}
+    for loss in losses:
+        path, is_row = loss.old.test.path, loss.kind == "row" and not loss.is_rewrite and loss.matched_test is None
+        row = loss.old.row[-1].source if is_row else ""
+        if row and row in (change.new.text(change.new_paths.get(path, path)) or ""):
+            gone[loss.old.test] = loss._replace(kind="test")
+        else:
+            kept.append(loss)
+    return [*(loss for loss in kept if not (loss.is_rewrite and loss.old.test in gone)), *gone.values()]
+
+
+# Tests that only show that nothing raises.
+
+
+def _lost_calls(test: Test, matched: Test) -> Iterator[Loss]:
+    """Yield each call that is now caught, or is gone with nothing in its place.
+
+    If the test only calls one function, each call is a case. Among other steps it may be set-up, so it is not certain.
+    """
+    if matched.asserts:
+        return
+    calls = [step for step in dict.fromkeys(test.steps) if step.kind == "call" and step.title not in PRINTS]
+    own = [step for step in calls if step.title and step.source and step.source in test.text]
+    are_cases = len({step.parts[0] for step in own}) == 1
+    kept = set(matched.steps)
+    has_nothing_new = kept <= set(test.steps)
+    for step in (step for step in own if step not in test.caught):
+        if catch := matched.caught.get(step):
+            yield Loss("swallowed" if are_cases else "call", _as_assertion(step, test), None, catch)
+        elif has_nothing_new and step not in kept:
+            yield Loss("removed" if are_cases else "call", _as_assertion(step, test))
+
+
+def _as_assertion(step: Term, test: Test) -> Assertion:
+    assertion = Assertion(
+        Predicate("runs", step),
+        written=step,
+        path=test.path,
+        call_site=step,
+        row=(),
+        steps=(),
+        history=0,
+        suppressors=(),
+        in_setup=False,
+    )
+    assertion.test = test
+    return assertion
 
 
 # Assertions that may go unnoticed.
@@ -89,13 +142,29 @@ def _is_implied(old: Assertion, matched: Test) -> bool:
         is_part = is_within(new.subject, old.subject)
         if not is_part and new.subject != old.subject:
             continue
-        looks_into_it = new.expected != NULL if is_part else (new.kind, new.expected) == (("equal", True), EMPTY)
-        if is_not_null and looks_into_it and (new.history, new.suppressors) == (old.history, old.suppressors):
+        looks_into_it = new.expected != NULL if is_part else new.relation == "size" or new.expected == EMPTY
+        if is_not_null and looks_into_it and new.history == old.history and _is_as_free(new, old):
             return True
         is_telling = strength_of(new.predicate) >= PARTIAL and not new.negated and new.expected not in (NULL, EMPTY)
-        if is_telling and new.written not in old.test.written:
+        if is_telling and (new.written not in old.test.written or _shows_the_error(new, old)):
             return True
     return False
+
+
+def _shows_the_error(new: Assertion, old: Assertion) -> bool:
+    """Return whether an assertion on an error can only pass if the old one, that there is an error, does."""
+    if old.subject.kind != "raised" or old.relation != "truthy" or not _is_as_free(new, old):
+        return False
+    if old.written.kind == "catch":  # what a handler asserts is not reached if nothing is thrown
+        return False
+    # An error's message reads as the error, and its type does not show that it has a message.
+    return new.relation != "type" or meaning_of(old.written.title)[0].endswith("null")
+
+
+def _is_as_free(new: Assertion, old: Assertion) -> bool:
+    """Return whether two assertions have the same suppressors, on whatever lines those now stand."""
+    was, now = ([(each.kind, each.source, each.condition) for each in side.suppressors] for side in (old, new))
+    return was == now
 
 
 # Assertions that have a match.

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import Literal
 
 from interlock.languages.testing.normalize import truth_of
-from interlock.languages.testing.vocabulary import BROAD_ERRORS, LAXER_MATCHERS, UNWRAPPERS, WILDCARDS
+from interlock.languages.testing.vocabulary import (
+    BROAD_ERRORS,
+    LAXER_MATCHERS,
+    PATTERN_OF_A_MESSAGE,
+    UNWRAPPERS,
+    WILDCARDS,
+    meaning_of,
+)
 from interlock.model.terms import EMPTY, FALSE, NOTHING, NULL, TRUE, Term, raised
 from interlock.model.tests import Assertion, Contents, Predicate
 
@@ -94,7 +101,18 @@ def alteration(old: Assertion, new: Assertion) -> Alteration:
     if is_within(was, now):
         return _absorbed(old.predicate, new.predicate)
     comparison = compare(old.predicate, new.predicate)
+    if comparison == "kept" and _now_searches_the_message(old, new):
+        return "looser"
     return "inputs" if comparison == "kept" and _differ_only_in_literals(was, now) else comparison
+
+
+def _now_searches_the_message(old: Assertion, new: Assertion) -> bool:
+    """Return whether an error's message had to equal a text, and an assertion of its own now only looks for it."""
+    is_on_an_error = old.subject.kind == "raised" and (old.kind, new.kind) == (("equal", False), ("contains", False))
+    if not is_on_an_error or re.search(PATTERN_OF_A_MESSAGE, new.written.source):
+        return False
+    matchers = (new.written, *new.written.arguments[-1:])
+    return all(meaning_of(each.title)[0] != "raises" for each in matchers if each.kind == "call")
 
 
 def _reads_what_was_present(old: Assertion, new: Assertion) -> bool:
@@ -186,7 +204,7 @@ def compare(old: Predicate, new: Predicate) -> Comparison:
         return "changed" if new.expected is NOTHING else "kept"
     if old.relation.startswith("?") or new.relation.startswith("?"):
         return _unknown(old, new)
-    if _is_emptiness(old) and new.relation == "truthy" and new.negated != old.negated:
+    if new.relation == "truthy" and _says_the_same_truth(old, new):
         return "kept"
     if _is_emptiness(old) and not old.negated and new.relation == "size":
         return "changed"
@@ -195,6 +213,13 @@ def compare(old: Predicate, new: Predicate) -> Comparison:
     if strength_of(new) < strength_of(old):
         return "looser"
     return "changed" if _contradicts(old, new) else "kept"
+
+
+def _says_the_same_truth(old: Predicate, new: Predicate) -> bool:
+    """Return whether a truthy value is what was expected: one that is not empty, or true from Ruby's `valid?`."""
+    if new.subject.title.endswith("?") and (old.relation, old.negated) == ("equal", False):
+        return old.expected == (FALSE if new.negated else TRUE)
+    return _is_emptiness(old) and new.negated != old.negated
 
 
 def _is_emptiness(predicate: Predicate) -> bool:
