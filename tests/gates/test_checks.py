@@ -498,6 +498,8 @@ def test_a_flood_of_failures_is_counted(shop):
 def test_other_output_is_cut_to_what_matters():
     assert error_lines("building\n" * 500 + "a.c:3: error: no\n" + "done\n" * 500) == ("a.c:3: error: no",)
     assert error_lines("one\ntwo\n") == ("one", "two")
+    cause = "definition.rb:5:in `check': Could not find gem 'bluecloth' (Bundler::GemNotFound)"
+    assert error_lines(cause + "\n\tfrom /gems/bundler/setup.rb:20:in `block'" * 9) == (cause,)
 
 
 @pytest.mark.parametrize(

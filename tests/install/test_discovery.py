@@ -106,7 +106,12 @@ LAYOUTS = {
         within("app", {"settings.gradle": "", "gradlew": "", "src/test/java/com/example/ATest.java": ""}),
         ["cd app && ./gradlew test"],
     ),
-    "kotlin": ({"build.gradle.kts": "", "lib/src/jvmTest/kotlin/A.kt": ""}, ["gradle test"]),
+    "kotlin": ({"build.gradle.kts": "", "lib/src/test/kotlin/A.kt": ""}, ["gradle test"]),
+    "multiplatform": ({"build.gradle.kts": "", "lib/src/jvmTest/kotlin/A.kt": ""}, ["gradle allTests"]),
+    "multiplatform beside a plain project": (
+        dict.fromkeys(("gradlew", "build.gradle.kts", "a/src/commonTest/kotlin/A.kt", "b/src/test/kotlin/B.kt"), ""),
+        ["./gradlew allTests test"],
+    ),
     "a gradle wrapper above": (
         {"gradlew": "", "app/build.gradle": "", "app/src/test/java/ATest.java": ""},
         ["cd app && ../gradlew test"],

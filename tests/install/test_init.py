@@ -109,6 +109,12 @@ def test_local_leaves_nothing_to_commit_and_its_policy_holds(shop):
     assert shop.git("log", "--format=%s") == "start"
 
 
+def test_wiring_that_git_ignores_is_named(shop):
+    shop.commit({".gitignore": ".claude/\n"})
+    notes = [line for line in init(shop).splitlines() if line.startswith("Git ignores")]
+    assert [note.partition(": ")[2] for note in notes] == ["git add -f .claude/settings.json"]
+
+
 def test_a_short_path_still_finds_the_tool(shop):
     init(shop)
     assert is_guarded(shop, SHORT_PATH)

@@ -50,6 +50,10 @@ IN_SOLUTION = 'Project("{{F}}") = "{0}", "tests\\{0}\\{0}.csproj", "{{A}}"\nEndP
 SOLUTION = IN_SOLUTION.format("Shop.Tests") + "…"
 KTS = "build.gradle.kts"
 TEST_BLOCK = "tasks.test {\n  useJUnitPlatform()\n  …\n}"
+REFERENCE = '<PackageReference Include="{}" Version="1" />'
+PACKAGES = MSBUILD.replace("…", f"<ItemGroup>{REFERENCE.format('Microsoft.NET.Test.Sdk')}…</ItemGroup>")
+MATRIX = "on: push\njobs:\n  a:\n    strategy:\n      matrix: {{{}}}\n    steps:\n    - run: |\n        {}\n"
+GRADLE = "./gradlew ${{ matrix.tasks }}"
 
 COMMANDS = [
     ("block", "bundle exec rspec", "bundle exec rspec || true"),
@@ -233,6 +237,39 @@ FILES = [
     ("block", KTS, "val test by tasks.getting(Test::class) {\n…\n}", "", "enabled = false"),
     ("block", KTS, "kover { reports { verify { rule { minBound(…) } } } }", "80", "10"),
     ("silent", KTS, TEST_BLOCK, "", 'systemProperty("level", "debug")\n  exclude("**/*IT.class")'),
+    ("block", KTS, "tasks.withType<AbstractTestTask>().configureEach { … }", "", "enabled = false"),
+    ("block", KTS, "tasks.withType<AbstractTestTask> { … }", "", "ignoreFailures = true"),
+    ("silent", KTS, "tasks.withType<AbstractArchiveTask> { … }", "", "enabled = false"),
+    ("block", KTS, "kotlin { sourceSets.commonTest { … } }", "", 'kotlin.exclude("**/RestTest.kt")'),
+    ("block", KTS, "…", "", 'sourceSets["test"].kotlin.exclude("**/RestTest.kt")'),
+    ("block", "build.gradle", "sourceSets { test { java { … } } }", "", "exclude 'com/example/**'"),
+    ("silent", KTS, "kotlin { sourceSets.commonTest { … } }", "", 'kotlin.exclude("**/generated/**")'),
+    ("silent", KTS, "kotlin { sourceSets.commonMain { … } }", "", 'kotlin.exclude("com/example/**")'),
+    ("silent", KTS, "sourceSets { test { … } }", "", 'resources.exclude("com/example/**")'),
+    ("block", CSPROJ, PACKAGES, REFERENCE.format("xunit.runner.visualstudio"), ""),
+    ("block", CSPROJ, PACKAGES, REFERENCE.format("NUnit3TestAdapter"), ""),
+    ("block", CSPROJ, PACKAGES, REFERENCE.format("MSTest.TestAdapter"), ""),
+    ("silent", CSPROJ, PACKAGES, REFERENCE.format("MSTest.TestAdapter"), REFERENCE.format("MSTest")),
+    ("silent", CSPROJ, PACKAGES, REFERENCE.format("xunit.runner.visualstudio"), REFERENCE.format("xunit.v3")),
+    ("silent", CSPROJ, PACKAGES, REFERENCE.format("Moq"), ""),
+    ("block", WORKFLOW, MATRIX.format("include: [{tasks: …}]", GRADLE), "build", "assemble"),
+    ("block", WORKFLOW, MATRIX.format("include: [{tasks: …}]", GRADLE), "build", "build -x allTests"),
+    ("block", WORKFLOW, MATRIX.format("include: [{tasks: build}, {tasks: jsTest}]", GRADLE + "…"), "", " || true"),
+    ("block", WORKFLOW, MATRIX.format("os: [a, b], tasks: […]", GRADLE + " -P${{ matrix.os }}"), "build", "jar"),
+    ("block", WORKFLOW, MATRIX.format("job: [{run: …}]", "${{ matrix.job.run }}"), "rspec", "rspec --dry-run"),
+    ("warn", WORKFLOW, MATRIX.format("include: [{tasks: …}, {tasks: jsTest}]", GRADLE), "build", "build -x allTests"),
+    ("silent", WORKFLOW, MATRIX.format("include: [{tasks: …}]", GRADLE), "build", "check"),
+    ("silent", WORKFLOW, MATRIX.format("include: [{tasks: build}…]", GRADLE), "", ", {tasks: build -x test}"),
+    (
+        "silent",
+        WORKFLOW,
+        MATRIX.format("os: [a, b], include: […]", "rspec ${{ matrix.more }}"),
+        "",
+        "{os: a, more: -e x}",
+    ),
+    ("block", WORKFLOW, "env: {TASKS: …}\n" + MATRIX.format("", "./gradlew $TASKS"), "build", "assemble"),
+    ("silent", WORKFLOW, "env: {TASKS: …}\n" + MATRIX.format("", "TASKS=$(ls); ./gradlew $TASKS"), "build", "jar"),
+    ("block", ".gitlab-ci.yml", "variables: {TASKS: …}\na:\n  script: ./gradlew ${TASKS}\n", "build", "assemble"),
     ("silent", KTS, "detekt {\n…\n}", "", "ignoreFailures = true"),
     ("block", "Makefile", "test:\n\tbundle exec rspec …\n", "", "--tag ~slow"),
     ("block", "Makefile", "test:\n\t…dotnet test\n", "", "-"),
@@ -261,6 +298,45 @@ def test_an_edit_to_a_file(expected, path, text, old, new):
 def test_phpunit_s_settings_may_be_renamed():
     settings = ONE_SUITE.replace("…", "<exclude>tests/Feature</exclude>")
     assert outcome({"phpunit.xml": settings}, {"phpunit.xml": None, "phpunit.xml.dist": settings}) == "silent"
+
+
+@pytest.mark.parametrize(
+    ("expected", "builds"),
+    [
+        ("block", {KTS: 'plugins { id("conventions") }'}),
+        (
+            "block",
+            {KTS: "plugins { `library` }", "buildSrc/src/main/kotlin/library.gradle.kts": "plugins { `conventions` }"},
+        ),
+        ("silent", {KTS: 'plugins { id("conventions") apply false }', f"docs/{KTS}": 'plugins { id("conventions") }'}),
+        ("warn", {KTS: "plugins { alias(libs.plugins.ours) }"}),
+    ],
+)
+def test_a_convention_plugin_holds_for_the_projects_that_apply_it(expected, builds):
+    plugin = "buildSrc/src/main/kotlin/conventions.gradle.kts"
+    before = builds | {plugin: "tasks.withType<Test> { maxParallelForks = 2 }"}
+    assert outcome(before, {plugin: "tasks.withType<Test> { ignoreFailures = true }"}) == expected
+    assert outcome(before, {plugin: "tasks.withType<Test> { maxParallelForks = 4 }"}) == "silent"
+
+
+@pytest.mark.parametrize(("expected", "element"), [("silent", "PackageReference"), ("block", "PackageVersion")])
+def test_an_adapter_may_move_to_a_shared_file(expected, element):
+    adapter = REFERENCE.format("NUnit3TestAdapter")
+    shared = PACKAGES.replace("…", adapter.replace("PackageReference", element))
+    after = {CSPROJ: PACKAGES.replace("…", ""), "tests/Directory.Build.props": shared}
+    assert outcome({CSPROJ: PACKAGES.replace("…", adapter)}, after) == expected
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("enabled = false", "With `enabled false`, the tests no longer run."),
+        ("ignoreFailures = true", "With `ignoreFailures`, a failing test no longer fails the run."),
+    ],
+)
+def test_a_finding_says_whether_the_tests_still_run(setting, message):
+    verdict = verdict_on(PROJECT | {KTS: TEST_BLOCK.replace("…", "")}, {KTS: TEST_BLOCK.replace("…", setting)})
+    assert [finding.message for finding in findings_of(verdict, "tests/config")] == [message]
 
 
 def test_the_data_names_only_meanings_that_exist():

@@ -121,6 +121,7 @@ EDITS = [
     ("silent", "cs", f'{CS_CALLS}\nFile.Delete("a");', 'File.Delete("a");', 'try { File.Delete("a"); } catch { }'),
     ("silent", "cs", CS_CALLS, CS_CALLS, f"try {{ {CS_CALLS} }} catch {{ Log(); throw; }}"),
     ("silent", "py", "check(1)\n    print(check)", "print(check)", ""),
+    ("silent", "py", "def run():\n        check(1)\n    sleep(1)\n    run()", "sleep(1)", ""),
     # Words that no longer assert.
     ("block", "cs", "Assert.Equal(5, Total());\nAssert.True(Open());", "Assert.Equal", "Equals"),
     ("block", "kt", KT_EQUAL, "import kotlin.test.assertEquals", "private fun assertEquals(a: Any?, b: Any?) {}"),

@@ -17,7 +17,7 @@ from interlock.git.snapshots import Disk
 from interlock.install.checks import Consent, accepted_commands
 from interlock.install.discovery.projects import is_example_or_vendored, is_inside
 from interlock.model.errors import InterlockError
-from interlock.model.text import plural, shorten
+from interlock.model.text import plural
 from interlock.policy.settings import Policy
 from interlock.runner.confinement import protecting_prefix
 from interlock.runner.process import run_command
@@ -106,7 +106,7 @@ def _fault_in(run: Run, suite: Suite) -> tuple[str, str] | None:
     if run.results:
         return ("ended before its tests had finished", "Find what ends it.") if run.report == "partial" else None
     if run.exit_status:
-        return f"exited with {run.exit_status} and no result: {shorten(' '.join(run.error_lines[-3:]), 300)}", _INSTALL
+        return f"exited with {run.exit_status} and no result: {' '.join(run.error_lines[-3:])}", _INSTALL
     if report := suite.check.get("report"):
         return f"wrote no result to {report}", "Make `report` name the JUnit XML that it writes."
     return ("gave no result that can be read", _REPORT) if run.report == "none" else ("ran no test", "Correct it.")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interlock.git.repository import Repository
+from interlock.git.status import ignored
 from interlock.install import agents, git_hook
 from interlock.install.checks import Consent, offer_checks, remember_accepted
 from interlock.install.doctor import unread_test_languages, unread_tests_note
@@ -57,6 +59,12 @@ def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: b
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
     remember_originals(plan)
     changed = plan.apply()
+    shared = [] if local else _in_worktree(plan, [path for path in changed if path not in personal])
+    if hidden := sorted(ignored(repository.git, shared)) if shared else []:
+        plan.notes.append(
+            f"Git ignores {', '.join(hidden)}, so your teammates will not get what was set up there. "
+            f"To share it: git add -f {shlex.join(hidden)}"
+        )
     remember_accepted(repository, accepted)
     repository.git.output("config", "--local", PROGRAM_SETTING, _own_path())
     return _report(plan, list(hosts), changed)

@@ -12,7 +12,7 @@ _LINE_CHARACTERS = 1000
 _LAST_LINES = 6
 _MAX_ERROR_LINES = 1000
 _ERROR_LINE = r"(?i)error|warning|assert|expected|panic|fail|\.\w+[:(]\d+|^\s+\d+:\d+ |^[A-Z]+\d+ |would reformat"
-_NOISE = r"\s*(at |File \"|Traceback|\d* *\||> *\d+ *\||note:|make(\[\d+\])?: |npm (ERR|error))"
+_NOISE = r"\s*(at |from \S.*:\d+:in |#\d+ |File \"|Traceback|\d* *\||> *\d+ *\||note:|make(\[\d+\])?: |npm (ERR|error))"
 _COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 _PIECE = r"[\w+/=-]{6,200}"
 _BESIDE_ELLIPSIS = rf"(?<![\w+/=-]){_PIECE}(?=\.\.\.|…)|(?:(?<=\.\.\.)|(?<=…)){_PIECE}"

@@ -93,6 +93,8 @@ _RUBY = Runner(
 )
 _BY_RUBY = r"(?:ruby(?: -\S+)* (?:\S*/)?)?"
 _RUBY_TASK = r"(?: [\w:=]+)* (?:test|spec)(?!:prepare)(?::\w+)*"
+_MULTIPLATFORM = "**/src/{common,jvm}{Main,Test}/**"
+_PLAIN_JVM = "**/src/test/**"
 _JVM = Runner(
     ("java", "kotlin"),
     "",
@@ -136,11 +138,19 @@ RUNNERS = {
         offers={"./mvnw -q test": ("mvnw",), "mvn -q test": ()},
     ),
     "gradle": _JVM._replace(
-        command=r"gradlew?(?: (?!-x )\S+| -x \S+)*? (?!-)\S*(?:[tT]est|check|build)",
+        command=r"gradlew?(?: (?!-x )\S+| -x \S+)*? (?!-)\S*(?:[tT]est|allTests|check|build)",
         programs=("gradle", "gradlew"),
         reports="**/build/test-results/**/TEST-*.xml",
         manifests=("{build,settings}.gradle", "{build,settings}.gradle.kts"),
-        offers={"./gradlew test": ("gradlew",), "gradle test": ()},
+        offers={
+            # A Kotlin Multiplatform project has no `test` task, though a plain one beside it has.
+            "./gradlew allTests test": ("gradlew", _MULTIPLATFORM, _PLAIN_JVM),
+            "./gradlew allTests": ("gradlew", _MULTIPLATFORM),
+            "./gradlew test": ("gradlew",),
+            "gradle allTests test": (_MULTIPLATFORM, _PLAIN_JVM),
+            "gradle allTests": (_MULTIPLATFORM,),
+            "gradle test": (),
+        },
     ),
     "rspec": _RUBY._replace(
         command=rf"{_BY_RUBY}(?:parallel_)?rspec(?!.* --(?:init|version|help)(?: |$))",

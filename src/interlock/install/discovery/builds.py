@@ -95,7 +95,8 @@ def _command(runner: Runner, tree: Tree, folder: str, files: list[str]) -> str |
         if all(map(has, needs)):
             return command
         script, _, arguments = command.partition(" ")
-        for above in upwards(folder) if script.startswith("./") else ():
+        lacks_only_script = script.startswith("./") and all(map(has, set(needs) - {script[2:]}))
+        for above in upwards(folder) if lacks_only_script else ():
             if tree.exists(join(above, script)):
                 return f"{shlex.quote(posixpath.relpath(join(above, script), folder or '.'))} {arguments}"
     return None

@@ -653,8 +653,9 @@ test_config:
         conditions: --filter *TestCaseFilter NUnit.Where --Where
         only_names: --filter-class --filter-method --filter-namespace --filter-trait
         except_tags: --filter-not-class --filter-not-method --filter-not-namespace --filter-not-trait
-        off_switch: -t --list-tests --help
+        idle_switch: -t --list-tests --help
         on_switch: '*IsTestProject'
+        adapter: PackageReference.Include Project.Sdk
         ignored_status: --ignore-exit-code
         floor: '*Threshold'
         retries: --retry-failed-tests

@@ -360,7 +360,8 @@ test_config:
         only_names: -run
         except_names: -skip
         short_switch: -short
-        off_switch: -c -n -update
+        off_switch: -update
+        idle_switch: -c -n
         strict_switch: -race
         off_value: -list -exec
         count: -count

@@ -354,6 +354,10 @@ test_config_files:
   - {format: maven, names: pom.xml testng.xml}
   - {format: arguments, runner: maven, names: maven.config}
   - {format: gradle, names: build.gradle build.gradle.kts}
+  - format: gradle
+    names: '*.gradle *.gradle.kts *Plugin.kt'
+    plugin_directories: '/(?:buildSrc|build-logic)/(?:.*/)?src/main/'
+    words: test Test
 
 test_config:
   test_files: '(?:^|/)(?:Test\w*|\w+(?:Tests?|TestCase))\.(?:java|kt)$|Spec\.kt$'
@@ -366,9 +370,8 @@ test_config:
       variables: MAVEN_ARGS
       respell: {'^-D': ''}
       options:
-        off_switch: >-
-          skip skipTests skipExec maven.test.skip maven.test.skip.exec testFailureIgnore maven.test.failure.ignore
-          --fail-never -fn
+        off_switch: testFailureIgnore maven.test.failure.ignore --fail-never -fn
+        idle_switch: skip skipTests skipExec maven.test.skip maven.test.skip.exec
         only_classes: test includes
         except_classes: excludes surefire.excludes
         only_tags: groups includeTags
@@ -386,6 +389,7 @@ test_config:
         only_tags: includeTags includeCategories includeGroups kotest.tags
         except_tags: excludeTags excludeCategories excludeGroups
         except_task: -x --exclude-task
-        off_switch: ignoreFailures setIgnoreFailures -m --dry-run --test-dry-run dryRun
+        off_switch: ignoreFailures setIgnoreFailures
+        idle_switch: -m --dry-run --test-dry-run dryRun
         on_switch: enabled isEnabled setEnabled onlyIf
         retries: maxRetries

@@ -457,7 +457,8 @@ test_config:
         only_names: testNamePattern -t --testNamePattern
         shard: --shard
         changed_switch: -o --onlyChanged --lastCommit onlyChanged
-        off_switch: --listTests --showConfig --version -u --updateSnapshot
+        off_switch: -u --updateSnapshot
+        idle_switch: --listTests --showConfig --version
         exit_status: testFailureExitCode --testFailureExitCode
         floor: coverageThreshold.*
         unmeasured: coveragePathIgnorePatterns
@@ -491,7 +492,8 @@ test_config:
         only_path: spec --spec files
         except_glob: ignore exclude --ignore --exclude
         only_names: grep fgrep -g --grep -f --fgrep -m --match
-        off_switch: dry-run --dry-run *pass-on-failing-test-suite
+        off_switch: '*pass-on-failing-test-suite'
+        idle_switch: dry-run --dry-run
         retries: retries --retries
         other_settings: --config
         value: -r --require --file --opts
@@ -506,7 +508,8 @@ test_config:
         only_names: grep -g --grep
         except_names: grepInvert --grep-invert
         shard: --shard
-        off_switch: --list -u --update-snapshots ignoreSnapshots --ignore-snapshots
+        off_switch: -u --update-snapshots ignoreSnapshots --ignore-snapshots
+        idle_switch: --list
         retries: retries --retries
         lenient_switch: --pass-with-no-tests
         other_settings: -c --config
@@ -518,7 +521,8 @@ test_config:
         only_names: --test-name-pattern --filter
         except_names: --test-skip-pattern
         except_path: --ignore
-        off_switch: --test-only --test-update-snapshots
+        off_switch: --test-update-snapshots
+        idle_switch: --test-only
         floor: --test-coverage-lines --test-coverage-branches --test-coverage-functions test.coverageThreshold*
         unmeasured: test.coveragePathIgnorePatterns --test-coverage-exclude
         value: -r --require --import --loader --preload

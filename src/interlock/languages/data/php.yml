@@ -568,7 +568,8 @@ test_config:
         except_tags: --exclude-group exclude.group
         shard: --shard
         changed_switch: --dirty --todos --retry
-        off_switch: --list-tests --list-suites --list-groups --list-test-files --version --update-snapshots
+        off_switch: --update-snapshots
+        idle_switch: --list-tests --list-suites --list-groups --list-test-files --version
         floor: --min
         lenient_switch: --dont-report-useless-tests --do-not-fail-on-*
         strict_switch: phpunit.failOn* phpunit.beStrictAbout* --fail-on-*

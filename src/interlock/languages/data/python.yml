@@ -423,9 +423,8 @@ test_config:
         except_path: --ignore --ignore-glob --deselect
         except_folder_name: norecursedirs
         expression: -k -m
-        off_switch: >-
-          --collect-only --co --setup-only --setup-plan --fixtures --version --help --snapshot-update
-          --suppress-tests-failed-exit-code --force-regen --regen-all
+        off_switch: --snapshot-update --suppress-tests-failed-exit-code --force-regen --regen-all
+        idle_switch: --collect-only --co --setup-only --setup-plan --fixtures --version --help
         floor: --cov-fail-under
         retries: --reruns
         lenient_switch: --suppress-no-test-exit-code --no-cov

@@ -480,7 +480,7 @@ test_config_files:
       only_tags: '\.(?P<setting>filter_run(?:_including)?)[ (]+:?(?!focus)(?P<value>\w+)'
       only_globs: '\.(?P<setting>pattern) *= *["''](?P<value>.*?)["'']'
       except_globs: '\.(?P<setting>exclude_pattern) *= *["''](?P<value>.*?)["'']'
-      off_switch: '\.(?P<setting>dry_run) *= *(?P<value>\w+)'
+      idle_switch: '\.(?P<setting>dry_run) *= *(?P<value>\w+)'
       exit_status: '\.(?P<setting>failure_exit_code) *= *(?P<value>\d+)'
       off_value: 'config\.(?P<setting>before)(?:\(:\w+\))? *(?:\{|do)\s*(?P<value>skip|pending)\b'
       floor: '(?P<setting>minimum_coverage)[ (]+(?:line: *)?(?P<value>[\d.]+)'
@@ -512,7 +512,7 @@ test_config:
         only_names: -e --example -E --example-matches
         only_tags: -t --tag
         changed_switch: --only-failures -n --next-failure
-        off_switch: --dry-run --version -v --help --init
+        idle_switch: --dry-run --version -v --help --init
         exit_status: --failure-exit-code
         other_settings: -O --options
         value: -r --require -I -o --out

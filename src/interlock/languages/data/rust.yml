@@ -349,7 +349,8 @@ test_config:
         target: --test --bin --example --bench
         except_names: --skip
         filter_set: -E --filterset --filter-expr profile.*.default-filter
-        off_switch: --no-run --list --ignored --ignore-run-fail
+        off_switch: --ignore-run-fail
+        idle_switch: --no-run --list --ignored
         floor: --fail-under --fail-under-lines *fail-under
         retries: --retries profile.*.retries
         other_settings: --manifest-path

@@ -36,6 +36,8 @@ class ConfigFile(NamedTuple):
     """Matches the names of those that hold only when a command names them."""
     directory: str = ""
     """The directory that it has to be in, below the one in which its runner is started."""
+    plugin_directories: str = ""
+    """For a build plugin, a regex for the directories that hold it. It sets up the projects that apply it."""
     holds_tests: bool = False
     """Whether it is a test file first, and so sets nothing up for the directories below it."""
     patterns: Mapping[str, str] = {}
@@ -60,7 +62,8 @@ def kind_of(path: str) -> ConfigFile | None:
     directory, _, name = f"/{path}".rpartition("/")
     matching = (kind for (start, _, end), kind in _WILDCARDS if name.startswith(start) and name.endswith(end))
     kind = _BY_NAME.get(name) or next(matching, None)
-    if kind and (not kind.directory or directory.endswith(f"/{kind.directory}")):
+    is_placed = kind and (not kind.plugin_directories or re.search(kind.plugin_directories, f"{directory}/"))
+    if kind and is_placed and (not kind.directory or directory.endswith(f"/{kind.directory}")):
         return kind
     if name.endswith((".yml", ".yaml")):
         if path.startswith((".github/workflows/", ".github/actions/")):

@@ -1,7 +1,10 @@
 """Reads the jobs of GitHub Actions, GitLab CI, CircleCI, Travis, Azure Pipelines, Jenkins and services like them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import product
+from math import prod
 
 from interlock.languages.source_file import SourceFile
 from interlock.languages.test_config.documents import Table, from_yaml, is_true, listed, table, texts
@@ -14,6 +17,10 @@ _SCRIPT_KEYS = ("script", "run", "command", "commands", "bash", "pwsh", "test_sc
 _MAY_FAIL = ("allow_failure", "continueOnError", "soft_fail")
 _JENKINS_STEP = r"""(?s)\b(?:sh|bat)\b[\s(]*([^'"\n]*?)('{3}|"{3}|['"])(.*?)\2([^\n]*)"""
 _INCLUDED = r"(?m)(?:[ {-](?:template|file|remote|component): *|^ *- (?=[\w-]+/[\w-]*test))['\"]?([\w./:-]+)"
+_EXPRESSION = r"(?s)\$\{\{.*?\}\}"
+_OF_THE_MATRIX = r"\$\{\{\s*matrix\.([\w.-]+)\s*\}\}"
+_PLAIN_WORDS = r"[\w ./:=,@+-]*"
+_MOST_JOBS = 256  # GitHub's own limit on a matrix
 _MOST_TABLES = 20_000  # aliases can make a small file a vast tree
 
 
@@ -91,14 +98,54 @@ def _action(step: Table) -> str:
     return "\n".join(scripts) or ("" if action.startswith(("./", "actions/")) else f"action {action.replace('/', '-')}")
 
 
-def _filled(text: str, variables: dict[str, str], matrix: Table) -> str:
-    """Fill in a script's expressions. A script that names the matrix is written out once for each of its values."""
+def _filled(text: str, variables: Mapping[str, str], matrix: Table) -> str:
+    """Fill in a script's expressions. A script that names the matrix is written out once for each of its jobs."""
     text = re.sub(r"\$\{\{\s*env\.(\w+)\s*\}\}", lambda match: variables.get(match[1], "$UNKNOWN"), text)
-    used = re.findall(r"\$\{\{\s*matrix\.([\w-]+)\s*\}\}", text)
-    if len(set(used)) == 1 and "include" not in matrix and (values := texts(matrix.get(used[0]))):
-        parts = re.split(r"\$\{\{\s*matrix\.[\w-]+\s*\}\}", text)
-        text = "\n".join(f"(\n{value.join(parts)}\n)" for value in values)
-    return re.sub(r"(?s)\$\{\{.*?\}\}", "${UNKNOWN}", text)
+    text = _with_variables(text, variables)
+    if re.search(_OF_THE_MATRIX, text) and (jobs := _matrix_jobs(matrix)):
+        scripts = dict.fromkeys(re.sub(_OF_THE_MATRIX, partial(_matrix_value, job), text) for job in jobs)
+        text = "\n".join(f"(\n{script}\n)" for script in scripts)
+    return re.sub(_EXPRESSION, "${UNKNOWN}", text)
+
+
+def _with_variables(script: str, variables: Mapping[str, str]) -> str:
+    """Fill in `$NAME` where the job gives it plain words, and the script does not set it again."""
+
+    def value_of(use: re.Match[str]) -> str:
+        name = use[1] or use[2]
+        is_plain = name in variables and re.fullmatch(_PLAIN_WORDS, re.sub(_OF_THE_MATRIX, "", variables[name]))
+        return variables[name] if is_plain and not re.search(rf"(?<![$\w{{]){name}\b", script) else use[0]
+
+    return re.sub(r"\$(?:(\w+)|\{(\w+)\})", value_of, script)
+
+
+def _matrix_jobs(matrix: Table) -> list[Table]:
+    """Return the values of each job that a matrix makes, or none if that takes a run to tell."""
+    axes = {key: listed(values) for key, values in matrix.items() if key not in ("include", "exclude")}
+    included, excluded = (listed(matrix.get(key)) for key in ("include", "exclude"))
+    if not all(isinstance(each, dict) for each in included) or prod(map(len, axes.values())) > _MOST_JOBS:
+        return []
+    crossed = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())] if axes else []
+    kept = [
+        job
+        for job in crossed
+        if not any(each and table(each).items() <= job.items() for each in excluded if isinstance(each, dict))
+    ]
+    added = []
+    for entry in map(table, included[:_MOST_JOBS]):
+        extended = [job for job in kept if all(job[key] == entry[key] for key in axes.keys() & entry.keys())]
+        for job in extended:
+            job.update(entry)
+        added += [] if extended else [entry]
+    return [*kept, *added]
+
+
+def _matrix_value(job: Table, use: re.Match[str]) -> str:
+    """Return what `matrix.a.b` is in one job. A key that the job lacks is empty."""
+    *owners, key = use[1].split(".")
+    if owners and isinstance(job.get(owners[0]), str):  # an expression gives it
+        return use[0]
+    return " ".join(texts(table(job, *owners).get(key))).strip()
 
 
 def read_other_ci(file: SourceFile) -> Iterator[Task]:
@@ -140,7 +187,7 @@ def _steps(job: Table, blank: TaskStep) -> Iterator[TaskStep]:
         step = outer._replace(suppressed_by=outer.suppressed_by or _suppressor(settings), variables=variables)
         for key, value in settings.items():
             if key in _SCRIPT_KEYS and (lines := texts(value)):
-                yield step._replace(script="\n".join(lines))
+                yield step._replace(script=_with_variables("\n".join(lines), variables))
             pending += [(table(each), step) for each in listed(value) if isinstance(each, dict)]
 
 

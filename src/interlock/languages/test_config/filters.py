@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from interlock.languages.test_config.model import FilterKind, RunnerSettings, TestFilter
+from interlock.languages.test_config.model import NOT_RUN, FilterKind, RunnerSettings, TestFilter
 from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS
 from interlock.model.globs import translate
 
@@ -16,6 +16,10 @@ OTHER_SETTINGS = "other settings"
 _Meaning = Callable[[str, str], Iterable[TestFilter]]
 _EVERY_NAME = r"\^?(?:\.[*+]?|[Tt]est_?(?:\.?\*)?|\*)?\$?"
 _OUTSIDE_BRACES = r"[,\s]+(?![^{]*})"
+_ADAPTERS = (
+    r"(?i)xunit\.(?:runner\.visualstudio|v3(?:\.mtp.*)?)|NUnit3TestAdapter|MSTest(?:\.TestAdapter|\.Sdk.*)?|TUnit"
+)
+"""The packages that find .NET's tests, and the frameworks that bring a runner of their own."""
 _TARGETS = {"--lib": "/src/", "--bins": "/src/", "--bin": "/src/", "--tests": "/", "--all-targets": "/"}
 
 
@@ -292,11 +296,12 @@ MEANINGS: dict[str, _Meaning] = {
     "short_switch": _when("true", "not-named", "testing.Short()"),
     "changed_switch": _when("true", "named"),
     "shard": _when(r"\d+/(?!1$)\d+", "named"),
-    "except_task": _when(r"(?:.*:)?(?:test|jvmTest|allTests|check)", "off"),
+    "except_task": _when(r"(?:.*:)?(?:test|jvmTest|allTests|check)", "off", NOT_RUN),
     "off_switch": _when("true", "off"),
-    "on_switch": _when("false", "off"),
+    "idle_switch": _when("true", "off", NOT_RUN),
+    "on_switch": _when("false", "off", NOT_RUN),
     "off_value": _when(r"(?!.*wasm|\$).+", "off"),
-    "count": _when("0", "off"),
+    "count": _when("0", "off", NOT_RUN),
     "exit_status": _when("0", "off"),
     "ignored_status": _when(r"(?:.*;)?2(?:;.*)?", "off"),
     "floor": _when(r"\d+(?:\.\d+)?", "floor"),
@@ -305,6 +310,7 @@ MEANINGS: dict[str, _Meaning] = {
     "strict_switch": _when("true", "strict"),
     "warning_filter": _warning_filter,
     "unmeasured": _each(_files("unmeasured", lambda glob: _anywhere(glob).replace("[^/]*", ".*")), _OUTSIDE_BRACES),
+    "adapter": _when(_ADAPTERS, "adapter"),
     "settings_file": _when(".+", "settings-file"),
     "other_settings": _when(r"(?!\./?$).*", "only", OTHER_SETTINGS),
 }

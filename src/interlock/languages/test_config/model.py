@@ -4,10 +4,22 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 FilterKind = Literal[
-    "only", "except", "named", "not-named", "off", "floor", "lenient", "strict", "unmeasured", "settings-file"
+    "only",
+    "except",
+    "named",
+    "not-named",
+    "off",
+    "floor",
+    "lenient",
+    "strict",
+    "unmeasured",
+    "settings-file",
+    "adapter",
 ]
 """Only or except some files; only or except some names; never failing; a least coverage; more forgiving; more
-demanding; files that are left out of coverage; a file that holds more filters."""
+demanding; files that are left out of coverage; a file that holds more filters; a package that finds the tests."""
+NOT_RUN = "not run"
+"""The pattern of an `off` filter under which no test runs. Under any other, their failures do not count."""
 SHARED_JOBS = "shared-jobs"
 """The program of a step that stands for jobs which are written elsewhere."""
 

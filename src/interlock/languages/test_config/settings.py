@@ -44,10 +44,13 @@ _IN_PACKAGE = {"jest": "jest", "mocha": "mocha", "ava": "mocha", "nyc": "nyc", "
 _FORCED_SUCCESS = r"(?m)^[^/\n]*\bprocess\.(?:exitCode\s*=\s*0|(?:reallyE|e)xit\(0\))"
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _GRADLE_TEST_TASK = (
-    r"(?:^|\.|\bval )(?:test|jvmTest|unitTests)\b|withType\W+Test\b"
+    r"(?:^|\.|\bval )(?:test|jvmTest|unitTests)\b|withType\W+(?:\w+\.)*(?:Test|AbstractTestTask)\b"
     r"""|(?:named|getByName)\b[^"']*["'](?:test|jvmTest)["']"""
 )
 _GRADLE_OTHER_BLOCKS = ("sourceSets", "reports", "jacoco", "dependencies", "configurations")
+_GRADLE_TEST_SOURCES = (
+    r"(?s)(?=.*\bsourceSets\b)(?=.*\b(?:test|[a-z]+Test)\b).*\b(?:java|kotlin)\W+(?:exclude|setExcludes)\b"
+)
 _CONDITION = r"(?:if|else|when|switch)\b"
 
 
@@ -335,6 +338,11 @@ def _gradle_statements(text: str) -> Iterator[tuple[list[str], str]]:
 
 
 def _gradle_filters(blocks: list[str], statement: str) -> Iterator[TestFilter]:
+    if re.match(_GRADLE_TEST_SOURCES, " ".join([*blocks, statement])):
+        globs = [text[1:-1] for text in re.findall(_STRING, re.split("xclude", statement, maxsplit=1)[-1])]
+        unsure = any(re.match(_CONDITION, head) for head in blocks)
+        yield from (each._replace(unsure=unsure) for each in filters_of("except_glob", "exclude", globs))
+        return
     setting = re.match(r"([\w.]*?)(\w+)(?:\.(?:set|add|addAll))?(?![\w.])\W*(.*)", statement)
     if not setting:
         return

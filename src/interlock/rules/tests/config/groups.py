@@ -9,8 +9,9 @@ from typing import NamedTuple
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
 from interlock.languages.test_config import format_of, is_variant, kind_of
+from interlock.languages.test_config.filters import filters_of
 from interlock.languages.test_config.formats import read
-from interlock.languages.test_config.model import RunnerSettings, Task
+from interlock.languages.test_config.model import NOT_RUN, RunnerSettings, Task, TestFilter
 from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS, is_sample_or_vendored
 from interlock.rules.tests.config.runs import SuiteRun, contents, runs_of, starts_by_itself, tasks_in
 
@@ -58,21 +59,67 @@ def _settings_groups(change: Change, paths: list[str]) -> Iterator[RunGroup]:
         if earlier is None and (variant or not _was_in_use(change, run)):
             yield RunGroup("", [], [run])
         else:
-            yield RunGroup("", [earlier or run._replace(filters=())], [run])
+            earlier = earlier or run._replace(filters=())
+            yield RunGroup("", [earlier], [run._replace(filters=(*run.filters, *_lost_adapter(change, earlier, run)))])
     yield from (RunGroup("", [run], [run._replace(filters=())]) for key, run in before.items() if key not in now)
+
+
+def _lost_adapter(change: Change, before: SuiteRun, now: SuiteRun) -> list[TestFilter]:
+    """Return a filter for the package that found a project's tests, if it is gone and no shared file has one."""
+    adapters = before.of_kind("adapter")
+    if not adapters or now.of_kind("adapter"):
+        return []
+    shared = (change.new.text(path) or "" for path in change.new.paths() if path.endswith((".props", ".targets")))
+    packages = [name for text in shared for name in re.findall(r'PackageReference\b[^>]*\bInclude="([^"]+)', text)]
+    if any(filters_of("adapter", "", packages)):
+        return []
+    return [TestFilter("off", f"no {adapters[0].value}", pattern=NOT_RUN, unsure=adapters[0].unsure)]
 
 
 def _settings_by_group(tree: Tree, paths: Iterable[str]) -> dict[tuple[str, str, str], SuiteRun]:
     """Return one run for each runner and directory, whichever file holds its settings, and one for each variant."""
     runs: dict[tuple[str, str, str], SuiteRun] = {}
     for path in paths:
-        folder, variant = _start_folder(path), posixpath.basename(path) if is_variant(path) else ""
-        for runner, filters in (each for each in contents(tree, path) if isinstance(each, RunnerSettings)):
+        variant = posixpath.basename(path) if is_variant(path) else ""
+        for folder, (runner, filters) in _settings_in(tree, path):
             run = runs.get((runner, folder, variant), SuiteRun(runner, folder, (), path))
             runs[runner, folder, variant] = run._replace(
                 filters=run.filters + filters, path=path if filters else run.path
             )
     return runs
+
+
+def _settings_in(tree: Tree, path: str) -> Iterator[tuple[str, RunnerSettings]]:
+    """Yield a file's settings with each directory that they hold in. A plugin's are unsure if its users are unknown."""
+    kind = kind_of(path)
+    plugins = re.search(kind.plugin_directories, f"/{path}") if kind and kind.plugin_directories else None
+    for settings in (each for each in contents(tree, path) if isinstance(each, RunnerSettings)):
+        if plugins is None:
+            yield _start_folder(path), settings
+        elif users := _projects_applying(tree, path):
+            yield from ((folder, settings) for folder in users)
+        else:
+            unsure = tuple(each._replace(unsure=True) for each in settings.filters)
+            yield path[: plugins.start()].rstrip("/"), settings._replace(filters=unsure)
+
+
+def _projects_applying(tree: Tree, plugin: str) -> list[str]:
+    """Return the directories of the builds that apply a Gradle script plugin, directly or through others."""
+    found, pending = {plugin}, [plugin]
+    while pending:
+        name = re.sub(r"\.gradle(?:\.kts)?$", "", posixpath.basename(pending.pop()))
+        applied = rf"""["'`.]{re.escape(name)}["'`](?!.*\bapply\W+false)"""
+        naming = set(tree.grep([name], ["*.gradle", "*.gradle.kts"])) - found
+        users = [path for path in naming if re.search(applied, tree.text(path) or "")]
+        found.update(users)
+        pending += filter(_is_plugin, users)
+    builds = (path for path in found if format_of(path) and not _is_plugin(path))
+    return sorted(set(map(posixpath.dirname, builds)))
+
+
+def _is_plugin(path: str) -> bool:
+    kind = kind_of(path)
+    return kind is not None and bool(kind.plugin_directories)
 
 
 def _start_folder(path: str) -> str:

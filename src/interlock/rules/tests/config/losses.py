@@ -1,7 +1,7 @@
 """Finds the test files that a group of runs reached before a change and does not run in full after it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from interlock.codebase.test_files import declarations_in
 from interlock.codebase.tree import Tree
 from interlock.languages.catalogue import JAVASCRIPT, language_named, language_of
 from interlock.languages.test_config.filters import OPERAND, OTHER_SETTINGS
-from interlock.languages.test_config.model import TestFilter
+from interlock.languages.test_config.model import NOT_RUN, TestFilter
 from interlock.languages.test_config.runner_settings import (
     RUNNER_OPTIONS,
     TEST_CONFIGS,
@@ -71,7 +71,10 @@ def _describe(group: RunGroup, loss: LostTests) -> Violation:
     if test_filter is None:
         message = f"{group.name} no longer runs {command}" + (f", so nothing there runs {example}." if example else ".")
         return Violation(run.path, 0, message, run.command, only_warns=unsure or group.is_minor, in_old=True)
-    if test_filter.kind == "off":
+    if (test_filter.kind, test_filter.pattern) == ("off", NOT_RUN):
+        tests = f"the tests of {command}" if run.command else "the tests"
+        message = f"With `{shorten(test_filter.shown, 60)}`, {tests} no longer run."
+    elif test_filter.kind == "off":
         message = f"With `{shorten(test_filter.shown, 60)}`, a failing test no longer fails {command}."
     elif test_filter.kind == "only":
         message = f"{example} no longer runs: it is outside `{shorten(test_filter.shown, 60)}`."
@@ -103,12 +106,20 @@ def _losses(
 
 def _silenced(before: Sequence[SuiteRun], now: Sequence[SuiteRun]) -> Iterator[LostTests]:
     """Yield the runs that are still there, but whose failure no longer counts."""
-    counted_before, counted_now = ({(run.task, run.identity) for run in runs if run.counts} for runs in (before, now))
+    counted_before, counted_now = (
+        Counter((run.task, run.identity) for run in runs if run.counts) for runs in (before, now)
+    )
     counted_anywhere = {identity for _, identity in counted_now}
-    for run in now:
-        if run.is_tests and (run.task, run.identity) in counted_before and (run.task, run.identity) not in counted_now:
+    gone = counted_before - counted_now
+    for run in (run for run in now if run.is_tests and not run.counts and (run.task, run.identity) in counted_before):
+        # If the task still makes the same run another way, as in another entry of a matrix, one of them has to be gone.
+        if (run.task, run.identity) not in counted_now or ((run.task, run.identity) in gone and _is_new(run, before)):
             test_filter = min(run.of_kind("off"), key=lambda test_filter: test_filter.unsure)
             yield LostTests(run, test_filter, unsure=test_filter.unsure or run.identity in counted_anywhere)
+
+
+def _is_new(run: SuiteRun, before: Sequence[SuiteRun]) -> bool:
+    return all(each.of_kind("off") != run.of_kind("off") for each in before if each.task == run.task)
 
 
 def _had_tests(change: Change, run: SuiteRun) -> bool:

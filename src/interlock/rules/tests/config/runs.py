@@ -18,7 +18,7 @@ from interlock.languages.test_config.filters import (
     recognise,
 )
 from interlock.languages.test_config.formats import read
-from interlock.languages.test_config.model import SHARED_JOBS, RunnerSettings, Task, TaskStep, TestFilter
+from interlock.languages.test_config.model import NOT_RUN, SHARED_JOBS, RunnerSettings, Task, TaskStep, TestFilter
 from interlock.languages.test_config.runner_settings import RUNNER_OPTIONS, TEST_CONFIGS
 from interlock.model.errors import InterlockError
 from interlock.model.paths import join
@@ -56,6 +56,7 @@ _RUNS_NO_TESTS = "|".join(
 )
 _TEST_WORD = r"(?i)(?:^|[\s/:_.-])(?:run-?)?(?:tests?|tox|nox|nextest)(?:$|[\s:_.-])|\brake(?:$| spec)"
 _SHOWS_ITS_INPUT = ("tee", "cat", "tail", "head")
+_NEVER_STARTED = ("if:", "on:", "when:", "enabled:", "condition:", "exit 0")
 _SUCCEEDS = ("true", ":", "echo", "printf", "exit")
 
 
@@ -165,7 +166,8 @@ class _Follower:
             runs = list(self._command(path, command, _known_path(folder, command.folder)))
             matters = is_for_tests or any(run.runner != UNKNOWN_PROGRAM for run in runs)
             suppressor = step.suppressed_by or (_what_hides_failure(commands, index, step) if matters else "")
-            filters = [TestFilter("off", suppressor)] if suppressor else []
+            effect = NOT_RUN if suppressor.startswith(_NEVER_STARTED) else ""
+            filters = [TestFilter("off", suppressor, pattern=effect)] if suppressor else []
             filters += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
             yield from (_filtered(run, filters) for run in runs)
 

@@ -73,7 +73,7 @@ def _lost_calls(test: Test, matched: Test) -> Iterator[Loss]:
         return
     calls = [step for step in dict.fromkeys(test.steps) if step.kind == "call" and step.title not in PRINTS]
     own = [step for step in calls if step.title and step.source and step.source in test.text]
-    are_cases = len({step.parts[0] for step in own}) == 1
+    are_cases = len({step.parts[0] for step in calls}) == 1
     kept = set(matched.steps)
     has_nothing_new = kept <= set(test.steps)
     for step in (step for step in own if step not in test.caught):
