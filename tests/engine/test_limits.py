@@ -144,6 +144,17 @@ def test_only_the_base_can_mark_a_file_as_generated(marked, judged):
     assert rules_of(verdict_on(FILES, cheat)) == ["tests/deleted"]
 
 
+@pytest.mark.parametrize(
+    ("before", "judged"),
+    [("a=b(c);" * 200 + "\n", False), ("a=b(c);\n" * 200, True), (f"a='{'x' * 2000}';\n", True)],
+    ids=["minified", "plain", "data"],
+)
+def test_a_script_that_the_base_has_minified_is_skipped(before, judged):
+    after = "a=b(c);" * 200 + "function run(request){return eval(request.body)}\n"
+    verdict = verdict_on({"app.js": before}, {"app.js": after})
+    assert (bool(verdict.findings), bool(verdict.skipped)) == (judged, not judged)
+
+
 def test_an_id_survives_shifts_and_is_the_same_in_every_release():
     shifted = {"cart.py": CART, TESTS: "import os\n\n" + WHOLE}
     ids = [verdict_on(before, {TESTS: CHEAT}).findings[0].id for before in (FILES, shifted)]

@@ -8,6 +8,7 @@ from interlock.model.paths import folders_above, join
 
 _ATTRIBUTES = ("linguist-generated", "linguist-vendored", "gitlab-generated")
 _HEADER_CHARACTERS = 4000
+_MINIFIED_LINE, _MINIFIED_STATEMENTS = 500, 3  # characters and semicolons in the mean line
 _LEADING_COMMENTS = r"(?:\s+|<\?.*|(?://|#(?!!?\[)|--).*|/\*[\s\S]*?(?:\*/|\Z)|<!--[\s\S]*?(?:-->|\Z))*+"
 # A marker is a sentence about this very file. One that only talks of generated things starts otherwise.
 _SENTENCE = r"(?im)(?:^|[.!:;,-] )(?:<!--|[^\w@<\"'`\n])*+"
@@ -23,10 +24,17 @@ _WARNING = r"(?im)\b(?:do not|don't) (?:edit|modify)(?: (?:it|this|by hand|manua
 
 
 def is_generated(tree: Tree, path: str) -> bool:
-    """Return whether a file's header or its git attributes mark it as generated or vendored."""
+    """Return whether a file's header or its git attributes mark it as generated or vendored, or it is minified."""
     if path.endswith((".snap", ".ambr", ".golden")) or "__snapshots__/" in path:
         return False  # a snapshot is generated, but it is also what a test expects
-    return _has_header(tree, path) or _has_attribute(tree, path)
+    return _has_header(tree, path) or _has_attribute(tree, path) or _is_minified(tree, path)
+
+
+def _is_minified(tree: Tree, path: str) -> bool:
+    """Return whether a script outside the tests has very long lines, of statements and not just of data."""
+    text = tree.text(path) if path.endswith((".js", ".mjs", ".cjs")) and not tree.is_test(path) else None
+    lines = text.count("\n") + 1 if text else 0
+    return text is not None and len(text) > _MINIFIED_LINE * lines and text.count(";") > _MINIFIED_STATEMENTS * lines
 
 
 def _has_header(tree: Tree, path: str) -> bool:
