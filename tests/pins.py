@@ -22,7 +22,8 @@ def verdict_of(case):
 
 
 def as_pin(verdict):
-    return ", ".join(f"{each.level} {each.rule} {each.id}" for each in verdict.findings) or "none"
+    findings = [f"{each.level} {each.rule} {each.id}" for each in verdict.findings]
+    return ", ".join(findings + ["could not check"] * len(verdict.errors)) or "none"
 
 
 def pins_of(file):
