@@ -5,7 +5,7 @@ import re
 
 import interlock
 from interlock.cli.ci_formats import github_annotations, github_summary, sarif
-from interlock.cli.report import print_verdict
+from interlock.cli.verdict_text import print_verdict
 from interlock.model.verdict import Approval, Failure, Finding, Skipped, Verdict
 from tests.shop import CART, CHEAT, TESTS, WHOLE, rules_of
 

@@ -3,7 +3,7 @@
 import pytest
 
 import interlock
-from interlock.cli.report import print_verdict
+from interlock.cli.verdict_text import print_verdict
 from interlock.gates import stop
 from interlock.gates.messages import MAX_BYTES, for_agent, for_person
 from interlock.model.verdict import Finding, Skipped, Verdict

@@ -12,8 +12,8 @@ import argparse
 import sys
 
 from interlock.approvals import grant
-from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
+from interlock.cli.verdict_text import Pen
 from interlock.gates.approve import add_approve_arguments, blocked_now
 from interlock.gates.commit import agent_in_environment
 from interlock.git.repository import Repository

@@ -11,8 +11,8 @@ import json
 import os
 
 from interlock.cli.ci_formats import github_annotations, github_summary, sarif
-from interlock.cli.report import print_verdict
 from interlock.cli.terminal import add_format, print_error
+from interlock.cli.verdict_text import print_verdict
 from interlock.gates.check import check_repository
 from interlock.gates.decision import never_raising
 from interlock.git.repository import Repository

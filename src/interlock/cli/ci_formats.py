@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from interlock.cli.report import summary
+from interlock.cli.verdict_text import summary
 from interlock.model.text import printable, shorten
 from interlock.model.verdict import Finding, Verdict
 from interlock.model.version import VERSION

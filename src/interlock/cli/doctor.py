@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from interlock.cli.consent import TerminalConsent
-from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, hanging, print_json
+from interlock.cli.verdict_text import Pen
 from interlock.engine.policies import DEFAULT_POLICY
 from interlock.git.repository import Repository
 from interlock.hosts import HOSTS

@@ -34,7 +34,7 @@ def serve(host: str) -> int:
 
 
 def _commit_gate() -> int:
-    from interlock.cli.report import print_verdict
+    from interlock.cli.verdict_text import print_verdict
     from interlock.gates.commit import agent_in_environment, in_git_hook
 
     decision = in_git_hook()

@@ -10,8 +10,8 @@ import time
 from collections import Counter
 from typing import get_args
 
-from interlock.cli.report import Pen, finding_lines
 from interlock.cli.terminal import add_format, positive, print_json
+from interlock.cli.verdict_text import Pen, finding_lines
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable, shorten

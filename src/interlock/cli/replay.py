@@ -10,8 +10,8 @@ import sys
 from collections import Counter
 
 from interlock.cli.check import EXIT_STATUS
-from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, positive, print_json, with_progress
+from interlock.cli.verdict_text import Pen
 from interlock.codebase.tree import Tree
 from interlock.engine.policies import policy_of
 from interlock.gates.replay import current_files, replay

@@ -8,8 +8,8 @@ examples:
 import argparse
 import sys
 
-from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
+from interlock.cli.verdict_text import Pen
 from interlock.codebase.tree import Tree
 from interlock.engine.policies import DEFAULT_POLICY, policy_of
 from interlock.git.repository import Repository

@@ -10,8 +10,8 @@ examples:
 import argparse
 import sys
 
-from interlock.cli.report import Pen
 from interlock.cli.terminal import add_format, print_json
+from interlock.cli.verdict_text import Pen
 from interlock.engine.shield_examples import ExampleProblem, ShieldResult, try_shields
 from interlock.git.repository import Repository
 from interlock.model.secrets import mask
