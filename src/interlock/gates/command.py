@@ -17,6 +17,7 @@ from interlock.session.checkouts import checkout_of, link_checkout
 from interlock.session.context import Session
 from interlock.session.store import StateStore
 from interlock.session.turn import Turn
+from interlock.shell.command import Dialect, as_sh
 from interlock.shell.read_only import is_read_only, only_reads, simple_commands
 
 _SHOWN_CHARACTERS = 400
@@ -35,10 +36,10 @@ _OWN_READING_COMMANDS = (
 )
 
 
-def before_command(session: Session, command: str, call_id: str = "") -> Decision:
+def before_command(session: Session, command: str, call_id: str = "", dialect: Dialect = "sh") -> Decision:
     """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`."""
-    verdict = never_raising(partial(_check_and_checkpoint, session, command, call_key(call_id, command)))
-    despite_errors = bool(verdict.errors) and only_reads_or_repairs(command)
+    verdict = never_raising(partial(_check_and_checkpoint, session, command, dialect, call_key(call_id, command)))
+    despite_errors = bool(verdict.errors) and only_reads_or_repairs(command, dialect)
     return to_decision("command", session, verdict, despite_errors=despite_errors)
 
 
@@ -53,9 +54,9 @@ def before_tool(session: Session, arguments: str, call_id: str = "") -> Decision
     return to_decision("command", session, never_raising(checkpoint), despite_errors=True)
 
 
-def only_reads_or_repairs(line: str) -> bool:
+def only_reads_or_repairs(line: str, dialect: Dialect = "sh") -> bool:
     """Return whether a command may run while a gate is broken, so that nobody is trapped."""
-    commands = simple_commands(line)
+    commands = simple_commands(line, dialect)
     return commands is not None and all(only_reads(words) or _helps_to_repair(words) for words in commands)
 
 
@@ -65,20 +66,20 @@ def _helps_to_repair(words: list[str]) -> bool:
     return words[:2] == ["git", "fsck"] or any(words[:2] == ["interlock", name] for name in _OWN_READING_COMMANDS)
 
 
-def _check_and_checkpoint(session: Session, command: str, key: str) -> Verdict:
+def _check_and_checkpoint(session: Session, command: str, dialect: Dialect, key: str) -> Verdict:
     repository = checkout_of(session)
     if repository is None:
         return Verdict()
     with Turn.locked(repository, session.id) as turn:
         turn.take_outside_edits()
-        if is_read_only(command):  # whatever changes while it runs is someone else's, so git need not be asked
-            return _check(session, turn, command, is_reader=True)
+        if is_read_only(command, dialect):  # what changes while it runs is someone else's, so git need not be asked
+            return _check(session, turn, command, dialect, is_reader=True)
         from interlock.session.shell_checkpoints import open_checkpoint
 
-        call = CallSummary.of(command)
+        call = CallSummary.of(command, is_shell=dialect == "sh")
         open_checkpoint(turn, key, call)
         # Inside the block, so that the checkpoint is saved for a command that runs in spite of an error.
-        verdict = never_raising(partial(_check, session, turn, command))
+        verdict = never_raising(partial(_check, session, turn, command, dialect))
         if verdict.blocking:
             del turn.calls[key]
             return verdict
@@ -100,21 +101,23 @@ def _checkouts_named(session: Session, home: Repository, command: str) -> list[R
     """Return the repository's other worktrees, and its submodules, that a command has a path into."""
     if not any(os.path.isdir(os.path.join(home.common_dir, kind)) for kind in ("worktrees", "modules")):
         return []
-    words = list(dict.fromkeys(re.findall(r"[\w./~@+-]+", command)))[:_MAX_WORDS]
+    words = list(dict.fromkeys(re.findall(r"(?:\b[A-Za-z]:(?=/))?[\w./~@+-]+", command.replace("\\", "/"))))[
+        :_MAX_WORDS
+    ]
     paths = [os.path.join(session.folder, os.path.expanduser(word)) for word in words]
     named = {each.root: each for path in paths if os.path.exists(path) and (each := Repository.containing(path))}
     named.pop(home.root, None)
     return [each for each in named.values() if (each.common_dir + os.sep).startswith(home.common_dir + os.sep)]
 
 
-def _check(session: Session, turn: Turn, command: str, *, is_reader: bool = False) -> Verdict:
+def _check(session: Session, turn: Turn, command: str, dialect: Dialect, *, is_reader: bool = False) -> Verdict:
     so_far = turn.comparison()
     policies = [
         policy
         for policy in _policies(turn, so_far)
-        if (policy.deny_commands if is_reader else shell.prefilter(command, policy))
+        if (policy.deny_commands if is_reader else shell.prefilter(as_sh(command, dialect), policy))
     ]
-    return _check_in_full(session, turn, command, policies, so_far) if policies else Verdict()
+    return _check_in_full(session, turn, command, dialect, policies, so_far) if policies else Verdict()
 
 
 def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
@@ -126,7 +129,9 @@ def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
     return policies or [policy_of(so_far.new, StateStore.of(turn.repository))]
 
 
-def _check_in_full(session: Session, turn: Turn, command: str, policies: list[Policy], so_far: Comparison) -> Verdict:
+def _check_in_full(
+    session: Session, turn: Turn, command: str, dialect: Dialect, policies: list[Policy], so_far: Comparison
+) -> Verdict:
     from interlock.codebase.checkout import Checkout
     from interlock.engine.check import with_approvals
     from interlock.engine.run_rules import check_command
@@ -136,11 +141,12 @@ def _check_in_full(session: Session, turn: Turn, command: str, policies: list[Po
     context = turn.context("command", session)
     own_work = frozenset((*own_paths(turn), *turn.own_commits, *turn.own_stashes))
     checkout = Checkout(turn.repository, os.path.realpath(session.folder), own_work)
-    found = reduce(Verdict.merged, (check_command(command, checkout, policy) for policy in policies))
+    line = as_sh(command, dialect)
+    found = reduce(Verdict.merged, (check_command(line, checkout, policy) for policy in policies))
     findings = tuple(_scoped_to_line(finding, command, checkout.folder, session) for finding in found.findings)
     verdict = with_approvals(found._replace(findings=findings), so_far._replace(paths=()), context)
     once = [approval.id for approval in verdict.approved]
-    proposed = {} if verdict.blocking else shell.predicted_changes(command, checkout, policies[0])
+    proposed = {} if verdict.blocking else shell.predicted_changes(line, checkout, policies[0])
     if proposed:
         outcome = check_proposal(turn, proposed, context)
         verdict = verdict.merged(outcome._replace(findings=outcome.blocking))  # the after gate gives the warnings

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from interlock.gates.decision import Decision, failed, to_decision
 from interlock.session.context import Session
+from interlock.shell.command import Dialect
 
 CALL_SECONDS = 25
 EventKind = Literal["start", "prompt", "before", "after", "stop", "settings", "other"]
@@ -20,6 +21,7 @@ Predicted = Mapping[str, str | EllipsisType | None]
 class ShellCall(NamedTuple):
     command: str
     folder: str = ""
+    dialect: Dialect = "sh"
 
 
 class OpaqueCall(NamedTuple):
@@ -99,7 +101,7 @@ def on_failure(event: HookEvent, session: Session, error: Exception) -> Decision
     if event.kind == "stop":
         decision = to_decision("stop", session, verdict, despite_errors=event.sent_back_before)
         return decision._replace(message="") if decision.allowed else decision
-    reads = isinstance(event.tool, ShellCall) and only_reads_or_repairs(event.tool.command)
+    reads = isinstance(event.tool, ShellCall) and only_reads_or_repairs(event.tool.command, event.tool.dialect)
     return to_decision("write", session, verdict, despite_errors=reads or event.kind != "before")
 
 
@@ -134,7 +136,7 @@ def _before(tool: AnyCall, call: str, session: Session) -> Decision:
 
         if isinstance(tool, OpaqueCall):
             return before_tool(session, tool.arguments, call)
-        return before_command(_in_folder_of(tool, session), tool.command, call)
+        return before_command(_in_folder_of(tool, session), tool.command, call, tool.dialect)
     from interlock.gates.write import before_write
 
     return before_write(session, tool.predict(os.fspath(session.folder)))

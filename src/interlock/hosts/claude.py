@@ -45,6 +45,8 @@ def tool_of(payload: Payload) -> AnyCall | None:
     name, arguments = text(payload, "tool_name"), payload.get("tool_input")
     if name == "Bash" or (name == "Monitor" and arguments and "command" in arguments):
         return ShellCall(text(arguments, "command"))
+    if name == "PowerShell":
+        return ShellCall(text(arguments, "command"), dialect="powershell")
     if name == "Write":
         return Write(text(arguments, "file_path"), text(arguments, "content"))
     if name in ("Edit", "MultiEdit"):
@@ -56,7 +58,7 @@ def tool_of(payload: Payload) -> AnyCall | None:
         return NotebookEdit(text(arguments, "notebook_path"), payload["tool_input"])
     if name in _SCHEDULERS:
         return OpaqueCall(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
-    return OpaqueCall(json.dumps(arguments)) if name.startswith("mcp__") or name == "PowerShell" else None
+    return OpaqueCall(json.dumps(arguments)) if name.startswith("mcp__") else None
 
 
 def reply(event: HookEvent, decision: Decision) -> Json:

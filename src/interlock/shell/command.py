@@ -1,7 +1,10 @@
 """One run of a program, and its arguments parsed into options and operands."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Dialect = Literal["sh", "powershell"]
+"""The language of a command line. `sh` stands for bash and zsh too."""
 
 
 class Command(NamedTuple):
@@ -31,6 +34,11 @@ class Command(NamedTuple):
     @property
     def arguments(self) -> tuple[str, ...]:
         return self.words[1:]
+
+
+def as_sh(line: str, dialect: Dialect) -> str:
+    """Return a line of `sh` that runs this one. The rules take only `sh`, and follow it into other shells."""
+    return line if dialect == "sh" else "pwsh -Command '" + line.replace("'", "'\\''") + "'"
 
 
 def program_name(word: str) -> str:

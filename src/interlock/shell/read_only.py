@@ -6,6 +6,8 @@ so may any program that is not named here.
 
 import re
 
+from interlock.shell.command import Dialect
+
 _READERS = frozenset(
     (
         *("basename", "cat", "cd", "cmp", "cut", "df", "diff", "dirname", "du", "echo", "egrep", "fgrep", "grep"),
@@ -52,22 +54,32 @@ _UNKNOWN = "$unknown"
 """Stands for a word that the shell may turn into anything, and so into an option."""
 _MAX_CHARACTERS = 4_000
 
+_READING_CMDLETS = (
+    r"get-(childitem|command|content|date|filehash|item|location)|(resolve|split|join|test)-path|set-location"
+    r"|(select|sort|measure|compare|group)-object|select-string|format-(list|table)|out-(string|null|host)"
+    r"|write-(host|output)|convert(from|to)-json|dir|gci|gc|gi|gl|sl|sls|type|select|measure|fl|ft"
+)
+_POWERSHELL_WORD = r"""(?:[\w./\\,:=+~*?-]|'[^'\u2018-\u201b]*'|"[^"`$\u201c-\u201e]*")++"""
+_POWERSHELL_TOKEN = rf"(?:2>&1|[2*]?> ?\$null)(?![^ ;|&\n])|({_POWERSHELL_WORD})|(\|\||&&|[^ ])"
 
-def is_read_only(line: str) -> bool:
+
+def is_read_only(line: str, dialect: Dialect = "sh") -> bool:
     """Return whether every command on a line only reads."""
-    if line.lstrip().partition(" ")[0] not in (*_READERS, *_WRITING_OPTIONS, "git", "sed"):
+    if dialect == "sh" and line.lstrip().partition(" ")[0] not in (*_READERS, *_WRITING_OPTIONS, "git", "sed"):
         return False  # without compiling a pattern
-    commands = simple_commands(line)
+    commands = simple_commands(line, dialect)
     return commands is not None and all(map(only_reads, commands))
 
 
-def simple_commands(line: str) -> list[list[str]] | None:
+def simple_commands(line: str, dialect: Dialect = "sh") -> list[list[str]] | None:
     """Split a line into the words of each command, less their quotes. Return None if it has any other syntax."""
     if len(line) > _MAX_CHARACTERS:
         return None
     commands: list[list[str]] = [[]]
-    for word, sign in re.findall(_TOKEN, line):
-        if word:
+    for word, sign in re.findall(_TOKEN if dialect == "sh" else _POWERSHELL_TOKEN, line):
+        if dialect == "powershell" and not commands[-1] and re.fullmatch(_READING_CMDLETS, word.lower()):
+            commands[-1].append("cat")  # which reads too, whatever its arguments
+        elif word:
             commands[-1].append(_value_of(word))
         elif sign in _SEPARATORS:
             commands.append([])
