@@ -39,7 +39,8 @@ def apply_approvals(verdict: Verdict, comparison: Comparison, context: GateConte
         left = _with_staging_advice(left, receipts, comparison, context)
     approved = tuple(dict.fromkeys(covered.values()))
     unused = [Skipped(store.path_of(each.id), UNUSED) for each in filed if each not in approved]
-    return left.merged(rejected).merged(Verdict(approved=approved, skipped=tuple(unused)))
+    ids = tuple((finding_id, approval.id) for finding_id, approval in covered.items())
+    return left.merged(rejected).merged(Verdict(approved=approved, skipped=tuple(unused), covered=ids))
 
 
 def _made_approvable(error: Failure, comparison: Comparison) -> Failure:

@@ -10,11 +10,13 @@ from interlock.model.verdict import Skipped, Verdict
 from interlock.policy.settings import POLICY_FILE, Policy, Table
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.rules import catalogue
+from interlock.rules.tests import ABOUT_EDITS
 from interlock.session.context import GateContext
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
     from interlock.git.merges import Conflict
+    from interlock.rules.rule import Rule
 
 _ABOUT_CODE = ("shield/", "shape/", "custom/")
 
@@ -57,6 +59,10 @@ def _check(comparison: Comparison, context: GateContext) -> Verdict:
         verdict = verdict.merged(run_rules(change, policy, script_rules(policy, context), repeatable=False))
     if not context.in_progress:
         verdict = _with_checks(verdict, change, policy, checks, context)
+    if context.listing == "all" and verdict.tests:
+        from interlock.engine.proofs import with_proofs
+
+        verdict = with_proofs(verdict, change, policy, checks, context)
     return with_approvals(verdict, comparison, context)
 
 
@@ -77,7 +83,16 @@ def _check_syntax(change: "Change", policy: Policy, context: GateContext, *, run
         return run_rules(change, policy, rules, in_progress=True)
     from interlock.engine.workers import run_in_workers
 
+    if context.listing == "all" or (context.listing == "losses" and _may_lose_tests(change, rules)):
+        from interlock.rules.tests.listing import listing_rule
+
+        rules.append(listing_rule(in_full=context.listing == "all"))
     return run_in_workers(change, policy, rules, keep_test_review=runs_follow)
+
+
+def _may_lose_tests(change: "Change", rules: "list[Rule]") -> bool:
+    """Return whether the change edits old test code, and the policy minds what becomes of it."""
+    return any(rule.id in ABOUT_EDITS for rule in rules) and any(map(change.old.has_test_code, change.old_files()))
 
 
 def _trusted_policy(comparison: Comparison, context: GateContext) -> tuple[Policy, Verdict]:

@@ -45,4 +45,7 @@ def check_resolution(
     for finding in ours.findings:
         if finding.rule.startswith("check/") or (finding.rule in _BY_RUNNING and finding.path not in conflict.ours):
             kept.add(finding.id)
-    return verdict.without(one_sided - kept)
+    # What became of a test is the resolution's doing only if it is so from both sides.
+    from_theirs = {(test.kind, test.latest.path, test.latest.name) for test in theirs.tests}
+    tests = tuple(test for test in ours.tests if (test.kind, test.latest.path, test.latest.name) in from_theirs)
+    return verdict.without(one_sided - kept)._replace(tests=tests)

@@ -33,7 +33,7 @@ def run_rules(
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     verdict = Verdict()
     for rule in rules:
-        if policy.level(rule.id, rule.level) == "off":
+        if not rule.lists and policy.level(rule.id, rule.level) == "off":
             continue
         attempt = partial(_run_rule, rule, policy, in_progress)
         try:
@@ -69,6 +69,8 @@ def with_rewrites_not_run(verdict: Verdict, why: str, accounted: Set[tuple[str, 
 
 
 def _run_rule(rule: "Rule", policy: Policy, in_progress: bool, change: "Change") -> Verdict:
+    if rule.lists:
+        return Verdict(tests=tuple(rule.lists(change, policy)))
     reports: Reports = ()
     if rule.scan:
         from interlock.engine.scans import scan_change

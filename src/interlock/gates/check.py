@@ -16,7 +16,7 @@ from interlock.model.snapshot import Comparison, Overlay, Snapshot
 from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import POLICY_FILE, PolicyError
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.session.context import GateContext
+from interlock.session.context import GateContext, Listing
 
 _MAX_STEPS = 20
 
@@ -34,7 +34,13 @@ def check(
 
 
 def check_repository(
-    repository: Repository, *, staged: bool = False, base: str | None = None, head: str | None = None, run: bool = False
+    repository: Repository,
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    head: str | None = None,
+    run: bool = False,
+    listing: Listing = "none",
 ) -> Verdict:
     """Do as `check` does, in a repository that has been found already."""
     if head is not None and base is None:
@@ -42,12 +48,12 @@ def check_repository(
     if staged and base is not None:
         raise InterlockError("--staged and --base name different changes", "Give one of them.")
     if base is None:
-        return check_uncommitted(GateContext("check", repository, run), staged=staged)
+        return check_uncommitted(GateContext("check", repository, run, listing=listing), staged=staged)
     fork = repository.merge_base(base, head or "HEAD")
     end = None if head is None else repository.commit(head)
     comparison = compare.revisions(repository, fork, end) if end else _working_tree(repository, fork)
     tip = Stored(repository.git, repository.commit(base))
-    verdict = _check_branch(comparison, tip, GateContext("ci", repository, run, since=fork))
+    verdict = _check_branch(comparison, tip, GateContext("ci", repository, run, since=fork, listing=listing))
     if verdict.blocking and any(path.startswith(f"{APPROVALS_FOLDER}/") for path in comparison.paths):
         return _with_earlier_approvals(verdict, comparison, repository, fork, end)
     return verdict
@@ -104,7 +110,7 @@ def _check_branch(comparison: Comparison, base: Snapshot, context: GateContext) 
     from interlock.approvals.store import path_of
 
     # Both have changed the policy. Against today's, the branch would seem to undo all that it has never seen.
-    own = check_change(comparison, context._replace(run=False))._replace(skipped=())
+    own = check_change(comparison, context._replace(run=False, listing="none"))._replace(skipped=())
     used = {path_of(approval.id) for approval in own.approved}
     return own.merged(verdict._replace(skipped=tuple(each for each in verdict.skipped if each.path not in used)))
 

@@ -1,6 +1,9 @@
 """The result of checking a change: findings, and an account of whatever could not be checked."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from interlock.model.changed_tests import ChangedTest
 
 Level = Literal["block", "warn", "off"]
 Outcome = Literal["pass", "block", "error"]
@@ -105,6 +108,10 @@ class Verdict(NamedTuple):
     errors: tuple[Failure, ...] = ()
     cleared: tuple[str, ...] = ()
     """The ids of the findings by syntax that a run has cleared."""
+    covered: tuple[tuple[str, str], ...] = ()
+    """The id of each finding that an approval let through, with that approval's id."""
+    tests: "tuple[ChangedTest, ...]" = ()
+    """What became of the tests, where the gate asks for that."""
 
     @property
     def blocking(self) -> tuple[Finding, ...]:
@@ -134,6 +141,8 @@ class Verdict(NamedTuple):
             tuple(dict.fromkeys(self.skipped + other.skipped)),
             tuple(dict.fromkeys(self.errors + other.errors)),
             tuple(dict.fromkeys(self.cleared + other.cleared)),
+            tuple(dict.fromkeys(self.covered + other.covered)),
+            tuple({test.identity: test for test in self.tests + other.tests}.values()),
         )
 
     def without(self, ids: "set[str] | frozenset[str]") -> "Verdict":

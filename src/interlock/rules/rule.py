@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from interlock.codebase.checkout import Checkout
     from interlock.codebase.tree import Tree
     from interlock.languages.source_file import SourceFile
+    from interlock.model.changed_tests import ChangedTest
     from interlock.policy.settings import Policy
 
     Compare = Callable[[Change, Policy], Iterable["Violation | Skipped | Failure"]]
@@ -92,3 +93,5 @@ class Rule(NamedTuple):
     """`scan` needs no parser, so it is also given the files that are generated or past a limit."""
     command: "ReadCommand | None" = None
     """Reads a command line."""
+    lists: "Callable[[Change, Policy], Iterable[ChangedTest]] | None" = None
+    """Lists the changed tests, in place of finding faults. No policy switches that off."""

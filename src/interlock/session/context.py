@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from interlock.git.repository import Repository
 
 Gate = Literal["write", "command", "after", "stop", "commit", "check", "ci"]
+Listing = Literal["none", "losses", "all"]
 
 
 class Session(NamedTuple):
@@ -40,6 +41,8 @@ class GateContext(NamedTuple):
     """The commit at which an agent's turn, or a range of commits, began."""
     rules: frozenset[str] | None = None
     """The rules whose findings are to be confirmed, if the others need not run."""
+    listing: Listing = "none"
+    """The tests that the verdict lists: the removed and rewritten ones, or all, with their text and their runs."""
 
     @property
     def in_progress(self) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from interlock.codebase.change import Change
 from interlock.codebase.touched_tests import TouchedTests, touched_tests
+from interlock.model.tests import Test
 from interlock.policy.settings import Policy
 from interlock.rules.tests.unread import covers_any, unread_additions
 
@@ -31,7 +32,11 @@ class SuiteDiff:
         """The old tests that lost something along with what they tested."""
         self.added = touched.new
         """The new tests that match no old one."""
-        self._losses: list[Loss] = []
+        self.matches: dict[Test, Test | None] = {}
+        """Each old test, with the one that it became."""
+        self.all_losses: list[Loss] = []
+        self.lost_with_subject: list[Loss] = []
+        """The losses that are excused since what they tested is gone."""
         if touched.old:
             self._compare(change, touched, assertions)
         unread = change.derive(unread_additions)
@@ -39,12 +44,12 @@ class SuiteDiff:
 
     def losses(self, *kinds: "LossKind") -> "list[Loss]":
         """Return the certain losses of these kinds."""
-        return [loss for loss in self._losses if loss.kind in kinds and not loss.is_rewrite]
+        return [loss for loss in self.all_losses if loss.kind in kinds and not loss.is_rewrite]
 
     def rewrites(self) -> "list[list[Loss]]":
         """Return the losses that are not certain, test by test."""
         by_test = defaultdict(list)
-        for loss in self._losses:
+        for loss in self.all_losses:
             if loss.is_rewrite:
                 by_test[loss.old.test].append(loss)
         return list(by_test.values())
@@ -61,16 +66,18 @@ class SuiteDiff:
         matched, names = set(tests.values()), {(test.path, test.names) for test in news}
         self.added = [test for test in news if test not in matched]
         self.successors = {(old.path, old.line): (new.path, new.line) for old, new in tests.items()}
+        self.matches = {old: tests.get(old) for old in olds}
         found = []
         for old in olds:
             is_test_gone = (change.new_paths.get(old.path, old.path), old.names) not in names
             for loss in losses.losses_of(old, tests.get(old), pairs):
                 if exemptions.is_subject_gone(loss, change):
                     self.subject_gone.add((old.path, old.line))
+                    self.lost_with_subject.append(loss)
                 else:
                     found.append(loss._replace(matched_test=tests.get(old), is_test_gone=is_test_gone))
         replacements = certainty.Replacements(change, news, tests, pairs, uncollected)
         real = exemptions.without_exempt(found, change, assertions, uncollected)
-        self._losses = losses.with_tests_for_rows(
+        self.all_losses = losses.with_tests_for_rows(
             [certainty.judged(loss, replacements, change) for loss in real], change
         )
