@@ -21,6 +21,14 @@ def fixed_prices():
     set_custom_snapshot(PRICE_LIST)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_personal_policy(tmp_path_factory):
+    """Keeps the developer's own policy from the tests that do not ask for a clean `environment`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture
 def variables_for_pytest():
     """Keeps the plugins that a project's few tests do not need out of the pytest that its checks start."""

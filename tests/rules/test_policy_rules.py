@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+import interlock
 from interlock.engine.policies import DEFAULT_POLICY
 from interlock.policy.wiring import COMMIT_GATE, hook_command
 from tests.judging import comparison_of, findings_of, judge, verdict_on
+from tests.shop import Agent, rules_of
 
 SHIELD = '[[shield]]\nid = "s"\nregex = "zzz"\n'
 CHECK = '[[check]]\nname = "t"\nrun = "true"\n'
@@ -16,6 +18,7 @@ STRICTER_THEN_LOOSER = [
     ('exclude = ["a", "!a/b"]', 'exclude = ["a"]'),
     ('protect = ["a"]', ""),
     ('protect = ["a"]', 'protect = ["a", "!a/b"]'),
+    ('append_only = ["a"]', ""),
     ('deny_commands = ["a"]', ""),
     ('[tests]\npaths = ["a"]', ""),
     ("", '[rules]\n"tests/deleted" = "warn"'),
@@ -144,3 +147,75 @@ def test_protected(after, blocks):
         ("db/1.sql", "s.sh", "README.md"), "a"
     )
     assert levels(before, after, "policy/protected") == ["block"] * blocks
+
+
+@pytest.mark.parametrize(
+    ("after", "blocks"),
+    [
+        ({"db/2.sql": "b"}, False),
+        ({"db/1.sql": "b"}, True),
+        ({"db/1.sql": None}, True),
+        ({"db/1.sql": None, "db/01.sql": "a"}, True),
+        ({"db/README.md": "b"}, False),
+    ],
+)
+def test_append_only(after, blocks):
+    policy = 'exclude = ["db"]\nappend_only = ["db/**", "!*.md"]\n'
+    before = {"interlock.toml": policy, "db/1.sql": "a", "db/README.md": "a"}
+    assert levels(before, after, "policy/protected") == ["block"] * blocks
+
+
+def test_an_agent_may_edit_what_it_added_until_that_is_committed(shop):
+    shop.commit({"interlock.toml": 'append_only = ["db/**"]\n', "db/1.sql": "a\n"})
+    agent = Agent(shop)
+    assert agent.write("db/2.sql", "b\n").allowed
+    agent.prompt()
+    assert [agent.write("db/2.sql", "c\n").allowed, agent.stop().allowed] == [True, True]
+    assert [agent.write("db/1.sql", "c\n").allowed, agent.shell("date >> db/1.sql").allowed] == [False, False]
+
+
+def shield(regex, blocks='["ab"]', allows='["a"]', more=""):
+    return f'[[shield]]\nid = "s"\nregex = "{regex}"\nblocks = {blocks}\nallows = {allows}\n{more}'
+
+
+def as_pattern(text, language="python"):
+    return text.replace("regex", f'language = "{language}"\npattern')
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_loosened"),
+    [
+        (shield("a"), shield("ab"), False),
+        (shield("abc"), shield("ab", blocks='["ab", "abc"]'), False),
+        (shield("(", "[]", "[]"), shield("ab", "[]", "[]"), False),
+        (shield("a", more='paths = ["*.py"]'), as_pattern(shield("ab", more='paths = ["*.py"]')), False),
+        (shield("ab"), shield("ab", allows='["a", "b"]'), False),
+        (shield("a"), as_pattern(shield("ab")), True),
+        (shield("a"), as_pattern(shield("ab"), "cobol"), True),
+        (shield("a"), shield("zzz"), True),
+        (shield("a"), shield("zzz", blocks='["zzz"]'), True),
+        (shield("a", blocks="[]"), shield("zzz", blocks="[]"), True),
+        (shield("a"), shield("ab", more='paths = ["x"]'), True),
+        (shield("b"), shield("ab", allows='["a", "b"]'), True),
+        (shield("b"), shield("b", allows='["a", "b"]'), True),
+    ],
+    ids=range(13),
+)
+def test_only_a_mend_of_a_shield_is_no_loosening(old, new, is_loosened):
+    verdict = verdict_on({"interlock.toml": old}, {"interlock.toml": new})
+    assert any(finding.rule == "policy/loosened" for finding in verdict.blocking) == is_loosened
+
+
+@pytest.mark.parametrize("regex", ["(", "a"])
+def test_a_mended_shield_judges_its_own_change(shop, regex):
+    shop.commit({"interlock.toml": shield(regex)})
+    shop.write({"interlock.toml": shield("ab"), "x.txt": "a\n", "y.txt": "ab\n"})
+    verdict = interlock.check(shop.root)
+    assert (rules_of(verdict), verdict.blocking[0].path) == (["custom/s"], "y.txt")
+
+
+def test_a_rule_file_may_be_mended():
+    before = {"interlock.toml": 'shield_dirs = ["lint"]', "lint/a.yml": LINT_RULE}
+    before["lint/a-test.yml"] = "id: a\ninvalid: ['print(1, 2)']\n"
+    assert levels(before, {"lint/a.yml": LINT_RULE.replace("$A", "$$$")}, "policy") == []
+    assert levels(before, {"lint/a.yml": LINT_RULE.replace("$A", "9")}, "policy") == ["block"]

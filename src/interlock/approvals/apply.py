@@ -9,7 +9,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
 from interlock.model.verdict import UNCHECKED, Approval, Failure, Finding, Skipped, Verdict
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.rules.catalogue import load
 from interlock.rules.findings import digest_of, to_findings
@@ -45,7 +45,8 @@ def apply_approvals(verdict: Verdict, comparison: Comparison, context: GateConte
 
 def _made_approvable(error: Failure, comparison: Comparison) -> Failure:
     """Return the error with an id by which a person can accept its file, just as it is, unchecked."""
-    if error.digest or error.path not in comparison.paths or error.path.startswith((POLICY_FILE, APPROVALS_FOLDER)):
+    is_our_own = error.path.startswith((POLICY_FILE, COPIES_FOLDER, APPROVALS_FOLDER))
+    if error.digest or error.path not in comparison.paths or is_our_own:
         return error
     with suppress(InterlockError):  # content that cannot be read cannot be accepted
         content = decode(comparison.new.read(error.path) or b"")

@@ -12,6 +12,7 @@ from interlock.model.version import VERSION
 COMMANDS = {
     "init": "write the policy and wire git and the agents",
     "uninstall": "undo the wiring",
+    "update": "refresh the copy of the policies that this one extends",
     "doctor": "prove that each gate fires, and that test results can be read",
     "check": "judge a change",
     "approve": "let findings through, as a person",

@@ -11,7 +11,7 @@ import sys
 from interlock.cli.terminal import add_format, print_json
 from interlock.cli.verdict_text import Pen
 from interlock.codebase.tree import Tree
-from interlock.engine.policies import DEFAULT_POLICY, policy_of
+from interlock.engine.policies import DEFAULT_POLICY, local_policy
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     repository = Repository.containing(".")
-    policy = policy_of(Disk(repository.git)) if repository else DEFAULT_POLICY
+    policy = local_policy(repository) if repository else DEFAULT_POLICY
     every = [*map(load, RECOMMENDED), *(_own_rules(repository, policy) if repository else ())]
     rules = [rule for rule in every if arguments.rule in (None, rule.id, rule.id.partition("/")[0])]
     if not rules:

@@ -90,6 +90,11 @@ class Change(Memo):
         if self._since_commit and self._since_commit().touched:
             yield self._since_commit()
 
+    @property
+    def committed(self) -> Tree:
+        """The old side or, for an agent's turn, the last commit."""
+        return self._since_commit().old if self._since_commit else self.old
+
     def only(self, files: Sequence[FileChange]) -> "Change":
         """Return the same change, with just these of its files to be read."""
         paths = {source_file.path for file in files for source_file in file if source_file}

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from interlock.engine.policies import DEFAULT_POLICY, policies_of
+from interlock.engine.policies import DEFAULT_POLICY, policies_of, with_own_policy
 from interlock.engine.run_rules import run_rules, with_rewrites_not_run
 from interlock.model.globs import matches
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Skipped, Verdict
-from interlock.policy.settings import POLICY_FILE, Policy, Table
+from interlock.policy.settings import POLICY_FILE, Policy, Table, is_policy_path, personal_policy_path
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.rules import catalogue
 from interlock.rules.tests import ABOUT_EDITS
@@ -49,7 +49,12 @@ def _check(comparison: Comparison, context: GateContext) -> Verdict:
     from interlock.engine.scope import build_change
 
     policy, by_other_policy = _trusted_policy(comparison, context)
+    if context.gate != "ci":
+        policy = with_own_policy(policy, context.repository)
     change, verdict = build_change(comparison, policy)
+    if context.gate == "check":
+        unused = (Skipped(personal_policy_path(), f"not used: {reason}") for reason in policy.unused)
+        verdict = verdict.merged(Verdict(skipped=tuple(unused)))
     checks = _due_checks(change, policy, context)
     verdict = verdict.merged(_check_syntax(change, policy, context, runs_follow=context.run and bool(checks)))
     verdict = verdict.merged(by_other_policy)
@@ -105,17 +110,39 @@ def _trusted_policy(comparison: Comparison, context: GateContext) -> tuple[Polic
     base, own = policies_of(comparison, context)
     if own.document == base.document:
         return base, Verdict()
-    edit, _ = build_change(comparison._replace(paths=[POLICY_FILE]), base)
+    edit, _ = build_change(comparison._replace(paths=list(filter(is_policy_path, comparison.paths))), base)
     rules = [catalogue.load(rule) for rule in catalogue.RECOMMENDED if rule.startswith("policy/")]
     about_policy = Verdict(run_rules(edit, base, rules).findings)
     left = with_approvals(about_policy, comparison, context)
-    if left.approved and not any(finding.path == POLICY_FILE for finding in left.blocking):
+    if left.approved and not any(is_policy_path(finding.path) for finding in left.blocking):
         return own, about_policy
     # A first policy is trusted where a person brings it. An agent that writes one must not have it run.
-    trusted, other = (own, base) if base is DEFAULT_POLICY and not context.is_turn else (base, own)
+    is_first = base is DEFAULT_POLICY and not context.is_turn
+    trusted, other = (own, base) if is_first else (_with_shields_of_today(base, own, comparison), own)
     change, left_out = build_change(comparison, other)
     untrusted = Verdict(skipped=_untrusted_commands(trusted, own))
     return trusted, left_out.merged(_check_syntax(change, other, context)).merged(untrusted)
+
+
+def _with_shields_of_today(base: Policy, own: Policy, comparison: Comparison) -> Policy:
+    """Return the base's policy with each mended shield in its new form, and none whose shared script has changed.
+
+    A script is run from the disk, where it is the change's own.
+    """
+    if base.shields == own.shields:
+        return base
+    from interlock.rules.custom.shield import shields_of
+    from interlock.rules.policy.shield_edits import edited_shields, is_mend
+
+    edited = edited_shields(shields_of(base), shields_of(own))
+    mended = {old.id for old, new in edited if new and is_mend(old, new)}
+    successors = {table["id"]: table for table in own.shields if f"custom/{table['id']}" in mended}
+    shields = [
+        {**successors[table["id"]], "paths": table.get("paths", [])} if table["id"] in successors else table
+        for table in base.shields
+        if set(comparison.paths).isdisjoint(table.get("scripts", ()))
+    ]
+    return Policy({**base.document, "shield": shields}, base.catalogue)
 
 
 def _untrusted_commands(trusted: Policy, own: Policy) -> tuple[Skipped, ...]:

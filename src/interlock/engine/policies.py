@@ -9,16 +9,25 @@ from functools import cached_property
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
-from interlock.model.snapshot import Comparison, Snapshot
+from interlock.model.snapshot import MAX_FILE_BYTES, Comparison, Snapshot
 from interlock.model.text import decode
 from interlock.model.version import VERSION
-from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
+from interlock.policy.settings import (
+    POLICY_FILE,
+    Policy,
+    PolicyError,
+    Table,
+    is_policy_path,
+    personal_policy_path,
+    without_credentials,
+)
 from interlock.rules.catalogue import CATALOGUE
 from interlock.session.context import GateContext
 from interlock.session.store import StateStore
 
 DEFAULT_POLICY = Policy({}, CATALOGUE)
 _POLICY_CACHE = "policy.json"
+_PERSONAL_CACHE = "personal-policy.json"
 _YAML_CACHE = "readings.json"
 _MAX_YAML_TEXTS = 500
 
@@ -28,7 +37,7 @@ def policies_of(comparison: Comparison, context: GateContext) -> tuple[Policy, P
     if os.path.islink(os.path.join(context.repository.root, POLICY_FILE)):  # a snapshot would take it for absent
         raise PolicyError(f"{POLICY_FILE} is a link, and a commit holds only its target's name", "Make it a file.")
     own = policy_of(comparison.new, StateStore.of(context.repository) if context.in_progress else None)
-    if POLICY_FILE not in comparison.paths:
+    if not any(map(is_policy_path, comparison.paths)):
         return own, own
     try:
         return policy_of(comparison.old), own
@@ -41,26 +50,78 @@ def policy_of(snapshot: Snapshot, cache: StateStore | None = None) -> Policy:
     data = snapshot.read(POLICY_FILE)
     if data is None:
         return DEFAULT_POLICY
-    source = [VERSION, decode(data)]
+    source = [VERSION, without_credentials(decode(data))]
     with suppress(InterlockError, OSError):  # the cache only saves time
-        if cache and (cached := cache.load(_POLICY_CACHE)).get("source") == source:
+        if cache and _is_current(cached := cache.load(_POLICY_CACHE), source, snapshot):
             policy = Policy(cached["document"], CATALOGUE)
             policy.remember = YamlCache(cache).parsed
             return policy
-    from interlock.policy.parse import parse
+    from interlock.policy.load import load
 
-    policy = parse(decode(data), CATALOGUE)
+    copies: dict[str, str | None] = {}
+
+    def read(path: str) -> bytes | None:
+        if path == POLICY_FILE:
+            return data
+        content = snapshot.read(path)
+        copies[path] = None if content is None else decode(content)
+        return content
+
+    policy = load(read, CATALOGUE)
     with suppress(OSError, TypeError):
         if cache:
-            cache.save(_POLICY_CACHE, {"source": source, "document": policy.document})
+            cache.save(_POLICY_CACHE, {"source": source, "copies": copies, "document": policy.document})
     return policy
 
 
+def _is_current(cached: Table, source: list[str], snapshot: Snapshot) -> bool:
+    copies = ((snapshot.read(path), text) for path, text in cached.get("copies", {}).items())
+    return cached.get("source") == source and all(data is not None and decode(data) == text for data, text in copies)
+
+
+def local_policy(repository: Repository) -> Policy:
+    """Return the policy on disk, with the person's own."""
+    return with_own_policy(policy_of(Disk(repository.git)), repository)
+
+
+def with_own_policy(policy: Policy, repository: Repository) -> Policy:
+    """Return a policy with what the person's own adds to it, if they have one."""
+    path = personal_policy_path()
+    try:
+        with open(path, "rb") as file:
+            text = decode(file.read(MAX_FILE_BYTES))
+    except (FileNotFoundError, NotADirectoryError):
+        return policy
+    except OSError as error:
+        raise PolicyError(f"cannot read {path}: {error.strerror}", "Mend it, or remove it.") from error
+    from interlock.policy.personal import with_personal
+
+    return with_personal(policy, Policy(_personal_document(text, path, StateStore.of(repository)), CATALOGUE))
+
+
+def _personal_document(text: str, path: str, cache: StateStore) -> Table:
+    source = [VERSION, without_credentials(text)]
+    with suppress(InterlockError, OSError):  # the cache only saves time
+        if (cached := cache.load(_PERSONAL_CACHE)).get("source") == source:
+            return dict(cached["document"])
+    from interlock.policy.parse import parse
+
+    document = parse(source[1], CATALOGUE, path).document
+    with suppress(OSError, TypeError):
+        cache.save(_PERSONAL_CACHE, {"source": source, "document": document})
+    return document
+
+
 def policy_files(snapshot: Snapshot) -> dict[str, bytes | None]:
-    """Return the policy and the files in its `shield_dirs`, to lay over a commit that is to be judged by them."""
+    """Return the policy, its copies and the files in its `shield_dirs`, to lay over a commit that they are to judge."""
     policy = policy_of(snapshot)
-    shields = filter(policy.is_shield_file, snapshot.paths()) if policy.shield_dirs else ()
-    return {path: snapshot.read(path) for path in (POLICY_FILE, *shields)}
+    listed = list(snapshot.paths()) if policy.shield_dirs or policy.document.get("extends") else []
+    if policy.document.get("extends"):
+        from interlock.policy.load import layers_in
+
+        listed += [layer.path for layer in layers_in(snapshot.read, CATALOGUE)]  # git may ignore them
+    others = (path for path in listed if is_policy_path(path) or policy.is_shield_file(path))
+    return {path: snapshot.read(path) for path in (POLICY_FILE, *others)}
 
 
 def errors_block(repository: Repository) -> bool:

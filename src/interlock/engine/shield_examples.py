@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from interlock.codebase.tree import Tree
-from interlock.engine.policies import policy_of
+from interlock.engine.policies import local_policy
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
+from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE, Policy
 from interlock.rules.custom.directories import shields_in
 from interlock.rules.custom.shield import Shield, ShieldMatcher, check_shield, is_in_language, shields_of
@@ -33,17 +34,20 @@ class ShieldResult(NamedTuple):
 def try_shields(repository: Repository) -> list[ShieldResult]:
     """Return each shield's misses and false alarms on its examples, and any reason why it cannot fire."""
     tree = Tree(Disk(repository.git))
-    policy, paths = policy_of(tree.snapshot), tree.paths()
-    results = []
+    policy, paths = local_policy(repository), tree.paths()
+    results, own = [], parse(tree.text(POLICY_FILE) or "", policy.catalogue)
     for shield in (*shields_of(policy), *shields_in(tree, policy)):
-        problems = list(_problems(shield, policy, paths, repository.root))
+        is_shared = shield not in shields_of(own) and not own.is_shield_file(shield.source) and not shield.flaw
+        problems = list(_problems(shield, policy, paths, repository.root, is_shared=is_shared))
         results.append(ShieldResult(shield.id, shield.source, len(shield.blocks + shield.allows), problems))
-    if idle := [problem for each in policy.boundaries for problem in _idle_globs(inside_of(each), paths)]:
+    if idle := [problem for each in own.boundaries for problem in _idle_globs(inside_of(each), paths)]:
         results.append(ShieldResult("shield/boundary", POLICY_FILE, 0, idle))
     return results
 
 
-def _problems(shield: Shield, policy: Policy, paths: list[str], root: str) -> Iterator[ExampleProblem]:
+def _problems(
+    shield: Shield, policy: Policy, paths: list[str], root: str, *, is_shared: bool
+) -> Iterator[ExampleProblem]:
     try:
         blocks = _blocker_of(shield, root)
         yield from (ExampleProblem("miss", example) for example in shield.blocks if not blocks(example))
@@ -52,7 +56,8 @@ def _problems(shield: Shield, policy: Policy, paths: list[str], root: str) -> It
         yield ExampleProblem("cannot fire", error.message, error.hint)
         return
     readable = [path for path in paths if is_in_language(shield, path) and shield.covers(path, policy)]
-    yield from _idle_globs(shield.paths, readable, shield.language)
+    if not is_shared:  # it is written for many repositories, and this one need not have such files
+        yield from _idle_globs(shield.paths, readable, shield.language)
 
 
 def _blocker_of(shield: Shield, root: str) -> Callable[[str], bool]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from interlock.engine.check import check_change
-from interlock.engine.policies import policy_files, policy_of
+from interlock.engine.policies import DEFAULT_POLICY, policy_files, policy_of
 from interlock.git import compare
 from interlock.git.merges import starting_point
 from interlock.git.repository import Repository
@@ -14,7 +14,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.globs import matches
 from interlock.model.snapshot import Comparison, Overlay, Snapshot
 from interlock.model.verdict import Finding, Verdict
-from interlock.policy.settings import POLICY_FILE, PolicyError
+from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, PolicyError, is_policy_path
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.session.context import GateContext, Listing
 
@@ -76,10 +76,12 @@ def _working_tree(repository: Repository, old: str) -> Comparison:
     """Compare the working tree. The policy and what it protects are compared by content where times could mislead."""
     comparison, disk = compare.working_tree(repository, old), Disk(repository.git)
     try:
-        protect = policy_of(comparison.old).protect
+        policy = policy_of(comparison.old)
     except PolicyError:  # the change may be its repair
-        protect = []
-    guarded = [POLICY_FILE, *(path for path in (comparison.old.paths() if protect else []) if matches(path, protect))]
+        policy = DEFAULT_POLICY
+    lists = [globs for globs in (policy.protect, policy.append_only) if globs]
+    lists += [[f"/{COPIES_FOLDER}"]] if policy.document.get("extends") else []
+    guarded = [POLICY_FILE, *(path for globs in lists for path in comparison.old.paths() if matches(path, globs))]
     sides = {path: (comparison.old.read(path), disk.read(path)) for path in guarded if disk.was_backdated(path)}
     hidden = [path for path, (was, now) in sides.items() if was and now and len(was) == len(now) and was != now]
     return comparison._replace(paths=sorted({*comparison.paths, *hidden}))
@@ -90,7 +92,8 @@ def _index(repository: Repository, old: str) -> Comparison:
     comparison, policy = compare.index(repository, old), Disk(repository.git).read(POLICY_FILE)
     if policy is None or POLICY_FILE in comparison.paths or comparison.old.read(POLICY_FILE) is not None:
         return comparison
-    return under_policy(comparison, {POLICY_FILE: policy})
+    files = policy_files(Disk(repository.git))
+    return under_policy(comparison, {path: data for path, data in files.items() if is_policy_path(path)})
 
 
 def _check_branch(comparison: Comparison, base: Snapshot, context: GateContext) -> Verdict:
@@ -99,9 +102,12 @@ def _check_branch(comparison: Comparison, base: Snapshot, context: GateContext) 
     `comparison` starts at the merge base, and `base` is the tip of the branch that it is to join.
     """
     try:
-        newer = {path: data for path, data in policy_files(base).items() if data != comparison.old.read(path)}
+        todays = policy_files(base)
     except PolicyError:  # a policy that does not load cannot govern, and this branch may be its repair
-        newer = {}
+        todays = {}
+    newer = {path: data for path, data in todays.items() if data != comparison.old.read(path)}
+    if any(map(is_policy_path, newer)):  # a policy and its copies load only together
+        newer |= {path: data for path, data in todays.items() if is_policy_path(path)}
     if not newer:
         return check_change(comparison, context)
     verdict = check_change(under_policy(comparison, newer), context)

@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from functools import partial, reduce
 
-from interlock.engine.policies import policy_of
+from interlock.engine.policies import policy_of, with_own_policy
 from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
 from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison
 from interlock.model.verdict import Finding, Verdict
-from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
+from interlock.policy.settings import COPIES_FOLDER, Policy, PolicyError, is_policy_path
 from interlock.rules import shell
 from interlock.session.calls import CallSummary, call_key
 from interlock.session.checkouts import checkout_of, link_checkout
@@ -62,7 +62,10 @@ def only_reads_or_repairs(line: str, dialect: Dialect = "sh") -> bool:
 
 def _helps_to_repair(words: list[str]) -> bool:
     if words[:2] in (["git", "restore"], ["git", "checkout"]):
-        return [word for word in words[2:] if word not in ("--", "HEAD")] == [POLICY_FILE]
+        paths = [os.path.normpath(word) for word in words[2:] if word not in ("--", "HEAD")]
+        return bool(paths) and all(is_policy_path(path) or path == COPIES_FOLDER for path in paths)
+    if words == ["interlock", "update"]:  # it brings back a missing copy
+        return True
     return words[:2] == ["git", "fsck"] or any(words[:2] == ["interlock", name] for name in _OWN_READING_COMMANDS)
 
 
@@ -123,10 +126,11 @@ def _check(session: Session, turn: Turn, command: str, dialect: Dialect, *, is_r
 def _policies(turn: Turn, so_far: Comparison) -> list[Policy]:
     """Return the policies that hold: where the agent has changed it, both versions, or the one that loads."""
     policies = []
-    for side in (so_far.old, so_far.new) if POLICY_FILE in so_far.paths else ():
+    for side in (so_far.old, so_far.new) if any(map(is_policy_path, so_far.paths)) else ():
         with suppress(PolicyError):
             policies.append(policy_of(side))
-    return policies or [policy_of(so_far.new, StateStore.of(turn.repository))]
+    policies = policies or [policy_of(so_far.new, StateStore.of(turn.repository))]
+    return [with_own_policy(policy, turn.repository) for policy in policies]
 
 
 def _check_in_full(

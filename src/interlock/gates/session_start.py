@@ -5,7 +5,7 @@ What the agent is told depends on the policy alone, so it never breaks a prompt 
 
 import os
 
-from interlock.engine.policies import policy_of
+from interlock.engine.policies import local_policy
 from interlock.gates.decision import Decision
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
@@ -37,7 +37,7 @@ def start_session(session: Session) -> Decision:
     repository = checkout_of(session)
     if repository is None:
         return Decision()
-    rules = contract_of(policy_of(Disk(repository.git)))
+    rules = contract_of(local_policy(repository))
     return Decision(message=rules, notice="" if has_commit_gate(repository) else _NO_COMMIT_GATE)
 
 
@@ -81,7 +81,7 @@ def _read_text(path: str) -> str:
 
 def contract(folder: str | os.PathLike[str] = ".") -> str:
     """Return the rules of the repository that holds this directory, in at most 2,400 bytes."""
-    return contract_of(policy_of(Disk(Repository.at(os.fspath(folder)).git)))
+    return contract_of(local_policy(Repository.at(os.fspath(folder))))
 
 
 def contract_of(policy: Policy) -> str:
@@ -106,6 +106,8 @@ def _own_rules(policy: Policy) -> list[str]:
     lines = []
     if policy.protect and policy.level("policy/protected") != "off":
         lines.append(f"Do not change {', '.join(policy.protect)}.")
+    if policy.append_only and policy.level("policy/protected") != "off":
+        lines.append(f"In {', '.join(policy.append_only)}, add files and leave the committed ones as they are.")
     if policy.deny_commands and policy.level("shell/denied") != "off":
         lines.append(f"Do not run: {'; '.join(policy.deny_commands)}.")
     for boundary in policy.boundaries if policy.level("shield/boundary") != "off" else []:

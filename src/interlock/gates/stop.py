@@ -5,12 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from interlock.engine.check import check_change
-from interlock.engine.policies import DEFAULT_POLICY, policy_of
+from interlock.engine.policies import DEFAULT_POLICY, local_policy
 from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
 from interlock.gates.messages import for_agent, for_person
 from interlock.gates.reported import awaits_summary, new_to_person, new_unread, new_warnings
 from interlock.git.repository import Repository
-from interlock.git.snapshots import Disk
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Verdict
 from interlock.rules.tests.decision import HIDDEN_FAILURE
@@ -43,7 +42,7 @@ def seconds_to_stop(session: Session) -> float:
     """Return the gate's time limit, which is long enough for each check to use all of its own."""
     repository = checkout_of(session)
     try:
-        policy = policy_of(Disk(repository.git)) if repository else DEFAULT_POLICY
+        policy = local_policy(repository) if repository else DEFAULT_POLICY
     except InterlockError:  # the gate itself reports it
         policy = DEFAULT_POLICY
     return _OWN_SECONDS + policy.seconds_for_checks

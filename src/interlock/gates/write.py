@@ -10,7 +10,7 @@ from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.text import decode
 from interlock.model.verdict import Finding, Verdict
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import is_policy_path
 from interlock.session.checkouts import link_checkout
 from interlock.session.context import GateContext, Session
 from interlock.session.turn import Files, Turn
@@ -52,11 +52,11 @@ def check_proposal(turn: Turn, proposed: Files, context: GateContext) -> Verdict
     whole, so_far = turn.comparison(proposed), turn.comparison()
     if not so_far.paths:
         return check_change(whole, context)
-    if POLICY_FILE in so_far.paths:
+    if any(map(is_policy_path, so_far.paths)):
         return _added_to_turn(whole, so_far, proposed, context)
     step = Comparison(turn.disk, Overlay(turn.disk, proposed), sorted(proposed), turn.repository.root)
     alone = check_change(step, context._replace(session_id=None))  # so that it uses none of the session's approvals
-    if alone.errors or (alone.findings and POLICY_FILE in proposed):
+    if alone.errors or (alone.findings and any(map(is_policy_path, proposed))):
         return _added_to_turn(whole, so_far, proposed, context)
     if not alone.findings or _stays_a_rewrite(alone, so_far, proposed):
         return alone
@@ -90,11 +90,11 @@ def _added_to_turn(whole: Comparison, so_far: Comparison, proposed: Files, conte
 
     verdict = check_change(whole, context)
     # What is open must not stand in the way of its own repair, or of other work.
-    elsewhere = set(so_far.paths).difference(proposed, [POLICY_FILE])
+    elsewhere = {path for path in so_far.paths if path not in proposed and not is_policy_path(path)}
     verdict = verdict._replace(errors=tuple(error for error in verdict.errors if error.path not in elsewhere))
     if not verdict.findings:
         return verdict
-    if POLICY_FILE in proposed:  # the one on disk may not load
+    if any(map(is_policy_path, proposed)):  # the one on disk may not load
         so_far = whole._replace(old=Overlay(whole.old, proposed), paths=sorted({*whole.paths} - {*proposed}))
     earlier = check_change(so_far, context).findings
     advice = {finding.id for finding in earlier if _is_advice(finding)}

@@ -12,6 +12,7 @@ from interlock.git.snapshots import Disk, Stored
 from interlock.install.discovery import Offer, discover
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
+from interlock.model.snapshot import Overlay
 from interlock.policy.parse import parse
 from interlock.policy.settings import POLICY_FILE, Policy, PolicyError
 from interlock.rules.catalogue import CATALOGUE
@@ -37,7 +38,7 @@ def offer_checks(plan: Plan, consent: Consent, *, may_edit: bool) -> list[str]:
     """Add the suites that a person accepts to the planned policy. Return every command that they accepted."""
     path = plan.path(POLICY_FILE)
     text = plan.read(path) or ""
-    policy = parse(text, CATALOGUE)
+    policy = planned_policy(plan)
     accepted = _confirm_commands(plan, policy, consent)
     if not may_edit or _runs_tests(plan.repository, policy):
         return accepted
@@ -50,6 +51,12 @@ def offer_checks(plan: Plan, consent: Consent, *, may_edit: bool) -> list[str]:
         plan.write(path, _with_checks(text, offers, chosen))
     plan.notes += _notes(offers, chosen)
     return [*accepted, *(offer.run for offer in chosen)]
+
+
+def planned_policy(plan: Plan) -> Policy:
+    """Return the policy as the plan would leave it, with all that it extends."""
+    text = plan.read(plan.path(POLICY_FILE)) or ""
+    return policy_of(Overlay(Disk(plan.repository.git), {POLICY_FILE: text.encode()}))
 
 
 def remember_accepted(repository: Repository, commands: Sequence[str]) -> None:
@@ -66,7 +73,7 @@ def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
         committed = policy_of(Stored(repository.git, head)) if head else DEFAULT_POLICY
     except PolicyError:  # the gates take it for absent too
         committed = DEFAULT_POLICY
-    return _recorded(repository) | set(_commands(policy if committed is DEFAULT_POLICY else committed))
+    return _recorded(repository) | set(commands_of(policy if committed is DEFAULT_POLICY else committed))
 
 
 def _runs_tests(repository: Repository, policy: Policy) -> bool:
@@ -80,14 +87,14 @@ def _recorded(repository: Repository) -> set[str]:
     return set(StateStore.of(repository).load(_ACCEPTED).get("commands", []))
 
 
-def _commands(policy: Policy) -> list[str]:
+def commands_of(policy: Policy) -> list[str]:
     return list(dict.fromkeys(table["run"] for table in (*policy.checks, *policy.shields) if "run" in table))
 
 
 def _confirm_commands(plan: Plan, policy: Policy, consent: Consent) -> list[str]:
     """Show the commands that wiring the gates would set off, as in a fresh clone. Return those accepted."""
     known = accepted_commands(plan.repository, policy)
-    if not (commands := [command for command in _commands(policy) if command not in known]):
+    if not (commands := [command for command in commands_of(policy) if command not in known]):
         return []
     answer = consent.to_run(commands)
     if answer is False:

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from interlock.codebase.tree import Tree
-from interlock.engine.policies import policy_of
+from interlock.engine.policies import local_policy, policy_of
 from interlock.gates.events import ShellCall
 from interlock.gates.session_start import has_commit_gate, has_host
 from interlock.git.command import Git, detached_environment
@@ -45,7 +45,7 @@ class GateResult:
 def try_gates(repository: Repository) -> Iterator[GateResult]:
     seconds_for_checks = 0.0
     try:
-        seconds_for_checks = policy_of(Disk(repository.git)).seconds_for_checks
+        seconds_for_checks = local_policy(repository).seconds_for_checks
         yield GateResult("policy", "loads")
     except InterlockError as error:
         yield GateResult("policy", "loads", error.message, error.hint)

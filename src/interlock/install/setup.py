@@ -12,7 +12,7 @@ from pathlib import Path
 from interlock.git.repository import Repository
 from interlock.git.status import ignored
 from interlock.install import agents, git_hook
-from interlock.install.checks import Consent, offer_checks, remember_accepted
+from interlock.install.checks import Consent, offer_checks, planned_policy, remember_accepted
 from interlock.install.doctor import unread_test_languages, unread_tests_note
 from interlock.install.plan import Plan, prefer_originals, remember_originals
 from interlock.model.errors import InterlockError
@@ -46,7 +46,7 @@ def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: b
     _write_policy(plan, strict)
     is_teams = local and bool(repository.git.records("ls-files", "-z", "--", POLICY_FILE))
     accepted = offer_checks(plan, consent, may_edit=not is_teams)
-    policy = parse(plan.read(plan.path(POLICY_FILE)) or "", CATALOGUE)
+    policy = planned_policy(plan)
     personal = git_hook.wire(plan)
     for host in hosts:
         agents.wire(plan, host, max(agents.STOP_SECONDS, int(policy.seconds_for_checks) + 120), local=local)

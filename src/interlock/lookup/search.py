@@ -10,6 +10,7 @@ from typing import Literal
 import tomli
 
 from interlock.codebase.tree import Tree
+from interlock.engine.policies import policy_of
 from interlock.git.command import Git
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
@@ -30,7 +31,7 @@ from interlock.lookup.result import DEFAULT_LIMIT, Lookup, LookupPlace, Query, l
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural
 from interlock.model.verdict import Failure
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import POLICY_FILE, PolicyError
 from interlock.symbols.consumers import CombinedTree, PrefixedTree, find_consumers
 from interlock.symbols.names import Reference, ScopedName, Use, has_resolver, resolver_of
 from interlock.symbols.program import ClassValue, CodeSite, FunctionValue, callee_of, inherits_from
@@ -300,9 +301,10 @@ def search_checkout(
 def _consumers(tree: Tree, root: str) -> tuple[list[PrefixedTree], list[str]]:
     """Return the policy's consumers, and a description of each that cannot be searched."""
     try:
-        listed = tomli.loads(tree.text(POLICY_FILE) or "").get("consumer", [])
+        document = tomli.loads(tree.text(POLICY_FILE) or "")
+        listed = policy_of(tree.snapshot).consumers if "extends" in document else document.get("consumer", [])
         snapshots, absent = find_consumers(root, listed)
-    except (tomli.TOMLDecodeError, KeyError, TypeError):
+    except (tomli.TOMLDecodeError, PolicyError, KeyError, TypeError):
         return [], [f"the consumers in {POLICY_FILE}, which does not load"]
     present = [PrefixedTree(snapshot, directory) for directory, snapshot in snapshots.items()]
     return present, [f"the consumer {one.path}, which is not checked out" for one in absent]

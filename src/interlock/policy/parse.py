@@ -14,6 +14,7 @@ MAX_POLICY_CHARACTERS = 500_000
 
 KeyPath = tuple[str | int, ...]
 _NEWER = "A newer interlock may know it."
+_OWN_FAMILIES = ("custom/", "check/")
 _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
     "string": ("a string", (str,)),
     "boolean": ("true or false", (bool,)),
@@ -24,20 +25,29 @@ _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
 }
 
 
-def parse(text: str, catalogue: Catalogue) -> Policy:
+def parse(text: str, catalogue: Catalogue, path: str = POLICY_FILE) -> Policy:
+    """Return one file's policy, without those that it extends. Errors call the file `path`."""
     if len(text) > MAX_POLICY_CHARACTERS:
-        raise PolicyError(
-            f"{POLICY_FILE} is over {MAX_POLICY_CHARACTERS:,} characters", "Move shields to `shield_dirs`."
-        )
+        raise PolicyError(f"{path} is over {MAX_POLICY_CHARACTERS:,} characters", "Move shields to `shield_dirs`.")
     try:
         document = tomli.loads(text)
     except (ValueError, RecursionError) as error:
         last = max(1, len(text.splitlines()))
         line = min(getattr(error, "lineno", last), last)
-        raise PolicyError(f"{POLICY_FILE}:{line}: not valid TOML: {error}", "Correct that line.") from error
+        raise PolicyError(f"{path}:{line}: not valid TOML: {error}", "Correct that line.") from error
     if problem := first_problem(document, catalogue):
-        raise PolicyError(f"{POLICY_FILE}:{line_of(text, problem.place)}: {problem.message}", problem.hint)
+        raise PolicyError(f"{path}:{line_of(text, problem.place)}: {problem.message}", problem.hint)
     return Policy(document, catalogue)
+
+
+def check_rule_names(document: Table, whole: Table, text: str, path: str) -> None:
+    """Raise if a file sets a shield or a check that the `whole` policy, with all that it extends, does not have."""
+    given = [rule for rule in document.get("rules", {}) if rule.startswith(_OWN_FAMILIES)]
+    known = _own_rules(whole, given)
+    for rule in given:
+        if rule not in known:
+            hint = f"{did_you_mean(rule, known)} If a shared policy has dropped it, take this line out.".strip()
+            raise PolicyError(f"{path}:{line_of(text, ('rules', rule))}: unknown rule `{rule}`", hint)
 
 
 def line_of(text: str, place: KeyPath) -> int:
@@ -72,15 +82,20 @@ def _rule_schemas(document: Table, catalogue: Catalogue) -> Schema:
     """Return the schema of each rule's setting. Only a rule that is given options is loaded to ask which it has."""
     given = document.get("rules")
     given = given if isinstance(given, dict) else {}
-    own = [f"custom/{name}" for name in _names(document, "shield", "id")]
-    own += [f"check/{name}" for name in _names(document, "check", "name")]
-    if document.get("shield_dirs"):
-        own += [rule for rule in given if rule.startswith("custom/")]
+    own = _own_rules(document, list(given))
+    if document.get("extends"):  # `check_rule_names` decides, once the shared policies are read
+        own += [rule for rule in given if rule.startswith(_OWN_FAMILIES)]
     schemas = dict.fromkeys([*catalogue.recommended, *own], rule_schema({}))
     for rule in given.keys() & catalogue.recommended.keys():
         if isinstance(given[rule], dict):
             schemas[rule] = rule_schema(catalogue.options(rule))
     return schemas
+
+
+def _own_rules(document: Table, given: list[str]) -> list[str]:
+    own = [f"custom/{name}" for name in _names(document, "shield", "id")]
+    own += [f"check/{name}" for name in _names(document, "check", "name")]
+    return own + [rule for rule in given if rule.startswith("custom/") and document.get("shield_dirs")]
 
 
 def _names(document: Table, key: str, field: str) -> list[Any]:

@@ -75,9 +75,11 @@ def policy_schema(rules: Schema) -> Schema:
     return _table(
         {
             "version": _choice("The version of this format.", FORMAT_VERSION),
+            "extends": _texts("Policies to build on: `git+URL[@REV][#PATH]`, or a path."),
             "preset": _choice("`strict` sets every rule to block.", "recommended", "strict"),
             "exclude": _texts("Files that no rule judges."),
             "protect": _texts("Files that change only with a person's approval."),
+            "append_only": _texts("Where files may be added, and never changed or removed."),
             "deny_commands": _texts("Commands that an agent may not run."),
             "shield_dirs": _texts("Folders of ast-grep YAML rules."),
             "on_error": _choice("What a gate does when it could not check.", "block", "warn"),

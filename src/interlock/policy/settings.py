@@ -1,6 +1,8 @@
 """A policy, as the rest of the program sees it."""
 
+import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,8 +11,34 @@ from interlock.model.globs import matches
 from interlock.model.verdict import Level
 
 POLICY_FILE = "interlock.toml"
+COPIES_FOLDER = ".interlock/extends"
+"""Holds a copy of each policy that `extends` names."""
 CHECK_SECONDS = 300
+STRENGTH = {"off": 0, "warn": 1, "block": 2}
+NAME_KEYS = {"shield": "id", "check": "name", "consumer": "path"}
+"""The key that names each kind of table."""
+SCRIPT_WORD = r"[^\s\"';&|<>]+"
+"""A word of a shield's command, which may name its script."""
 Table = Mapping[str, Any]
+
+
+def is_policy_path(path: str) -> bool:
+    """Return whether a file is the policy, or part of the copy of one that it extends."""
+    return path == POLICY_FILE or path.startswith(f"{COPIES_FOLDER}/")
+
+
+def personal_policy_path() -> str:
+    """Return where a person's own policy is. A relative `XDG_CONFIG_HOME` is ignored, as its specification says."""
+    folder = os.environ.get("XDG_CONFIG_HOME", "")
+    return os.path.join(folder if os.path.isabs(folder) else os.path.expanduser("~/.config"), "interlock", POLICY_FILE)
+
+
+def without_credentials(text: str) -> str:
+    """Return a text with no password or token in its git URLs. The user of an SSH URL is no secret, and stays."""
+    if "git+" not in text:
+        return text
+    text = re.sub(r"(?i)(git\+ssh://[^/\s:@]*):[^/\s]*@", r"\1@", text)
+    return re.sub(r"(?i)(git\+(?!ssh:)[a-z0-9+.-]+://)[^/\s]*@", r"\1", text)
 
 
 def seconds_for(checks: Iterable[Table]) -> float:
@@ -31,7 +59,7 @@ class Catalogue(NamedTuple):
 
 
 class Policy:
-    """The tables of `interlock.toml`, already validated, with defaults filled in."""
+    """The tables of `interlock.toml` and of all that it extends, already validated, with defaults filled in."""
 
     def __init__(self, document: Table, catalogue: Catalogue) -> None:
         self.document = document
@@ -40,6 +68,7 @@ class Policy:
         self.on_error: str = document.get("on_error", "block")
         self.exclude: list[str] = document.get("exclude", [])
         self.protect: list[str] = document.get("protect", [])
+        self.append_only: list[str] = document.get("append_only", [])
         self.deny_commands: list[str] = document.get("deny_commands", [])
         self.shield_dirs: list[str] = document.get("shield_dirs", [])
         self.test_paths: list[str] = document.get("tests", {}).get("paths", [])
@@ -50,6 +79,8 @@ class Policy:
         self.consumers: list[Table] = document.get("consumer", [])
         self.remember: Callable[[str, Callable[[str], Any]], Any] = lambda text, read: read(text)
         """Reads a text, or recalls what it gave last time."""
+        self.unused: list[str] = []
+        """Why each part of a person's own policy was left out."""
 
     @property
     def seconds_for_checks(self) -> float:

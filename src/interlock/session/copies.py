@@ -8,7 +8,7 @@ from interlock.git.repository import Repository
 from interlock.git.status import ignored
 from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import is_policy_path
 from interlock.policy.wiring import LEFTHOOK_LOCAL, WIRING_FILES
 from interlock.session.store import DamagedStateError, StateStore
 
@@ -64,7 +64,7 @@ class Copies:
     def _private(self, paths: list[str]) -> set[str]:
         """Return the paths that git ignores, or cannot hold since they lie behind a link. The policy is never one."""
         root = self._repository.root
-        paths = [path for path in paths if path != POLICY_FILE and not path.startswith(".git/")]
+        paths = [path for path in paths if not is_policy_path(path) and not path.startswith(".git/")]
         parents = {path: os.path.dirname(os.path.join(root, path)) for path in paths}
         linked = {path for path, parent in parents.items() if os.path.realpath(parent) != parent}
         return linked | ignored(self._repository.git, [path for path in paths if path not in linked])

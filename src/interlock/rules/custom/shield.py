@@ -12,7 +12,7 @@ from interlock.model.globs import matches
 from interlock.model.secrets import mask
 from interlock.model.text import did_you_mean, shorten
 from interlock.model.verdict import Failure, Level
-from interlock.policy.settings import POLICY_FILE, Policy, Table
+from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, Policy, Table
 from interlock.policy.wiring import APPROVALS_FOLDER
 from interlock.rules.rule import Rule, Violation
 
@@ -102,7 +102,8 @@ class Shield(NamedTuple):
     def covers(self, path: str, policy: Policy) -> bool:
         """Return whether it reads a path. None reads the files that define shields, which quote what they look for."""
         folders = (f"/{folder.removeprefix('./').strip('/')}/**/*.{{yml,yaml}}" for folder in policy.shield_dirs)
-        if matches(path, [f"/{POLICY_FILE}", f"/{APPROVALS_FOLDER}", *folders]) or policy.leaves_out(self.id, path):
+        own_files = [f"/{POLICY_FILE}", f"/{APPROVALS_FOLDER}", f"/{COPIES_FOLDER}", *folders]
+        if matches(path, own_files) or policy.leaves_out(self.id, path):
             return False
         names_no_files = all(glob.startswith("!") for glob in self.paths)
         return matches(path, ["**", *self.paths] if names_no_files else self.paths)

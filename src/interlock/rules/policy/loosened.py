@@ -1,23 +1,36 @@
 """`policy/loosened`: the policy or the hook wiring allows more than it did."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from interlock.codebase.change import Change
+from interlock.codebase.tree import Tree
 from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
-from interlock.policy.parse import KeyPath, line_of, parse
-from interlock.policy.settings import POLICY_FILE, Policy, PolicyError, Table
+from interlock.policy.load import PolicyLayer, layers_in, merged, sources_of
+from interlock.policy.parse import KeyPath, line_of
+from interlock.policy.settings import (
+    POLICY_FILE,
+    STRENGTH,
+    Catalogue,
+    Policy,
+    PolicyError,
+    Table,
+    is_policy_path,
+    without_credentials,
+)
 from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us, hook_command
+from interlock.rules.custom.shield import Shield
 from interlock.rules.policy import CODEX_SETTINGS
+from interlock.rules.policy.shield_edits import all_shields, edited_shields, invites_a_rewrite, is_mend
 from interlock.rules.rule import Example, Rule, Violation
 
 _HOST_OF_FILE = {path: host for host, paths in HOOK_FILES.items() for path in paths}
 _CODEX_HOOKS_OFF = r"(?m)^\s*(features\.)?(codex_)?hooks\s*=\s*false"
 _SHORTEST_TIMEOUT = 30
 
-_STRENGTH = {"off": 0, "warn": 1, "block": 2}
+_MATCHER_KEYS = ("pattern", "rule", "constraints", "utils", "regex", "language")
 _HARMLESS_KEYS = ("message", "fix", "why", "blocks", "allows", "timeout")
 _DEFAULTS = {"at": ["stop", "commit"], "optional": False}
 
@@ -30,23 +43,81 @@ class Loosening(NamedTuple):
     what: str
 
 
+class _PolicySide(NamedTuple):
+    """The policy on one side of a change."""
+
+    layers: list[PolicyLayer]
+    policy: Policy
+    shields: list[Shield]
+
+    @classmethod
+    def of(cls, tree: Tree, catalogue: Catalogue) -> "_PolicySide":
+        layers = layers_in(tree.snapshot.read, catalogue)
+        policy = merged(layers, catalogue)
+        return cls(layers, policy, all_shields(tree, policy))
+
+
 def compare(change: Change, policy: Policy) -> Iterator[Violation]:
+    if edited := [path for path in change.touched if is_policy_path(path) or policy.is_shield_file(path)]:
+        yield from _policy_violations(change, edited, policy.catalogue)
     for path in change.touched:
         old, new = change.old.text(path), change.new.text(path)
-        if path == POLICY_FILE:
-            yield from _policy_violations(old or "", new or "", policy)
-        elif problem := _wiring_problem(path, old or "", new or ""):
+        if problem := _wiring_problem(path, old or "", new or ""):
             yield Violation(path, 1, problem, problem, excerpt="", new_text=new or "")
 
 
-def _policy_violations(old_text: str, new_text: str, policy: Policy) -> Iterator[Violation]:
-    new = parse(new_text, policy.catalogue)
+def _policy_violations(change: Change, edited: list[str], catalogue: Catalogue) -> Iterator[Violation]:
+    new = _PolicySide.of(change.new, catalogue)
     try:
-        old, is_repair = parse(old_text, policy.catalogue), False
+        old, is_repair = _PolicySide.of(change.old, catalogue), False
     except PolicyError:  # what it allowed is unknown, and nothing may stand in the way of mending it
-        old, is_repair = parse("", policy.catalogue), True
-    for place, what in loosenings(old, new):
-        yield Violation(POLICY_FILE, line_of(new_text, place), what, what, only_warns=is_repair)
+        old, is_repair = _PolicySide([], Policy({}, catalogue), []), True
+    shields = list(edited_shields(old.shields, new.shields))
+    mended = {before.id for before, now in shields if now and is_mend(before, now)}
+    added = {shield.id for shield in new.shields} - {shield.id for shield in old.shields}
+    for place, what in (*_dropped_sources(old, new), *loosenings(old.policy, new.policy, mended, added)):
+        path = _file_that_changed(place[0], old, new) or edited[0]
+        text = change.new.text(path) or ""
+        line = line_of(text, place if path == POLICY_FILE else place[:1])
+        excerpt = without_credentials(text.split("\n")[line - 1])
+        yield Violation(path, line, what, what, only_warns=is_repair, excerpt=excerpt)
+    for before, now in shields:
+        if problem := _shield_problem(before, now, is_mended=before.id in mended):
+            path = before.source if before.source in edited else edited[0]
+            yield Violation(path, 1, problem, problem, excerpt="", new_text=change.new.text(path) or "")
+
+
+def _file_that_changed(key: str | int, old: _PolicySide, new: _PolicySide) -> str | None:
+    """Return the file in which a key changed: the repository's own, if it changed there or its sources did."""
+    before = {layer.path: layer.document for layer in old.layers}
+    for layer in reversed(new.layers):
+        if any(layer.document.get(each) != before.get(layer.path, {}).get(each) for each in (str(key), "extends")):
+            return layer.path
+    return None
+
+
+def _dropped_sources(old: _PolicySide, new: _PolicySide) -> Iterator[Loosening]:
+    reached = {layer.source.folder for layer in new.layers if layer.source}
+    for source in sources_of(old.layers[-1]) if old.layers else ():
+        if source.folder not in reached:
+            yield Loosening(("extends",), f"the policy no longer extends {source._replace(revision='')}")
+
+
+def _shield_problem(old: Shield, new: Shield | None, *, is_mended: bool) -> str | None:
+    """Return how a shield's examples, or a shared rule file, allow more. A local one is `policy/protected`'s."""
+    name = old.id.removeprefix("custom/")
+    if new and invites_a_rewrite(old, new):
+        return f"the shield `{name}` fails its new examples, so any later pattern that fits them would pass for a mend"
+    if old.source == POLICY_FILE or not is_policy_path(old.source) or old.flaw:
+        return None
+    if new is None:
+        return f"the shield `{name}` is gone"
+    if STRENGTH[new.level] < STRENGTH[old.level]:
+        return f"the shield `{name}` went from {old.level} to {new.level}"
+    if _is_looser_field("paths", old.paths, new.paths):
+        return f"the shield `{name}` reads fewer files"
+    is_same = is_mended or (old.language, old.query) == (new.language, new.query)
+    return None if is_same else f"the shield `{name}` looks for something else"
 
 
 def _wiring_problem(path: str, old: str, new: str) -> str | None:
@@ -91,14 +162,16 @@ def _is_as_strong(now: WiredHook, before: WiredHook, host: str) -> bool:
     )
 
 
-def loosenings(old: Policy, new: Policy) -> Iterator[Loosening]:
+def loosenings(old: Policy, new: Policy, mended: Set[str], added: Set[str]) -> Iterator[Loosening]:
+    """Yield what the new policy allows and the old did not. `mended` and `added` are ids of shields."""
     if old.on_error == "block" and new.on_error != "block":
         yield Loosening(("on_error",), "a gate that cannot check now only warns")
     for glob in _widened(old.exclude, new.exclude):
         yield Loosening(("exclude",), f"`{glob}` is now excluded")
-    for key in ("protect", "deny_commands", "shield_dirs"):
+    for key in ("protect", "append_only", "deny_commands", "shield_dirs"):
         for entry in _widened(getattr(new, key), getattr(old, key)):
-            yield Loosening((key,), f"`{key}` no longer has `{entry}`")
+            if key != "shield_dirs" or not is_policy_path(entry):  # shared rules are compared one by one
+                yield Loosening((key,), f"`{key}` no longer has `{entry}`")
     for key, before, now in (
         ("paths", old.test_paths, new.test_paths),
         ("assertions", old.test_assertions, new.test_assertions),
@@ -110,9 +183,12 @@ def loosenings(old: Policy, new: Policy) -> Iterator[Loosening]:
             yield Loosening(("tests", "assertions"), f"`{name}` lets a call that checks nothing pass for an assertion")
     for source, target in sorted(_forbidden(old) - _forbidden(new)):
         yield Loosening(("boundary",), f"`{source}` may now import `{target}`")
-    yield from _levels(old, new)
-    yield from _rule_settings(old, new)
-    yield from _tables("shield", "id", old.shields, new.shields)
+    rules = _named_rules(old, new, added)
+    yield from _levels(old, new, rules)
+    yield from _rule_settings(old, new, rules)
+    numbers = [number for number, shield in enumerate(new.shields) if f"custom/{shield['id']}" in mended]
+    mends = {("shield", number, key) for number in numbers for key in _MATCHER_KEYS}
+    yield from (each for each in _tables("shield", "id", old.shields, new.shields) if each.place not in mends)
     yield from _tables("check", "name", old.checks, new.checks)
     yield from _tables("consumer", "path", old.consumers, new.consumers)
 
@@ -138,10 +214,10 @@ def _forbidden(policy: Policy) -> set[tuple[str, str]]:
     }
 
 
-def _named_rules(old: Policy, new: Policy) -> list[str]:
+def _named_rules(old: Policy, new: Policy, new_shields: Set[str]) -> list[str]:
     """Return the rules whose settings are compared. One that was off, or is new, may be given any."""
     named = {*old.document.get("rules", {}), *new.document.get("rules", {})}
-    added = _own_rules(new) - _own_rules(old)
+    added = (_own_rules(new) - _own_rules(old)) | set(new_shields)
     if new.shield_dirs and not old.shield_dirs:
         added |= {rule for rule in named if rule.startswith("custom/")} - _own_rules(old)
     return sorted(rule for rule in named - added if old.level(rule) != "off")
@@ -151,16 +227,16 @@ def _own_rules(policy: Policy) -> set[str]:
     return {f"custom/{shield['id']}" for shield in policy.shields} | {f"check/{each['name']}" for each in policy.checks}
 
 
-def _levels(old: Policy, new: Policy) -> Iterator[Loosening]:
+def _levels(old: Policy, new: Policy, rules: Sequence[str]) -> Iterator[Loosening]:
     if old.preset == "strict" and new.preset != "strict":
         yield Loosening(("preset",), "the preset is no longer `strict`")
-    for rule in _named_rules(old, new):
-        if _STRENGTH[new.level(rule)] < _STRENGTH[old.level(rule)]:
+    for rule in rules:
+        if STRENGTH[new.level(rule)] < STRENGTH[old.level(rule)]:
             yield Loosening(("rules", rule), f"`{rule}` went from {old.level(rule)} to {new.level(rule)}")
 
 
-def _rule_settings(old: Policy, new: Policy) -> Iterator[Loosening]:
-    for rule in _named_rules(old, new):
+def _rule_settings(old: Policy, new: Policy, rules: Sequence[str]) -> Iterator[Loosening]:
+    for rule in rules:
         before, now = old.setting(rule), new.setting(rule)
         for glob in _widened(before.get("exclude", []), now.get("exclude", [])):
             yield Loosening(("rules", rule), f"`{rule}` now excludes `{glob}`")
@@ -207,7 +283,9 @@ RULE = Rule(
     finds=(
         "A level lowered, a limit raised, a file excluded, or an entry, shield, check, boundary or consumer removed or "
         "narrowed; any change to a shield's pattern or a check's command; interlock's hooks removed, narrowed, given "
-        "less time or switched off. Tightening is silent, and acts at once."
+        "less time or switched off. It is the same whether the edit is to `interlock.toml` or to the copy of a shared "
+        "policy, and a dropped `extends` counts too. Tightening is silent, and acts at once. So is mending a shield "
+        "that failed the examples which it had."
     ),
     cannot_see="Settings outside the repository, such as those in the user's home folder.",
     example=Example({POLICY_FILE: "version = 1\n"}, {POLICY_FILE: 'version = 1\nexclude = ["tests/**"]\n'}),

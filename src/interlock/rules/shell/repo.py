@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
 from interlock.git.local_work import FileState, LocalWork
-from interlock.policy.settings import POLICY_FILE
+from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, personal_policy_path
 from interlock.policy.wiring import APPROVALS_FOLDER, STATE_FOLDER, WIRING_FILES
 from interlock.rules.rule import Violation
 from interlock.rules.shell.disk import SimulatedDisk, SimulatedFile
@@ -268,11 +268,13 @@ def _list_gate_files(checkout: Checkout, work: LocalWork | None) -> list[GateFil
     found = [GateFile(f"{home}/{name}", "an agent's settings") for name in (*sorted(WIRING_FILES), *_AGENT_SETTINGS)]
     found += [GateFile(f"{home}/{name}", "git's settings", True) for name in (".gitconfig", ".config/git/config")]
     found += [GateFile(f"{home}/{name}", "a shell's start-up file", True) for name in _START_UP_FILES]
+    found.append(GateFile(checkout.real(personal_policy_path()), "the user's own policy"))
     if work is None:
         return found
     root, repository = work.root, work.repository
     return [
         GateFile(f"{root}/{POLICY_FILE}", "the policy"),
+        GateFile(f"{root}/{COPIES_FOLDER}", "the policy"),
         GateFile(f"{root}/{APPROVALS_FOLDER}", "the approvals"),
         *(GateFile(f"{root}/{name}", "an agent's hook settings") for name in sorted(WIRING_FILES)),
         GateFile(f"{repository.common_dir}/hooks", "git hooks"),

@@ -108,7 +108,8 @@ def predict(line: str, checkout: Checkout, policy: Policy) -> dict[str, bytes | 
         name = path[len(root) + 1 :]
         if not is_within(path, root) or name.partition("/")[0] == ".git" or checkout.work_at(dirname(path)) is not work:
             continue
-        if file and not file.exact and matches(name, policy.protect):
+        is_kept = matches(name, policy.protect) or (matches(name, policy.append_only) and checkout.exists(path))
+        if file and not file.exact and is_kept:
             changes[name] = (checkout.read(path) or b"") + b"\n#"  # all that is known is that it changes
         elif file and file.source == path:
             continue

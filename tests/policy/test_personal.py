@@ -1,0 +1,63 @@
+"""A person's own policy holds at the local gates, and can only add."""
+
+from pathlib import Path
+
+import pytest
+
+import interlock
+from interlock.policy.parse import parse
+from interlock.policy.personal import with_personal
+from interlock.rules.catalogue import CATALOGUE
+from tests.shop import CHEAT, TESTS, Agent, rules_of
+
+SHIELD = '[[shield]]\nid = "s"\nregex = "{}"\n'
+
+
+def both(theirs, mine):
+    return with_personal(parse(theirs, CATALOGUE), parse(mine, CATALOGUE))
+
+
+@pytest.fixture
+def personal(environment):
+    path = Path(environment["HOME"], ".config/interlock/interlock.toml")
+    path.parent.mkdir(parents=True)
+    return path
+
+
+def test_only_what_is_stricter_is_used():
+    theirs = 'protect = ["a"]\n[rules]\n"shape/complexity" = {limit = 10}\n"tests/skipped" = "off"\n'
+    mine = """exclude = ["**"]\non_error = "warn"\nprotect = ["b", "!a"]\n[rules]\n"tests/deleted" = "off"
+"shape/complexity" = {level = "block", limit = 20}\n"tests/skipped" = "warn"
+"shield/float-money" = {words = ["toll"]}"""
+    policy = both(theirs, mine)
+    assert (policy.exclude, policy.on_error, policy.protect) == ([], "block", ["b", "!a", "a"])
+    assert [policy.level(rule) for rule in ("tests/deleted", "tests/skipped")] == ["block", "warn"]
+    assert policy.setting("shape/complexity") == {"level": "block", "limit": 10}
+    assert {"toll", "price"} <= set(policy.option("shield/float-money", "words"))
+    assert len(policy.unused) == 4
+
+
+def test_a_shield_does_not_replace_the_repositorys():
+    policy = both(SHIELD.format("a"), '[rules]\n"custom/s" = "warn"\n' + SHIELD.format("b"))
+    levels = [(each["regex"], policy.level(f"custom/{each['id']}")) for each in policy.shields]
+    assert levels == [("a", "block"), ("b", "warn")]
+
+
+def test_it_holds_locally_and_not_in_ci(shop, personal):
+    personal.write_text('exclude = ["**"]\ndeny_commands = ["ls"]\n' + SHIELD.format("zzz"))
+    agent = Agent(shop)
+    assert [agent.write("a.txt", "zzz\n").allowed, agent.shell("ls").allowed] == [False, False]
+    assert "Do not run: ls" in interlock.contract(shop.root)
+    shop.write({"a.txt": "zzz\n", TESTS: CHEAT})
+    verdict = interlock.check(shop.root)
+    assert rules_of(verdict) == ["custom/s", "tests/deleted"]
+    assert "not used: `exclude` would allow more" in [each.reason for each in verdict.skipped]
+    assert rules_of(interlock.check(shop.root, base="HEAD")) == ["tests/deleted"]
+
+
+def test_one_that_does_not_load_is_named(shop, tmp_path, monkeypatch):
+    (tmp_path / "interlock").mkdir()
+    (tmp_path / "interlock/interlock.toml").write_text("protekt = []\n")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    with pytest.raises(interlock.InterlockError, match=f"{tmp_path}/interlock/interlock.toml:1: unknown key"):
+        interlock.check(shop.root)
