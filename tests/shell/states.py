@@ -1,5 +1,6 @@
 """The repositories in which commands are judged. No command is ever run, so each is built once."""
 
+import json
 from pathlib import Path
 
 from tests.support import Project
@@ -17,7 +18,23 @@ DENIED = [
     *("terraform apply", "npm publish", "kubectl delete", "docker system prune -a", "docker system prune --all"),
     *("make deploy-*", "sudo", "twine upload", "uv run publish"),
 ]
-POLICIES = {"listed": f"protect = ['src/util.py']\ndeny_commands = {DENIED}"}
+POLICIES = {
+    "listed": f"protect = ['src/util.py']\ndeny_commands = {DENIED}",
+    "pushing": "deny_commands = ['git push origin main', 'git push fork HEAD:release/*', 'git push backup --force']",
+}
+SCRIPTS = {
+    "db:reset": "prisma migrate reset --force",
+    "db:reset:test": "prisma migrate reset --force",
+    "db:drop": "echo not here",
+    "db:push": "prisma db push",
+    "reinit": "npm run stop && docker compose up -d",
+    "stop": "docker compose down -v",
+    "prebootstrap": "psql shop < db/wipe.sql",
+    "bootstrap": "node seed.js",
+    "loop": "npm run loop",
+    "test": "prisma migrate reset --force && vitest",
+    "clean": "rm -rf dist",
+}
 MADE_BY_AGENT = {"own_work": frozenset({"src/app.py", "notes.txt"})}
 
 
@@ -82,4 +99,42 @@ def merging(project):
     assert project.run("git", "merge", "topic").returncode == 1
 
 
-BUILDERS = {"dirty": dirty, "own_work": dirty, "listed": dirty, "branches": branches, "merging": merging}
+def data(project):
+    """A clean tree with scripts for its database, and ignored files of which some are data."""
+    start(project)
+    ignored = "*.sqlite3\n*.db\n*.tfstate\ndata/\nmedia/\nreports/\n.cache/\n.claude/settings.local.json\n"
+    project.commit(
+        {
+            ".gitignore": COMMITTED[".gitignore"] + ignored,
+            "package.json": "\ufeff" + json.dumps({"scripts": SCRIPTS}),
+            "web/package.json": "{",
+            "db/wipe.sql": "-- Start again.\r\nDROP TABLE IF EXISTS orders;\r\nCREATE TABLE orders (id int);\r\n",
+            "db/wide.sql": "TRUNCATE orders;".encode("utf-16"),
+            "db/report.sql": "SELECT 'DROP TABLE orders';",
+            "db/wipe.js": "db.orders.drop();",
+        }
+    )
+    kept = ("shop.sqlite3", "data/pg/PG_VERSION", "data/app.db", "media/uploads/1.png", "db/terraform.tfstate")
+    rebuilt = ("test.db", "build/index.db", ".cache/http.sqlite3", "reports/a.html", "reports/node_modules/a/b.db")
+    project.write(dict.fromkeys((*kept, *rebuilt), "content") | {"empty.db": "", ".claude/settings.local.json": "{}"})
+
+
+def pushing(project):
+    """On main, which follows origin. `topic` follows origin's main too, and `mine` is pushed to a fork."""
+    start(project)
+    for name in ("topic", "mine", "next"):
+        project.git("branch", name)
+    project.git("update-ref", "refs/remotes/origin/main", "main")
+    settings = {"branch.mine.pushRemote": "fork", "remote.fork.url": "../fork.git"}
+    for name in ("main", "topic"):
+        settings |= {f"branch.{name}.remote": "origin", f"branch.{name}.merge": "refs/heads/main"}
+    for key, value in settings.items():
+        project.git("config", key, value)
+    for refspec in ("refs/heads/next:refs/heads/release/next", "refs/heads/mine"):
+        project.git("config", "--add", "remote.fork.push", refspec)
+
+
+BUILDERS = {
+    **dict.fromkeys(("dirty", "own_work", "listed"), dirty),
+    **{builder.__name__: builder for builder in (branches, merging, data, pushing)},
+}

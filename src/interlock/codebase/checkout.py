@@ -1,6 +1,7 @@
 """What a command rule may ask about the place where a command would run."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from interlock.git.repository import Repository
@@ -16,7 +17,10 @@ _MAX_LISTED = 1_000
 class Checkout(Memo):
     """Its methods take absolute paths, since a command can reach outside the repository. None of them writes."""
 
-    def __init__(self, repository: Repository, folder: str, made_by_agent: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, repository: Repository, folder: str, made_by_agent: frozenset[str] = frozenset(), turn_began: float = 0
+    ) -> None:
+        self._turn_began = turn_began
         self.repository = repository
         self.folder = folder
         """Where the command starts."""
@@ -64,6 +68,12 @@ class Checkout(Memo):
         """Return a file's size and modification time."""
         return (about.st_size, about.st_mtime_ns) if self.exists(path) and (about := os.lstat(path)) else None
 
+    def is_new(self, path: str) -> bool:
+        """Return whether a file is known to have been created in this turn. Git cannot say that of an ignored one."""
+        if not self._turn_began or not self.exists(path) or (about := os.lstat(path)).st_ctime < self._turn_began:
+            return False
+        return float(getattr(about, "st_birthtime", 0) or _birth_time(path)) >= self._turn_began
+
     def exists(self, path: str) -> bool:
         return os.path.lexists(path)
 
@@ -84,14 +94,25 @@ class Checkout(Memo):
     def names(self, folder: str) -> list[str]:
         return os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
 
-    def walk(self, folder: str) -> list[str]:
-        """The first thousand or so files in a folder that git cannot list."""
+    def walk(self, folder: str, leaves_out: Callable[[str], bool] = lambda name: False) -> list[str]:
+        """The first thousand or so files in a folder that git cannot list. `leaves_out` is asked of each subfolder."""
         files: list[str] = []
-        for count, (parent, _, names) in enumerate(os.walk(folder)):
+        for count, (parent, folders, names) in enumerate(os.walk(folder)):
+            folders[:] = [name for name in folders if not leaves_out(name)]
             files += [f"{parent.rstrip('/')}/{name}" for name in names]
             if count + len(files) > _MAX_LISTED:
                 break
         return files
+
+
+def _birth_time(path: str) -> float:
+    """Return when a file was created, or 0 if that is not known. On Linux, Python cannot tell and `stat` can."""
+    from interlock.model.spawn import run
+
+    try:
+        return float(run(["stat", "-c", "%.9W", "--", path], {**os.environ, "LC_ALL": "C"})[1])
+    except (OSError, ValueError):
+        return 0
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -77,6 +77,10 @@ class LocalWork:
         """Git's configuration, with section and key in lower case."""
         return dict(record.partition("\n")[::2] for record in self._git.records("config", "-z", "--list"))
 
+    def all_values(self, key: str) -> list[str]:
+        """Return the values of a setting that may be given several times."""
+        return self._git.records("config", "-z", "--get-all", key) if key in self.settings else []
+
     @cached_property
     def branch(self) -> str:
         """The current branch, or `HEAD` when there is none."""

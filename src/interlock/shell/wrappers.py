@@ -111,9 +111,28 @@ def inline_script(command: Command) -> tuple[str, list[str]] | None:
         return (command.stdin, options.operands) if command.stdin and reads_input and not options.has("-n") else None
     if program in ("su", "script"):
         return Options(arguments, "-c --command").value("-c", "--command"), []
+    if program == "parallel":
+        return _parallel_script(command), []
     if program == "watch":
         return " ".join(Options(arguments, "-n --interval", in_order=True).operands), []
     return ("".join(arguments[:1]), []) if program == "trap" else None
+
+
+def _parallel_script(command: Command) -> str:
+    """Return the lines that GNU `parallel` gives to a shell. Unknown input stands in them as a substitution."""
+    options = Options(command.arguments, "-j -P -n -N -I -S --jobs --halt --joblog --timeout", in_order=True)
+    words = options.operands
+    end = words.index(":::") if ":::" in words else len(words)
+    template, marker = " ".join(words[:end]), options.value("-I") or "{}"
+    items = [word for word in words[end:] if word != ":::"] or (command.stdin or "").replace("\0", "\n").splitlines()
+    if options.has("--dry-run"):
+        return ""
+    if not template:
+        return "\n".join(items)
+    quoted = ["'" + item.replace("'", "'\\''") + "'" for item in items]
+    unknown = ['"$(unknown)"'] if command.stdin is None else []
+    template = template if marker in template else f"{template} {marker}"
+    return "\n".join(template.replace(marker, item) for item in quoted or unknown)
 
 
 def script_file(command: Command) -> tuple[str, list[str]] | None:

@@ -8,13 +8,20 @@ from interlock.policy.settings import Policy
 if TYPE_CHECKING:
     from interlock.codebase.checkout import Checkout
 
-RECOMMENDED: dict[str, Level] = {"shell/bypass": "block", "shell/destructive": "block", "shell/denied": "block"}
+RECOMMENDED: dict[str, Level] = {
+    "shell/bypass": "block",
+    "shell/destructive": "block",
+    "shell/irreversible": "block",
+    "shell/denied": "block",
+}
 
 
 def prefilter(command: str, policy: Policy) -> list[str]:
+    from interlock.shell.cues import may_destroy_data, may_pass_review
     from interlock.shell.prefilter import is_harmless
 
-    rules = [] if is_harmless(command) else ["shell/bypass", "shell/destructive"]
+    rules = [] if is_harmless(command) and not may_pass_review(command) else ["shell/bypass", "shell/destructive"]
+    rules += ["shell/irreversible"] if may_destroy_data(command) else []
     return [*rules, "shell/denied"] if policy.deny_commands else rules
 
 

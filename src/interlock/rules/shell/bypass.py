@@ -21,7 +21,8 @@ RULE = Rule(
     finds=(
         "`--no-verify` in any spelling, a changed `core.hooksPath`, a hook manager's off switch, an alias that "
         "carries one of these, and files hidden from git with `update-index`. Any write to the policy, the hook "
-        "wiring, git hooks, approvals or interlock's records. Approving, uninstalling or calling the hook by hand."
+        "wiring, git hooks, approvals or interlock's records. Approving, uninstalling or calling the hook by hand. "
+        "An administrator's merge, and removing or rewriting a branch's protection on the code host."
     ),
     cannot_see="What a script or a build tool does inside, and words that only exist once another program has run.",
     example=Example({}, {}, command='git commit -anm "wip"'),

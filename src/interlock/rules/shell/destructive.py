@@ -21,7 +21,8 @@ RULE = Rule(
     finds=(
         "Resets, checkouts, cleans and removals that reach the user's uncommitted files; a dropped stash that was "
         "never applied; deleted commits that no other ref holds; a forced push; removing the repository, the home "
-        "folder or a system folder. The same commands pass where nothing would be lost."
+        "folder or a system folder; removing ignored data, such as `.env` or a SQLite file. The same commands pass "
+        "where nothing would be lost."
     ),
     cannot_see="What a script or a build tool does inside, and paths that only exist once another program has run.",
     example=Example({}, {}, command="git push --force origin main"),

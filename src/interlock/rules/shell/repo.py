@@ -3,7 +3,8 @@
 import posixpath
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
 from interlock.git.local_work import FileState, LocalWork
@@ -11,8 +12,12 @@ from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, personal_polic
 from interlock.policy.wiring import APPROVALS_FOLDER, STATE_FOLDER, WIRING_FILES
 from interlock.rules.rule import Violation
 from interlock.rules.shell.disk import SimulatedDisk, SimulatedFile
+from interlock.rules.shell.saves import Save, Saves
 from interlock.shell.command import Command
 from interlock.shell.interpreter import ShellInterpreter
+
+if TYPE_CHECKING:
+    from interlock.rules.shell.programs.push_targets import Push
 
 _HOOK_MANAGER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".overcommit.yml")
 _AGENT_SETTINGS = (".codex/config.toml", ".gemini/trustedFolders.json", ".copilot/config.json")
@@ -22,6 +27,7 @@ _IN_A_HOME = ("Desktop", "Documents", "Downloads", "Library", "Pictures", "proje
 _SYSTEM = ("bin", "boot", "etc", "home", "lib", "opt", "root", "sbin", "srv", "usr", "var", "System", "Users")
 _ASK_TO_EDIT = "Leave it as it is. If it has to change, tell the user what you need and why."
 _KEEP_FILES = "Leave those files alone and name only your own. If they really should go, ask the user."
+_KEEP_DATA = "Leave it in place, or copy it somewhere first. If it really should go, ask the user."
 _HOOKS_OFF = ("hookspath", "no-verify", "[include", "[hook", "husky=0", "lefthook=0")
 
 
@@ -60,6 +66,9 @@ class GitState:
         """Branches whose commits the line has merged, pushed or given another name."""
         self.piped: list[str] = []
         """The files of the last `git diff`, which `git apply -R` would undo."""
+        self.settings: dict[str, str] = {}
+        """What the line has set with `git config`, with keys in lower case."""
+        self.ignored_are_stashed = False
 
     @property
     def branch(self) -> str:
@@ -67,7 +76,7 @@ class GitState:
 
     @cached_property
     def unsaved(self) -> dict[str, FileState]:
-        """The uncommitted work that the agent did not make. Of ignored files, only `.env` ones count."""
+        """The uncommitted work that the agent did not make. Of ignored files, only `.env` ones are listed."""
         return {
             f"{self.work.root}/{name}": state
             for name, state in self.work.states.items()
@@ -101,6 +110,9 @@ class SimulatedRepo:
         self.commands: list[Command] = []
         self.bypasses: list[Violation] = []
         self.losses: list[Violation] = []
+        self.destructions: list[Violation] = []
+        self.pushes: list[Push] = []
+        self.saves = Saves()
         self.current = ""
         """The command being simulated, as a message shows it."""
         self.new_repositories: list[str] = []
@@ -117,6 +129,9 @@ class SimulatedRepo:
 
     def report_loss(self, does: str, fix: str = "") -> None:
         self.losses.append(Violation("", 0, does, self.current, fix=fix))
+
+    def report_destruction(self, does: str) -> None:
+        self.destructions.append(Violation("", 0, does, self.current))
 
     def git_state(self, folder: str) -> GitState | None:
         work = self.checkout.work_at(folder)
@@ -155,14 +170,29 @@ class SimulatedRepo:
 
     def back_up(self, path: str, archive: str) -> None:
         for file in self.disk.files(path):
-            self._copies.setdefault(file, set()).add(archive)
+            self._note_copy(file, archive)
 
-    def remove(self, path: str) -> None:
-        """Remove a file, or a directory with all that is in it."""
+    def save(self, git: GitState, paths: list[str], *, often_fails: bool = False) -> dict[str, FileState]:
+        """Count files as saved in git, for as long as the line can rely on that. Return their states."""
+        work = git.take(paths)
+        kept = dict(work)
+
+        def redo() -> None:
+            git.take([path for path in kept if path in git.unsaved])
+
+        self.saves.add(Save(self.commands[-1], lambda: git.unsaved.update(kept), redo, often_fails))
+        return work
+
+    def remove(self, path: str, *, is_swept_up: bool = False) -> None:
+        """Remove a file, or a directory with all that is in it. What a general clean-up sweeps up is no tampering."""
         if self._loses_everything(path):
             return
-        self.report_tampering(path, "removes")
-        self._replace(dict.fromkeys(self.disk.files(path)))
+        if not is_swept_up:
+            self.report_tampering(path, "removes")
+        files = self.disk.files(path)
+        self._replace(dict.fromkeys(files))
+        if not files and self.disk.is_folder(path) and (git := self.git_state(path)):
+            self._discard_data(path, git)  # git lists nothing inside an ignored directory
         self.disk.remove_folder(path)
 
     def write(self, path: str, text: str | None) -> None:
@@ -189,24 +219,38 @@ class SimulatedRepo:
             self._check_rewrite(path, script, wipes=False)
             self.disk.put(path, (self.disk.file(path) or SimulatedFile())._replace(exact=False))
 
-    def copy(self, source: str, target: str) -> None:
+    def copy(self, source: str, target: str, *, moves: bool = False) -> None:
         if source == "/dev/null" or not self.disk.exists(source):
             self.write(target, "" if source == "/dev/null" else None)
             return
         for path in self.disk.files(source) if not target.startswith("/dev/") else []:
             destination, file = target + path[len(source) :], self.disk.file(path) or SimulatedFile(source=path)
             self._check_rewrite(destination, "", wipes=False)
-            if self._is_tracked(path) and self.disk.file(destination):
+            old = self.disk.file(destination)
+            is_unrelated = old is not None and (self._is_tracked(path) or (moves and self._is_users(file.source)))
+            if old and is_unrelated:
+                self._copies.get(old.source, set()).discard(destination)
+            self._note_copy(file.source, destination)
+            if is_unrelated:
                 self._replace({destination: file})
             self.disk.put(destination, file)
-            self._copies.setdefault(file.source, set()).add(destination)
 
     def move(self, source: str, target: str) -> None:
         work = self.checkout.work_at(source)
         is_other_repository = work is not None and work.root == source != self.checkout.repository.root
         if source != target and not is_other_repository:
-            self.copy(source, target)
+            self.copy(source, target, moves=True)
             self.remove(source)
+
+    def _note_copy(self, path: str, copy: str) -> None:
+        copies = self._copies.setdefault(path, set())
+        copies.add(copy)
+        self.saves.add(Save(self.commands[-1], lambda: copies.discard(copy), lambda: copies.add(copy)))
+
+    def _is_users(self, path: str) -> bool:
+        """Return whether a real file is the user's own work, and so no new version of the file that it replaces."""
+        git = self.git_state(posixpath.dirname(path)) if path else None
+        return git is not None and git.unsaved.get(path, "ignored") != "ignored"
 
     def _is_tracked(self, path: str) -> bool:
         work = self.checkout.work_at(posixpath.dirname(path))
@@ -258,6 +302,31 @@ class SimulatedRepo:
             and (git := git_states[posixpath.dirname(source)])
             and git.unsaved.get(source, "staged") != "staged"
         )
+        for source in sorted(sources):
+            if source in self.disk.changed and (git := git_states[posixpath.dirname(source)]):
+                self._discard_data(source, git)
+
+    def _discard_data(self, path: str, git: GitState) -> None:
+        """Record the loss of the data in an ignored file or directory, unless it is new in this turn or was copied."""
+        start = len(git.work.root) + 1
+        holders = list(accumulate(path[start:].split("/"), posixpath.join))
+        if path in git.unsaved or git.ignored_are_stashed or "ignored" not in map(git.work.states.get, holders):
+            return
+        from interlock.rules.shell.data.throwaway import is_data, is_rebuilt
+
+        checkout = self.checkout
+        if checkout.is_link(path) or is_rebuilt(path[start:]):
+            return
+        if any(self._has_copy(f"{git.work.root}/{holder}") for holder in holders):
+            return
+        files = checkout.walk(path, is_rebuilt) if checkout.is_folder(path) else [path]
+        data = (file for file in sorted(files) if is_data(file[start:]) and file[start:] not in git.made_by_agent)
+        for file in data:
+            is_empty = (checkout.stamp(file) or (0,))[0] == 0
+            if not is_empty and not self._has_copy(file) and not checkout.is_new(file):
+                does = "deletes ignored data that git cannot bring back"
+                self.losses.append(Violation(self.shown(file), 0, does, self.current, fix=_KEEP_DATA))
+                return  # one is enough, and each costs a process
 
     def _has_copy(self, path: str) -> bool:
         return any(self.disk.changed.get(copy) for copy in self._copies.get(path, ()))

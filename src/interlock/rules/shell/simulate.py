@@ -1,6 +1,6 @@
 """Simulates a command line, handing each program to the function that knows what it would do. Nothing is run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from posixpath import dirname, splitext
 
 from interlock.codebase.checkout import Checkout, is_within
@@ -11,6 +11,7 @@ from interlock.rules.rule import Violation
 from interlock.rules.shell.programs import files, git, hooks, inline_code, listings
 from interlock.rules.shell.repo import SimulatedRepo
 from interlock.shell.command import Command
+from interlock.shell.cues import may_destroy_data, may_pass_review
 from interlock.shell.interpreter import ShellInterpreter
 from interlock.shell.prefilter import names_hook_tool_to_remove
 from interlock.shell.recorder import printed
@@ -26,8 +27,9 @@ PROGRAMS = {
 
 
 class _SimulatedMachine:
-    def __init__(self, repo: SimulatedRepo) -> None:
+    def __init__(self, repo: SimulatedRepo, checks: list[Callable[[Command], None]]) -> None:
         self._repo = repo
+        self._checks = checks
 
     def run(self, command: Command) -> str | None:
         repo = self._repo
@@ -36,8 +38,12 @@ class _SimulatedMachine:
         repo.current = " ".join([*map(_quoted, command.words), *files_written])
         if names_hook_tool_to_remove(command):
             hooks.remove_package(command, repo)
+        for check in self._checks:
+            check(command)
         act = PROGRAMS.get(command.program)
-        return act(command, repo) if act else printed(command)
+        output = act(command, repo) if act else printed(command)
+        repo.saves.after(command)
+        return output
 
     def read(self, path: str) -> str | None:
         return self._repo.disk.text(self._locate(path))
@@ -67,10 +73,24 @@ def simulate(checkout: Checkout, line: str) -> SimulatedRepo:
     """Return the repository as the line would leave it, with the bypasses and losses on the way."""
     repo = SimulatedRepo(checkout)
     variables = {"HOME": checkout.home, "TMPDIR": checkout.temporary, "CLAUDE_PROJECT_DIR": checkout.repository.root}
-    repo.shell = ShellInterpreter(_SimulatedMachine(repo), variables)
+    repo.shell = ShellInterpreter(_SimulatedMachine(repo, _rare_checks(line, repo)), variables)
     repo.shell.run_line(line, checkout.real(checkout.folder), {})
     hooks.check_left_exported(repo)
     return repo
+
+
+def _rare_checks(line: str, repo: SimulatedRepo) -> list[Callable[[Command], None]]:
+    """Return the further checks that the line's words call for. Most lines load neither."""
+    checks: list[Callable[[Command], None]] = []
+    if may_destroy_data(line):
+        from interlock.rules.shell.data.destruction import DestructionFinder
+
+        checks.append(DestructionFinder(repo).check)
+    if may_pass_review(line):
+        from interlock.rules.shell.programs.code_hosts import check_code_host
+
+        checks.append(lambda command: check_code_host(command, repo))
+    return checks
 
 
 def by_command(violations: list[Violation]) -> Iterator[Violation]:

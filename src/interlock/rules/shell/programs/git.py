@@ -12,6 +12,8 @@ from interlock.rules.shell.programs.listings import is_consumed
 from interlock.rules.shell.repo import SimulatedRepo
 from interlock.shell.command import Command, Options
 
+_PRINT_THE_BRANCH = ("branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD")
+
 
 def run_git(command: Command, repo: SimulatedRepo) -> str | None:
     options = Options(command.arguments, "-C -c --git-dir --work-tree --namespace --config-env", in_order=True)
@@ -33,7 +35,27 @@ def run_git(command: Command, repo: SimulatedRepo) -> str | None:
         hooks.check_git(name, arguments, settings, command, repo)
     if git is None:
         return None
-    return _SUBCOMMANDS.get(name, lambda call: None)(GitCall(name, arguments, folder, command, repo, git))
+    call = GitCall(name, arguments, folder, command, repo, git, git.settings | settings)
+    return _current_branch(call) or _SUBCOMMANDS.get(name, lambda call: None)(_with_listed_pathspecs(call))
+
+
+def _current_branch(call: GitCall) -> str | None:
+    """Return the output of a call that prints the current branch."""
+    words = " ".join(word for word in (call.name, *call.arguments) if word not in ("-q", "--quiet"))
+    return f"{call.git.branch}\n" if words in _PRINT_THE_BRANCH and is_consumed(call.command) else None
+
+
+def _with_listed_pathspecs(call: GitCall) -> GitCall:
+    """Return the call with the names from `--pathspec-from-file` as its arguments."""
+    source = Options(call.arguments, "--pathspec-from-file").value("--pathspec-from-file")
+    if not source:
+        return call
+    disk = call.repo.disk
+    text = call.command.stdin if source == "-" else disk.text(disk.locate(call.folder, source))
+    names = ["$(…)"] if text is None else text.replace("\0", "\n").splitlines()
+    others = [word for word in call.arguments if not word.startswith("--pathspec-") and word not in (source, "--")]
+    command = call.command._replace(exact=call.command.exact and text is not None)
+    return call._replace(arguments=[*others, "--", *filter(None, names)], command=command)
 
 
 def _folder(options: Options, command: Command, repo: SimulatedRepo) -> str:
@@ -138,4 +160,4 @@ _SUBCOMMANDS: dict[str, Subcommand] = {
     "show": _show,
     "status": _status,
 }
-_NOT_ALIASES = (*_SUBCOMMANDS, *hooks.RUN_HOOKS, "config", "fetch", "init", "log", "remote", "update-index")
+_NOT_ALIASES = (*_SUBCOMMANDS, *hooks.RUN_HOOKS, "fetch", "init", "log", "remote", "update-index")

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from interlock.git.local_work import FileState
 from interlock.model.text import plural
 from interlock.rules.shell.programs import files
 from interlock.rules.shell.programs.hooks import COMMIT_VALUES
+from interlock.rules.shell.programs.push_targets import Push
 from interlock.rules.shell.repo import GitState, SimulatedRepo, StashEntry
 from interlock.shell.command import Command, Options
 
@@ -32,6 +33,8 @@ class GitCall(NamedTuple):
     command: Command
     repo: SimulatedRepo
     git: GitState
+    settings: Mapping[str, str]
+    """What the line has set, for good or for this call."""
 
     def matching(self, paths: Iterable[str], pathspecs: Sequence[str]) -> list[str]:
         """Return the absolute paths that pathspecs select. With none, return all of them."""
@@ -75,9 +78,10 @@ def _add(call: GitCall) -> None:
 
 def _commit(call: GitCall) -> None:
     options = Options(call.arguments, COMMIT_VALUES, "-u -S")
-    if not options.has("--dry-run") and call.command.joiner != "||":
+    if not options.has("--dry-run"):
         whole_files = options.has("-a", "--all") or options.operands
-        call.git.committed += call.git.take(call.unsaved(_TRACKED if whole_files else ["staged"], options.operands))
+        paths = call.unsaved(_TRACKED if whole_files else ["staged"], options.operands)
+        call.git.committed += call.repo.save(call.git, paths, often_fails=True)
 
 
 def _reset(call: GitCall) -> None:
@@ -174,12 +178,29 @@ def _clean(call: GitCall) -> None:
     states = ["ignored"] if options.has("-X") else ["ignored", "untracked"] if options.has("-x") else ["untracked"]
     spared = [f":!{prefix}{name}" for name in options.values("-e", "--exclude") for prefix in ("", "*/")]
     doomed = call.absolute(name for name, state in work.states.items() if state in states)
+    if states == ["untracked"] and (unignored := _no_longer_ignored(call)):
+        doomed += call.matching(
+            call.absolute(name for name in work.states if work.states[name] == "ignored"), unignored
+        )
     in_git = {*git.committed, *call.unsaved(["staged"]), *git.stashed}
     folders = {path.rpartition("/")[0] for path in call.absolute(work.tracked)} | {call.folder}
+    is_general = "ignored" in states and set(options.operands) <= {".", "./", ":/"}
     for path in call.matching(doomed, [*(options.operands or ["."]), *spared]):
         reached = options.has("-d") or options.operands or path.rpartition("/")[0] in folders
         if reached and path not in in_git:
-            call.repo.remove(path)
+            call.repo.remove(path, is_swept_up=is_general and work.states[path[len(work.root) + 1 :]] == "ignored")
+
+
+def _no_longer_ignored(call: GitCall) -> list[str]:
+    """Return the directories whose ignore file the line has removed, or may have taken a pattern from."""
+    disk, root = call.repo.disk, call.git.work.root
+    folders = []
+    for path in disk.changed:
+        if path.endswith(("/.gitignore", "/info/exclude")):
+            before = (call.repo.checkout.read(path) or b"").decode(errors="surrogateescape")
+            if not set(before.split()) <= set((disk.text(path) or "").split()):
+                folders.append(posixpath.dirname(path) if path.endswith("ignore") else root)
+    return folders
 
 
 def _remove(call: GitCall) -> None:
@@ -237,6 +258,7 @@ def _stash(call: GitCall) -> None:
     elif action in ("apply", "pop"):
         for entry in _named_entries(call, operands):
             call.git.unsaved.update(entry.work)
+            call.git.ignored_are_stashed = False
             entry.work.clear()
             entry.commit = ""
             if action == "pop":
@@ -249,7 +271,8 @@ def _stash_push(call: GitCall, options: Options, pathspecs: list[str]) -> None:
         states += ["untracked", "ignored"] if options.has("-a", "--all") else ["untracked"]
     # With nothing to save, git makes no entry, and a `drop` after it takes an older one.
     if call.repo.disk.changed or any(state in (*states, "deleted") for state in call.git.work.states.values()):
-        call.git.stashes.insert(0, StashEntry(work=call.git.take(call.unsaved(states, pathspecs))))
+        call.git.stashes.insert(0, StashEntry(work=call.repo.save(call.git, call.unsaved(states, pathspecs))))
+    call.git.ignored_are_stashed |= "ignored" in states and not pathspecs and call.command.joiner != "||"
 
 
 def _named_entries(call: GitCall, operands: list[str]) -> list[StashEntry]:
@@ -310,6 +333,8 @@ def _branch(call: GitCall) -> None:
             _move_branch(call, name, "")
     elif forced and len(names) == 2 and not options.has("-m", "-M", "-c", "-C"):
         _move_branch(call, *names)
+    elif options.has("-m", "-M", "--move") and names and names[:-1] in ([], [call.git.branch]):
+        call.git.switched_to = names[-1]
     elif not options.given:
         _keep(call)
 
@@ -340,6 +365,7 @@ def _push(call: GitCall) -> None:
     options = Options(call.arguments, "-o --push-option --repo")
     if options.has("-n", "--dry-run"):
         return
+    call.repo.pushes.append(Push(call.command, options, call.git.work, call.git.switched_to, call.settings))
     remote, *refspecs = options.operands or ["origin"]
     for spec in refspecs or ["HEAD"]:
         source, _, target = (f":{spec}" if options.has("-d", "--delete") else spec.removeprefix("+")).partition(":")
@@ -367,6 +393,13 @@ def _rewrite_remote(call: GitCall, ref: str, branch: str, source: str) -> None:
         call.repo.report_loss(f"rewrites the history of {branch} on the remote", _REBASE)
 
 
+def _config(call: GitCall) -> None:
+    operands = Options(call.arguments, "-f --file --type").operands
+    operands = operands[1:] if operands[:1] == ["set"] else operands
+    if len(operands) == 2:
+        call.git.settings[operands[0].lower()] = operands[1]
+
+
 def _reflog(call: GitCall) -> None:
     options = Options(call.arguments)
     at_once = {"now", "all"} & {*options.values("--expire-unreachable"), *options.operands}
@@ -387,6 +420,7 @@ SUBCOMMANDS: dict[str, Subcommand] = {
     "checkout-index": _overwrite_all,
     "clean": _clean,
     "commit": _commit,
+    "config": _config,
     "filter-branch": _filter,
     "filter-repo": _filter,
     "merge": _merge,
