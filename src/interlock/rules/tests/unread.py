@@ -52,7 +52,7 @@ def vanished_tests(change: Change) -> Iterator[tuple[str, int, str]]:
 def deleted_unread_tests(change: Change) -> Iterator[Violation]:
     """Warn of each test file in an unread language that is gone while the file that it is named for remains."""
     languages = {path: unread_test_language(path, is_test=change.new.is_test(path)) for path in change.touched}
-    written = {language for path, language in languages.items() if change.new.exists(path)}
+    written = {language for path, language in languages.items() if language and change.new.exists(path)}
     for path, language in languages.items():
         subject, count = re.subn(_TEST_AFFIX, "", posixpath.basename(path))
         if language is None or language in written or not count:
