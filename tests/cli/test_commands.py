@@ -136,8 +136,8 @@ def test_the_log_says_what_became_of_a_finding_and_holds_no_secret(agent, cli):
     agent.stop()
     entries = json.loads(cli("log", "--format", "json")[1])["entries"]
     assert [(entry["rule"], entry["fate"]) for entry in entries] == [
-        ("tests/deleted", "repaired"),
-        ("shield/secret", "repaired"),
+        ("tests/deleted", "dropped"),
+        ("shield/secret", "dropped"),
     ]
     assert token not in agent.project.read(".git/interlock/log.jsonl")
 

@@ -5,7 +5,8 @@ import pytest
 import interlock
 from interlock.cli.verdict_text import print_verdict
 from interlock.gates import stop
-from interlock.gates.messages import MAX_BYTES, for_agent, for_person
+from interlock.gates.messages import MAX_BYTES, for_agent
+from interlock.gates.summary import for_person
 from interlock.model.verdict import Finding, Skipped, Verdict
 from interlock.model.verdict import TestEdit as Edit
 from tests.shop import CART, FILES, TESTS, WHOLE, Agent
@@ -64,13 +65,14 @@ def test_a_new_expected_value_with_no_source_change_is_the_agents_to_hear(agent)
     assert "cannot end your turn" in agent.write(TESTS, REWRITTEN).message
 
 
-def test_rewritten_tests_go_to_the_person_alone_in_one_line_and_once(agent):
+def test_rewritten_tests_go_to_the_person_alone_and_once(agent):
     agent.write("cart.py", DEARER)
     assert agent.write(TESTS, REWRITTEN).message == ""
     assert agent.shell("echo >> cart.py").message == ""
-    [line] = [line for line in agent.stop().notice.splitlines() if "tests/expectation-changed" in line]
-    assert "test_total" in line
-    assert "test_dearest" in line
+    headline, total, dearest = agent.stop().notice.splitlines()[:3]
+    assert headline == "interlock: 2 promises changed"
+    assert "test_total" in total
+    assert "test_dearest" in dearest
     assert agent.stop().notice == ""
     assert interlock.start_turn(agent.session).notice == ""
 
@@ -165,7 +167,7 @@ def test_a_summary_of_any_size_is_short_and_counts_the_rest():
     assert len(notice.encode()) <= MAX_BYTES
     assert "`test_5` and 24 more" in notice
     assert f"… and {30 - notice.count('tests/weakened')} more" in notice
-    assert notice.endswith("\n  time ran out")
+    assert notice.endswith("  time ran out\n`interlock report` has the rest.")
 
 
 def test_a_new_failure_is_not_listed_under_an_old_one():

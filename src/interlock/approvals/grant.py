@@ -10,10 +10,8 @@ from interlock.model.globs import matches
 from interlock.model.text import plural
 from interlock.model.verdict import Approval, Finding, Verdict
 from interlock.policy.wiring import APPROVALS_FOLDER
-from interlock.session.log import PENDING_SECONDS, Log, LogEntry
+from interlock.session.log import DIGEST_SUFFIX, PENDING_SECONDS, Log, LogEntry
 from interlock.session.turn import Turn
-
-_SUFFIX = 4
 
 
 class NotStagedError(InterlockError):
@@ -22,15 +20,15 @@ class NotStagedError(InterlockError):
 
 def denied_lately(repository: Repository, session_id: str | None) -> list[LogEntry]:
     """Return what is left open, and the denials of the latest turn that had any. With no session, the last one's."""
-    entries = Log(repository).entries()
+    entries = Log(repository).blocks()
     if session_id is None:
         session_id = next((entry.session for entry in reversed(entries) if entry.session), "")
     lately = time.time() - PENDING_SECONDS
     turn_began = Turn.peek(repository, session_id).blocked_since
 
     def is_pending(entry: LogEntry) -> bool:
-        # The log calls a denial repaired once the turn ends without it, as it does when the agent stops to ask.
-        asked_about = entry.fate == "repaired" and entry.gate in ("write", "command") and entry.time >= turn_began
+        # The log closes a denial once the turn ends without it, as it does when the agent stops to ask.
+        asked_about = entry.fate != "approved" and entry.gate in ("write", "command") and entry.time >= turn_began
         is_ours = entry.session in (session_id, "")  # the commit gate has no session
         return is_ours and entry.time > lately and (entry.fate == "left" or asked_about)
 
@@ -38,7 +36,7 @@ def denied_lately(repository: Repository, session_id: str | None) -> list[LogEnt
 
 
 def logged(repository: Repository) -> list[Finding]:
-    return [entry.finding for entry in Log(repository).entries()]
+    return [entry.finding for entry in Log(repository).blocks()]
 
 
 def select(findings: Iterable[Finding], ids: Sequence[str], globs: Sequence[str]) -> list[Finding]:
@@ -54,11 +52,11 @@ def select(findings: Iterable[Finding], ids: Sequence[str], globs: Sequence[str]
 
 def as_meant(repository: Repository, findings: Sequence[Finding], ids: Sequence[str]) -> list[Finding]:
     """Return each finding with the text that the person means. Where an id had several, they have to name one."""
-    entries = (entry for entry in Log(repository).entries() if entry.earlier and entry.fate != "approved")
+    entries = (entry for entry in Log(repository).blocks() if entry.earlier and entry.fate != "approved")
     texts = {entry.finding.id: (*entry.earlier, entry.finding) for entry in entries}
     meant = []
     for finding in findings:
-        options = {f"{each.id}.{each.scope.digest[:_SUFFIX]}": each for each in texts.get(finding.id, [finding])}
+        options = {f"{each.id}.{each.scope.digest[:DIGEST_SUFFIX]}": each for each in texts.get(finding.id, [finding])}
         named = [each for name, each in options.items() if name in ids or len(options) == 1]
         if len(named) != 1:
             problem = f"`{finding.id}` was blocked with {len(options)} different texts"

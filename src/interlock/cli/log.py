@@ -1,4 +1,4 @@
-"""Show what the gates blocked in this checkout, and whether it was then repaired, approved or left.
+"""Show what the gates blocked or warned of in this repository's worktrees, and what became of it.
 
 examples:
   interlock log
@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from typing import get_args
 
-from interlock.cli.terminal import add_format, positive, print_json
+from interlock.cli.terminal import add_format, hanging, positive, print_json
 from interlock.cli.verdict_text import Pen, finding_lines
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
@@ -18,8 +18,7 @@ from interlock.model.text import printable, shorten
 from interlock.session.log import Fate, Log, LogEntry
 
 _FATES = get_args(Fate)
-_INTERNAL = ("finding", "was_shown", "earlier")
-_STYLE_OF_FATE = {"left": "block", "repaired": "pass", "approved": "warn"}
+_STYLE_OF_FATE = {"left": "block", "repaired": "pass", "approved": "warn", "dropped": "dim", "warned": "warn"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,20 +33,15 @@ def run(arguments: argparse.Namespace) -> int:
         raise InterlockError(f"the log has no finding `{arguments.id}`", "`interlock log` lists them.")
     pen = Pen(sys.stdout)
     if arguments.format == "json":
-        print_json({"entries": [_as_json(entry) for entry in entries], "summary": _summary(entries)})
+        print_json({"entries": [entry.as_json() for entry in entries], "summary": _summary(entries)})
     elif arguments.id:
         for entry in entries:
             _print_in_full(entry, pen)
     elif entries:
         _print_list(entries, arguments.n, pen)
     else:
-        print("Nothing has been blocked in this checkout.")
+        print("Nothing has been blocked or warned of in this repository.")
     return 0
-
-
-def _as_json(entry: LogEntry) -> dict[str, object]:
-    details = {name: value for name, value in entry._asdict().items() if name not in _INTERNAL}
-    return entry.finding.as_json() | details
 
 
 def _summary(entries: list[LogEntry]) -> list[dict[str, str | int]]:
@@ -62,10 +56,14 @@ def _when(entry: LogEntry) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time))
 
 
+def _where(entry: LogEntry) -> str:
+    return f"{entry.agent}, {entry.gate} gate" + (f", worktree {entry.worktree}" if entry.worktree else "")
+
+
 def _print_list(entries: list[LogEntry], count: int, pen: Pen) -> None:
     for entry in entries[-count:]:
         finding, fate = entry.finding, pen(_STYLE_OF_FATE[entry.fate], f"{entry.fate:8}")
-        print(f"{pen('dim', _when(entry))} {finding.id} {fate} {finding.rule} ({entry.agent}, {entry.gate} gate)")
+        print(f"{pen('dim', _when(entry))} {finding.id} {fate} {hanging(f'{finding.rule} ({_where(entry)})')}")
         print(f"    {printable(shorten(f'{finding.path} {finding.message}', 110))}")
     print("\n" + pen("bold", f"{'rule':27}{'agent':10}" + "".join(f"{fate:>10}" for fate in _FATES)))
     for row in _summary(entries):
@@ -75,6 +73,10 @@ def _print_list(entries: list[LogEntry], count: int, pen: Pen) -> None:
 def _print_in_full(entry: LogEntry, pen: Pen) -> None:
     print(*finding_lines(entry.finding, pen), sep="\n")
     reason = f": {printable(entry.reason)}" if entry.reason else ""
-    print(f"Last blocked {_when(entry)} at the {entry.gate} gate, for {entry.agent}. Then {entry.fate}{reason}.")
+    place = f"{_when(entry)} ({hanging(_where(entry))})"
+    if entry.times_blocked:
+        print(f"Last blocked {place}. Then {entry.fate}{reason}.")
+    else:
+        print(f"{entry.fate.capitalize()} {place}{reason}.")
     if entry.lost:
         print("", pen("bold", "The text as it was:"), "", printable(entry.lost), sep="\n")

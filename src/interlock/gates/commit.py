@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from interlock.gates.check import check_repository, check_uncommitted
 from interlock.gates.decision import Decision, never_raising, to_decision
 from interlock.gates.messages import shown_to
-from interlock.gates.reported import heard_by_committer
+from interlock.gates.reported import committing_turns, heard_by_committer
 from interlock.git.merges import is_clean_rebase_pick
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
 from interlock.session.context import GateContext, Session
-from interlock.session.log import Log
+from interlock.session.store import DamagedStateError, StateStore
+from interlock.session.turn import Turn
 
+_REJECTED = "rejected.json"
 # What each agent leaves in the environment of its shell, and so of git's hooks.
 _AGENT_VARIABLES = {
     "CODEX_THREAD_ID": "codex",
@@ -63,9 +66,29 @@ def _check_index(session: Session, find: Callable[[], Repository]) -> Verdict:
     repository = find()
     if is_clean_rebase_pick(repository):
         return Verdict()
-    verdict = check_uncommitted(GateContext("commit", repository, sandbox=session.sandbox), staged=True)
-    log = Log(repository)
-    log.record("commit", session.agent, session.id, verdict, shown_to(session.agent, verdict))
-    if verdict.outcome == "pass":
-        log.close((e.finding.id for e in log.entries() if e.gate == "commit" and e.fate == "left"), "repaired")
+    store, rejected = StateStore.of(repository), {}
+    with suppress(DamagedStateError):  # then the log has them as left
+        rejected = store.load(_REJECTED)
+    context = GateContext("commit", repository, sandbox=session.sandbox, listing="losses" if rejected else "none")
+    verdict = check_uncommitted(context, staged=True)
+    if verdict.findings or verdict.approvable or verdict.approved:
+        from interlock.session.log import Log
+
+        Log(repository).record("commit", session.agent, session.id, verdict, set(shown_to(session.agent, verdict)))
+    if rejected or verdict.approvable:
+        from interlock.gates.fates import after_commit_check
+
+        store.save(_REJECTED, after_commit_check(repository, verdict, rejected))
+    if verdict.approvable and session.agent != "person":
+        _add_to_summary(repository, session, verdict)
     return verdict
+
+
+def _add_to_summary(repository: Repository, session: Session, verdict: Verdict) -> None:
+    from interlock.gates.fates import record_denials
+
+    for store in (turn.store for turn in committing_turns(repository, session.id)):
+        with store.locked():
+            turn = Turn(repository, store)
+            record_denials(turn, verdict.approvable)
+            turn.save()

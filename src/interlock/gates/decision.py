@@ -46,16 +46,28 @@ def to_decision(gate: Gate, session: Session, verdict: Verdict, *, despite_error
 
 
 def log_verdict(gate: Gate, session: Session, turn: "Turn", verdict: Verdict, proposed: "Files | None" = None) -> None:
-    """Add a verdict's blocks and approvals to the log, and its blocks to those that the turn has open."""
-    if verdict.approvable or verdict.approved:
-        from interlock.gates.messages import shown_to
+    """Add a verdict's findings and approvals to the log, and its blocks to those that the turn has open."""
+    if not verdict.findings and not verdict.errors and not verdict.approved:
+        return
+    from interlock.gates.messages import is_for_person, shown_to
+
+    is_before = gate in ("write", "command")
+    if gate == "stop":
+        logged = verdict
+    elif is_before and verdict.blocking:  # its warnings are about what did not happen
+        logged = verdict._replace(findings=verdict.blocking)
+    else:  # these are not settled until the turn ends
+        logged = verdict.without({each.id for each in verdict.findings if each.blocks_at_stop or is_for_person(each)})
+    if logged.findings or logged.approvable or logged.approved:
         from interlock.session.log import Log
 
-        shown = shown_to(session.agent, verdict)
-        Log(turn.repository).record(gate, session.agent, session.id, verdict, shown, turn.comparison(proposed))
+        shown = set(shown_to(session.agent, verdict)) if verdict.approvable else set()
+        comparison = turn.comparison(proposed) if verdict.approvable else None
+        Log(turn.repository).record(gate, session.agent, session.id, logged, shown, comparison)
     if verdict.approvable:
-        turn.blocked_since = turn.began
-        turn.open = sorted({*turn.open, *(finding.id for finding in verdict.approvable)})
+        from interlock.gates.fates import record_blocks
+
+        record_blocks(turn, verdict.approvable, were_denied=is_before)
 
 
 def _errors_block(gate: Gate, session: Session) -> bool:

@@ -59,6 +59,8 @@ class HookEvent(NamedTuple):
     sent_back_before: bool = False
     warns_late: bool = False
     """Whether the client drops a warning that is given before a call."""
+    can_send_back: bool = True
+    """Whether the client lets the stop gate keep the turn going."""
 
     @property
     def has_gate(self) -> bool:
@@ -75,7 +77,7 @@ def handle(event: HookEvent, session: Session) -> Decision:
     if event.kind == "stop":
         from interlock.gates.stop import end_turn
 
-        return end_turn(session, sent_back_before=event.sent_back_before)
+        return end_turn(session, sent_back_before=event.sent_back_before, can_send_back=event.can_send_back)
     from interlock.gates.session_start import check_settings, start_session
 
     return start_session(session) if event.kind == "start" else check_settings(session)
@@ -168,9 +170,14 @@ def _prompt(event: HookEvent, session: Session) -> Decision:
     # Some hosts hand the stop gate's words back as a prompt.
     if SENT_BACK in event.prompt or was_scheduled(session, event.prompt):
         return Decision()
-    decision = start_turn(session)
     if not is_approval(event.prompt):
-        return decision
+        return start_turn(session)
+    summary = start_turn(session, with_denials=False).notice  # of a turn that they interrupted at a denial
+    decision = _approval(event, session)
+    return decision._replace(notice="\n".join(filter(None, (summary, decision.notice))))
+
+
+def _approval(event: HookEvent, session: Session) -> Decision:
     if not event.may_approve:
         refusal = "interlock: this client does not show who sent a prompt. Run `interlock approve` in a terminal."
         return Decision(message=refusal, notice=refusal)

@@ -15,7 +15,7 @@ _LISTED = 8
 _ERRORS_LISTED = 2
 _HEAD_AND_FOOT_BYTES = 210
 _NAMES_LISTED = 5
-_NOT_RUN_LISTED = 3
+_GROUPS_LISTED = 4
 _REASON_CHARACTERS = 250
 _MESSAGE_CHARACTERS = 200
 _NAME_CHARACTERS = 60
@@ -64,7 +64,7 @@ def shown_to(agent: str, verdict: Verdict) -> list[Finding]:
 def _fitting(verdict: Verdict) -> list[Finding]:
     """Return as many findings as fit, one of each rule before a second of any."""
     shown: list[Finding] = []
-    for finding in _interleaved(list(verdict.findings)):
+    for finding in interleaved(list(verdict.findings)):
         if shown and _size([*_gaps(verdict), *_groups([*shown, finding])]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
             break
         shown.append(finding)
@@ -83,45 +83,32 @@ def _unread(verdict: Verdict, label: str, most: int) -> list[str]:
 
 def for_person_in_turn(gate: Gate, verdict: Verdict) -> str:
     """Return what the person is told at once. A client shows them a denial, but not the after gate's message."""
-    lines = [for_person(Verdict(skipped=verdict.unread, errors=verdict.errors))]
+    lines = gaps_for_person(verdict)
     if gate == "commit" and not verdict.blocking:
-        lines += _summary(Verdict(tuple(filter(is_for_person, verdict.findings))))
+        from_tests = grouped(interleaved(list(filter(is_for_person, verdict.findings))), _NAMES_LISTED)
+        lines += ["interlock: worth a look", *_indented(from_tests, _GROUPS_LISTED)] if from_tests else []
     if gate == "after" and verdict.blocking:
         blocks = [finding for finding in _fitting(verdict) if finding.level == "block"]
-        lines += ["interlock told the agent to repair this:", *_listed(blocks, len(blocks))]
-    return printable("\n".join(filter(None, lines)))
+        lines += ["interlock told the agent to repair this:", *(f"  {each.rule} {_place(each)}" for each in blocks)]
+    return printable("\n".join(lines))
 
 
-def for_person(verdict: Verdict) -> str:
-    """Return what the person is told when a turn ends."""
-    lines = [f"interlock could not check: {error.as_text()}" for error in verdict.errors[:3]]
-    lines += _unread(verdict, "interlock did not read", _LISTED)
-    if verdict.blocking:
-        lines += ["interlock: the agent ended its turn with these findings open:", *_listed(verdict.blocking)]
-        lines.append("Ask it to repair them, or let them stand with `interlock approve`.")
-    return printable("\n".join(_clip(line) for line in [*lines, *_summary(verdict)]))
+def gaps_for_person(verdict: Verdict) -> list[str]:
+    """Return a line for each of the first things that could not be checked or read."""
+    lines = [_clip(f"interlock could not check: {error.as_text()}") for error in verdict.errors[:3]]
+    return [printable(line) for line in (*lines, *_unread(verdict, "interlock did not read", _LISTED))]
 
 
-def _summary(verdict: Verdict) -> list[str]:
-    """Return the warnings by rule and file, and what was not run, in at most `MAX_BYTES`."""
-    reasons = [f"  {shorten(described(entry), _REASON_CHARACTERS)}" for entry in verdict.skipped if entry.not_run]
-    if len(reasons) > _NOT_RUN_LISTED:
-        reasons[_NOT_RUN_LISTED:] = [f"  … and {len(reasons) - _NOT_RUN_LISTED} more not run"]
-    warnings = [finding for finding in verdict.findings if finding.level == "warn"]
-    groups = [f"  {line}" for line in grouped(_interleaved(warnings), _NAMES_LISTED)]
-    shown = groups[:_LISTED]
-    while shown and _size([*shown, *reasons]) > MAX_BYTES - _HEAD_AND_FOOT_BYTES:
-        shown.pop()
-    more = [f"  … and {len(groups) - len(shown)} more, by rule and file"] if len(shown) < len(groups) else []
-    return ["interlock: worth a look:", *sorted(shown), *more, *reasons] if groups or reasons else []
+def not_run_lines(verdict: Verdict) -> list[str]:
+    return [shorten(described(entry), _REASON_CHARACTERS) for entry in verdict.skipped if entry.not_run]
 
 
-def _listed(findings: Sequence[Finding], most: int = _LISTED) -> list[str]:
-    more = [f"  … and {len(findings) - most} more"] if len(findings) > most else []
-    return [*(f"  {finding.rule} {_place(finding)}" for finding in findings[:most]), *more]
+def _indented(lines: list[str], most: int) -> list[str]:
+    more = [f"… and {len(lines) - most} more"] if len(lines) > most else []
+    return [f"  {line}" for line in (*lines[:most], *more)]
 
 
-def _interleaved(findings: list[Finding]) -> list[Finding]:
+def interleaved(findings: Sequence[Finding]) -> list[Finding]:
     """Return the findings with blocks first, and one of each rule before a second of any."""
     seen: Counter[str] = Counter()
     rank = {}

@@ -7,10 +7,9 @@ from functools import partial, reduce
 
 from interlock.approvals.store import Receipts
 from interlock.engine.check import check_change
-from interlock.gates.decision import Decision, never_raising
-from interlock.gates.messages import for_person
+from interlock.gates.decision import Decision, log_verdict, never_raising
 from interlock.gates.reported import awaits_summary, new_to_person, new_unread
-from interlock.gates.stop import cleared_by_last_run, close_findings
+from interlock.gates.stop import cleared_by_last_run, close_findings, summary_of
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable
@@ -29,12 +28,13 @@ _AFTER_REPAIR = "`interlock check` shows what is open."
 _REFUSAL = "interlock denied this call. Only the user can approve a finding: tell them why it should stand."
 
 
-def start_turn(session: Session) -> Decision:
+def start_turn(session: Session, *, with_denials: bool = True) -> Decision:
     """Start a turn, at each prompt of the user's. A path with an open finding keeps its old baseline."""
     removed: list[str] = []
     verdict = never_raising(partial(_start_everywhere, session, removed))
     repairs = [f"interlock: {path} was damaged, and starts afresh. {_AFTER_REPAIR}" for path in removed]
-    return Decision(notice="\n".join(filter(None, [*map(printable, repairs), for_person(verdict)])), verdict=verdict)
+    summary = summary_of(session, verdict, with_denials)
+    return Decision(notice="\n".join(filter(None, [*map(printable, repairs), summary])), verdict=verdict)
 
 
 def is_approval(prompt: str) -> bool:
@@ -73,8 +73,11 @@ def _start_in(repository: Repository, session: Session) -> Verdict:
         own = own_paths(turn)
         context = turn.context("stop", session)._replace(run=False)
         verdict = never_raising(partial(check_change, turn.comparison(), context)).without(cleared_by_last_run(turn))
-        warnings = Verdict(tuple(finding for finding in verdict.findings if finding.level == "warn"))
-        unsummarised = new_to_person(turn, warnings) if awaits_summary(turn) else Verdict()
+        unsummarised = Verdict()
+        if awaits_summary(turn):
+            warnings = Verdict(tuple(finding for finding in verdict.findings if finding.level == "warn"))
+            log_verdict("stop", session, turn, warnings)
+            unsummarised = new_to_person(turn, warnings._replace(approved=verdict.approved, tests=verdict.tests))
         _move_baseline(turn, own, _paths_with_open_findings(turn, verdict, context))
     _remove_old_sessions(repository)
     return unattributed.merged(unsummarised)
@@ -99,7 +102,7 @@ def _paths_with_open_findings(turn: Turn, verdict: Verdict, context: GateContext
     if turn.last_run.hides:
         return set(comparison.paths)
     paths = {finding.path for finding in verdict.blocking}
-    alone = check_change(turn.comparison(only=paths), context)
+    alone = check_change(turn.comparison(only=paths), context._replace(listing="none"))
     return paths if {f.id for f in alone.blocking} == {f.id for f in verdict.blocking} else set(comparison.paths)
 
 

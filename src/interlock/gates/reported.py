@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from interlock.gates.messages import is_for_person
 from interlock.git.repository import Repository
 from interlock.model.verdict import Finding, Skipped, Verdict
+from interlock.session.calls import checksum
 from interlock.session.turn import Turn, all_turns, store_of
+
+if TYPE_CHECKING:
+    from interlock.session.log import LogEntry
 
 _MAX_HEARD = 1000
 # The agent may have been told of these too, but they are about the checks on its own work.
@@ -45,33 +50,47 @@ def new_to_person(turn: Turn, verdict: Verdict) -> Verdict:
 
     It leaves out what an earlier summary had, and advice on code that the agent was given.
     """
-    warned, heard = set(turn.warned), set(turn.heard)
+    warned, heard, summarised = set(turn.warned), set(turn.heard), set(turn.summarised)
     warnings = {finding.id + finding.scope.digest: finding for finding in verdict.findings if finding.level == "warn"}
     left_out = {
         finding.id
         for key, finding in warnings.items()
-        if key in turn.summarised
+        if key in summarised
         or key in heard
         or (finding.id in warned and not is_for_person(finding) and not finding.rule.startswith(_ALWAYS_SUMMARISED))
     }
     skipped = tuple(entry for entry in verdict.skipped if not entry.not_run or _cause(entry) not in heard)
-    turn.summarised += [key for key in warnings if key not in turn.summarised]
+    tests = {f"{checksum(ascii((test.old, test.kind, test.checks))):08x}": test for test in verdict.tests}
+    turn.summarised += [key for key in (*warnings, *tests) if key not in summarised]
     # A test that keeps failing, and a reason not to run one, outlast the turn.
     lasting = [key for key, finding in warnings.items() if finding.rule.startswith("check/")]
     lasting += [_cause(entry) for entry in verdict.skipped if entry.not_run]
     _record_heard(turn, [*lasting, *(finding.id for finding in warnings.values())])
     turn.summarised_at = turn.changes
-    return verdict.without(left_out)._replace(skipped=skipped)
+    new_tests = tuple(test for key, test in tests.items() if key not in summarised)
+    return verdict.without(left_out)._replace(skipped=skipped, tests=new_tests)
+
+
+def new_denials(repository: Repository, session_id: str) -> "list[LogEntry]":
+    """Return the log's entries for what was denied since the last summary, and record them as summarised."""
+    if not Turn.peek(repository, session_id).denied:
+        return []
+    from interlock.session.log import Log
+
+    with Turn.locked(repository, session_id) as turn:
+        denied, turn.denied = set(turn.denied), []
+        return [entry for entry in Log(repository).blocks() if entry.finding.id in denied]
 
 
 def heard_by_committer(repository: Repository, session_id: str) -> set[str]:
-    """Return the ids of the warnings that the committing session's own gates have dealt with.
+    """Return the ids of the warnings that the committing session's own gates have dealt with."""
+    return {key for turn in committing_turns(repository, session_id) for key in turn.heard}
 
-    Git's hook is not told the session, so it is any that has a shell call running.
-    """
+
+def committing_turns(repository: Repository, session_id: str) -> list[Turn]:
+    """Return the committer's turn. Git's hook is not told the session, so it is any that has a shell call running."""
     own = store_of(repository, session_id).directory
-    turns = (turn for turn in all_turns(repository) if turn.store.directory == own or (not session_id and turn.calls))
-    return {key for turn in turns for key in turn.heard}
+    return [turn for turn in all_turns(repository) if turn.store.directory == own or (not session_id and turn.calls)]
 
 
 def _key(finding: Finding) -> str:

@@ -7,8 +7,8 @@ from functools import partial
 from interlock.engine.check import check_change
 from interlock.engine.policies import DEFAULT_POLICY, local_policy
 from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
-from interlock.gates.messages import for_agent, for_person
-from interlock.gates.reported import awaits_summary, new_to_person, new_unread, new_warnings
+from interlock.gates.messages import for_agent
+from interlock.gates.reported import awaits_summary, new_denials, new_to_person, new_unread, new_warnings
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.verdict import Verdict
@@ -22,20 +22,35 @@ MAX_RETURNS = 3
 _OWN_SECONDS = 60
 
 
-def end_turn(session: Session, *, sent_back_before: bool = False) -> Decision:
+def end_turn(
+    session: Session, *, sent_back_before: bool = False, can_send_back: bool = True, with_denials: bool = True
+) -> Decision:
     """Judge the whole turn. When it gives up, the decision is `allowed` with a `notice`, and still has the findings.
 
     `sent_back_before` is the host's own word, which ends the loop even if interlock's state cannot be written.
+    A host that cannot send the agent back gets the summary at once. One that lists denials itself can do without them.
     """
     verdict = never_raising(partial(_check_everywhere, session))
     decision = to_decision("stop", session, verdict)
     try:
-        send_back = not decision.allowed and _may_send_back(session)
+        send_back = can_send_back and not decision.allowed and _may_send_back(session)
     except Exception:  # the verdict reports the same fault
         send_back = not sent_back_before
     if send_back:
         return decision._replace(message=for_agent("stop", _unreported(session, verdict, new_warnings), allowed=False))
-    return Decision(notice=for_person(_for_summary(session, verdict)), verdict=verdict)
+    return Decision(notice=summary_of(session, _for_summary(session, verdict), with_denials), verdict=verdict)
+
+
+def summary_of(session: Session, news: Verdict, with_denials: bool) -> str:
+    """Return the person's summary of these news and of the denials since the last one. It is empty if there is none."""
+    denials = []
+    with suppress(InterlockError, OSError):  # the verdict reports state that cannot be used
+        denials = [entry for repository in checkouts_of(session) for entry in new_denials(repository, session.id)]
+    if not (news.findings or news.errors or news.skipped or news.tests or denials):
+        return ""
+    from interlock.gates.summary import for_person
+
+    return for_person(news, denials if with_denials else ())
 
 
 def seconds_to_stop(session: Session) -> float:
@@ -56,11 +71,12 @@ def cleared_by_last_run(turn: Turn) -> set[str]:
 def close_findings(turn: Turn, verdict: Verdict) -> None:
     """Tell the log which of the session's findings the turn no longer has."""
     standing = {finding.id for finding in verdict.blocking}.union(turn.last_run.open)
-    if repaired := set(turn.open) - standing - {approval.id for approval in verdict.approved}:
-        from interlock.session.log import Log
+    if gone := set(turn.open) - standing:
+        from interlock.gates.fates import close_in_turn
 
-        Log(turn.repository).close(repaired, "repaired")
+        standing |= close_in_turn(turn, verdict, gone)
     turn.open = sorted(standing)
+    turn.blocks = {finding_id: block for finding_id, block in turn.blocks.items() if finding_id in standing}
 
 
 def _check_everywhere(session: Session) -> Verdict:
@@ -124,7 +140,7 @@ def _for_summary(session: Session, verdict: Verdict) -> Verdict:
         return verdict
     with suppress(InterlockError, OSError):
         if not any(awaits_summary(Turn.peek(repository, session.id)) for repository in checkouts_of(session)):
-            return verdict._replace(findings=verdict.blocking, skipped=verdict.unread)
+            return verdict._replace(findings=verdict.blocking, skipped=verdict.unread, tests=())
     return _unreported(session, verdict, new_to_person)
 
 

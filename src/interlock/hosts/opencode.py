@@ -41,6 +41,7 @@ def read(payload: Payload) -> HookEvent:
         call=optional_text(given, "callID"),
         prompt=_as_typed(optional_text(payload, "prompt")),
         may_approve=True,
+        can_send_back=False,
     )
 
 
@@ -76,10 +77,7 @@ def tool_of(payload: Payload) -> AnyCall | None:
 
 def reply(event: HookEvent, decision: Decision) -> Json:
     if event.kind == "stop":  # it cannot send the agent back, so the person is told at once
-        from interlock.gates.messages import for_person
-
-        notice = decision.notice if decision.allowed else for_person(decision.verdict)
-        return {"notice": notice} if notice else {}
+        return {"notice": decision.notice} if decision.notice else {}
     key = "context" if decision.allowed or event.kind == "after" else "deny"
     return {name: value for name, value in ((key, decision.message), ("notice", decision.notice)) if value}
 

@@ -1,8 +1,12 @@
-"""The decision log: what was blocked, and what became of it. One JSON object a line, with secrets masked."""
+"""The decision log: what was blocked or warned of, and what became of it. One JSON object a line, secrets masked.
+
+All the worktrees of a repository share it, so it outlives each of them.
+"""
 
 import json
+import os
 import time
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
@@ -12,21 +16,24 @@ from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison
 from interlock.model.text import decode
 from interlock.model.verdict import ApprovalScope, Finding, Verdict
+from interlock.policy.wiring import STATE_FOLDER
 from interlock.session.store import FORMAT_VERSION, StateStore
 
-Fate = Literal["left", "repaired", "approved"]
-MAX_BYTES = 2_000_000
+Fate = Literal["left", "repaired", "approved", "dropped", "warned"]
+Event = dict[str, Any]
+MAX_BYTES = 8_000_000
 MAX_SECONDS = 90 * 24 * 3600
+MAX_FINDINGS_A_DECISION = 1_000
 PENDING_SECONDS = 24 * 3600
+DIGEST_SUFFIX = 4
 _FILE = "log.jsonl"
 _LOST_CHARACTERS = 8_000
 _LOST_LINES = 200
-_MAX_FINDINGS_A_DECISION = 1_000
-_DAMAGE = (ValueError, LookupError, TypeError)  # a line whose write was cut off costs that line alone
+_DAMAGE = (ValueError, LookupError, TypeError, OverflowError)  # a line whose write was cut off costs that line alone
 
 
 class LogEntry(NamedTuple):
-    """One finding, from the latest time that it blocked."""
+    """One finding in one worktree, from the latest time that it blocked or warned."""
 
     finding: Finding
     time: float
@@ -42,11 +49,33 @@ class LogEntry(NamedTuple):
     """False if the gate's message had no room for it."""
     earlier: tuple[Finding, ...] = ()
     """The other new texts that were blocked under this id lately, any of which a person may have in mind."""
+    worktree: str = ""
+    """Git's name for a linked worktree. The main one has none."""
+    branch: str = ""
+    days: frozenset[tuple[str, str]] = frozenset()
+    """Each local date on which it was found, with the agent."""
+
+    @property
+    def name(self) -> str:
+        """What `approve` takes for it: its id, and which of the texts if the id has had several."""
+        return f"{self.finding.id}.{self.finding.scope.digest[:DIGEST_SUFFIX]}" if self.earlier else self.finding.id
+
+    def as_json(self) -> dict[str, object]:
+        internal = ("finding", "was_shown", "earlier", "days")
+        return self.finding.as_json() | {name: value for name, value in self._asdict().items() if name not in internal}
 
 
 class Log:
     def __init__(self, repository: Repository) -> None:
-        self._store = StateStore.of(repository)
+        self._repository = repository
+        self._shared = StateStore(os.path.join(repository.common_dir, STATE_FOLDER))
+        is_linked = os.path.realpath(repository.common_dir) != os.path.realpath(repository.git_dir)
+        self.worktree = os.path.basename(repository.git_dir) if is_linked else ""
+
+    @property
+    def branch(self) -> str:
+        """The branch that is checked out, if any is."""
+        return (self._repository.control_file("HEAD") or "").partition("ref: refs/heads/")[2]
 
     def record(
         self,
@@ -57,70 +86,140 @@ class Log:
         shown: Container[Finding] = (),
         comparison: Comparison | None = None,
     ) -> None:
-        """Log a verdict's blocks and approvals. `shown` has the blocks that the gate's message had room for."""
-        place = {"event": "blocked", "gate": gate, "agent": agent, "session": session}
-        events: list[dict[str, Any]] = [
+        """Log a verdict's findings and approvals. `shown` has the blocks that the gate's message had room for."""
+        place = {"gate": gate, "agent": agent, "session": session, "branch": self.branch}
+        events: list[Event] = [
             {
+                "event": "blocked",
                 **place,
                 "finding": finding.as_json(),
                 "scope": finding.scope,
                 "shown": finding in shown,
                 "lost": _lost_text(finding, comparison),
             }
-            for finding in verdict.approvable[:_MAX_FINDINGS_A_DECISION]
+            for finding in verdict.approvable[:MAX_FINDINGS_A_DECISION]
         ]
-        events += [{"event": "approved", "id": each.id, "reason": mask(each.reason)} for each in verdict.approved]
+        warnings = [finding for finding in verdict.findings if finding.level == "warn"]
+        events += [
+            {"event": "warned", **place, "finding": finding.as_json(), "scope": finding.scope}
+            for finding in warnings[:MAX_FINDINGS_A_DECISION]
+        ]
+        reasons = {approval.id: mask(approval.reason) for approval in verdict.approved}
+        for each in verdict.approved:
+            finding = Finding(each.id, each.rule, "block", each.path, 1, 1, mask(each.finding), "", "").as_json()
+            events.append({"event": "approved", **place, "id": each.id, "reason": reasons[each.id], "finding": finding})
+        events += [
+            {"event": "approved", "id": finding_id, "reason": reasons.get(approval_id, "")}
+            for finding_id, approval_id in verdict.covered
+            if finding_id != approval_id
+        ]
         self._append(events)
 
-    def close(self, finding_ids: Iterable[str], fate: Fate) -> None:
-        self._append([{"event": fate, "id": finding_id} for finding_id in sorted(finding_ids)])
+    def close(self, fates: Mapping[str, Fate]) -> None:
+        """Log the fates of blocks, by their ids."""
+        self._append([{"event": fate, "id": finding_id} for finding_id, fate in sorted(fates.items())])
 
     def entries(self) -> list[LogEntry]:
-        """Return the entries, oldest first."""
-        entries: dict[str, LogEntry] = {}
-        for event in self._events():
+        """Return the entries of every worktree, oldest first."""
+        entries: dict[tuple[str, ...], LogEntry] = {}
+        for event in self._events(self._linked_worktrees()):
             with suppress(*_DAMAGE):
                 _apply(event, entries)
         return list(entries.values())
 
-    def _events(self) -> Iterator[dict[str, Any]]:
-        lines = self._store.read(_FILE).splitlines() if _FILE in self._store.names() else []
-        for line in lines:
-            with suppress(*_DAMAGE):
-                event = json.loads(line)
-                if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
-                    yield event
+    def blocks(self) -> list[LogEntry]:
+        """Return the entries for what was blocked in this worktree, oldest first."""
+        return [entry for entry in self.entries() if entry.times_blocked and entry.worktree == self.worktree]
 
-    def _append(self, events: list[dict[str, Any]]) -> None:
+    def _linked_worktrees(self) -> list[str]:
+        return StateStore(os.path.join(self._repository.common_dir, "worktrees")).names()
+
+    def _store_of(self, worktree: str) -> StateStore:
+        return StateStore(os.path.join(self._repository.common_dir, "worktrees", worktree, STATE_FOLDER))
+
+    def _events(self, worktrees: Iterable[str]) -> list[Event]:
+        """Return the shared events, and those that these worktrees still hold themselves, in order of time."""
+        own = (event for name in worktrees for event in _read(self._store_of(name), name))
+        return sorted([*_read(self._shared, ""), *own], key=lambda event: event["time"])
+
+    def _append(self, events: list[Event]) -> None:
         if not events:
             return
-        stamped = [{"version": FORMAT_VERSION, "time": time.time(), **event} for event in events]
-        with self._store.locked():
-            with self._store.open(_FILE, "a+b") as file:
-                file.seek(max(file.tell() - 1, 0))
-                after_torn_line = b"" if file.read(1) in (b"", b"\n") else b"\n"
-                file.write(after_torn_line + _as_lines(stamped))
-                size = file.tell()
-            if size > MAX_BYTES:
-                newest = _as_lines(self._events())[-MAX_BYTES // 2 :]
-                self._store.write(_FILE, newest.partition(b"\n")[2] if len(newest) == MAX_BYTES // 2 else newest)
+        stamp = {"version": FORMAT_VERSION, "time": time.time(), "worktree": self.worktree}
+        lines = _as_lines(stamp | event for event in events)
+        try:
+            with self._shared.locked():
+                self._take_in_worktrees()
+                _add(self._shared, "", lines)
+        except OSError:
+            if not self.worktree:
+                raise
+            with (own := self._store_of(self.worktree)).locked():  # a sandbox may let a worktree write only its own
+                _add(own, self.worktree, lines)
+
+    def _take_in_worktrees(self) -> None:
+        """Move the events that worktrees hold themselves into the shared log."""
+        for name in self._linked_worktrees():
+            if os.path.exists((store := self._store_of(name)).path(_FILE)):
+                with suppress(OSError), store.locked():  # they are read where they are until that works
+                    self._shared.write(_FILE, _as_lines(self._events([name])))
+                    store.remove(_FILE)
 
 
-def _apply(event: dict[str, Any], entries: dict[str, LogEntry]) -> None:
-    if event["event"] == "blocked":
-        finding = Finding(**event["finding"], scope=ApprovalScope(*event.get("scope", ())))
-        earlier = entries.pop(finding.id, None)
-        place = (event[key] for key in ("time", "gate", "agent", "session"))
-        times, lost = (earlier.times_blocked, earlier.lost) if earlier else (0, "")
-        outcome = ("left", times + 1, event["lost"] or lost, "", event.get("shown", True))
-        entries[finding.id] = LogEntry._make((finding, *place, *outcome, _other_texts(finding, event, earlier)))
-    elif (entry := entries.get(event["id"])) and entry.fate != "approved":
-        entries[event["id"]] = entry._replace(fate=event["event"], reason=event.get("reason", ""))
+def _read(store: StateStore, worktree: str) -> Iterator[Event]:
+    for line in store.read(_FILE).splitlines() if _FILE in store.names() else ():
+        with suppress(*_DAMAGE):
+            event = json.loads(line)
+            if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
+                yield {"worktree": worktree, **event}
 
 
-def _other_texts(finding: Finding, event: dict[str, Any], earlier: LogEntry | None) -> tuple[Finding, ...]:
+def _add(store: StateStore, worktree: str, lines: bytes) -> None:
+    """Append lines to a log, and keep its newer half if it has grown too large."""
+    with store.open(_FILE, "a+b") as file:
+        file.seek(max(file.tell() - 1, 0))
+        after_torn_line = b"" if file.read(1) in (b"", b"\n") else b"\n"
+        file.write(after_torn_line + lines)
+        size = file.tell()
+    if size > MAX_BYTES:
+        newest = _as_lines(_read(store, worktree))[-MAX_BYTES // 2 :]
+        store.write(_FILE, newest.partition(b"\n")[2] if len(newest) == MAX_BYTES // 2 else newest)
+
+
+def _apply(event: Event, entries: dict[tuple[str, ...], LogEntry]) -> None:
+    kind, worktree = event["event"], event["worktree"]
+    if kind == "warned":  # the same warning of another new text is another entry
+        new = _entry(event, "warned")
+        key: tuple[str, ...] = (worktree, new.finding.id, new.finding.scope.digest)
+        earlier = entries.pop(key, new)
+        entries[key] = new._replace(days=earlier.days | new.days)
+    elif kind == "blocked":
+        new = _entry(event, "left")._replace(lost=event["lost"], was_shown=event.get("shown", True))
+        earlier = entries.pop((worktree, new.finding.id), new)
+        entries[worktree, new.finding.id] = new._replace(
+            times_blocked=earlier.times_blocked + 1,
+            lost=new.lost or earlier.lost,
+            earlier=_other_texts(new.finding, event, earlier),
+            days=earlier.days | new.days,
+        )
+    elif (entry := entries.get((worktree, event["id"]))) is None:
+        if kind == "approved" and "finding" in event:  # `check` found it, or it was approved in advance
+            entries[worktree, event["id"]] = _entry(event, "approved")._replace(reason=event["reason"])
+    elif (kind == "approved" != entry.fate) or (kind in ("repaired", "dropped") and entry.fate == "left"):
+        entries[worktree, event["id"]] = entry._replace(fate=kind, reason=event.get("reason", ""))
+
+
+def _entry(event: Event, fate: Fate) -> LogEntry:
+    finding = Finding(**event["finding"], scope=ApprovalScope(*event.get("scope", ())))
+    when, gate, agent, session = (event[key] for key in ("time", "gate", "agent", "session"))
+    days = frozenset({(time.strftime("%Y-%m-%d", time.localtime(when)), agent)})
+    entry = LogEntry(finding, when, gate, agent, session, fate, 0, "")
+    return entry._replace(worktree=event["worktree"], branch=event.get("branch", ""), days=days)
+
+
+def _other_texts(finding: Finding, event: Event, earlier: LogEntry) -> tuple[Finding, ...]:
     """Return the texts that are still in question. The end of a turn or a commit shows the one that stands."""
-    if earlier is None or earlier.fate == "approved" or event["gate"] in ("stop", "commit"):
+    if earlier.fate == "approved" or event["gate"] in ("stop", "commit"):
         return ()
     if event["time"] - earlier.time > PENDING_SECONDS:
         return ()
@@ -128,7 +227,7 @@ def _other_texts(finding: Finding, event: dict[str, Any], earlier: LogEntry | No
     return tuple(each for each in texts if each.scope.digest not in ("", finding.scope.digest))
 
 
-def _as_lines(events: Iterable[dict[str, Any]]) -> bytes:
+def _as_lines(events: Iterable[Event]) -> bytes:
     return "".join(json.dumps(event) + "\n" for event in events).encode()
 
 

@@ -150,6 +150,10 @@ class Turn:
 
         self.open: list[str] = saved.get("open", [])
         """The ids of the findings that the log has as left."""
+        self.blocks: dict[str, Sequence[Any]] = saved.get("blocks", {})
+        """For each of those, how things stood when it blocked."""
+        self.denied: list[str] = saved.get("denied", [])
+        """The ids of the denials that the person's summary has yet to show."""
         self.told: list[str] = saved.get("told", [])
         """The blocks that the after gate has reported."""
         self.warned: list[str] = saved.get("warned", [])
@@ -159,7 +163,7 @@ class Turn:
         self.heard: list[str] = saved.get("heard", [])
         """The warnings, and the reasons for not running tests, that the whole session has had."""
         self.summarised: list[str] = saved.get("summarised", [])
-        """The warnings that the person's summary has covered."""
+        """The warnings and the tests that the person's summary has covered."""
         self.summarised_at: int = saved.get("summarised_at", 0)
         """The count of changes at the last summary."""
         self.listed: list[str] = saved.get("listed", [])
@@ -209,7 +213,8 @@ class Turn:
         return {copy: path for copy, path in kept if isinstance(copy, str) and copy}
 
     def context(self, gate: Gate, session: Session) -> GateContext:
-        return GateContext(gate, self.repository, True, session.sandbox, session.id, self.since)
+        context = GateContext(gate, self.repository, True, session.sandbox, session.id, self.since)
+        return context._replace(listing="losses") if gate == "stop" else context
 
     def comparison(self, proposed: Files | None = None, only: set[str] | None = None) -> Comparison:
         """Return all that the agent has changed in this turn, and would have with `proposed` written."""
@@ -228,12 +233,7 @@ class Turn:
         return working_tree(self.repository)
 
     def stamp(self, path: str) -> Stamp:
-        """Return a value that changes whenever the file does: no program can put back a file's change time."""
-        try:
-            stat = os.lstat(os.path.join(self.repository.root, path))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
+        return stamp_of(self.repository, path)
 
     def expect(self, path: str, data: bytes | EllipsisType | None) -> None:
         """Record that an edit is about to write this content, or `...` if that cannot be predicted."""
@@ -276,6 +276,15 @@ class Turn:
                 changed.left = self.copies.keep(data)
                 changed.before = changed.left if before == data else self.copies.keep(before)
                 changed.stamp, changed.own, changed.claim = stamp, False, None
+
+
+def stamp_of(repository: Repository, path: str) -> Stamp:
+    """Return a value that changes whenever the file does: no program can put back a file's change time."""
+    try:
+        stat = os.lstat(os.path.join(repository.root, path))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
 
 
 def _load_call(key: str, saved: dict[str, Any]) -> tuple[str, Checkpoint]:

@@ -60,7 +60,7 @@ class Gates:
 
     def at_stop(self, _answer: str) -> str | None:
         """Return why the run may not end: the turn must pass, all of it be committed, and the branch pass as in CI."""
-        decision = self._heed("stop", end_turn(self._session))
+        decision = self._heed("stop", end_turn(self._session, with_denials=False))
         if not decision.allowed:
             return decision.message
         if decision.notice and decision.verdict.outcome == "pass":
