@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from interlock.codebase.change import Change
 from interlock.codebase.source_change import changes_source
-from interlock.model.changed_tests import ChangedTest, Proof
+from interlock.model.changed_tests import ChangedTest, TestProof
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
 from interlock.model.text import shorten
@@ -31,7 +31,7 @@ def with_proofs(verdict: Verdict, change: Change, policy: Policy, checks: list[T
     wanted = {(test.new.path, test.new.line) for test in verdict.tests if test.new}
     checks = [check for check in checks if policy.level(f"check/{check['name']}") != "off"]
     store = StateStore.of(context.repository, "runs")
-    proofs: dict[Place, Proof] = {}
+    proofs: dict[Place, TestProof] = {}
     why_not = "no [[check]] runs it" if context.run or not checks else _NEEDS_RUN
     if wanted and checks and (context.run or store.names()):
         sides = Sides(change)
@@ -45,7 +45,7 @@ def with_proofs(verdict: Verdict, change: Change, policy: Policy, checks: list[T
     def proved(test: ChangedTest) -> ChangedTest:
         if test.new is None:
             return test
-        proof = proofs.get((test.new.path, test.new.line), Proof("not run", why_not))
+        proof = proofs.get((test.new.path, test.new.line), TestProof("not run", why_not))
         return test._replace(proof=proof._replace(detail=shorten(mask(proof.detail), _DETAIL_CHARACTERS)))
 
     return verdict._replace(tests=tuple(map(proved, verdict.tests)))
@@ -57,14 +57,14 @@ def _why(context: GateContext, error: InterlockError) -> str:
 
 def _proofs(
     suite: Suite, sides: Sides, wanted: set[Place], why: Callable[[InterlockError], str]
-) -> Iterator[tuple[Place, Proof]]:
+) -> Iterator[tuple[Place, TestProof]]:
     """Yield the proof of each wanted test that this suite runs."""
     runs = CrossRuns(suite, sides)
     now = runs.new_tests(NEW_SOURCE, None)
     passing = []
     for path in sorted({path for path, _ in wanted}):
         if (cause := now.why_unloaded(path)) is not None:
-            yield from ((place, Proof("fails", f"its file does not load: {cause}")) for place in _in(path, wanted))
+            yield from ((place, TestProof("fails", f"its file does not load: {cause}")) for place in _in(path, wanted))
         for test, cases in now.tests_in(path).items():
             if (path, test.line) not in wanted:
                 continue
@@ -72,19 +72,19 @@ def _proofs(
                 passing.append(test)
             else:
                 failure = _failure(cases)
-                yield (path, test.line), Proof("fails", failure.detail) if failure else Proof("skipped")
+                yield (path, test.line), TestProof("fails", failure.detail) if failure else TestProof("skipped")
     try:
         proofs = _on_old_source(passing, runs, now)
     except InterlockError as error:
-        proofs = dict.fromkeys(passing, Proof("passes", f"not run on the old source: {why(error)}"))
+        proofs = dict.fromkeys(passing, TestProof("passes", f"not run on the old source: {why(error)}"))
     yield from (((test.path, test.line), proof) for test, proof in proofs.items())
 
 
-def _on_old_source(tests: Sequence[WrittenTest], runs: CrossRuns, now: Results) -> dict[WrittenTest, Proof]:
+def _on_old_source(tests: Sequence[WrittenTest], runs: CrossRuns, now: Results) -> dict[WrittenTest, TestProof]:
     """Return the proof of each of these tests, which pass on the new source."""
     sides, source = runs.sides, runs.sides.old_source
     if not tests or not source.files or not changes_source(sides.change):
-        return dict.fromkeys(tests, Proof("passes", "no source changed"))
+        return dict.fromkeys(tests, TestProof("passes", "no source changed"))
     if source.changed_manifests:
         raise InterlockError("the dependencies changed")
     # The same files as the gates run, so that their runs are found in the cache.
@@ -98,15 +98,17 @@ def _on_old_source(tests: Sequence[WrittenTest], runs: CrossRuns, now: Results) 
             return True
         return not all(map(runs.new_tests(corrupted, paths, may_stub=False).passes, tests))
 
-    def proof_of(test: WrittenTest) -> Proof:
+    def proof_of(test: WrittenTest) -> TestProof:
         cases, is_loaded = before.cases(test), before.why_unloaded(test.path) is None
         if failure := _failure(cases):
-            return Proof("proven", failure.detail)
+            return TestProof("proven", failure.detail)
         if is_loaded and test.path in before.stubbed and not cases:
-            return Proof("proven", "it uses something new")
+            return TestProof("proven", "it uses something new")
         if not before.passes(test):
-            return Proof("passes", f"it gave no result on the old source: {before.cause(test.path)}")
-        return Proof("unproven") if sees_the_source() else Proof("passes", "it does not load the changed source")
+            return TestProof("passes", f"it gave no result on the old source: {before.cause(test.path)}")
+        return (
+            TestProof("unproven") if sees_the_source() else TestProof("passes", "it does not load the changed source")
+        )
 
     return {test: proof_of(test) for test in tests}
 

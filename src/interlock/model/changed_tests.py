@@ -28,7 +28,7 @@ class ChangedCheck(NamedTuple):
     note: str = ""
 
 
-class Proof(NamedTuple):
+class TestProof(NamedTuple):
     """What runs showed of a test as it now is. It is `proven` if it passes, and fails on the old source."""
 
     result: RunResult
@@ -41,7 +41,7 @@ class ChangedTest(NamedTuple):
     new: TestVersion | None
     checks: tuple[ChangedCheck, ...] = ()
     cause: RemovalCause | None = None
-    proof: Proof | None = None
+    proof: TestProof | None = None
 
     @property
     def latest(self) -> TestVersion:
