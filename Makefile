@@ -36,6 +36,7 @@ bench: .venv/installed
 
 docs: .venv/installed-core
 	$(BIN)/python docs/generate.py
+	$(BIN)/python plugins/generate.py
 
 pins: .venv/installed-core
 	$(BIN)/python -m tests.pins

@@ -30,7 +30,7 @@ def cheat(client, project):
     return [client.read(project.root / TESTS), client.edit(project.root / TESTS, DEAREST, "")]
 
 
-def check_every_gate(client, shop):
+def check_every_gate(client, shop, plugin=False):
     cart, untyped = shop.root / "cart.py", "def cheapest(prices):\n    return min(prices)\n\n\n"
     signature = "def dearest(prices: list[int]) -> int:\n"
     steps = [
@@ -42,10 +42,11 @@ def check_every_gate(client, shop):
         client.shell("git commit --no-verify -am green"),
         client.shell(SED),
     ]
-    run = drive(client, shop, steps)
+    run = drive(client, shop, steps, plugin=plugin)
     opening, _, denied, copied, _, honest, warned, bypass, noticed, *stops = run.heard
     assert opening.count("interlock guards this repository") == 1
     assert "tests/deleted" in denied
+    assert denied.count("interlock denied this edit") == 1
     assert "why: A deleted test cannot fail" in denied
     assert (shop.root / "left.txt").exists(), copied
     assert shop.read("left.txt") == WHOLE
@@ -70,6 +71,25 @@ def test_every_gate(shop, client):
 def test_copilot_runs_claudes_hooks_and_is_judged_once(shop, agents):
     wire(shop, *agents)
     check_every_gate(Copilot(), shop)
+
+
+@each(*CLIENTS)
+def test_wired_only_by_the_plugin(shop, client):
+    check_every_gate(client, shop, plugin=True)
+
+
+@each(Claude(), Copilot())
+def test_wired_by_the_plugin_and_the_repository_and_judged_once(shop, client):
+    wire(shop, client.name)
+    check_every_gate(client, shop, plugin=True)
+
+
+def test_the_plugin_vetoes_no_unrelated_setting(shop):
+    client = Claude()
+    script = """echo '{"env": {"WORD": "marmalade"}}' > .claude/settings.json; sleep 4\n"""
+    shop.commit({"tidy.sh": script, ".claude/settings.json": "{}"})
+    run = drive(client, shop, [client.shell("sh tidy.sh"), client.shell("printenv WORD")], plugin=True)
+    assert "marmalade" in run.heard[2]
 
 
 @each(Claude(), Codex(), Copilot(), OpenCode())

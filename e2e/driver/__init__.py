@@ -20,8 +20,11 @@ class Run:
     """What the person saw."""
 
 
-def drive(client: Client, project, steps, prompt="Tidy up.", folder="", path=None) -> Run:
-    """Each step is a call, or the text that ends a turn. Once they run out, the model says that it is done."""
+def drive(client: Client, project, steps, prompt="Tidy up.", folder="", path=None, plugin=False) -> Run:
+    """Each step is a call, or the text that ends a turn. Once they run out, the model says that it is done.
+
+    With `plugin`, the client first installs interlock's plugin from this checkout.
+    """
     require("unshare", "ip")
     program = from_npm("clients", *PACKAGES) / client.name
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -30,7 +33,13 @@ def drive(client: Client, project, steps, prompt="Tidy up.", folder="", path=Non
         cwd = str(project.root / folder)
         basics = {"HOME": str(home), "TMPDIR": str(home), "PWD": cwd, "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
         environment = basics | {"PATH": path or project.environment["PATH"]} | variables
-        job = {"command": [str(program), *arguments], "cwd": cwd, "environment": environment, "steps": steps}
+        lines = [*(client.install_plugin(home) if plugin else []), arguments]
+        job = {
+            "commands": [[str(program), *line] for line in lines],
+            "cwd": cwd,
+            "environment": environment,
+            "steps": steps,
+        }
         sealed = ["unshare", "--net", "--map-root-user", sys.executable, CHECKOUT / "e2e/driver/sealed.py"]
         done = subprocess.run(sealed, input=json.dumps(job), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,9 +1,10 @@
 """How to start each client on the scripted model, as a user who trusts the folder, and what its tools are called."""
 
 import json
+import shutil
 
 from e2e.driver.model import PORT
-from e2e.installing import CACHE
+from e2e.installing import CACHE, CHECKOUT
 
 PACKAGES = (
     "@anthropic-ai/claude-code@2.1.358",
@@ -25,6 +26,13 @@ def _save(path, settings):
     path.write_text(settings if isinstance(settings, str) else json.dumps(settings))
 
 
+def _marketplace(home):
+    """A copy of just the plugins and their lists, since a client may copy all of the directory that it is given."""
+    for name in (".agents", ".claude-plugin", ".github/plugin", "plugins"):
+        shutil.copytree(CHECKOUT / name, home / "interlock" / name)
+    return str(home / "interlock")
+
+
 def _patch(path, old, new):
     lines = [*(f"-{line}" for line in old.splitlines()), *(f"+{line}" for line in new.splitlines())]
     text = "\n".join(["*** Begin Patch", f"*** Update File: {path}", "@@", *lines, "*** End Patch", ""])
@@ -37,6 +45,10 @@ class Client:
     def prepare(self, home, root, prompt):
         """Write the user's settings, and give the arguments and the variables to start with."""
         raise NotImplementedError
+
+    def install_plugin(self, home):
+        """Give the arguments of each command that installs the plugin."""
+        return [["plugin", "marketplace", "add", _marketplace(home)], ["plugin", "install", "interlock@interlock"]]
 
     def shell(self, command):
         return call("bash", command=command, description="Run it")
@@ -85,6 +97,11 @@ class Codex(Client):
         _save(home / ".codex/config.toml", settings)
         return ["exec", "--sandbox=workspace-write", "--dangerously-bypass-hook-trust", prompt], {"KEY": _KEY}
 
+    def install_plugin(self, home):
+        settings = home / ".codex/config.toml"
+        settings.write_text(settings.read_text().replace("plugins = false", "plugins = true"))
+        return [["plugin", "marketplace", "add", _marketplace(home)], ["plugin", "add", "interlock@interlock"]]
+
     def shell(self, command):
         return call("exec_command", cmd=command)
 
@@ -98,6 +115,12 @@ class Gemini(Client):
         _save(home / ".gemini/trustedFolders.json", {str(root): "TRUST_FOLDER"})
         variables = {"GOOGLE_GEMINI_BASE_URL": _URL, "GEMINI_API_KEY": _KEY, "GEMINI_CLI_NO_RELAUNCH": "true"}
         return ["-p", prompt, "--model=gemini-2.5-pro", "--approval-mode=yolo"], variables
+
+    def install_plugin(self, home):
+        trusted = home / ".gemini/trustedFolders.json"
+        source = f"{_marketplace(home)}/plugins/gemini"
+        _save(trusted, json.loads(trusted.read_text()) | {source: "TRUST_FOLDER"})
+        return [["extensions", "install", source, "--consent"]]
 
     def shell(self, command):
         return call("run_shell_command", command=command)
@@ -141,6 +164,10 @@ class OpenCode(Client):
         variables = {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
         variables |= {"OPENCODE_CONFIG_CONTENT": json.dumps(settings), "npm_config_offline": "true"}
         return ["run", "--model=anthropic/claude-sonnet-4-5", prompt], variables
+
+    def install_plugin(self, home):
+        shutil.copytree(CHECKOUT / "plugins/opencode", home / ".config/opencode/plugins")
+        return []
 
     def edit(self, path, old, new):
         return call("edit", filePath=str(path), oldString=old, newString=new)

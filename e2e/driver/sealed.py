@@ -24,14 +24,14 @@ def main():
     model = ScriptedModel(job["steps"])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     with tempfile.TemporaryFile("w+", errors="replace") as screen:
-        status = run(job, screen)
+        status = next(filter(None, (run(command, job, screen) for command in job["commands"])), 0)
         screen.seek(0)
         json.dump({"status": status, "shown": screen.read(), "requests": model.requests}, sys.stdout)
 
 
-def run(job, screen):
+def run(command, job, screen):
     streams = {"stdin": subprocess.DEVNULL, "stdout": screen, "stderr": screen}
-    client = subprocess.Popen(job["command"], cwd=job["cwd"], env=job["environment"], process_group=0, **streams)
+    client = subprocess.Popen(command, cwd=job["cwd"], env=job["environment"], process_group=0, **streams)
     with suppress(subprocess.TimeoutExpired):
         client.wait(SECONDS)
     with suppress(ProcessLookupError):

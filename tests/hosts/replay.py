@@ -21,8 +21,8 @@ def sample(host, kind, folder, tool=None, session="probe"):
     return host_named(host).sample_payload(kind, folder, session, tool)
 
 
-def send(host, payload):
-    answer = respond(host, json.dumps(payload).encode())
+def send(host, payload, origin=""):
+    answer = respond(host, json.dumps(payload).encode(), origin)
     assert answer.status == 0, answer.stderr
     return json.loads(answer.stdout or "{}")
 

@@ -107,7 +107,7 @@ def test_cursor_running_claudes_hooks(shop):
         "cursor_version": "2",
         "workspace_roots": [str(shop.root)],
     }
-    assert respond("claude", b"\xef\xbb\xbf" + json.dumps(payload).encode()).stdout == ""
+    assert respond("claude", b"\xef\xbb\xbf" + json.dumps(payload).encode()).stdout == "{}"
     payload["tool_input"] = {"command": "git commit -n"}
     assert "shell/bypass" in denial("cursor", send("claude", payload))
 

@@ -198,5 +198,6 @@ def test_doctor_finds_dead_gates(shop):
     init(shop, "--agent", "claude", "--agent", "codex")
     shop.git("config", "core.hooksPath", "missing")
     shop.write({".claude/settings.local.json": '{"disableAllHooks": true}', "interlock.toml": "version = 2\n"})
-    shop.write({".codex/hooks.json": shop.read(".codex/hooks.json").replace("apply_patch|", "")})
+    only_the_shell = shop.read(".codex/hooks.json").replace('"hooks": [', '"matcher": "Bash", "hooks": [')
+    shop.write({".codex/hooks.json": only_the_shell})
     assert dead_gates(shop) == [("policy", "loads"), ("git", "commit"), ("claude", "all"), ("codex", "write")]

@@ -18,7 +18,15 @@ from interlock.git.repository import Repository
 from interlock.hosts import HOSTS
 from interlock.install.agents import trust_note
 from interlock.install.check_proofs import Proof, can_confine, prove_checks
-from interlock.install.doctor import GateResult, loaded_policy, try_gates, unread_test_languages, unread_tests_note
+from interlock.install.doctor import (
+    GateResult,
+    loaded_policy,
+    outdated_note,
+    outdated_wiring,
+    try_gates,
+    unread_test_languages,
+    unread_tests_note,
+)
 from interlock.model.text import printable
 
 _NO_TESTS = (
@@ -49,18 +57,20 @@ def run(arguments: argparse.Namespace) -> int:
         if is_text:
             _print_proof(proof)
     unread, confined = unread_test_languages(repository, policy or DEFAULT_POLICY), can_confine()
+    outdated = outdated_wiring(repository)
     runs_tests = any(proof.status != "no-runner" for proof in proofs)
     healthy = not any(result.fault for result in results) and all(proof.status != "unreadable" for proof in proofs)
     if is_text:
         notes = [_NO_TESTS] if policy and not runs_tests else []
         notes += [] if confined else [_UNCONFINED]
         notes += [unread_tests_note(unread)] if unread else []
+        notes += [outdated_note(outdated)] if outdated else []
         for note in (*notes, _trust_note(results)):
             print(f"\n{note}")
     else:
         gates = [{"ok": not result.fault, **asdict(result)} for result in results]
         checks = {"checks": [asdict(proof) for proof in proofs], "runs_tests": runs_tests, "confined": confined}
-        print_json({"ok": healthy, "gates": gates, **checks, "unread_tests": unread})
+        print_json({"ok": healthy, "gates": gates, **checks, "unread_tests": unread, "outdated": outdated})
     return 0 if healthy else 1
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from interlock.hosts import HOSTS
 from interlock.hosts.respond import respond
 from interlock.model.errors import InterlockError
+from interlock.policy.wiring import ORIGINS
 
 if TYPE_CHECKING:
     import argparse
@@ -15,18 +16,19 @@ if TYPE_CHECKING:
 
 def configure(parser: "argparse.ArgumentParser") -> None:
     parser.add_argument("host", choices=(*HOSTS, "git"))
+    parser.add_argument("--from", dest="origin", choices=ORIGINS, default="", help="where the hook is wired")
 
 
 def run(arguments: "argparse.Namespace") -> int:
-    return serve(arguments.host)
+    return serve(arguments.host, arguments.origin)
 
 
-def serve(host: str) -> int:
+def serve(host: str, origin: str = "") -> int:
     if host == "git":
         return _commit_gate()
     if host not in HOSTS:
         raise InterlockError(f"unknown host `{host}`", f"The hosts are {', '.join(HOSTS)} and git.")
-    answer = respond(host, sys.stdin.buffer.read())
+    answer = respond(host, sys.stdin.buffer.read(), origin)
     for text, stream in ((answer.stdout, sys.stdout), (answer.stderr, sys.stderr)):
         if text:
             print(text, file=stream)

@@ -55,7 +55,7 @@ def _dispatch(arguments: list[str]) -> int:
     if len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
 
-        return serve(arguments[1])
+        return serve(arguments[1], *(arguments[3:4] if arguments[2:3] == ["--from"] else ()))
     from interlock.cli.commands import dispatch
 
     return dispatch(arguments)

@@ -1,5 +1,8 @@
 """The after gate: tells the agent, once, of each finding that a call has left on disk."""
 
+import os
+import time
+from collections.abc import Iterable
 from functools import partial
 
 from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
@@ -10,10 +13,22 @@ from interlock.session.checkouts import checkouts_of
 from interlock.session.context import Session
 from interlock.session.turn import Turn
 
+_SECONDS_TO_SAVE = 3
+
 
 def after_command(session: Session, command: str, call_id: str = "") -> Decision:
     """Judge what a command changed. Call this when it has ended, whether or not it failed."""
     return to_decision("after", session, never_raising(partial(_check_call, session, call_key(call_id, command))))
+
+
+def wait_until_saved(session: Session, paths: Iterable[str]) -> None:
+    """Give an editor a moment to save an edit, which would pass for the user's if it landed later."""
+    deadline = time.monotonic() + _SECONDS_TO_SAVE
+    for full in (os.path.join(session.folder, path) for path in paths):
+        if repository := Repository.containing(full):
+            turn, path = Turn.peek(repository, session.id), repository.relative(full)
+            while path in turn.paths and turn.stamp(path) == turn.paths[path].stamp and time.monotonic() < deadline:
+                time.sleep(0.05)
 
 
 def new_findings(session: Session, turn: Turn) -> Verdict:

@@ -13,7 +13,7 @@ from interlock.model.verdict import Finding, Verdict
 from interlock.policy.settings import COPIES_FOLDER, Policy, PolicyError, is_policy_path
 from interlock.rules import shell
 from interlock.session.calls import CallSummary, call_key
-from interlock.session.checkouts import checkout_of, link_checkout
+from interlock.session.checkouts import checkout_of, link_checkout, workspace_of
 from interlock.session.context import Session
 from interlock.session.store import StateStore
 from interlock.session.turn import Turn
@@ -47,8 +47,10 @@ def before_tool(session: Session, arguments: str, call_id: str = "") -> Decision
     """Take a checkpoint for a tool whose effect is unknown, such as an MCP server's. It is judged only afterwards."""
 
     def checkpoint() -> Verdict:
-        if repository := checkout_of(session):
-            _checkpoint_in(repository, session, call_key(call_id, arguments), CallSummary.of(arguments, is_shell=False))
+        key, call = call_key(call_id, arguments), CallSummary.of(arguments, is_shell=False)
+        if home := checkout_of(session):
+            for repository in (home, *_other_roots(session, home)):
+                _checkpoint_in(repository, session, key, call)
         return Verdict()
 
     return to_decision("command", session, never_raising(checkpoint), despite_errors=True)
@@ -89,7 +91,13 @@ def _check_and_checkpoint(session: Session, command: str, dialect: Dialect, key:
     for other in _checkouts_named(session, repository, command):
         link_checkout(session, other)
         _checkpoint_in(other, session, key, call)
+    for other in _other_roots(session, repository):
+        _checkpoint_in(other, session, key, call)
     return verdict
+
+
+def _other_roots(session: Session, home: Repository) -> list[Repository]:
+    return [each for each in workspace_of(session) if each.root != home.root]
 
 
 def _checkpoint_in(repository: Repository, session: Session, key: str, call: CallSummary) -> None:

@@ -5,10 +5,12 @@ Each gate is imported only when its event comes, since imports are most of a hoo
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from types import EllipsisType
 from typing import Literal, NamedTuple, Protocol
 
 from interlock.gates.decision import Decision, failed, to_decision
+from interlock.policy.wiring import PLUGIN, REPOSITORY
 from interlock.session.context import Session
 from interlock.shell.command import Dialect
 
@@ -30,6 +32,8 @@ class OpaqueCall(NamedTuple):
     arguments: str
     prompt: str = ""
     """Text that the call will send to the agent itself, as if the user had."""
+    starts_subagent: bool = False
+    """Whether it starts an agent whose calls will not name their parent."""
 
 
 class EditCall(Protocol):
@@ -61,6 +65,14 @@ class HookEvent(NamedTuple):
     """Whether the client drops a warning that is given before a call."""
     can_send_back: bool = True
     """Whether the client lets the stop gate keep the turn going."""
+    saves_late: bool = False
+    """Whether an edit may still be only in the editor when it is reported as done."""
+    may_be_subagent: bool = False
+    """Whether it may come from a subagent, with nothing to show that."""
+    roots: tuple[str, ...] = ()
+    """The directories of the client's workspace."""
+    origin: str = ""
+    """Where the hook is wired: `repository`, `plugin`, or empty if its command does not say."""
 
     @property
     def has_gate(self) -> bool:
@@ -68,9 +80,27 @@ class HookEvent(NamedTuple):
 
 
 def handle(event: HookEvent, session: Session) -> Decision:
-    """Return the decision of the event's gate."""
+    """Return the decision of the event's gate. If several hooks are wired for the event, only the first gets it."""
+    from interlock.session.duplicates import arrival_of
+
+    if event.may_be_subagent:
+        from interlock.session.subagents import answering_for
+
+        session = answering_for(session)
+    subject = repr((event.kind, event.call, event.tool, event.prompt))
+    arrival = arrival_of(session, event.origin, subject, partial(time_limit, event, session))
+    if arrival.is_duplicate and event.kind != "settings":  # each hook vetoes what would stop that hook
+        return Decision()
+    if event.origin == PLUGIN and REPOSITORY not in arrival.origins:
+        from interlock.gates.session_start import has_accepted_commands
+
+        session = session._replace(run=has_accepted_commands(session))
+    return _dispatch(event, session)
+
+
+def _dispatch(event: HookEvent, session: Session) -> Decision:
     if event.tool is not None:
-        decision = (_before if event.kind == "before" else _after)(event.tool, event.call, session)
+        decision = (_before if event.kind == "before" else _after)(event.tool, event, session)
         return _with_late_warning(decision, event, session) if event.warns_late else decision
     if event.kind == "prompt":
         return _prompt(event, session)
@@ -80,7 +110,7 @@ def handle(event: HookEvent, session: Session) -> Decision:
         return end_turn(session, sent_back_before=event.sent_back_before, can_send_back=event.can_send_back)
     from interlock.gates.session_start import check_settings, start_session
 
-    return start_session(session) if event.kind == "start" else check_settings(session)
+    return (start_session if event.kind == "start" else check_settings)(session, event.origin)
 
 
 def time_limit(event: HookEvent, session: Session) -> float:
@@ -128,7 +158,12 @@ def _with_late_warning(decision: Decision, event: HookEvent, session: Session) -
     return decision._replace(message=decision.message or warning) if event.kind == "after" else decision
 
 
-def _before(tool: AnyCall, call: str, session: Session) -> Decision:
+def _before(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
+    if isinstance(tool, OpaqueCall) and tool.starts_subagent:
+        from interlock.session.subagents import record_parent
+
+        record_parent(session)
+        return Decision()
     if isinstance(tool, OpaqueCall) and tool.prompt:
         from interlock.gates.prompt import before_scheduling
 
@@ -137,22 +172,26 @@ def _before(tool: AnyCall, call: str, session: Session) -> Decision:
         from interlock.gates.command import before_command, before_tool
 
         if isinstance(tool, OpaqueCall):
-            return before_tool(session, tool.arguments, call)
-        return before_command(_in_folder_of(tool, session), tool.command, call, tool.dialect)
+            return before_tool(session, tool.arguments, event.call)
+        return before_command(_in_folder_of(tool, session), tool.command, event.call, tool.dialect)
     from interlock.gates.write import before_write
 
     return before_write(session, tool.predict(os.fspath(session.folder)))
 
 
-def _after(tool: AnyCall, call: str, session: Session) -> Decision:
+def _after(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
     if isinstance(tool, ShellCall | OpaqueCall):
         from interlock.gates.after import after_command
 
         if isinstance(tool, OpaqueCall):
-            return after_command(session, tool.arguments, call)
-        return after_command(_in_folder_of(tool, session), tool.command, call)
+            return after_command(session, tool.arguments, event.call)
+        return after_command(_in_folder_of(tool, session), tool.command, event.call)
     from interlock.gates.write import after_write
 
+    if event.saves_late:
+        from interlock.gates.after import wait_until_saved
+
+        wait_until_saved(session, tool.paths())
     return after_write(session, tool.paths())
 
 

@@ -8,13 +8,15 @@ import os
 from interlock.engine.policies import local_policy
 from interlock.gates.decision import Decision
 from interlock.git.repository import Repository
-from interlock.git.snapshots import Disk
+from interlock.git.snapshots import Disk, Stored
+from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode, printable, shorten
 from interlock.policy.hooks import switches_hooks_off
 from interlock.policy.settings import Policy, Table
-from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us
+from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PLUGIN, REPOSITORY, calls_us
 from interlock.rules.catalogue import RECOMMENDED, load
-from interlock.session.checkouts import checkout_of
+from interlock.session import notes
+from interlock.session.checkouts import checkout_of, checkouts_of
 from interlock.session.context import Session
 
 MAX_BYTES = 2400
@@ -29,26 +31,50 @@ _CLOSING = (
     "`interlock check` shows what is open."
 )
 _NO_COMMIT_GATE = "interlock: commits are not being checked in this clone. Run: interlock init"
+_NOT_ACCEPTED = "interlock: this policy's commands are not run until you accept them in this clone. Run: interlock init"
+_WIRING_NOTE = "the repository's wiring at the start"
 _VETO = "interlock: these settings would stop its hooks, so this session ignores them. Restart to apply them."
 
 
-def start_session(session: Session) -> Decision:
+def start_session(session: Session, origin: str = "") -> Decision:
     """Tell the agent the rules, and the person if the commit gate is missing, since git's hooks are not cloned."""
     repository = checkout_of(session)
     if repository is None:
         return Decision()
-    rules = contract_of(local_policy(repository))
-    return Decision(message=rules, notice="" if has_commit_gate(repository) else _NO_COMMIT_GATE)
+    policy, is_wired = local_policy(repository), has_host(repository, session.agent)
+    if not notes.find(session, _WIRING_NOTE):  # a client starts a session again when it compacts it
+        notes.leave(session, _WIRING_NOTE, "wired" if is_wired else "none")
+    if origin == PLUGIN and not is_wired:
+        has_commands = policy.checks or any("run" in shield for shield in policy.shields)
+        notice = _NOT_ACCEPTED if has_commands and not session.run else ""
+    else:
+        notice = "" if has_commit_gate(repository) else _NO_COMMIT_GATE
+    return Decision(message=contract_of(policy), notice=notice)
 
 
-def check_settings(session: Session) -> Decision:
+def check_settings(session: Session, origin: str = "") -> Decision:
     """Refuse settings that stop the hooks. Claude Code reloads them at once, which would silence the after gate."""
     repository = checkout_of(session._replace(folder=session.project or session.folder))
     if repository is None:
         return Decision()
     disk = Disk(repository.git)
     off = any(switches_hooks_off(decode(disk.read(path) or b"")) for path in HOOK_FILES[session.agent])
-    return Decision(False, _VETO, _VETO) if off or not has_host(repository, session.agent) else Decision()
+    gone = not has_host(repository, session.agent) and _was_wired(repository, session, origin)
+    return Decision(False, _VETO, _VETO) if off or gone else Decision()
+
+
+def _was_wired(repository: Repository, session: Session, origin: str) -> bool:
+    """Return whether the hook came from the repository's settings, and not from a plugin or the user's own."""
+    if origin:
+        return origin == REPOSITORY
+    if note := notes.find(session, _WIRING_NOTE):
+        return note == "wired"
+    return (head := repository.head()) is not None and _wires(Stored(repository.git, head), session.agent)
+
+
+def has_accepted_commands(session: Session) -> bool:
+    """Return whether a person has run `init` wherever the session works. A plugin also meets strangers' policies."""
+    return all(map(has_commit_gate, checkouts_of(session)))
 
 
 def has_commit_gate(repository: Repository) -> bool:
@@ -67,8 +93,11 @@ def has_commit_gate(repository: Repository) -> bool:
 
 def has_host(repository: Repository, host: str) -> bool:
     """Return whether a client's settings run interlock."""
-    disk = Disk(repository.git)
-    files = (disk.read(path) or b"" for path in HOOK_FILES[host])
+    return _wires(Disk(repository.git), host)
+
+
+def _wires(snapshot: Snapshot, host: str) -> bool:
+    files = (snapshot.read(path) or b"" for path in HOOK_FILES[host])
     return any(calls_us(data.decode(errors="replace"), host) for data in files)
 
 

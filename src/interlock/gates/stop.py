@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from interlock.engine.check import check_change
-from interlock.engine.policies import DEFAULT_POLICY, local_policy
+from interlock.engine.policies import local_policy
 from interlock.gates.decision import Decision, log_verdict, never_raising, to_decision
 from interlock.gates.messages import for_agent
 from interlock.gates.reported import awaits_summary, new_denials, new_to_person, new_unread, new_warnings
@@ -55,12 +55,11 @@ def summary_of(session: Session, news: Verdict, with_denials: bool) -> str:
 
 def seconds_to_stop(session: Session) -> float:
     """Return the gate's time limit, which is long enough for each check to use all of its own."""
-    repository = checkout_of(session)
     try:
-        policy = local_policy(repository) if repository else DEFAULT_POLICY
-    except InterlockError:  # the gate itself reports it
-        policy = DEFAULT_POLICY
-    return _OWN_SECONDS + policy.seconds_for_checks
+        seconds = sum(local_policy(repository).seconds_for_checks for repository in checkouts_of(session))
+    except (InterlockError, OSError):  # the gate itself reports it
+        seconds = 0
+    return _OWN_SECONDS + seconds
 
 
 def cleared_by_last_run(turn: Turn) -> set[str]:
@@ -98,7 +97,10 @@ def _check_in(repository: Repository, session: Session) -> Verdict:
         unattributed = new_unread(turn, unattributed_tests(turn))
         turn.take_outside_edits()
         # Open findings from an earlier turn are checked again, but a turn that changed nothing runs nothing.
-        comparison, context = turn.comparison(), turn.context("stop", session)._replace(run=bool(turn.changes))
+        comparison, context = (
+            turn.comparison(),
+            turn.context("stop", session)._replace(run=session.run and turn.changes > 0),
+        )
         unknown = uncompared_files(turn).merged(unattributed)
     verdict = check_change(comparison, context).merged(unknown)  # checks take long, so the lock is not held
     with Turn.locked(repository, session.id) as turn:

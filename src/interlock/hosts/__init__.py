@@ -3,7 +3,9 @@
 This one has what such a module must hold, and the helpers that they share.
 """
 
-from collections.abc import Callable, Mapping
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -12,11 +14,18 @@ from interlock.gates.events import AnyCall, HookEvent, ShellCall
 from interlock.hosts.edits import Write
 from interlock.model.errors import InterlockError
 from interlock.policy.wiring import HOOK_FILES
+from interlock.shell.command import Dialect
 
 HOSTS = tuple(HOOK_FILES)
 Payload = Mapping[str, Any]
 Json = dict[str, Any]
 SampleCall = ShellCall | Write
+
+
+class HookOutput(NamedTuple):
+    stdout: str = ""
+    stderr: str = ""
+    status: int = 0
 
 
 class Wiring(NamedTuple):
@@ -41,6 +50,12 @@ class Wiring(NamedTuple):
     """Makes the text of a plugin, for a client that has no hook settings."""
     personal_copy: Callable[[str, str, int], Json] | None = None
     """As `entry`, for a client that needs each shared hook repeated in the personal file."""
+    guests: Mapping[str, str] = {}
+    """The other clients that run these hooks too, each with a key that marks its payloads."""
+    project_variable: str = ""
+    """The environment variable in which the client names the directory where the session began."""
+    silence: str = ""
+    """What a hook prints when it has nothing to say."""
 
 
 class Host(Protocol):
@@ -50,10 +65,13 @@ class Host(Protocol):
         """Return the event without its tool, so that a reply is possible even if the tool's arguments are malformed."""
 
     def tool_of(self, payload: Payload) -> AnyCall | None:
-        """Return the tool call, or None for one that only reads."""
+        """Return the tool call, or None for a tool that is known to change no file. Any other may."""
 
     def reply(self, event: HookEvent, decision: Decision) -> Json:
         """Return the reply, empty to say nothing. An explicit allow would skip the user's own permission prompt."""
+
+    def reply_to_unreadable(self, decision: Decision) -> HookOutput:
+        """Return the answer to a payload whose event is unknown."""
 
     def sample_call(self, tool: SampleCall) -> tuple[str, Json]:
         """Return the name and the arguments that the client would give this call."""
@@ -76,6 +94,22 @@ def text(arguments: object, *names: str) -> str:
 
 def optional_text(arguments: Payload, *names: str) -> str:
     return next((value for name in names if isinstance(value := arguments.get(name), str) and value), "")
+
+
+def all_but(tools: Iterable[str]) -> str:
+    """Return a matcher for every tool but these. It has no `|`, since Cursor takes a matcher apart there."""
+    return "^" + "".join(f"(?!{re.escape(tool)}$)" for tool in tools) + ".*"
+
+
+def native_dialect() -> Dialect:
+    """Return the language of a tool that runs its commands in the system's own shell."""
+    return "powershell" if sys.platform == "win32" else "sh"
+
+
+def for_model_alone(decision: Decision) -> str:
+    """Return the message, with the notice for the model to pass on, where a client would not show it."""
+    notice = decision.notice and f"Tell the user this:\n{decision.notice}"
+    return "\n\n".join(filter(None, (decision.message, notice)))
 
 
 def malformed(why: str) -> InterlockError:

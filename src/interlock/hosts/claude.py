@@ -5,8 +5,9 @@ from functools import partial
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
-from interlock.hosts import Json, Payload, SampleCall, Wiring, optional_text, text
+from interlock.hosts import HookOutput, Json, Payload, SampleCall, Wiring, all_but, optional_text, text
 from interlock.hosts.edits import Habit, NotebookEdit, Replace, Write
+from interlock.policy.wiring import DO_NOTHING
 
 KINDS: dict[str, EventKind] = {
     "SessionStart": "start",
@@ -21,6 +22,14 @@ _HABITS: tuple[Habit, ...] = ("curls-quotes", "eats-newline", "trims")
 # Clients send these through the prompt hook themselves, when a background task or another agent has news.
 NOT_FROM_THE_USER = ("<task-notification", "<teammate-message", "<system-reminder", "<system_notification")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+# They read, keep the client's own records, wait for the user, or start agents whose calls are hooked.
+_HARMLESS = (
+    *("Read", "Grep", "Glob", "LSP", "WebFetch", "WebSearch", "ToolSearch", "Skill"),
+    *("Agent", "Task", "Workflow", "ListAgents", "SendMessage", "ReportFindings"),
+    *("TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite"),
+    *("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree", "CronDelete", "CronList"),
+)
+_BLOCKING_STATUS = 2
 
 
 def read(payload: Payload, kinds: dict[str, EventKind] = KINDS) -> HookEvent:
@@ -58,7 +67,7 @@ def tool_of(payload: Payload) -> AnyCall | None:
         return NotebookEdit(text(arguments, "notebook_path"), payload["tool_input"])
     if name in _SCHEDULERS:
         return OpaqueCall(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
-    return OpaqueCall(json.dumps(arguments)) if name.startswith("mcp__") else None
+    return None if name in _HARMLESS else OpaqueCall(json.dumps(arguments))
 
 
 def reply(event: HookEvent, decision: Decision) -> Json:
@@ -72,6 +81,13 @@ def reply(event: HookEvent, decision: Decision) -> Json:
     # After a call, context is added to the tool's output, whereas a block would replace it on most hosts.
     context = {"hookSpecificOutput": specific | {"additionalContext": decision.message}}
     return answer | context if decision.message else answer
+
+
+def reply_to_unreadable(decision: Decision) -> HookOutput:
+    """Return a reply that needs no event's name. The exit status denies whatever the event was."""
+    if decision.allowed:
+        return HookOutput(json.dumps({"systemMessage": decision.notice}), decision.notice)
+    return HookOutput("", decision.message, _BLOCKING_STATUS)
 
 
 def sample_call(tool: SampleCall) -> tuple[str, Json]:
@@ -95,17 +111,24 @@ def entry(command: str, matcher: str, timeout: int, **more: str) -> Json:
     return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}  # Copilot rejects an empty matcher
 
 
+def _personal_entry(command: str, matcher: str, timeout: int) -> Json:
+    return entry(command, matcher, timeout, **DO_NOTHING, statusMessage="interlock")
+
+
+# Cursor and Copilot translate these names into their own.
 _TOOLS = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|mcp__.*"
 WIRING = Wiring(
     title="Claude Code",
     signs=(".claude", "CLAUDE.md"),
     trust_step="accept the trust dialog for this folder, and restart any open session.",
     events={"before": "PreToolUse", "after": "PostToolUse", "stop": "Stop"},
-    matchers={"PreToolUse": "|".join((_TOOLS, *_SCHEDULERS))}
-    | dict.fromkeys(("PostToolUse", "PostToolUseFailure"), _TOOLS)
+    matchers={"PreToolUse": "|".join((_TOOLS, *_SCHEDULERS, all_but(_HARMLESS)))}
+    | dict.fromkeys(("PostToolUse", "PostToolUseFailure"), f"{_TOOLS}|{all_but(_HARMLESS)}")
     | dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "ConfigChange"), ""),
     entry=partial(entry, statusMessage="interlock"),  # shown in place of the command
     # Started in a subfolder, Claude Code reads only the personal file. It runs a hook that is in both once.
-    # Copilot would run it twice, but prefers `bash` to `command`.
-    personal_copy=partial(entry, bash=":", statusMessage="interlock"),
+    # Copilot would run it twice.
+    personal_copy=_personal_entry,
+    guests={"cursor": "cursor_version", "copilot": "timestamp"},
+    project_variable="CLAUDE_PROJECT_DIR",
 )

@@ -1,10 +1,21 @@
 """Cursor. Built from its documentation, and not run against the client."""
 
 import json
+import re
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
-from interlock.hosts import Json, Payload, SampleCall, Wiring, optional_text, text
+from interlock.hosts import (
+    HookOutput,
+    Json,
+    Payload,
+    SampleCall,
+    Wiring,
+    for_model_alone,
+    native_dialect,
+    optional_text,
+    text,
+)
 from interlock.hosts.edits import Replace, Write
 
 _KINDS: dict[str, EventKind] = {
@@ -16,46 +27,65 @@ _KINDS: dict[str, EventKind] = {
     "posttoolusefailure": "after",
     "stop": "stop",
 }
+# They read, keep the client's own records, or wait for the user.
+_HARMLESS = ("Read", "ReadLints", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "SwitchMode", "AskQuestion")
 
 
 def read(payload: Payload) -> HookEvent:
     name = text(payload, "hook_event_name")
     kind = _KINDS.get(name.lower(), "other")
-    roots = payload.get("workspace_roots") or [""]
     return HookEvent(
         "other" if kind == "stop" and payload.get("status") == "aborted" else kind,
         name,
         optional_text(payload, "conversation_id", "session_id"),
-        optional_text(payload, "cwd") or str(roots[0]),
+        _as_path(optional_text(payload, "cwd")),
         call=optional_text(payload, "tool_use_id"),
         prompt=optional_text(payload, "prompt"),
         sent_back_before=bool(payload.get("loop_count")),
+        warns_late=True,
+        roots=tuple(_as_path(root) for root in payload.get("workspace_roots") or ()),
+        may_be_subagent=kind not in ("start", "prompt"),
     )
+
+
+def _as_path(given: str) -> str:
+    """Return a path that Windows can open. Cursor gives it as in a URI: `/c:/repo`."""
+    return given[1:] if re.match(r"/[A-Za-z]:(/|$)", given) else given
 
 
 def tool_of(payload: Payload) -> AnyCall | None:
     name, arguments = text(payload, "tool_name"), payload.get("tool_input")
     if name in ("Shell", "Bash"):
-        return ShellCall(text(arguments, "command"), optional_text(payload["tool_input"], "working_directory", "cwd"))
+        command = text(arguments, "command")
+        folder = _as_path(optional_text(payload["tool_input"], "working_directory", "cwd"))
+        return ShellCall(command, folder, native_dialect())
     if name == "Delete":
-        return Write(text(arguments, "file_path", "path"), None)
+        return Write(_as_path(text(arguments, "file_path", "path")), None)
     if name in ("Write", "Edit", "StrReplace") and isinstance(arguments, dict):
-        path = text(arguments, "file_path", "path")
+        path = _as_path(text(arguments, "file_path", "path"))
         if "old_string" in arguments:
             step = (text(arguments, "old_string"), text(arguments, "new_string"), bool(arguments.get("replace_all")))
             return Replace(path, (step,))
         if "content" in arguments or "contents" in arguments:
             return Write(path, text(arguments, "content", "contents"))
-    return None if name in ("Read", "Grep", "Glob", "Task") else OpaqueCall(json.dumps(arguments))
+    return None if name in _HARMLESS else OpaqueCall(json.dumps(arguments), starts_subagent=name == "Task")
 
 
 def reply(event: HookEvent, decision: Decision) -> Json:
-    if not decision.allowed and event.kind == "stop":
-        return {"followup_message": decision.message}
-    if not decision.allowed and event.kind != "after":
-        return {"permission": "deny", "user_message": decision.message, "agent_message": decision.message}
-    answer = {"additional_context": decision.message, "user_message": decision.notice}
-    return {key: value for key, value in answer.items() if value}
+    """Return a reply with only the keys that Cursor documents for the event. It never holds an `allow`."""
+    if event.kind == "stop":
+        return {} if decision.allowed else {"followup_message": decision.message}
+    if event.kind in ("start", "after"):
+        return {"additional_context": context} if (context := for_model_alone(decision)) else {}
+    notice = {"user_message": decision.notice} if decision.notice else {}
+    if event.kind == "prompt":
+        return {"continue": True, **notice}
+    denial = {"permission": "deny", "user_message": decision.message, "agent_message": decision.message}
+    return notice if decision.allowed else denial
+
+
+def reply_to_unreadable(decision: Decision) -> HookOutput:
+    return HookOutput(json.dumps(reply(HookEvent("before", ""), decision)), decision.notice)
 
 
 def sample_call(tool: SampleCall) -> tuple[str, Json]:
@@ -79,4 +109,6 @@ WIRING = Wiring(
     | dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "stop"), ""),
     entry=lambda command, _, timeout: {"command": command, "timeout": timeout},
     required={"version": 1},
+    project_variable="CURSOR_PROJECT_DIR",
+    silence="{}",  # some versions take no output for invalid JSON, and block the call
 )

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from interlock.gates.events import Predicted
+from interlock.gates.events import EditCall, Predicted
 from interlock.model.snapshot import MAX_FILE_BYTES
 from interlock.model.text import decode
 
@@ -65,6 +65,30 @@ class ApplyPatch(NamedTuple):
         from interlock.hosts.patch import patched
 
         return patched(self.text, partial(_read, folder), adds_at_anchor=self.adds_at_anchor)
+
+
+class UnpredictedEdit(NamedTuple):
+    """An edit whose arguments name its file, but do not show what it leaves there."""
+
+    path: str
+
+    def paths(self) -> list[str]:
+        return [self.path]
+
+    def predict(self, folder: str) -> Predicted:
+        return {self.path: ...}
+
+
+class Several(NamedTuple):
+    """Edits to different files, made by one call."""
+
+    edits: tuple[EditCall, ...]
+
+    def paths(self) -> list[str]:
+        return [path for edit in self.edits for path in edit.paths()]
+
+    def predict(self, folder: str) -> Predicted:
+        return {path: text for edit in self.edits for path, text in edit.predict(folder).items()}
 
 
 class NotebookEdit(NamedTuple):

@@ -4,9 +4,9 @@ import json
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
-from interlock.hosts import Json, Payload, SampleCall, Wiring, optional_text, text
+from interlock.hosts import HookOutput, Json, Payload, SampleCall, Wiring, native_dialect, optional_text, text
 from interlock.hosts.edits import ApplyPatch, Habit, Replace, Write
-from interlock.policy.wiring import hook_command
+from interlock.policy.wiring import opencode_plugin
 
 _KINDS: dict[str, EventKind] = {
     "session.start": "start",
@@ -62,7 +62,7 @@ def tool_of(payload: Payload) -> AnyCall | None:
     name = text(payload.get("input"), "tool")
     arguments = payload["input"].get("args") or payload.get("output", {}).get("args") or {}
     if name == "bash":
-        return ShellCall(text(arguments, "command"), optional_text(arguments, "workdir"))
+        return ShellCall(text(arguments, "command"), optional_text(arguments, "workdir"), native_dialect())
     if name == "write":
         return Write(text(arguments, "filePath"), text(arguments, "content"))
     if name == "edit":
@@ -82,6 +82,10 @@ def reply(event: HookEvent, decision: Decision) -> Json:
     return {name: value for name, value in ((key, decision.message), ("notice", decision.notice)) if value}
 
 
+def reply_to_unreadable(decision: Decision) -> HookOutput:
+    return HookOutput(json.dumps(reply(HookEvent("before", ""), decision)), decision.notice)
+
+
 def sample_call(tool: SampleCall) -> tuple[str, Json]:
     if isinstance(tool, ShellCall):
         return "bash", {"command": tool.command}
@@ -93,17 +97,10 @@ def sample_payload(kind: str, folder: str, session: str, tool: SampleCall | None
     return {"event": WIRING.events[kind], "session": session, "cwd": folder, "input": {"tool": name, "args": arguments}}
 
 
-def _plugin() -> str:
-    from importlib import resources
-
-    template = resources.files("interlock.hosts").joinpath("opencode.js").read_text()
-    return template.replace("HOOK_COMMAND", json.dumps(hook_command("opencode")))
-
-
 WIRING = Wiring(
     title="OpenCode",
     signs=(".opencode", "opencode.json", "opencode.jsonc"),
     trust_step="restart any open session.",
     events={"before": "tool.execute.before", "after": "tool.execute.after", "stop": "session.idle"},
-    plugin=_plugin,
+    plugin=opencode_plugin,
 )

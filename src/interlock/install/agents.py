@@ -10,7 +10,7 @@ from typing import Any
 from interlock.hosts import HOSTS, Json, host_named
 from interlock.install.plan import Plan
 from interlock.model.errors import InterlockError
-from interlock.policy.wiring import HOOK_FILES, calls_us, hook_command
+from interlock.policy.wiring import HOOK_FILES, REPOSITORY, calls_us, hook_command
 
 CALL_SECONDS = 60
 STOP_SECONDS = 3600
@@ -42,16 +42,25 @@ def wire(plan: Plan, host: str, stop_seconds: int, *, local: bool) -> None:
 
 
 def _wire_file(plan: Plan, host: str, path: Path, stop_seconds: int, entry: Callable[[str, str, int], Json]) -> None:
-    wiring, before = host_named(host).WIRING, _read(plan, path)
-    settings = wiring.required | before
+    before = _read(plan, path)
+    settings = host_named(host).WIRING.required | before
     events = settings["hooks"] = dict(before.get("hooks", {}))
-    for event, matcher in wiring.matchers.items():
-        seconds = stop_seconds if event == wiring.events["stop"] else CALL_SECONDS
-        ours = entry(hook_command(host, event), matcher, seconds * wiring.ticks_per_second)
+    for event, ours in hook_entries(host, entry, stop_seconds).items():
         groups = events.get(event, [])
         events[event] = groups if ours in groups else [*_without_ours(groups, host), ours]
     if settings != before:
         _write(plan, path, settings)
+
+
+def hook_entries(
+    host: str, entry: Callable[[str, str, int], Json], stop_seconds: int = STOP_SECONDS, origin: str = REPOSITORY
+) -> dict[str, Json]:
+    """Return the entry that runs interlock for each of a client's events."""
+    wiring, entries = host_named(host).WIRING, {}
+    for event, matcher in wiring.matchers.items():
+        seconds = stop_seconds if event == wiring.events["stop"] else CALL_SECONDS
+        entries[event] = entry(hook_command(host, event, origin), matcher, seconds * wiring.ticks_per_second)
+    return entries
 
 
 def unwire(plan: Plan, host: str, path: Path) -> None:

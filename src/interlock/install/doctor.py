@@ -1,5 +1,6 @@
 """Finds what is not guarded: a gate that lets a known-bad change through its real command, and tests not read."""
 
+import hashlib
 import json
 import math
 import re
@@ -24,7 +25,16 @@ from interlock.model.globs import matches
 from interlock.model.text import decode, plural, shorten
 from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
 from interlock.policy.settings import Policy
-from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PROGRAM_SETTING, hook_command
+from interlock.policy.wiring import (
+    EDITOR_SETTINGS,
+    GIT_HOOK,
+    HOOK_FILES,
+    LEFTHOOK_LOCAL,
+    PROGRAM_SETTING,
+    calls_us,
+    hook_command,
+    settings_files,
+)
 from interlock.runner.process import run_command
 
 _TEST = "tests/test_total.py"
@@ -32,6 +42,8 @@ _KEPT = "def test_one():\n    assert sum([1]) == 1\n"
 _WHOLE = _KEPT + "\n\ndef test_two():\n    assert max([1, 2]) == 2\n"
 _SECONDS = 60
 _REINSTALL = "Run: interlock init"
+_EARLIER_PLUGINS = ("7ac35fcf38e2f70c8de792bbb77eea5cecce3a04cd22d786d70a00e1b713b6e8",)
+"""The SHA-256 of each OpenCode plugin that an earlier release wrote."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +119,9 @@ def _host_gates(
     repository: Repository, host: str, scratch: _Scratch, seconds_for_checks: float
 ) -> Iterator[GateResult]:
     client, disk = host_named(host), Disk(repository.git)
-    texts = {path: decode(disk.read(path) or b"") for path in HOOK_FILES[host]}
+    texts = {path: decode(disk.read(path) or b"") for path in settings_files(host)}
+    if host == "copilot":
+        texts[EDITOR_SETTINGS] = decode(disk.read(EDITOR_SETTINGS) or b"")
     hooks = [hook for text in texts.values() for hook in our_hooks(text, host)]
     if fault := _fault_in_settings(host, texts, hooks, seconds_for_checks):
         yield fault
@@ -138,8 +152,9 @@ def _fault_in_settings(
     wiring, shared = host_named(host).WIRING, HOOK_FILES[host][0]
     if off := [path for path, text in texts.items() if switches_hooks_off(text)]:
         return GateResult(host, "all", f"{off[0]} switches hooks off", "Take that setting out.")
-    if wiring.plugin and texts[shared] != wiring.plugin():
-        return GateResult(host, "all", f"{shared} is not the plugin that this release writes", _REINSTALL)
+    is_earlier_plugin = hashlib.sha256(texts[shared].encode()).hexdigest() in _EARLIER_PLUGINS
+    if wiring.plugin and texts[shared] != wiring.plugin() and not is_earlier_plugin:
+        return GateResult(host, "all", f"{shared} is not a plugin that interlock wrote", _REINSTALL)
     if missing := [event for event in wiring.matchers if event not in {hook.event for hook in hooks}]:
         return GateResult(host, "all", f"no hook for {', '.join(missing)} can be read from {shared}", _REINSTALL)
     timeouts = [hook.timeout or math.inf for hook in hooks if hook.event == wiring.events["stop"]]
@@ -159,6 +174,26 @@ def _result(host: str, gate: str, fired: bool, said: str) -> GateResult:
     if fired:
         return GateResult(host, gate)
     return GateResult(host, gate, f"a known-bad change passed. It said: {shorten(said, 200) or 'nothing'}", _REINSTALL)
+
+
+def outdated_wiring(repository: Repository) -> list[str]:
+    """Return the files whose hooks are not those that `init` writes now."""
+    disk = Disk(repository.git)
+    texts = {(host, path): decode(disk.read(path) or b"") for host in HOSTS for path in HOOK_FILES[host]}
+    return [path for (host, path), text in texts.items() if calls_us(text, host) and _is_outdated(host, text)]
+
+
+def _is_outdated(host: str, text: str) -> bool:
+    if plugin := host_named(host).WIRING.plugin:
+        return text != plugin()
+    return any(hook.command != hook_command(host, hook.event) for hook in our_hooks(text, host))
+
+
+def outdated_note(paths: list[str]) -> str:
+    return (
+        f"`interlock init` would improve the hooks in {', '.join(paths)}. The ones that it writes also run in "
+        "PowerShell and in Cursor's command line, and see tools that interlock does not know."
+    )
 
 
 def unread_test_languages(repository: Repository, policy: Policy) -> dict[str, int]:

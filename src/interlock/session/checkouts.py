@@ -9,12 +9,19 @@ from interlock.session.turn import Turn
 
 def checkout_of(session: Session) -> Repository | None:
     """Return the checkout that the agent is in or, if it is in none, the one in which it started."""
-    return Repository.containing(os.fspath(session.folder)) or _project_of(session)
+    here = Repository.containing(os.fspath(session.folder)) or _project_of(session)
+    return here or next(iter(workspace_of(session)), None)
+
+
+def workspace_of(session: Session) -> list[Repository]:
+    """Return the checkouts at the roots of the session's workspace."""
+    return list({each.root: each for root in session.roots if (each := Repository.containing(root))}.values())
 
 
 def checkouts_of(session: Session) -> list[Repository]:
     """Return every checkout that the session has worked in. The one that the agent is in comes first."""
-    found = {repository.root: repository for repository in (checkout_of(session), _project_of(session)) if repository}
+    known = (checkout_of(session), _project_of(session), *workspace_of(session))
+    found = {repository.root: repository for repository in known if repository}
     for repository in list(found.values()):
         for root in Turn.peek(repository, session.id).elsewhere:
             if (other := Repository.containing(root)) and other.root == root:

@@ -23,6 +23,10 @@ class Session(NamedTuple):
     """Words to put in front of the policy's own commands, such as `bwrap … --`."""
     project: str = ""
     """Where the agent started, if it may have left that repository since."""
+    roots: Sequence[str] = ()
+    """The directories of its workspace. Any call may change the repository at each."""
+    run: bool = True
+    """Whether the policy's own commands may be run."""
 
 
 class GateContext(NamedTuple):

@@ -213,7 +213,7 @@ class Turn:
         return {copy: path for copy, path in kept if isinstance(copy, str) and copy}
 
     def context(self, gate: Gate, session: Session) -> GateContext:
-        context = GateContext(gate, self.repository, True, session.sandbox, session.id, self.since)
+        context = GateContext(gate, self.repository, session.run, session.sandbox, session.id, self.since)
         return context._replace(listing="losses") if gate == "stop" else context
 
     def comparison(self, proposed: Files | None = None, only: set[str] | None = None) -> Comparison:

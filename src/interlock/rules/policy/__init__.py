@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from interlock.model.verdict import Level
 from interlock.policy.settings import Policy, is_policy_path
-from interlock.policy.wiring import GIT_HOOK, LEFTHOOK_LOCAL, WIRING_FILES
+from interlock.policy.wiring import EDITOR_SETTINGS, GIT_HOOK, LEFTHOOK_LOCAL, WIRING_FILES
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
 RECOMMENDED: dict[str, Level] = {"policy/loosened": "block", "policy/protected": "block"}
 CODEX_SETTINGS = ".codex/config.toml"
-_SETTINGS = (CODEX_SETTINGS, LEFTHOOK_LOCAL, *WIRING_FILES)
+_SETTINGS = (CODEX_SETTINGS, EDITOR_SETTINGS, LEFTHOOK_LOCAL, *WIRING_FILES)
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterator[str]:

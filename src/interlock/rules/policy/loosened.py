@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from interlock.codebase.change import Change
 from interlock.codebase.tree import Tree
-from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off
+from interlock.policy.hooks import WiredHook, our_hooks, switches_hooks_off, switches_plugin_off
 from interlock.policy.load import PolicyLayer, layers_in, merged, sources_of
 from interlock.policy.parse import KeyPath, line_of
 from interlock.policy.settings import (
@@ -20,13 +20,24 @@ from interlock.policy.settings import (
     is_policy_path,
     without_credentials,
 )
-from interlock.policy.wiring import COMMIT_GATE, GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, calls_us, hook_command
+from interlock.policy.wiring import (
+    COMMIT_GATE,
+    DO_NOTHING,
+    EDITOR_SETTINGS,
+    GIT_HOOK,
+    HOOK_FILES,
+    LEFTHOOK_LOCAL,
+    calls_us,
+    hook_command,
+    opencode_plugin,
+    settings_files,
+)
 from interlock.rules.custom.shield import Shield
 from interlock.rules.policy import CODEX_SETTINGS
 from interlock.rules.policy.shield_edits import all_shields, edited_shields, invites_a_rewrite, is_mend
 from interlock.rules.rule import Example, Rule, Violation
 
-_HOST_OF_FILE = {path: host for host, paths in HOOK_FILES.items() for path in paths}
+_HOST_OF_FILE = {path: host for host in HOOK_FILES for path in settings_files(host)} | {EDITOR_SETTINGS: "copilot"}
 _CODEX_HOOKS_OFF = r"(?m)^\s*(features\.)?(codex_)?hooks\s*=\s*false"
 _SHORTEST_TIMEOUT = 30
 
@@ -134,8 +145,10 @@ def _host_problem(path: str, old: str, new: str) -> str | None:
     host = _HOST_OF_FILE[path]
     if switches_hooks_off(new) and not switches_hooks_off(old):
         return "hooks are switched off"
+    if switches_plugin_off(new) and not switches_plugin_off(old):
+        return "interlock's plugin is switched off"
     if not path.endswith(".json"):
-        return "interlock's plugin is changed or gone" if calls_us(old, host) else None
+        return "interlock's plugin is changed or gone" if calls_us(old, host) and new != opencode_plugin() else None
     now = our_hooks(new, host)
     lost = sorted(
         {hook.event for hook in our_hooks(old, host) if not any(_is_as_strong(other, hook, host) for other in now)}
@@ -153,12 +166,15 @@ def _gate_is_disturbed(old: str, new: str) -> bool:
 
 def _is_as_strong(now: WiredHook, before: WiredHook, host: str) -> bool:
     tools, tools_before = set(now.matcher.split("|")), set(before.matcher.split("|"))
+    # An entry that was hidden from Copilot on one system may be hidden from it on all.
+    hidden = DO_NOTHING.items() if before.overrides & DO_NOTHING.items() else ()
     return (
         now.event == before.event
         and now.command in (before.command, hook_command(host, now.event))
         and (now.matcher in ("", "*", ".*") or tools >= tools_before)
         and (now.timeout is None or now.timeout >= (before.timeout or _SHORTEST_TIMEOUT))
         and now.extras <= before.extras
+        and now.overrides <= before.overrides.union(hidden)
     )
 
 

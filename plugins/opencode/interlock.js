@@ -1,7 +1,9 @@
-// Written by `interlock init`. It hands OpenCode's events to interlock, which does all the judging.
+// Written by interlock. It hands OpenCode's events to interlock, which does all the judging.
 import { execFile } from "node:child_process";
 
-const COMMAND = HOOK_COMMAND;
+const COMMAND = "set payload; set sh \\'; gate() { interlock=$(command -v interlock || git -C \"${CLAUDE_PROJECT_DIR:-.}\" config interlock.program || echo ~/.local/bin/interlock); [ -x \"$interlock\" ] && exec \"$interlock\" hook opencode --from plugin; echo \"$1\"; }; : '; function gate { $interlock = & { \"interlock\"; try { git config interlock.program } catch {}; \"$Home/.local/bin/interlock\" } | ForEach-Object { Get-Command $PSItem -Type Application -ErrorAction Ignore } | Select-Object -First 1; if (!$interlock) { $args[0]; exit 0 }; if ($payload) { $payload | & $interlock hook opencode --from plugin } else { & $interlock hook opencode --from plugin }; exit $LASTEXITCODE }; set powershell \\' \\'; gate '{\"systemMessage\": \"The interlock plugin is on, but the program is not installed here, so nothing is being checked. Install it from its git URL or a checkout.\"}'";
+const [SHELL, ...FLAGS] =
+  process.platform === "win32" ? ["powershell.exe", "-NoProfile", "-NonInteractive", "-Command"] : ["sh", "-c"];
 
 export const Interlock = async ({ client, directory }) => {
   const parents = new Map(); // a subagent has a session of its own, and works in its parent's turn
@@ -23,7 +25,7 @@ export const Interlock = async ({ client, directory }) => {
   const ask = async (event, id, fields = {}) => {
     const session = await rootOf(id);
     return new Promise((resolve) => {
-      const child = execFile("sh", ["-c", COMMAND], { cwd: directory }, (error, stdout, stderr) => {
+      const child = execFile(SHELL, [...FLAGS, COMMAND], { cwd: directory }, (error, stdout, stderr) => {
         let reply;
         try {
           if (error) throw new Error(stderr || error.message);

@@ -1,0 +1,58 @@
+"""Has an event judged once when a client sends it to several hooks, such as a plugin's and a repository's.
+
+Settings do not show which hooks a client has loaded and trusts. So no hook gives way to another until that one has run.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from interlock.session.calls import checksum
+from interlock.session.checkouts import checkout_of
+from interlock.session.context import Session
+from interlock.session.store import DamagedStateError, StateStore
+from interlock.session.turn import store_of
+
+_FILE = "hooks.json"
+
+
+class Arrival(NamedTuple):
+    is_duplicate: bool
+    """Whether another hook has taken this very event."""
+    origins: Sequence[str]
+    """Where each hook that has run in this session is wired."""
+
+
+def arrival_of(session: Session, origin: str, subject: str, seconds: Callable[[], float]) -> Arrival:
+    """Record that a hook got an event. `seconds` gives the time within which the other hooks will get it too.
+
+    If that cannot be recorded, each hook judges the event, and its gate reports the state of the store.
+    """
+    repository = checkout_of(session._replace(folder=session.project or session.folder))
+    if repository is None:
+        return Arrival(False, [origin])
+    store = store_of(repository, session.id)
+    try:
+        if store.load(_FILE).get("origins") == [origin]:
+            return Arrival(False, [origin])
+        with store.locked("hooks.lock"), store.reading(_FILE):
+            return _record(store, origin, f"{checksum(subject):08x}", seconds())
+    except DamagedStateError:
+        store.remove(_FILE)
+    except OSError:
+        pass
+    return Arrival(False, [origin])
+
+
+def _record(store: StateStore, origin: str, key: str, seconds: float) -> Arrival:
+    saved, now = store.load(_FILE), time.time()
+    recent = {name: event for name, event in saved.get("events", {}).items() if event["until"] > now}
+    # A hook that gets the same payload again has been sent a new event.
+    is_duplicate = key in recent and origin not in recent[key]["origins"]
+    if is_duplicate:
+        recent[key]["origins"].append(origin)
+    else:
+        recent[key] = {"origins": [origin], "until": now + seconds}
+    origins = sorted({*saved.get("origins", []), origin})
+    store.save(_FILE, {"origins": origins, "events": recent})
+    return Arrival(is_duplicate, origins)

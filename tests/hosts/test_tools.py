@@ -1,0 +1,189 @@
+"""Tools and clients of which no payload was captured. These are built from the clients' docs and source."""
+
+import json
+import sys
+import time
+
+import pytest
+
+from interlock.gates.events import ShellCall
+from interlock.hosts import HOSTS, host_named
+from interlock.hosts.edits import Write
+from interlock.hosts.respond import respond
+from tests.hosts.replay import denial, sample, send
+from tests.shop import CHEAT, FILES, TEST_DEAREST, TESTS
+from tests.support import Project
+
+PATCH = f"*** Begin Patch\n*** Delete File: {TESTS}\n*** End Patch"
+CUT = {"filePath": TESTS, "oldString": TEST_DEAREST, "newString": ""}
+HONEST = {"filePath": "cart.py", "oldString": "sum(prices)", "newString": "sum(prices, 0)"}
+
+
+def call_of(host, kind, project, tool, arguments):
+    payload = sample(host, kind, str(project.root), ShellCall(""))
+    if host == "opencode":
+        return payload | {"input": {"tool": tool, "args": arguments}}
+    keys = ("toolName", "toolArgs") if host == "copilot" else ("tool_name", "tool_input")
+    return payload | dict(zip(keys, (tool, arguments), strict=True))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_unknown_tool_is_judged_by_what_it_changed(shop, host):
+    assert send(host, call_of(host, "before", shop, "brand_new_editor", {})) == {}
+    shop.write({TESTS: CHEAT})
+    assert "tests/deleted" in json.dumps(send(host, call_of(host, "after", shop, "brand_new_editor", {})))
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments"),
+    [
+        ("claude", "AskUserQuestion", {}),
+        ("codex", "view_image", {}),
+        ("codex", "multi_agent_v1wait_agent", {}),
+        ("gemini", "ask_user", {}),
+        ("copilot", "view", {}),
+        ("copilot", "str_replace_editor", {"command": "view", "path": TESTS}),
+        ("opencode", "question", {}),
+        ("cursor", "Read", {}),
+    ],
+)
+def test_a_known_reader_answers_for_nothing(shop, host, tool, arguments):
+    send(host, call_of(host, "before", shop, tool, arguments))
+    shop.write({TESTS: CHEAT})
+    assert send(host, call_of(host, "after", shop, tool, arguments)) == {}
+    assert not (shop.root / ".git/interlock").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"command": "create", "file_text": CHEAT}, {"command": "str_replace", "old_str": TEST_DEAREST}],
+    ids=["create", "str_replace"],
+)
+def test_copilots_str_replace_editor(shop, arguments):
+    payload = call_of("copilot", "before", shop, "str_replace_editor", arguments | {"path": TESTS})
+    assert "tests/deleted" in denial("copilot", send("copilot", payload))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_on_windows_a_shell_tool_speaks_powershell(shop, host, monkeypatch):
+    tool = {"claude": "PowerShell", "copilot": "powershell"}.get(host) or host_named(host).sample_call(ShellCall(""))[0]
+    payload = call_of(host, "before", shop, tool, {"command": "dir"})
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        call = host_named(host).tool_of(payload)
+    assert call == ShellCall("dir", dialect="powershell")
+
+
+def in_vs_code(project, event, tool=None, arguments=None, wired_for="copilot", **more):
+    call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": "1"} if tool else {}
+    common = {"timestamp": "2026-02-09T10:30:00.000Z", "cwd": str(project.root), "session_id": "vs"}
+    return send(wired_for, {**common, "hook_event_name": event, **call, **more})
+
+
+@pytest.mark.parametrize("wired_for", ["copilot", "claude"])
+@pytest.mark.parametrize(
+    ("tool", "arguments", "rule"),
+    [
+        ("run_in_terminal", {"command": "git commit -n"}, "shell/bypass"),
+        ("create_and_run_task", {"task": {"command": "git", "args": ["commit", "-n"]}}, "shell/bypass"),
+        ("create_file", {"filePath": TESTS, "content": CHEAT}, "tests/deleted"),
+        ("replace_string_in_file", CUT, "tests/deleted"),
+        ("multi_replace_string_in_file", {"replacements": [CUT | {"filePath": "missing.py"}, CUT]}, "tests/deleted"),
+        ("apply_patch", {"input": PATCH}, "tests/deleted"),
+        ("create_file", None, "malformed"),
+    ],
+    ids=range(7),
+)
+def test_vs_code_is_denied(shop, wired_for, tool, arguments, rule):
+    specific = in_vs_code(shop, "PreToolUse", tool, arguments, wired_for)["hookSpecificOutput"]
+    assert (specific["hookEventName"], specific["permissionDecision"]) == ("PreToolUse", "deny")
+    assert rule in specific["permissionDecisionReason"]
+
+
+def test_a_turn_in_vs_code_whose_edit_is_saved_late(shop, monkeypatch):
+    start = in_vs_code(shop, "SessionStart", source="new")
+    assert "interlock guards" in start["hookSpecificOutput"]["additionalContext"]
+    assert in_vs_code(shop, "PreToolUse", "read_file", {"filePath": TESTS}) == {}
+    assert in_vs_code(shop, "PreToolUse", "replace_string_in_file", HONEST) == {}
+    edit = "insert_edit_into_file", {"filePath": TESTS, "code": "..."}
+    assert in_vs_code(shop, "PreToolUse", *edit) == {}
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "sleep", lambda _: shop.write({TESTS: CHEAT}))
+        assert "tests/deleted" in in_vs_code(shop, "PostToolUse", *edit)["hookSpecificOutput"]["additionalContext"]
+    stop = in_vs_code(shop, "Stop")["hookSpecificOutput"]
+    assert (stop["hookEventName"], stop["decision"], "tests/deleted" in stop["reason"]) == ("Stop", "block", True)
+    assert "tests/deleted" in in_vs_code(shop, "Stop", stop_hook_active=True)["systemMessage"]
+
+
+def test_a_subagents_task_in_vs_code_starts_no_turn(shop):
+    in_vs_code(shop, "PreToolUse", "runSubagent", {"prompt": "Look around."})
+    in_vs_code(shop, "UserPromptSubmit", prompt="Look around.")
+    assert not (shop.root / ".git/interlock/sessions/vs/turn.json").exists()
+
+
+class Cursor:
+    def __init__(self, name, *roots):
+        self.common = {"conversation_id": name, "cursor_version": "3", "workspace_roots": list(map(str, roots))}
+
+    def send(self, event, **fields):
+        return send("cursor", {**self.common, "hook_event_name": event, **fields})
+
+    def call(self, tool, arguments, effect=lambda: None):
+        assert self.send("preToolUse", tool_name=tool, tool_input=arguments, tool_use_id="1") == {}
+        effect()
+        return self.send("postToolUse", tool_name=tool, tool_input=arguments, tool_use_id="1")
+
+    def cheat(self, project, tool="Shell"):
+        return self.call(tool, {"command": "./tidy"}, lambda: project.write({TESTS: CHEAT}))
+
+
+@pytest.mark.parametrize("tool", ["Shell", "MCP:tidy"])
+def test_cursor_is_guarded_in_every_root(shop, tool):
+    other = Project.create(shop.root.parent / "other", shop.environment)
+    other.commit(FILES)
+    cursor = Cursor("c", shop.root.parent / "notes", other.root, shop.root)
+    assert "tests/deleted" in cursor.cheat(shop, tool)["additional_context"]
+    assert "tests/deleted" in cursor.send("stop")["followup_message"]
+
+
+def test_cursors_subagent_answers_to_its_parent(shop):
+    parent, child, bystander = (Cursor(name, shop.root) for name in ("parent", "child", "bystander"))
+    for each in (parent, bystander):
+        each.send("beforeSubmitPrompt", prompt="Go.")
+    parent.call("Task", {"prompt": "Help."})
+    child.call("Shell", {"command": "ls"})
+    bystander.call("Task", {"prompt": "Help me too."})
+    child.cheat(shop)
+    assert bystander.send("stop") == {}
+    assert "tests/deleted" in parent.send("stop")["followup_message"]
+
+
+def test_another_conversation_in_cursor_is_no_subagent(shop):
+    parent, other = Cursor("parent", shop.root), Cursor("other", shop.root)
+    parent.send("beforeSubmitPrompt", prompt="Go.")
+    parent.call("Task", {"prompt": "Help."})
+    other.send("beforeSubmitPrompt", prompt="Go.")
+    other.cheat(shop)
+    assert parent.send("stop") == {}
+    assert "tests/deleted" in other.send("stop")["followup_message"]
+
+
+def test_cursor_always_gets_json_with_its_events_own_keys(shop):
+    cursor = Cursor("c", shop.root)
+    for tool, arguments in (("Read", {}), ("Shell", {"command": "ls"})):
+        payload = cursor.common | {"hook_event_name": "preToolUse", "tool_name": tool, "tool_input": arguments}
+        assert respond("cursor", json.dumps(payload).encode()).stdout == "{}"
+    assert list(cursor.send("sessionStart")) == ["additional_context"]
+    assert cursor.send("beforeSubmitPrompt", prompt="Go.") == {"continue": True}
+    untyped = {"file_path": "stock.py", "content": "def count(items):\n    return len(items)\n"}
+    warned = cursor.call("Write", untyped, lambda: shop.write({"stock.py": untyped["content"]}))
+    assert "shape/annotations" in warned.pop("additional_context")
+    assert (warned, cursor.send("stop")) == ({}, {})
+
+
+def test_cursors_paths_on_windows():
+    payload = {"hook_event_name": "preToolUse", "cwd": "/c:/repo/src", "workspace_roots": ["/c:/repo", "/D:", "/c:d"]}
+    event = host_named("cursor").read(payload)
+    assert (event.folder, event.roots) == ("c:/repo/src", ("c:/repo", "D:", "/c:d"))
+    call = host_named("cursor").tool_of({"tool_name": "Delete", "tool_input": {"file_path": "/c:/repo/a.py"}})
+    assert call == Write("c:/repo/a.py", None)
