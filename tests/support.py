@@ -7,6 +7,10 @@ import sys
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
+REF_FORMAT = os.environ.get("TEST_REF_FORMAT", "files")
+"""How the tests' repositories store their refs. `reftable` needs git 2.45."""
+# Windows starts no program without these.
+_SYSTEM = {name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP") if name in os.environ}
 
 
 def clean_environment(home):
@@ -14,6 +18,8 @@ def clean_environment(home):
     return {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(home),
+        **(_SYSTEM | {"USERPROFILE": str(home)} if sys.platform == "win32" else {}),
+        "GIT_DEFAULT_REF_FORMAT": REF_FORMAT,
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_EDITOR": "true",

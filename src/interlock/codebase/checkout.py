@@ -1,12 +1,15 @@
 """What a command rule may ask about the place where a command would run."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from interlock.git.repository import Repository
+from interlock.model.disk_paths import Spellings
 from interlock.model.memo import Memo
 from interlock.model.snapshot import MAX_FILE_BYTES
+from interlock.policy.gate_paths import with_gate_spelling
 
 if TYPE_CHECKING:
     from interlock.git.local_work import LocalWork
@@ -26,8 +29,10 @@ class Checkout(Memo):
         """Where the command starts."""
         self.made_by_agent = made_by_agent
         """Paths whose uncommitted content is wholly the agent's own, and the ids of such commits and stashes."""
-        self.home = os.path.realpath(os.path.expanduser("~"))
-        self.temporary = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        self._spellings = Spellings()
+        self.home = self._spellings.real_path(os.path.expanduser("~"))
+        temporary = os.environ.get("TEMP" if sys.platform == "win32" else "TMPDIR") or "/tmp"
+        self.temporary = self._spellings.real_path(temporary)
         self._real_folders: dict[str, str] = {}
         self._works: dict[str, LocalWork | None] = {}
 
@@ -44,8 +49,10 @@ class Checkout(Memo):
         return self._works[path]
 
     def is_temporary(self, path: str) -> bool:
-        folders = (self.temporary, "/tmp", "/var/tmp", "/private/tmp")
-        return any(is_within(path, folder) for folder in folders) and not is_within(path, self.home)
+        folders = (self.temporary, "/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp")
+        # Windows keeps its temporary folder in the home, and a test may keep a home in a temporary folder.
+        holders = [folder for folder in (self.home, *folders) if is_within(path, folder)]
+        return max(holders, key=len, default=self.home) != self.home
 
     def _is_throwaway(self, repository: Repository) -> bool:
         """One in a temporary folder, or cloned inside this one, unless it is a worktree or a submodule of this one."""
@@ -58,11 +65,18 @@ class Checkout(Memo):
 
     def real(self, path: str) -> str:
         """A path with its links resolved. Files come by the thousand, so each folder is resolved once."""
-        parent, name = os.path.split(path)
+        if sys.platform == "win32" and path.startswith("/dev/"):  # Git Bash has these
+            return path
+        parent, name = os.path.split(path + "/" if path[1:] == ":" else path)
         if parent not in self._real_folders:
-            self._real_folders[parent] = os.path.realpath(parent)
-        path = os.path.join(self._real_folders[parent], name)
-        return os.path.realpath(path) if os.path.islink(path) else path
+            self._real_folders[parent] = self._spellings.real_path(parent)
+        path = self.child(self._real_folders[parent], name)
+        return self._spellings.real_path(path) if os.path.islink(path) else path
+
+    def child(self, folder: str, name: str) -> str:
+        """The path of a name in a real folder. Where the file system takes several spellings, it is always the same."""
+        path, start = self._spellings.child(folder, name), f"{self.repository.root}/"
+        return start + with_gate_spelling(path[len(start) :], self.repository.root) if path.startswith(start) else path
 
     def stamp(self, path: str) -> tuple[int, int] | None:
         """Return a file's size and modification time."""

@@ -10,6 +10,7 @@ from interlock.git.repository import Repository
 from interlock.model.snapshot import Comparison, Overlay
 from interlock.model.text import decode
 from interlock.model.verdict import Finding, Verdict
+from interlock.policy.gate_paths import with_gate_spelling
 from interlock.policy.settings import is_policy_path
 from interlock.session.checkouts import link_checkout
 from interlock.session.context import GateContext, Session
@@ -141,5 +142,6 @@ def _by_repository(session: Session, paths: Iterable[str]) -> list[tuple[Reposit
     for given in paths:
         path = os.path.join(session.folder, given)
         if repository := Repository.containing(path):
-            groups.setdefault(repository.root, (repository, {}))[1][given] = repository.relative(path)
+            name = with_gate_spelling(repository.relative(path), repository.root)
+            groups.setdefault(repository.root, (repository, {}))[1][given] = name
     return list(groups.values())

@@ -13,6 +13,7 @@ from interlock.git.command import Git
 from interlock.git.repository import Repository
 from interlock.git.snapshots import BlobReader, Stored
 from interlock.git.status import SUBMODULE, status
+from interlock.model.disk_paths import real_path
 from interlock.model.errors import InterlockError
 from interlock.model.paths import folders_above
 from interlock.model.snapshot import MAX_FILE_BYTES, Overlay, Snapshot, whole_of
@@ -104,7 +105,7 @@ class Export:
         """Return the real path of each worktree, the main one too."""
         listed = self._git.text("worktree", "list", "--porcelain", "-z").split("\0\0")
         described = [fields for each in listed if (fields := each.split("\0"))[0] and "bare" not in fields]
-        return [os.path.realpath(fields[0].removeprefix("worktree ")) for fields in described]
+        return [real_path(fields[0].removeprefix("worktree ")) for fields in described]
 
     def control_files(self) -> dict[str, bytes]:
         """Return the files of a git directory with the same HEAD, branches and tags, but no remote, hook or stash."""

@@ -11,6 +11,7 @@ from interlock.git.command import Git
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Stored
 from interlock.git.status import ignored
+from interlock.model.disk_paths import real_path
 from interlock.model.errors import InterlockError
 
 _MAX_QUESTIONS = 400
@@ -37,7 +38,9 @@ class LocalWork:
     @cached_property
     def states(self) -> dict[str, FileState]:
         """Each path that is not as HEAD has it. What a merge in progress staged, or left in conflict, is git's own."""
-        merging = any(self.repository.control_file(f"{name}_HEAD") for name in ("MERGE", "CHERRY_PICK", "REVERT"))
+        merging = self.repository.control_file("MERGE_HEAD") or self.repository.root_refs(
+            "CHERRY_PICK_HEAD", "REVERT_HEAD"
+        )
         status = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
         states: dict[str, FileState] = {}
         for record in self._git.records(*status, "--ignore-submodules=all"):
@@ -70,7 +73,7 @@ class LocalWork:
 
     @cached_property
     def hooks_folder(self) -> str:
-        return os.path.realpath(os.path.join(self.root, self._git.text("rev-parse", "--git-path", "hooks")))
+        return real_path(os.path.join(self.root, self._git.text("rev-parse", "--git-path", "hooks")))
 
     @cached_property
     def settings(self) -> dict[str, str]:

@@ -40,7 +40,8 @@ def starting_point(repository: Repository) -> StartingPoint:
 
 def is_clean_rebase_pick(repository: Repository) -> bool:
     """Return whether a rebase is making this commit untouched. Git drops `CHERRY_PICK_HEAD` whenever one stops."""
-    return all(os.path.exists(os.path.join(repository.git_dir, name)) for name in ("rebase-merge", "CHERRY_PICK_HEAD"))
+    is_rebasing = os.path.exists(os.path.join(repository.git_dir, "rebase-merge"))
+    return is_rebasing and bool(repository.root_refs("CHERRY_PICK_HEAD"))
 
 
 def has_conflict_marker(data: bytes | None) -> bool:
@@ -68,13 +69,14 @@ def _commits_being_merged(repository: Repository) -> list[str]:
 
 
 def _commit_being_picked(repository: Repository) -> str | None:
-    if picked := repository.control_file("CHERRY_PICK_HEAD"):
+    refs = repository.root_refs("CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD")
+    if picked := refs.get("CHERRY_PICK_HEAD"):
         return picked
     if os.path.isdir(os.path.join(repository.git_dir, "rebase-apply")):
-        return repository.control_file("REBASE_HEAD")
+        return refs.get("REBASE_HEAD")
     done = repository.control_file("rebase-merge/done")
     if not done:
-        return _commit_picked_without_committing(repository)
+        return None if "REVERT_HEAD" in refs else _commit_picked_without_committing(repository)
     step = re.match(r"([prefs])[a-z]* (?:-[cC] )?([0-9a-f]{7,64})\b", done.splitlines()[-1])
     if step is None or (step[1] == "e" and repository.control_file("rebase-merge/amend")):
         return None  # an `edit` step has made its commit already, and what follows is the person's own work
@@ -84,7 +86,7 @@ def _commit_being_picked(repository: Repository) -> str | None:
 def _commit_picked_without_committing(repository: Repository) -> str | None:
     """Return the commit of a `cherry-pick --no-commit`, which git records only by its message."""
     subject = (repository.control_file("MERGE_MSG") or "").partition("\n")[0]
-    if not subject or repository.control_file("REVERT_HEAD"):
+    if not subject:
         return None
     search = ("rev-list", "--no-commit-header", "--format=%H %s", "--fixed-strings", f"--grep={subject}", "--no-merges")
     found = [line.partition(" ") for line in repository.git.text(*search, "--all", "^HEAD", "--").splitlines()]

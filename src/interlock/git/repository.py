@@ -4,7 +4,10 @@ import os
 from functools import cached_property
 
 from interlock.git.command import Git, GitError
+from interlock.model.disk_paths import portable, real_path
 from interlock.model.errors import InterlockError
+
+_REFS_ARE_NOT_FILES = "ref: refs/heads/.invalid"  # what the file `HEAD` then holds
 
 
 class Repository:
@@ -18,7 +21,7 @@ class Repository:
     @classmethod
     def containing(cls, path: str) -> "Repository | None":
         """Return the worktree that holds a path, which need not exist yet. Starts no process."""
-        folder = os.path.realpath(path)
+        folder = real_path(path)
         while True:
             if git_dir := _git_dir_at(folder):
                 return cls(folder, git_dir)
@@ -46,7 +49,8 @@ class Repository:
             raise InterlockError(
                 f"{git.folder} is not in a git repository", "Change to your project's folder, or run `git init`."
             ) from error
-        root = git.text("rev-parse", "--show-toplevel") if inside == "true" else git_dir
+        git_dir = real_path(git_dir)
+        root = real_path(git.text("rev-parse", "--show-toplevel")) if inside == "true" else git_dir
         return cls(root, git_dir, Git(root, git.variables))
 
     @property
@@ -56,14 +60,25 @@ class Repository:
     @cached_property
     def common_dir(self) -> str:
         """The git directory that all worktrees share."""
-        return os.path.normpath(os.path.join(self.git_dir, self.control_file("commondir") or "."))
+        return portable(os.path.normpath(os.path.join(self.git_dir, self.control_file("commondir") or ".")))
 
     @cached_property
     def hooks_folder(self) -> str:
-        return os.path.normpath(os.path.join(self.root, self.git.text("rev-parse", "--git-path", "hooks")))
+        return portable(os.path.normpath(os.path.join(self.root, self.git.text("rev-parse", "--git-path", "hooks"))))
 
     def relative(self, path: str) -> str:
-        return os.path.relpath(os.path.realpath(path), self.root).replace(os.sep, "/")
+        return portable(os.path.relpath(real_path(path), self.root))
+
+    def root_refs(self, *names: str) -> dict[str, str]:
+        """Return the commit of each of these refs that exists, such as `CHERRY_PICK_HEAD`.
+
+        Only git's `files` format keeps them as files. `MERGE_HEAD` is no ref, and is a `control_file` in every format.
+        """
+        if self.control_file("HEAD") != _REFS_ARE_NOT_FILES:
+            return {name: commit for name in names if (commit := self.control_file(name))}
+        # `rev-parse` would fall back on a branch or a tag of the same name.
+        listed = self.git.text("for-each-ref", "--include-root-refs", "--format=%(refname) %(objectname)", *names)
+        return dict(line.partition(" ")[::2] for line in listed.splitlines())
 
     def control_file(self, name: str) -> str | None:
         """Return the text of a file that git keeps for this worktree, such as `MERGE_HEAD`."""
@@ -117,10 +132,10 @@ class Repository:
 
 
 def _git_dir_at(folder: str) -> str | None:
-    marker = os.path.join(folder, ".git")
+    marker = portable(os.path.join(folder, ".git"))
     if any(os.path.exists(os.path.join(marker, name)) for name in ("HEAD", "objects")):  # git skips an empty folder
         return marker
     if not os.path.isfile(marker):
         return None
     with open(marker, "rb") as file:  # a linked worktree or a submodule: "gitdir: PATH"
-        return os.path.realpath(os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip()))
+        return real_path(os.path.join(folder, os.fsdecode(file.read()).removeprefix("gitdir:").strip()))

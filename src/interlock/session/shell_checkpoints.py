@@ -24,7 +24,7 @@ _MAX_OWN_STASHES = 100
 # Git may ignore these, or be told not to look at them.
 _WATCHED = (POLICY_FILE, LEFTHOOK_LOCAL, *sorted(WIRING_FILES), f".git/hooks/{GIT_HOOK}")
 _INSTALLED = frozenset(("node_modules", "site-packages"))
-_IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
+_IN_PROGRESS = ("MERGE_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
 
 
 def open_checkpoint(turn: Turn, key: str, call: CallSummary) -> None:
@@ -132,7 +132,8 @@ def _mark_committed_as_own(turn: Turn, dirty: Container[str]) -> None:
 
 def _starting_tree(turn: Turn, head: str | None) -> str | None:
     """Return HEAD, or what git has made of a merge or pick that is not committed yet."""
-    if head is None or not any(os.path.exists(os.path.join(turn.repository.git_dir, name)) for name in _IN_PROGRESS):
+    has_mark = any(os.path.exists(os.path.join(turn.repository.git_dir, name)) for name in _IN_PROGRESS)
+    if head is None or not (has_mark or turn.repository.root_refs("CHERRY_PICK_HEAD")):
         return head
     from interlock.git.merges import starting_point
 

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from interlock.codebase.checkout import Checkout, is_within
+from interlock.model.paths import folders_above, resolve
 from interlock.shell.lexer import MAX_ARGUMENTS, MAX_CHARACTERS, check_limit
 
 
@@ -28,12 +29,12 @@ class SimulatedDisk:
 
     def locate(self, folder: str, name: str, follow: bool = False) -> str:
         """Return the path that a name leads to. A link at its end is followed only if asked, or if `/` follows it."""
-        path = posixpath.normpath(posixpath.join(folder, name.replace("\0", "")))
+        path = resolve(folder, name.replace("\0", ""))
         path = path.encode(errors="replace").decode()[:4096]
         if follow or name.endswith("/"):
             return self._checkout.real(self.links.get(path, path))
         parent, last = posixpath.split(path)
-        return posixpath.join(self._checkout.real(self.links.get(parent, parent)), last)
+        return self._checkout.child(self._checkout.real(self.links.get(parent, parent)), last)
 
     def file(self, path: str) -> SimulatedFile | None:
         if path in self.changed:
@@ -84,9 +85,19 @@ class SimulatedDisk:
 
     def glob(self, pattern: str, folder: str) -> list[str]:
         found = [""]
-        for piece in pattern.split("/"):
-            found = [f"{start}{name}/" for start in found for name in self._matching(folder, start, piece)]
+        pieces = pattern.split("/")
+        for number, piece in enumerate(pieces, 1):
+            if piece == "**" and number < len(pieces):  # any depth, as in zsh
+                found = [start + below for start in found for below in self._folders_in(folder, start)]
+            else:
+                found = [f"{start}{name}/" for start in found for name in self._matching(folder, start, piece)]
         return [name[:-1] for name in found if self.exists(self.locate(folder, name[:-1]))]
+
+    def _folders_in(self, folder: str, start: str) -> list[str]:
+        """Return the way from `start` to each visible directory at or below it, with a `/` after each name."""
+        top = self.locate(folder, start, follow=True).rstrip("/") + "/"
+        ways = {above for path in self.files(top[:-1] or top) for above in folders_above(path[len(top) :])}
+        return ["", *sorted(f"{way}/" for way in ways if way and "/." not in f"/{way}")]
 
     def _matching(self, folder: str, start: str, piece: str) -> list[str]:
         if not any(character in piece for character in "*?["):
