@@ -10,19 +10,26 @@ from interlock.engine.run_rules import check_command
 from interlock.policy.settings import Policy
 from interlock.rules.catalogue import CATALOGUE
 from interlock.rules.shell import predicted_changes
+from interlock.shell.command import as_sh
 from tests.judging import verdict_on
 from tests.shell.states import COMMITTED, POLICIES
 
 CASES = Path(__file__).parent.parent / "cases"
 
 
+def groups():
+    for name in ("shell-kinds.toml", "shell-platforms.toml"):
+        yield from tomllib.loads((CASES / name).read_text(encoding="utf-8"))["group"]
+
+
 def cases():
     for case in tomllib.loads((CASES / "shell.toml").read_text())["case"]:
         expect = case["rule"] if case["expect"] == "block" else "allow"
         yield pytest.param("dirty", case["command"], expect, id=case["id"])
-    for group in tomllib.loads((CASES / "shell-kinds.toml").read_text())["group"]:
+    for group in groups():
         for command in group["commands"]:
-            yield pytest.param(group.get("state", "dirty"), command, group["expect"], id=command)
+            line = as_sh(command, group.get("dialect", "sh"))
+            yield pytest.param(group.get("state", "dirty"), line, group["expect"], id=command)
 
 
 @pytest.mark.parametrize(("state", "command", "expect"), list(cases()))

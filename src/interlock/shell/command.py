@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 Dialect = Literal["sh", "powershell"]
 """The language of a command line. `sh` stands for bash and zsh too."""
+_GNU_ON_MACOS = ("grm", "gmv", "gcp", "gln", "gfind", "gxargs", "gtee", "gtruncate", "gchmod", "genv", "gtouch", "gdd")
 
 
 class Command(NamedTuple):
@@ -26,6 +27,8 @@ class Command(NamedTuple):
     """What it reads, where that is known."""
     exact: bool
     """Whether every word is known."""
+    source: str = ""
+    """How it was written, if that was in other words: the `Remove-Item` that this `rm` stands for."""
 
     @property
     def program(self) -> str:
@@ -42,8 +45,13 @@ def as_sh(line: str, dialect: Dialect) -> str:
 
 
 def program_name(word: str) -> str:
-    """Return the bare name: `/usr/bin/python3.12` is `python`, and `interlock@latest` is `interlock`."""
-    name = word.rpartition("/")[2].removesuffix(".exe").partition("@")[0]
+    """Return the bare name: `/usr/bin/python3.12` is `python`, and `interlock@latest` is `interlock`.
+
+    macOS and Windows find a program in any case, so `Git.EXE` is `git`.
+    """
+    name = word.replace("\\", "/").rpartition("/")[2]
+    name = (name if "$" in name else name.lower()).removesuffix(".exe").removesuffix(".cmd").partition("@")[0]
+    name = name[1:] if name in _GNU_ON_MACOS else name
     unversioned = name.rstrip("0123456789.")
     return unversioned if unversioned in ("python", "pypy", "pip", "perl", "ruby") else name
 

@@ -4,10 +4,10 @@ While a word is expanded, each quoted character that a later step would act on i
 which no real text holds. What cannot be known keeps its source text, behind the mark `UNKNOWN`.
 """
 
-import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from interlock.model.paths import resolve
 from interlock.shell.command import Command
 from interlock.shell.lexer import MAX_CHARACTERS, ShellNode, Word, WordPart, check_limit
 
@@ -172,7 +172,7 @@ class ShellScope:
             names = [word for word in command.arguments if word not in ("-L", "-P", "--")]
             target = names[0] if names else self.variables.get("HOME", "~")
             self._pushed += (self.folder,) * (command.program == "pushd")
-            folder = posixpath.normpath(posixpath.join(self.folder, target))
+            folder = resolve(self.folder, target)
             self.move_to(self.variables.get("OLDPWD", folder) if target == "-" else folder)
 
     def run_builtin(self, words: list[str]) -> None:

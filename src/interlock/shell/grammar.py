@@ -4,6 +4,7 @@ from interlock.shell.lexer import ShellLexer, ShellNode, Word, WordPart, source_
 
 _CASE_ARM_ENDS = (";;&", ";;", ";&")
 _CLOSERS = ("then", "elif", "else", "fi", "do", "done", "esac", "}")
+_GLOB_QUALIFIERS = ("(N)", "(.)", "(.N)", "(N.)", "(D)", "(DN)", "(ND)")  # those that leave the files as they are
 
 
 def parse_tree(text: str) -> list[ShellNode]:
@@ -95,6 +96,8 @@ def _simple(lexer: ShellLexer) -> ShellNode:
         if redirect := lexer.redirect():
             redirects.append(redirect)
         elif word := lexer.word():
+            if not words and not word[0].quoted and word[0].text[:1] == "=":  # zsh's `=git` is the path to git
+                word[0] = word[0]._replace(text=word[0].text[1:])
             words.append(_with_parentheses(lexer, word))
         elif len(words) == 1 and lexer.take("()", "( )"):
             return ShellNode("function", words, _one_command(lexer))
@@ -103,8 +106,11 @@ def _simple(lexer: ShellLexer) -> ShellNode:
 
 
 def _with_parentheses(lexer: ShellLexer, word: Word) -> Word:
-    """Take in the list of `name=(a b)`, or the pattern of `!(a|b)`."""
+    """Take in the list of `name=(a b)`, the pattern of `!(a|b)`, or the qualifier of zsh's `*.py(N)`."""
     last = word[-1].text[-1:]
+    is_pattern = any("*" in part.text and not part.quoted for part in word)
+    if is_pattern and "=" not in source_of(word) and lexer.take(*_GLOB_QUALIFIERS):
+        return word
     if last not in tuple("=!@?*+") or not lexer.take("("):
         return word
     items = _words_until(lexer, ")")
@@ -165,6 +171,11 @@ def _for(lexer: ShellLexer) -> ShellNode:
     while not lexer.arithmetic() and (len(words) > 1 or lexer.keyword() != "do") and (word := lexer.word()):
         words.append(word)
         lexer.skip_blanks()
+    if len(words) == 1 and lexer.take("("):  # zsh's `for name (values) command`
+        words += [[WordPart("text", "in", False)], *_words_until(lexer, ")")]
+        lexer.skip_blanks()
+        if lexer.peek() not in ";\n" and lexer.keyword() != "do":
+            return ShellNode("for", words, _one_command(lexer))
     return ShellNode("for", words, _block(lexer, "done"))
 
 

@@ -1,9 +1,9 @@
 """Walks a command line as a shell would, taking every branch, and hands each command to a `Machine`."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from interlock.model.paths import resolve
 from interlock.shell.command import Command
 from interlock.shell.expansion import DECLARATIONS, NEXT_ITEM, UNKNOWN, Expander, ShellScope, assignment
 from interlock.shell.grammar import parse_tree
@@ -18,7 +18,7 @@ from interlock.shell.lexer import (
     check_limit,
     source_of,
 )
-from interlock.shell.wrappers import inline_script, script_file, unwrap, xargs_runs
+from interlock.shell.wrappers import inline_script, powershell_script, script_file, unwrap, xargs_runs
 
 _UNROLL_UNTIL = 1_000  # steps; after that many, a loop's remaining values go round together
 
@@ -68,9 +68,12 @@ class ShellInterpreter:
         return self._dispatch(command, ShellScope(command.folder, self._variables, command.variables))
 
     def _text(self, text: str, scope: ShellScope, position: _Position) -> str | None:
+        self._count_characters(text)
+        return self._sequence(parse_tree(text), scope, position)
+
+    def _count_characters(self, text: str) -> None:
         self._characters += len(text)
         check_limit(self._characters, 2 * MAX_CHARACTERS, "characters once expanded")
-        return self._sequence(parse_tree(text), scope, position)
 
     def _sequence(self, nodes: Sequence[ShellNode], scope: ShellScope, position: _Position) -> str | None:
         self._depth += 1
@@ -201,6 +204,8 @@ class ShellInterpreter:
             return _if_exact(command, self._text(" ".join(command.arguments), scope, position))
         if command.program == "xargs":
             return _concatenated([self._dispatch(run, scope) for run in xargs_runs(command)])
+        if (text := powershell_script(command, self._machine.script)) is not None:
+            return _if_exact(command, self._powershell(text, command, scope, position))
         if script := inline_script(command) or self._script_on_disk(command):
             inner = scope.called_with(script[1], command.variables)
             inner.move_to(command.folder)
@@ -216,6 +221,14 @@ class ShellInterpreter:
         ):
             scope.move_to(before)  # and what follows runs all the same
         return output
+
+    def _powershell(self, text: str, command: Command, scope: ShellScope, position: _Position) -> str | None:
+        from interlock.shell.powershell.interpreter import PosixShell, run_script
+
+        self._count_characters(text)
+        inner = scope.called_with((), command.variables)
+        inner.move_to(command.folder)
+        return run_script(text, PosixShell(self._dispatch, self._machine.glob, self._step), inner, position.within)
 
     def _script_on_disk(self, command: Command) -> tuple[str, list[str]] | None:
         file = script_file(command)
@@ -261,4 +274,4 @@ def _shown(text: str) -> str:
 
 
 def _path(folder: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, _shown(name)))
+    return resolve(folder, _shown(name))

@@ -117,6 +117,8 @@ class ShellLexer:
         if not operator:
             self.position = start
             return None
+        if operator.endswith(">"):
+            self.take("!", "|")  # zsh's ways to overwrite whatever `noclobber` says
         self.skip_blanks()
         target = self.word()
         if operator not in ("<<", "<<-"):

@@ -17,6 +17,7 @@ HOOK_TOOLS = ("interlock", "husky", "lefthook", "pre-commit", "pre_commit", "pre
 AGENTS = ("claude", "codex", "opencode")
 _ALWAYS = (*_CHANGE_FILES, *HOOK_TOOLS, *AGENTS, "alias", "base64")
 _WATCHED = (*_ALWAYS, *_EDIT_WITH_OPTION, *_WRITE_WITH_OPTION, *INTERPRETERS, "git", "xargs", "env", "export")
+_OTHER_SHELLS = ("pwsh", "powershell", "cmd")
 _REMOVING = ("uninstall", "remove", "rm", "un", "purge")
 
 
@@ -39,7 +40,7 @@ def _is_plain(line: str) -> bool:
     for operator in "|&;=":
         text = text.replace(operator, " ")
     bare = len(text) < 1000 and all(character.isalnum() or character in " -_./:," for character in text)
-    return bare and not any(program_name(word) in _WATCHED for word in text.split())
+    return bare and not any(program_name(word) in (*_WATCHED, *_OTHER_SHELLS) for word in text.split())
 
 
 def _may_change_something(command: Command) -> bool:

@@ -1,16 +1,21 @@
 """Finds the command inside a program that only runs another, such as `sudo`, `bash -c` or `xargs`."""
 
-import posixpath
+import re
+from collections.abc import Callable
 
+from interlock.model.paths import resolve
 from interlock.shell.command import Command, Options, program_name
 from interlock.shell.lexer import MAX_DEPTH, check_limit
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+POWERSHELLS = ("pwsh", "powershell")
+_POWERSHELL_VALUED = r"-(ex\w*|ep|w\w*|o\w*|inp\w*|if|v\w*|config\w*|settings\w*|psc\w*)"
 
 _UV = "-p -w --python --with --from --project --directory --extra --group --package --env-file --index --only-group"
 _CONDA = "-n -p --name --prefix --cwd"
 # Each wrapper's options that take a value.
 _WRAPPERS = {
+    "arch": "-e -d --arch",
     "builtin": "",
     "bundle exec": "",
     "bunx": "-p --package",
@@ -22,7 +27,7 @@ _WRAPPERS = {
     "cross-env": "",
     "direnv exec": "",
     "doas": "-u -C",
-    "env": "-u -C -S --unset --chdir --split-string",
+    "env": "-u -C -P -S --unset --chdir --split-string",
     "exec": "-a",
     "flock": "-w -E --timeout",
     "gtimeout": "-k -s --kill-after --signal",
@@ -30,6 +35,8 @@ _WRAPPERS = {
     "ionice": "-c -n",
     "micromamba run": _CONDA,
     "nice": "-n --adjustment",
+    "nocorrect": "",
+    "noglob": "",
     "nohup": "",
     "npm exec": "-p -w --package --workspace",
     "npx": "-p --package",
@@ -39,6 +46,8 @@ _WRAPPERS = {
     "pnpm dlx": "--package",
     "pnpm exec": "",
     "poetry run": "",
+    "repeat": "",
+    "sandbox-exec": "-f -n -p",
     "setsid": "",
     "stdbuf": "-i -o -e",
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group --chdir",
@@ -49,11 +58,14 @@ _WRAPPERS = {
     "uv run": _UV,
     "uv tool run": _UV,
     "uvx": _UV,
+    "wsl": "-d -u --distribution --user --cd",
+    "xcrun": "--sdk --toolchain",
     "xvfb-run": "-n -s -e -f --server-args",
     "yarn dlx": "-p",
     "yarn exec": "",
 }
-_TAKE_AN_OPERAND_FIRST = ("direnv exec", "flock", "gtimeout", "taskset", "timeout")
+_TAKE_AN_OPERAND_FIRST = ("direnv exec", "flock", "gtimeout", "repeat", "taskset", "timeout")
+_APPLE_OPTIONS = ("-arch", "-arm64", "-arm64e", "-x86_64", "-sdk", "-toolchain", "-find", "-run", "-log")
 _FOLDER_OPTIONS = ("-C", "-D", "--chdir", "--directory", "--cwd")
 
 
@@ -83,8 +95,11 @@ def _wrapped(command: Command) -> Command | None:
     name = next((name for name in names if name in _WRAPPERS), None)
     if name is None:
         return None
-    options = Options(command.words[len(name.split()) :], _WRAPPERS[name], in_order=True)
-    if name == "command" and options.has("-v", "-V"):
+    arguments = command.words[len(name.split()) :]
+    if name in ("arch", "xcrun"):  # their long options have one dash
+        arguments = tuple(f"-{word}" if word in _APPLE_OPTIONS else word for word in arguments)
+    options = Options(arguments, _WRAPPERS[name], in_order=True)
+    if (name == "command" and options.has("-v", "-V")) or (name == "xcrun" and options.has("-f", "--find")):
         return None
     words = options.value("-S", "--split-string").split() + options.operands[name in _TAKE_AN_OPERAND_FIRST :]
     count = next((index for index, word in enumerate(words) if "=" not in word and word != "-"), len(words))
@@ -95,7 +110,7 @@ def _wrapped(command: Command) -> Command | None:
     return command._replace(
         words=("sh", *words[count:]) if words[count] == "-c" else tuple(words[count:]),  # `flock FILE -c LINE`
         variables=variables | dict(word.partition("=")[::2] for word in words[:count]),
-        folder=posixpath.normpath(posixpath.join(command.folder, options.value(*_FOLDER_OPTIONS))),
+        folder=resolve(command.folder, options.value(*_FOLDER_OPTIONS)),
         within=(*command.within, name),
     )
 
@@ -109,6 +124,13 @@ def inline_script(command: Command) -> tuple[str, list[str]] | None:
             return None if options.has("-n") else ("".join(options.operands[:1]), options.operands[2:])
         reads_input = options.has("-s") or not options.operands
         return (command.stdin, options.operands) if command.stdin and reads_input and not options.has("-n") else None
+    if program == "cmd":
+        from interlock.shell.cmd import cmd_as_sh
+
+        return cmd_as_sh(arguments), []
+    inner = Options(arguments, "-c -t --command", in_order=True).operands[1:] if program == "script" else []
+    if inner and not inner[0].startswith("-"):  # BSD's: `script FILE COMMAND…`
+        return '"$@"', inner
     if program in ("su", "script"):
         return Options(arguments, "-c --command").value("-c", "--command"), []
     if program == "parallel":
@@ -133,6 +155,38 @@ def _parallel_script(command: Command) -> str:
     unknown = ['"$(unknown)"'] if command.stdin is None else []
     template = template if marker in template else f"{template} {marker}"
     return "\n".join(template.replace(marker, item) for item in quoted or unknown)
+
+
+def powershell_script(command: Command, read_script: Callable[[str], str | None]) -> str | None:
+    """Return the PowerShell text that a command runs: from its arguments, its input, or a file that is followed."""
+    if command.program.endswith(".ps1"):
+        return read_script(resolve(command.folder, command.words[0]))
+    if command.program not in POWERSHELLS:
+        return None
+    words = iter(command.arguments)
+    for word in words:
+        option = re.sub("^(--|/(?=[a-zA-Z]+$))", "-", word.lower())
+        if len(option) > 1 and "-command".startswith(option):
+            text = " ".join(words)
+            return command.stdin if text == "-" else text
+        if option == "-ec" or (len(option) > 1 and "-encodedcommand".startswith(option)):
+            return _decoded(next(words, ""))
+        if re.fullmatch(_POWERSHELL_VALUED, option):
+            next(words, "")
+        elif option.endswith(".ps1"):
+            return read_script(resolve(command.folder, word.replace("\\", "/")))
+        elif not option.startswith("-"):  # Windows PowerShell takes a command with no option
+            return " ".join([word, *words])
+    return command.stdin
+
+
+def _decoded(text: str) -> str | None:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(text).decode("utf-16-le")
+    except ValueError:  # PowerShell refuses it too
+        return None
 
 
 def script_file(command: Command) -> tuple[str, list[str]] | None:

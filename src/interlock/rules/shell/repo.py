@@ -21,10 +21,39 @@ if TYPE_CHECKING:
 
 _HOOK_MANAGER_FILES = (".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".overcommit.yml")
 _AGENT_SETTINGS = (".codex/config.toml", ".gemini/trustedFolders.json", ".copilot/config.json")
-_START_UP_FILES = (".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".huskyrc", ".config/husky/init.sh")
-_HISTORY = ("objects", "refs", "packed-refs", "HEAD", "logs", "index", "worktrees", "modules")
-_IN_A_HOME = ("Desktop", "Documents", "Downloads", "Library", "Pictures", "projects", ".config", ".gnupg", ".ssh")
+_START_UP_FILES = (
+    ".bashrc",
+    ".bash_profile",
+    ".profile",
+    ".zshrc",
+    ".zshenv",
+    ".zprofile",
+    ".zlogin",
+    ".huskyrc",
+    ".config/husky/init.sh",
+)
+_HISTORY = ("objects", "refs", "packed-refs", "reftable", "HEAD", "logs", "index", "worktrees", "modules")
+_IN_A_HOME = (
+    "Desktop",
+    "Documents",
+    "Downloads",
+    "Library",
+    "Pictures",
+    "projects",
+    ".config",
+    ".gnupg",
+    ".ssh",
+    "Applications",
+    "Developer",
+    "Movies",
+    "Music",
+    "AppData",
+    "OneDrive",
+    "Videos",
+)
 _SYSTEM = ("bin", "boot", "etc", "home", "lib", "opt", "root", "sbin", "srv", "usr", "var", "System", "Users")
+_MACOS_SYSTEM = ("/Applications", "/Library", "/Volumes", "/opt/homebrew", "/private", "/private/etc", "/private/var")
+_WINDOWS_SYSTEM = ("", "Program Files", "Program Files (x86)", "ProgramData", "Users", "Windows", "Windows/System32")
 _ASK_TO_EDIT = "Leave it as it is. If it has to change, tell the user what you need and why."
 _KEEP_FILES = "Leave those files alone and name only your own. If they really should go, ask the user."
 _KEEP_DATA = "Leave it in place, or copy it somewhere first. If it really should go, ask the user."
@@ -358,7 +387,7 @@ def _list_gate_files(checkout: Checkout, work: LocalWork | None) -> list[GateFil
 
 
 def _gate_file_at(path: str, known: list[GateFile]) -> GateFile | None:
-    if path.endswith("/bin/interlock"):
+    if path.endswith(("/bin/interlock", "/interlock.exe")):
         return GateFile(path, "the program that the hooks call")
     near = (gate_file for gate_file in known if path.startswith(gate_file.path))
     return None if path.endswith(".sample") else next((each for each in near if is_within(path, each.path)), None)
@@ -380,4 +409,5 @@ def _irreplaceable_folder(path: str, checkout: Checkout) -> str | None:
     parent, name = posixpath.split(path)
     if parent == checkout.home and name in _IN_A_HOME:
         return f"~/{name}"
-    return f"the system folder {path}" if parent in ("/", "/usr") and name in _SYSTEM else None
+    is_system = (parent in ("/", "/usr") and name in _SYSTEM) or path in _MACOS_SYSTEM
+    return f"the system folder {path}" if is_system or (path[1:3] == ":/" and path[3:] in _WINDOWS_SYSTEM) else None

@@ -35,7 +35,7 @@ class _SimulatedMachine:
         repo = self._repo
         repo.commands.append(command)
         files_written = [f"{operator} {target}" for operator, target in command.redirects if operator[-1] in ">|"]
-        repo.current = " ".join([*map(_quoted, command.words), *files_written])
+        repo.current = command.source or " ".join([*map(_quoted, command.words), *files_written])
         if names_hook_tool_to_remove(command):
             hooks.remove_package(command, repo)
         for check in self._checks:

@@ -17,7 +17,8 @@ from interlock.shell.wrappers import fill_in
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _PRINTS = ("-print", "-print0")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
-_VALUED = (*_NAME_TESTS, "-type", "-maxdepth", "-mindepth")
+_LEADING = r"-[HLPEXdsxf]{1,4}"  # GNU's and BSD's options, which come before the directories
+_VALUED = (*_NAME_TESTS, "-regex", "-type", "-maxdepth", "-mindepth")
 _ALWAYS_TRUE = ("-a", "-and", "-depth", "-xdev", "-true", "-maxdepth", "-mindepth")
 
 Term = tuple[str, ...]
@@ -107,10 +108,12 @@ def _realpath(command: Command, repo: SimulatedRepo) -> str:
 
 
 def _find(command: Command, repo: SimulatedRepo) -> str | None:
-    words = [word for word in command.arguments if word not in ("-H", "-L", "-P")]
+    leading = list(takewhile(lambda word: re.fullmatch(_LEADING, word), command.arguments))
+    words = list(command.arguments[len(leading) :])
     starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
     terms = _terms(words[len(starts) :])
-    if terms is None:
+    is_extended = "E" in "".join(leading)
+    if terms is None or not all(_is_simple_regex(term[1], is_extended) for term in terms if term[0] == "-regex"):
         return None
     acts = any(term[0] in ("-delete", *_RUNS) for term in terms)
     if not acts and not is_consumed(command):
@@ -123,6 +126,13 @@ def _find(command: Command, repo: SimulatedRepo) -> str | None:
         search.walk(start)
         output += search.act(start)
     return None if acts else lines(output)
+
+
+def _is_simple_regex(pattern: str, is_extended: bool) -> bool:
+    """Return whether `find`'s regex means the same in Python, and repeats too little to take long."""
+    atom = r"(?:[\w/-]|\\\.|\.\*?)"
+    group = rf"|\((?:{atom}|\|)*\)" if is_extended else ""
+    return pattern.count("*") <= 3 and re.fullmatch(rf"\^?(?:{atom}{group}){{0,200}}\$?", pattern) is not None
 
 
 def _terms(words: list[str]) -> list[Term] | None:
@@ -220,6 +230,8 @@ class _FindExpression:
         if test in _NAME_TESTS:
             name = posixpath.basename(self._name) if test in ("-name", "-iname") else self._name
             return fnmatchcase(name.lower(), term[1].lower()) if test[1] == "i" else fnmatchcase(name, term[1])
+        if test == "-regex":
+            return re.fullmatch(term[1], self._name) is not None
         if test == "-type":
             return ("d" if disk.is_folder(self._path) else "f") in term[1]
         if test == "-empty":
