@@ -5,6 +5,7 @@ No signal or thread can interrupt the parser.
 
 import os
 import select
+import sys
 import time
 from collections.abc import Callable
 
@@ -15,7 +16,7 @@ _HINT = "Split the file if it is huge, or simplify what is nested very deeply in
 
 
 class Worker:
-    """A forked child, which starts at once. With no `fork`, the work is done in this process, with no limit.
+    """A forked child, which starts at once. With no `fork`, as on Windows, the work is done by a thread.
 
     `seconds` go by the clock. `cpu_seconds`, if given, count only the time that the child spends computing.
     """
@@ -25,8 +26,9 @@ class Worker:
         self._cpu_seconds = cpu_seconds
         self._deadline = time.monotonic() + seconds
         self._child = 0
-        if not hasattr(os, "fork"):
-            self._answer = work()
+        self._pipe = -1
+        if sys.platform == "win32" or not hasattr(os, "fork"):
+            self._outcome = _in_a_thread(work, seconds)
             return
         self._pipe, theirs = os.pipe()
         self._child = os.fork()
@@ -37,7 +39,9 @@ class Worker:
     def answer(self) -> bytes:
         """Wait for what the work returns. Raise if the child dies, or its time is up."""
         if not self._child:
-            return self._answer
+            if isinstance(self._outcome, BaseException):
+                raise self._outcome
+            return self._outcome
         answer = None
         try:
             answer = _read_until(self._pipe, self._deadline)
@@ -47,12 +51,34 @@ class Worker:
                 os.kill(self._child, _SIGKILL)
             status = os.waitstatus_to_exitcode(os.waitpid(self._child, 0)[1])
         if answer is None:
-            raise InterlockError(f"no answer after {self._seconds:.3g} seconds.", _HINT)
+            raise _too_slow(self._seconds)
         if status == -_SIGPROF:
             raise InterlockError(f"no answer after {self._cpu_seconds:.3g} seconds of CPU time.", _HINT)
         if status:
             raise InterlockError(f"the judging process died with status {status}.", _HINT)
         return answer
+
+
+def _too_slow(seconds: float) -> InterlockError:
+    return InterlockError(f"no answer after {seconds:.3g} seconds.", _HINT)
+
+
+def _in_a_thread(work: Callable[[], bytes], seconds: float) -> bytes | BaseException:
+    """Return what the work returns or raises. Work that is late is left behind, unless it hangs inside the parser."""
+    import threading
+
+    outcomes: list[bytes | BaseException] = [_too_slow(seconds)]
+
+    def serve() -> None:
+        try:
+            outcomes.append(work())
+        except BaseException as error:
+            outcomes.append(error)
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    return outcomes[-1]
 
 
 def _serve(pipe: int, work: Callable[[], bytes], cpu_seconds: float) -> None:
@@ -71,8 +97,9 @@ def _limit_cpu(seconds: float) -> None:
     """Have the kernel end this process once it has computed for so long, even inside the parser."""
     import signal
 
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _read_until(pipe: int, deadline: float) -> bytes | None:

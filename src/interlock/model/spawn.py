@@ -6,6 +6,7 @@ directory, and a project's own command also needs a deadline and bounded output:
 
 import os
 import select
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, NamedTuple
 
@@ -25,7 +26,7 @@ class Child(NamedTuple):
 
 
 def start(argv: Sequence[str], environment: Mapping[str, str]) -> Child:
-    if not hasattr(os, "posix_spawnp"):
+    if sys.platform == "win32" or not hasattr(os, "posix_spawnp"):
         return _start_portably(argv, environment)
     (child_in, stdin), (stdout, child_out), (stderr, child_err) = os.pipe(), os.pipe(), os.pipe()
     theirs = (child_in, child_out, child_err)
@@ -41,7 +42,7 @@ def start(argv: Sequence[str], environment: Mapping[str, str]) -> Child:
 
 def run(argv: Sequence[str], environment: Mapping[str, str], stdin: bytes = b"") -> tuple[int, bytes, bytes]:
     """Run a program to its end. Return its exit status, stdout and stderr."""
-    if not hasattr(select, "poll"):  # Windows
+    if sys.platform == "win32" or not hasattr(select, "poll"):
         import subprocess
 
         done = subprocess.run(argv, env=environment, input=stdin, capture_output=True)
@@ -53,6 +54,8 @@ def run(argv: Sequence[str], environment: Mapping[str, str], stdin: bytes = b"")
 
 def _exchange(child: Child, unsent: memoryview) -> list[bytes]:
     """Serve the three pipes side by side, since a child that waits on one does not use the others."""
+    if sys.platform == "win32":
+        raise NotImplementedError
     chunks: dict[int, list[bytes]] = {child.stdout.fileno(): [], child.stderr.fileno(): []}
     poll, still_open = select.poll(), 3
     poll.register(child.stdin, select.POLLOUT)

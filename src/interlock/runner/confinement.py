@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from interlock.runner.process import run_command
@@ -10,6 +10,13 @@ from interlock.runner.process import run_command
 _RESTRICT = [sys.executable, "-IS", str(Path(__file__).with_name("restrict.py"))]
 _SEATBELT = ["/usr/bin/sandbox-exec", "-p"]
 _ALLOW_ALL = "(version 1) (allow default)"
+# The last three would have a process outside the sandbox act for the command.
+_SEALED = ' (deny file-write*) (allow file-write* (subpath "/dev")) (deny appleevent-send lsopen job-creation)'
+# Tests start servers on this machine, and Seatbelt cannot give them a loopback of their own.
+_OFFLINE = (
+    ' (deny network*) (allow network-bind network-inbound (local ip "localhost:*"))'
+    ' (allow network-outbound (remote ip "localhost:*"))'
+)
 
 
 def hiding_prefix(hidden: Iterable[Path], shown: Iterable[Path], directory: Path) -> list[str]:
@@ -18,6 +25,8 @@ def hiding_prefix(hidden: Iterable[Path], shown: Iterable[Path], directory: Path
     Of a hidden and a shown path, the inner one counts. `directory` is the run's own. The proof is that a command can
     read one file in it, and not another.
     """
+    if sys.platform == "win32":
+        return []
     decoy, listing = directory / "decoy", directory / "hidden"
     decoy.touch()
     probe = [*_hiding([decoy], [], listing), "/bin/sh", "-c", "cat hidden && ! cat decoy"]
@@ -31,6 +40,8 @@ def protecting_prefix(paths: Iterable[str], root: str, scratch: Path, sandbox: S
     A directory that ends in `/` has a copy under `root`, which is shown in its place where that can be done.
     `scratch` is a directory for the command's own files.
     """
+    if sys.platform == "win32":  # there is only the copy
+        return list(sandbox)
     paths = sorted(set(paths))
     if sys.platform != "darwin":
         listing = scratch / "protected"
@@ -38,10 +49,29 @@ def protecting_prefix(paths: Iterable[str], root: str, scratch: Path, sandbox: S
         return [*_RESTRICT, "protect", str(listing), root, *sandbox]
     rules = "".join(_rule("deny file-write*", path.rstrip("/")) for path in paths)
     if list(sandbox[:2]) == _SEATBELT:  # one profile cannot be applied inside another
-        return [*_SEATBELT, sandbox[2] + rules, *sandbox[3:]]
+        own = "".join(_rule("allow file-write*", os.path.realpath(path)) for path in (root, scratch))
+        return [*_SEATBELT, sandbox[2] + rules + own, *sandbox[3:]]
     words = [*_SEATBELT, _ALLOW_ALL + rules]
     works = run_command([*words, "/usr/bin/true"], cwd=scratch, timeout=30).status == 0
     return [*words, *sandbox] if works else list(sandbox)
+
+
+def sealed_prefix(hiding: Sequence[str], writable: Mapping[Path, bool], network: bool, directory: Path) -> list[str]:
+    """Return Seatbelt's `hiding_prefix` with limits on writing and the network. It is empty if that fails here.
+
+    Only the paths that map to True can be written, and of two paths the inner one counts. `directory` is the run's
+    own. The proof is that a command can write one file in it, and not another.
+    """
+    if list(hiding[:2]) != _SEATBELT:
+        return []
+    free, kept = directory / "free", directory / "kept"
+    free.touch()
+    kept.touch()
+    real = {os.path.realpath(path): may for path, may in {**writable, free: True, kept: False}.items()}
+    rules = "".join(_rule("allow file-write*" if real[path] else "deny file-write*", path) for path in sorted(real))
+    words = [*_SEATBELT, hiding[2] + _SEALED + rules + ("" if network else _OFFLINE)]
+    run_command([*words, "/bin/sh", "-c", "echo x >> free; echo x >> kept"], cwd=directory, timeout=30)
+    return words if free.read_bytes() and not kept.read_bytes() else []
 
 
 def _hiding(hidden: Iterable[Path], shown: Iterable[Path], listing: Path) -> list[str]:

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from interlock.git.command import detached_environment
+from interlock.model.disk_paths import portable, real_path
+from interlock.runner.mirror import under
 from interlock.runner.process import run_command
 
 _POETRY_SECONDS = 30
@@ -49,12 +51,11 @@ class Relocation:
     """
 
     def __init__(self, root: str, checkout: str, worktrees: Iterable[str], outside: Iterable[str]) -> None:
-        self.root, self.copy = root, root + checkout
-        self._copied = {path: root + path for path in (checkout, *outside)}
+        self.root, self.copy = root, under(root, checkout)
+        self._copied = {path: under(root, path) for path in (checkout, *outside)}
         self._places = dict.fromkeys(worktrees, self.copy) | self._copied
-        self._real = cache(os.path.realpath)
-        starts = sorted([*self._places, *(f"/{name}/" for name in os.listdir("/"))], key=len, reverse=True)
-        self._paths = re.compile(f"(?=/){_PATH_START}(?:{'|'.join(map(re.escape, starts))}){_PATH_CHARACTER}*")
+        self._real = cache(real_path)
+        self._paths = _path_pattern(self._places)
 
     def text(self, text: str, *, from_other_worktrees: bool = True) -> str:
         """Return the text with each path that has a place in the copy replaced by it."""
@@ -70,14 +71,23 @@ class Relocation:
         return _IN_HOME.sub(move, settings)
 
     def path(self, path: str, *, from_other_worktrees: bool = True) -> str:
-        if not os.path.isabs(path) or is_inside(path, self.root):
+        if not os.path.isabs(path) or is_inside(portable(path), self.root):
             return path
         directory, name = os.path.split(path)
-        for spelling in (path, os.path.join(self._real(directory), name), self._real(path)):
+        for spelling in (portable(path), portable(os.path.join(self._real(directory), name)), self._real(path)):
             if place := innermost(spelling, self._places):
                 is_moved = from_other_worktrees or place in self._copied
                 return self._places[place] + spelling[len(place) :] if is_moved else path
         return path
+
+
+def _path_pattern(places: Iterable[str]) -> re.Pattern[str]:
+    """Return what finds an absolute path in a text. One in these places may have any character in that part."""
+    if sys.platform == "win32":
+        spelled = (re.escape(place).replace("/", r"[\\/]") for place in sorted(places, key=len, reverse=True))
+        return re.compile(rf"(?i)(?<!\w)(?:{'|'.join(spelled)}){_PATH_CHARACTER}*")
+    starts = sorted([*places, *(f"/{name}/" for name in os.listdir("/"))], key=len, reverse=True)
+    return re.compile(f"(?=/){_PATH_START}(?:{'|'.join(map(re.escape, starts))}){_PATH_CHARACTER}*")
 
 
 def users_environment(checkout: Path, sandbox: Sequence[str]) -> dict[str, str]:
@@ -85,7 +95,9 @@ def users_environment(checkout: Path, sandbox: Sequence[str]) -> dict[str, str]:
     variables = detached_environment()
     if "PRE_COMMIT" in variables and Path(sys.prefix).name.startswith("py_env-"):
         # pre-commit activates the environment that it made for interlock, whose `python` is not the project's.
-        variables["PATH"] = ":".join(each for each in os.get_exec_path() if Path(each).parent != Path(sys.prefix))
+        variables["PATH"] = os.pathsep.join(
+            each for each in os.get_exec_path() if Path(each).parent != Path(sys.prefix)
+        )
         variables.pop("VIRTUAL_ENV", None)
     if (checkout / "poetry.lock").exists() and not (checkout / ".venv").exists():
         # Poetry finds its environment by the project's path, so in the copy it would make an empty one.
@@ -99,7 +111,7 @@ def relevant_variables(variables: Mapping[str, str]) -> list[tuple[str, str]]:
     """Return the variables on which a command's result may depend, whoever calls the gate."""
     relevant = {name: value for name, value in variables.items() if not re.fullmatch(_CALLER_VARIABLES, name)}
     searched = (each for each in os.get_exec_path(variables) if not each.endswith("/git-core"))  # git adds it for hooks
-    return sorted((relevant | {"PATH": ":".join(dict.fromkeys(searched))}).items())
+    return sorted((relevant | {"PATH": os.pathsep.join(dict.fromkeys(searched))}).items())
 
 
 def active_virtualenvs(variables: Mapping[str, str]) -> list[str]:
@@ -132,7 +144,9 @@ def environment_in_copy(
     """
     moved = {name: relocation.text(value) for name, value in variables.items() if name not in _SHARED_STORES}
     for name in variables.keys() & _SEARCH_PATHS:  # another worktree's packages may have no counterpart
-        moved[name] = ":".join(relocation.path(each, from_other_worktrees=False) for each in variables[name].split(":"))
+        moved[name] = os.pathsep.join(
+            relocation.path(each, from_other_worktrees=False) for each in variables[name].split(os.pathsep)
+        )
     moved["PWD"] = relocation.copy
     moved["PYTHONDONTWRITEBYTECODE"] = "1"
     moved["PIP_REQUIRE_VIRTUALENV"] = "1"  # a system or conda Python is not copied
@@ -173,10 +187,12 @@ def redirect_imports(
     a sandbox with its own /tmp, bind it. It can be used again for the same sources and destination.
     """
     redirect = _Redirect(sources, destination, scratch)
-    imported = [str(redirect.moved(Path(entry))) for entry in environment.get("PYTHONPATH", "").split(":") if entry]
+    imported = [
+        str(redirect.moved(Path(entry))) for entry in environment.get("PYTHONPATH", "").split(os.pathsep) if entry
+    ]
     variables = {name: redirect.programs(environment[name]) for name in _VIRTUALENV_VARIABLES if name in environment}
-    variables["PATH"] = ":".join(map(redirect.programs, os.get_exec_path(environment)))
-    variables["PYTHONPATH"] = ":".join([str(redirect.shim), *imported])
+    variables["PATH"] = os.pathsep.join(map(redirect.programs, os.get_exec_path(environment)))
+    variables["PYTHONPATH"] = os.pathsep.join([str(redirect.shim), *imported])
     return {**environment, **variables}
 
 
@@ -260,6 +276,11 @@ def _copy_program(program: Path, target: Path, original: Path, layer: Path) -> N
 def read_text(path: str) -> str:
     """Return a file's text. It is empty for one that cannot be read, which the copy will not have either."""
     try:
-        return os.fsdecode(Path(path).read_bytes())
+        return as_text(Path(path).read_bytes())
     except (FileNotFoundError, PermissionError):
         return ""
+
+
+def as_text(data: bytes) -> str:
+    """Decode any bytes so that they can be encoded again. On Windows, `os.fsdecode` refuses all but UTF-8."""
+    return data.decode(errors="surrogateescape")

@@ -4,13 +4,16 @@ import hashlib
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from interlock.git.repository import Repository
+from interlock.model.disk_paths import real_path
 from interlock.model.globs import matches
+from interlock.model.paths import resolve
 from interlock.runner.environment import innermost, is_inside, named_paths, read_text
 from interlock.runner.mirror import MirrorEntry, copy_file, directory_with, link_to, parents_of, version_of
 from interlock.runner.runners import RUNNERS
@@ -102,7 +105,7 @@ class Inventory:
 
     def add_outside(self, path: str) -> None:
         """List what a path leads to, if that is outside the checkout."""
-        self._queue(os.path.realpath(path))
+        self._queue(real_path(path))
         self._list_waiting()
 
     def add_neighbours(self, directory: str, text: str) -> None:
@@ -118,7 +121,7 @@ class Inventory:
     def add_packages_above(self) -> None:
         """List the `node_modules` that Node would find above the checkout, as from a worktree inside another."""
         for parent in Path(self._checkout).parents:
-            if os.path.isdir(modules := str(parent / "node_modules")):
+            if os.path.isdir(modules := (parent / "node_modules").as_posix()):
                 self._queue_by_name(modules)
         self._list_waiting()
 
@@ -140,7 +143,7 @@ class Inventory:
         """List the queued paths, smallest first, so that what is left out is the largest."""
         while self._waiting:
             roots, self._waiting = self._waiting - self.entries.keys() - self.left_out.keys(), set()
-            outermost = (root for root in sorted(roots) if roots.isdisjoint(map(str, Path(root).parents)))
+            outermost = (root for root in sorted(roots) if roots.isdisjoint(map(Path.as_posix, Path(root).parents)))
             for tree in sorted(filter(None, map(self._walk, outermost)), key=lambda tree: tree.size):
                 quota = self._for_packages if tree.is_packages else self._for_data
                 if len(tree.entries) > quota.files:
@@ -217,10 +220,10 @@ class Inventory:
 
     def _link(self, path: str, destination: str) -> MirrorEntry | None:
         directory = os.path.dirname(path)
-        target = os.path.normpath(os.path.join(directory, destination))
+        target = resolve(directory, destination)
         has_detour = ".." in destination.lstrip("./").split("/")  # after a link, `..` is not what it seems
         if has_detour or innermost(target, self._worktrees) != self._checkout:
-            target = os.path.realpath(os.path.join(directory, destination))
+            target = real_path(os.path.join(directory, destination))
         worktree = innermost(target, self._worktrees)
         if worktree and _is_packages(directory) and not _is_packages(target):  # a workspace's own package
             target = self._checkout + target[len(worktree) :]
@@ -240,7 +243,7 @@ class Inventory:
         """Queue a real path for copying. False where that would be absurd: a device, a home, the project's parent."""
         if innermost(target, self._worktrees) == self._checkout or self._is_outside_read_only:
             return True
-        holds_all = any(is_inside(each, target) for each in (self._checkout, os.path.realpath(os.path.expanduser("~"))))
+        holds_all = any(is_inside(each, target) for each in (self._checkout, real_path(os.path.expanduser("~"))))
         is_special = os.path.exists(target) and not (os.path.isfile(target) or os.path.isdir(target))
         if holds_all or is_special or innermost(target, ("/dev", "/proc", "/sys", self._cache)):
             return False
@@ -250,7 +253,7 @@ class Inventory:
 
     def _find_neighbours(self, directory: str, text: str) -> None:
         for relative in set(re.findall(r"(?<![\w.])(?:\.\./)+[\w@.+-][\w@.+/-]*", text)):
-            path = os.path.normpath(os.path.join(directory, relative))
+            path = resolve(directory, relative)
             while not os.path.exists(path):  # the rest may be a pattern, or an output
                 path = os.path.dirname(path)
             repository = Repository.containing(path)
@@ -260,8 +263,8 @@ class Inventory:
                 self._queue_by_name(path)
 
     def _find_named_data(self, settings: str) -> None:
-        home = os.path.realpath(os.path.expanduser("~"))
-        for path in map(os.path.realpath, named_paths(settings.replace("\0", ""))):
+        home = real_path(os.path.expanduser("~"))
+        for path in map(real_path, named_paths(settings.replace("\0", ""))):
             is_data = os.path.isfile(path) or (os.path.isdir(path) and is_inside(path, home))
             is_program = os.path.isdir(f"{path}/bin") or os.path.basename(os.path.dirname(path)) == "bin"
             is_own = innermost(path, self._worktrees) or is_inside(self._cache, path)
@@ -271,7 +274,7 @@ class Inventory:
 
     def _queue_by_name(self, path: str) -> None:
         """Queue a path outside the checkout, which may be a link, so that the copy has it under the same name."""
-        if not self._is_outside_read_only and os.path.realpath(path) == path:
+        if not self._is_outside_read_only and real_path(path) == path:
             self._queue(path)
         elif entry := self._link(path, path):
             self.entries[path] = entry
@@ -280,7 +283,7 @@ class Inventory:
     def _find_editable_installs(self, text: str) -> None:
         """Queue the other projects that a `.pth` file or a `direct_url.json` names."""
         for line, url in re.findall(r'(?m)^(/.*)$|^(?=.*"editable": ?true).*"file://(/[^"]*)"', text):
-            path = os.path.realpath(line or url)
+            path = real_path(line or url)
             if not _is_packages(path) and not innermost(path, self._worktrees):
                 self._queue(path)
 
@@ -312,6 +315,8 @@ def _is_interpreter(link: str) -> bool:
 
 
 def _cannot_be_changed(path: str) -> bool:
+    if sys.platform == "win32":  # where a file has no owner to compare
+        return False
     is_anothers = os.path.isfile(path) and not os.access(path, os.W_OK) and os.stat(path).st_uid != os.getuid()
     return is_anothers or path == os.devnull
 

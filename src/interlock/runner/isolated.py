@@ -3,13 +3,13 @@
 The copies are kept between runs in private directories, called slots. Each is locked while it is in use.
 """
 
-import fcntl
 import hashlib
 import json
 import os
 import re
 import shutil
 import stat
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,9 @@ from typing import BinaryIO, Self
 from interlock.git.export import EXECUTABLE, LINK, Export, File, stage
 from interlock.git.repository import Repository
 from interlock.git.status import SUBMODULE
+from interlock.model.disk_paths import portable, real_path
 from interlock.model.errors import InterlockError
+from interlock.model.locks import lock_file
 from interlock.model.secrets import parse_dotenv, secret_values
 from interlock.model.snapshot import Snapshot
 from interlock.model.verdict import Skipped
@@ -31,6 +33,7 @@ from interlock.runner.environment import (
     SHIM_MODULE,
     Relocation,
     active_virtualenvs,
+    as_text,
     environment_in_copy,
     innermost,
     installed_programs,
@@ -41,7 +44,17 @@ from interlock.runner.environment import (
     users_environment,
 )
 from interlock.runner.inventory import DOTENV, MANIFEST, Inventory
-from interlock.runner.mirror import DIRECTORY, Mirror, MirrorEntry, copy_file, create, file_with, parents_of, remove
+from interlock.runner.mirror import (
+    DIRECTORY,
+    Mirror,
+    MirrorEntry,
+    copy_file,
+    create,
+    file_with,
+    parents_of,
+    remove,
+    under,
+)
 from interlock.runner.output import mask_output
 from interlock.runner.process import CommandOutcome, run_command
 
@@ -61,8 +74,8 @@ class IsolatedCopy:
 
     def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
         """`sandbox` is the prefix of each command."""
-        self._checkout, self._sandbox = os.path.realpath(repository.root), sandbox
-        self._export, self._git_dir = Export(repository), os.path.realpath(repository.common_dir)
+        self._checkout, self._sandbox = real_path(repository.root), sandbox
+        self._export, self._git_dir = Export(repository), real_path(repository.common_dir)
         self._worktrees = sorted({self._checkout, *self._export.worktrees()})
         self._cache = _cache_directory(self._worktrees)
         self._variables = users_environment(Path(self._checkout), sandbox)
@@ -70,7 +83,7 @@ class IsolatedCopy:
         self._inventory = Inventory(
             self._checkout,
             self._worktrees,
-            str(self._cache),
+            self._cache.as_posix(),
             copy_text=self._copy_text,
             is_outside_read_only=bool(sandbox),
         )
@@ -141,8 +154,11 @@ class IsolatedCopy:
 
     def clean(self, text: str) -> str:
         """Return a command's output or report with its secrets masked, and its paths as the user knows them."""
+        if sys.platform == "win32":
+            inside = re.escape(os.path.normpath(self._slot)) + r"[^\s:\"']*"
+            text = re.sub(inside, lambda path: portable(path[0]), text.replace("\r\n", "\n"))
         text = text.replace(f"{self._relocation.copy}/", "").replace(self._relocation.root, "")
-        return mask_output(text.replace(str(self._scratch), "…"), self._secrets)
+        return mask_output(text.replace(self._scratch.as_posix(), "…"), self._secrets)
 
     @cached_property
     def _slot(self) -> Path:
@@ -171,16 +187,16 @@ class IsolatedCopy:
                     links[path] = link
             elif MANIFEST.search(name) and not file.is_large and (name, file.id) not in self._manifests_read:
                 self._manifests_read.add((name, file.id))
-                self._inventory.add_neighbours(os.path.dirname(path), os.fsdecode(self._export.content(name, file)))
+                self._inventory.add_neighbours(os.path.dirname(path), as_text(self._export.content(name, file)))
             elif DOTENV.search(name) and file.mode != SUBMODULE and not file.is_large:
-                self._inventory.add_named_data(os.fsdecode(self._export.content(name, file)))
+                self._inventory.add_named_data(as_text(self._export.content(name, file)))
         return links
 
     def _update(self, command: str, files: Mapping[str, File]) -> None:
         """Bring the copy to this snapshot."""
         links = self._follow(command, files)
         self._relocation = Relocation(
-            str(self._slot / "root"), self._checkout, self._worktrees, self._inventory.outside
+            (self._slot / "root").as_posix(), self._checkout, self._worktrees, self._inventory.outside
         )
         dotenvs = (parse_dotenv(read_text(path)) for path in self._private_files() if DOTENV.search(path))
         self._secrets = {value for settings in (self._variables, *dotenvs) for value in secret_values(settings)}
@@ -244,8 +260,8 @@ class IsolatedCopy:
     def _repointed(self, data: bytes, target: str) -> bytes:
         if b"\0" in data:
             return data
-        text = self._relocation.text(os.fsdecode(data))
-        return os.fsencode(self._relocation.home_paths(text) if DOTENV.search(target) else text)
+        text = self._relocation.text(as_text(data))
+        return (self._relocation.home_paths(text) if DOTENV.search(target) else text).encode(errors="surrogateescape")
 
     def _import_redirects(self) -> dict[str, MirrorEntry]:
         """Return start-up files for each copied environment, which hold where a command sets its own PYTHONPATH."""
@@ -274,7 +290,7 @@ class IsolatedCopy:
     def _protection(self) -> list[str]:
         """Return the prefix that keeps a command from changing the user's files, however it spells their paths."""
         root, inventory = self._relocation.root, self._inventory
-        copied = {self._checkout, *(path for path in inventory.outside if os.path.isdir(root + path))}
+        copied = {self._checkout, *(path for path in inventory.outside if os.path.isdir(under(root, path)))}
         others = {*self._worktrees, self._git_dir, *inventory.outside, *inventory.left_out, *inventory.linked} - copied
         paths = [*(f"{path}/" for path in copied), *(path for path in others if not os.path.islink(path))]
         # The copy has to stay writable, and so do devices.
@@ -340,27 +356,33 @@ def _locked_slot(checkout: str, cache: Path) -> Iterator[Path]:
 def remove_copies(checkout: str) -> None:
     """Remove a checkout's copies, but for one that is in use."""
     for cache in filter(_is_own, _candidates()):
-        for slot in _slots_of(os.path.realpath(checkout), cache):
+        for slot in _slots_of(real_path(checkout), cache):
             _discard(slot)
 
 
 def possible_slots(checkout: str) -> list[Path]:
     """Return each directory in which a copy of this checkout may be made."""
-    return [slot for cache in _candidates() for slot in _slots_of(os.path.realpath(checkout), cache)]
+    return [slot for cache in _candidates() for slot in _slots_of(real_path(checkout), cache)]
 
 
 def _candidates() -> list[Path]:
     configured = os.environ.get("XDG_CACHE_HOME", "")
     cache = configured if os.path.isabs(configured) else os.path.expanduser("~/.cache")
-    temporary = Path(tempfile.gettempdir()).resolve() / f"interlock-copies-{os.getuid()}"
+    temporary = Path(tempfile.gettempdir()).resolve() / f"interlock-copies-{_user_id()}"
     return [Path(cache, "interlock").resolve() / "copies", temporary]
+
+
+def _user_id() -> int:
+    if sys.platform == "win32":  # where every file shows this owner, and each user has a temporary directory
+        return 0
+    return os.getuid()
 
 
 def _is_own(directory: Path) -> bool:
     if not os.access(directory, os.W_OK):
         return False
     about = directory.lstat()
-    return stat.S_ISDIR(about.st_mode) and about.st_uid == os.getuid()
+    return stat.S_ISDIR(about.st_mode) and about.st_uid == _user_id()
 
 
 def _slots_of(checkout: str, cache: Path) -> list[Path]:
@@ -373,9 +395,7 @@ def _lock(slot: Path, *, wait: bool) -> BinaryIO | None:
     path = slot.with_suffix(".lock")
     while True:
         file = path.open("ab", buffering=0)
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock_file(file.fileno(), wait=wait):
             file.close()
             return None
         if os.fstat(file.fileno()).st_nlink:  # or else its last holder discarded the slot
@@ -397,4 +417,5 @@ def _discard(slot: Path) -> None:
     if lock := _lock(slot, wait=False):
         with lock:
             remove(slot)
-            slot.with_suffix(".lock").unlink()
+            if sys.platform != "win32":  # which cannot remove a file that is open
+                slot.with_suffix(".lock").unlink()

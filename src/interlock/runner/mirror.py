@@ -1,7 +1,6 @@
 """A directory that is brought to a wanted state by writing only what differs."""
 
 import ctypes
-import fcntl
 import hashlib
 import os
 import shutil
@@ -20,6 +19,7 @@ from interlock.model.errors import InterlockError
 _FICLONE = 0x40049409
 _CLONED_FROM_BYTES = 64_000  # below this, a copy costs no more than asking for a clone
 _SAVE_SECONDS = 5
+_NO_RIGHT_TO_LINK = 1314  # Windows gives it only to administrators and in Developer Mode
 
 
 class MirrorEntry(NamedTuple):
@@ -53,7 +53,26 @@ DIRECTORY = directory_with(0o755)
 
 
 def link_to(destination: str) -> MirrorEntry:
-    return MirrorEntry(f"link {destination}", os.symlink, destination)
+    return MirrorEntry(f"link {destination}", _link, destination)
+
+
+def _link(destination: str, target: str) -> None:
+    try:
+        os.symlink(destination, target)
+    except OSError as error:
+        if getattr(error, "winerror", 0) != _NO_RIGHT_TO_LINK:
+            raise
+        create(target, os.fsencode(destination))  # as git checks a link out there
+
+
+def under(root: str, path: str) -> str:
+    """Return where a mirror keeps an absolute path. A drive, `C:`, is its directory `C`."""
+    return f"{root}/{path[0]}{path[2:]}" if path[1:2] == ":" and path[0] != "/" else root + path
+
+
+def _is_directory(about: os.stat_result) -> bool:
+    """Windows' junction is a link that calls itself a directory."""
+    return stat.S_ISDIR(about.st_mode) and not getattr(about, "st_reparse_tag", 0)
 
 
 def file_with(data: bytes) -> MirrorEntry:
@@ -87,9 +106,10 @@ class Mirror:
         intact, directories = set(), [""]
         while directories:
             directory = directories.pop()
-            for item in list(os.scandir(self._root + directory)):
-                path, about = f"{directory}/{item.name}", item.stat(follow_symlinks=False)
-                entry, is_directory = wanted.get(path), stat.S_ISDIR(about.st_mode)
+            for item in list(os.scandir(under(self._root, directory))):
+                is_drive = sys.platform == "win32" and not directory
+                path, about = f"{item.name}:" if is_drive else f"{directory}/{item.name}", os.lstat(item.path)
+                entry, is_directory = wanted.get(path), _is_directory(about)
                 if is_directory and path in spared:
                     continue
                 if is_directory and entry and entry.directory_mode:
@@ -121,7 +141,7 @@ class Mirror:
             self._await_tick()
 
     def _write(self, path: str, entry: MirrorEntry) -> bool:
-        target = self._root + path
+        target = under(self._root, path)
         if os.path.lexists(target):  # under another spelling, where the file system ignores case
             return False
         try:
@@ -164,8 +184,8 @@ class Mirror:
 
     def _await_tick(self) -> None:
         """Wait for the file system's clock, or a change right after a write would leave the times as recorded."""
-        written = self._records_file.stat().st_ctime_ns
-        while self._records_file.stat().st_ctime_ns == written:
+        written = self._records_file.stat().st_mtime_ns
+        while self._records_file.stat().st_mtime_ns == written:
             time.sleep(0.001)
             self._records_file.touch()
 
@@ -207,15 +227,20 @@ def copy_file(source: str, target: str) -> None:
 def _clone(source: str, target: str) -> bool:
     if sys.platform == "darwin":
         return bool(ctypes.CDLL(None).clonefile(os.fsencode(source), os.fsencode(target), 0) == 0)
-    with open(source, "rb") as original, open(target, "xb") as clone, suppress(OSError):
-        fcntl.ioctl(clone, _FICLONE, original.fileno())
-        return True
+    if sys.platform == "linux":
+        import fcntl
+
+        with open(source, "rb") as original, open(target, "xb") as clone, suppress(OSError):
+            fcntl.ioctl(clone, _FICLONE, original.fileno())
+            return True
     return False
 
 
 def remove(path: str | Path) -> None:
     """Remove whatever is there, read-only directories too."""
-    if os.path.islink(path) or not os.path.isdir(path):
+    if not os.path.isdir(path) or not _is_directory(os.lstat(path)):
+        if sys.platform == "win32" and os.path.isfile(path) and not os.path.islink(path):
+            os.chmod(path, stat.S_IWRITE)  # a read-only file, as git's objects are, cannot be removed there
         Path(path).unlink(missing_ok=True)
         return
     os.chmod(path, 0o700)

@@ -83,11 +83,11 @@ class Probing:
             prefixes["RUBYOPT"] = f"-r{probes}/preload.rb"
             if re.search(r"\s", str(probes)):  # RUBYOPT has no quoting
                 prefixes["RUBYOPT"] = "-rpreload"
-                variables["RUBYLIB"] = f"{probes}:{environment.get('RUBYLIB', '')}".rstrip(":")
+                variables["RUBYLIB"] = f"{probes}{os.pathsep}{environment.get('RUBYLIB', '')}".rstrip(os.pathsep)
         variables |= {name: f"{prefix} {environment.get(name, '')}".strip() for name, prefix in prefixes.items()}
         restoring = {name: f'{shlex.quote(prefix)}" ${name}"' for name, prefix in prefixes.items()}
-        shim = environment["PYTHONPATH"].partition(":")[0]
-        restoring["PYTHONPATH"] = shlex.quote(shim) + '"${PYTHONPATH:+:$PYTHONPATH}"'
+        shim = environment["PYTHONPATH"].partition(os.pathsep)[0]
+        restoring["PYTHONPATH"] = shlex.quote(shim) + f'"${{PYTHONPATH:+{os.pathsep}$PYTHONPATH}}"'
         return variables | {"INTERLOCK_RUN": str(self._directory)} | self._wrap_programs(environment["PATH"], restoring)
 
     def gather(self, clean: Callable[[str], str]) -> tuple[tuple[Result, ...], Literal["whole", "partial", "none"]]:
@@ -139,9 +139,9 @@ class Probing:
         (self._directory / "__main__.py").write_text("from probes.wrapping import main\n\nmain()\n")
         (programs := self._directory / "bin").mkdir()
         for name, script in wrappers.items():
-            (programs / name).write_text(f'#!/bin/sh\n{script} "$@"\n')
+            (programs / name).write_bytes(os.fsencode(f'#!/bin/sh\n{script} "$@"\n'))
             (programs / name).chmod(0o755)
-        return {"PATH": f"{programs}:{path}"}
+        return {"PATH": f"{programs}{os.pathsep}{path}"}
 
     def _wrappers(self, call: RunnerCall, path: str, restoring: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         """Yield the name and the script of each program to put first on PATH."""

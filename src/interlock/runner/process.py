@@ -1,9 +1,11 @@
 """Runs somebody's command, with a deadline and bounded output, and leaves none of its processes behind."""
 
 import os
+import queue
 import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -12,9 +14,12 @@ from contextlib import contextmanager, suppress
 from typing import Literal, NamedTuple
 
 from interlock.model.errors import InterlockError
+from interlock.runner import windows
 
 OUTPUT_LIMIT = 1_000_000
 _CANNOT_EXECUTE, _NOT_FOUND = 126, 127  # what a shell exits with
+_KILLED = 128 + 9
+_CHUNK = 65536
 _POLL_SECONDS = 0.05
 _LINGER_SECONDS = 0.2  # a `tee` that the command started may still be writing when the command exits
 _GRACE_SECONDS = 1
@@ -57,6 +62,8 @@ def run_command(
     if not os.path.isdir(cwd):
         raise InterlockError(f"cannot run a command in {cwd}: there is no such folder")
     words = ["/bin/sh", "-c", command] if isinstance(command, str) else list(command)
+    if sys.platform == "win32" and words[0] == "/bin/sh":
+        words = [windows.find_shell(), words[1], f" {words[2]}", *words[3:]]  # it is quoted only if it has a space
     deadline = time.monotonic() + timeout
     with _watchdog() as watch:
         try:
@@ -72,7 +79,7 @@ def run_command(
             finally:
                 _end_group(process, output)
     if not exited:
-        return CommandOutcome("timeout", 128 + signal.SIGKILL, *output.texts())
+        return CommandOutcome("timeout", _KILLED, *output.texts())
     status = process.returncode if process.returncode >= 0 else 128 - process.returncode
     return CommandOutcome("missing" if status in (_CANNOT_EXECUTE, _NOT_FOUND) else "exited", status, *output.texts())
 
@@ -91,12 +98,17 @@ def _start(
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
             start_new_session=True,  # a group of its own, and no terminal on which to wait for a password
+            creationflags=windows.START_FLAGS if sys.platform == "win32" else 0,
         )
 
 
 @contextmanager
 def _watchdog() -> Iterator[Callable[[int], object]]:
     """A function that names the process group to end if interlock dies inside the block."""
+    if sys.platform == "win32":
+        with windows.job() as adopt:
+            yield adopt
+        return
     with subprocess.Popen(
         ["/bin/sh", "-c", _WATCHDOG],
         env={"PATH": os.environ.get("PATH", os.defpath)},
@@ -127,6 +139,9 @@ def _wait(process: "subprocess.Popen[bytes]", output: "_Output", deadline: float
 
 def _end_group(process: "subprocess.Popen[bytes]", output: "_Output") -> None:
     """Give a command that is still running a moment to clean up, then kill all that is left."""
+    if sys.platform == "win32":  # which has no signal to ask with. The job ends the rest
+        process.kill()
+        return
     try:
         if process.poll() is None:
             _signal_group(process.pid, signal.SIGTERM)
@@ -136,8 +151,9 @@ def _end_group(process: "subprocess.Popen[bytes]", output: "_Output") -> None:
 
 
 def _signal_group(group: int, number: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that holds only zombies
-        os.killpg(group, number)
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that holds only zombies
+            os.killpg(group, number)
 
 
 class _Ends:
@@ -168,26 +184,66 @@ class _Output:
     """Reads both pipes of a process, so that neither fills up."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", limit: int, clean: Callable[[str], str] | None) -> None:
-        self._selector = selectors.PollSelector()
         self._stdout, self._stderr = _Ends(limit, clean), _Ends(limit, clean)
-        for pipe, ends in ((process.stdout, self._stdout), (process.stderr, self._stderr)):
-            if pipe:
-                self._selector.register(pipe, selectors.EVENT_READ, ends)
+        pipes = ((process.stdout, self._stdout), (process.stderr, self._stderr))
+        self._open = {pipe.fileno(): ends for pipe, ends in pipes if pipe}
+        self._read = _reader_of(list(self._open))
 
     @property
     def open(self) -> bool:
-        return bool(self._selector.get_map())
+        return bool(self._open)
 
     def collect(self, seconds: float) -> None:
         """Read for this long, or until both pipes close. The last look comes after the time is up, however late."""
         until, remaining = time.monotonic() + seconds, seconds
         while self.open and remaining >= 0:
             remaining = until - time.monotonic()
-            for key, _ in self._selector.select(max(remaining, 0)):
-                if chunk := os.read(key.fd, 65536):
-                    key.data.add(chunk)
+            for pipe, chunk in self._read(max(remaining, 0)):
+                if chunk:
+                    self._open[pipe].add(chunk)
                 else:
-                    self._selector.unregister(key.fileobj)
+                    del self._open[pipe]
 
     def texts(self) -> tuple[str, str]:
         return self._stdout.text(), self._stderr.text()
+
+
+_Reader = Callable[[float], list[tuple[int, bytes]]]
+"""Waits up to so many seconds, and returns what each pipe has given. An empty chunk is its end."""
+
+
+def _reader_of(pipes: list[int]) -> _Reader:
+    if sys.platform == "win32" or not hasattr(selectors, "PollSelector"):
+        return _read_by_threads(pipes)
+    selector = selectors.PollSelector()
+    for pipe in pipes:
+        selector.register(pipe, selectors.EVENT_READ)
+
+    def read(seconds: float) -> list[tuple[int, bytes]]:
+        chunks = [(key.fd, os.read(key.fd, _CHUNK)) for key, _ in selector.select(seconds)]
+        for pipe in (pipe for pipe, chunk in chunks if not chunk):
+            selector.unregister(pipe)
+        return chunks
+
+    return read
+
+
+def _read_by_threads(pipes: list[int]) -> _Reader:
+    """Windows cannot wait on a pipe. Each thread has a descriptor of its own, and ends when the pipe's writers do."""
+    chunks: queue.SimpleQueue[tuple[int, bytes]] = queue.SimpleQueue()
+
+    def forward(pipe: int, own: int) -> None:
+        with open(own, "rb", buffering=0) as stream:
+            while chunk := stream.read(_CHUNK):
+                chunks.put((pipe, chunk))
+        chunks.put((pipe, b""))
+
+    def read(seconds: float) -> list[tuple[int, bytes]]:
+        try:
+            return [chunks.get(timeout=seconds), *(chunks.get() for _ in range(chunks.qsize()))]
+        except queue.Empty:
+            return []
+
+    for pipe in pipes:
+        threading.Thread(target=forward, args=(pipe, os.dup(pipe)), daemon=True).start()
+    return read

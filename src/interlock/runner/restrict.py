@@ -16,6 +16,8 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+assert sys.platform == "linux"
+
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PATH_BENEATH = 1
 _NO_NEW_PRIVILEGES = 38

@@ -36,20 +36,21 @@ def script_rules(policy: Policy, context: GateContext) -> Iterator[Rule]:
 
 def run_script(shield: Shield, text: str, root: str, sandbox: Sequence[str] = ()) -> Objection | None:
     """Return the script's objection to a text, if it has one. Raise if it gave no answer."""
-    from tempfile import NamedTemporaryFile
+    from tempfile import TemporaryDirectory
 
     from interlock.runner.process import run_command
 
-    with NamedTemporaryFile(prefix="interlock-") as proposed:
-        proposed.write(text.encode(errors="replace"))
-        proposed.flush()
+    with TemporaryDirectory(prefix="interlock-") as directory:
+        proposed = os.path.join(directory, "proposed")
+        with open(proposed, "wb") as file:  # Windows lets no one else read a temporary file that is still open
+            file.write(text.encode(errors="replace"))
         # A sandbox may have a /tmp of its own, so there the lines go in by standard input.
         script = f'PROPOSED_DIFF=$(mktemp) && export PROPOSED_DIFF && cat >"$PROPOSED_DIFF" && {{ {shield.command}\n}}'
         outcome = run_command(
             [*sandbox, "/bin/sh", "-c", script] if sandbox else shield.command,
             cwd=root,
             timeout=SECONDS,
-            environment={**os.environ, "PROPOSED_DIFF": proposed.name},
+            environment={**os.environ, "PROPOSED_DIFF": proposed},
             stdin=text if sandbox else "",
         )
     said = mask(outcome.stderr.strip())[:_MESSAGE_CHARACTERS]

@@ -2,13 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
+from interlock.model.locks import lock_file
 from interlock.policy.wiring import STATE_FOLDER
 
 FORMAT_VERSION = 1
@@ -87,7 +87,7 @@ class StateStore:
     def locked(self, name: str = "lock") -> Iterator[None]:
         """Hold a lock, since hooks run side by side. The system lets go of it if its holder is killed."""
         with self.open(name, "ab") as file:
-            _lock(file.fileno())
+            lock_file(file.fileno())
             yield
 
     def _create(self) -> None:
@@ -96,14 +96,3 @@ class StateStore:
         if os.stat(self._root).st_mode & 0o077:
             with suppress(PermissionError):  # some mounted file systems have no modes to set
                 os.chmod(self._root, 0o700)
-
-
-def _lock(descriptor: int) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX)

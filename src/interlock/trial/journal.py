@@ -3,7 +3,6 @@
 Each reservation and result is on disk before anything acts on it, so neither parallel runs nor a kill can overspend.
 """
 
-import fcntl
 import json
 import os
 import threading
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from interlock.model.errors import InterlockError
+from interlock.model.locks import lock_file
 from interlock.trace.money import dollars
 from interlock.trial.result import OutOfBudget
 
@@ -110,11 +110,9 @@ class TrialJournal:
 @contextmanager
 def open_journal(path: Path) -> Iterator[TrialJournal]:
     with path.open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock_file(file.fileno(), wait=False):
             hint = "Two at once could each spend the whole budget. Wait for it, or end it."
-            raise InterlockError(f"another trial is running with the journal {path}", hint) from None
+            raise InterlockError(f"another trial is running with the journal {path}", hint)
         yield TrialJournal(file)
 
 

@@ -18,7 +18,7 @@ from interlock.git.repository import Repository
 # What git reads in the directory that all worktrees share. Its settings and other worktrees' state are left out.
 _SHARED_GIT_FILES = ("HEAD", "objects", "packed-refs", "reftable", "shallow", "info", "hooks", "lfs/objects")
 # What tells git where the repository and the branch are, and the gates' own state.
-_CONTROL_FILES = ("commondir", "gitdir", "HEAD", "interlock")
+CONTROL_FILES = ("commondir", "gitdir", "HEAD", "interlock")
 _SYSTEM_LOGINS = [Path("/etc", name) for name in ("environment", "gitconfig", "pip.conf", "npmrc")]
 
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /sys /nix /snap /var/lib/gems"
@@ -89,7 +89,7 @@ class Mounts:
         self.add("--ro-bind", shared / "config", config)
         self.add("--bind", root)
         self.add("--bind", git_dir)
-        for path in (root / ".git", *(git_dir / name for name in _CONTROL_FILES)):
+        for path in (root / ".git", *(git_dir / name for name in CONTROL_FILES)):
             self.add("--ro-bind-try", path)
         (git_dir / "config.worktree").touch()  # or a command could write settings that git obeys outside
         self.hide(git_dir / "config.worktree")

@@ -1,4 +1,4 @@
-"""Where the agent's code runs: with few variables, a throw-away HOME, and under bubblewrap if that works here."""
+"""Where the agent's code runs: with few variables, a throw-away HOME, and under bubblewrap or Seatbelt if it can."""
 
 import os
 import shutil
@@ -17,11 +17,11 @@ from interlock.agent.coding.environment import (
     own_variables,
     readable_git_settings,
 )
-from interlock.agent.coding.mounts import SYSTEM, Mounts, alternates, find_toolchains, is_inside
+from interlock.agent.coding.mounts import CONTROL_FILES, SYSTEM, Mounts, alternates, find_toolchains, is_inside
 from interlock.git.worktree import Worktree
 from interlock.model.errors import InterlockError
 from interlock.model.text import shorten
-from interlock.runner.confinement import hiding_prefix
+from interlock.runner.confinement import hiding_prefix, sealed_prefix
 from interlock.runner.environment import redirect_imports
 from interlock.runner.isolated import possible_slots
 from interlock.runner.process import CommandOutcome, run_command
@@ -50,6 +50,8 @@ class Sandbox:
 
     def __init__(self, worktree: Worktree, directory: Path, access: Access) -> None:
         """Set it up in `directory`, the run's own."""
+        if os.name == "nt":
+            raise InterlockError("the agent's commands cannot be confined on Windows", "Run it under WSL.")
         self._worktree, self._directory = worktree, directory
         self._root = Path(worktree.repository.root)
         self._checkouts = [Path(checkout) for checkout in worktree.other_checkouts()]
@@ -131,9 +133,19 @@ class Sandbox:
         own = [self._root, self.scratch, self._tmp, *possible_slots(str(self._root))]
         readable = [*shown, *own, shared, *alternates(shared / "objects")]
         hiding = hiding_prefix([*private, *in_shown, *credentials], readable, self._directory)
+        if sealed := sealed_prefix(hiding, self._writable(), access.network, self._directory):
+            hiding, self.missing = sealed, ""
         unset = [word for name in self._unset() for word in ("-u", name)]
         self.words = [*hiding, "/usr/bin/env", *unset, f"HOME={self.scratch / 'home'}", f"TMPDIR={self._tmp}"]
         self.hides_credentials = bool(hiding)
+
+    def _writable(self) -> dict[Path, bool]:
+        """Return where commands may write under Seatbelt, which is where bubblewrap lets them, and where not."""
+        git_dir, shared = Path(self._worktree.repository.git_dir), Path(self._worktree.repository.common_dir)
+        control = [self._root / ".git", *(git_dir / name for name in (*CONTROL_FILES, "config.worktree"))]
+        kept = [Path.home(), *self._checkouts, shared, self._directory, *control]
+        own = [self._root, git_dir, self.scratch, self._tmp]
+        return {Path("/tmp"): True} | dict.fromkeys(kept, False) | dict.fromkeys(own, True)
 
     def _try_bubblewrap(self, shown: Sequence[Path], network: bool) -> tuple[list[str], str]:
         """Return the words that start bubblewrap, or else why it cannot be used."""

@@ -32,9 +32,11 @@ def check_regex(pattern: str) -> None:
 
 def spans_of(pattern: str, text: str) -> list[tuple[int, int]]:
     """Return the span of each match, or raise `TimeoutError`. Only a signal, in the main thread, interrupts `re`."""
+    if sys.platform == "win32":
+        return _spans_in_a_process(pattern, text)
     try:
         previous = signal.signal(signal.SIGVTALRM, partial(_interrupt_after, time.monotonic() + SECONDS))
-    except (ValueError, AttributeError):  # another thread, or Windows
+    except ValueError:  # another thread
         return _spans_in_a_process(pattern, text)
     try:
         # The clock is read only after each stretch of processor time, so a busy machine fails no quick search.

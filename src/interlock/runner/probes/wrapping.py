@@ -22,6 +22,8 @@ def main() -> None:
     writer = ResultWriter(name) if VARIABLE in os.environ else None
     line = " ".join(word.replace(" ", "_") for word in (os.path.basename(program), *arguments))
     if writer is None or not re.match(f"(?:{writer.runner['command']})(?: |$)", line):
+        if sys.platform == "win32":  # where `exec` returns to the caller at once, and the status is lost
+            sys.exit(subprocess.call([program, *arguments]))
         os.execvp(program, [program, *arguments])
     hide_from_tests()
     writer.write(event="start")
