@@ -4,9 +4,11 @@ import json
 import re
 
 import interlock
-from interlock.cli.ci_formats import github_annotations, github_summary, sarif
+from interlock.cli.ci_formats import github_annotations, sarif
 from interlock.cli.verdict_text import print_verdict
 from interlock.model.verdict import Approval, Failure, Finding, Skipped, Verdict
+from interlock.report.content import Report, ReportScope
+from interlock.report.markdown import as_markdown
 from tests.shop import CART, CHEAT, TESTS, WHOLE, rules_of
 
 HOSTILE = "a`|<img src=x>[b](c) @d %0A,e::\x1b[2J\r\n::stop-commands::f\nPassed."
@@ -17,6 +19,10 @@ EVERYTHING = Verdict(
     (Failure(HOSTILE, HOSTILE),),
 )
 PROTECT = {"interlock.toml": "protect = ['cart.py']\n"}
+
+
+def github_summary(verdict):
+    return as_markdown(Report(ReportScope("branch", HOSTILE), verdict))
 
 
 def results(project, *arguments):
@@ -55,6 +61,7 @@ def test_github_gets_annotations_and_a_summary_that_lists_approvals(shop, tmp_pa
     shop.commit({f".interlock/approved/{finding.id}.toml": approval})
     assert shop.interlock("check", "--base", "HEAD^", "--format", "github", env=summary).returncode == 0
     assert "`Nobody needs it.`" in (tmp_path / "summary.md").read_text().partition("### Approved")[2]
+    assert "`test_dearest`" in (tmp_path / "summary.md").read_text().partition("### Tests removed")[2]
 
 
 def test_an_annotation_is_one_line_with_its_own_properties():
@@ -73,7 +80,7 @@ def test_in_the_summary_foreign_text_stays_in_its_code_span():
 def test_the_summary_fits_githubs_limit_and_says_what_it_left_out():
     summary = github_summary(Verdict(*(part * 3000 for part in EVERYTHING)))
     assert len(summary.encode()) < 2**20
-    assert summary.count("more, which the log lists.") == 4
+    assert summary.count("more, which `interlock report --format json` lists.") == 4
 
 
 def test_in_a_terminal_foreign_text_starts_no_line(capsys):

@@ -9,12 +9,13 @@ examples:
 import argparse
 import json
 import os
+from typing import Any
 
-from interlock.cli.ci_formats import github_annotations, github_summary, sarif
+from interlock.cli.ci_formats import github_annotations, sarif
 from interlock.cli.terminal import add_format, print_error
-from interlock.cli.verdict_text import print_verdict
+from interlock.cli.verdict_text import print_verdict, summary
 from interlock.gates.check import check_repository
-from interlock.gates.decision import never_raising
+from interlock.gates.decision import failed, never_raising
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
 
@@ -32,9 +33,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     what = {name: getattr(arguments, name) for name in ("staged", "base", "head", "run")}
-    verdict = never_raising(lambda: check_repository(Repository.here(), **what))
+    if arguments.format == "github" and (summary_file := os.environ.get("GITHUB_STEP_SUMMARY")):
+        verdict = _check_with_job_summary(what, summary_file)
+    else:
+        verdict = never_raising(lambda: check_repository(Repository.here(), **what))
     _print(verdict, arguments.format)
     return EXIT_STATUS[verdict.outcome]
+
+
+def _check_with_job_summary(what: dict[str, Any], summary_file: str) -> Verdict:
+    from interlock.report.content import Report, ReportScope, report_of_change
+    from interlock.report.markdown import as_markdown
+
+    try:
+        report = report_of_change(Repository.here(), **what)
+    except Exception as error:
+        report = Report(ReportScope("branch", "This change"), failed(error))
+    with open(summary_file, "a", encoding="utf-8") as file:
+        file.write(as_markdown(report, summary(report.verdict)))
+    return report.verdict
 
 
 def _print(verdict: Verdict, form: str) -> None:
@@ -42,9 +59,6 @@ def _print(verdict: Verdict, form: str) -> None:
         print_verdict(verdict)
     elif form == "github":  # the runner takes commands from stderr too, so errors go out only as annotations
         print(*github_annotations(verdict), sep="\n")
-        if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with open(summary_file, "a", encoding="utf-8") as file:
-                file.write(github_summary(verdict))
     else:
         print(json.dumps(sarif(verdict) if form == "sarif" else verdict.as_json(), indent=2))
         for error in verdict.errors:

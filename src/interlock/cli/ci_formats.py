@@ -1,21 +1,17 @@
-"""A verdict for a CI system: SARIF, and GitHub's annotations and job summary. Text from the repository stays text."""
+"""A verdict for a CI system: SARIF, and GitHub's annotations. Text from the repository stays text."""
 
 import os
 import re
-from bisect import bisect
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator
 
 from interlock.cli.verdict_text import summary
-from interlock.model.text import printable, shorten
+from interlock.model.text import printable
 from interlock.model.verdict import Finding, Verdict
 from interlock.model.version import VERSION
 from interlock.rules.catalogue import RECOMMENDED, load
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SEVERITY = {"block": "error", "warn": "warning"}
-_TABLE_BYTES = 240_000  # there are four, and GitHub drops a summary of over 1 MiB
-_CELL_CHARACTERS = 500
 
 
 def sarif(verdict: Verdict) -> dict[str, object]:
@@ -91,35 +87,3 @@ def _command(name: str, text: str, **properties: str | int) -> str:
         f"{key}={escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
     )
     return f"::{name} {','.join(fields)}::{escaped(text.strip())}"
-
-
-def github_summary(verdict: Verdict) -> str:
-    findings = [(f.level, f.rule, f"{f.path}:{f.line}", f.message, f.id) for f in verdict.findings]
-    approvals = [(each.rule, each.path, each.finding, each.reason, each.id) for each in verdict.approved]
-    sections = (
-        _table("Findings", ("Level", "Rule", "Place", "What", "Id"), findings),
-        _table("Approved in this change", ("Rule", "File", "Finding", "Reason", "Id"), approvals),
-        _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
-        _table("Skipped", ("File", "Reason"), [(each.path, each.reason) for each in verdict.skipped]),
-    )
-    return "\n".join([f"## interlock: {summary(verdict)}\n", *filter(None, sections)])
-
-
-def _table(title: str, columns: tuple[str, ...], rows: Sequence[Sequence[str]]) -> str:
-    if not rows:
-        return ""
-    lines = [
-        f"| {' | '.join(row)} |\n" for row in (columns, ["---"] * len(columns), *(map(_as_text, row) for row in rows))
-    ]
-    shown = bisect(list(accumulate(len(line.encode()) for line in lines)), _TABLE_BYTES)
-    more = f"\n… and {len(lines) - shown} more, which the log lists.\n" if shown < len(lines) else ""
-    return f"### {title}\n\n{''.join(lines[:shown])}{more}"
-
-
-def _as_text(text: str) -> str:
-    """Return text as a code span, where nothing is a link, a mention or HTML.
-
-    Whatever could end the span is replaced.
-    """
-    line = shorten(printable(text), _CELL_CHARACTERS).replace("`", "'").replace("|", "¦").replace("<", "\u2039")
-    return f"`{line}`" if line else ""

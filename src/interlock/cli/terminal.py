@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
@@ -24,6 +26,21 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"`{text}` is not a whole number above 0")
     return int(text)
+
+
+def start_of_period(text: str) -> float:
+    """Return the time that an age such as `30d` leads back to, or at which a date begins. Its zone is the local one."""
+    from datetime import datetime
+
+    if age := re.fullmatch(r"([0-9]{1,6})([mhdw])", text):
+        return max(time.time() - int(age[1]) * {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}[age[2]], 0)
+    try:
+        start = max(datetime.fromisoformat(text).timestamp(), 0)
+    except (ValueError, OverflowError, OSError):
+        raise argparse.ArgumentTypeError(f"`{text}` is not an age (12h, 30d, 2w) or a date (2026-01-31)") from None
+    if start > time.time():
+        raise argparse.ArgumentTypeError(f"`{text}` is in the future")
+    return start
 
 
 def console(*, stderr: bool = False) -> "Console":

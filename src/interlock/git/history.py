@@ -24,6 +24,17 @@ def newest_commits(repository: Repository, count: int) -> list[Commit]:
     return _commits(repository.git.text("rev-list", "--no-commit-header", "--format=%H %s", *wanted, head, "--"))
 
 
+def commit_time(repository: Repository, commit: str) -> int:
+    return int(repository.git.text("rev-list", "--no-commit-header", "--format=%ct", "--max-count=1", commit, "--"))
+
+
+def commit_at(repository: Repository, head: str, moment: float) -> str:
+    """Return the commit that a branch was on at that moment, or its first one if it has none so old."""
+    search = ("rev-list", "--first-parent", "--max-count=1", head)
+    old_enough = repository.git.text(*search, f"--min-age={int(moment)}", "--")
+    return old_enough or repository.git.text(*search, "--max-parents=0", "--")
+
+
 def moves_since(repository: Repository, commit: str | None) -> list[Commit]:
     """Return where HEAD has been since `commit`, oldest first, each with the reflog's words for the move."""
     log = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"--max-count={_REFLOG_DEPTH}")
