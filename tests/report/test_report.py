@@ -91,7 +91,8 @@ def test_the_readme_and_the_manual_show_a_real_report_and_summary(project, repor
     for path, text in AFTER.items():
         agent.write(path, text)
     assert agent.stop().notice + "\n" == blocks(ROOT / "docs/report.md", "text")[0]
-    assert report("--run") in blocks(ROOT / "README.md", "text")
+    [shown] = [text for text in blocks(ROOT / "README.md", "text") if text.startswith("Uncommitted")]
+    assert report("--run").splitlines() == shown.splitlines()
 
 
 def test_only_run_starts_a_check_and_its_runs_serve_later_reports(shop, report):

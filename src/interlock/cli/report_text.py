@@ -27,7 +27,7 @@ def report_lines(report: Report, pen: Pen) -> Iterator[str]:
     sections = {
         TITLES["rewritten"]: [list(_promise(report, test, others, pen)) for test, others in report.promises],
         **{TITLES[kind]: _by_file(report, kind, pen) for kind in TITLES if kind != "rewritten"},
-        "Findings": findings,
+        report.findings_title: findings,
         "Approved": [[_line(f"{each.rule} {each.path}: {each.finding} ({each.reason})")] for each in verdict.approved],
         "Stopped at the gates": stopped,
         "By rule and agent": [

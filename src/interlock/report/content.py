@@ -110,6 +110,10 @@ class Report:
         others = (finding for finding in self.verdict.findings if finding.id not in explained)
         return sorted(others, key=lambda finding: finding.level != "block")
 
+    @property
+    def findings_title(self) -> str:
+        return "Findings" if len(self.findings) == len(self.verdict.findings) else "Other findings"
+
     def findings_of(self, test: ChangedTest) -> list[Finding]:
         return self._by_old_place.get(test.old_place, [])
 

@@ -27,7 +27,7 @@ def as_markdown(report: Report, result: str = "") -> str:
         f"## interlock: {result or 'report'}\n",
         f"{_as_text(report.scope.title)}: {report.headline}.\n",
         _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
-        _table("Findings", ("Level", "Rule", "Place", "What", "Id"), findings),
+        _table(report.findings_title, ("Level", "Rule", "Place", "What", "Id"), findings),
         f"To let what blocks stand, run {_as_text(report.approve)}.\n" if report.approve else "",
         _promises(report),
         _tests(report, "removed", "Why"),

@@ -18,6 +18,7 @@ from interlock.session.log import LogEntry
 
 Item = TypeVar("Item")
 _MOST_UNFOLDED = 15
+_MOST_UNFOLDED_ROWS = 6
 _MOST_ROWS = 1000
 _MOST_CHECKS = 4
 _TEXT_CHARACTERS = 3_000_000
@@ -44,7 +45,7 @@ def as_page(report: Report) -> str:
         "main",
         _header(report),
         _section("errors", "Could not check", errors, len(errors)),
-        _section("findings", "Findings", [_rows(report.findings, _finding), approve], len(report.findings)),
+        _section("findings", report.findings_title, [_rows(report.findings, _finding), approve], len(report.findings)),
         _filter() if len(verdict.tests) > _MOST_UNFOLDED else None,
         [_section(kind, TITLES[kind], cards.of(kind), len(report.tests(kind)), _LEADS[kind]) for kind in TITLES],
         _section("approved", "Approved", _rows(verdict.approved, _approval), len(verdict.approved)),
@@ -73,7 +74,13 @@ def _header(report: Report) -> Markup:
         _figure("rewritten", TITLES["rewritten"], kinds["rewritten"], "", "doubt"),
         _figure("removed", TITLES["removed"], kinds["removed"], f"{with_subject:,} with the tested code", "doubt"),
         _figure("added", TITLES["added"], kinds["added"], f"{proven:,} proven by a run", "plain"),
-        _figure("findings", "Findings", len(report.findings), f"{blocking:,} blocking", "bad" if blocking else "plain"),
+        _figure(
+            "findings",
+            report.findings_title,
+            len(report.findings),
+            f"{blocking:,} blocking",
+            "bad" if blocking else "plain",
+        ),
         _figure("stopped", "Stopped at the gates", len(report.stopped), f"{repaired:,} repaired", "plain"),
     )
     made = time.strftime("%Y-%m-%d %H:%M", time.localtime(report.made))
@@ -164,18 +171,16 @@ def _check(check: ChangedCheck) -> Markup:
 
 
 def _rows(items: Sequence[Item], row: Callable[[Item], Markup]) -> Iterator[Markup]:
-    yield from map(row, items[:_MOST_UNFOLDED])
-    if rest := items[_MOST_UNFOLDED:]:
+    yield from map(row, items[:_MOST_UNFOLDED_ROWS])
+    if rest := items[_MOST_UNFOLDED_ROWS:]:
         left_out = len(rest[_MOST_ROWS:])
         note = tag("p.note", f"… and {left_out:,} more, which --format json lists.") if left_out else None
         yield tag("details.more", tag("summary", f"{len(rest):,} more"), map(row, rest[:_MOST_ROWS]), note)
 
 
 def _finding(finding: Finding) -> Markup:
-    fix = finding.fix if finding.level == "block" else ""
-    return _row(
-        finding.level, finding.level, f"{finding.rule} · {place_of(finding)} · {finding.id}", finding.message, fix
-    )
+    about = f"{finding.rule} · {place_of(finding)} · {finding.id}"
+    return _row(finding.level, finding.level, about, finding.message, finding.why if finding.level == "block" else "")
 
 
 def _approval(approval: Approval) -> Markup:
