@@ -152,7 +152,7 @@ def _check_in_full(
 
     context = turn.context("command", session)
     own_work = frozenset((*own_paths(turn), *turn.own_commits, *turn.own_stashes))
-    checkout = Checkout(turn.repository, os.path.realpath(session.folder), own_work)
+    checkout = Checkout(turn.repository, os.path.realpath(session.folder), own_work, turn.began)
     line = as_sh(command, dialect)
     found = reduce(Verdict.merged, (check_command(line, checkout, policy) for policy in policies))
     findings = tuple(_scoped_to_line(finding, command, checkout.folder, session) for finding in found.findings)
