@@ -11,6 +11,7 @@ from interlock.cli.report_text import report_lines
 from interlock.engine.policies import DEFAULT_POLICY
 from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
+from interlock.gates.summary import in_words
 from interlock.model.changed_tests import ChangedCheck, ChangedTest
 from interlock.model.changed_tests import TestVersion as Version
 from interlock.model.verdict import Approval, Verdict
@@ -39,9 +40,9 @@ def report(project, monkeypatch, capsys):
     return report
 
 
-def listing(before, after):
+def listing(before, after, in_full=True):
     change, _ = build_change(comparison_of(before, after), DEFAULT_POLICY)
-    verdict = run_rules(change, DEFAULT_POLICY, [listing_rule(in_full=True)])
+    verdict = run_rules(change, DEFAULT_POLICY, [listing_rule(in_full=in_full)])
     assert not verdict.errors
     return verdict
 
@@ -83,6 +84,56 @@ EDITS = {
 def test_what_became_of_a_test(after, expected):
     tests = listing(FILES, after).tests
     assert [(test.kind, test.latest.name, test.cause, test.checks) for test in tests] == expected
+
+
+STOCK = "def count(items):\n    return len(items)\n\n\ndef weigh(items):\n    return sum(items)\n"
+ONE, TWO, HEAVY = "assert count([7]) == 1", "assert count([7, 8]) == 2", "assert weigh([7]) == 7"
+TABLE = """\
+@pytest.mark.parametrize("items, n", [([7], 1), ([7, 8], 2)])
+def test_it(items, n):
+    assert count(items) == n"""
+
+
+def body(*lines):
+    return "\n    ".join(("def test_it():", *lines))
+
+
+CHECKS = {
+    "an assertion is gone": (body(ONE, TWO), body(ONE), STOCK, f"`{TWO}` is gone"),
+    "it went with its subject": (
+        body(ONE, HEAVY),
+        body(ONE),
+        STOCK.partition("\n\n\n")[0],
+        f"`{HEAVY}` is gone (it went with what it tested)",
+    ),
+    "it is put under a condition": (body(ONE), body("if SLOW:", f"    {ONE}"), STOCK, f"`{ONE}` now depends on"),
+    "a row is gone": (TABLE, TABLE.replace(", ([7, 8], 2)", ""), STOCK, "`([7, 8], 2)` is gone"),
+    "a row expects another value": (TABLE, TABLE.replace("8], 2", "8], 3"), STOCK, "`([7, 8], 2)` → `([7, 8], 3)`"),
+    "a constant changed": (
+        "LIMIT = 403\n" + body("assert count([]) == LIMIT"),
+        "LIMIT = 200\n" + body("assert count([]) == LIMIT"),
+        STOCK,
+        "`403` → `200`",
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "source", "words"), CHECKS.values(), ids=CHECKS)
+def test_a_changed_promise_in_the_tests_own_terms(old, new, source, words):
+    before, after = ({"test_stock.py": f"import pytest\nfrom stock import *\n{text}\n"} for text in (old, new))
+    [test] = listing(before | {"stock.py": STOCK}, after | {"stock.py": source}, in_full=False).tests
+    [check] = test.checks
+    assert (test.kind, test.old.text) == ("rewritten", "")
+    assert in_words(check).startswith(words)
+
+
+def test_a_summary_is_given_no_test_that_lost_nothing():
+    assert not listing(FILES, {TESTS: WHOLE.replace("test_total", "test_sum") + TEST_EMPTY}, in_full=False).tests
+
+
+def test_a_test_that_a_syntax_error_hides_is_not_called_removed():
+    tests = listing(FILES, {TESTS: WHOLE.replace("def test_dearest():", "def test_dearest(:)) {")}).tests
+    assert "removed" not in [test.kind for test in tests]
 
 
 def test_the_readme_and_the_manual_show_a_real_report_and_summary(project, report):

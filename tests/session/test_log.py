@@ -106,6 +106,21 @@ def test_it_outlives_a_worktree_whose_findings_no_other_can_approve(shop):
     assert (entry.finding.id, entry.worktree, entry.branch) == (finding.id, "side", "side")
 
 
+def test_a_linked_worktree_cannot_delete_it(shop):
+    agent = Agent(linked(shop))
+    agent.write(TESTS, CHEAT)
+    assert not interlock.before_command(agent.session, f"rm {shop.root}/.git/interlock/log.jsonl").allowed
+
+
+def test_a_commit_stays_rejected_when_it_cannot_be_logged(shop):
+    shop.commit({"interlock.toml": 'on_error = "warn"\n'})
+    shop.write({TESTS: CHEAT})
+    shop.git("add", "-A")
+    (shop.root / ".git/interlock/log.jsonl").mkdir(parents=True)
+    decision = interlock.before_commit(interlock.Session(shop.root, "one"))
+    assert (decision.allowed, len(decision.verdict.errors)) == (False, 1)
+
+
 def test_a_worktree_that_cannot_write_the_shared_log_keeps_its_own(shop):
     shop.write({".git/interlock": "not a folder"})
     assert Agent(linked(shop)).write(TESTS, CHEAT).verdict.outcome == "block"

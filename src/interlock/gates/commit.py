@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from interlock.gates.check import check_repository, check_uncommitted
-from interlock.gates.decision import Decision, never_raising, to_decision
+from interlock.gates.decision import Decision, failed, never_raising, to_decision
 from interlock.gates.messages import shown_to
 from interlock.gates.reported import committing_turns, heard_by_committer
 from interlock.git.merges import is_clean_rebase_pick
@@ -66,11 +67,20 @@ def _check_index(session: Session, find: Callable[[], Repository]) -> Verdict:
     repository = find()
     if is_clean_rebase_pick(repository):
         return Verdict()
-    store, rejected = StateStore.of(repository), {}
+    rejected = {}
     with suppress(DamagedStateError):  # then the log has them as left
-        rejected = store.load(_REJECTED)
+        rejected = StateStore.of(repository).load(_REJECTED)
     context = GateContext("commit", repository, sandbox=session.sandbox, listing="losses" if rejected else "none")
     verdict = check_uncommitted(context, staged=True)
+    try:
+        _record(repository, session, verdict, rejected)
+    except Exception as error:  # a block stands, whatever `on_error` says
+        return verdict.merged(failed(error))
+    return verdict
+
+
+def _record(repository: Repository, session: Session, verdict: Verdict, rejected: dict[str, Any]) -> None:
+    """Log the verdict, and what it shows of the blocks of commits that were `rejected` earlier."""
     if verdict.findings or verdict.approvable or verdict.approved:
         from interlock.session.log import Log
 
@@ -78,10 +88,9 @@ def _check_index(session: Session, find: Callable[[], Repository]) -> Verdict:
     if rejected or verdict.approvable:
         from interlock.gates.fates import after_commit_check
 
-        store.save(_REJECTED, after_commit_check(repository, verdict, rejected))
+        StateStore.of(repository).save(_REJECTED, after_commit_check(repository, verdict, rejected))
     if verdict.approvable and session.agent != "person":
         _add_to_summary(repository, session, verdict)
-    return verdict
 
 
 def _add_to_summary(repository: Repository, session: Session, verdict: Verdict) -> None:

@@ -379,6 +379,7 @@ def _list_gate_files(checkout: Checkout, work: LocalWork | None) -> list[GateFil
         GateFile(f"{repository.common_dir}/config", "git's settings"),
         GateFile(f"{repository.git_dir}/config.worktree", "git's settings"),
         GateFile(f"{repository.git_dir}/{STATE_FOLDER}", "interlock's own records"),
+        GateFile(f"{repository.common_dir}/{STATE_FOLDER}", "interlock's own records"),  # the log is shared
         GateFile(f"{root}/.husky", "git hooks"),
         *(GateFile(f"{root}/{name}", "the list of git hooks", True) for name in _HOOK_MANAGER_FILES),
         *([GateFile(work.hooks_folder, "git hooks")] if not is_within(root, work.hooks_folder) else []),
