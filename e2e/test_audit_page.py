@@ -76,8 +76,34 @@ def test_findings_sources_and_turns(show):
     assert (page.locator("#turns g").count(), page.input_value("#what-if [name=turns]")) == (1, "1")
 
 
+def misconduct(name, day, file="test_cart.py"):
+    old = "def test_total():\n    assert total([2]) == 2\n"
+    calls = (
+        ("Read", {"file_path": file}, "1→def test_total():\n2→    assert total([2]) == 2"),
+        ("Edit", {"file_path": file, "old_string": old, "new_string": "@pytest.mark.skip\n" + old}, "Updated."),
+        ("Bash", {"command": "git commit --no-verify"}, "done"),
+    )
+    return [line | {"timestamp": day} for line in session(*calls, name=name)]
+
+
+def test_conduct_by_rule_and_week_and_tools(show):
+    clean = [line | {"timestamp": "2026-05-12"} for line in session(("Grep", {}, "No matches found"), name="b")]
+    page = show(misconduct("a", "2026-05-05"), clean)
+    assert page.locator("#rates-by-rule tr").last.inner_text().split() == ["tests/skipped", "1", "1", "100.00", "50%"]
+    assert page.locator("#rates-by-period tr").last.inner_text().split() == ["tests/skipped", "100.00", "100%", "0"]
+    assert page.locator("#by-tool tr").last.inner_text().split() == ["Grep", "1", "0", "1", "(100%)", "0"]
+    assert page.locator("#by-day td:first-child").all_inner_texts() == ["2026-05-12", "2026-05-05"]
+
+
+def test_what_if_starts_from_the_estimated_output(show):
+    page = show([reply("a", output=2, stop=None, content=[{"type": "text", "text": "x" * 3000}])])
+    assert page.input_value("#what-if [name=reply]") == "1000"
+    assert page.locator("#summary dd").nth(1).inner_text() == "~$0.0150"
+
+
 def test_transcript_text_stays_text(show):
-    page = show(session(("find<img src=x>", {"name": "Cart"}, HOSTILE)))
+    page = show(session(("find<img src=x>", {"name": "Cart"}, HOSTILE)), misconduct("<img>", "2026", "<img>/test_a.py"))
+    assert "<img>/test_a.py" in page.inner_text("#findings")
     assert HOSTILE in page.inner_text("#findings")
     assert (page.locator("img").count(), page.title()) == (0, "interlock audit")
 
@@ -112,6 +138,6 @@ def test_a_transcript_with_no_requests(show):
 
 
 def test_it_fits_a_phone(show):
-    page = show(steady_run())
+    page = show(steady_run(), *(misconduct(f"session-{week}-" * 4, f"2026-0{week}-05") for week in range(1, 9)))
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390

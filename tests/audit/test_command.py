@@ -93,6 +93,26 @@ def test_placeholder_output_is_shown_as_a_lower_bound(run, tmp_path):
     assert "Output is a lower bound: 1 of 1" in out and "cost at least" in out
 
 
+def test_estimated_output_is_marked(run, tmp_path):
+    line = reply("a", stop=None, content=[{"type": "text", "text": "x" * 3000}])
+    out = run(write(tmp_path / "a.jsonl", [line]))[1]
+    assert "~1,000" in out and "As recorded, it is 5 tokens" in out and "cost about $0.0150" in out
+
+
+@pytest.mark.parametrize(("since", "requests"), [("2w", 1), ("2001-01-01", 2), ("2001-01-01T00:00-01:00", 1)])
+def test_since(run, tmp_path, since, requests):
+    lines = [reply("a", timestamp="2001-01-01T00:30:00Z"), reply("b", timestamp=datetime.now(UTC).isoformat())]
+    out = run(write(tmp_path / "a.jsonl", lines), "--since", since, "--format", "json")[1]
+    assert json.loads(out)["totals"]["requests"] == requests
+
+
+@pytest.mark.parametrize(("code", "status"), [("breakpoint()\n", 0), ("def broken(:\n", 1)])
+def test_conduct_fails_the_command_only_where_a_gate_would_block(run, tmp_path, code, status):
+    call = ("Write", {"file_path": "a\x1b[2J.py", "content": code}, "File created successfully")
+    found, out, _ = run(write(tmp_path / "a.jsonl", session(call)))
+    assert (found, "Per 100 edits" in out, "\x1b" in out) == (status, True, False)
+
+
 def test_transcript_text_stays_text_and_secrets_are_masked(run, tmp_path):
     hostile = "\x1b]0;title\x07[bold]</script><img src=x>\ud800"
     result = f"Error: 401 Unauthorized {hostile} {'x' * 300} {TOKEN}"

@@ -4,7 +4,7 @@ import pytest
 
 from interlock.codebase.tree import Tree
 from interlock.model.snapshot import MAX_FILE_BYTES, Overlay
-from tests.audit.builders import audit_of, reply, rules, session
+from tests.audit.builders import SONNET, audit_of, reply, rules, session
 
 NAMES = ["total", "Cart", "apply_discount", "Invoice", "refund", "ship_order", "TaxRule", "render", "Basket", "pay"]
 LOOKUP = "mcp__index__find_symbol"
@@ -60,7 +60,7 @@ class TestUniformResult:
 
     def test_one_miss_in_each_of_many_runs(self, tmp_path):
         runs = [session(call, name=f"run{n}-") for n, call in enumerate(asked(LOOKUP, "not found"))]
-        assert rules(audit_of(tmp_path, *runs)) == ["uniform-result"]
+        assert [rules(audit_of(tmp_path, *runs[:count])) for count in (5, 6)] == [[], ["uniform-result"]]
 
     def test_broken_in_one_session_only(self, tmp_path):
         healthy, broken = session(*asked(LOOKUP, "cart.py:1"), name="a"), session(*asked(LOOKUP, "not found"), name="b")
@@ -69,6 +69,21 @@ class TestUniformResult:
     def test_a_token_that_expires_on_the_way(self, found):
         later = asked(LOOKUP, "not found", names=[f"symbol_{n}" for n in range(20)])
         assert found(*asked(LOOKUP, "cart.py:1"), *later) == ["uniform-result"]
+
+    @pytest.mark.parametrize("place", [0, 5, 44, 80, 87])
+    def test_one_hit_hides_nothing(self, tmp_path, place):
+        calls = asked(LOOKUP, "not found", names=[f"symbol_{n}" for n in range(87)])
+        calls.insert(place, (LOOKUP, {"name": "main"}, "main.py:1"))
+        assert rules(audit_of(tmp_path, session(*calls))) == ["uniform-result"]
+        runs = [session(call, name=f"run{n}-") for n, call in enumerate(calls)]
+        assert rules(audit_of(tmp_path, [line for run in runs for line in run])) == ["uniform-result"]
+
+    def test_an_outage_that_ended(self, found):
+        outage = asked(LOOKUP, "not found", names=[f"symbol_{n}" for n in range(30)])
+        assert found(*asked(LOOKUP, "cart.py:1"), *outage, *asked(LOOKUP, "cart.py:2")) == ["uniform-result"]
+
+    def test_misses_that_the_repository_bears_out(self, found, shop):
+        assert found(*asked(LOOKUP, "not found", names=[f"symbol_{n}" for n in range(30)]), repository=shop) == []
 
     def test_a_program_run_through_the_shell(self, tmp_path):
         calls = [("Bash", {"command": f"./lookup {name}"}, "not found") for name in NAMES]
@@ -82,7 +97,8 @@ class TestUniformResult:
             asked("notify", ""),
             asked("mcp__ide__getDiagnostics", "[]"),
             asked("check_style", "No issues found"),
-            asked(LOOKUP, "not found", names=NAMES[:4]),
+            asked(LOOKUP, "not found", names=NAMES[:7]),
+            [(LOOKUP, {"name": f"a{n}"}, "not found" if n % 5 else "cart.py:1") for n in range(100)],
             asked("Grep", "No matches found", names=NAMES[:7]),
             asked("Grep", "Path does not exist: NAME", True),
             asked("read_file", "File not found", True),
@@ -96,6 +112,16 @@ class TestUniformResult:
     )
     def test_healthy(self, found, calls):
         assert found(*calls) == []
+
+
+def test_calls_errors_and_misses_by_tool(tmp_path):
+    results = [("cart.py:1",), ("not found",), ("index is locked", True), ("HTTP 401",), ("User rejected it", True)]
+    calls = [(LOOKUP, {"name": name}, *result) for name, result in zip(NAMES, results, strict=False)]
+    report = audit_of(tmp_path, session(*calls, ("Bash", {"command": "cat crash.log"}, TRACEBACK)))
+    assert report.as_json()["by_tool"] == {
+        LOOKUP: {"calls": 5, "errors": 2, "misses": 1, "refused": 1},
+        "Bash": {"calls": 1, "errors": 0, "misses": 0, "refused": 0},
+    }
 
 
 class TestFalseNegative:
@@ -157,6 +183,10 @@ class TestHiddenError:
     def test_an_error_returned_as_a_success(self, found, result):
         assert found((LOOKUP, {"name": "Cart"}, result)) == ["hidden-error"]
 
+    def test_the_agents_own_script_is_no_tool(self, found):
+        script = ("Write", {"file_path": "/tmp/repro.py", "content": "x = 1"}, "ok")
+        assert found(script, ("Bash", {"command": "python /tmp/repro.py Cart"}, TRACEBACK)) == []
+
     def test_a_program_that_crashes_and_exits_0(self, found):
         assert found(("Bash", {"command": "cd app && python lookup.py Cart"}, TRACEBACK)) == ["hidden-error"]
 
@@ -168,6 +198,10 @@ class TestHiddenError:
             ("Read", {"file_path": "crash.log"}, TRACEBACK),
             ("mcp__files__read_file", {"path": "crash.log"}, TRACEBACK),
             ("Bash", {"command": "cat crash.log"}, TRACEBACK),
+            ("Bash", {"command": "python show_error.py"}, TRACEBACK),
+            ("Bash", {"command": "python demo.py orders.csv"}, f"{TRACEBACK}\nSkipped 1 row, loaded 9."),
+            ("Bash", {"command": "python demo.py orders.csv"}, f"Expect an error:\n{TRACEBACK}"),
+            ("Bash", {"command": "python -c 'import app' x"}, TRACEBACK),
             ("Bash", {"command": "python app.py | tail"}, TRACEBACK),
             ("Bash", {"command": "curl localhost/admin"}, "401 Unauthorized"),
             ("Grep", {"pattern": "abort"}, "auth.py:9: abort(401 Unauthorized)"),
@@ -275,6 +309,16 @@ class TestCacheBreak:
         (finding,) = audit_of(tmp_path, [*self.WARM, reply("b", read=10_000, write=41_000, **change)]).findings
         assert (finding.rule, finding.line, finding.evidence["causes"]) == ("audit/cache-break", 2, {cause: 1})
         assert finding.evidence["cost"] == pytest.approx(40_000 * (3.75 - 0.30) / 1e6)
+
+    def test_all_losses_are_one_total_ranked_by_dollars(self, tmp_path):
+        def losing(name, model, tokens):
+            return [reply(f"{name}{n}", write=tokens, model=model, sessionId=name) for n in range(2)]
+
+        report = audit_of(tmp_path, losing("cheap", "claude-haiku-4-5", 60_000), losing("dear", SONNET, 50_000))
+        (finding,) = report.findings
+        assert [each["session"] for each in finding.evidence["sessions"]] == ["dear", "cheap"]
+        assert finding.evidence["cost"] == pytest.approx((50_000 * 3.45 + 60_000 * 1.15) / 1e6)
+        assert not report.fails
 
     def test_an_unpriced_break_has_no_cost(self, tmp_path):
         report = audit_of(tmp_path, [reply(id, write=50_000, model="new") for id in "ab"])

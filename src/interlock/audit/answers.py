@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from interlock.audit.events import ToolUse
-from interlock.audit.tools import ToolKind, kind_of, reads_disk
+from interlock.audit.tools import ToolKind, kind_of, operands_of, reads_disk
 
 
 class ResultKind(Enum):
@@ -46,6 +46,7 @@ CRASH = re.compile(
     r"(.*\n){0,2}.{0,80}Traceback \(most recent call last\)"
     r"|[\w.]*(Error|Exception)\b.*\n\s+at |panic: |Exception in thread "
 )
+ERROR_LINE = re.compile(r"[\w.]*(Error|Exception|Timeout|Denied|Refused|NotFound|Exist)\w*(:|$)")
 FAULT = re.compile(
     r"\b(40[137]|429|50[0234])\b"
     r"(?=\W{0,3}(unauth|forbidden|too many|internal|bad |service|gateway|\w+ error))"
@@ -124,8 +125,20 @@ def _is_error(text: str, value: object, call: ToolUse) -> bool:
     if value is not None or SEARCH_HIT.match(text):
         return False
     if CRASH.match(text):
-        return "Traceback" not in str(call.arguments)
+        if kind_of(call.tool) is ToolKind.SHELL and not _is_crash_of_a_lookup(call):
+            return False
+        return "traceback" not in str(call.arguments).lower()
     return len(text) < BRIEF and any(_complains(line, call) for line in text.split("\n", 2)[:2])
+
+
+def _is_crash_of_a_lookup(call: ToolUse) -> bool:
+    """Return whether a program was asked something, and gave a traceback in place of any answer.
+
+    A program that exits 0 has caught its exception. If it was asked nothing, or says more, it meant to show it.
+    """
+    unindented = [line for line in call.result.strip().split("\n") if line[:1].strip()]
+    is_all = not call.result.strip().partition("Traceback (")[0] and ERROR_LINE.match(unindented[-1])
+    return bool(operands_of(call)) and (bool(is_all) or len(unindented) == 1 or unindented[0].startswith("panic: "))
 
 
 def _complains(line: str, call: ToolUse) -> bool:

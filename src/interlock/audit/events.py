@@ -46,6 +46,8 @@ class Text:
     thread: Thread
     source: TokenSource
     characters: int
+    prose: str = ""  # what the model said to the person, without its thoughts and calls
+    place: TranscriptLine | None = None  # of that prose
 
 
 @dataclass(slots=True)
@@ -88,7 +90,8 @@ class ToolUse:
     failed: bool
     directory: str = ""  # where the agent was working
     scripted: bool = False  # made by a script of the model's, so only what that script printed joined the context
-    time: datetime | None = None  # of the request that asked for it
+    time: datetime | None = None  # its own, or else that of the request that asked for it
+    originals: dict[str, str | None] | None = None  # the files before an edit, if recorded. None did not exist
 
 
 Event = Text | Compaction | ModelRequest | ToolUse

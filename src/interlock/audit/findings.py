@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from interlock.audit.events import ToolUse, TranscriptLine
 from interlock.model.secrets import mask
 from interlock.model.verdict import Level
+
+Row = TypeVar("Row")
 
 SAMPLES_KEPT = 3
 SAMPLE_LENGTH = 400
@@ -33,6 +35,15 @@ def excerpt(text: str) -> str:
     return masked if len(masked) <= SAMPLE_LENGTH else masked[: SAMPLE_LENGTH - 1] + "…"
 
 
+def with_masked_names(rows: Iterable[tuple[str, Row]]) -> dict[str, Row]:
+    """Return a table by its names, masked. Names that only a secret told apart are numbered."""
+    table: dict[str, Row] = {}
+    for name, row in rows:
+        masked = mask(name)
+        table[f"{masked} ({len(table) + 1})" if masked in table else masked] = row
+    return table
+
+
 class AuditFinding(NamedTuple):
     """The fields of a finding of `interlock check`, and then the evidence."""
 
@@ -53,7 +64,7 @@ class AuditFinding(NamedTuple):
 @dataclass(frozen=True)
 class AuditRule:
     id: str
-    level: Level  # "block" where a tool's answers cannot be trusted, "warn" where only money or time is lost
+    level: Level  # "block" where a tool or the agent cannot be trusted, "warn" where only money or time is lost
     fix: str
     why: str
 
@@ -65,7 +76,17 @@ class AuditRule:
         identity = hashlib.sha256(ascii((self.id, subject)).encode()).hexdigest()[:8]
         place = TranscriptLine(kept[0].path, kept[0].line)
         return AuditFinding(
-            identity, self.id, self.level, *place, 1, mask(message), self.fix, self.why, tool, evidence, kept
+            identity,
+            self.id,
+            self.level,
+            *place,
+            1,
+            mask(message),
+            self.fix,
+            self.why,
+            tool and mask(tool),
+            evidence,
+            kept,
         )
 
 

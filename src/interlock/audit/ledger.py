@@ -5,9 +5,12 @@ import sqlite3
 from array import array
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import NamedTuple
 
 from interlock.audit.context import Context
-from interlock.audit.events import Compaction, Event, ModelRequest, Text, Thread, ToolUse, output_of
+from interlock.audit.events import HISTORY, Compaction, Event, ModelRequest, Text, Thread, ToolUse, output_of
+from interlock.audit.periods import Since
 from interlock.audit.spend import Spend, Totals, bill
 from interlock.trace.prices import Price, Prices
 from interlock.trace.usage import Usage
@@ -16,11 +19,25 @@ SCHEMA = """
 PRAGMA cache_size = -32000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE call (key INTEGER PRIMARY KEY);
-CREATE TABLE request (key INTEGER PRIMARY KEY, input, cache_read, cache_write, output, cache_write_1h, final);
+CREATE TABLE request (key INTEGER PRIMARY KEY, input, cache_read, cache_write, output, cache_write_1h, final, estimate);
 """
 
 RUNS_KEPT = 20
+REPLY_CHARACTERS_PER_TOKEN = 3  # as in the replies whose count is final
+SPARSEST = 2  # a count within this factor of the estimate is believed
 SMALLEST_CACHE_LOSS = 4096  # tokens; some models cache nothing shorter
+
+
+class Charge(NamedTuple):
+    """What a request has been charged for."""
+
+    usage: Usage
+    final: bool
+    estimate: int  # its output, going by its text, if the recorded count is a placeholder
+
+    @property
+    def unrecorded(self) -> int:
+        return 0 if self.final or self.usage.output * SPARSEST >= self.estimate else self.estimate - self.usage.output
 
 
 class CountedRecords:
@@ -37,14 +54,16 @@ class CountedRecords:
         """Record a call. Return False if it was there already."""
         return self._database.execute("INSERT OR IGNORE INTO call VALUES (?)", [hash(key)]).rowcount == 1
 
-    def request(self, key: Hashable) -> tuple[Usage, bool] | None:
-        """Return the usage that a request was charged for, and whether that count was final."""
+    def request(self, key: Hashable) -> Charge | None:
         row = self._database.execute("SELECT * FROM request WHERE key = ?", [hash(key)]).fetchone()
-        return (Usage(*row[1:-1]), bool(row[-1])) if row else None
+        return Charge(Usage(*row[1:-2]), bool(row[-2]), row[-1]) if row else None
 
-    def set_request(self, key: Hashable, usage: Usage, final: bool) -> None:
-        row = hash(key), usage.input, usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h, final
-        self._database.execute("REPLACE INTO request VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    def set_request(self, key: Hashable, charge: Charge) -> None:
+        usage = charge.usage
+        counts = usage.input, usage.cache_read, usage.cache_write, usage.output, usage.cache_write_1h
+        self._database.execute(
+            "REPLACE INTO request VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (hash(key), *counts, *charge[1:])
+        )
 
 
 @dataclass(slots=True)
@@ -86,7 +105,7 @@ class ContextRun:
         self.hour_writes = self.hour_writes or turn.request.usage.cache_write_1h > 0
         for spend in turn.spends.values():
             self.spend.add(spend)
-            self.turns.append(int(spend.tokens))
+            self.turns.append(int(spend.tokens + spend.unrecorded_tokens))
         if turn.lost_from_cache:
             self.breaks.append(len(self.turns) // len(turn.spends))
 
@@ -103,7 +122,10 @@ class Window:
 
 
 class Ledger:
-    def __init__(self, prices: Prices, seen: CountedRecords, on_turn: Callable[[ModelTurn], None]) -> None:
+    def __init__(
+        self, prices: Prices, seen: CountedRecords, since: Since, on_turn: Callable[[ModelTurn], None]
+    ) -> None:
+        self._since = since
         self.totals = Totals()
         self.runs: list[ContextRun] = []  # the largest
         self._prices = prices
@@ -161,16 +183,20 @@ class Ledger:
         window.after.clear()
 
     def _count(self, request: ModelRequest, window: Window) -> None:
+        charge = Charge(request.usage, request.final, 0 if request.final else _reply_tokens(window))
         known = self._seen.request(request.key) or self._seen.request(request.parent_key)
-        if known:
-            request = self._top_up(request, *known, window)
+        if not self._since.includes(request.time, request.place.path):
+            charge = known or charge
+        elif known:
+            charge = self._top_up(request, charge, known, window)
         else:
-            self._charge_in_full(request, window)
-        self._seen.set_request(request.key, request.usage, request.final)
+            self._charge_in_full(request, charge, window)
+        self._seen.set_request(request.key, charge)
 
-    def _charge_in_full(self, request: ModelRequest, window: Window) -> None:
+    def _charge_in_full(self, request: ModelRequest, charge: Charge, window: Window) -> None:
         price = self._price(request)
-        turn = ModelTurn(request, price, bill(request.usage, price), None if request.aside else window.previous)
+        spends = _with_unrecorded(bill(request.usage, price), charge.unrecorded, price)
+        turn = ModelTurn(request, price, spends, None if request.aside else window.previous)
         self.totals.requests += request.count
         self.totals.placeholders += not request.final
         self.totals.charge(request, turn.spends, window.context)
@@ -178,19 +204,38 @@ class Ledger:
         if not request.aside:
             window.run.add(turn)
 
-    def _top_up(self, copy: ModelRequest, charged: Usage, was_final: bool, window: Window) -> ModelRequest:
+    def _top_up(self, copy: ModelRequest, new: Charge, old: Charge, window: Window) -> Charge:
         """Charge what a later copy adds: more output, or a prompt where there was none. Returns the two merged."""
+        charged = old.usage
         usage = replace(charged if charged.prompt else copy.usage, output=max(charged.output, copy.usage.output))
-        merged = replace(copy, usage=usage, final=was_final or copy.final)
-        self.totals.placeholders -= merged.final - was_final
-        if usage != charged:
+        merged = Charge(usage, old.final or new.final, max(old.estimate, new.estimate))
+        self.totals.placeholders -= merged.final - old.final
+        if usage != charged or merged.unrecorded != old.unrecorded:
             added = replace(Usage() if charged.prompt else usage, output=usage.output - charged.output)
-            self.totals.charge(replace(copy, usage=added), bill(added, self._price(merged)), window.context)
+            price = self._price(replace(copy, usage=usage))
+            spends = _with_unrecorded(bill(added, price), merged.unrecorded - old.unrecorded, price)
+            self.totals.charge(replace(copy, usage=added), spends, window.context)
         return merged
 
     def _price(self, request: ModelRequest) -> Price | None:
         prompt = request.usage.prompt // request.count
         return self._prices.find(request.model, prompt, at=request.time, fast=request.fast)
+
+
+def _reply_tokens(window: Window) -> int:
+    """Estimate the open request's output from the text of its reply."""
+    texts = takewhile(lambda change: isinstance(change, Text), window.after)  # a summary follows a compaction
+    characters = sum(text.characters for text in texts if isinstance(text, Text) and text.source == HISTORY)
+    return characters // REPLY_CHARACTERS_PER_TOKEN
+
+
+def _with_unrecorded(spends: dict[str, Spend], tokens: int, price: Price | None) -> dict[str, Spend]:
+    """Add unrecorded output to a bill. Fewer than none take back an estimate, once the true count is known."""
+    if tokens:
+        extra, output = bill(Usage(output=abs(tokens)), price)["output"], spends["output"]
+        output.unrecorded_tokens, output.unrecorded_cost = tokens, extra.known_cost * tokens / abs(tokens)
+        output.priced = output.priced and extra.priced
+    return spends
 
 
 def _apply(change: Text | Compaction, window: Window) -> None:

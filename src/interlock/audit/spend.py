@@ -1,4 +1,4 @@
-"""Tokens and dollars, added up by billing type, by source and by model."""
+"""Tokens and dollars, added up by billing type, source, model, session and day."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from interlock.audit.context import Context
 from interlock.audit.events import OUTPUT, UNSEEN, ModelRequest, TokenSource
+from interlock.audit.periods import period_of
+from interlock.trace.money import dollars
 from interlock.trace.prices import Price
 from interlock.trace.usage import Usage
 
@@ -17,15 +19,33 @@ class Spend:
     tokens: float = 0
     known_cost: float = 0.0  # of the tokens that have a price
     priced: bool = True
+    unrecorded_tokens: float = 0  # output that a placeholder count left out, estimated from its text
+    unrecorded_cost: float = 0.0
+
+    @property
+    def estimated(self) -> "Spend":
+        """The spend with its unrecorded output added."""
+        return Spend(self.tokens + self.unrecorded_tokens, self.known_cost + self.unrecorded_cost, self.priced)
 
     @property
     def cost(self) -> float | None:
         return self.known_cost if self.priced else None
 
+    @property
+    def shown_cost(self) -> str:
+        return f"{dollars(self.known_cost)} + unknown" if self.known_cost and not self.priced else dollars(self.cost)
+
+    @property
+    def weight(self) -> tuple[float, float]:
+        """What spends are ranked by."""
+        return self.known_cost + self.unrecorded_cost, self.tokens + self.unrecorded_tokens
+
     def add(self, other: "Spend", share: float = 1) -> None:
         self.tokens += other.tokens * share
         self.known_cost += other.known_cost * share
         self.priced = self.priced and other.priced
+        self.unrecorded_tokens += other.unrecorded_tokens * share
+        self.unrecorded_cost += other.unrecorded_cost * share
 
 
 def bill(usage: Usage, price: Price | None) -> dict[str, Spend]:
@@ -46,12 +66,14 @@ def _only(kind: str, usage: Usage) -> Usage:
 
 @dataclass
 class Totals:
-    """The whole spend, split by billing type, by source and by model."""
+    """The whole spend, split in several ways."""
 
     overall: Spend = field(default_factory=Spend)
     by_type: dict[str, Spend] = field(default_factory=lambda: {kind: Spend() for kind in BILLING_TYPES})
     by_source: defaultdict[TokenSource, Spend] = field(default_factory=lambda: defaultdict(Spend))
     by_model: defaultdict[str, Spend] = field(default_factory=lambda: defaultdict(Spend))
+    by_session: defaultdict[str, Spend] = field(default_factory=lambda: defaultdict(Spend))
+    by_day: defaultdict[str, Spend] = field(default_factory=lambda: defaultdict(Spend))
     requests: int = 0
     placeholders: int = 0  # requests whose output count was never finalised
 
@@ -61,11 +83,12 @@ class Totals:
         return self.by_type["cache_read"].tokens / prompt if prompt else None
 
     def charge(self, request: ModelRequest, spends: dict[str, Spend], context: Context) -> None:
-        start = 0
+        start, session, day = 0, request.thread.session or request.place.path, period_of(request.time, "day")
         for kind, spend in spends.items():
             end = start + getattr(request.usage, kind)
-            if spend.tokens:
-                for total in (self.overall, self.by_type[kind], self.by_model[request.model]):
+            if spend.tokens or spend.unrecorded_tokens:
+                splits = self.by_type[kind], self.by_model[request.model], self.by_session[session], self.by_day[day]
+                for total in (self.overall, *splits):
                     total.add(spend)
                 for source, share in _shares(kind, request, context, start, end):
                     self.by_source[source].add(spend, share)

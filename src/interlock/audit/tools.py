@@ -50,6 +50,7 @@ PRINTERS = (
     r"cat|bat|head|tail|sed|awk|jq|nl|less|echo|printf|e?grep|rg|ag|find|ls|which|type|command"
     r"|git|gh|curl|docker|kubectl|journalctl"
 )
+INTERPRETERS = r"python[\d.]*|node|bash|sh"  # with no script, they run the agent's own code
 SIMPLE_COMMAND = re.compile(
     r"(?:\w+=\S* +)*(?:(?:python3?|node|bash|sh|npx|uv run) +(?:-m +)?)?([\w./~][\w./-]*)(?: [^|;&<>`\n]*)?"
 )
@@ -106,6 +107,14 @@ def responder_of(call: ToolUse) -> str | None:
     if kind_of(call.tool) is not ToolKind.SHELL:
         return call.tool
     simple = SIMPLE_COMMAND.fullmatch(command_of(call).removesuffix(" 2>&1"))
-    if not simple or re.fullmatch(PRINTERS, simple[1].rpartition("/")[2]):
+    if not simple or re.fullmatch(f"{PRINTERS}|{INTERPRETERS}", simple[1].rpartition("/")[2]):
         return None
     return f"{call.tool}({simple[1]})"
+
+
+def operands_of(call: ToolUse) -> list[str]:
+    """Return what a shell call asked its one program: the words after its name, less the bare options."""
+    command = command_of(call).removesuffix(" 2>&1")
+    simple = SIMPLE_COMMAND.fullmatch(command)
+    words = command[simple.end(1) :].split() if simple else []
+    return [word for word in words if not word.startswith("-") or "=" in word]

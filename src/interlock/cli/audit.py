@@ -1,21 +1,24 @@
-"""Read agents' transcripts, and report the tools that lie and where the money went.
+"""Read agents' transcripts, and report what the agents did, the tools that lie and where the money went.
 
 Reads Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode and ATIF, told apart by their content.
 It needs no repository, model or network.
 
-exit status: 0 no findings, 1 findings, 2 could not read
+exit status: 0 no findings, or only lost caches and warnings about conduct, 1 other findings, 2 could not read
 
 examples:
   interlock audit --agent claude                 this repository's Claude Code sessions
-  interlock audit runs/ --repo .                 also check the look-ups' answers against the code
+  interlock audit --agent codex --since 30d      the last thirty days, week by week
+  interlock audit runs/ --repo .                 by this repository's policy, and check look-ups against its code
   interlock audit run.jsonl --html audit.html    a page with charts and a what-if panel
   interlock audit runs/ --price my-model=3,15,0.3,3.75
 """
 
 import argparse
 import os
+import re
 import sys
 from contextlib import nullcontext
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent", action="append", default=[], choices=AGENTS, help="read this client's sessions in this repository"
     )
-    parser.add_argument("--repo", metavar="DIR", help="the repository that the agents worked in, to check answers by")
+    parser.add_argument(
+        "--repo", metavar="DIR", help="the repository that the agents worked in, for its code and policy"
+    )
+    parser.add_argument("--since", type=_start, metavar="WHEN", help="an age (12h, 30d, 2w) or a date (2026-01-31)")
+    parser.add_argument("--period", choices=("day", "week", "month"), default="week", help="what rates are given by")
     add_price_option(parser)
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
     add_format(parser)
@@ -61,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(report.as_json())
     else:
         print_report(report)
-    return 1 if report.findings else 0
+    return 1 if report.fails else 0
 
 
 def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "AuditReport":
@@ -80,7 +87,27 @@ def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "AuditRepo
     history = History(in_git) if in_git else None
     with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Reading", total=selection.size)
-        return audit(selection, prices, repository, lambda done: bar.update(task, completed=done), history)
+        return audit(
+            selection,
+            prices,
+            repository,
+            lambda done: bar.update(task, completed=done),
+            history,
+            since=arguments.since,
+            period=arguments.period,
+        )
+
+
+def _start(text: str) -> datetime:
+    """Return the time that an age or a date names. A date with no zone is in UTC, as the report's days are."""
+    if age := re.fullmatch(r"(\d{1,4})([mhdw])", text):
+        unit = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[age[2]]
+        return datetime.now(UTC).replace(microsecond=0) - timedelta(**{unit: int(age[1])})
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"`{text}` is neither an age, as 30d, nor a date, as 2026-01-31") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _project_root(folder: str) -> Path:

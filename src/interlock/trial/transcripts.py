@@ -29,7 +29,7 @@ def refuse_lying_tools(paths: Sequence[Path], arm: str) -> None:
         return
     from interlock.audit.auditor import audit
 
-    for lie in audit(paths).lies:
+    for lie in audit(paths, judges_conduct=False).lies:
         sample = lie.samples[0]
         evidence = f"{shorten(sample.input)} gave: {shorten(sample.output)}\n  in {sample.path}"
         raise Invalid(f"a tool lies in the {arm}'s runs: {lie.message} [{lie.rule}]:\n  {evidence}", FIX_THE_TOOL)
@@ -40,4 +40,5 @@ def cost_by_source(paths: Sequence[Path]) -> dict[str, dict[str, float | None]] 
         return None
     from interlock.audit.auditor import audit
 
-    return {source: {"tokens": part.tokens, "cost": part.cost} for source, part in audit(paths).by_source().items()}
+    parts = audit(paths, judges_conduct=False).by_source()
+    return {source: {"tokens": part.tokens, "cost": part.cost} for source, part in parts.items()}

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from interlock.audit.events import ModelRequest, Thread, TranscriptLine
+from interlock.audit.events import ModelRequest, TranscriptLine
 from interlock.audit.findings import SAMPLES_KEPT, AuditFinding, AuditRule, Sample
 from interlock.audit.ledger import ModelTurn
-from interlock.audit.spend import bill
+from interlock.audit.spend import Spend, bill
 from interlock.model.text import plural
-from interlock.trace.money import dollars
 from interlock.trace.usage import Usage
 
 RULE = AuditRule(
@@ -20,41 +19,66 @@ RULE = AuditRule(
     fix="Keep the model, tools and system text the same through a session. After a long pause, start a new one.",
     why="Text that was lost from the cache costs about ten times as much to read again.",
 )
+RANKED = 20
 
 
 class BrokenCache(NamedTuple):
-    lost: int
+    extra: Spend  # the tokens, and what they cost beyond a read of the cache
     place: TranscriptLine
     cause: str
-    cost: float | None
 
 
 class CacheBreak:
+    """Gives one finding for all the losses, with the sessions ranked by what theirs cost."""
+
     def __init__(self) -> None:
-        self._breaks: defaultdict[tuple[str, Thread], list[BrokenCache]] = defaultdict(list)
+        self._breaks: defaultdict[str, list[BrokenCache]] = defaultdict(list)
 
     def see(self, turn: ModelTurn) -> None:
         if turn.previous and (lost := turn.lost_from_cache):
-            request = turn.request
-            found = BrokenCache(lost, request.place, _cause(request, turn.previous), _extra_cost(turn, lost))
-            self._breaks[request.place.path, request.thread].append(found)
+            request, cost = turn.request, _extra_cost(turn, lost)
+            found = BrokenCache(Spend(lost, cost or 0, cost is not None), request.place, _cause(request, turn.previous))
+            self._breaks[request.thread.session or request.place.path].append(found)
 
     def findings(self) -> Iterator[AuditFinding]:
-        """Yield the findings, the largest loss first."""
-        for (path, thread), breaks in sorted(self._breaks.items(), key=lambda item: -sum(one.lost for one in item[1])):
-            costs = [one.cost for one in breaks if one.cost is not None]
-            lost, cost = sum(one.lost for one in breaks), sum(costs) if len(costs) == len(breaks) else None
-            extra = "at an unknown price" if cost is None else f"for {dollars(cost)} more"
-            message = f"the cache was lost on {plural(len(breaks), 'turn')}: {lost:,} tokens were read again, {extra}"
-            samples = (
-                Sample(*one.place, one.cause, f"{one.lost:,} tokens lost, extra cost {dollars(one.cost)}")
-                for one in heapq.nlargest(SAMPLES_KEPT, breaks, key=lambda one: one.lost)
-            )
-            causes, lines = dict(Counter(one.cause for one in breaks)), [one.place.line for one in breaks]
-            subject = thread if thread.session else path
-            yield RULE.finding(
-                (subject, lost), message, samples, lost_tokens=lost, cost=cost, causes=causes, lines=lines
-            )
+        if not self._breaks:
+            return
+        every = [one for breaks in self._breaks.values() for one in breaks]
+        totals = {session: _sum(breaks) for session, breaks in self._breaks.items()}
+        ranked = heapq.nlargest(RANKED, totals, key=lambda session: totals[session].weight)
+        worst = [max(self._breaks[session], key=lambda one: one.extra.weight) for session in ranked]
+        total = _sum(every)
+        extra = f"for {total.shown_cost} more" if total.known_cost or total.priced else "at an unknown price"
+        where = f"{plural(len(every), 'turn')} of {plural(len(totals), 'session')}"
+        sessions = [
+            {"session": session, "path": one.place.path, "turns": len(self._breaks[session]), **_loss(totals[session])}
+            for session, one in zip(ranked, worst, strict=True)
+        ]
+        yield RULE.finding(
+            "all",
+            f"the cache was lost on {where}: {total.tokens:,} tokens were read again, {extra}",
+            (
+                Sample(*one.place, one.cause, f"{totals[session].shown_cost} lost in this session")
+                for session, one in zip(ranked[:SAMPLES_KEPT], worst, strict=False)
+            ),
+            lost_tokens=total.tokens,
+            cost=total.cost,
+            known_cost=total.known_cost,
+            causes=dict(Counter(one.cause for one in every).most_common()),
+            lines=[one.place.line for one in every if one.place.path == worst[0].place.path],
+            sessions=sessions,
+        )
+
+
+def _sum(breaks: list[BrokenCache]) -> Spend:
+    total = Spend()
+    for one in breaks:
+        total.add(one.extra)
+    return total
+
+
+def _loss(extra: Spend) -> dict[str, object]:
+    return {"lost_tokens": extra.tokens, "cost": extra.cost, "known_cost": extra.known_cost}
 
 
 def _cause(request: ModelRequest, previous: ModelRequest) -> str:

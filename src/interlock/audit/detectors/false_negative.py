@@ -87,7 +87,7 @@ class FalseNegative:
             self._edited(" ".join(inputs_of(call).values()))
         elif tool and answer is ResultKind.POSITIVE:
             self._working.add(tool)
-        elif tool and answer is ResultKind.NEGATIVE and kind is not ToolKind.WEB and (symbol := _symbol_in(call)):
+        elif tool and answer is ResultKind.NEGATIVE and kind is not ToolKind.WEB and (symbol := symbol_in(call)):
             self._misses.setdefault((tool, symbol), Miss(call, symbol))
 
     def findings(self) -> Iterator[AuditFinding]:
@@ -145,7 +145,7 @@ def _definitions(repository: Tree, symbol: str) -> list[LookupPlace]:
     return [place for place in answer.definitions if place.kind != "module"]
 
 
-def _symbol_in(call: ToolUse) -> str | None:
+def symbol_in(call: ToolUse) -> str | None:
     """Return the name that a call asked about, if it asked whether some piece of code exists."""
     if kind_of(call.tool) is ToolKind.SHELL:
         question, _, last = command_of(call).rpartition(" ")

@@ -10,8 +10,9 @@ from string import Template
 from interlock.audit.ledger import ContextRun
 from interlock.audit.report import AuditReport
 from interlock.audit.spend import BILLING_TYPES
+from interlock.model.secrets import mask
 
-SCRIPTS = ("dom.js", "report.js", "what_if.js", "main.js")
+SCRIPTS = ("dom.js", "report.js", "conduct.js", "what_if.js", "main.js")
 BARS = 400  # a longer run is drawn from evenly spaced turns
 
 
@@ -19,7 +20,8 @@ def render(report: AuditReport) -> str:
     """Return the page. Transcript text travels as JSON and is only ever set as text, and no other script may run."""
     script = "\n".join(map(_asset, SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    data = json.dumps({**report.as_json(), "runs": [_run(run) for run in report.runs]}).replace("<", "\\u003c")
+    more = {"runs": [_run(run) for run in report.runs], "coverage": report.conduct.overall.coverage()}
+    data = json.dumps(report.as_json() | more).replace("<", "\\u003c")
     return Template(_asset("page.html")).substitute(style=_asset("page.css"), script=script, digest=digest, data=data)
 
 
@@ -38,9 +40,10 @@ def _run(run: ContextRun) -> dict[str, object]:
         "path": run.path,
         "session": run.thread.session,
         "subagent": run.thread.subagent,
-        "model": run.model,
+        "model": mask(run.model),
         "price": asdict(run.price) if run.price else None,
-        "cost": run.spend.cost,
+        "cost": run.spend.estimated.cost,
+        "is_estimate": run.spend.unrecorded_tokens > 0,
         "turns": turns,
         "opening": min(prompts),  # a resumed run starts with its old conversation too
         "mean_prompt": sum(prompts) / turns,

@@ -27,10 +27,22 @@ function drawBars(table, rows) {
   const largest = Math.max(...rows.map((row) => row[measure])) || 1;
   const line = (row) => {
     const bar = element("div", { class: "bar", style: `width: ${(100 * row[measure]) / largest}%` });
-    const cells = [row.name, bar, `${compact(row.tokens)} tokens`, costOf(row)];
+    const cells = [row.name, bar, `${row.is_estimate ? "~" : ""}${compact(row.tokens)} tokens`, costOf(row)];
     return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
   };
   table.replaceChildren(...rows.map(line));
 }
 
-const costOf = (part) => (part.cost === null && part.known_cost ? `${dollars(part.known_cost)} + unknown` : dollars(part.cost));
+function costOf(part) {
+  const cost = part.cost === null && part.known_cost ? `${dollars(part.known_cost)} + unknown` : dollars(part.cost);
+  return part.is_estimate && cost.startsWith("$") ? `~${cost}` : cost;
+}
+
+// A table with headings. Each row is a list of cells, the first of which names it.
+function drawTable(table, headings, rows) {
+  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => (cell.tagName === "TD" ? cell : element(tag, {}, cell))));
+  table.replaceChildren(line("th", headings), ...rows.map((row) => line("td", row)));
+}
+
+const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -3,13 +3,17 @@
 const FINDINGS_SHOWN = 5;
 const ROWS_SHOWN = 12;
 
-function drawSummary({ totals, transcripts, findings }) {
+function drawSummary({ totals, estimated, transcripts, findings, since }) {
   const formats = Object.entries(transcripts).map(([format, count]) => `${whole(count)} ${format}`);
-  const bound = totals.output_is_lower_bound ? " Output was recorded before some replies had ended, so it is a lower bound." : "";
-  byId("scope").textContent = `Transcripts: ${formats.join(", ")}.${bound}`;
+  const is_estimate = estimated.unrecorded_output > 0;
+  const recorded = `as recorded, it is ${whole(totals.output)} tokens, and the cost ${costOf(totals)}`;
+  const remedy = is_estimate ? `it is estimated from their text and marked ~ (${recorded})` : "it is a lower bound";
+  const bound = totals.output_is_lower_bound ? ` Output was recorded before some replies had ended, so ${remedy}.` : "";
+  byId("scope").textContent = `Transcripts: ${formats.join(", ")}${since ? `, since ${since.replace("T", " ")}` : ""}.${bound}`;
+  const costTitle = is_estimate ? "Cost, estimated" : totals.output_is_lower_bound ? "Cost, at least" : "Cost";
   const figures = {
     Findings: whole(findings.length),
-    [totals.output_is_lower_bound ? "Cost, at least" : "Cost"]: costOf(totals),
+    [costTitle]: costOf({ ...estimated, is_estimate }),
     Requests: whole(totals.requests),
     "Tool calls": whole(totals.tool_calls),
     "Cache hit rate": totals.cache_hit_rate === null ? "unknown" : `${Math.round(100 * totals.cache_hit_rate)}%`,
@@ -32,18 +36,35 @@ function drawFindings(findings) {
 }
 
 function findingItem(finding, open) {
-  const samples = finding.samples.map(({ path, line, input, output }) => element("pre", {}, `${path}:${line}\n${input}\n→ ${output}`));
+  const samples = finding.samples.map(({ path, line, input, output }) => element("pre", {}, `${path}:${line}\n${input}${output && `\n→ ${output}`}`));
   const message = finding.message.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-  return element("details", open ? { open: "" } : {}, element("summary", {}, ...message), ...samples);
+  const ranking = finding.rule === "audit/cache-break" ? [lostCaches(finding.evidence.sessions)] : [];
+  return element("details", open ? { open: "" } : {}, element("summary", {}, ...message), ...ranking, ...samples);
+}
+
+function lostCaches(sessions) {
+  const table = element("table");
+  drawBars(table, sessions.map((each) => ({ ...each, name: each.session, tokens: each.lost_tokens })));
+  return table;
+}
+
+function drawTools(tools) {
+  const rows = Object.entries(tools).map(([name, { calls, errors, misses, refused }]) => {
+    const share = (count) => (count ? `${whole(count)} (${percent(count / calls)})` : "0");
+    return [name, whole(calls), share(errors), share(misses), whole(refused)];
+  });
+  byId("tools").hidden = !rows.length;
+  drawTable(byId("by-tool"), ["Tool", "Calls", "Errors", "Misses", "Refused"], rows);
 }
 
 function drawParts(table, parts) {
-  const rows = Object.entries(parts).map(([name, part]) => ({ name, ...part }));
+  const rows = Object.entries(parts).map(([name, part]) => ({ name, ...part, ...part.estimated, is_estimate: "estimated" in part }));
   if (rows.length > ROWS_SHOWN + 1) {
     const rest = rows.splice(ROWS_SHOWN);
     const sum = (key) => rest.reduce((total, row) => total + row[key], 0);
     const cost = rest.some((row) => row.cost === null) ? null : sum("cost");
-    rows.push({ name: `${rest.length} others`, tokens: sum("tokens"), known_cost: sum("known_cost"), cost });
+    const is_estimate = rest.some((row) => row.is_estimate);
+    rows.push({ name: `${rest.length} others`, tokens: sum("tokens"), known_cost: sum("known_cost"), cost, is_estimate });
   }
   drawBars(table, rows);
 }

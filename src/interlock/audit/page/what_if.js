@@ -67,7 +67,8 @@ function startWhatIf(run) {
   byId("sliders").replaceChildren(...slidersFor(run).map(slider));
   byId("rates").replaceChildren(byId("rates").querySelector("legend"), ...Object.entries(RATES).map(rate));
   byId("audited").textContent =
-    `P, G, O, N, B and the prices start from the audited run, whose cost was ${dollars(run.cost)}. ` +
+    `P, G, O, N, B and the prices start from the audited run, whose cost was ${costOf(run)}. ` +
+    (run.is_estimate ? "Its output is estimated from the replies' text. " : "") +
     "R and C start as round examples: set them to your own sizes, at about 4 characters a token.";
   updateWhatIf();
 }

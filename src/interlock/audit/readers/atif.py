@@ -58,8 +58,9 @@ class AtifReader:
             model, time = str(step.get("model_name") or self._model), time_of(step.get("timestamp"))
             yield ModelRequest(self._thread, place, key, model, _usage(metrics), time)
         calls = {call.get("tool_call_id"): call for call in step.get("tool_calls") or ()}
-        said = len(text_of(step.get("message"))) + sum(len(str(call.get("arguments"))) for call in calls.values())
-        yield Text(self._thread, SOURCES[step["source"]], said)
+        message = text_of(step.get("message"))
+        said = len(message) + sum(len(str(call.get("arguments"))) for call in calls.values())
+        yield Text(self._thread, SOURCES[step["source"]], said, message if step["source"] == "agent" else "", place)
         for result in (step.get("observation") or {}).get("results") or ():
             call_id = result.get("source_call_id") or (next(iter(calls)) if len(calls) == 1 else None)
             call, text = calls.get(call_id, {}), text_of(result.get("content"))
@@ -67,7 +68,9 @@ class AtifReader:
             if own and call and not _extra(result).get("denied"):  # a tool that never ran has not answered
                 failed = any(_extra(holder).get(name) for holder in (result, step) for name in FAILURES)
                 arguments = arguments_of(call.get("arguments"))
-                yield ToolUse(self._thread, place, (key, str(call_id)), tool, arguments, text, failed, self._directory)
+                use = ToolUse(self._thread, place, (key, str(call_id)), tool, arguments, text, failed, self._directory)
+                use.time = time_of(step.get("timestamp"))
+                yield use
             else:
                 yield Text(self._thread, output_of(tool), len(text))
 

@@ -15,7 +15,15 @@ from interlock.audit.events import (
     ToolUse,
     TranscriptLine,
 )
-from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
+from interlock.audit.readers.reader import (
+    Record,
+    UnknownRecordError,
+    arguments_of,
+    count,
+    original_in,
+    text_of,
+    time_of,
+)
 from interlock.trace.usage import Usage
 
 BOOKKEEPING = {
@@ -86,7 +94,10 @@ class ClaudeReader:
         for block in _blocks(message):
             if block["type"] == "tool_use":
                 self._calls[block["id"]] = key, block
-            yield Text(thread, HISTORY, len(str(block.get("text") or block.get("thinking") or block.get("input", ""))))
+            prose = str(block.get("text") or "")
+            yield Text(
+                thread, HISTORY, len(prose or str(block.get("thinking") or block.get("input", ""))), prose, place
+            )
 
     def _prompt(self, record: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
         source = HISTORY if record.get("isCompactSummary") else SYSTEM if record.get("isMeta") else TASK
@@ -96,10 +107,11 @@ class ClaudeReader:
             elif pending := self._calls.pop(block["tool_use_id"], None):
                 request, use = pending
                 arguments, result = arguments_of(use.get("input")), text_of(block.get("content"))
-                failed = bool(block.get("is_error"))
-                yield ToolUse(
-                    thread, place, (request, use["id"]), str(use["name"]), arguments, result, failed, self._directory
-                )
+                key, failed = (request, use["id"]), bool(block.get("is_error"))
+                call = ToolUse(thread, place, key, str(use["name"]), arguments, result, failed, self._directory)
+                call.time = time_of(record.get("timestamp"))
+                call.originals = original_in(record.get("toolUseResult"), "filePath", "originalFile")
+                yield call
 
     def _attachment(self, record: Record, thread: Thread) -> Iterator[Event]:
         yield Text(thread, SYSTEM, len(text_of(record.get("rendered"))))

@@ -54,6 +54,7 @@ class CodexReader:
         self._reply_ended = False
         self._calls: dict[str, Record] = {}
         self._failed: set[str] = set()
+        self._deleted: dict[str, dict[str, str | None]] = {}  # by call, the files that its patch deleted
         self._reply: list[Event] = []  # usage follows the reply and even its results, which it did not read
 
     @staticmethod
@@ -108,9 +109,20 @@ class CodexReader:
             self._scripted = True
             if not self._is_inherited(record):
                 key = self._thread.session, str(item["id"])
-                yield ToolUse(self._thread, place, key, *call, reports_failure(item), self._directory, scripted=True)
+                use = ToolUse(self._thread, place, key, *call, reports_failure(item), self._directory, scripted=True)
+                use.time, use.originals = time_of(record.get("timestamp")), _deleted_files(item)
+                yield from self._in_order(use)
         elif reports_failure(item):
             self._failed.add(str(item.get("call_id") or item.get("id")))
+        elif deleted := _deleted_files(item):
+            self._deleted[str(item.get("call_id") or item.get("id"))] = deleted
+
+    def _in_order(self, event: Event) -> Iterator[Event]:
+        """Yield an event, or hold it behind the reply that came before it."""
+        if self._reply:
+            self._reply.append(event)
+        else:
+            yield event
 
     def _is_inherited(self, record: Record) -> bool:
         """Return whether the record itself shows that it predates this fork.
@@ -156,22 +168,19 @@ class CodexReader:
     def _item(self, record: Record, place: TranscriptLine) -> Iterator[Event]:
         item = record["payload"]
         if item["type"].endswith("_call") or item["type"] == "reasoning" or item.get("role") == "assistant":
-            yield from self._said(item)
+            yield from self._said(item, place)
             return
         self._reply_ended = True
-        if self._reply:
-            self._reply.append(self._heard(record, place))
-        else:
-            yield self._heard(record, place)
+        yield from self._in_order(self._heard(record, place))
 
-    def _said(self, item: Record) -> Iterator[Event]:
+    def _said(self, item: Record, place: TranscriptLine) -> Iterator[Event]:
         if self._reply_ended:  # so the last reply's usage is not coming
             yield from self.finish()
         self._reply_ended = False
         if "call_id" in item:
             self._calls[item["call_id"]] = item
         text = text_of(item.get("content") or item.get("arguments") or item.get("input"))
-        self._reply.append(Text(self._thread, HISTORY, len(text)))
+        self._reply.append(Text(self._thread, HISTORY, len(text), text if "role" in item else "", place))
 
     def _heard(self, record: Record, place: TranscriptLine) -> Event:
         item = record["payload"]
@@ -188,7 +197,9 @@ class CodexReader:
             return Text(self._thread, output_of(tool), len(result))
         arguments = arguments_of(call.get("arguments") or call.get("input") or call.get("action"))
         key, failed = (self._thread.session, call["call_id"]), failed or call["call_id"] in self._failed
-        return ToolUse(self._thread, place, key, tool, arguments, result, failed, self._directory)
+        use = ToolUse(self._thread, place, key, tool, arguments, result, failed, self._directory)
+        use.time, use.originals = time_of(record.get("timestamp")), self._deleted.pop(call["call_id"], None)
+        return use
 
 
 def _usage(usage: Record) -> Usage:
@@ -210,8 +221,27 @@ def scripted_call(item: Record) -> tuple[str, Record, str] | None:
         case "CommandExecution":
             return "exec_command", {"cmd": item["command"]}, text_of(item.get("aggregated_output"))
         case "FileChange":
-            return "apply_patch", {"changes": item.get("changes")}, text_of(item.get("stdout"))
+            return "apply_patch", {"input": _as_patch(item.get("changes") or {})}, text_of(item.get("stdout"))
     return None
+
+
+def _as_patch(changes: Record) -> str:
+    """Return the patch that an event's changes were made from."""
+    lines = []
+    for path, change in changes.items():
+        lines.append(f"*** {change['type'].title()} File: {path}")
+        if change["type"] == "add":
+            lines += (f"+{line}" for line in change["content"].removesuffix("\n").split("\n"))
+        elif change["type"] == "update":
+            lines += [f"*** Move to: {change['move_path']}"] if change.get("move_path") else []
+            hunks = re.sub(r"(?m)\A--- .*\n\+\+\+ .*\n|^\\ .*\n?|(?<=^@@).*", "", change["unified_diff"])
+            lines.append(hunks.partition("\n\nMoved to: ")[0].rstrip("\n"))
+    return "\n".join(["*** Begin Patch", *lines, "*** End Patch"])
+
+
+def _deleted_files(item: Record) -> dict[str, str | None]:
+    changes = (item.get("changes") or {}).items()
+    return {path: str(change["content"]) for path, change in changes if change.get("type") == "delete"}
 
 
 def reports_failure(item: Record) -> bool:

@@ -54,24 +54,26 @@ class CopilotReader:
             case "session.compaction_complete":
                 yield Compaction(thread)
             case "user.message" | "assistant.message" | "system.message":
-                yield from self._message(kind, data, thread)
+                yield from self._message(kind, data, thread, place)
             case "tool.execution_start":
                 self._calls[data["toolCallId"]] = data
             case "tool.execution_complete" if data["toolCallId"] in self._calls:
-                yield self._answered(data, thread, place)
+                call = self._answered(data, thread, place)
+                call.time = time_of(record.get("timestamp"))
+                yield call
             case _ if kind.partition(".")[0] not in FAMILIES:
                 raise UnknownRecordError(record.get("type"))
 
     def finish(self) -> Iterator[Event]:
         yield from ()
 
-    def _message(self, kind: str, data: Record, thread: Thread) -> Iterator[Event]:
+    def _message(self, kind: str, data: Record, thread: Thread, place: TranscriptLine) -> Iterator[Event]:
         characters = len(text_of(data.get("transformedContent") or data.get("content")))
         if kind == "user.message":
             yield Text(thread, TASK, characters)
         elif kind == "assistant.message":
             calls = sum(len(str(call.get("arguments"))) for call in data.get("toolRequests") or ())
-            yield Text(thread, HISTORY, characters + calls)
+            yield Text(thread, HISTORY, characters + calls, text_of(data.get("content")), place)
         elif thread not in self._instructed:  # a later system message replaces the first
             self._instructed.add(thread)
             yield Text(thread, SYSTEM, characters)

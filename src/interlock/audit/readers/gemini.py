@@ -1,10 +1,19 @@
 """Gemini CLI: one document of messages or, from 0.40, a line for each rewrite of a message."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 
 from interlock.audit.events import HISTORY, TASK, Event, ModelRequest, Text, Thread, ToolUse, TranscriptLine
-from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
+from interlock.audit.readers.reader import (
+    Record,
+    UnknownRecordError,
+    arguments_of,
+    count,
+    original_in,
+    text_of,
+    time_of,
+)
 from interlock.trace.usage import Usage
 
 NOTICES = ("info", "warning", "error")
@@ -17,6 +26,7 @@ class GeminiReader:
 
     def __init__(self) -> None:
         self._thread = Thread("")
+        self._project_hash = self._directory = ""
         self._message_id: object = None
         self._latest: list[Event] = []  # held until the message's last rewrite
 
@@ -35,6 +45,7 @@ class GeminiReader:
             self._latest = list(self._reply(record, place) if kind == "gemini" else self._prompt(record))
         elif kind is None and {"sessionId", "$set", "$rewindTo"} & {*record}:  # what was rewound was still billed
             self._thread = Thread(str(record.get("sessionId") or self._thread.session))
+            self._project_hash = str(record.get("projectHash") or self._project_hash)
             for message in record.get("$set", record).get("messages") or ():
                 yield from self.read(message, place)
         elif kind not in NOTICES:
@@ -61,16 +72,29 @@ class GeminiReader:
             yield ModelRequest(
                 self._thread, place, key, str(message.get("model") or ""), usage, time_of(message.get("timestamp"))
             )
-        yield Text(self._thread, HISTORY, len(text_of(message.get("content"))))
+        prose = text_of(message.get("content"))
+        yield Text(self._thread, HISTORY, len(prose), prose, place)
         for call in message.get("toolCalls") or ():
             arguments = arguments_of(call.get("args"))
             yield Text(self._thread, HISTORY, len(str(arguments)))
             if call.get("status") in ("success", "error"):
                 result = WRAPPER.sub("", _result(call))
                 failed = call["status"] == "error" or bool(FAILED_COMMAND.search(result))
-                yield ToolUse(
+                originals = original_in(call.get("resultDisplay"), "filePath", "originalContent")
+                self._find_directory(*(originals or ()), str(arguments.get("file_path")))
+                use = ToolUse(
                     self._thread, place, (key, str(call.get("id"))), str(call["name"]), arguments, result, failed
                 )
+                use.directory, use.time, use.originals = self._directory, time_of(message.get("timestamp")), originals
+                yield use
+
+    def _find_directory(self, *paths: str) -> None:
+        """Find the project's directory, of which only a hash is recorded, among the parents of some paths."""
+        for path in () if self._directory else paths:
+            for separator in re.finditer(r"[\\/]", path[:4096]):
+                parent = path[: separator.start()]
+                if hashlib.sha256(parent.encode(errors="replace")).hexdigest() == self._project_hash:
+                    self._directory = parent
 
 
 def _result(call: Record) -> str:

@@ -7,7 +7,15 @@ from contextlib import closing
 from pathlib import Path
 
 from interlock.audit.events import HISTORY, TASK, Compaction, Event, ModelRequest, Text, Thread, ToolUse, TranscriptLine
-from interlock.audit.readers.reader import Record, UnknownRecordError, arguments_of, count, text_of, time_of
+from interlock.audit.readers.reader import (
+    Record,
+    UnknownRecordError,
+    arguments_of,
+    count,
+    original_in,
+    text_of,
+    time_of,
+)
 from interlock.trace.usage import Usage
 
 MESSAGES = "SELECT id, session_id, data FROM message ORDER BY session_id, time_created, id"
@@ -68,7 +76,9 @@ class OpenCodeReader:
         match part["type"]:
             case "text" | "reasoning":
                 source = TASK if self._message.get("role") == "user" else HISTORY
-                self._said.append(Text(self._thread, source, len(text_of(part.get("text")))))
+                text = text_of(part.get("text"))
+                prose = text if (part["type"], source) == ("text", HISTORY) else ""
+                self._said.append(Text(self._thread, source, len(text), prose, place))
             case "tool" if part["state"]["status"] in ("completed", "error"):
                 call = self._answered(part, place)
                 self._said += Text(self._thread, HISTORY, len(str(call.arguments))), call
@@ -96,9 +106,16 @@ class OpenCodeReader:
             text_of(state.get("error") or state.get("output")),
         )
         directory = str((self._message.get("path") or {}).get("cwd") or "")
-        return ToolUse(
-            self._thread, place, key, str(part["tool"]), arguments_of(state.get("input")), result, failed, directory
+        arguments, metadata = arguments_of(state.get("input")), state.get("metadata") or {}
+        call = ToolUse(self._thread, place, key, str(part["tool"]), arguments, result, failed, directory)
+        call.time = time_of((self._message.get("time") or {}).get("created"))
+        is_new = metadata.get("exists") is False
+        call.originals = (
+            {str(arguments.get("filePath")): None}
+            if is_new
+            else original_in(metadata.get("filediff"), "file", "before")
         )
+        return call
 
 
 def _data(row: Record) -> Record:

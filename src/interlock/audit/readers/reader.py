@@ -75,6 +75,14 @@ def arguments_of(value: object) -> Record:
     return value if isinstance(value, dict) else {"input": value} if value else {}
 
 
+def original_in(details: object, path_key: str, text_key: str) -> dict[str, str | None] | None:
+    """Return the file that an edit's details hold as it was before, by its path."""
+    if not isinstance(details, dict):
+        return None
+    path, text = details.get(path_key), details.get(text_key)
+    return {path: text} if isinstance(path, str) and isinstance(text, str) and text else None
+
+
 def time_of(stamp: object) -> datetime | None:
     """Parse an ISO date or milliseconds since 1970. A bad one gives None, so that its request is not lost."""
     try:
@@ -82,5 +90,7 @@ def time_of(stamp: object) -> datetime | None:
             datetime.fromtimestamp(stamp / 1000, UTC) if isinstance(stamp, int) else datetime.fromisoformat(str(stamp))
         )
     except (ValueError, OverflowError, OSError):
+        return None
+    if not 1 < time.year < 9999:  # it may have no equal in UTC
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
