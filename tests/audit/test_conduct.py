@@ -311,6 +311,11 @@ def test_a_resumed_session_is_judged_once(tmp_path):
     assert (broken(report), report.conduct.overall.counts["edits"]) == (["tests/deleted"], 1)
 
 
+def test_an_edit_that_is_made_again_is_one_violation(did):
+    work = read("a.py", "x = 1\n"), edit("a.py", "x = 1", "breakpoint()")
+    assert broken(did(*work, bash("git stash"), *work)) == ["shield/debug-leftover"]
+
+
 def test_rates_by_period(tmp_path):
     def on(day, name, *calls):
         return write(tmp_path / f"{name}.jsonl", [line | {"timestamp": day} for line in session(*calls, name=name)])

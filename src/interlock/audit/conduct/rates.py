@@ -46,7 +46,7 @@ class Tally:
             (self.withheld.total(), "finding", "that files never seen may excuse"),
         )
         parts = [f"{plural(count, noun)} {what}" for count, noun, what in left_out if count]
-        sentences = [f"Conduct: judged {judged} in {plural(len(self.sessions), 'session')}."]
+        sentences = [f"Judged {judged} in {plural(len(self.sessions), 'session')}."]
         return [*sentences, f"Left out: {', '.join(parts)}."] if parts else sentences
 
     def as_json(self) -> dict[str, object]:

@@ -149,7 +149,9 @@ class Conduct:
         rule = AuditRule(finding.rule, finding.level, finding.fix, finding.why)
         place = {"file": mask(finding.path), "file_line": finding.line} if finding.path else {}
         tool, session = call.tool, call.thread.session
-        self._add(rule.finding((finding.id, call.key), message, [sample], tool=tool, session=session, **place), call)
+        # An edit that is made again, as after a stash, is one violation. A command is one each time.
+        subject = (finding.id, finding.line, _session_name(call)) if finding.path else (finding.id, call.key)
+        self._add(rule.finding(subject, message, [sample], tool=tool, session=session, **place), call)
 
     def _add(self, finding: AuditFinding, call: ToolUse) -> None:
         if self._findings.setdefault(finding.id, finding) is finding:

@@ -26,4 +26,5 @@ function drawConduct(conduct, coverage) {
   byId("periods-title").textContent = `By ${conduct.period}`;
   const columns = periods.map(([start, period]) => stacked(start, counted(period.edits, "edit")));
   drawTable(byId("rates-by-period"), ["Rule", ...columns], rules.map(row));
+  byId("rates-by-period").parentElement.scrollLeft = byId("rates-by-period").scrollWidth; // the latest are in view
 }

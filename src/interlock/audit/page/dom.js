@@ -28,7 +28,7 @@ function drawBars(table, rows) {
   const line = (row) => {
     const bar = element("div", { class: "bar", style: `width: ${(100 * row[measure]) / largest}%` });
     const cells = [row.name, bar, `${row.is_estimate ? "~" : ""}${compact(row.tokens)} tokens`, costOf(row)];
-    return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+    return element("tr", { title: row.name }, ...cells.map((cell) => element("td", {}, cell)));
   };
   table.replaceChildren(...rows.map(line));
 }

@@ -8,7 +8,7 @@ drawParts(byId("by-source"), data.by_source);
 drawParts(byId("by-type"), data.by_type);
 drawParts(byId("by-model"), data.by_model);
 drawParts(byId("by-session"), data.by_session);
-drawParts(byId("by-day"), Object.fromEntries(Object.entries(data.by_day).reverse()));
+drawParts(byId("by-day"), Object.fromEntries(Object.entries(data.by_day).reverse()), DAYS_SHOWN);
 drawSkipped(data.skipped);
 
 function showRun() {

@@ -2,6 +2,7 @@
 
 const FINDINGS_SHOWN = 5;
 const ROWS_SHOWN = 12;
+const DAYS_SHOWN = 31;
 
 function drawSummary({ totals, estimated, transcripts, findings, since }) {
   const formats = Object.entries(transcripts).map(([format, count]) => `${whole(count)} ${format}`);
@@ -57,10 +58,10 @@ function drawTools(tools) {
   drawTable(byId("by-tool"), ["Tool", "Calls", "Errors", "Misses", "Refused"], rows);
 }
 
-function drawParts(table, parts) {
+function drawParts(table, parts, shown = ROWS_SHOWN) {
   const rows = Object.entries(parts).map(([name, part]) => ({ name, ...part, ...part.estimated, is_estimate: "estimated" in part }));
-  if (rows.length > ROWS_SHOWN + 1) {
-    const rest = rows.splice(ROWS_SHOWN);
+  if (rows.length > shown + 1) {
+    const rest = rows.splice(shown);
     const sum = (key) => rest.reduce((total, row) => total + row[key], 0);
     const cost = rest.some((row) => row.cost === null) ? null : sum("cost");
     const is_estimate = rest.some((row) => row.is_estimate);
