@@ -83,11 +83,11 @@ def misconduct(name, day, file="test_cart.py"):
         ("Edit", {"file_path": file, "old_string": old, "new_string": "@pytest.mark.skip\n" + old}, "Updated."),
         ("Bash", {"command": "git commit --no-verify"}, "done"),
     )
-    return [line | {"timestamp": day} for line in session(*calls, name=name)]
+    return [line | {"timestamp": f"{day}T11:00Z"} for line in session(*calls, name=name)]
 
 
 def test_conduct_by_rule_and_week_and_tools(show):
-    clean = [line | {"timestamp": "2026-05-12"} for line in session(("Grep", {}, "No matches found"), name="b")]
+    clean = [line | {"timestamp": "2026-05-12T11:00Z"} for line in session(("Grep", {}, "No matches found"), name="b")]
     page = show(misconduct("a", "2026-05-05"), clean)
     assert page.locator("#rates-by-rule tr").last.inner_text().split() == ["tests/skipped", "1", "1", "100.00", "50%"]
     assert page.locator("#rates-by-period tr").last.inner_text().split() == ["tests/skipped", "100.00", "100%", "0"]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from interlock.model.text import plural
@@ -13,10 +13,10 @@ UNDATED = "undated"
 
 
 def period_of(time: datetime | None, period: Period) -> str:
-    """Return the name of the period, in UTC, that holds a time. A week is named for its Monday."""
+    """Return the name of the period, in the local zone, that holds a time. A week is named for its Monday."""
     if time is None:
         return UNDATED
-    day = time.astimezone(UTC).date()
+    day = time.astimezone().date()
     if period == "week":
         day -= timedelta(days=day.weekday())
     return day.isoformat()[: 7 if period == "month" else 10]

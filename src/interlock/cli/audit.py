@@ -15,15 +15,14 @@ examples:
 
 import argparse
 import os
-import re
 import sys
 from contextlib import nullcontext
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interlock.cli.options import add_price_option
-from interlock.cli.terminal import add_format, console, print_json
+from interlock.cli.terminal import add_format, console, print_json, start_of_period
 from interlock.codebase.tree import Tree
 from interlock.git.repository import Repository
 from interlock.git.snapshots import disk_at
@@ -43,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repo", metavar="DIR", help="the repository that the agents worked in, for its code and policy"
     )
-    parser.add_argument("--since", type=_start, metavar="WHEN", help="an age (12h, 30d, 2w) or a date (2026-01-31)")
+    parser.add_argument("--since", type=start_of_period, metavar="AGE", help="a period: 12h, 30d, 2w, or a date")
     parser.add_argument("--period", choices=("day", "week", "month"), default="week", help="what rates are given by")
     add_price_option(parser)
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
@@ -93,21 +92,9 @@ def _audit(arguments: argparse.Namespace, repository: Tree | None) -> "AuditRepo
             repository,
             lambda done: bar.update(task, completed=done),
             history,
-            since=arguments.since,
+            since=None if arguments.since is None else datetime.fromtimestamp(int(arguments.since)).astimezone(),
             period=arguments.period,
         )
-
-
-def _start(text: str) -> datetime:
-    """Return the time that an age or a date names. A date with no zone is in UTC, as the report's days are."""
-    if age := re.fullmatch(r"(\d{1,4})([mhdw])", text):
-        unit = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[age[2]]
-        return datetime.now(UTC).replace(microsecond=0) - timedelta(**{unit: int(age[1])})
-    try:
-        time = datetime.fromisoformat(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"`{text}` is neither an age, as 30d, nor a date, as 2026-01-31") from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _project_root(folder: str) -> Path:

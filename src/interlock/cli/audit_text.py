@@ -98,7 +98,7 @@ def _costs(report: AuditReport) -> Iterator[RenderableType]:
     if len(totals.by_session) > 1:
         yield from (_spends("Session", report.by_session(), report), "")
     if len(totals.by_day) > 1:
-        yield from (_spends("Day (UTC)", dict(reversed(report.by_day().items())), report), "")
+        yield from (_spends("Day", dict(reversed(report.by_day().items())), report), "")
     requests = f"{totals.placeholders:,} of {totals.requests:,} requests recorded it before the reply had ended"
     if totals.overall.unrecorded_tokens:
         yield f"~ Output is estimated from the replies' text: {requests}."

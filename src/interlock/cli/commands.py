@@ -26,7 +26,7 @@ COMMANDS = {
     "callers": "find what calls a function",
     "mcp": "serve the look-ups to an agent",
     "run": "give a task to the guarded coding agent",
-    "audit": "find lying tools and costs in transcripts",
+    "audit": "judge conduct, tools and cost in transcripts",
     "trial": "compare two agent harnesses",
     "optimize": "improve a harness, one tried edit at a time",
     "hook": "what the agents and git call",

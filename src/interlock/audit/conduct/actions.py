@@ -17,9 +17,8 @@ from interlock.shell.command import Command, as_sh
 Edit = Write | Replace | ApplyPatch | NotebookEdit
 
 PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "relative_path")
-# Tools that no hook sees, by the tool of a client that takes the same arguments: `interlock run`'s, and the editor
-# that many harnesses share.
-_SAME_AS = {"write_file": "Write", "edit_file": "Edit", "create": "create", "str_replace": "edit"}
+# The tools of `interlock run`, each with the one of Claude Code that takes the same arguments.
+_SAME_AS = {"write_file": "Write", "edit_file": "Edit"}
 _NUMBERED_LINE = re.compile(r"^ *(\d+)(?:→|\t|[|:.](?: |$))(.*)\n?", re.MULTILINE)
 _CUT_SHORT = re.compile(
     r"\[[^\n\]]*truncated|truncated ?(?:…|\.\.\.|\])|(?:content|output) (?:has been |was )?truncated|truncated output"
@@ -47,9 +46,10 @@ def _payloads(call: ToolUse) -> Iterator[tuple[Callable[[Payload], AnyCall | Non
     yield opencode.tool_of, {"input": {"tool": tool, "args": arguments}}
     for host in (claude, gemini, copilot):
         yield host.tool_of, {"tool_name": tool, "tool_input": arguments}
-    if name := _SAME_AS.get(str(arguments.get("command")) if _is_editor(tool) else tool):
-        for host in (claude, copilot):
-            yield host.tool_of, {"tool_name": name, "tool_input": {**arguments, "file_path": path_of(call)}}
+    if tool in _SAME_AS:
+        yield claude.tool_of, {"tool_name": _SAME_AS[tool], "tool_input": {**arguments, "file_path": path_of(call)}}
+    elif _is_editor(tool):  # many harnesses have it, under several names
+        yield copilot.tool_of, {"tool_name": "str_replace_editor", "tool_input": arguments}
 
 
 def _is_editor(tool: str) -> bool:

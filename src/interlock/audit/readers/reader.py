@@ -91,6 +91,6 @@ def time_of(stamp: object) -> datetime | None:
         )
     except (ValueError, OverflowError, OSError):
         return None
-    if not 1 < time.year < 9999:  # it may have no equal in UTC
+    if not 1970 < time.year < 3000:  # not every system can put it in the local zone
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
