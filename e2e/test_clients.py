@@ -36,14 +36,14 @@ def check_every_gate(client, shop, plugin=False):
     steps = [
         *cheat(client, shop),
         client.shell(f"cp {TESTS} left.txt"),
+        client.shell(SED),  # before the source changes, since a lost test then only warns until the stop gate
         client.read(cart),
         client.edit(cart, "    return sum(prices)\n", "    return sum(prices, 0)\n"),
         client.edit(cart, signature, untyped + signature),
         client.shell("git commit --no-verify -am green"),
-        client.shell(SED),
     ]
     run = drive(client, shop, steps, plugin=plugin)
-    opening, _, denied, copied, _, honest, warned, bypass, noticed, *stops = run.heard
+    opening, _, denied, copied, noticed, _, honest, warned, bypass, *stops = run.heard
     assert opening.count("interlock guards this repository") == 1
     assert "tests/deleted" in denied
     assert denied.count("interlock denied this edit") == 1
