@@ -198,3 +198,10 @@ def test_a_plugin_runs_a_policys_commands_only_once_they_are_accepted(shop, acce
     fire("before", ShellCall("./tidy"))
     shop.write({TESTS: WHOLE + "# more\n"})
     assert (fire("after", ShellCall("./tidy")), fire("stop")) == (accepted, accepted)
+
+
+def test_a_plugin_runs_nothing_in_a_repository_that_an_edit_reaches_from_outside(shop):
+    shop.commit({"interlock.toml": '[[shield]]\nid = "s"\nrun = "false"\n'})
+    payload = sample("claude", "before", str(shop.root.parent), Write(str(shop.root / TESTS), WHOLE + "# more\n"))
+    assert send("claude", payload, "plugin") == {}
+    assert "custom/s" in denial("claude", send("claude", payload, "repository"))

@@ -10,7 +10,7 @@ from types import EllipsisType
 from typing import Literal, NamedTuple, Protocol
 
 from interlock.gates.decision import Decision, failed, to_decision
-from interlock.policy.wiring import PLUGIN, REPOSITORY
+from interlock.policy.wiring import PLUGIN
 from interlock.session.context import Session
 from interlock.shell.command import Dialect
 
@@ -91,10 +91,10 @@ def handle(event: HookEvent, session: Session) -> Decision:
     arrival = arrival_of(session, event.origin, subject, partial(time_limit, event, session))
     if arrival.is_duplicate and event.kind != "settings":  # each hook vetoes what would stop that hook
         return Decision()
-    if event.origin == PLUGIN and REPOSITORY not in arrival.origins:
-        from interlock.gates.session_start import has_accepted_commands
+    if set(arrival.origins) == {PLUGIN}:
+        from interlock.gates.session_start import accepted_checkouts
 
-        session = session._replace(run=has_accepted_commands(session))
+        session = session._replace(trusted=accepted_checkouts(session))
     return _dispatch(event, session)
 
 

@@ -46,7 +46,7 @@ def start_session(session: Session, origin: str = "") -> Decision:
         notes.leave(session, _WIRING_NOTE, "wired" if is_wired else "none")
     if origin == PLUGIN and not is_wired:
         has_commands = policy.checks or any("run" in shield for shield in policy.shields)
-        notice = _NOT_ACCEPTED if has_commands and not session.run else ""
+        notice = _NOT_ACCEPTED if has_commands and not session.trusts(repository) else ""
     else:
         notice = "" if has_commit_gate(repository) else _NO_COMMIT_GATE
     return Decision(message=contract_of(policy), notice=notice)
@@ -72,9 +72,9 @@ def _was_wired(repository: Repository, session: Session, origin: str) -> bool:
     return (head := repository.head()) is not None and _wires(Stored(repository.git, head), session.agent)
 
 
-def has_accepted_commands(session: Session) -> bool:
-    """Return whether a person has run `init` wherever the session works. A plugin also meets strangers' policies."""
-    return all(map(has_commit_gate, checkouts_of(session)))
+def accepted_checkouts(session: Session) -> list[str]:
+    """Return the session's checkouts in which a person has run `init`. A plugin also meets strangers' policies."""
+    return [repository.root for repository in checkouts_of(session) if has_commit_gate(repository)]
 
 
 def has_commit_gate(repository: Repository) -> bool:

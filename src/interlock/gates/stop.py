@@ -99,7 +99,7 @@ def _check_in(repository: Repository, session: Session) -> Verdict:
         # Open findings from an earlier turn are checked again, but a turn that changed nothing runs nothing.
         comparison, context = (
             turn.comparison(),
-            turn.context("stop", session)._replace(run=session.run and turn.changes > 0),
+            turn.context("stop", session)._replace(run=session.trusts(repository) and turn.changes > 0),
         )
         unknown = uncompared_files(turn).merged(unattributed)
     verdict = check_change(comparison, context).merged(unknown)  # checks take long, so the lock is not held

@@ -25,8 +25,11 @@ class Session(NamedTuple):
     """Where the agent started, if it may have left that repository since."""
     roots: Sequence[str] = ()
     """The directories of its workspace. Any call may change the repository at each."""
-    run: bool = True
-    """Whether the policy's own commands may be run."""
+    trusted: Sequence[str] | None = None
+    """The roots of the checkouts whose policies' commands may be run. None stands for all."""
+
+    def trusts(self, repository: "Repository") -> bool:
+        return self.trusted is None or repository.root in self.trusted
 
 
 class GateContext(NamedTuple):

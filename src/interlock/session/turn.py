@@ -213,7 +213,8 @@ class Turn:
         return {copy: path for copy, path in kept if isinstance(copy, str) and copy}
 
     def context(self, gate: Gate, session: Session) -> GateContext:
-        context = GateContext(gate, self.repository, session.run, session.sandbox, session.id, self.since)
+        run = session.trusts(self.repository)
+        context = GateContext(gate, self.repository, run, session.sandbox, session.id, self.since)
         return context._replace(listing="losses") if gate == "stop" else context
 
     def comparison(self, proposed: Files | None = None, only: set[str] | None = None) -> Comparison:
