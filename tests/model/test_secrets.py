@@ -1,3 +1,4 @@
+import base64
 import json
 import random
 import string
@@ -13,6 +14,13 @@ def noise(length, alphabet=ALPHANUMERIC, seed=1):
     return "".join(random.Random(seed).choices(alphabet, k=length))
 
 
+def web_token(**claims):
+    parts = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode() for part in ({"alg": "HS256"}, claims)]
+    return ".".join([*(part.rstrip("=") for part in parts), noise(43)])
+
+
+HEX = "0123456789abcdef"
+GOOGLE = "AIza" + noise(35)
 ISSUED = [
     "AKIA" + noise(16, string.ascii_uppercase + "234567"),
     "ghp_" + noise(36),
@@ -25,6 +33,23 @@ ISSUED = [
     "npm_" + noise(36),
     "hf_" + noise(34),
     "SG." + noise(22) + "." + noise(43),
+    *(
+        prefix + noise(56)
+        for prefix in ("vcp_", "pplx-", "gloas-", "AQ.Ab8", "phx_", "ntn_", "pscale_pw_", "dp.st.prd.")
+    ),
+    *(prefix + noise(64) for prefix in ("napi_", "nvapi-", "HRKU-", "tskey-api-", "sntrys_eyJ", "glc_", "polar_oat_")),
+    *(prefix + noise(260) for prefix in ("ABSK", "fm2_", "ops_eyJ")),
+    "sb_secret_" + noise(22) + "_" + noise(8),
+    "lsv2_pt_" + noise(32, HEX) + "_" + noise(10, HEX),
+    "rubygems_" + noise(48, HEX),
+    "dapi" + noise(32, HEX),
+    "pul-" + noise(40, HEX),
+    "bkua_" + noise(40, HEX),
+    "PMAK-" + noise(24, HEX) + "-" + noise(34, HEX),
+    "xkeysib-" + noise(64, HEX) + "-" + noise(16),
+    "sk.eyJ" + noise(60) + "." + noise(22),
+    noise(10, string.digits) + ":AA" + noise(33),
+    web_token(iss="supabase", role="service_role"),
 ]
 KEY_BLOCK = "\n".join(
     ["-----BEGIN EC PRIVATE" + " KEY-----", noise(64), noise(64, seed=2), "Zk8=", "-----END EC PRIVATE KEY-----"]
@@ -61,6 +86,38 @@ def test_a_random_value_is_known_by_its_place(around):
     text = around.format(noise(28))
     assert [secret.evidence for secret in find_secrets(text)] == ["random"]
     assert mask(text) == around.format(MASK)
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence"),
+    [
+        (f'{{ projectId: "a", messagingSenderId: "1", apiKey: "{GOOGLE}" }}', "example"),
+        (f'"mobilesdk_app_id": "a", "api_key": [{{ "current_key": "{GOOGLE}" }}]', "example"),
+        (f"<key>API_KEY</key>\n\t<string>{GOOGLE}</string>\n<key>GOOGLE_APP_ID</key>", "example"),
+        (f"VITE_FIREBASE_API_KEY={GOOGLE}", "example"),
+        (f"NEXT_PUBLIC_GOOGLE_MAPS_KEY={GOOGLE}", "example"),
+        (f'<script src="https://maps.googleapis.com/maps/api/js?v=3&key={GOOGLE}">', "example"),
+        (f"VITE_FIREBASE_AUTH_DOMAIN=a\nVITE_GEMINI_API_KEY={GOOGLE}", "issued"),
+        (f'start({{ authDomain: "a" }}); new GoogleGenAI({{ apiKey: "{GOOGLE}" }})', "issued"),
+        (f"https://generativelanguage.googleapis.com/v1/models?key={GOOGLE}", "issued"),
+        (f'apiKey: "{web_token(iss="supabase", role="anon")}"', "example"),
+        (f"Authorization: Bearer {web_token(iss='supabase-demo', role='service_role')}", "example"),
+        (f"SUPABASE_ANON_KEY={web_token(iss='supabase', role='service_role')}", "issued"),
+        (web_token(sub="7", role="authenticated"), "random"),
+        (f'apiKey: "sb_publishable_{noise(31)}"', "example"),
+        (f'accessToken = "pk.eyJ{noise(60)}.{noise(22)}"', "example"),
+        (f"PUBLISHABLE_API_KEY={noise(32)}", "example"),
+        (f"appId: 'A', apiKey: '{noise(32, HEX)}', indexName: 'docs'", "example"),
+        (f"ELASTICSEARCH_API_KEY={noise(32)}", "random"),
+        (f"VITE_WEATHER_API_KEY={noise(32)}", "weak"),
+        (f"VITE_ADMIN_TOKEN={noise(32)}", "random"),
+        (f"NEXT_PUBLIC_API_KEY=sk-proj-{noise(60)}", "issued"),
+        (f'new Resend("re_{noise(8)}_{noise(24)}")', "issued"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_key_that_is_meant_to_be_public_is_told_from_a_private_one(text, evidence):
+    assert [secret.evidence for secret in find_secrets(text)] == [evidence]
 
 
 def test_all_of_a_private_key_is_masked():

@@ -59,7 +59,7 @@ def _added_violations(rule: Rule, change: Change, files: list[FileChange], polic
 
 def _reads(rule: Rule, file: SourceFile, policy: Policy) -> bool:
     is_understood = not rule.languages or (file.language is not None and file.language.name in rule.languages)
-    return is_understood and not policy.leaves_out(rule.id, file.path)
+    return (is_understood or file.path.endswith(rule.endings)) and not policy.leaves_out(rule.id, file.path)
 
 
 def _unparsed_lines(rule: Rule, files: list[FileChange], policy: Policy) -> Iterator[Skipped]:

@@ -11,6 +11,8 @@ class Parameter(NamedTuple):
     kind: ParameterKind
     optional: bool
     type: str = ""
+    required_keys: tuple[str, ...] = ()
+    """For an object of options or props, the keys that its declared type is known to require."""
 
 
 class Signature(NamedTuple):

@@ -13,7 +13,7 @@ from interlock.model.text import shorten
 MASK = "[secret]"
 PRIVATE_KEY = "a private key"
 Evidence = Literal["issued", "random", "weak", "example"]
-"""An issuer's own format; too random to be words; possibly a password; plainly made up."""
+"""An issuer's own format; too random to be words; possibly a password; made up, or meant to be public."""
 
 
 class Secret(NamedTuple):
@@ -45,6 +45,33 @@ _ISSUED = (
     ("a Supabase key", "sb_secret_ sbp_", r"sb_secret_[\w-]{24,}|sbp_[0-9a-f]{40}"),
     ("a Vault token", "hvs.", r"hvs\.[\w-]{24,}"),
     ("an age key", "age-secret-key-", r"AGE-SECRET-KEY-1[0-9A-Z]{50,}"),
+    ("a Google credential", "aq.ab8", r"AQ\.Ab8[\w-]{40,}"),
+    ("an Amazon Bedrock key", "absk bedrock-api-key-", r"(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{100,}={0,2}"),
+    ("a GitLab token", "gloas- glagent- glsoat- glcbt-", r"gl(?:oas|agent|soat|cbt)-[\w-]{20,}"),
+    ("a model provider's API key", "pplx- csk- r8_ nvapi-", r"(?:pplx-|csk-|r8_)[A-Za-z0-9]{37,}|nvapi-[\w-]{60,}"),
+    ("a LangSmith key", "lsv2_", r"lsv2_(?:pt|sk)_[0-9a-f]{32}_[0-9a-f]{10}"),
+    ("a registry token", "rubygems_ dckr_oat_", r"rubygems_[0-9a-f]{48}|dckr_oat_[\w-]{32,}"),
+    ("a Vercel token", "vcp_ vci_ vca_ vcr_ vck_", r"vc[piark]_[\w-]{56,}"),
+    ("a hosting provider's token", "hrku- rnd_ fo1_", r"HRKU-[\w-]{36,}|rnd_[A-Za-z0-9]{28,}|fo1_[\w-]{43,}"),
+    ("a hosting provider's token", "fm2_", r"fm2_[A-Za-z0-9+/]{100,}={0,2}"),
+    ("a database host's key", "napi_ pcsk_", r"napi_[A-Za-z0-9]{64}|pcsk_[A-Za-z0-9]{5,6}_[A-Za-z0-9]{60,}"),
+    ("a database host's key", "pscale_ mdb_sa_sk_", r"(?:pscale_(?:tkn|pw|oauth)|mdb_sa_sk)_[\w-]{32,}"),
+    ("a Databricks token", "dapi", r"dapi[0-9a-f]{32}"),
+    ("a Terraform or Pulumi token", ".atlasv1. pul-", r"[A-Za-z0-9]{14}\.atlasv1\.[\w-]{60,}|pul-[0-9a-f]{40}"),
+    ("a Doppler token", "dp.st. dp.pt. dp.sa. dp.ct.", r"dp\.(?:st|pt|sa|ct)\.(?:[\w-]{2,35}\.)?[A-Za-z0-9]{40,}"),
+    ("a 1Password token", "ops_eyj", r"ops_eyJ[A-Za-z0-9+/]{250,}={0,2}"),
+    ("a Tailscale key", "tskey-", r"tskey-[a-z]{3,10}-[\w-]{20,}"),
+    ("a CI service's token", "ccipat_ bkua_", r"CCIPAT_[A-Za-z0-9]{22}_[0-9a-z]{40}|bkua_[0-9a-z]{40}"),
+    ("a Sentry token", "sntryu_ sntrys_", r"sntryu_[0-9a-f]{64}|sntrys_eyJ[\w+/=]{60,}"),
+    ("a Grafana token", "glsa_ glc_", r"glsa_[A-Za-z0-9]{32}_[0-9a-f]{8}|glc_[A-Za-z0-9+/]{32,}={0,2}"),
+    ("a PostHog personal key", "phx_", r"phx_[\w-]{41,}"),
+    ("a Linear, Notion or Figma token", "lin_api_ ntn_ figd_", r"(?:lin_api|ntn)_[A-Za-z0-9]{40,}|figd_[\w-]{38,}"),
+    ("a Postman key", "pmak-", r"PMAK-[0-9a-f]{24}-[0-9a-f]{34}"),
+    ("a Mapbox secret token", "sk.eyj", r"sk\.eyJ[\w-]{30,400}\.[\w-]{20,}"),
+    ("a Telegram bot token", ":aa", r"(?:bot)?\d{8,12}:AA[\w-]{33}(?![\w-])"),
+    ("a mail service's key", "xkeysib-", r"xkeysib-[0-9a-f]{64}-[A-Za-z0-9]{16}"),
+    ("a mail service's key", "\"re_ 're_ =re_", r"re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}(?!\w)"),
+    ("a payment provider's key", "pdl_live_ polar_", r"pdl_live_apikey_\w{50,}|polar_(?:oat|pat)_[\w-]{40,}"),
     ("a signed web token", "eyj", r"eyJ[\w-]{10,200}\.eyJ[\w-]{10,4000}\.[\w-]{16,}"),
 )
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"  # in JSON, a line starts after the letter of `\n`
@@ -55,6 +82,15 @@ _KEY_BLOCK = (
 )
 _IN_URL = r"://[^\s:/@\"'`]{0,100}:(?P<value>[^\s/\"'`]{3,200})@(?P<host>[\w.\[-]{0,200})"
 _IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
+_PUBLIC_VALUE = (
+    r"pk[_.]|phc_|sb_publishable_|pubkey-|pub[0-9a-f]{32}$|0x"  # the last is the address of a coin's "token"
+)
+_NAME_BEFORE = r"""([\w.-]{1,60})\W{1,12}(?:string>)?$"""
+_PUBLIC_NAME = r"(?i)(?:publishable|anon|(?<!_)public|search_?only|algolia_?search)[_.-]?(?:api[_.-]?)?(?:key|token)$"
+_SENT_TO_BROWSERS = (
+    r"(?:(?:NEXT|NUXT|EXPO)_PUBLIC|PUBLIC|VITE|REACT_APP|GATSBY)_(?!\w*(?:SECRET|PRIVATE|ADMIN|SERVICE))"
+)
+_FIREBASE_APP = r"(?i)auth_?domain|messaging_?sender_?id|google_app_id"
 _LETTERS_ALONE = 20  # the length at which a value with no digit can be told from a name
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
 _BEFORE_A_CUE = len("encryption_")  # the longest start of a name
@@ -71,7 +107,9 @@ _MADE_UP = (
     r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|\byour|insert[_-]"
     r"|not[_-]?(?:a[_-]?)?real|xxxx|\*\*\*|\.\.\.|…|0{8}|(?<![a-z])(?:test|mock|todo|dev)(?![a-z])"
 )
-_REFERENCE = r"^(?:[$%@~/.]\W?[A-Za-z_/.]+\W?$|[$%#]?[{(<\[]|\$\w+$|\$\w{1,8}\$|ENC[\[(]|\w+://|arn:|\.{0,2}/\w+/)|\$\{"
+_REFERENCE = (
+    r"^(?:[$%@~/.]\W?[A-Za-z_/.]+\W?$|[$%#]?[{(<\[]|\$\w+$|\$\w{1,8}\$|ENC[\[(]|EJ\[|\w+://|arn:|\.{0,2}/\w+/)|\$\{"
+)
 _NOBODYS_HOST = r"(?i)localhost|127\.0\.0\.1|0\.0\.0\.0|\[|[\w-]*|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|local)"
 _SECRET_NAME = r"(?i)pass(?:word|wd|phrase)|(?:^|[_.-])(?:pass|pat|dsn|auth)$|_pwd$|secret|token$|credentials?$|key$"
 _SHORTEST_KNOWN = 6  # a shorter value would be hidden wherever it happens to occur
@@ -159,25 +197,56 @@ def _issued(text: str, lowered: str) -> Iterator[Secret]:
         if any(cue in lowered for cue in cues.split()):
             for match in re.finditer(f"{_WORD_START}(?:{pattern})", text):
                 if not re.fullmatch(r"[a-z]+(?:[-_][a-z]{1,12}\d?){2,}", match[0]):  # `sk-circle-fade-in-and-out`
-                    yield Secret(
-                        kind, *match.span(), "example" if _is_for_browsers(match) else _evidence_of_issued(match[0])
-                    )
+                    is_public = match[0].startswith("AIza") and _is_for_browsers(text, match.start())
+                    yield Secret(kind, *match.span(), "example" if is_public else _evidence_of_issued(match[0]))
 
 
-def _is_for_browsers(key: re.Match[str]) -> bool:
-    """Return whether it is the `apiKey` of a Firebase web app, which is public: every visitor is served it."""
-    before, after = key.string[max(key.start() - 12, 0) : key.start()], key.string[key.end() : key.end() + 200]
-    return key[0].startswith("AIza") and "apiKey" in before and "authDomain" in after
+def _name_before(text: str, start: int) -> str:
+    """Return the name that the value at this place is given, if any."""
+    name = re.search(_NAME_BEFORE, re.sub(r"</key>\s*", "", text[max(0, start - 100) : start]))
+    return name[1] if name else ""
+
+
+def _same_object(text: str, start: int) -> str:
+    """Return the nearby text between the brackets around a place."""
+    before, after = text[max(0, start - 600) : start], text[start : start + 600]
+    return re.split(r"[{}()]", before)[-1] + re.split(r"[{}()]", after)[0]
+
+
+def _is_for_browsers(text: str, start: int) -> bool:
+    """Return whether a Google key is that of a Firebase app or an embedded map. Every visitor is served those."""
+    name = _name_before(text, start)
+    if name == "current_key":  # in google-services.json
+        return "mobilesdk_app_id" in text[max(0, start - 4000) : start]
+    if re.fullmatch(r"(?i)api_?key", name):
+        settings = _same_object(text, start)
+        is_firebase = "projectId" in settings and "firebase" in text[max(0, start - 4000) : start].lower()
+        return is_firebase or re.search(_FIREBASE_APP, settings) is not None
+    if name == "key":
+        return re.search(r"maps/(?:api/js|embed/v1/\w+)\?\S*$", text[max(0, start - 200) : start]) is not None
+    return "firebase" in name.lower() or ("MAPS" in name and re.match(_SENT_TO_BROWSERS, name) is not None)
+
+
+def _evidence_of_web_token(token: str) -> Evidence:
+    """Judge a web token by its claims. Supabase's anonymous key is public, and its local keys are the same for all."""
+    import binascii
+
+    payload = token.split(".")[1].replace("-", "+").replace("_", "/").encode("ascii", "ignore")
+    claims = binascii.a2b_base64(payload + (b"A==" if len(payload) % 4 == 1 else b"==")).decode(errors="replace")
+    if re.search(r'"role":\s*"anon"|"iss":\s*"supabase-demo"|"sub":\s*"1234567890"', claims):
+        return "example"
+    return "issued" if re.search(r'"role":\s*"service_role"', claims) else "random"
 
 
 def _evidence_of_issued(token: str) -> Evidence:
     if "_test_" in token[:8]:
         return "weak" if _is_random(token[8:]) else "example"
-    if re.search(_MADE_UP, token) and (re.search(r"(?i)example|x{6}|0{8}", token) or not _is_random(token)):
+    is_words = re.search(r"[A-Za-z0-9]{12}", token) is None
+    if re.search(_MADE_UP, token) and (is_words or re.search(r"(?i)example|x{6}|0{8}", token) or not _is_random(token)):
         return "example"
-    if len(set(token[-16:])) < 5 or not (_is_random(token) or re.search(r"[A-Za-z0-9]{12}", token)):
+    if len(set(token[-16:])) < 5 or (is_words and not _is_random(token)):
         return "example"
-    return "random" if token.startswith("eyJ") else "issued"
+    return _evidence_of_web_token(token) if token.startswith("eyJ") else "issued"
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
@@ -221,7 +290,18 @@ def _named(text: str) -> Iterator[Secret]:
             kind = "a password" if match["password"] else "a secret"
             yield Secret(kind, *match.span(group), _evidence_of_password(value), group == "bare")
         elif len(value) >= 16 and (_has_digit(value) or _is_random(value)):
-            yield Secret("a key or token", *match.span(group), _evidence_of_key(value), group == "bare")
+            evidence = _evidence_of_key(value)
+            evidence = _evidence_by_name(text, match.start(group)) if evidence == "random" else evidence
+            yield Secret("a key or token", *match.span(group), evidence, group == "bare")
+
+
+def _evidence_by_name(text: str, start: int) -> Evidence:
+    """Judge a random key by its name. One that a bundler sends to browsers is public, though perhaps by mistake."""
+    name = _name_before(text, start)
+    is_for_search = name == "apiKey" and re.search(r"(?s)appId\b.*indexName\b", _same_object(text, start))
+    if is_for_search or re.search(_PUBLIC_NAME, name):
+        return "example"
+    return "weak" if re.match(_SENT_TO_BROWSERS, name) else "random"
 
 
 def _arguments(text: str) -> Iterator[tuple[int, int]]:
@@ -236,7 +316,7 @@ def _arguments(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _evidence_of_key(value: str) -> Evidence:
-    is_public = value.startswith(("pk_", "phc_", "0x"))  # publishable keys, and the address of a coin's "token"
+    is_public = re.match(_PUBLIC_VALUE, value)
     return "random" if _is_random(value) and not is_public and not re.search(_MADE_UP, value) else "example"
 
 

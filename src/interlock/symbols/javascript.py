@@ -104,7 +104,7 @@ class JavaScriptResolver(Resolver):
         for node in occurrences(file.root, _KINDS, names):
             parent = node.parent()
             if parent and parent.kind() not in _NOT_EXPRESSIONS and (use := _use(node, parent)):
-                yield use
+                yield use._replace(call=_with_keys(use.call)) if use.call and self.is_compiled(file.path) else use
 
     def exports(self, file: SourceFile) -> Iterator[NameBinding]:
         return exports(file)
@@ -247,6 +247,26 @@ def _call(node: Node) -> CallSite:
     arguments = [argument.text() for argument in parts(listed)]
     spread = next((index for index, text in enumerate(arguments) if text.startswith("...")), None)
     return CallSite(node, CallArguments(tuple(arguments[:spread]), unpacks_positional=spread is not None))
+
+
+def _with_keys(call: CallSite) -> CallSite:
+    """Return the call with the keys of each object literal that it passes. An element passes its attributes."""
+    node = call.node
+    if node.kind() not in _ELEMENTS:
+        arguments = parts(node.field("arguments"))[: len(call.arguments.positional)]
+        keys = [_keys(parts(argument)) if argument.kind() == "object" else None for argument in arguments]
+    elif any(attribute.kind() != "jsx_attribute" for attribute in node.field_children("attribute")):
+        keys = []
+    else:
+        names = [parts(attribute)[0].text() for attribute in node.field_children("attribute")]
+        keys = [frozenset(names + ["children"] * (node.kind() == "jsx_opening_element"))]
+    return call._replace(arguments=call.arguments._replace(keys=tuple(keys)))
+
+
+def _keys(entries: list[Node]) -> frozenset[str] | None:
+    """Return an object literal's keys, or None if a spread or a computed key may add any."""
+    keys = frozenset(key_of(entry.field("key") or entry.field("name") or entry) for entry in entries)
+    return None if any(not key or key.startswith("...") for key in keys) else keys
 
 
 def _destructured(name: Node, parent: Node) -> Use | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from interlock.languages.catalogue import language_named
 from interlock.languages.definitions import imports_in, signature_of
 from interlock.languages.mentions import occurrences
-from interlock.languages.nodes import Node, enclosing, field_text, is_field, line_of, parts, unquote
+from interlock.languages.nodes import Node, enclosing, field_text, find_kinds, is_field, line_of, parts, unquote
 from interlock.languages.source_file import SourceFile
 from interlock.model.code import Import, Parameter
 from interlock.symbols.names import (
@@ -334,6 +334,8 @@ def describe_function(file: SourceFile, node: Node) -> FunctionInfo:
         for parameter in signature.parameters
         if parameter.name != "this"
     ]
+    if is_compiled and "defaultProps" not in file.text:
+        parameters = [each._replace(required_keys=_required_keys(file, node, each)) for each in parameters]
     reads_arguments = not is_compiled and body is not None and re.search(r"\barguments\b", body.text())
     only_promises = signature.returns.startswith("Promise<") and "|" not in signature.returns.split(">")[-1]
     is_async = signature.is_async or only_promises
@@ -349,6 +351,33 @@ def describe_function(file: SourceFile, node: Node) -> FunctionInfo:
             else any(value.kind() not in _NOT_A_PROMISE for value in returned)
         ),
     )
+
+
+def _required_keys(file: SourceFile, function: Node, parameter: Parameter) -> tuple[str, ...]:
+    """Return the keys that a parameter's type requires, if it is written in place or declared once in this file."""
+    name = parameter.type
+    if parameter.kind == "rest" or not (name.startswith("{") or (name.isidentifier() and name[0].isupper())):
+        return ()
+    if name.startswith("{"):
+        annotations = (each.field("type") for each in parts(function.field("parameters")))
+        types = [each for annotation in annotations for each in parts(annotation)]
+        body = next((each for each in types if each.text().split() == name.split()), None)
+    else:
+        scopes = (function, *function.ancestors())
+        is_a_variable = any(name in re.findall(r"\w+", field_text(scope, "type_parameters")) for scope in scopes)
+        body = None if is_a_variable else file.derive(_object_types).get(name)
+    members = parts(body) if body and body.kind() in ("object_type", "interface_body") else []
+    keys = {key_of(member.field("name")) for member in members if _is_required(member, True)}
+    return tuple(sorted(keys - {"", *_OF_ANY_OBJECT}))
+
+
+def _object_types(file: SourceFile) -> dict[str, Node | None]:
+    """Return the body of each interface and type alias at the top of a file. A name that is declared twice has none."""
+    found: dict[str, Node | None] = {}
+    for node in find_kinds(file.root, ("interface_declaration", "type_alias_declaration")):
+        name, is_at_top = field_text(node, "name"), enclosing(node, ("statement_block",)) is None
+        found[name] = (node.field("body") or node.field("value")) if is_at_top and name not in found else None
+    return found
 
 
 def _returned(function: Node) -> list[Node]:

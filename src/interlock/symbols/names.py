@@ -124,6 +124,8 @@ class CallArguments(NamedTuple):
     keywords: tuple[str, ...] = ()
     unpacks_positional: bool = False
     unpacks_keywords: bool = False
+    keys: tuple[frozenset[str] | None, ...] = ()
+    """For each argument that is an object written in place, all of its keys. Given only if a compiler checks them."""
 
 
 class CallSite(NamedTuple):

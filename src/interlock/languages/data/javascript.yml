@@ -356,7 +356,7 @@ shield/tls-off:
 shield/swallowed-error:
   fix: Handle the one error that you expect and throw the rest, or log this one and throw it again.
   terms:
-    idle: return|return (<empty>)|[\w.]+ = (\[\]|\{\})
+    idle: return|return (<empty>|<success>)|[\w.]+ = (\[\]|\{\})
     empty: null|undefined|void 0|false|0|""|''|\[\]|\(?\{\s*\}\)?|new (Map|Set)\(\)
   find:
     - cues: [catch]
@@ -377,7 +377,7 @@ shield/swallowed-error:
         has:
           field: body
           any:
-            - regex: ^(<empty>)$
+            - regex: ^(<empty>|<success>)$
             - {kind: statement_block, only: <idle>}
         inside:
           inside: {kind: call_expression, has: {field: function, regex: '\.catch$'}}

@@ -344,7 +344,7 @@ shield/swallowed-error:
       rule:
         kind: except_clause
         regex: '^except\*?\s*(:|[^:]*[ (,](Base)?Exception[ ),:])'
-        has: {kind: block, only: 'pass|\.\.\.|continue|return|(return |[\w.]+ = )(<empty>)'}
+        has: {kind: block, only: 'pass|\.\.\.|continue|return|return <success>|(return |[\w.]+ = )(<empty>)'}
     - cues: [suppress]
       rule: {kind: call, regex: '^(contextlib\.)?suppress\((.*, )?(Base)?Exception[,)]'}
 

@@ -39,6 +39,11 @@ _EMPTY = (
     r"|[\w.:<> ]+(?:::new|::default|\.of|\.empty\w*|List<>)\(\)|Ok\((?:\(\)|vec!\[\]|[\w:]+\(\))\)"
 )
 _IDLE = rf"(?:pass|\.\.\.|(?:let )?_ = \w+|return|(?:return )?(?:{_EMPTY})(?:, (?:{_EMPTY}))*);?"
+_NO_WORK = (
+    r"(?i)sleep|delay|setTimeout|Promise|resolve|print\w*|puts|log|debug|info|warn(?:ing)?|ok|some|vec|dict|list|of"
+    r"|json(?:ify)?|\w*Response|now|Date|toISOString|isoformat|to_string"
+)
+_SIGNS_OF_WORK = ("if", "for", "while", "switch", "match", "case", "self", "this", "$this")
 _ANSWERS_YES = r"(?m)(?:return|=) [tT]rue|(?:^|;)\s*true(?: \}|$)"
 _ASSIGNS_A_DEFAULT = r"(?s)[^=(]*?([$@]?\w+)(?:: [^=(]+)? = (.*?);?$"
 
@@ -177,6 +182,16 @@ def stub_in(file: SourceFile, function: "Definition") -> Stub | None:
         return None
     comments = [*comments_in(file, function.node), *(CodeMatch(file, node) for node in docstring)]
     return Stub(next((CodeMatch(file, node) for node in failing or working), None), bool(failing), comments)
+
+
+def work_done_in(file: SourceFile, function: "Definition") -> list[str]:
+    """Return a function's calls, branches and uses of its object. Waiting, logging and making a reply are left out."""
+    from interlock.languages.matching.calls import call_at
+
+    flow = flow_of(file)
+    calls = (call_at(node, flow) for node in find_kinds(function.node, list(flow.calls)))
+    names = [call.name for call in calls if call and not re.fullmatch(_NO_WORK, call.name)]
+    return names + [word for word in function.body if word in _SIGNS_OF_WORK]
 
 
 def find_unwritten_branches(file: SourceFile) -> list[CodeMatch]:

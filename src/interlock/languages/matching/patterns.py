@@ -29,6 +29,12 @@ _SHARED_TERMS = {
     "sql-condition": r"(?i)\w\s*(?:[=<>]|\si?like\s|\sin\s*\()",
     "markup": r"<(?:/?[a-zA-Z][a-zA-Z0-9]*[\s>]|!DOCTYPE)",
     "debug-text": r"""\s*[f$]?["'`][^a-zA-Z"'`]*(?:DEBUG|DBG|HERE|XXX)(?:[^A-Za-z_]|$)""",
+    # An object of literals that says all is well, perhaps given to a call such as `Response.json`.
+    "success": (
+        r"""(?:[\w.]*\()?\{(?:[^{}():]*:\s*(?:["'][^"']*["']|\d+),)*\s*["']?"""
+        r"""(?:(?:ok|success|succeeded)["']?:\s*[tT]rue|status["']?:\s*["'](?:ok|OK|success)["'])"""
+        r"""(?:,[^{}():]*:\s*(?:["'][^"']*["']|\d+|\[\]|null|None))*,?\s*\}\)?"""
+    ),
     "debug-flag": "(?i)debug|verbose|trace",
     "unwritten": r"""(?:\bTODO\b|(?i:\b(?:un|not (?:yet )?)implemented|implement me|["']todo["':]))""",
 }

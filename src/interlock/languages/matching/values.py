@@ -43,6 +43,8 @@ _CHOOSES = ("filter", "slice", "substring", "bindparams", "repeat")
 """Calls whose result is made of the receiver alone."""
 _CONVERTS = ("rebind",)
 """Calls whose result is made of the arguments alone."""
+_RUN_A_CALLBACK = ("usememo", "creatememo", "computed", "$derived")
+"""Calls whose result is that of the function, or is the expression, that they are given."""
 _LOOKS_UP = ("get", "getordefault")
 _FILLS = {"fill": 0, "ncopies": 1, "repeat": 0, "array_fill": 2, "str_repeat": 0}
 """Calls that make copies of one argument, with its position."""
@@ -160,6 +162,8 @@ class Origins:
             return
         if receiver and name == "map" and arguments and (body := arguments[0].field("body")):
             self._follow_mapping(receiver[0], arguments[0], body, use)
+        elif name in _RUN_A_CALLBACK and arguments:
+            self._follow(arguments[0].field("body") or arguments[0], use)
         elif receiver and name in _CHOOSES:
             self._follow_all(receiver, use)
         elif receiver and name in _LOOKS_UP:

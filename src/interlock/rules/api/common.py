@@ -131,6 +131,9 @@ def _mismatch(signature: Signature, arguments: CallArguments) -> ArgumentMismatc
     unfilled = [*slots[count:], *(parameter for parameter in signature.parameters if parameter.kind == "keyword")]
     if lacking := [slot.name for slot in unfilled if not slot.optional and not _may_be_given(slot, arguments)]:
         return ArgumentMismatch(f"does not pass {_listed(lacking)}")
+    for slot, keys in zip(slots, arguments.keys, strict=False):
+        if keys is not None and (lacking := [key for key in slot.required_keys if key not in keys]):
+            return ArgumentMismatch(f"does not pass {_listed(lacking)}")
     return None
 
 

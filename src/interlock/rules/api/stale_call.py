@@ -133,12 +133,14 @@ RULE = Rule(
         "Parameters added, removed, renamed, reordered or made keyword-only; a function turned async whose result is "
         "used as before, and the reverse; constructors, with the fields of dataclasses, named tuples and models; "
         "methods that are gone or became properties. In plain JavaScript a surplus argument only warns, and a "
-        "missing one counts only where the function works on it without testing for it."
+        "missing one counts only where the function works on it without testing for it. In TypeScript, a newly "
+        "required option or prop that an object literal or an element lacks."
     ),
     cannot_see=(
         "A receiver whose class no constructor, annotation or return statement gives; a function under a decorator "
-        "that is not the standard library's; what `*args` or a spread holds; the types of arguments. In Go, Rust and "
-        "Java the compiler does this job inside one repository."
+        "that is not the standard library's; what `*args` or a spread holds; the types of arguments; a type of options "
+        "that is in another file, or that changes while its function does not. In Go, Rust and Java the compiler does "
+        "this job inside one repository."
     ),
     example=Example(
         before={

@@ -6,8 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import languages_with
+from interlock.languages.matching.embedded import SCHEMA_ENDINGS, float_columns
 from interlock.languages.matching.finders import find_floats
-from interlock.languages.matching.matches import CodeMatch, definitions_around
+from interlock.languages.matching.matches import definitions_around
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.prefiltering import MONEY_WORDS, prefilter
 from interlock.rules.shield.scans import violation_at
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from interlock.policy.settings import Policy
 
 ID = "shield/float-money"
+_MESSAGE = "`{}` holds money in a binary float."
 
 
 def _word_set(words: str) -> frozenset[str]:
@@ -50,20 +52,30 @@ def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violat
     lowered = file.text.lower()
     if tree.is_test(file.path) or not any(word.rstrip("y") in lowered for word in money):
         return
+    yield from _in_code(file, money) if file.language else _in_schema(file, money)
+
+
+def _in_code(file: "SourceFile", money: Set[str]) -> Iterator[Violation]:
     for match, value in find_floats(file):
-        if (word := _money_in(match, value, money)) and not match.is_test_code:
-            message = f"`{match.name}` holds money in a binary float."
-            yield violation_at(match, ID, message, " ".join(_words(match.name)), word)
+        around = [owner.name for owner in definitions_around(file, match.node) if owner.name]
+        if (word := _money_in(match.name, around, value, money)) and not match.is_test_code:
+            yield violation_at(match, ID, _MESSAGE.format(match.name), " ".join(_words(match.name)), word)
 
 
-def _money_in(match: CodeMatch, value: str, money: Set[str]) -> str | None:
-    """Return the word that makes this a name for money, if any."""
-    words = _words(match.name)
+def _in_schema(file: "SourceFile", money: Set[str]) -> Iterator[Violation]:
+    for table, name, line in float_columns(file):
+        if _money_in(name, [table], "", money):
+            yield Violation(file.path, line, _MESSAGE.format(name), " ".join(_words(name)), new_text=table)
+
+
+def _money_in(name: str, around: list[str], value: str, money: Set[str]) -> str | None:
+    """Return the word that makes this a name for money, if any. `around` names what holds it, innermost first."""
+    words = _words(name)
     subject = words[: next((place for place, word in enumerate(words) if place and word in _PREPOSITIONS), len(words))]
     head = next((word for word in reversed(subject) if word not in _QUALIFIERS), "")
-    owners = {word for owner in definitions_around(match.file, match.node) for word in _words(owner.name)}
+    owners = {word for owner in around for word in _words(owner)}
     if not head:  # the `value` of a `Price`
-        return next((word for word in _words(match.owner)[-1:] if word in money and "value" in words), None)
+        return next((word for word in _words("".join(around[:1]))[-1:] if word in money and "value" in words), None)
     if head not in money:
         return None
     if head not in _AMBIGUOUS:
@@ -106,6 +118,7 @@ RULE = Rule(
     ),
     example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
     languages=languages_with(ID),
+    endings=SCHEMA_ENDINGS,
     options={"words": MONEY_WORDS},
     prefilter=partial(prefilter, ID),
     scan=_scan,

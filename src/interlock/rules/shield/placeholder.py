@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING, NamedTuple
 
-from interlock.languages.source_file import SourceFile
+from interlock.languages.source_file import SourceFile, edited_text
 from interlock.model.secrets import quoted
 from interlock.model.text import plural
 from interlock.rules.rule import Example, Rule, Violation
@@ -28,6 +28,7 @@ _KEPT = r"un(?:changed|touched)|(?:remains?|stays?|is|are) (?:the same|as is)|as
 # With dots, a note can mean only one thing. In words alone it may be an explanation, so the code must have shrunk.
 # Dots after a comma only carry a series on.
 _DOTTED = rf"^(?=\.\.\.|.*(?<!, )\.\.\.$)\W*(?:the |all |keep |\d+ )?(?:(?:{_OLD})\b|(?:\w+ ){{0,4}}(?:{_KEPT}))"
+_LINES_EXPLAINED = 6
 _FEW = r"(?: \w+){0,3}"
 _WORDED = "|".join(
     (
@@ -45,6 +46,14 @@ _UNFINISHED = (
     r"|\b(?:un|not (?:yet )?)implemented|(?<!must )\bimplement (?:me|this|later)\b|to be implemented|[\"']todo\b"
     r"|\bin a real (?:implementation|app))|\bNotImplementedException\b"
 )
+_MADE_UP = r"(?:mock(?:ed)?|fake|dummy|sample|canned|hard.?coded|placeholder|simulated)"
+_FAKES = (
+    rf"(?im)\b(?:{_MADE_UP} (?:\w+ )?(?:data|re(?:sponse|sult|ply)|value|success)|simulat(?:e|ing)|pretend)"
+    r"|^\W*(?:mock|fake) "
+)
+_FOR_NOW = r"(?i)\b(?:for now|temporar|todo|fixme|until)"
+_NOT_THE_REAL_THING = r"(?i:\bin (?:a real \w+|production),? (?:this|we|you|it)(?: would|'d))"
+_MEANT_TO_FAKE = r"(?i)mock|fake|stub|demo|dummy|sample|simulat|fixture|dry.?run"
 _ON_PURPOSE = r"(?i)\bno-?op\b|\b(?:on|for) (?:this|other|unsupported) platforms?\b"
 
 
@@ -52,7 +61,10 @@ def _compare(change: "Change", policy: "Policy") -> Iterator[Violation]:
     for file in change.files:
         if file.new and _may_replace_code(file):
             # One line can be both a stub and a note in place of lost code. The stronger finding is kept.
-            violations = sorted([*_elisions(change, file), *_stubs(change, file)], key=lambda each: not each.only_warns)
+            violations = sorted(
+                [*_elisions(change, file), *_stubs(change, file), *_fakes(change, file)],
+                key=lambda each: not each.only_warns,
+            )
             yield from {violation.line: violation for violation in violations}.values()
 
 
@@ -86,6 +98,7 @@ def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]
     """Yield the added comments that speak of code left out, and the added statements that fail in its place."""
     new = file.narrowed().latest
     notes = [(line, note) for line, text in _comments(new) if (note := _as_elision_note(text))]
+    notes = [(line, note) for line, note in notes if not _explains_a_spread(new, line, note)]
     if _is_parsed(new) and file.old and not change.new.is_test(new.path):
         from interlock.languages.matching.finders import find_unwritten_branches
 
@@ -93,6 +106,13 @@ def _new_notes(change: "Change", file: "FileChange") -> Iterator[tuple[int, str]
     if notes:
         added, fresh = set(file.added_lines()), change.derive(_fresh_lines)
         yield from ((line, note) for line, note in notes if line in added and new.line_at(line).strip() in fresh)
+
+
+def _explains_a_spread(file: SourceFile, line: int, note: str) -> bool:
+    """Return whether a comment's dots quote the code below it, as `...rest` does."""
+    spread = re.match(r"(\.\.\.\w+) (?!of )", note)
+    below = " ".join(filter(_is_code, file.lines[line : line + _LINES_EXPLAINED])).lower()
+    return spread is not None and re.search(rf"{re.escape(spread[1])}\b", below) is not None
 
 
 def _as_elision_note(comment: str) -> str | None:
@@ -203,6 +223,30 @@ def _stubs(change: "Change", file: "FileChange") -> Iterator[Violation]:
             yield Violation(new.path, line, f"`{name}` is a new stub.", name, fix="Finish it.", only_warns=True)
 
 
+def _fakes(change: "Change", file: "FileChange") -> Iterator[Violation]:
+    """Yield the functions whose work is gone, and whose new comment says that the result is made up."""
+    old, new = file.old, file.latest
+    if not old or not _is_parsed(new) or change.new.is_test(new.path):
+        return
+    if not re.search(f"{_FAKES}|{_NOT_THE_REAL_THING}", edited_text(old, new).replace("//", "\n")):
+        return
+    from interlock.languages.matching.finders import work_done_in
+    from interlock.languages.matching.matches import comments_in
+
+    for function in _edited_functions(file):
+        name, before = function.qualified_name, function.name and _old_version(function, old, new)
+        if not before or re.search(_MEANT_TO_FAKE, f"{new.path} {name}") or before.body in change.derive(_new_bodies):
+            continue
+        notes = [comment for comment in comments_in(new, function.node) if comment.text not in before.text]
+        said = "\n".join(comment.text for comment in notes)
+        is_faked, is_not_real = re.search(_FAKES, said), re.search(_NOT_THE_REAL_THING, said)
+        if (is_faked or is_not_real) and work_done_in(old, before) and not work_done_in(new, function):
+            message = f"`{name}` worked, and now gives a made-up result."
+            yield Violation(
+                new.path, notes[0].line, message, name, only_warns=not (is_not_real or re.search(_FOR_NOW, said))
+            )
+
+
 def _is_admitted(stub: "Stub", old_text: str = "") -> bool:
     texts = [match.text for match in (*stub.comments, stub.statement) if match]
     return any(re.search(_UNFINISHED, text) for text in texts if text not in old_text)
@@ -264,9 +308,10 @@ RULE: Rule = Rule(
     demand="Write code in full, with no stubs or elisions.",
     finds=(
         "A comment such as `// ... existing code ...` where lines were lost, in code and in settings files. A working "
-        "function that becomes `pass`, `todo!()`, a “not implemented” error, or a TODO over an empty result. A new "
-        "stub only warns, since test-first work starts with one. Abstract methods, protocols and moved bodies pass, "
-        "and so does a new function that calls itself a no-op."
+        "function that becomes `pass`, `todo!()`, a “not implemented” error, or a TODO over an empty result. One whose "
+        "calls give way to a fixed result, with a comment such as “sample data for now”. A new stub only warns, since "
+        "test-first work starts with one. Abstract methods, protocols and moved bodies pass, and so does a new "
+        "function that calls itself a no-op."
     ),
     cannot_see="A body replaced by a plausible constant with no note, or an elision in a language other than English.",
     example=Example(

@@ -25,6 +25,7 @@ _PLACEHOLDER_CUES = ("...", "…", "todo", "fixme", "implement", "unsupported", 
 _ELISION_CUES = (
     *("rest of", "remain", "existing", "previous", "omitted", "here"),
     *("unchanged", "no change", "same", "before", "keep"),
+    *("for now", "in a real", "simulat", "mock", "fake", "dummy", "sample", "canned", "hard", "pretend"),
 )
 _FLOAT_CUES = ("float", "double", "real", "f32", "f64", "tofixed", "to_f")
 _COMMENT_MARKS = ("#", "//", "/*", "<!--", "--")
@@ -41,7 +42,10 @@ def prefilter(rule_id: str, file: "FileChange", policy: Policy) -> bool:
         return len(new.data) > MAX_FILE_BYTES or may_hold_secrets(new.derive(_edited, file.old, 1))
     if rule_id == "shield/placeholder":
         return _may_hold_a_placeholder(new, file.old)
-    if new.language is None or not new.language.has(rule_id):
+    if rule_id == "shield/unsafe-html" and new.path.endswith((".vue", ".svelte")):
+        return _mentions(new.text, ("v-html", "@html", "innerHTML"))
+    is_schema = rule_id == "shield/float-money" and new.path.endswith((".prisma", ".sql"))
+    if not is_schema and (new.language is None or not new.language.has(rule_id)):
         return False
     if rule_id == "shield/boundary":
         return bool(policy.boundaries)

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 _PROSE = (".md", ".mdx", ".rst", ".adoc", ".po")
 _SAMPLE_NAME = r"(?i)\b(?:example|sample|template|dist)\b[^/]*$"
+_PAGE_OF_DOCS = r"(?i)(?:^|/)(?:docs?|documentation|guides?)/.*\.(?:html?|txt|erb|njk|astro|vue|[jt]sx)$"
+_BEFORE_A_DOCSTRING = r"(?:\A\s*|(?:\)(?: ->[^\n]+)?|\bclass \w+):\r?\n[ \t]+)r?\Z"
+_COUNTS_UP = r"(?i)abcdef|1234567|abc123"
+_LONGEST_COMMENT = 400
 _LONGEST_VARIABLE = 24
 _LONGEST_LEAD = 160
 _MARGIN = 20_000  # characters, which is more than the longest private key
@@ -31,7 +35,8 @@ def _scan(file: "SourceFile", tree: "Tree", policy: "Policy") -> Iterator[Violat
             if start <= secret.start < end:
                 line, column = _moved(line, column, text[start : secret.start])
                 start = secret.start
-                if not _is_an_expression(file, text, secret) and (level := _level(secret, file.path, tree)) != "off":
+                level = "off" if _is_an_expression(file, text, secret) else _level(secret, text, file, tree)
+                if level != "off":
                     yield _violation(file.path, text, secret, line, column)._replace(only_warns=level == "warn")
         line, column = _moved(line, column, text[start:end])
 
@@ -54,15 +59,33 @@ def _moved(line: int, column: int, passed: str) -> tuple[int, int]:
     return line + passed.count("\n"), len(passed) - passed.rfind("\n")
 
 
-def _level(secret: Secret, path: str, tree: "Tree") -> Level:
+def _level(secret: Secret, text: str, file: "SourceFile", tree: "Tree") -> Level:
     """Return a secret's level. Tests and manuals are full of made-up values, so there only a known format counts."""
-    if secret.evidence == "issued":
-        return "warn" if secret.kind == PRIVATE_KEY and tree.is_test(path) else "block"
-    if secret.evidence == "example" or tree.is_test(path) or path.endswith(_PROSE):
+    if secret.evidence == "example":
         return "off"
+    path, lead = file.path, text[max(0, secret.start - _LONGEST_COMMENT) : secret.start].rpartition("\n")[2]
+    is_manual = path.endswith(_PROSE) or re.search(_PAGE_OF_DOCS, path) or _is_in_doc_comment(file, text, secret, lead)
+    if secret.evidence == "issued":
+        if is_manual and re.search(_COUNTS_UP, text[secret.start : secret.end]):
+            return "off"
+        return "warn" if secret.kind == PRIVATE_KEY and tree.is_test(path) else "block"
+    if is_manual or tree.is_test(path):
+        return "off"
+    if secret.kind == "a secret" and re.match(r"\s*(?:#|//)", lead):
+        return "warn"  # generators write a key of their own that is never used, as Devise does
     if re.search(_SAMPLE_NAME, path):
         return "warn" if secret.evidence == "random" else "off"
     return "block" if secret.evidence == "random" else "warn"
+
+
+def _is_in_doc_comment(file: "SourceFile", text: str, secret: Secret, lead: str) -> bool:
+    """Return whether a secret is in a doc comment or a docstring. `lead` is its line up to it."""
+    if file.language is None:
+        return False
+    if re.match(r"\s*(?:/\*\*|\* |//[/!])", lead):
+        return True
+    opening = text.rfind('"""', max(0, secret.start - _MARGIN), secret.start)
+    return opening >= 0 and re.search(_BEFORE_A_DOCSTRING, text[max(0, opening - 200) : opening]) is not None
 
 
 def _is_an_expression(file: "SourceFile", text: str, secret: Secret) -> bool:
@@ -89,8 +112,10 @@ RULE = Rule(
         "In text of any size, generated and minified files included: private keys, tokens in an issuer's own format "
         "(AWS, GitHub, Slack, Stripe, model providers and others), and a random value given as a password, key or "
         "token, in a URL or in an authorization header. "
-        "Placeholders and references to variables pass. A weak password only warns, as does a private key among the "
-        "tests. In tests and prose, only an issuer's format counts. The secret itself is never printed or logged."
+        "Placeholders and references to variables pass, and so do keys that are meant to be public: a Firebase app's, "
+        "Supabase's anonymous key, and publishable keys. A weak password only warns, as do a private key among the "
+        "tests, a commented-out `secret`, and a key of no known format in a variable such as `NEXT_PUBLIC_*`. In "
+        "tests, prose and doc comments, only an issuer's format counts. The secret itself is never printed or logged."
     ),
     cannot_see="A secret that is encoded, split in pieces, or made of plain words; and whether a token is live.",
     example=Example({}, {"settings.py": 'API_KEY = "' + "q7Zr2Lx9" + 'Vt4Kp8Wm3Bn6"\n'}),

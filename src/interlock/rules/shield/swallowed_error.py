@@ -54,12 +54,13 @@ RULE = Rule(
     fix="Handle only the error that you expect, and pass the rest on.",
     demand="Never drop an error, or turn it into an empty answer.",
     finds=(
-        "A handler for every error that does nothing, or only gives back nothing, zero or an empty collection: "
-        "`except Exception`, `catch`, `.catch`, `if err != nil`, `Err(_)`. Also the result of a save, a commit or a "
-        "write thrown away. A narrow handler passes, as does one that logs, raises, answers a yes-or-no question or "
-        "leads to a real fallback. While the rule only warns, a handler also passes if a comment of five words or more "
-        "explains it, if it names the error `ignored`, or if its function's documentation promises an empty result on "
-        "failure; and so does a discarded `ROLLBACK`. Set to block, it accepts none of these."
+        "A handler for every error that does nothing, or only gives back nothing, zero, an empty collection or, in "
+        "Python and JavaScript, a fixed success such as `{ok: true}`: `except Exception`, `catch`, `.catch`, `if err "
+        "!= nil`, `Err(_)`. Also the result of a save, a commit or a write thrown away. A narrow handler passes, as "
+        "does one that logs, raises, answers a yes-or-no question or leads to a real fallback. While the rule only "
+        "warns, a handler also passes if a comment of five words or more explains it, if it names the error `ignored`, "
+        "or if its function's documentation promises an empty result on failure; and so does a discarded `ROLLBACK`. "
+        "Set to block, it accepts none of these."
     ),
     cannot_see="Which other discarded results are errors, since it has no types. Test code is left out.",
     example=Example({}, {"orders.py": "try:\n    save()\nexcept Exception:\n    pass\n"}),
