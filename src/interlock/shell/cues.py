@@ -10,12 +10,12 @@ _TOOLS = """
     knex alembic flask django django-admin manage.py rails rake artisan sail console symfony supabase dotnet dotnet-ef
     mix flyway liquibase diesel sqlx dbmate goose migrate atlas docker podman nerdctl docker-compose podman-compose
     terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst kubectl oc helm eksctl aws gcloud gsutil bq az
-    doctl heroku fly flyctl firebase vercel railway neonctl pscale make just task composer
+    doctl heroku fly flyctl firebase vercel railway neonctl pscale make just task composer turbo nx
 """
 _VERBS = (
     *("drop", "reset", "flush", "destroy", "delete", "remove", "prune", "purge", "wipe", "nuke", "down"),
     *("fresh", "truncate", "clean", "zero", "rollback", "undo", "uninstall", "terminate", "replant", ":load"),
-    *("--force", "--no-backup", "database update"),
+    *("--force", "--no-backup", "database update", "version 0"),
 )
 _EVERYDAY_SCRIPTS = (
     *("test", "t", "build", "lint", "dev", "start", "serve", "preview", "watch", "format", "fmt", "check"),

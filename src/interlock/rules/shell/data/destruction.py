@@ -22,12 +22,12 @@ from interlock.shell.lexer import MAX_DEPTH, MAX_STEPS, check_limit
 
 _ONLY_SHOWS = (
     r"--?help|-\?|--dry-?run(?!=(?:false|none)$)(?:=.*)?|--dryRun|--pretend|--preview-only|--sql|--plan|--dump-sql"
-    r"|--generate-cli-skeleton|--version"
+    r"|--generate-cli-skeleton|--version|-T|--tasks"
 )
 _SAYS_NOTHING_OF_THE_TARGET = ("-U", "-u", "-o", "-L", "--user", "--username", "--password", "--output", "--log-file")
 _SELECTS_A_TARGET = (
     r"(?:\w*_)?(?:ENV|ENVIRONMENT|STAGE|WORKSPACE|PROFILE|DB)"
-    r"|\w*(?:DATABASE|DB_NAME|DATABASE_UR[LI]|DB_UR[LI]|HOST|SETTINGS_MODULE|PROJECT_NAME)"
+    r"|\w*(?:DATABASE|DB_NAME|DATABASE_UR[LI]|DB_UR[LI]|HOST|SETTINGS_MODULE|PROJECT_NAME|COMPOSE_FILE)"
 )
 _PLACE_OPTIONS = "-h -p -n -a --host --port --namespace --context --kube-context --project --instance --app --zone"
 _NAMED_OPTIONS = f"{_PLACE_OPTIONS} -U -u -o --username --user --region --timeout --maintenance-db"
@@ -35,7 +35,7 @@ _SCRIPT_OPTIONS = "-c -e -q -Q -cmd --command --execute --query --eval"
 _FILE_OPTIONS = "-f -i -init --file"
 _REDIS_OPTIONS = "-h -p -a -n -u -s -r -i -t --user --pass --cacert --cert --key --sni --pattern"
 _MANAGER_OPTIONS = "-C -F --prefix --dir --cwd --filter --workspace"
-_TASK_RUNNERS = ("make", "just", "task", "composer")
+_TASK_RUNNERS = ("make", "just", "task", "composer", "turbo", "nx")
 _DB, _ERASE = "(?:db|database)", "(?:reset|drop|wipe|nuke|destroy)"
 _NAMED_AS_ERASING = rf"(?:.*[:_-])?(?:{_DB}[:_-]?{_ERASE}|{_ERASE}[:_-]?{_DB})(?:[:_-].*)?"
 
@@ -51,9 +51,15 @@ class DestructionFinder:
         self._created: set[str] = set()
         self._following: list[str] = []
         self._steps = 0
+        self._piped: dict[int, str | None] = {}
+        """What the last command wrote into a pipe, as written. Text that holds a variable is otherwise unknown."""
 
     def check(self, command: Command) -> None:
         """Record what a command destroys."""
+        command = command._replace(stdin=command.stdin or _here_text(command) or self._piped.get(_level(command)))
+        printed = " ".join(word for word in command.arguments if word not in ("-e", "-n")).replace("\\n", "\n")
+        output = {"echo": printed, "printf": printed, "cat": command.stdin}.get(command.program)
+        self._piped[_level(command)] = output if command.joiner == "|" else None
         for does in dict.fromkeys(self._find(command, ())):
             self._repo.report_destruction(does)
 
@@ -70,7 +76,8 @@ class DestructionFinder:
         elif command.program in PACKAGE_MANAGERS:
             yield from self._in_package_script(command, scope)
         elif command.program in _TASK_RUNNERS:
-            yield from self._by_name(Options(command.arguments).operands, (*scope, *command.arguments))
+            options = Options(command.arguments)
+            yield from self._by_name([] if options.has("-n") else options.operands, (*scope, *command.arguments))
         else:
             yield from self._in_table(command, scope)
             if self._client_erases(command, scope):
@@ -99,7 +106,8 @@ class DestructionFinder:
         for inner in parse(line):
             folder = posixpath.normpath(posixpath.join(outer.folder, inner.folder))
             files = [target for operator, target in inner.redirects if operator == "<"]
-            stdin = inner.stdin or "".join(self._read(folder, name) for name in files) or outer.stdin
+            read = "".join(self._read(folder, name) for name in files)
+            stdin = inner.stdin or _here_text(inner) or read or outer.stdin
             yield from self._find(inner._replace(folder=folder, stdin=stdin), scope)
         self._following.pop()
 
@@ -216,6 +224,14 @@ class DestructionFinder:
             return name == ":memory:" or re.search(r"(?i)\bcreate\s+table\b", script) is not None
         is_a_copy = file.source != path and (not file.source or self._repo.disk.exists(file.source))
         return is_a_copy or self._repo.checkout.is_new(path)
+
+
+def _here_text(command: Command) -> str:
+    return "".join(text for operator, text in command.redirects if operator in ("<<", "<<<"))
+
+
+def _level(command: Command) -> int:
+    return command.within.count("$()")
 
 
 @cache

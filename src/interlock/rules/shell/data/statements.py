@@ -11,7 +11,7 @@ _DROPS_DATABASE = rf"drop (?:database|keyspace) (?:if exists )?{_NAMES}"
 _ERASES = (
     rf"drop (?:table|schema|owned by) (?:if exists )?{_NAMES}",
     rf"truncate (?:table )?(?:only )?{_NAMES}",
-    r"delete from (?:only )?(?P<names>\S+)(?: where (?:true|1|1 ?= ?1))?(?: returning .*)?$",
+    r"delete from (?:only )?(?P<names>\S+)(?: (?:as )?\w+)?(?: where (?:true|1|1 ?= ?1))?(?: returning .*)?$",
 )
 _CREATES = r"create (?:temp\w* |unlogged )?(?:table|database|schema) (?!if not exists)([^\s(]+)"
 _COPIES = r"(?:insert into|create table) .{0,2000}?\bselect .{0,2000}?\bfrom (\S+)$"

@@ -34,6 +34,7 @@ PATTERNS = {
         f"{_DJANGO} flush|reset_db|reset_schema",
         f"{_DJANGO} migrate ... zero",
         f"rails|rake ... {_RAILS_TASKS}",
+        "rails|rake db:migrate VERSION=0",
         "artisan migrate:fresh|migrate:refresh|migrate:reset|db:wipe",
         "console doctrine:database:drop|doctrine:schema:drop --force|-f",
         "supabase db reset",
