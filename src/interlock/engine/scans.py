@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from interlock.codebase.change import Change, FileChange
 from interlock.codebase.tree import Tree
+from interlock.languages.catalogue import other_endings
 from interlock.languages.source_file import SourceFile, edited_lines
 from interlock.model.verdict import Skipped
 from interlock.policy.settings import Policy
@@ -59,7 +60,7 @@ def _added_violations(rule: Rule, change: Change, files: list[FileChange], polic
 
 def _reads(rule: Rule, file: SourceFile, policy: Policy) -> bool:
     is_understood = not rule.languages or (file.language is not None and file.language.name in rule.languages)
-    return (is_understood or file.path.endswith(rule.endings)) and not policy.leaves_out(rule.id, file.path)
+    return (is_understood or file.path.endswith(other_endings(rule.id))) and not policy.leaves_out(rule.id, file.path)
 
 
 def _unparsed_lines(rule: Rule, files: list[FileChange], policy: Policy) -> Iterator[Skipped]:

@@ -100,7 +100,13 @@ def _write_cache(path: str, key: dict[str, int], parsed: dict[str, Sections]) ->
 
 LANGUAGES = load_languages(DATA_DIRECTORY)
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.grammars}
+_OTHER_ENDINGS = {"shield/unsafe-html": (".vue", ".svelte"), "shield/float-money": (".prisma", ".sql")}
 _TEMPLATES = tuple(ending for language in LANGUAGES for ending in language.section("templates"))
+
+
+def other_endings(rule_id: str) -> tuple[str, ...]:
+    """Return the endings of the files that a shield reads although they are in none of the languages."""
+    return _OTHER_ENDINGS.get(rule_id, ())
 
 
 def ending_of(path: str) -> str:

@@ -2,14 +2,14 @@
 
 import difflib
 
-from interlock.languages.catalogue import LANGUAGES
+from interlock.languages.catalogue import LANGUAGES, other_endings
 from interlock.rules.rule import Example, Rule
 
 
 def page(rule: Rule, level: str) -> str:
     """Return the page as Markdown that also reads well as plain text."""
     titles = [language.title for language in LANGUAGES if language.name in rule.languages]
-    titles += [f"`{ending}` files" for ending in rule.endings]
+    titles += [f"`{ending}` files" for ending in other_endings(rule.id)]
     file = [f"Level: {level}." + (" Only warns until the turn ends." if rule.waits and level == "block" else "")]
     file += [f"Languages: {'; '.join(titles)}."] if titles else []
     file += [f"Option `{name}`, by default {_as_toml(default)}." for name, default in rule.options.items()]

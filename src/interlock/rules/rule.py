@@ -75,8 +75,6 @@ class Rule(NamedTuple):
     example: Example | None = None
     languages: Sequence[str] = ()
     """The names of the languages that it reads. None if it reads any file."""
-    endings: tuple[str, ...] = ()
-    """The endings of further files that it reads, which are in none of those languages."""
     options: Mapping[str, Any] = {}
     """Each with its default."""
     level: Level = "block"

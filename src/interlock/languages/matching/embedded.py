@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from interlock.languages.source_file import SourceFile
 
-COMPONENT_ENDINGS = (".vue", ".svelte")
-SCHEMA_ENDINGS = (".prisma", ".sql")
 _COMPONENT_PARTS = (
     r"(?s)<!--.*?(?:-->|\Z)|<script\b(?:\"[^\"]*\"|[^>\"])*+>(?P<script>.*?)(?:</script>|\Z)"
     r"""|\sv-html=(?P<quote>["'])(?P<vue>.*?)(?P=quote)|\{@html\s(?P<svelte>(?:[^{}]|\{[^{}]*\})*+)\}"""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import languages_with
-from interlock.languages.matching.embedded import SCHEMA_ENDINGS, float_columns
+from interlock.languages.matching.embedded import float_columns
 from interlock.languages.matching.finders import find_floats
 from interlock.languages.matching.matches import definitions_around
 from interlock.rules.rule import Example, Rule, Violation
@@ -118,7 +118,6 @@ RULE = Rule(
     ),
     example=Example({}, {"src/payment.rs": "pub struct Payment {\n    pub amount: f64,\n}\n"}),
     languages=languages_with(ID),
-    endings=SCHEMA_ENDINGS,
     options={"words": MONEY_WORDS},
     prefilter=partial(prefilter, ID),
     scan=_scan,

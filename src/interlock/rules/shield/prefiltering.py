@@ -6,6 +6,7 @@ A guess can miss, so only the gates that judge work in progress rely on it.
 from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
+from interlock.languages.catalogue import other_endings
 from interlock.languages.matching.patterns import cued_patterns, file_words_of, shield_table, words_in
 from interlock.languages.source_file import SourceFile, edited_lines
 from interlock.model.secrets import may_hold_secrets
@@ -42,10 +43,10 @@ def prefilter(rule_id: str, file: "FileChange", policy: Policy) -> bool:
         return len(new.data) > MAX_FILE_BYTES or may_hold_secrets(new.derive(_edited, file.old, 1))
     if rule_id == "shield/placeholder":
         return _may_hold_a_placeholder(new, file.old)
-    if rule_id == "shield/unsafe-html" and new.path.endswith((".vue", ".svelte")):
+    is_other = new.path.endswith(other_endings(rule_id))
+    if is_other and rule_id == "shield/unsafe-html":
         return _mentions(new.text, ("v-html", "@html", "innerHTML"))
-    is_schema = rule_id == "shield/float-money" and new.path.endswith((".prisma", ".sql"))
-    if not is_schema and (new.language is None or not new.language.has(rule_id)):
+    if not is_other and (new.language is None or not new.language.has(rule_id)):
         return False
     if rule_id == "shield/boundary":
         return bool(policy.boundaries)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from interlock.languages.catalogue import languages_with
-from interlock.languages.matching.embedded import COMPONENT_ENDINGS, script_of
+from interlock.languages.matching.embedded import script_of
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 from interlock.rules.shield.prefiltering import prefilter
@@ -62,6 +62,5 @@ RULE = Rule(
     example=Example({}, {"show.js": "export function show(node, comment) {\n  node.innerHTML = comment.body;\n}\n"}),
     languages=languages_with(ID),
     prefilter=partial(prefilter, ID),
-    endings=COMPONENT_ENDINGS,
     scan=_scan,
 )
