@@ -112,7 +112,8 @@ class Report:
 
     @property
     def findings_title(self) -> str:
-        return "Findings" if len(self.findings) == len(self.verdict.findings) else "Other findings"
+        are_others = len(self.findings) < len(self.verdict.findings) and not self.verdict.blocking
+        return "Other findings" if are_others else "Findings"
 
     def findings_of(self, test: ChangedTest) -> list[Finding]:
         return self._by_old_place.get(test.old_place, [])

@@ -23,16 +23,18 @@ def as_markdown(report: Report, result: str = "") -> str:
     approvals = [(each.rule, each.path, each.finding, each.reason, each.id) for each in verdict.approved]
     stopped = [(e.fate, e.finding.rule, e.agent, place_of(e.finding), e.finding.message) for e in report.stopped]
     counts = [(row.rule, row.agent, fates_in_words(row.fates)) for row in report.by_rule_and_agent]
+    found = _table(report.findings_title, ("Level", "Rule", "Place", "What", "Id"), findings)
     sections = (
         f"## interlock: {result or 'report'}\n",
         f"{_as_text(report.scope.title)}: {report.headline}.\n",
         _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
-        _table(report.findings_title, ("Level", "Rule", "Place", "What", "Id"), findings),
+        found if verdict.blocking else "",
         f"To let what blocks stand, run {_as_text(report.approve)}.\n" if report.approve else "",
         _promises(report),
         _tests(report, "removed", "Why"),
         _tests(report, "added", "Run"),
         _tests(report, "edited", "Run"),
+        "" if verdict.blocking else found,
         _table("Approved in this change", ("Rule", "File", "Finding", "Reason", "Id"), approvals),
         _table("Stopped at the gates", ("Then", "Rule", "Agent", "Place", "What"), stopped),
         _table("By rule and agent", ("Rule", "Agent", "Findings"), counts),

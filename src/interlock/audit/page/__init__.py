@@ -1,16 +1,14 @@
 """An audit as one HTML page that needs no other file and may fetch nothing."""
 
-import base64
-import hashlib
 import json
 from dataclasses import asdict
-from importlib.resources import files
 from string import Template
 
 from interlock.audit.ledger import ContextRun
 from interlock.audit.report import AuditReport
 from interlock.audit.spend import BILLING_TYPES
 from interlock.model.secrets import mask
+from interlock.page import asset, script_digest, theme
 
 SCRIPTS = ("dom.js", "report.js", "conduct.js", "what_if.js", "main.js")
 BARS = 400  # a longer run is drawn from evenly spaced turns
@@ -18,15 +16,11 @@ BARS = 400  # a longer run is drawn from evenly spaced turns
 
 def render(report: AuditReport) -> str:
     """Return the page. Transcript text travels as JSON and is only ever set as text, and no other script may run."""
-    script = "\n".join(map(_asset, SCRIPTS))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    script = "\n".join(asset(__name__, name) for name in SCRIPTS)
+    style, digest = theme() + asset(__name__, "page.css"), script_digest(script)
     more = {"runs": [_run(run) for run in report.runs], "coverage": report.conduct.overall.coverage()}
     data = json.dumps(report.as_json() | more).replace("<", "\\u003c")
-    return Template(_asset("page.html")).substitute(style=_asset("page.css"), script=script, digest=digest, data=data)
-
-
-def _asset(name: str) -> str:
-    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+    return Template(asset(__name__, "page.html")).substitute(style=style, script=script, digest=digest, data=data)
 
 
 def _run(run: ContextRun) -> dict[str, object]:

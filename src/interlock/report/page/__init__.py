@@ -41,13 +41,17 @@ def as_page(report: Report) -> str:
     verdict = report.verdict
     errors = [_row("could not check", "block", error.path, error.as_text()) for error in verdict.errors]
     approve = tag("p.next", "To let what blocks stand, run ", tag("code", report.approve)) if report.approve else None
+    findings = _section(
+        "findings", report.findings_title, [_rows(report.findings, _finding), approve], len(report.findings)
+    )
     body = tag(
         "main",
         _header(report),
         _section("errors", "Could not check", errors, len(errors)),
-        _section("findings", report.findings_title, [_rows(report.findings, _finding), approve], len(report.findings)),
+        findings if verdict.blocking else None,
         _filter() if len(verdict.tests) > _MOST_UNFOLDED else None,
         [_section(kind, TITLES[kind], cards.of(kind), len(report.tests(kind)), _LEADS[kind]) for kind in TITLES],
+        None if verdict.blocking else findings,
         _section("approved", "Approved", _rows(verdict.approved, _approval), len(verdict.approved)),
         _section(
             "timeline", "Findings over time", timeline(report), len(report.log), "By rule and agent, from the log."
