@@ -79,8 +79,16 @@ def test_approving_in_an_interrupted_turn_loses_no_changed_promise(agent):
     assert "test_total" in json.loads(chat(agent, "interlock approve"))["systemMessage"]
 
 
-@pytest.mark.parametrize("host", HOSTS)
-def test_it_is_in_every_hosts_reply(shop, host):
+def test_cursor_gets_it_once_with_the_next_prompt(shop):
+    send("cursor", sample("cursor", "before", str(shop.root), ShellCall("git commit -n")))
+    stop = sample("cursor", "stop", str(shop.root), None)
+    assert send("cursor", stop) == {}
+    first, second = (send("cursor", stop | {"hook_event_name": "beforeSubmitPrompt", "prompt": text}) for text in "ab")
+    assert ("interlock: 1 denial" in first["user_message"], "user_message" in second) == (True, False)
+
+
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "cursor"])
+def test_it_is_in_every_other_hosts_reply(shop, host):
     send(host, sample(host, "before", str(shop.root), ShellCall("git commit -n")))
     assert "interlock: 1 denial" in json.dumps(send(host, sample(host, "stop", str(shop.root), None)))
 

@@ -15,6 +15,7 @@ from interlock.session.context import Session
 from interlock.shell.command import Dialect
 
 CALL_SECONDS = 25
+_SUMMARY = "the summary of the last turn"
 EventKind = Literal["start", "prompt", "before", "after", "stop", "settings", "other"]
 Predicted = Mapping[str, str | EllipsisType | None]
 """The new text of each file: None if it is deleted, `...` if it cannot be predicted."""
@@ -65,6 +66,8 @@ class HookEvent(NamedTuple):
     """Whether the client drops a warning that is given before a call."""
     can_send_back: bool = True
     """Whether the client lets the stop gate keep the turn going."""
+    summarises_late: bool = False
+    """Whether the client can show the person nothing when a turn ends."""
     saves_late: bool = False
     """Whether an edit may still be only in the editor when it is reported as done."""
     may_be_subagent: bool = False
@@ -103,11 +106,13 @@ def _dispatch(event: HookEvent, session: Session) -> Decision:
         decision = (_before if event.kind == "before" else _after)(event.tool, event, session)
         return _with_late_warning(decision, event, session) if event.warns_late else decision
     if event.kind == "prompt":
-        return _prompt(event, session)
+        decision = _prompt(event, session)
+        return _with_late_summary(decision, event, session) if event.summarises_late else decision
     if event.kind == "stop":
         from interlock.gates.stop import end_turn
 
-        return end_turn(session, sent_back_before=event.sent_back_before, can_send_back=event.can_send_back)
+        decision = end_turn(session, sent_back_before=event.sent_back_before, can_send_back=event.can_send_back)
+        return _with_late_summary(decision, event, session) if event.summarises_late else decision
     from interlock.gates.session_start import check_settings, start_session
 
     return (start_session if event.kind == "start" else check_settings)(session, event.origin)
@@ -156,6 +161,18 @@ def _with_late_warning(decision: Decision, event: HookEvent, session: Session) -
     if waiting != warning:
         notes.leave(session, call, waiting)
     return decision._replace(message=decision.message or warning) if event.kind == "after" else decision
+
+
+def _with_late_summary(decision: Decision, event: HookEvent, session: Session) -> Decision:
+    """Store the summary of a turn, and give it with the next prompt."""
+    from interlock.session import notes
+
+    stored = notes.find(session, _SUMMARY)
+    notice = "\n".join(filter(None, (stored, decision.notice if decision.allowed else "")))
+    waiting = notice if event.kind == "stop" else ""
+    if waiting != stored:
+        notes.leave(session, _SUMMARY, waiting)
+    return decision if event.kind == "stop" else decision._replace(notice=notice)
 
 
 def _before(tool: AnyCall, event: HookEvent, session: Session) -> Decision:

@@ -43,6 +43,7 @@ def read(payload: Payload) -> HookEvent:
         prompt=optional_text(payload, "prompt"),
         sent_back_before=bool(payload.get("loop_count")),
         warns_late=True,
+        summarises_late=True,
         roots=tuple(_as_path(root) for root in payload.get("workspace_roots") or ()),
         may_be_subagent=kind not in ("start", "prompt"),
     )
