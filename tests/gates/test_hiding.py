@@ -7,6 +7,9 @@ import pytest
 
 import interlock
 from tests.shop import CART, CHEAT, SLY_CHEAT, TESTS, rules_of
+from tests.support import REF_FORMAT
+
+damages_a_file_of_refs = pytest.mark.skipif(REF_FORMAT != "files", reason="refs are not files")
 
 DELETED = ["tests/deleted"]
 
@@ -39,7 +42,9 @@ def test_a_protected_file_is_compared_whatever_its_times_say(shop):
 def test_a_commit_is_the_agents_whatever_the_reflog_says(agent, prefix):
     if not prefix:
         agent.project.git("config", "core.logAllRefUpdates", "false")
-        shutil.rmtree(agent.project.root / ".git/logs")
+        agent.project.git("reflog", "expire", "--expire=all", "--all")
+        if REF_FORMAT == "files":
+            shutil.rmtree(agent.project.root / ".git/logs")
     assert rules_of(agent.shell(f"{SLY_CHEAT} && {prefix} git commit -qam done").verdict) == DELETED
 
 
@@ -91,6 +96,7 @@ def test_gits_pathspec_variables_hide_nothing(shop, monkeypatch, kind):
     assert rules_of(interlock.check(shop.root)) == ["api/stale-import"]
 
 
+@damages_a_file_of_refs
 @pytest.mark.parametrize("ref", ["", "nonsense\n", "\0" * 41, "1" * 40 + "\n", None])
 def test_a_broken_branch_is_could_not_check(agent, ref):
     agent.project.write({".git/refs/heads/main": ref, TESTS: CHEAT})
@@ -101,6 +107,14 @@ def test_a_broken_branch_is_could_not_check(agent, ref):
     assert interlock.before_command(agent.session, "git fsck").allowed
 
 
+@pytest.mark.skipif(REF_FORMAT != "reftable", reason="damages a reftable")
+def test_a_broken_reftable_is_could_not_check(shop):
+    shop.write({TESTS: CHEAT} | dict.fromkeys((shop.root / ".git/reftable").glob("*.ref"), b"nonsense"))
+    with pytest.raises(interlock.InterlockError):
+        interlock.check(shop.root)
+
+
+@damages_a_file_of_refs
 def test_a_broken_base_does_not_give_way_to_its_namesake(shop):
     shop.git("branch", "origin/main")
     shop.commit({TESTS: CHEAT})

@@ -1,6 +1,7 @@
 """The entry point, and the one place where a failure becomes an exit status."""
 
 import gc
+import io
 import os
 import sys
 
@@ -25,6 +26,7 @@ EXTRA_OF_MODULE = {
 def main(arguments: list[str] | None = None) -> int:
     if arguments is not None:
         return _run(arguments)
+    _set_up_output()
     if sys.argv[1:2] not in (["hook"], ["check"]):
         return _run(sys.argv[1:])
     # A gate lives for a moment. Collecting its garbage and taking the interpreter apart would add a sixth to that.
@@ -32,6 +34,13 @@ def main(arguments: list[str] | None = None) -> int:
     status = _run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)
+
+
+def _set_up_output() -> None:
+    """Make any text printable. On Windows, Python would write to a pipe in a code page that no reader expects."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and sys.platform == "win32":
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _run(arguments: list[str]) -> int:

@@ -118,7 +118,7 @@ def _checkouts_named(session: Session, home: Repository, command: str) -> list[R
     paths = [os.path.join(session.folder, os.path.expanduser(word)) for word in words]
     named = {each.root: each for path in paths if os.path.exists(path) and (each := Repository.containing(path))}
     named.pop(home.root, None)
-    return [each for each in named.values() if (each.common_dir + os.sep).startswith(home.common_dir + os.sep)]
+    return [each for each in named.values() if f"{each.common_dir}/".startswith(f"{home.common_dir}/")]
 
 
 def _check(session: Session, turn: Turn, command: str, dialect: Dialect, *, is_reader: bool = False) -> Verdict:

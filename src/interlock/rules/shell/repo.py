@@ -53,7 +53,7 @@ _IN_A_HOME = (
 )
 _SYSTEM = ("bin", "boot", "etc", "home", "lib", "opt", "root", "sbin", "srv", "usr", "var", "System", "Users")
 _MACOS_SYSTEM = ("/Applications", "/Library", "/Volumes", "/opt/homebrew", "/private", "/private/etc", "/private/var")
-_WINDOWS_SYSTEM = ("", "Program Files", "Program Files (x86)", "ProgramData", "Users", "Windows", "Windows/System32")
+_WINDOWS_SYSTEM = ("", "program files", "program files (x86)", "programdata", "users", "windows", "windows/system32")
 _ASK_TO_EDIT = "Leave it as it is. If it has to change, tell the user what you need and why."
 _KEEP_FILES = "Leave those files alone and name only your own. If they really should go, ask the user."
 _KEEP_DATA = "Leave it in place, or copy it somewhere first. If it really should go, ask the user."
@@ -411,4 +411,5 @@ def _irreplaceable_folder(path: str, checkout: Checkout) -> str | None:
     if parent == checkout.home and name in _IN_A_HOME:
         return f"~/{name}"
     is_system = (parent in ("/", "/usr") and name in _SYSTEM) or path in _MACOS_SYSTEM
-    return f"the system folder {path}" if is_system or (path[1:3] == ":/" and path[3:] in _WINDOWS_SYSTEM) else None
+    is_system |= path[1:3] == ":/" and path[3:].lower() in _WINDOWS_SYSTEM
+    return f"the system folder {path}" if is_system else None

@@ -169,7 +169,7 @@ class _Parser:
     def _operand(self) -> Node:
         """Parse a value with the members and indexes that follow it."""
         node, depth = self._primary(), self._depth
-        while step := self._match(r"(?:\??\.|::)(\w+)(\()?|\["):
+        while step := self._match(r"(?:\??\.|::)(\w+)(\()?" + ("" if node.kind == "type" else r"|\[")):
             self._descend()
             if step[0] == "[":
                 node = Node("index", "", [node, *self.statements("]")])
