@@ -191,6 +191,11 @@ def test_git_in_the_copy_has_the_history_and_writes_nothing_of_the_users(project
     assert state_of(project.root) == before
 
 
+def test_the_copy_has_the_tags_however_refs_are_stored(project):
+    project.git("tag", "-a", "v1", "-m", "first")
+    assert run(project, "git describe") == "v1\n"
+
+
 def test_the_copys_packed_refs_have_the_header_that_dotnets_build_reads(project):
     assert run(project, "head -c 17 .git/packed-refs") == "# pack-refs with:"
 

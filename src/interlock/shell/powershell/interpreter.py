@@ -16,7 +16,7 @@ from interlock.shell.powershell.cmdlets import (
     in_turns,
     with_slashes,
 )
-from interlock.shell.powershell.parameters import Argument, Parameters
+from interlock.shell.powershell.parameters import Argument, Parameters, Signature
 from interlock.shell.powershell.parser import Node, parse_script
 from interlock.shell.powershell.values import (
     BLOCK,
@@ -55,6 +55,7 @@ class PowerShell:
         self._functions: dict[str, str] = {}
         self._parsed: dict[str, Sequence[Node]] = {}
         self._source = ""  # the cmdlet or the statement that is running
+        self._arguments: Sequence[Argument] = ()  # of the function that was called last
         self._depth = 0
 
     @property
@@ -126,6 +127,8 @@ class PowerShell:
             return self._pipeline(node, is_used)
         if node.kind == "assignment":
             self._assignment(node)
+        elif node.kind == "parameters":
+            self._bind(node.text.lower())
         elif node.kind == "function":
             self._functions[re.sub(_SCOPE, "", node.text.lower())] = " ".join(self._values(node.items))
         elif node.kind == "foreach":
@@ -137,6 +140,16 @@ class PowerShell:
         elif self._branches(node.items):
             return [SOMETHING]  # whether a branch is taken is not known
         return []
+
+    def _bind(self, declaration: str) -> None:
+        """Give a function's parameters their arguments. One that is left out has an unknown value."""
+        declared = re.findall(r"(\[switch\]|[(,\]])\s*\$(\w+)", declaration)
+        valued, switches = (
+            [name for kind, name in declared if (kind == "[switch]") == is_one] for is_one in (False, True)
+        )
+        given = Parameters(self._arguments, Signature(" ".join(valued), "", " ".join(switches)))
+        for name in valued:
+            self.assign(name, given[name] or [SOMETHING])
 
     def _branches(self, nodes: Sequence[Node]) -> Value:
         outputs = [(node.kind, self._statements(node.items)) for node in nodes if node.kind in ("group", "block")]
@@ -185,7 +198,7 @@ class PowerShell:
         words = [word for argument in arguments for word in _as_words(argument)]
         key = name.lower().rpartition("\\")[2] if "-" in name else name.lower()  # less the name of its module
         if name.startswith(BLOCK) or key in self._functions:
-            return self._call(key if key in self._functions else "&", self._functions.get(key, name), words)
+            return self._call(key if key in self._functions else "&", self._functions.get(key, name), arguments)
         if key in ("echo", "write", "write-output"):
             values = [item for argument in arguments for item in argument.value or []]
             return values if arguments else piped or []
@@ -203,11 +216,12 @@ class PowerShell:
         stdin = None if piped is None else as_text(piped)
         return from_text(self._dispatch([name.replace("\\", "/"), *words], stdin, joiner))
 
-    def _call(self, name: str, body: str, arguments: Value) -> Value:
+    def _call(self, name: str, body: str, arguments: Sequence[Argument]) -> Value:
         if name != "&" and name in self._within:
             return [SOMETHING]
         outer, self._within = self._within, (*self._within, name)
-        self._variables["args"] = arguments
+        self._arguments = arguments
+        self._variables["args"] = [word for argument in arguments for word in _as_words(argument)]
         output = self.evaluate(body)
         self._within = outer
         return output

@@ -18,7 +18,7 @@ _STARTS_EXPRESSION = rf"[$(@\[{{!,+{_SINGLE}{_DOUBLE}]|{_DASH}|{_NUMBER}"
 _OPERATOR = rf"{_DASH}[a-zA-Z]*|\.\.|[+*/%!?:]"
 _ASSIGNS = r"(?:[-+*/%]|\?\?)?="
 _KEYWORD = (
-    r"(?i:(?:if|while|for|foreach)(?=\s*\()|(?:try|do|trap|begin|process|end)(?=\s*\{)"
+    r"(?i:(?:if|while|for|foreach|param)(?=\s*\()|(?:try|do|trap|begin|process|end)(?=\s*\{)"
     r"|(?:switch|function|filter|return|throw|exit)(?![^\s;({}]))"
 )
 _ESCAPES = {"0": "\0", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -33,6 +33,7 @@ class Node(NamedTuple):
     | `expression` | its source | values, `operator`s and `redirect`s |
     | `assignment` | the operator | the target and a statement |
     | `branches`, `foreach`, `function` | the name that it defines | groups and blocks |
+    | `parameters` | the source of `param(…)` | |
     | `text`, `variable`, `type`, `splat` | the text or the name | |
     | `word` (unquoted), `string`, `list` | | the parts |
     | `group`, `block`, `table` | a block's source | statements |
@@ -68,12 +69,28 @@ class _Parser:
         keyword = self._take(_KEYWORD).lower()
         self._take(_BLANKS)
         if keyword in ("function", "filter"):
-            return Node("function", self._take(rf"[^{_WORD_ENDS}]*"), self._clauses(keyword)[-1:])
+            return self._function()
+        if keyword == "param":
+            return self._parameters()
         if keyword == "foreach" and (header := self._match(rf"(?i)\s*\(\s*{_VARIABLE}\s+in\b")):
             return Node("foreach", header[1] or header[2], [self._group(), *self._clauses(keyword)])
         if keyword in ("", "return", "throw", "exit"):
             return self._pipeline()
         return Node("branches", "", self._clauses(keyword))
+
+    def _function(self) -> Node:
+        """Parse a function. Parameters after its name are moved into its block."""
+        name = self._take(rf"[^{_WORD_ENDS}]*")
+        header = [self._parameters()] if self._at(r"\s*\(") else []
+        source = "".join(f"param{each.text} " for each in header)
+        blocks = [Node("block", source + body.text, [*header, *body.items]) for body in self._clauses("")[-1:]]
+        return Node("function", name, blocks)
+
+    def _parameters(self) -> Node:
+        start = self._position
+        self._take(r"\s*\(")
+        self._group()
+        return Node("parameters", self._text[start : self._position])
 
     def _clauses(self, keyword: str) -> list[Node]:
         """Parse the conditions and blocks of a construct such as `if … else` or `try … catch`."""
