@@ -75,6 +75,17 @@ def test_actionlint_passes_the_action_and_the_workflow_in_the_docs(project):
     assert (done.returncode, done.stdout, "uses: ./" in example) == (0, "", True)
 
 
+def test_actionlint_passes_the_workflow_that_init_writes(shop):
+    tools = from_path_or_conda("actionlint", "actionlint", "shellcheck")
+    other = Project.create(shop.root.parent / "other", shop.environment)
+    other.git("remote", "add", "origin", "https://example.com/acme/other")
+    policy = "[[consumer]]\npath = '../web'\n[[consumer]]\npath = '../other'\n[[check]]\nname = 'a'\nrun = 'true'\n"
+    shop.commit({"interlock.toml": policy, "uv.lock": "", "package.json": "{}", "Gemfile": ""})
+    assert shop.interlock("init", "--ci", "github").returncode == 0
+    done = shop.run(f"{tools}/actionlint", env={"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"})
+    assert (done.returncode, done.stdout) == (0, "")
+
+
 @pytest.fixture
 def action(packaged, tmp_path):
     """Runs the Action's script in a project, with its default inputs."""

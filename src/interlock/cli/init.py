@@ -5,6 +5,7 @@ examples:
   interlock init
   interlock init --strict --agent claude --agent codex
   interlock init --checks                  in a script: run the suites that it finds
+  interlock init --ci github               also write the CI job, and print the CODEOWNERS lines
   interlock init --local                   for you alone, with nothing to commit"""
 
 import argparse
@@ -15,7 +16,9 @@ from interlock.cli.consent import TerminalConsent
 from interlock.cli.terminal import add_format, print_json
 from interlock.git.repository import Repository
 from interlock.hosts import HOSTS
+from interlock.install.ci import CI_FILES
 from interlock.install.setup import InstallReport, init
+from interlock.model.errors import InterlockError
 from interlock.model.text import printable
 
 
@@ -26,12 +29,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--checks", action=argparse.BooleanOptionalAction, help="run the test suites as checks; default: ask"
     )
+    parser.add_argument("--ci", choices=CI_FILES, help="write the job that judges pull requests")
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.ci and arguments.local:
+        raise InterlockError("--ci writes a file to commit, and --local writes none", "Give one of them.")
     consent = TerminalConsent(arguments.checks, may_ask=arguments.format == "text")
-    report = init(Repository.here(), arguments.agent, strict=arguments.strict, local=arguments.local, consent=consent)
+    report = init(
+        Repository.here(),
+        arguments.agent,
+        strict=arguments.strict,
+        local=arguments.local,
+        consent=consent,
+        ci=arguments.ci,
+    )
     print_report(report, arguments.format, "Wrote", "Everything was wired already.")
     return 0
 

@@ -13,6 +13,7 @@ from interlock.git.repository import Repository
 from interlock.git.status import ignored
 from interlock.install import agents, git_hook
 from interlock.install.checks import Consent, offer_checks, planned_policy, remember_accepted
+from interlock.install.ci import write_job
 from interlock.install.doctor import unread_test_languages, unread_tests_note
 from interlock.install.plan import Plan, prefer_originals, remember_originals
 from interlock.model.errors import InterlockError
@@ -39,7 +40,9 @@ class InstallReport:
     notes: list[str]
 
 
-def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, consent: Consent) -> InstallReport:
+def init(
+    repository: Repository, hosts: Sequence[str], *, strict: bool, local: bool, consent: Consent, ci: str | None = None
+) -> InstallReport:
     """Write the policy and wire the gates. `consent` is asked before any command is set to run."""
     plan = _plan_for(repository)
     hosts = list(dict.fromkeys(hosts)) or agents.in_use(plan)
@@ -56,6 +59,8 @@ def init(repository: Repository, hosts: Sequence[str], *, strict: bool, local: b
         plan.notes.append(f"No agent was found, so only commits are guarded. Name one: --agent {'|'.join(HOOK_FILES)}")
     if unread := unread_test_languages(repository, policy):
         plan.notes.append(unread_tests_note(unread))
+    if ci:
+        write_job(plan, ci, policy)
     _keep_out_of_commits(plan, [*personal, *(plan.files if local else [])])
     remember_originals(plan)
     changed = plan.apply()
