@@ -227,6 +227,12 @@ def _locate_javascript(tree: ProjectFiles, importer: str, module: str) -> list[s
     )
 
 
+def aliased_paths(tree: ProjectFiles, importer: str, module: str) -> list[str]:
+    """Return the paths that an alias of `tsconfig.json` or `package.json` makes of an import. `*` alone is no alias."""
+    aliases = {alias: paths for alias, paths in _config_for(tree, importer)[1].items() if alias != "*"}
+    return [*map(join, _mapped(aliases, module)), *_by_own_manifest(tree, importer, module)]
+
+
 def names_for(tree: ProjectFiles, path: str) -> list[str]:
     """Return the packages and whole aliases by which a file may be imported with no word of its own path."""
     declared = (_json(tree, join(folder, "package.json")).get("name") for folder in folders_above(path))
@@ -262,7 +268,7 @@ def _script_at(tree: ProjectFiles, path: str) -> list[str] | None:
 
 def _by_config(tree: ProjectFiles, importer: str, module: str) -> Iterator[str]:
     base, aliases = _config_for(tree, importer)
-    yield from _mapped(aliases, module)
+    yield from map(join, _mapped(aliases, module))
     if base is not None:
         yield join(base, module)
 

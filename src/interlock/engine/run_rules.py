@@ -35,6 +35,8 @@ def run_rules(
     for rule in rules:
         if not rule.lists and policy.level(rule.id, rule.level) == "off":
             continue
+        if in_progress and rule.needs_finished_change:
+            continue
         attempt = partial(_run_rule, rule, policy, in_progress)
         try:
             found = attempt(change)

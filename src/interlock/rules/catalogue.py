@@ -10,13 +10,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from interlock.policy.settings import Catalogue, Policy
-from interlock.rules import api, policy, shape, shell, shield, tests
+from interlock.rules import api, policy, shape, shell, shield, tests, tooling
 
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
     from interlock.rules.rule import Rule
 
-_FAMILIES = (tests, api, shape, shield, shell, policy)
+_FAMILIES = (tests, api, shape, shield, shell, tooling, policy)
 RECOMMENDED = {rule: level for family in _FAMILIES for rule, level in family.RECOMMENDED.items()}
 
 
@@ -40,7 +40,7 @@ def for_change(
     wanted = set(RECOMMENDED if confirming is None else confirming)
     wanted.update(*(group for group in (tests.ABOUT_EDITS, api.RECOMMENDED) if not wanted.isdisjoint(group)))
     rules = []
-    for family in (tests, api, shape, shield, policy):
+    for family in (tests, api, shape, shield, tooling, policy):
         if are_on := [rule for rule in family.RECOMMENDED if rule in wanted and settings.level(rule) != "off"]:
             chosen = family.prefilter(change, settings) if prefiltered else are_on
             rules += [load(rule) for rule in chosen if rule in are_on]

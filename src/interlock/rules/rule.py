@@ -81,6 +81,8 @@ class Rule(NamedTuple):
     """For a rule that the policy defines. A built-in rule's level is in its family's table."""
     waits: bool = False
     """A refactor passes through it, so it only warns until the turn ends."""
+    needs_finished_change: bool = False
+    """The agent's next step is likely to clear what it finds, so it does not run while a change is in progress."""
     compare: "Compare | None" = None
     """Reads both sides of the change."""
     scan: "Scan | None" = None

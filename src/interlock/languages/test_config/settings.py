@@ -186,7 +186,7 @@ def read_javascript(file: SourceFile) -> Iterator[RunnerSettings | Task]:
         forced = re.search(_FORCED_SUCCESS, file.text)
         yield RunnerSettings(runner, (TestFilter("off", forced[0][forced[0].rindex("process.") :]),) if forced else ())
     elif file.language:
-        yield from (_javascript_settings(runner, table(each)) for each in _outermost_objects(file.root))
+        yield from (_javascript_settings(runner, table(each)) for each in outermost_objects(file.root))
         yield RunnerSettings(runner, ())
     elif name.endswith((".json", ".jsonc", "rc", ".yml", ".yaml")):
         yield _javascript_settings(runner, from_yaml(file) if name.endswith("ml") else from_json(file))
@@ -207,22 +207,31 @@ def _javascript_settings(runner: str, document: Table) -> RunnerSettings:
     return RunnerSettings(runner, inverted(filters) if is_true(document.get("invert")) else filters)
 
 
-def _outermost_objects(root: Node) -> Iterator[object]:
-    """Yield each object literal that is not part of another, as data. A computed value is `UNKNOWN`."""
+def outermost_objects(root: Node, *, in_lists: bool = False) -> Iterator[object]:
+    """Yield each object literal that is not part of another, as data. A computed value is `UNKNOWN`.
+
+    So is an object in a list, unless `in_lists` asks for those.
+    """
     end = 0
     for node in find_kinds(root, ["object"]):
         if node.range().start.index >= end:
             end = node.range().end.index
-            yield _literal_value(node)
+            yield _literal_value(node, in_lists)
 
 
-def _literal_value(node: Node) -> object:
+def _literal_value(node: Node, in_lists: bool) -> object:
     kind = node.kind()
     if kind == "object":
         pairs = [(part.field("key") or part, part.field("value") or part) for part in parts(node)]
-        return {unquote(key) if key.kind() == "string" else key.text(): _literal_value(value) for key, value in pairs}
+        return {
+            unquote(key) if key.kind() == "string" else key.text(): _literal_value(value, in_lists)
+            for key, value in pairs
+        }
     if kind == "array":
-        return [UNKNOWN if part.kind() == "object" else _literal_value(part) for part in parts(node)]
+        return [
+            UNKNOWN if part.kind() == "object" and not in_lists else _literal_value(part, in_lists)
+            for part in parts(node)
+        ]
     if kind in ("string", "template_string"):
         return node.text()[1:-1].replace("\\\\", "\\")
     if kind == "regex":

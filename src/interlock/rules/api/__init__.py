@@ -9,17 +9,18 @@ from interlock.policy.settings import Policy
 if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
-RECOMMENDED: dict[str, Level] = {"api/stale-import": "block", "api/stale-call": "block", "api/stale-override": "block"}
+_DRIFT = ("api/stale-import", "api/stale-call", "api/stale-override")
+RECOMMENDED: dict[str, Level] = {**dict.fromkeys(_DRIFT, "block"), "api/unknown-import": "warn"}
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterable[str]:
     from interlock.symbols.prefilter import may_break_uses
 
     if may_break_uses(change):
-        return RECOMMENDED
+        return _DRIFT
     if policy.consumers and any(file.latest.language for file in change.files):
         from interlock.symbols.consumers import find_consumers
 
         if find_consumers(change.root, policy.consumers).absent:
-            return RECOMMENDED  # say so now, and not on the day that it matters
+            return _DRIFT  # say so now, and not on the day that it matters
     return ()

@@ -165,7 +165,7 @@ class _Follower:
             command = command._replace(variables={**step.variables, **command.variables})
             runs = list(self._command(path, command, _known_path(folder, command.folder)))
             matters = is_for_tests or any(run.runner != UNKNOWN_PROGRAM for run in runs)
-            suppressor = step.suppressed_by or (_what_hides_failure(commands, index, step) if matters else "")
+            suppressor = step.suppressed_by or (what_hides_failure(commands, index, step) if matters else "")
             effect = NOT_RUN if suppressor.startswith(_NEVER_STARTED) else ""
             filters = [TestFilter("off", suppressor, pattern=effect)] if suppressor else []
             filters += [_IN_AN_UNKNOWN_FOLDER] if "$" in step.folder + command.folder else []
@@ -309,7 +309,7 @@ def _sounds_like_tests(command: Command) -> bool:
     return not is_set_up and re.search(_TEST_WORD, " ".join([command.words[0], *operands])) is not None
 
 
-def _what_hides_failure(commands: Sequence[Command], index: int, step: TaskStep) -> str:
+def what_hides_failure(commands: Sequence[Command], index: int, step: TaskStep) -> str:
     """Return the shell syntax that lets a step succeed though this command fails, or the empty string."""
     earlier, rest = commands[:index], commands[index:]
     end = next((at for at, each in enumerate(rest) if each.joiner not in ("&&", "|")), len(rest) - 1)
