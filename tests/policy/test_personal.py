@@ -1,14 +1,18 @@
 """A person's own policy holds at the local gates, and can only add."""
 
+import json
 from pathlib import Path
 
 import pytest
 
 import interlock
+from interlock.hosts.edits import Write
 from interlock.policy.parse import parse
 from interlock.policy.personal import with_personal
 from interlock.rules.catalogue import CATALOGUE
+from tests.hosts.replay import sample
 from tests.shop import CHEAT, TESTS, Agent, rules_of
+from tests.support import BIN
 
 SHIELD = '[[shield]]\nid = "s"\nregex = "{}"\n'
 
@@ -61,3 +65,14 @@ def test_one_that_does_not_load_is_named(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     with pytest.raises(interlock.InterlockError, match=f"{tmp_path}/interlock/interlock.toml:1: unknown key"):
         interlock.check(shop.root)
+
+
+def test_a_hook_parses_neither_it_nor_a_shared_policy_twice(shop, personal):
+    personal.write_text('protect = ["mine"]\n')
+    shop.write({"interlock.toml": 'extends = ["base.toml"]\n', "base.toml": 'protect = ["ours"]\n'})
+    assert shop.interlock("update").returncode == 0
+    shop.commit()
+    payload = json.dumps(sample("claude", "before", str(shop.root), Write("notes.txt", "a\n")))
+    hook = (BIN / "python", "-X", "importtime", "-m", "interlock", "hook", "claude")
+    imports = [shop.run(*hook, stdin=payload).stderr for _ in range(2)]
+    assert ["tomli" in each for each in imports] == [True, False]
