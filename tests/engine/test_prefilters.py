@@ -11,6 +11,8 @@ from tests.judging import comparison_of, verdict_on
 from tests.pins import FOLDER, cases_in
 from tests.shop import CHEAT, TESTS, rules_of
 
+FINAL = "api/contract"  # it never runs while a change is in progress
+
 
 def findings(case, prefiltered):
     before = case.get("before", {}) | ({"interlock.toml": case["policy"]} if "policy" in case else {})
@@ -18,7 +20,7 @@ def findings(case, prefiltered):
     policy = policy_of(comparison.old)
     change, _ = build_change(comparison, policy)
     rules = catalogue.for_change(change, policy, prefiltered=prefiltered)
-    rules = rules if prefiltered else [rule._replace(prefilter=None) for rule in rules]
+    rules = rules if prefiltered else [rule._replace(prefilter=None) for rule in rules if rule.id != FINAL]
     return {(each.rule, each.id, each.level) for each in run_rules(change, policy, rules, in_progress=True).findings}
 
 

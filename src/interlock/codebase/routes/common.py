@@ -26,6 +26,11 @@ def routes_in(file: SourceFile) -> Iterator[Route]:
             if verb == "request" and methods == [ANY]:  # the prefix of a controller
                 continue
             yield from (route_at(method.lower(), path) for method in methods)
+    yield from routes_by_place(file)
+
+
+def routes_by_place(file: SourceFile) -> Iterator[Route]:
+    """Yield the routes that a file serves by its path, as in Next.js and SvelteKit."""
     if place := re.search(_FILE_ROUTE, file.path):
         methods = re.findall(rf"export .*?\b({METHODS.upper()})\b", file.text) or [ANY]
         yield from (route_at(method.lower(), place[1] or place[2]) for method in methods)

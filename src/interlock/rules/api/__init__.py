@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from interlock.codebase.change import Change
 
 _DRIFT = ("api/stale-import", "api/stale-call", "api/stale-override")
-RECOMMENDED: dict[str, Level] = {**dict.fromkeys(_DRIFT, "block"), "api/unknown-import": "warn"}
+RECOMMENDED: dict[str, Level] = {**dict.fromkeys((*_DRIFT, "api/contract"), "block"), "api/unknown-import": "warn"}
 
 
 def prefilter(change: "Change", policy: Policy) -> Iterable[str]:
+    """Never names `api/contract`, whose parsers and searches wait for a finished change."""
     from interlock.symbols.prefilter import may_break_uses
 
     if may_break_uses(change):
