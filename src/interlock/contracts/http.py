@@ -14,6 +14,7 @@ from interlock.codebase.routes import declared_routes
 from interlock.codebase.routes.common import routes_by_place
 from interlock.codebase.routes.operation import NUMBER, REST, Fields, Operation
 from interlock.codebase.routes.route import ANY, Route
+from interlock.codebase.routes.routers import Mount
 from interlock.codebase.routes.served import RouteTable, declarations
 from interlock.codebase.tree import Tree
 from interlock.contracts import touched
@@ -181,7 +182,7 @@ def _may_have_lost(old: Tree, new: Tree, path: str) -> bool:
         re.findall(r"(?s)\b(?:APIRouter|Blueprint|basePath|register)\(.*?\)", tree.text(path) or "")
         for tree in (old, new)
     ]
-    mounts = [[each for each in side if hasattr(each, "child")] for side in (before, after)]
+    mounts = [[each for each in side if isinstance(each, Mount)] for side in (before, after)]
     return (
         any(each not in after for each in before)
         or any(each not in makers[1] for each in makers[0])
@@ -238,6 +239,8 @@ class _RequestSearch:
     def __init__(self, search: ContractSearch, checkout: Searched, offer: _Offer, losses: list[_OperationLoss]) -> None:
         self._search, self._checkout, self._offer, self._losses = search, checkout, offer, losses
         self._tree = checkout.tree
+        self._has_routes = False
+        """A file that spells one of the lost paths declares routes."""
         self._answers: dict[tuple[str, range], tuple[list[_OperationLoss], str]] = {}
         """The fields that each request's answer has lost, and the doubt about that request."""
         kept = {each.name for each in offer.new}
@@ -253,6 +256,7 @@ class _RequestSearch:
             words | self._methods.keys(),
             lambda text: bool(in_a_path.search(text)) or any(name in text for name in self._methods),
         )
+        self._has_routes = any(map(touched.may_declare_routes, files))
         passed_on = {name for file in files for name in self._read(file, in_a_path)}
         seen = {file.path for file in files}
         further = [file for file in self._code(passed_on, bool) if file.path not in seen]
@@ -343,22 +347,26 @@ class _RequestSearch:
         return names if is_its_own and operation.path.endswith(touched.CODE) else [*names, *operation.route.segments]
 
     def _is_served_nearby(self, file: SourceFile, request: HttpRequest) -> bool:
-        """Return whether the consumer, or the test that makes the request, has such a route of its own."""
-        if not self._checkout.prefix:
-            is_a_test = self._tree.is_test(file.path)
-            nearby = RouteTable(self._tree, [file.path]).operations() if is_a_test else []
-        elif request.host.partition(":")[0] in ("", "test", "testserver") and not (request.base or "").strip():
-            nearby = self._tree.derive(_own_operations)
-        else:
+        """Return whether a relative URL goes to a route of the consumer's or the test's own, or to a file's."""
+        if request.host.partition(":")[0] not in ("", "test", "testserver") or (request.base or "").strip():
             return False
+        nearby = list(self._tree.derive(_routes_by_place, tuple(fixed_segments(request.route.segments)[-1:])))
+        if self._tree.is_test(file.path):
+            nearby += RouteTable(self._tree, [file.path]).operations()
+        if self._checkout.prefix and self._has_routes:
+            nearby += self._tree.derive(_own_operations)
         return any(fit(each, request) and fixed_segments(each.route.segments) and not each.is_vague for each in nearby)
 
 
 def _own_operations(tree: Tree) -> list[Operation]:
-    """Return a consumer's own routes: those in its code, and those that a file serves by its place."""
-    placed = (tree.file(path) for path in tree.grep(["export"], ["*/route.*", "*/+server.*", "*pages/api/*"]))
-    by_place = [Operation(route, "", "", 0) for file in placed if file for route in routes_by_place(file)]
-    return [*RouteTable(tree, tree.derive(_route_files)).operations(), *by_place]
+    return RouteTable(tree, tree.derive(_route_files)).operations()
+
+
+def _routes_by_place(tree: Tree, words: tuple[str, ...]) -> list[Operation]:
+    """Return the routes of the files that serve a path by their place, and have one of the words in it."""
+    patterns = [each.format(word) for word in words for each in ("*/{}/*route.*", "*/{}/*+server.*", "*pages/api/*{}*")]
+    files = (tree.file(path) for path in (tree.grep(["export"], patterns) if patterns else ()))
+    return [Operation(route, "", "", 0) for file in files if file for route in routes_by_place(file)]
 
 
 def _holds_for(loss: _OperationLoss, now: Sequence[Operation]) -> bool:

@@ -110,10 +110,9 @@ class ContractSearch:
                 self.notes.append(Failure(f"the contract {path} was not read: {error}", hint, path))
             elif error or old_error:
                 self.not_read(path, f"this contract does not parse: {error}" if error else _was_unread(old_error))
-            if error:
+            if error and not old_error:
                 found.unread.append(path)
-            elif not old_error:
-                found.old.update({path: old} if old else {})
+            found.old.update({path: old} if old and not error else {})
             found.new.update({path: new} if new else {})
         return found
 
@@ -132,7 +131,7 @@ class ParsedSides(NamedTuple, Generic[Parsed]):
     old: dict[str, Parsed]
     new: dict[str, Parsed]
     unread: list[str]
-    """The new files that do not parse. What seems to be gone may have moved there."""
+    """The files that the change added or left unreadable. What seems to be gone may have moved there."""
 
     @property
     def doubt(self) -> str:

@@ -171,9 +171,9 @@ def _declared(types: ProtoTypes) -> set[tuple[str, ProtoMember | str]]:
 
 def proto_losses(changed: ProtoTypes, old: ProtoTypes, new: ProtoTypes) -> Iterator[ProtoLoss]:
     """Yield what the types in `changed` have lost. `old` and `new` have the types that they refer to as well."""
-    repackaged = {each.name: each for name, each in new.items() if name not in old}
+    repackaged = {(each.path, each.name): each for name, each in new.items() if name not in old}
     for name, was in changed.items():
-        now = new.get(name) or repackaged.get(was.name)
+        now = new.get(name) or repackaged.get((was.path, was.name))
         if now is None or now.kind != was.kind:
             found = Break(name, f"the {was.kind} `{was.name}`", "is gone", Location(was.path, was.line, True), [])
             yield ProtoLoss(was, "", found)

@@ -82,7 +82,7 @@ def _sent_by(call: Expression, depth: int = 2) -> _Sent | None:
     if not (is_sender or is_described) or not (is_described or _is_client(call, verb)):
         return None
     base, client_options = _base_of(call, options)
-    text = url.text if "://" in url.text or not base or url.text.startswith("\0") else f"{base}/{url.text}"
+    text = url.text if "://" in url.text or not base or url.text.startswith("\0") else _below(base, url.text)
     is_open = "..." in options or "params" in client_options or any(each.name == "URL" for each in url.trail())
     query = (
         None
@@ -91,6 +91,10 @@ def _sent_by(call: Expression, depth: int = 2) -> _Sent | None:
     )
     default = ANY if "..." in options or base.startswith("\0") else "get"
     return _Sent(method or default, text, url.line, query, None if is_open else _body(call, verb, options))
+
+
+def _below(base: str, path: str) -> str:
+    return f"{base.rstrip('/')}/{path.lstrip('/')}"
 
 
 def _parts(call: Expression, verb: str) -> tuple[Expression | None, str, dict[str, Expression]]:

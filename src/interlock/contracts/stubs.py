@@ -34,7 +34,9 @@ _MAKERS = ("create", "fromPartial", "fromJSON", "fromObject", "decode", "FromStr
 def protobuf_breaks(search: ContractSearch, paths: list[str]) -> list[Break]:
     sides = search.both_sides(paths, read_proto)
     before, after = by_name(sides.old.values()), by_name(sides.new.values())
-    if not differs(before, after):
+    if not any(
+        differs(by_name([types]), after | by_name([sides.new.get(path, [])])) for path, types in sides.old.items()
+    ):
         return []
     rest = by_name(search.unchanged(_related_files(search, paths), read_proto).values())
     old, new = rest | before, {name: each for name, each in rest.items() if name not in before} | after
@@ -43,7 +45,10 @@ def protobuf_breaks(search: ContractSearch, paths: list[str]) -> list[Break]:
         for name, each in before.items()
         if name in rest and each.path not in sides.new and name not in after
     }
-    losses = list(proto_losses(before, old, new))
+    losses: list[ProtoLoss] = []
+    for path, types in sides.old.items():  # two files may each have a type of one name
+        own = by_name([types])
+        losses += proto_losses(own, old | own, new | by_name([sides.new.get(path, [])]))
     if reaching := [each for each in losses if each.member is not None]:
         stubs = _Stubs(old, reaching)
         for checkout in search.checkouts:
@@ -118,12 +123,11 @@ class _Stubs:
         for loss in losses:
             for name in _member_names(loss.owner, loss.member) if loss.member else _class_names(loss.owner):
                 self._losses[name].append(loss)
+        self._go_folders = {_go_folder(each.go_package) for each in types.values()} - {""}
         self.words = {name for name in self._losses if not any(each != name and each in name for each in self._losses)}
 
     def may_be_imported(self, text: str) -> bool:
-        return bool(re.search(_STUB_WORDS, text)) or any(
-            each.go_package and each.go_package.partition(";")[0] in text for each in self._types.values()
-        )
+        return bool(re.search(_STUB_WORDS, text)) or any(f"/{each}" in text for each in self._go_folders)
 
     def uses_in(self, module: Expression) -> Iterator[tuple[ProtoLoss, int, str]]:
         """Yield each use of something lost in a file, with its line and any doubt."""
@@ -178,7 +182,7 @@ class _Stubs:
         if not {"stub", "client"} & set(words_of(method.receiver.name)):
             return None
         services = [each for each in self._types.values() if each.kind == "service" and loss.member in each.members]
-        named = [each for each in services if re.search(rf"{each.name}(?:Stub|Client)\b", method.file.text)]
+        named = [each for each in services if re.search(rf"\b(?:New)?{each.name}(?:Stub|Client)?\b", method.file.text)]
         return "the type of its receiver is not shown" if loss.owner in named else None
 
     def _is_value_of(self, value: Expression, enum: ProtoType) -> bool:
@@ -208,9 +212,8 @@ class _Stubs:
         versions = [set(re.findall(r"\bv\d\w*", each)) for each in (module, kind.package)]
         if re.match(_LIBRARIES, module) or (all(versions) and not versions[0] & versions[1]):
             return False
-        if value.language == "go" and kind.go_package:
-            own = kind.go_package.partition(";")[0].strip("./")
-            return module == own or ("." not in own.partition("/")[0] and module.endswith(f"/{own}"))
+        if value.language == "go" and (folder := _go_folder(kind.go_package)):
+            return _go_folder(module) == folder
         if stem := re.search(_STUB_MODULE, module):
             return stem[1] == _stem(kind) and (not module.startswith("google.") or kind.package.startswith("google."))
         if not re.search(_STUB_WORDS, module):
@@ -250,6 +253,12 @@ class _Stubs:
         service = self._type_of(call.receiver) if call.receiver and call.arguments[0].node == holder.node else None
         rpc = _member_named(service, call.name) if service and service.kind == "service" else None
         return resolved(self._types, service, rpc.request) if service and rpc else self._made_by(call)
+
+
+def _go_folder(package: str) -> str:
+    """Return the last name in an import path that is not a version. A consumer may generate it under its own module."""
+    names = [each for each in package.partition(";")[0].split("/") if not re.fullmatch(r"\.*|v\d\w*", each)]
+    return "".join(names[-1:])
 
 
 def _stem(kind: ProtoType) -> str:

@@ -37,7 +37,8 @@ _VERBS = "get|post|put|patch|delete|head|options"
 _ROUTES = {
     (".py",): rf"@\w[\w.]*\.(?:{_VERBS}|route|api_route)\(|urlpatterns|\b(?:APIRouter|Blueprint)\("
     r"|\.(?:include_router|register_blueprint|add_api_route|add_url_rule|add_resource|mount|register)\(",
-    SCRIPTS: rf"""["'](?:express|hono|@hono/[\w-]+)["']|(?:[aA]pp|[rR]outer|[rR]outes)\s*\.(?:{_VERBS}|all|route|use)\(""",
+    SCRIPTS: rf"""["'](?:express|hono|@hono/[\w-]+)["']"""
+    rf"""|(?:[aA]pp|[rR]outer|[rR]outes)\s*\.(?:{_VERBS}|all|route|use)\(""",
     (".go",): r"\.Handle(?:Func)?\(|gin-gonic|go-chi|labstack/echo",
 }
 _OPENAPI = r"""(?m)(?:^|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\b"""

@@ -76,17 +76,16 @@ class RouteTable:
 
 
 def _operation(route: DeclaredRoute, prefix: str, path: str) -> Operation:
-    """A prefix that is not known cuts off all before it. So does a hole at the start of the route's own path."""
+    """Return a route under a prefix. Only what follows the last unknown piece of the prefix is kept."""
     own = route.path
+    if HOLE.fullmatch(own):
+        return _operation(route._replace(path="*"), prefix, path)._replace(is_vague=True)
     whole = f"{prefix}/{own}" if own else prefix.rstrip("/")
     holes = [each for each in HOLE.finditer(whole) if each.start() <= len(prefix) + 1]
     known = whole[holes[-1].end() :] if holes else whole
-    is_vague = bool(HOLE.search(known) or HOLE.fullmatch(own))
     segments = segments_of(known, route.payloads.numbers)
-    if HOLE.fullmatch(own):
-        return _operation(route._replace(path="*"), prefix, path)._replace(is_vague=True)
     in_path = re.findall(r"\{(\w+)", whole)
     payloads = route.payloads._replace(query=frozenset() if holes else route.payloads.query.difference(in_path))
     written = ("…" if holes else "") + re.sub("//+", "/", "/" + HOLE.sub("…", known))
-    is_vague = is_vague or (REST in segments and "(" in known)
+    is_vague = bool(HOLE.search(known)) or (REST in segments and "(" in known)
     return Operation(Route(route.method, segments), written, path, route.line, payloads, not holes, is_vague)
