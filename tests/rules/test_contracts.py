@@ -88,7 +88,8 @@ def test_nothing_is_loaded_for_a_write_and_no_reader_for_a_change_with_no_contra
 import sys
 from tests.judging import verdict_on
 def loaded(): print(sorted(name for name in sys.modules if "contract" in name or name in ("graphql", "antlr4")))
-verdict_on({{"api.py": {API!r}, **{CONTRACTS!r}}}, dict.fromkeys(["api.py", *{list(CONTRACTS)!r}], ""), in_progress=True)
+before = {{"api.py": {API!r}, **{CONTRACTS!r}}}
+verdict_on(before, dict.fromkeys(before, ""), in_progress=True)
 loaded()
 verdict_on({{"a.py": "A = 1"}}, {{"a.py": "A = 2"}})
 loaded()
