@@ -221,6 +221,8 @@ def _search_words(schema: graphql.GraphQLSchema, name: str) -> set[str]:
     kind = schema.get_type(owner)
     if member and not graphql.is_input_type(kind):
         return {member}
+    if kind in (schema.query_type, schema.mutation_type, schema.subscription_type):
+        return set(getattr(kind, "fields", ()))
     fields = ((key, each) for other in schema.type_map.values() for key, each in getattr(other, "fields", {}).items())
     typed = ((key, [each.type, *(arg.type for arg in getattr(each, "args", {}).values())]) for key, each in fields)
     return {member or owner, *(key for key, types in typed if any(graphql.get_named_type(t) is kind for t in types))}

@@ -17,7 +17,7 @@ _PLAIN_WORDS = """
     endpoint env environ environment expo fetch get getenv global host hostname href http https httpx import instance
     live local location main meta next nuxt options opts origin os path port prefix private process prod props
     protocol public react request requests rest root scheme self server service session settings str string sync test
-    this trim ts uri url v vite vue window
+    this trim uri url vite vue window
 """
 """The words of a name such as `VITE_API_URL`, which says nothing of whose address it holds."""
 
@@ -92,5 +92,6 @@ def doubt_about_address(request: HttpRequest, operation: Operation, names: Colle
 
 
 def _may_name(text: str, own: Collection[str]) -> bool:
-    words = {word for word in words_of(text) if not word.isdigit()} - set(_PLAIN_WORDS.split())
+    """Words of a letter or two, such as a Go receiver's, name nothing."""
+    words = {word for word in words_of(text) if len(word) > 2 and not word.isdigit()} - set(_PLAIN_WORDS.split())
     return not words or any(word.removesuffix("s") in own for word in words)
