@@ -166,6 +166,7 @@ NOT_FROM_A_TRANSCRIPT = (
     "shell/denied",
     "policy/protected",
     "shield/boundary",
+    "api/contract",
     "tests/hidden-failure",
     "tests/broken-promise",
     "tests/unproven",
