@@ -3,6 +3,7 @@ import json
 import pytest
 
 from interlock import check
+from interlock.model.verdict import Verdict
 from interlock.rules.custom.shield import Shield
 from interlock.runner.script_shields import run_script
 
@@ -39,7 +40,7 @@ def test_a_fault_that_no_single_file_shows_still_blocks(project):
 def test_a_quiet_exit_0_passes(project):
     guard(project, NO_F64 + "; echo looked", a="type Old = f64;\n")
     project.write({"a.rs": "type Old = f64;\ntype New = u8;\n"})
-    assert check(project.root, run=True) == ((), (), (), (), ())
+    assert check(project.root, run=True) == Verdict()
 
 
 @pytest.mark.parametrize(
