@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from interlock.model.paths import resolve
-from interlock.shell.powershell.parameters import Parameters, Signature
+from interlock.shell.powershell.parameters import ParameterNames, Parameters
 from interlock.shell.powershell.values import (
     BLOCK,
     FALSE,
@@ -312,35 +312,37 @@ def _split_path(call: Call) -> Value:
 class Cmdlet(NamedTuple):
     name: str
     aliases: str
-    signature: Signature
+    signature: ParameterNames
     act: Callable[[Call], Value | None]
 
 
 _FILTERS = "literalpath filter include exclude credential"
 _COMPARISONS = "eq ne like notlike match notmatch in notin"
-_CONTENT = Signature("path value", f"{_FILTERS} encoding stream", "force nonewline passthru asbytestream")
-_TRANSFER = Signature("path destination", _FILTERS, "force recurse passthru container")
-_LOCATION = Signature("path", "literalpath stackname", "passthru")
-_DOWNLOAD = Signature("uri", "outfile method headers body contenttype", "usebasicparsing")
-_EXPORT = Signature("path", "literalpath encoding delimiter depth", "force append notypeinformation")
+_CONTENT = ParameterNames("path value", f"{_FILTERS} encoding stream", "force nonewline passthru asbytestream")
+_TRANSFER = ParameterNames("path destination", _FILTERS, "force recurse passthru container")
+_LOCATION = ParameterNames("path", "literalpath stackname", "passthru")
+_DOWNLOAD = ParameterNames("uri", "outfile method headers body contenttype", "usebasicparsing")
+_EXPORT = ParameterNames("path", "literalpath encoding delimiter depth", "force append notypeinformation")
 _KNOWN = (
-    Cmdlet("Remove-Item", "ri rm del erase rd rmdir", Signature("path", _FILTERS, "recurse force"), _remove_item),
+    Cmdlet("Remove-Item", "ri rm del erase rd rmdir", ParameterNames("path", _FILTERS, "recurse force"), _remove_item),
     Cmdlet("Move-Item", "mi mv move", _TRANSFER, _move_item),
     Cmdlet("Copy-Item", "cpi cp copy", _TRANSFER, _copy_item),
-    Cmdlet("Rename-Item", "rni ren", Signature("path newname", "literalpath", "force passthru"), _rename_item),
-    Cmdlet("New-Item", "ni", Signature("path", "name itemtype value target", "force"), _new_item),
-    Cmdlet("mkdir", "md", Signature("path", "", "force"), _make_directory),
-    Cmdlet("Set-Item", "si", Signature("path value", "", "force"), _set_item),
+    Cmdlet("Rename-Item", "rni ren", ParameterNames("path newname", "literalpath", "force passthru"), _rename_item),
+    Cmdlet("New-Item", "ni", ParameterNames("path", "name itemtype value target", "force"), _new_item),
+    Cmdlet("mkdir", "md", ParameterNames("path", "", "force"), _make_directory),
+    Cmdlet("Set-Item", "si", ParameterNames("path value", "", "force"), _set_item),
     Cmdlet("Set-Content", "", _CONTENT, _write),
     Cmdlet("Add-Content", "ac", _CONTENT, lambda call: _write(call, append=True)),
-    Cmdlet("Clear-Content", "clc", Signature("path", _FILTERS, "force"), _clear_content),
+    Cmdlet("Clear-Content", "clc", ParameterNames("path", _FILTERS, "force"), _clear_content),
     Cmdlet(
         "Out-File",
         "",
-        Signature("filepath encoding", "path literalpath inputobject width", "append force noclobber nonewline"),
+        ParameterNames("filepath encoding", "path literalpath inputobject width", "append force noclobber nonewline"),
         _write,
     ),
-    Cmdlet("Tee-Object", "tee", Signature("filepath", "path literalpath variable encoding", "append"), _tee_object),
+    Cmdlet(
+        "Tee-Object", "tee", ParameterNames("filepath", "path literalpath variable encoding", "append"), _tee_object
+    ),
     Cmdlet("Export-Csv", "epcsv", _EXPORT, _export),
     Cmdlet("Export-Clixml", "", _EXPORT, _export),
     Cmdlet("Invoke-WebRequest", "iwr", _DOWNLOAD, _export),
@@ -348,58 +350,58 @@ _KNOWN = (
     Cmdlet(
         "Compress-Archive",
         "",
-        Signature("path destinationpath", "literalpath compressionlevel", "force update"),
+        ParameterNames("path destinationpath", "literalpath compressionlevel", "force update"),
         _compress_archive,
     ),
     Cmdlet(
         "Get-ChildItem",
         "gci ls dir",
-        Signature(
+        ParameterNames(
             "path filter", "literalpath include exclude depth attributes", "recurse force name file directory hidden"
         ),
         _get_child_item,
     ),
-    Cmdlet("Get-Item", "gi", Signature("path", _FILTERS, "force"), lambda call: call.selected(call.paths())),
-    Cmdlet("Resolve-Path", "rvpa", Signature("path", "literalpath", "relative"), Call.paths),
+    Cmdlet("Get-Item", "gi", ParameterNames("path", _FILTERS, "force"), lambda call: call.selected(call.paths())),
+    Cmdlet("Resolve-Path", "rvpa", ParameterNames("path", "literalpath", "relative"), Call.paths),
     Cmdlet(
         "Get-Content",
         "gc cat type",
-        Signature("path", "literalpath encoding totalcount first head tail last", "raw force"),
+        ParameterNames("path", "literalpath encoding totalcount first head tail last", "raw force"),
         _get_content,
     ),
-    Cmdlet("Join-Path", "", Signature("path childpath additionalchildpath", "", "resolve"), _join_path),
-    Cmdlet("Split-Path", "", Signature("path", "", "parent leaf"), _split_path),
-    Cmdlet("Get-Location", "gl pwd", Signature(), lambda call: [call.shell.folder]),
+    Cmdlet("Join-Path", "", ParameterNames("path childpath additionalchildpath", "", "resolve"), _join_path),
+    Cmdlet("Split-Path", "", ParameterNames("path", "", "parent leaf"), _split_path),
+    Cmdlet("Get-Location", "gl pwd", ParameterNames(), lambda call: [call.shell.folder]),
     Cmdlet("Set-Location", "sl cd chdir", _LOCATION, _change_folder("cd")),
     Cmdlet("Push-Location", "pushd", _LOCATION, _change_folder("pushd")),
     Cmdlet("Pop-Location", "popd", _LOCATION, _change_folder("popd")),
-    Cmdlet("Get-Command", "gcm", Signature("name"), lambda call: call.given["name"]),
-    Cmdlet("Out-Null", "", Signature(), lambda call: None),
-    Cmdlet("Write-Host", "", Signature(), lambda call: None),
-    Cmdlet("Sort-Object", "", Signature(), lambda call: sorted(call.input) if call.given.fits else [SOMETHING]),
+    Cmdlet("Get-Command", "gcm", ParameterNames("name"), lambda call: call.given["name"]),
+    Cmdlet("Out-Null", "", ParameterNames(), lambda call: None),
+    Cmdlet("Write-Host", "", ParameterNames(), lambda call: None),
+    Cmdlet("Sort-Object", "", ParameterNames(), lambda call: sorted(call.input) if call.given.fits else [SOMETHING]),
     Cmdlet(
         "Select-Object",
         "select",
-        Signature("property", "first last skip skiplast expandproperty"),
+        ParameterNames("property", "first last skip skiplast expandproperty"),
         _select_object,
     ),
     Cmdlet(
         "ForEach-Object",
         "% foreach",
-        Signature("process remainingscripts", "begin end parallel throttlelimit"),
+        ParameterNames("process remainingscripts", "begin end parallel throttlelimit"),
         _for_each_object,
     ),
-    Cmdlet("Where-Object", "? where", Signature("property value", "", _COMPARISONS), _where_object),
+    Cmdlet("Where-Object", "? where", ParameterNames("property value", "", _COMPARISONS), _where_object),
     Cmdlet(
         "Invoke-Expression",
         "iex",
-        Signature("command"),
+        ParameterNames("command"),
         lambda call: call.shell.evaluate("\n".join(call.given["command"] or call.input)),
     ),
     Cmdlet(
         "Start-Process",
         "saps start",
-        Signature(
+        ParameterNames(
             "filepath argumentlist",
             "workingdirectory verb windowstyle redirectstandardoutput redirectstandarderror",
             "wait nonewwindow passthru",

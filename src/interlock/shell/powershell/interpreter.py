@@ -16,7 +16,7 @@ from interlock.shell.powershell.cmdlets import (
     in_turns,
     with_slashes,
 )
-from interlock.shell.powershell.parameters import Argument, Parameters, Signature
+from interlock.shell.powershell.parameters import Argument, ParameterNames, Parameters
 from interlock.shell.powershell.parser import Node, parse_script
 from interlock.shell.powershell.values import (
     BLOCK,
@@ -147,7 +147,7 @@ class PowerShell:
         valued, switches = (
             [name for kind, name in declared if (kind == "[switch]") == is_one] for is_one in (False, True)
         )
-        given = Parameters(self._arguments, Signature(" ".join(valued), "", " ".join(switches)))
+        given = Parameters(self._arguments, ParameterNames(" ".join(valued), "", " ".join(switches)))
         for name in valued:
             self.assign(name, given[name] or [SOMETHING])
 

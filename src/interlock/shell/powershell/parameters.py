@@ -20,7 +20,7 @@ class Argument(NamedTuple):
     value: Value | None = None
 
 
-class Signature(NamedTuple):
+class ParameterNames(NamedTuple):
     """A cmdlet's parameters, separated by spaces."""
 
     positional: str = ""
@@ -29,7 +29,7 @@ class Signature(NamedTuple):
 
 
 class Parameters:
-    def __init__(self, arguments: Sequence[Argument], signature: Signature) -> None:
+    def __init__(self, arguments: Sequence[Argument], signature: ParameterNames) -> None:
         self.fits = True
         """False if PowerShell would refuse an argument. The others are bound all the same."""
         self._bound: dict[str, Value] = {}
