@@ -167,6 +167,7 @@ NOT_FROM_A_TRANSCRIPT = (
     "policy/protected",
     "shield/boundary",
     "api/contract",
+    "api/unknown-import",
     "tests/hidden-failure",
     "tests/broken-promise",
     "tests/unproven",
