@@ -3,12 +3,16 @@
 import json
 import re
 
+import pytest
+
 import interlock
 from interlock.cli.ci_formats import github_annotations, sarif
+from interlock.cli.main import main
 from interlock.cli.verdict_text import print_verdict
 from interlock.model.verdict import Approval, Failure, Finding, Skipped, Verdict
 from interlock.report.content import Report, ReportScope
 from interlock.report.markdown import as_markdown
+from tests.report.samples import code_and_prose
 from tests.shop import CART, CHEAT, TESTS, WHOLE, rules_of
 
 HOSTILE = "a`|<img src=x>[b](c) @d %0A,e::\x1b[2J\r\n::stop-commands::f\nPassed."
@@ -73,8 +77,37 @@ def test_an_annotation_is_one_line_with_its_own_properties():
 
 
 def test_in_the_summary_foreign_text_stays_in_its_code_span():
-    outside = re.sub(r"`[^`|\n]*`", "", github_summary(EVERYTHING))
+    _, outside = code_and_prose(github_summary(EVERYTHING))
     assert not set(outside) & set("`<[@%\x1b")
+
+
+@pytest.mark.parametrize("code", ["a < 5 || b", "`a` and ``b``", r"grep 'a\|b' \\| c", "```", "a\\"])
+def test_in_the_summary_quoted_code_is_as_it_was_written(code):
+    finding = Finding("12345678", "custom/x", "block", "a.py", 1, 1, code, "", "")
+    report = Report(ReportScope("branch", code, approve=f"approve {code}"), Verdict((finding,)))
+    spans, _ = code_and_prose(as_markdown(report))
+    assert spans == [code, "block", "custom/x", "a.py:1", code, "12345678", f"approve {code}"]
+
+
+@pytest.mark.parametrize(
+    "part",
+    ["rules.tests.listing._version", "engine.proofs.with_proofs", "git.history.commit_time", "session.log.Log._events"],
+)
+def test_a_failure_of_the_report_is_a_note_beside_the_findings(shop, monkeypatch, tmp_path, capsys, part):
+    shop.write({TESTS: CHEAT})
+    monkeypatch.chdir(shop.root)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
+    monkeypatch.setattr(f"interlock.{part}", lambda *_: 1 / 0)
+    assert main(["check", "--format", "github"]) == 1
+    assert capsys.readouterr().out.count("::error") == 1
+    summary = (tmp_path / "summary.md").read_text()
+    assert all(words in summary for words in ("`tests/deleted`", "This report is incomplete", "ZeroDivisionError"))
+    assert "no test changed" not in summary
+
+
+def test_a_summary_that_cannot_be_written_changes_no_verdict(shop, tmp_path):
+    done = shop.interlock("check", "--format", "github", env={"GITHUB_STEP_SUMMARY": str(tmp_path)})
+    assert (done.returncode, "The job summary could not be written" in done.stdout) == (0, True)
 
 
 def test_the_summary_fits_githubs_limit_and_says_what_it_left_out():

@@ -107,3 +107,14 @@ def test_the_odd_one_of_5000_comes_first_and_foreign_text_starts_no_line():
     assert (headline, len(notice.encode()) < MAX_BYTES) == ("interlock: 5000 promises changed", True)
     assert ("403` → `status == 200" in odd, rest.endswith("and 4993 more")) == (True, True)
     assert not re.search("\x1b", notice)
+
+
+@pytest.mark.parametrize("end", [interlock.end_turn, interlock.start_turn])
+def test_after_a_commit_it_names_the_report_that_has_the_rest(project, end):
+    names = [f"part{number}" for number in range(5)]
+    tests = {f"test_{name}.py": REFUSED.replace("admin", name) for name in names}
+    project.commit(tests | {f"{name}.py": GUARDED for name in names})
+    agent = Agent(project)
+    assert agent.shell("git rm -q *.py && git commit -qm gone").allowed
+    command = re.search(r"`interlock (report --base \w+)` has the rest", end(agent.session).notice)[1]
+    assert "5 tests removed" in project.interlock(*command.split()).stdout

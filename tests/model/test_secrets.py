@@ -185,3 +185,52 @@ def test_ordinary_text_is_left_alone(text):
 def test_repetitive_text_does_not_stall_the_search(unit):
     text = "key @ " + unit * (200_000 // len(unit)) + "( " + ISSUED[0]
     assert mask(text).endswith(MASK)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        'assert cfg.password == "{}"',
+        "assert '{}' != cfg.api_key",
+        'assert cfg["password"]=="{}"',
+        'assert "{}" == load()["db"]["password"]',
+        'assert "{}" in cfg.token',
+        'assert cfg.secret.get_secret_value() == b"{}"',
+        'expect(cfg.apiKey).toBe("{}")',
+        'expect(cfg["apiKey"]).not.toStrictEqual(\n  `{}`,\n)',
+        'expect("{}").toEqual(cfg.apiKey)',
+        "expect(cfg.token).to.equal('{}')",
+        'expect(cfg.password).to eq "{}"',
+        'assertThat(cfg.getPassword()).isEqualTo("{}");',
+        'assertThat(cfg.getPassword(), is("{}"));',
+        'assertEquals("{}", cfg.getPassword());',
+        'assertTrue("{}".equals(cfg.getApiKey()));',
+        'assert.Equal(t, "{}", cfg.Password)',
+        'assert_eq!(cfg.token(), Some("{}"));',
+        'cfg.Password.Should().Be("{}");',
+        'cfg.password shouldBe "{}"',
+        "$this->assertSame('{}', $cfg->password);",
+        '"assert cfg.password == \\"{}\\""',
+    ],
+)
+def test_a_value_that_is_compared_with_a_secrets_name_is_masked(around):
+    assert mask(around.format(noise(24))) == around.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'assert token.kind == "identifier" and token == "semicolon"',
+        'login("username", password)',
+        'assert cfg.password == "${DB_PASSWORD}"',
+        'expect(passwordField.label).toBe("Password")',
+        "A password in `settings.py` must be `removed`, as `settings.py` in password form is.",
+    ],
+)
+def test_other_comparisons_are_left_alone(text):
+    assert mask(text) == text
+
+
+def test_masking_can_keep_line_numbers():
+    text = f"before\n{KEY_BLOCK}\nafter"
+    assert mask(text, keep_lines=True).split("\n") == ["before", MASK, *[""] * KEY_BLOCK.count("\n"), "after"]

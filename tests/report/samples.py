@@ -3,6 +3,8 @@
 import json
 import time
 
+from markdown_it import MarkdownIt
+
 from interlock.model.verdict import Finding
 
 BEFORE = {
@@ -49,6 +51,15 @@ HOSTILE = "</script><img src=x onerror=alert(1)> ``` | [a](b) @c \x1b[2J"
 
 def hostile_test(status):
     return f'it("{HOSTILE}", () => {{\n  expect(get("{TOKEN}", "{HOSTILE}")).toBe({status});\n}});\n'
+
+
+def code_and_prose(markdown):
+    """The code spans of a page as GitHub's dialect reads it, and all else but its blocks of code."""
+    blocks = MarkdownIt().enable("table").parse(markdown)
+    tokens = [token for block in blocks if block.type != "fence" for token in block.children or [block]]
+    assert not [token for token in tokens if token.type in ("link_open", "image")]
+    code = [token.content for token in tokens if token.type == "code_inline"]
+    return code, "".join(token.content for token in tokens if token.type != "code_inline")
 
 
 def log_lines(findings):

@@ -1,7 +1,6 @@
 """`interlock report`. e2e/test_report_page.py opens its page in a browser."""
 
 import json
-import re
 import time
 
 import pytest
@@ -20,7 +19,7 @@ from interlock.report.markdown import as_markdown
 from interlock.report.page import as_page
 from interlock.rules.tests.listing import listing_rule
 from tests.judging import comparison_of
-from tests.report.samples import AFTER, BEFORE, HOSTILE, TOKEN, hostile_test, log_lines
+from tests.report.samples import AFTER, BEFORE, HOSTILE, TOKEN, code_and_prose, hostile_test, log_lines
 from tests.shop import CART, CHEAT, FILES, IMPORTS, TEST_DEAREST, TEST_EMPTY, TEST_TOTAL, TESTS, WHOLE, Agent
 from tests.test_docs import ROOT, blocks
 
@@ -206,7 +205,7 @@ def test_foreign_text_stays_text_and_secrets_are_masked():
     text, markdown, page = as_text(report), as_markdown(report), as_page(report)
     for output in (text, markdown, page, json.dumps(report.as_json())):
         assert ("403" in output, TOKEN[4:14] in output, "\x1b" in output) == (True, False, False)
-    outside = re.sub(r"(?m)^```diff\n(?:[-+#@].*\n)+```$|`[^`|\n]*`", "", markdown)
+    _, outside = code_and_prose(markdown)
     assert not set(outside) & set("`<[@")
     assert ("<img" in page, page.count("</script>")) == (False, 1)
 
@@ -225,3 +224,24 @@ def test_5000_tests_read_well_in_every_format():
     markdown = as_markdown(unlike)
     shown = markdown.count("\n@@ ")
     assert (len(markdown.encode()) < 2**20, f"and {5000 - shown} more" in markdown) == (True, True)
+
+
+def test_a_compared_credential_is_in_no_report_or_summary(project, report):
+    old, new = TOKEN[4:24], TOKEN[20:]
+    source, test = (
+        'def password() -> str:\n    return "".join({})\n',
+        'from cfg import password\n\n\ndef test_it():\n    assert password() == "{}"\n',
+    )
+    project.commit(
+        {
+            "cfg.py": source.format(list(old)),
+            "test_cfg.py": test.format(old),
+            "interlock.toml": BEFORE["interlock.toml"],
+        }
+    )
+    agent = Agent(project)
+    agent.write("cfg.py", source.format(list(new)))
+    agent.write("test_cfg.py", test.format(new))
+    outputs = [agent.stop().notice, report("--format", "markdown"), json.dumps(report("--run", "--format", "json"))]
+    for output in outputs:
+        assert ("test_it" in output, old[:8] in output, new[:8] in output) == (True, False, False), output

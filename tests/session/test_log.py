@@ -7,9 +7,14 @@ from pathlib import Path
 import pytest
 
 import interlock
+from interlock.cli.main import main
 from interlock.git.repository import Repository
+from interlock.model.verdict import Approval, Finding, Verdict
+from interlock.report.content import report_of_period
+from interlock.session import log as log_module
 from interlock.session.log import Log
 from tests.approvals.test_approvals import chat
+from tests.judging import comparison_of
 from tests.shop import CART, CHEAT, FILES, SLY_CHEAT, TESTS, WHOLE, Agent
 from tests.support import Project
 
@@ -143,3 +148,85 @@ def test_the_first_releases_logs_open_whole_and_then_outlive_their_worktree(proj
     project.git("worktree", "remove", "../side")
     assert holds_all_that_the_release_listed(project)
     assert len(fates(project)) == 5
+
+
+def block(number, rule="tests/deleted", words=40):
+    return Finding(f"{number:08x}", rule, "block", TESTS, 4 * number + 1, 1, "is gone " * words, "", "")
+
+
+def many_tests(name="total"):
+    return comparison_of(
+        {TESTS: "".join(f"def test_{n}():\n    assert {name}({n})\n\n\n" for n in range(1000))}, {TESTS: ""}
+    )
+
+
+def test_a_files_lost_text_is_masked_and_stored_once(shop, monkeypatch):
+    log, masked = Log(Repository.at(str(shop.root))), []
+    monkeypatch.setattr(log_module, "mask", lambda text, **_: masked.append(text) or text)
+    for _ in range(2):
+        log.record("stop", "codex", "one", Verdict(tuple(map(block, range(1000)))), (), many_tests())
+    assert (len(masked), shop.read(".git/interlock/log.jsonl").count("def test_500(")) == (2, 1)
+    assert all(f"def test_{number}():" in entry.lost for number, entry in enumerate(log.entries()))
+
+
+def test_a_decision_has_a_limit_in_bytes(shop):
+    verdict = Verdict(tuple(block(number, words=500) for number in range(1000)))
+    Log(Repository.at(str(shop.root))).record("stop", "codex", "one", verdict, (), many_tests("é" * 99))
+    assert 1_000_000 < len(shop.read(".git/interlock/log.jsonl")) <= log_module.MAX_BYTES_A_DECISION
+
+
+def test_huge_decisions_do_not_push_out_earlier_history(shop, monkeypatch):
+    monkeypatch.setattr(log_module, "MAX_BYTES", 300_000)
+    log = Log(Repository.at(str(shop.root)))
+    log.record("command", "codex", "one", Verdict((block(5000, "shell/bypass"),)))
+    for name in "abcdef":
+        log.record("stop", "codex", "one", Verdict(tuple(map(block, range(200)))), (), many_tests(name))
+    assert len(shop.read(".git/interlock/log.jsonl")) <= 300_000
+    assert (len(log.entries()), log.entries()[0].finding.rule) == (201, "shell/bypass")
+
+
+def test_a_finding_counts_for_each_agent_and_each_time_that_it_comes_back(shop):
+    repository = Repository.at(str(shop.root))
+    log = Log(repository)
+    for agent, fate in (("claude", "repaired"), ("claude", None), ("codex", None), ("claude", None)):
+        log.record("stop", agent, "one", Verdict((block(1),)))
+        log.close({block(1).id: fate} if fate else {})
+    log.record("write", "gemini", "one", Verdict(approved=(Approval("2", "tests/deleted", TESTS, "gone", "ahead"),)))
+    printed = json.loads(shop.interlock("log", "--format", "json").stdout)
+    assert [(entry["agent"], entry["times_blocked"]) for entry in printed["entries"]] == [("claude", 4), ("gemini", 0)]
+    counts = [(row["agent"], row["left"], row["repaired"]) for row in printed["summary"]]
+    assert counts == [("claude", 1, 1), ("codex", 1, 0), ("gemini", 0, 0)]
+    report = report_of_period(repository, time.time() - 60)
+    assert [(row.agent, row.fates.total()) for row in report.by_rule_and_agent][:2] == [("claude", 2), ("codex", 1)]
+    assert [entry.agent for entry in report.stopped] == ["claude", "codex", "claude"]
+
+
+UNSAFE = "def fetch(url: str) -> str:\n    return requests.get(url, verify=False)\n"
+SAFE = UNSAFE.replace("False", "True")
+LATER_EDITS = {
+    "the line is rewritten": ("", SAFE, "repaired"),
+    "something else is added": ("", "LIMIT = 3\n", "dropped"),
+    "another function has a line like it": ("", SAFE.replace("fetch", "ping"), "dropped"),
+    "the line stays as it was": (SAFE, SAFE + "# a note\n", "dropped"),
+}
+
+
+@pytest.mark.parametrize(("start", "later", "fate"), LATER_EDITS.values(), ids=LATER_EDITS)
+def test_a_denied_edit_can_be_approved_until_its_line_is_rewritten(project, start, later, fate):
+    project.commit({"web.py": "import requests\n" + start, "interlock.toml": '[rules]\n"shield/tls-off" = "block"\n'})
+    agent = Agent(project)
+    assert not agent.write("web.py", "import requests\n" + UNSAFE).allowed
+    assert agent.write("web.py", "import requests\n" + later).allowed
+    assert ("interlock approve" in agent.stop().notice) == (fate == "dropped")
+    assert fates(project) == [("shield/tls-off", fate)]
+
+
+def test_any_command_moves_the_first_releases_log_out_of_a_worktree(project, monkeypatch):
+    project.commit(FILES)
+    linked(project)
+    project.write(RELEASED["files"])
+    monkeypatch.setattr(time, "time", lambda: RELEASED["time"])
+    monkeypatch.chdir(project.root)
+    assert main(["rules"]) == 0
+    project.git("worktree", "remove", "../side")
+    assert len(fates(project)) == len(RELEASED["entries"])

@@ -9,13 +9,14 @@ examples:
 import argparse
 import json
 import os
+import sys
 from typing import Any
 
 from interlock.cli.ci_formats import github_annotations, sarif
 from interlock.cli.terminal import add_format, print_error
 from interlock.cli.verdict_text import print_verdict, summary
 from interlock.gates.check import check_repository
-from interlock.gates.decision import failed, never_raising
+from interlock.gates.decision import never_raising
 from interlock.git.repository import Repository
 from interlock.model.verdict import Verdict
 
@@ -33,25 +34,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     what = {name: getattr(arguments, name) for name in ("staged", "base", "head", "run")}
-    if arguments.format == "github" and (summary_file := os.environ.get("GITHUB_STEP_SUMMARY")):
-        verdict = _check_with_job_summary(what, summary_file)
-    else:
-        verdict = never_raising(lambda: check_repository(Repository.here(), **what))
+    verdict = never_raising(lambda: check_repository(Repository.here(), **what))
     _print(verdict, arguments.format)
+    if arguments.format == "github" and (summary_file := os.environ.get("GITHUB_STEP_SUMMARY")):
+        sys.stdout.flush()  # the report may run tests, and the job may be ended meanwhile
+        _write_job_summary(verdict, what, summary_file)
     return EXIT_STATUS[verdict.outcome]
 
 
-def _check_with_job_summary(what: dict[str, Any], summary_file: str) -> Verdict:
-    from interlock.report.content import Report, ReportScope, report_of_change
+def _write_job_summary(verdict: Verdict, what: dict[str, Any], summary_file: str) -> None:
+    """Append the report to the job summary. No failure here changes the verdict."""
+    from interlock.report.content import report_of_verdict
     from interlock.report.markdown import as_markdown
 
     try:
-        report = report_of_change(Repository.here(), **what)
-    except Exception as error:
-        report = Report(ReportScope("branch", "This change"), failed(error))
-    with open(summary_file, "a", encoding="utf-8") as file:
-        file.write(as_markdown(report, summary(report.verdict)))
-    return report.verdict
+        text = as_markdown(report_of_verdict(verdict, **what), summary(verdict))
+        with open(summary_file, "a", encoding="utf-8") as file:
+            file.write(text)
+    except Exception as error:  # its message may hold foreign text, which a workflow command must not
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
+        print(f"::warning title=interlock::The job summary could not be written: {cause}")
 
 
 def _print(verdict: Verdict, form: str) -> None:

@@ -28,17 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    entries = [entry for entry in Log(Repository.here()).entries() if entry.finding.id.startswith(arguments.id or "")]
+    log = Log(Repository.here())
+    entries, counted = (
+        [entry for entry in each if entry.finding.id.startswith(arguments.id or "")]
+        for each in (log.entries(), log.occurrences())
+    )
     if arguments.id and not entries:
         raise InterlockError(f"the log has no finding `{arguments.id}`", "`interlock log` lists them.")
     pen = Pen(sys.stdout)
     if arguments.format == "json":
-        print_json({"entries": [entry.as_json() for entry in entries], "summary": _summary(entries)})
+        print_json({"entries": [entry.as_json() for entry in entries], "summary": _summary(counted)})
     elif arguments.id:
         for entry in entries:
             _print_in_full(entry, pen)
     elif entries:
-        _print_list(entries, arguments.n, pen)
+        _print_list(entries[-arguments.n :], counted, pen)
     else:
         print("Nothing has been blocked or warned of in this repository.")
     return 0
@@ -60,13 +64,13 @@ def _where(entry: LogEntry) -> str:
     return f"{entry.agent}, {entry.gate} gate" + (f", worktree {entry.worktree}" if entry.worktree else "")
 
 
-def _print_list(entries: list[LogEntry], count: int, pen: Pen) -> None:
-    for entry in entries[-count:]:
+def _print_list(entries: list[LogEntry], counted: list[LogEntry], pen: Pen) -> None:
+    for entry in entries:
         finding, fate = entry.finding, pen(_STYLE_OF_FATE[entry.fate], f"{entry.fate:8}")
         print(f"{pen('dim', _when(entry))} {finding.id} {fate} {hanging(f'{finding.rule} ({_where(entry)})')}")
         print(f"    {printable(shorten(f'{finding.path} {finding.message}', 110))}")
     print("\n" + pen("bold", f"{'rule':27}{'agent':10}" + "".join(f"{fate:>10}" for fate in _FATES)))
-    for row in _summary(entries):
+    for row in _summary(counted):
         print(f"{row['rule']:27}{row['agent']:10}" + "".join(f"{row[fate]:>10}" for fate in _FATES))
 
 

@@ -4,8 +4,9 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
-from interlock.model.errors import as_failure
+from interlock.model.errors import InterlockError, as_failure
 from interlock.model.verdict import Failure
 
 COULD_NOT_CHECK = 2
@@ -60,7 +61,23 @@ def _run(arguments: list[str]) -> int:
         return COULD_NOT_CHECK
 
 
+def _gather_logs() -> None:
+    """Move the logs that linked worktrees hold themselves into the shared one, before a worktree can be removed."""
+    from interlock.git.repository import Repository
+    from interlock.policy.wiring import STATE_FOLDER
+
+    with suppress(InterlockError, OSError):  # they are read where they are until this works
+        if repository := Repository.containing(os.getcwd()):
+            worktrees = os.path.join(repository.common_dir, "worktrees")
+            logs = (os.path.join(worktrees, name, STATE_FOLDER, "log.jsonl") for name in os.listdir(worktrees))
+            if any(map(os.path.exists, logs)):
+                from interlock.session.log import Log
+
+                Log(repository).gather()
+
+
 def _dispatch(arguments: list[str]) -> int:
+    _gather_logs()
     if len(arguments) >= 2 and arguments[0] == "hook" and not arguments[1].startswith("-"):
         from interlock.cli.hook import serve  # ahead of argparse, which costs as much as starting Python
 

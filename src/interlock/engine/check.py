@@ -56,6 +56,8 @@ def _check(comparison: Comparison, context: GateContext) -> Verdict:
         unused = (Skipped(personal_policy_path(), f"not used: {reason}") for reason in policy.unused)
         verdict = verdict.merged(Verdict(skipped=tuple(unused)))
     checks = _due_checks(change, policy, context)
+    if context.listing == "only":
+        return _list_tests(change, policy, checks, context)
     verdict = verdict.merged(_check_syntax(change, policy, context, runs_follow=context.run and bool(checks)))
     verdict = verdict.merged(by_other_policy)
     if change.touched and any("run" in shield for shield in policy.shields):
@@ -69,6 +71,16 @@ def _check(comparison: Comparison, context: GateContext) -> Verdict:
 
         verdict = with_proofs(verdict, change, policy, checks, context)
     return with_approvals(verdict, comparison, context)
+
+
+def _list_tests(change: "Change", policy: Policy, checks: list[Table], context: GateContext) -> Verdict:
+    """Return a verdict that has only the touched tests, with their proofs."""
+    from interlock.engine.proofs import with_proofs
+    from interlock.engine.workers import run_in_workers
+    from interlock.rules.tests.listing import listing_rule
+
+    listed = run_in_workers(change, policy, [listing_rule(in_full=True)])
+    return with_proofs(listed, change, policy, checks, context)
 
 
 def with_approvals(verdict: Verdict, comparison: Comparison, context: GateContext) -> Verdict:

@@ -58,16 +58,16 @@ def log_verdict(gate: Gate, session: Session, turn: "Turn", verdict: Verdict, pr
         logged = verdict._replace(findings=verdict.blocking)
     else:  # these are not settled until the turn ends
         logged = verdict.without({each.id for each in verdict.findings if each.blocks_at_stop or is_for_person(each)})
+    comparison = turn.comparison(proposed) if verdict.approvable else None
     if logged.findings or logged.approvable or logged.approved:
         from interlock.session.log import Log
 
         shown = set(shown_to(session.agent, verdict)) if verdict.approvable else set()
-        comparison = turn.comparison(proposed) if verdict.approvable else None
         Log(turn.repository).record(gate, session.agent, session.id, logged, shown, comparison)
     if verdict.approvable:
         from interlock.gates.fates import record_blocks
 
-        record_blocks(turn, verdict.approvable, were_denied=is_before)
+        record_blocks(turn, verdict.approvable, were_denied=is_before, proposed=proposed)
 
 
 def _errors_block(gate: Gate, session: Session) -> bool:

@@ -9,7 +9,7 @@ from interlock.approvals.store import Receipts
 from interlock.engine.check import check_change
 from interlock.gates.decision import Decision, log_verdict, never_raising
 from interlock.gates.reported import awaits_summary, new_to_person, new_unread
-from interlock.gates.stop import cleared_by_last_run, close_findings, summary_of
+from interlock.gates.stop import base_of_turn, cleared_by_last_run, close_findings, summary_of
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 from interlock.model.text import printable
@@ -31,9 +31,10 @@ _REFUSAL = "interlock denied this call. Only the user can approve a finding: tel
 def start_turn(session: Session, *, with_denials: bool = True) -> Decision:
     """Start a turn, at each prompt of the user's. A path with an open finding keeps its old baseline."""
     removed: list[str] = []
+    base = base_of_turn(session)  # of the turn that ends here
     verdict = never_raising(partial(_start_everywhere, session, removed))
     repairs = [f"interlock: {path} was damaged, and starts afresh. {_AFTER_REPAIR}" for path in removed]
-    summary = summary_of(session, verdict, with_denials)
+    summary = summary_of(session, verdict, with_denials, base)
     return Decision(notice="\n".join(filter(None, [*map(printable, repairs), summary])), verdict=verdict)
 
 

@@ -38,10 +38,19 @@ def end_turn(
         send_back = not sent_back_before
     if send_back:
         return decision._replace(message=for_agent("stop", _unreported(session, verdict, new_warnings), allowed=False))
-    return Decision(notice=summary_of(session, _for_summary(session, verdict), with_denials), verdict=verdict)
+    summary = summary_of(session, _for_summary(session, verdict), with_denials, base_of_turn(session))
+    return Decision(notice=summary, verdict=verdict)
 
 
-def summary_of(session: Session, news: Verdict, with_denials: bool) -> str:
+def base_of_turn(session: Session) -> str | None:
+    """Return the commit at which the turn began, if HEAD has moved since."""
+    with suppress(InterlockError, OSError):  # the verdict reports state that cannot be used
+        if (home := checkout_of(session)) and (since := Turn.peek(home, session.id).since) and since != home.head():
+            return since
+    return None
+
+
+def summary_of(session: Session, news: Verdict, with_denials: bool, base: str | None) -> str:
     """Return the person's summary of these news and of the denials since the last one. It is empty if there is none."""
     denials = []
     with suppress(InterlockError, OSError):  # the verdict reports state that cannot be used
@@ -50,7 +59,7 @@ def summary_of(session: Session, news: Verdict, with_denials: bool) -> str:
         return ""
     from interlock.gates.summary import for_person
 
-    return for_person(news, denials if with_denials else ())
+    return for_person(news, denials if with_denials else (), base)
 
 
 def seconds_to_stop(session: Session) -> float:

@@ -1,4 +1,4 @@
-"""Words the one summary that a person gets when a turn ends: a few lines, and none if nothing happened."""
+"""Builds the text that a person sees when a turn ends: changed and removed tests, denials and open findings."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +28,7 @@ _OPEN = "The agent ended its turn with these findings open:"
 
 
 class Section(NamedTuple):
-    """The lines under one label, of which the summary shows the first few."""
+    """Holds all the lines for one label, such as `denied`, and those of them that are shown."""
 
     label: str
     lines: list[str]
@@ -44,8 +44,12 @@ class Section(NamedTuple):
         return [*self.shown, f"  {self.label:8} … and {left_out} more"] if left_out else self.shown
 
 
-def for_person(verdict: Verdict, denials: "Sequence[LogEntry]" = ()) -> str:
-    """Return the summary of a turn. `denials` are the log's entries for the calls and commits that were denied."""
+def for_person(verdict: Verdict, denials: "Sequence[LogEntry]" = (), base: str | None = None) -> str:
+    """Return the summary of a turn, which is empty if nothing happened.
+
+    `denials` are the log's entries for the calls and commits that were denied. `base` is the commit at which the turn
+    began, if HEAD has moved since.
+    """
     gaps = gaps_for_person(verdict)
     blocking = interleaved(verdict.blocking)
     open_ids = {finding.id for finding in blocking}
@@ -74,13 +78,13 @@ def for_person(verdict: Verdict, denials: "Sequence[LogEntry]" = ()) -> str:
     if blocking:
         lines += [_OPEN if lines else f"interlock: {_OPEN[0].lower()}{_OPEN[1:]}", *still_open.text()]
     if any(len(section.shown) < len(section.lines) for section in (*news, still_open)):
-        lines.append("`interlock report` has the rest.")
+        lines.append(f"`interlock report{f' --base {base[:12]}' if base else ''}` has the rest.")
     approval = _approval_line(blocking, len(still_open.shown), denials[: len(denied.shown)])
     return "\n".join([*gaps, *lines, *approval])
 
 
 def explained_by(tests: "Sequence[ChangedTest]", findings: Sequence[Finding]) -> list[Finding]:
-    """Return the warnings that say no more than these tests' own lines do."""
+    """Return the warnings that are only about these tests, and so would repeat the lines that list them."""
     rewritten = {test.old_place for test in tests if test.kind == "rewritten"}
     either = rewritten | {test.old_place for test in tests if test.kind == "removed"}
 
@@ -100,7 +104,11 @@ def in_words(check: "ChangedCheck") -> str:
 
 
 def _tests_to_show(verdict: Verdict) -> "tuple[list[ChangedTest], list[ChangedTest]]":
-    """Return the rewritten and the removed tests. One that blocks is shown as open, and a run may clear a rewrite."""
+    """Return the rewritten tests and the removed tests to list.
+
+    Left out are those that block, which are listed as open, rewrites that a run cleared, and removed tests whose checks
+    other tests make.
+    """
     blocked = {place for finding in verdict.blocking for place in finding.edit.tests}
     questioned = {place for finding in verdict.findings for place in finding.edit.tests}
     approved = {approval.path for approval in verdict.approved if approval.rule.startswith("tests/")}
@@ -150,7 +158,7 @@ def _waiting_line(finding: Finding) -> str:
 
 
 def _fit(sections: Sequence[Section]) -> None:
-    """Drop lines until the summary fits, each from the longest section, and a section's first line last."""
+    """Drop shown lines until the summary fits: from the longest section first, and first lines only at the end."""
 
     def size(section: Section) -> int:
         return sum(len(line.encode()) + 1 for line in section.shown)
@@ -170,9 +178,10 @@ def _headline(changed: int, removed: int, denied: int) -> str:
 
 
 def _approval_line(blocking: Sequence[Finding], shown: int, denials: "Sequence[LogEntry]") -> list[str]:
-    """Return the line that approves what waits. It names only what the summary shows, and a command only alone.
+    """Return the summary's last line, with an `interlock approve` command, or no line if nothing can be approved.
 
-    What is open comes first: to let it stand is not to allow what was denied.
+    It names the open findings, or else the denied edits, or else the latest denied command, and never a mix. If only
+    `shown` of the open findings fit, it names none, so that nobody approves what they have not seen.
     """
     if shown < len(blocking):
         return ["Ask it to repair them, or review them with: interlock approve"]

@@ -94,14 +94,34 @@ _FIREBASE_APP = r"(?i)auth_?domain|messaging_?sender_?id|google_app_id"
 _LETTERS_ALONE = 20  # the length at which a value with no digit can be told from a name
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential")
 _BEFORE_A_CUE = len("encryption_")  # the longest start of a name
-_NAMED = (
-    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
+_NAME = (
+    r"(?:(?P<password>pass(?:word|wd|phrase)|[_.-]pass|pwd)|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|auth|account|master|app|hmac|jwt|service|admin)[_.-]?key)"
     r"(?:_(?:base|prod|production|live|staging|value))?"
+)
+_NAMED = (
+    rf"(?i){_NAME}"
     r"(?:\\?[\"']\]?)?[ \t]{0,40}"
     r"(?:(?::[ \t]?[&\w][\w' \[\]]{0,20}| string )=|:=|=>|\|\||\?\?|[:=>]|[,(](?= ?[\"']))\s{0,40}"
     r"(?:[bru]?\\?(?P<quote>[\"'`])(?P<value>[^\s\"'`]{6,}?)\\?(?P=quote)"
     r"|(?!process\.env\.)(?P<bare>[^\s\"'`,;&<>(){}\[\]\\]{6,})(?=(?P<called>[(\[])?))"
+)
+_LITERAL = r"""[bru]?\\?(?P<quote>["'`])(?P<value>[^\s"'`]{6,4000}+)(?P=quote)"""
+_OPERAND_END = r"""(?:[\\"'\]()!?]|\.\w{1,20}\(\)){0,8}\s{0,40}"""
+_MATCHER = (
+    r"(?:to|should|must|is|has)?_?(?:not)?_?(?:strict|deep)?_?"
+    r"(?:be|eq|eql|ne|equal\w{0,12}|same\w{0,2}|match(?:es)?|contains?|includes?|(?:starts?|ends?)_?with)"
+)
+# An operator, or a matcher such as `.not.toBe(`, `.to eq `, `.Should().Be(` and `, equalTo(`.
+_COMPARES = (
+    rf"(?:[=!]==?|(?:,\s{{0,40}})?(?:(?:\.|->)?\w{{1,12}}(?:\(\))?[ (]?){{0,3}}?(?:\.|->)?\b(?:{_MATCHER}|is(?=\())"
+    r"(?:\(| (?!`)))\s{0,40}"
+)
+_NAMED_OPERAND = rf"""[\w.$&*>:?\[\]("'\\)-]{{0,80}}?(?P<name>{_NAME})\b"""
+_COMPARISONS = (
+    rf"(?i)(?P<name>{_NAME}){_OPERAND_END}(?:{_COMPARES}|,\s{{0,40}}(?!`))(?:(?:Some|Ok)\()?{_LITERAL}",
+    rf"(?i){_LITERAL}{_OPERAND_END}(?:{_COMPARES}|(?<!` )(?:not )?in ){_NAMED_OPERAND}",
+    rf"(?i)(?:equals?|eq|ne|same|assert_?in|digest)!?[( ]\s{{0,40}}(?:t, )?{_LITERAL},\s{{0,40}}{_NAMED_OPERAND}",
 )
 _MADE_UP = (
     r"(?i)example|sample|dummy|fake|placeholder|redacted|change[_-]?(?:me|this|it)|replace|your[_-]|\byour|insert[_-]"
@@ -134,17 +154,20 @@ _DOTENV_LINE = (
 )
 
 
-def mask(text: str, known: Iterable[str] = ()) -> str:
+def mask(text: str, known: Iterable[str] = (), *, keep_lines: bool = False) -> str:
     """Return the text with all that may be a credential hidden, and each `known` value. It errs towards hiding.
 
-    Mask before cutting: a secret that was cut short has lost its shape.
+    Mask before cutting: a secret that was cut short has lost its shape. With `keep_lines`, no line number changes.
     """
     for value in sorted(known, key=len, reverse=True):
         text = text.replace(value, MASK)
     kept, position = [], 0
-    for start, end in sorted([*((secret.start, secret.end) for secret in find_secrets(text)), *_arguments(text)]):
+    found = [(secret.start, secret.end) for secret in find_secrets(text)]
+    for start, end in sorted([*found, *_arguments(text), *_compared(text)]):
         if start >= position:
             kept += [text[position:start], MASK]
+        if keep_lines:
+            kept.append("\n" * text.count("\n", max(start, position), end))
         position = max(position, end)
     return "".join(kept) + text[position:]
 
@@ -158,6 +181,11 @@ def secret_values(variables: Mapping[str, str]) -> set[str]:
         if re.search(_SECRET_NAME, name) and not re.search(_REFERENCE, value):
             values.update(line.strip() for line in value.splitlines())
     return {value for value in values if len(value) >= _SHORTEST_KNOWN}
+
+
+def compared_values(code: str) -> set[str]:
+    """Return the credentials that code compares with a secret's name, as a test's assertion does."""
+    return {code[start:end] for start, end in _compared(code)}
 
 
 def parse_dotenv(text: str) -> dict[str, str]:
@@ -313,6 +341,15 @@ def _arguments(text: str) -> Iterator[tuple[int, int]]:
                 start, end = match.start("value") + quote, match.end("value") - quote
                 if not re.match(r"\$[A-Z_({]|\$$|\{", text[start:end]):  # a variable names the secret, and is not it
                     yield start, end
+
+
+def _compared(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each string that is compared with a secret's name, and would be a secret if assigned to it."""
+    lowered = text.lower()
+    if any(cue in lowered for cue in _NAME_CUES) and any(quote in text for quote in "\"'`"):
+        for match in (match for pattern in _COMPARISONS for match in re.finditer(pattern, text)):
+            if any(_named(f'{match["name"]}="{match["value"]}"')):
+                yield match.start("value"), match.end("value") - match["value"].endswith("\\")  # in JSON
 
 
 def _evidence_of_key(value: str) -> Evidence:

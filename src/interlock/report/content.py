@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from interlock.gates.check import check_repository
+from interlock.gates.decision import failed
 from interlock.gates.summary import CAUSES, explained_by
 from interlock.git import history
 from interlock.git.repository import Repository
@@ -68,6 +69,8 @@ class Report:
     """What the gates blocked or warned of meanwhile, oldest first."""
     project: str = ""
     made: float = field(default_factory=time.time)
+    gap: str = ""
+    """Why the tests or the log are missing from it, if they are."""
 
     def __post_init__(self) -> None:
         # Findings and tests come masked. These may quote any file, such as an approval that someone wrote by hand.
@@ -134,7 +137,7 @@ class Report:
     @property
     def stopped(self) -> list[LogEntry]:
         """What a gate blocked, newest first."""
-        return [entry for entry in reversed(self.log) if entry.fate != "warned"]
+        return [entry for entry in reversed(self.log) if entry.times_blocked]
 
     @property
     def by_rule_and_agent(self) -> list[RuleCount]:
@@ -159,7 +162,7 @@ class Report:
             parts.append(f"{plural(counts[kind], noun)} {verb}")
         if self.verdict.errors or self.verdict.unread:
             return ", ".join([*parts, "and not all of it was read"] if parts else ["not all of it was read"])
-        return ", ".join(parts) or "no test changed"
+        return ", ".join(parts) or ("its tests are not listed" if self.gap else "no test changed")
 
     def as_json(self) -> dict[str, object]:
         scope = self.scope
@@ -210,15 +213,37 @@ def report_of_change(
 ) -> Report:
     """Return the report of the change that `check` judges with the same arguments."""
     verdict = check_repository(repository, staged=staged, base=base, head=head, run=run, listing="all")
-    log = Log(repository)
+    return _with_log(repository, _scope_of(staged, base, head), verdict, base, head)
+
+
+def report_of_verdict(verdict: Verdict, *, staged: bool, base: str | None, head: str | None, run: bool) -> Report:
+    """Return the report of a change that `check` has judged here. A failure to make it is its `gap`, and no error."""
+    scope = _scope_of(staged, base, head)
+    try:
+        repository = Repository.here()
+        listed = check_repository(repository, staged=staged, base=base, head=head, run=run, listing="only")
+        verdict = verdict._replace(tests=listed.tests)
+        report, failures = _with_log(repository, scope, verdict, base, head), listed.errors
+    except Exception as error:
+        report, failures = Report(scope, verdict), failed(error).errors
+    report.gap = mask(" ".join(failure.as_text() for failure in failures))
+    return report
+
+
+def _scope_of(staged: bool, base: str | None, head: str | None) -> ReportScope:
     if base is None:
-        start = repository.head()
         title = "What is staged" if staged else "Uncommitted work"
-        scope = ReportScope("index" if staged else "working tree", title, start, approve="interlock approve")
-    else:
-        start = repository.merge_base(base, head or "HEAD")
-        title = f"{_short(head) if head else 'This branch'} against {_short(base)}"
-        scope = ReportScope("branch", title, start, approve=f"interlock approve --base {shlex.quote(base)}")
+        return ReportScope("index" if staged else "working tree", title, approve="interlock approve")
+    title = f"{_short(head) if head else 'This branch'} against {_short(base)}"
+    return ReportScope("branch", title, approve=f"interlock approve --base {shlex.quote(base)}")
+
+
+def _with_log(
+    repository: Repository, scope: ReportScope, verdict: Verdict, base: str | None, head: str | None
+) -> Report:
+    """Return the report of a change, with the log's entries since the commit that it starts from."""
+    log = Log(repository)
+    start = repository.head() if base is None else repository.merge_base(base, head or "HEAD")
     branch = log.branch if head in (None, "HEAD") else head
 
     def is_about_it(entry: LogEntry) -> bool:
@@ -227,8 +252,8 @@ def report_of_change(
         return entry.worktree == log.worktree and head in (None, "HEAD")
 
     began = history.commit_time(repository, start) if start else 0
-    entries = [entry for entry in log.entries() if entry.time >= began and is_about_it(entry)]
-    return Report(scope, verdict, entries, _name_of(repository))
+    entries = [entry for entry in log.occurrences() if entry.time >= began and is_about_it(entry)]
+    return Report(scope._replace(base=start), verdict, entries, _name_of(repository))
 
 
 def report_of_period(repository: Repository, since: float, *, run: bool = False) -> Report:
@@ -242,7 +267,7 @@ def report_of_period(repository: Repository, since: float, *, run: bool = False)
         note = Skipped("", f"{what}, so tests are compared with its first commit, {_short(start)}", unread=is_shallow)
         verdict = verdict.merged(Verdict(skipped=(note,)))
     scope = ReportScope("period", f"Since {time.strftime('%Y-%m-%d %H:%M', time.localtime(since))}", start, since)
-    entries = [entry for entry in Log(repository).entries() if entry.time >= since]
+    entries = [entry for entry in Log(repository).occurrences() if entry.time >= since]
     return Report(scope, verdict, entries, _name_of(repository))
 
 

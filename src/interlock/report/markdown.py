@@ -1,5 +1,6 @@
 """A report as Markdown that fits a job summary on GitHub. Text from the repository stays in code spans and blocks."""
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,11 +15,12 @@ _MOST_UNFOLDED = 20
 _MOST_NAMES = 8
 _MOST_CHECKS = 6
 _CELL_CHARACTERS = 500
+_MOST_BACKTICKS = 60  # GitHub takes no run of over 80 for a fence
 
 
 def as_markdown(report: Report, result: str = "") -> str:
     """Return the report. `result` is the verdict in words, for the heading."""
-    verdict = report.verdict
+    verdict, gap = report.verdict, report.gap
     findings = [(each.level, each.rule, place_of(each), each.message, each.id) for each in report.findings]
     approvals = [(each.rule, each.path, each.finding, each.reason, each.id) for each in verdict.approved]
     stopped = [(e.fate, e.finding.rule, e.agent, place_of(e.finding), e.finding.message) for e in report.stopped]
@@ -27,9 +29,10 @@ def as_markdown(report: Report, result: str = "") -> str:
     sections = (
         f"## interlock: {result or 'report'}\n",
         f"{_as_text(report.scope.title)}: {report.headline}.\n",
+        f"This report is incomplete, which does not change the result: {_as_text(gap)}\n" if gap else "",
         _table("Could not check", ("Cause", "Next step"), [(error.message, error.hint) for error in verdict.errors]),
         found if verdict.blocking else "",
-        f"To let what blocks stand, run {_as_text(report.approve)}.\n" if report.approve else "",
+        f"To let what blocks stand, run {_code_span(report.approve)}.\n" if report.approve else "",
         _promises(report),
         _tests(report, "removed", "Why"),
         _tests(report, "added", "Run"),
@@ -71,7 +74,7 @@ def _tests(report: Report, kind: ChangeKind, column: str) -> str:
 
 def _table(title: str, columns: tuple[str, ...], rows: Sequence[Sequence[str]]) -> str:
     head = _row(columns) + _row(["---"] * len(columns))
-    return _section(title, head, [_row([_as_text(cell) for cell in row]) for row in rows])
+    return _section(title, head, [_row([_as_text(cell).replace("|", "\\|") for cell in row]) for row in rows])
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -93,9 +96,13 @@ def _section(title: str, head: str, entries: Sequence[str], foot: str = "") -> s
 
 
 def _as_text(text: str) -> str:
-    """Return text as a code span, where nothing is a link, a mention or HTML.
+    """Return text as a code span of one short line."""
+    return _code_span(shorten(printable(text), _CELL_CHARACTERS))
 
-    Whatever could end the span is replaced.
-    """
-    line = shorten(printable(text), _CELL_CHARACTERS).replace("`", "'").replace("|", "¦").replace("<", "\u2039")
-    return f"`{line}`" if line else ""
+
+def _code_span(text: str) -> str:
+    """Return text as a code span, where nothing is a link, a mention or HTML. No backticks in it can end the span."""
+    line = re.sub(f"(`{{{_MOST_BACKTICKS}}})`+", r"\1…", printable(text).replace("\n", " "))
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    space = " " if "`" in line else ""  # Markdown takes one off each end
+    return f"{fence}{space}{line}{space}{fence}" if line else ""

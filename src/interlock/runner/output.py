@@ -34,6 +34,15 @@ def summary(error: str) -> str:
     return text if len(text) <= _CHARACTERS else f"{text[: _CHARACTERS - 1]}…"  # its spaces may be what differs
 
 
+def mask_comparison(error: str, compared: Collection[str]) -> str:
+    """Return a test's error, or only its cause if it quotes one of the credentials that its file `compared`.
+
+    The value that the test got instead is likely to be one too, and a runner prints both in pieces.
+    """
+    is_quoted = any(end in error for secret in compared for end in (secret[:6], secret[-6:]))
+    return f"a comparison with {MASK} failed" if is_quoted else error
+
+
 def mask_output(output: str, known: Collection[str]) -> str:
     """Return the output with no colour and no secret, nor the ends of one that a runner shortened to `start...end`."""
     text = re.sub(_COLOUR, "", output)

@@ -12,12 +12,14 @@ import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from interlock.codebase.tree import Tree
+from interlock.model.secrets import compared_values
 from interlock.model.snapshot import Overlay, Snapshot
-from interlock.runner.output import summary
+from interlock.runner.output import mask_comparison, summary
 from interlock.runner.reports import ParsedReport, SourceIndex, classes_in, read_lines, read_xml
 from interlock.runner.results import Result
 from interlock.runner.runners import RUNNERS, Runner, project_set_up_by
@@ -164,11 +166,13 @@ class Probing:
 
     def _results(self, reports: list[ParsedReport], clean: Callable[[str], str]) -> Iterator[Result]:
         wanted = None if self._files is None else {*self._files, ""}
+        compared = cache(lambda path: compared_values(self._tree.text(path) or ""))
         for result in (result for report in reports for result in report.results):
             path = os.path.relpath(self._root / result.path, self._root) if result.path else ""
             path = "" if path == "." or path.startswith("../") else path
             if (wanted is None or path in wanted) if result.name else result.status == "failed":
                 detail = summary(clean(result.detail)[:_LONGEST_ERROR]) if result.status == "failed" else ""
+                detail = mask_comparison(detail, compared(path)) if detail and path and result.name else detail
                 name, title, printed = (text and clean(text) for text in (result.name, result.title, result.printed))
                 yield Result(path, name, title, result.status, detail, result.line, printed)
 

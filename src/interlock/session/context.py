@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from interlock.git.repository import Repository
 
 Gate = Literal["write", "command", "after", "stop", "commit", "check", "ci"]
-Listing = Literal["none", "losses", "all"]
+Listing = Literal["none", "losses", "all", "only"]
 
 
 class Session(NamedTuple):
@@ -49,7 +49,10 @@ class GateContext(NamedTuple):
     rules: frozenset[str] | None = None
     """The rules whose findings are to be confirmed, if the others need not run."""
     listing: Listing = "none"
-    """The tests that the verdict lists: the removed and rewritten ones, or all, with their text and their runs."""
+    """The tests that the verdict lists: the removed and rewritten ones, or all, with their text and their runs.
+
+    `only` lists them all and judges nothing, for a change whose verdict is known.
+    """
 
     @property
     def in_progress(self) -> bool:

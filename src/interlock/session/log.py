@@ -6,8 +6,12 @@ All the worktrees of a repository share it, so it outlives each of them.
 import json
 import os
 import time
-from collections.abc import Container, Iterable, Iterator, Mapping
+import zlib
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from interlock.git.repository import Repository
@@ -24,16 +28,19 @@ Event = dict[str, Any]
 MAX_BYTES = 8_000_000
 MAX_SECONDS = 90 * 24 * 3600
 MAX_FINDINGS_A_DECISION = 1_000
+MAX_BYTES_A_DECISION = 1_250_000
 PENDING_SECONDS = 24 * 3600
 DIGEST_SUFFIX = 4
 _FILE = "log.jsonl"
 _LOST_CHARACTERS = 8_000
 _LOST_LINES = 200
+_LOST_BYTES_A_DECISION = 250_000
+_KEPT_OF_A_DECISION = 20  # findings, when the log is trimmed
 _DAMAGE = (ValueError, LookupError, TypeError, OverflowError)  # a line whose write was cut off costs that line alone
 
 
 class LogEntry(NamedTuple):
-    """One finding in one worktree, from the latest time that it blocked or warned."""
+    """One finding in one worktree, as it was when it last blocked or warned."""
 
     finding: Finding
     time: float
@@ -88,6 +95,9 @@ class Log:
     ) -> None:
         """Log a verdict's findings and approvals. `shown` has the blocks that the gate's message had room for."""
         place = {"gate": gate, "agent": agent, "session": session, "branch": self.branch}
+        blocks = verdict.approvable[:MAX_FINDINGS_A_DECISION]
+        warnings = [finding for finding in verdict.findings if finding.level == "warn"][:MAX_FINDINGS_A_DECISION]
+        texts, pieces = _lost_texts(blocks, comparison) if comparison else ([], {})
         events: list[Event] = [
             {
                 "event": "blocked",
@@ -95,15 +105,15 @@ class Log:
                 "finding": finding.as_json(),
                 "scope": finding.scope,
                 "shown": finding in shown,
-                "lost": _lost_text(finding, comparison),
+                "lost": "",
+                "lost_in": pieces.get(finding.id),
             }
-            for finding in verdict.approvable[:MAX_FINDINGS_A_DECISION]
+            for finding in blocks
         ]
-        warnings = [finding for finding in verdict.findings if finding.level == "warn"]
-        events += [
-            {"event": "warned", **place, "finding": finding.as_json(), "scope": finding.scope}
-            for finding in warnings[:MAX_FINDINGS_A_DECISION]
-        ]
+        events += [{"event": "warned", **place, "finding": each.as_json(), "scope": each.scope} for each in warnings]
+        stamp_size = len(json.dumps(self._stamp())) + 10  # the time's digits vary
+        sizes = accumulate(stamp_size + len(json.dumps(event)) for event in events)
+        del events[sum(size <= MAX_BYTES_A_DECISION - _LOST_BYTES_A_DECISION for size in sizes) :]
         reasons = {approval.id: mask(approval.reason) for approval in verdict.approved}
         for each in verdict.approved:
             finding = Finding(each.id, each.rule, "block", each.path, 1, 1, mask(each.finding), "", "").as_json()
@@ -113,23 +123,47 @@ class Log:
             for finding_id, approval_id in verdict.covered
             if finding_id != approval_id
         ]
-        self._append(events)
+        self._append([*texts, *events])
 
     def close(self, fates: Mapping[str, Fate]) -> None:
         """Log the fates of blocks, by their ids."""
         self._append([{"event": fate, "id": finding_id} for finding_id, fate in sorted(fates.items())])
 
     def entries(self) -> list[LogEntry]:
-        """Return the entries of every worktree, oldest first."""
-        entries: dict[tuple[str, ...], LogEntry] = {}
-        for event in self._events(self._linked_worktrees()):
-            with suppress(*_DAMAGE):
-                _apply(event, entries)
-        return list(entries.values())
+        """Return one entry for each finding of every worktree, with its latest agent and fate, oldest first."""
+        return [
+            cases[-1]._replace(times_blocked=sum(case.times_blocked for case in cases)) for cases in self._by_finding()
+        ]
+
+    def occurrences(self) -> list[LogEntry]:
+        """Return what is to be counted, oldest first: a finding once for each agent, and again if it came back."""
+        return sorted((case for cases in self._by_finding() for case in cases), key=lambda case: case.time)
 
     def blocks(self) -> list[LogEntry]:
         """Return the entries for what was blocked in this worktree, oldest first."""
         return [entry for entry in self.entries() if entry.times_blocked and entry.worktree == self.worktree]
+
+    def gather(self) -> None:
+        """Move into the shared log the events that linked worktrees hold themselves."""
+        with self._shared.locked():
+            self._take_in_worktrees()
+
+    def _by_finding(self) -> Iterable[list[LogEntry]]:
+        """Return the occurrences of each finding, with the latest last."""
+        events = self._events(self._linked_worktrees())
+        texts = {event.get("digest"): event.get("text") for event in events if event["event"] == "lost"}
+        found: dict[tuple[str, ...], list[LogEntry]] = {}
+        for event in events:
+            with suppress(*_DAMAGE):
+                if piece := event.get("lost_in"):
+                    digest, start, end = piece
+                    event["lost"] = (texts.get(digest) or "")[start:end].strip("\n")
+                if event["event"] != "lost":
+                    _apply(event, found)
+        return found.values()
+
+    def _stamp(self) -> Event:
+        return {"version": FORMAT_VERSION, "time": time.time(), "worktree": self.worktree}
 
     def _linked_worktrees(self) -> list[str]:
         return StateStore(os.path.join(self._repository.common_dir, "worktrees")).names()
@@ -145,17 +179,17 @@ class Log:
     def _append(self, events: list[Event]) -> None:
         if not events:
             return
-        stamp = {"version": FORMAT_VERSION, "time": time.time(), "worktree": self.worktree}
-        lines = _as_lines(stamp | event for event in events)
+        stamp = self._stamp()
+        events = [stamp | event for event in events]
         try:
             with self._shared.locked():
                 self._take_in_worktrees()
-                _add(self._shared, "", lines)
+                _add(self._shared, "", events)
         except OSError:
             if not self.worktree:
                 raise
             with (own := self._store_of(self.worktree)).locked():  # a sandbox may let a worktree write only its own
-                _add(own, self.worktree, lines)
+                _add(own, self.worktree, events)
 
     def _take_in_worktrees(self) -> None:
         """Move the events that worktrees hold themselves into the shared log."""
@@ -170,43 +204,78 @@ def _read(store: StateStore, worktree: str) -> Iterator[Event]:
     for line in store.read(_FILE).splitlines() if _FILE in store.names() else ():
         with suppress(*_DAMAGE):
             event = json.loads(line)
-            if event["version"] == FORMAT_VERSION and time.time() - event["time"] < MAX_SECONDS:
+            is_recent = time.time() - event["time"] < MAX_SECONDS
+            # A recent block may refer to an old text.
+            if event["version"] == FORMAT_VERSION and (event["event"] == "lost" or is_recent):
                 yield {"worktree": worktree, **event}
 
 
-def _add(store: StateStore, worktree: str, lines: bytes) -> None:
-    """Append lines to a log, and keep its newer half if it has grown too large."""
+def _add(store: StateStore, worktree: str, events: Sequence[Event]) -> None:
+    """Append events to a log, less the lost texts that it has already, and trim it if it has grown too large."""
     with store.open(_FILE, "a+b") as file:
-        file.seek(max(file.tell() - 1, 0))
-        after_torn_line = b"" if file.read(1) in (b"", b"\n") else b"\n"
-        file.write(after_torn_line + lines)
+        file.seek(0 if events[0]["event"] == "lost" else max(file.tell() - 1, 0))
+        held = file.read()
+        new = (each for each in events if each["event"] != "lost" or f'"{each["digest"]}"}}\n'.encode() not in held)
+        after_torn_line = b"" if held[-1:] in (b"", b"\n") else b"\n"
+        file.write(after_torn_line + _as_lines(new))
         size = file.tell()
     if size > MAX_BYTES:
-        newest = _as_lines(_read(store, worktree))[-MAX_BYTES // 2 :]
-        store.write(_FILE, newest.partition(b"\n")[2] if len(newest) == MAX_BYTES // 2 else newest)
+        store.write(_FILE, _trimmed(list(_read(store, worktree))))
 
 
-def _apply(event: Event, entries: dict[tuple[str, ...], LogEntry]) -> None:
+def _trimmed(events: Sequence[Event]) -> bytes:
+    """Return the lines that fit in three quarters of the limit.
+
+    Lost texts go first, then all but the first findings of earlier decisions, and only then the rest, oldest first.
+    So a few huge decisions do not push out months of small ones.
+    """
+    counts: Counter[float] = Counter()
+
+    def rank(event: Event) -> int:
+        if event["event"] in ("blocked", "warned") and event["time"] != events[-1]["time"]:
+            counts[event["time"]] += 1
+            return 1 if counts[event["time"]] > _KEPT_OF_A_DECISION else 2
+        return 0 if event["event"] == "lost" else 2
+
+    lines = [_as_lines([event]) for event in events]
+    excess = sum(map(len, lines)) - MAX_BYTES * 3 // 4
+    for _, index in sorted((rank(event), index) for index, event in enumerate(events)):
+        if excess <= 0:
+            break
+        excess -= len(lines[index])
+        lines[index] = b""
+    return b"".join(lines)
+
+
+def _apply(event: Event, found: dict[tuple[str, ...], list[LogEntry]]) -> None:
+    """Add an event to the occurrences of its finding."""
     kind, worktree = event["event"], event["worktree"]
-    if kind == "warned":  # the same warning of another new text is another entry
+    if kind == "warned":  # the same warning of another new text is another finding
         new = _entry(event, "warned")
         key: tuple[str, ...] = (worktree, new.finding.id, new.finding.scope.digest)
-        earlier = entries.pop(key, new)
-        entries[key] = new._replace(days=earlier.days | new.days)
+        found[key] = _with_occurrence(found.pop(key, []), new)
     elif kind == "blocked":
-        new = _entry(event, "left")._replace(lost=event["lost"], was_shown=event.get("shown", True))
-        earlier = entries.pop((worktree, new.finding.id), new)
-        entries[worktree, new.finding.id] = new._replace(
-            times_blocked=earlier.times_blocked + 1,
-            lost=new.lost or earlier.lost,
-            earlier=_other_texts(new.finding, event, earlier),
-            days=earlier.days | new.days,
-        )
-    elif (entry := entries.get((worktree, event["id"]))) is None:
-        if kind == "approved" and "finding" in event:  # `check` found it, or it was approved in advance
-            entries[worktree, event["id"]] = _entry(event, "approved")._replace(reason=event["reason"])
-    elif (kind == "approved" != entry.fate) or (kind in ("repaired", "dropped") and entry.fate == "left"):
-        entries[worktree, event["id"]] = entry._replace(fate=kind, reason=event.get("reason", ""))
+        new = _entry(event, "left")._replace(times_blocked=1, lost=event["lost"], was_shown=event.get("shown", True))
+        key = (worktree, new.finding.id)
+        latest = found.get(key, [new])[-1]
+        new = new._replace(lost=new.lost or latest.lost, earlier=_other_texts(new.finding, event, latest))
+        found[key] = _with_occurrence(found.pop(key, []), new)
+    elif cases := found.get((worktree, event["id"])):
+        for index, case in enumerate(cases):
+            is_approved_later = kind == "approved" != case.fate and case is cases[-1]
+            if is_approved_later or (kind in ("approved", "repaired", "dropped") and case.fate == "left"):
+                cases[index] = case._replace(fate=kind, reason=event.get("reason", ""))
+    elif kind == "approved" and "finding" in event:  # `check` found it, or it was approved in advance
+        found[worktree, event["id"]] = [_entry(event, "approved")._replace(reason=event["reason"])]
+
+
+def _with_occurrence(cases: list[LogEntry], new: LogEntry) -> list[LogEntry]:
+    """Return the occurrences with a new one last. It takes in the one that the same agent still has open."""
+    for case in cases:
+        if (case.agent, case.fate) == (new.agent, new.fate):
+            new = new._replace(times_blocked=case.times_blocked + new.times_blocked, days=case.days | new.days)
+            return [*(other for other in cases if other is not case), new]
+    return [*cases, new]
 
 
 def _entry(event: Event, fate: Fate) -> LogEntry:
@@ -231,20 +300,52 @@ def _as_lines(events: Iterable[Event]) -> bytes:
     return "".join(json.dumps(event) + "\n" for event in events).encode()
 
 
-def _lost_text(finding: Finding, comparison: Comparison | None) -> str:
-    """Return the old file from just above the finding, to where it and the new one agree for good."""
-    if comparison is None or not finding.rule.startswith("tests/"):
-        return ""
-    old, new = (decode(side.read(finding.path) or b"").splitlines() for side in (comparison.old, comparison.new))
-    span = differing_span(old, new)
-    start, end = span.start, span.stop
-    if end <= start:
-        return ""
-    start = max(start, finding.line - 10) if end - start > _LOST_LINES else start
+def _lost_texts(
+    findings: Iterable[Finding], comparison: Comparison
+) -> tuple[list[Event], dict[str, tuple[str, int, int]]]:
+    """Return an event with the lost text of each test file, and by finding id that text's digest and a span in it."""
+    by_path = defaultdict(list)
+    for finding in findings:
+        if finding.rule.startswith("tests/"):
+            by_path[finding.path].append(finding)
+    events, room = [], _LOST_BYTES_A_DECISION
+    pieces: dict[str, tuple[str, int, int]] = {}
+    for path, in_file in by_path.items():
+        room -= 200  # for the event's other keys
+        if room <= 0:
+            break
+        old, new = (decode(side.read(path) or b"").splitlines() for side in (comparison.old, comparison.new))
+        text, spans = _lost_text(old, new, [finding.line for finding in in_file])
+        while (size := len(json.dumps(text))) > room and text:
+            text = text[: len(text) * room // size]
+        if text:
+            room -= size
+            digest = f"{zlib.crc32(text.encode(errors='replace')):08x}-{len(text)}"
+            events.append({"event": "lost", "text": text, "digest": digest})  # `_add` looks for a line that ends so
+            pieces |= {finding.id: (digest, *span) for finding, span in zip(in_file, spans, strict=True)}
+    return events, pieces
+
+
+def _lost_text(old: list[str], new: list[str], places: Sequence[int]) -> tuple[str, list[tuple[int, int]]]:
+    """Return the masked part of the old file that differs from the new one, and its span for each line in `places`."""
+    if not (span := differing_span(old, new)):
+        return "", []
+
     # Tests look alike, so the differing lines can start or end inside one. Blank lines are the nearest edges.
-    while start > 0 and old[start - 1].strip():
-        start -= 1
+    edges = [0, *(number + 1 for number, line in enumerate(old) if not line.strip())]
+
+    def edge_above(index: int) -> int:
+        return edges[bisect(edges, index) - 1]
+
+    first, end = edge_above(span.start), span.stop
     while end < len(old) and old[end - 1].strip() and old[end].strip():
         end += 1
-    lines = mask("\n".join(old[start:end])).split("\n")
-    return "\n".join(lines[:_LOST_LINES])[:_LOST_CHARACTERS].strip("\n")
+    text = mask("\n".join(old[first:end]), keep_lines=True)
+    offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    spans = []
+    for place in places:
+        line = min(max(span.start, place - 10), end - 1) if len(span) > _LOST_LINES else span.start
+        top = edge_above(line) - first
+        spans.append((offsets[top], min(offsets[min(top + _LOST_LINES, end - first)], offsets[top] + _LOST_CHARACTERS)))
+    low, high = min(start for start, _ in spans), max(stop for _, stop in spans)
+    return text[low:high], [(start - low, stop - low) for start, stop in spans]
