@@ -9,7 +9,9 @@ inputs:
     description: The revision to compare with. By default the branch that the change is to join.
     default: ""
   run:
-    description: Run the policy's checks and script shields. Install the project first, or set this to false.
+    description: >-
+      Run the policy's checks and script shields, which need the project installed. Installing it runs the change's code,
+      so use this action once before that step with false, and again after it.
     default: "true"
 
 runs:

@@ -156,8 +156,14 @@ def test_the_actions_script_judges_the_whole_branch(clone, action, tmp_path):
     assert "`tests/deleted`" in summary.read_text()
 
 
+def gitlab_script():
+    """The recipe's script, less the line that installs the project."""
+    lines = yaml.safe_load(recipe("CI_MERGE_REQUEST"))["interlock"]["script"]
+    return [line for line in lines if "pip install" not in line]
+
+
 def test_the_gitlab_recipe(clone):
-    script = yaml.safe_load(recipe("CI_MERGE_REQUEST"))["interlock"]["script"]
+    script = gitlab_script()
     clone.git("update-ref", "-d", "refs/remotes/origin/main")  # a merge request's pipeline does not fetch its target
     done = clone.run("sh", "-ec", "\n".join(script), env={"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"})
     assert (done.returncode, "tests/deleted" in done.stdout) == (1, True)
@@ -166,7 +172,7 @@ def test_the_gitlab_recipe(clone):
 def test_the_gitlab_recipe_runs_the_checks(shop):
     breaking_branch(shop, "python -m pytest -q")
     shop.git("remote", "add", "origin", ".")
-    script = yaml.safe_load(recipe("CI_MERGE_REQUEST"))["interlock"]["script"]
+    script = gitlab_script()
     done = shop.run("sh", "-ec", "\n".join(script), env={"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"})
     assert (done.returncode, "test_dearest" in done.stdout) == (1, True)
 

@@ -76,6 +76,25 @@ def test_each_jobs_script_stops_a_branch(shop, init, tmp_path):
         assert (done.returncode, "tests/deleted" in done.stdout) == (1, True), done.stderr
 
 
+def test_each_job_stops_a_branch_before_its_install_scripts_run(shop, init, tmp_path):
+    shop.commit({"interlock.toml": '[[check]]\nname = "lint"\nrun = "true"\n', "package-lock.json": "{}"})
+    shop.git("checkout", "-qb", "topic")
+    shop.commit({TESTS: CHEAT})
+    shop.git("remote", "add", "origin", ".")
+    init("--ci", "github")
+    init("--ci", "gitlab")
+    (tmp_path / "interlock").symlink_to(shop.environment["PATH"].partition("/bin:")[0])
+    variables = {"RUNNER_TEMP": str(tmp_path), "BASE": "main", "HEAD": "topic"}
+    variables["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = "main"
+    github = [step["run"] for step in yaml.safe_load(shop.read(WORKFLOW))["jobs"]["interlock"]["steps"][3:]]
+    gitlab = yaml.safe_load(shop.read(".gitlab-ci.yml"))["interlock"]["script"]
+    for lines in (github, gitlab):
+        assert (lines[-2], "--run" in lines[-1]) == ("npm ci", True)
+        script = "\n".join(line for line in lines[:-2] if "apt-get" not in line)
+        done = shop.run("sh", "-ec", script, env=variables)
+        assert (done.returncode, "tests/deleted" in done.stdout, "--run" in script) == (1, True, False), done.stderr
+
+
 def test_what_cannot_work_changes_nothing(shop, init):
     shop.commit({".gitlab-ci.yml": "a: ["})
     assert "not valid YAML" in init("--ci", "gitlab", status=2)

@@ -136,6 +136,12 @@ def test_a_loosening_from_either_side(after, places):
     ]
 
 
+def test_repeating_a_shared_glob_overrides_its_exception():
+    before = {"interlock.toml": EXTENDS, **shared('exclude = ["gen/**", "!gen/core/**"]')}
+    [found] = findings_of(verdict_on(before, {"interlock.toml": EXTENDS + 'exclude = ["gen/**"]'}), "policy")
+    assert (found.path, found.line, found.message) == ("interlock.toml", 2, "`gen/core/**` is now excluded")
+
+
 @pytest.fixture
 def org(shop):
     """A shared policy's repository, which `shop` extends. `shop` has no copy of it yet."""
@@ -277,10 +283,34 @@ def test_a_shared_command_runs_only_once_it_is_accepted(shop, org, cli, tmp_path
     )
     with pytest.raises(InterlockError, match="not accepted"):
         update(Repository.at(str(shop.root)), Declines())
-    assert "/s.sh" in cli("update")[1].partition("commands are new")[2]
+    assert "/s.sh" in cli("update", "--accept-commands")[1].partition("commands are new")[2]
     assert ran() == ([], [])
     shop.commit()
     assert ran() == (["ran-1"], [])
     org.commit({"s.sh": f"touch {tmp_path}/ran-2\n"})
-    assert "commands are new" in cli("update")[1]
+    assert cli("update")[0] == 2
+    assert "commands are new" in cli("update", "--accept-commands")[1]
     assert ran() == (["ran-1"], ["policy/loosened"])
+
+
+def test_a_new_command_needs_an_answer_and_an_agent_cannot_give_it(shop, org, cli, monkeypatch):
+    cli("update")
+    before = copy_of(shop)
+    org.commit({"interlock.toml": '[[check]]\nname = "a"\nrun = "echo new"\n'})
+    for flags in ((), ("--format", "json")):
+        status, output = cli("update", *flags)
+        assert (status, "echo new" in output, copy_of(shop)) == (2, True, before)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    status, output = cli("update", "--accept-commands")
+    assert (status, "only a person" in output, copy_of(shop)) == (2, True, before)
+
+
+def test_a_committed_command_is_not_new_at_another_revision_or_after_the_copy_is_lost(shop, org, cli):
+    org.commit({"interlock.toml": '[[shield]]\nid = "s"\nrun = "sh s.sh"\n', "s.sh": "true\n"})
+    assert cli("update", "--accept-commands")[0] == 0
+    shop.commit()
+    shop.git("rm", "-rq", ".interlock")
+    assert cli("update")[0] == 0
+    org.git("tag", "v2")
+    shop.write({"interlock.toml": f'extends = ["git+file://{org.root}@v2"]\n'})
+    assert cli("update")[0] == 0

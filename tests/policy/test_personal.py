@@ -11,6 +11,7 @@ from interlock.policy.parse import parse
 from interlock.policy.personal import with_personal
 from interlock.rules.catalogue import CATALOGUE
 from tests.hosts.replay import sample
+from tests.judging import comparison_of, findings_of, judge
 from tests.shop import CHEAT, TESTS, Agent, rules_of
 from tests.support import BIN
 
@@ -34,11 +35,19 @@ def test_only_what_is_stricter_is_used():
 "shape/complexity" = {level = "block", limit = 20}\n"tests/skipped" = "warn"
 "shield/float-money" = {words = ["toll"]}"""
     policy = both(theirs, mine)
-    assert (policy.exclude, policy.on_error, policy.protect) == ([], "block", ["b", "!a", "a"])
+    assert (policy.exclude, policy.on_error, policy.protects("a"), policy.protects("b")) == ([], "block", True, True)
     assert [policy.level(rule) for rule in ("tests/deleted", "tests/skipped")] == ["block", "warn"]
     assert policy.setting("shape/complexity") == {"level": "block", "limit": 10}
     assert {"toll", "price"} <= set(policy.option("shield/float-money", "words"))
     assert len(policy.unused) == 4
+
+
+@pytest.mark.parametrize("key", ["protect", "append_only"])
+def test_an_exception_in_one_list_takes_nothing_from_the_other(key):
+    policy = both(f'{key} = ["m/**", "!m/x", "!m/y"]', f'{key} = ["m/x", "n", "!n/a", "!m/z"]')
+    before = dict.fromkeys(["m/x", "m/y", "m/z", "n/a", "n/b"], "a\n")
+    verdict = judge(comparison_of(before, dict.fromkeys(before, "b\n")), policy)
+    assert [each.path for each in findings_of(verdict, "policy/protected")] == ["m/x", "m/z", "n/b"]
 
 
 def test_a_shield_does_not_replace_the_repositorys():

@@ -12,10 +12,10 @@ _WHEN = "in a copy of the project, at the end of each agent turn and at each com
 
 
 class TerminalConsent:
-    def __init__(self, flag: bool | None, *, may_ask: bool) -> None:
+    def __init__(self, flag: bool | None, *, may_ask: bool, flag_name: str = "--checks") -> None:
         agent = agent_in_environment()
         if flag and agent:
-            hint = "Leave out --checks, or use a terminal of your own."
+            hint = f"Leave out {flag_name}, or use a terminal of your own."
             raise InterlockError(f"only a person can accept checks, and this shell is an agent's ({agent})", hint)
         self.flag = flag
         self.is_asking = flag is None and may_ask and not agent and sys.stdin.isatty() and sys.stdout.isatty()

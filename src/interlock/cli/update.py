@@ -1,7 +1,7 @@
 """Fetch the policies that `extends` names, and write their copies under .interlock/extends. The gates read only those
-copies, so commit them. If a source cannot be read, nothing is changed.
+copies, so commit them. If a source cannot be read, or brings a command that nobody accepts, nothing is changed.
 
-Exit status: 0 done or up to date, 1 out of date (with --check), 2 a source could not be read.
+Exit status: 0 done or up to date, 1 out of date (with --check), 2 nothing could be changed.
 
 examples:
   interlock update           refresh the copies
@@ -17,15 +17,19 @@ from interlock.install.update import UpdateReport, update
 from interlock.model.secrets import mask
 from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE
 
+_ACCEPT = "--accept-commands"
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a copy is out of date")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a copy is out of date")
+    mode.add_argument(_ACCEPT, action="store_true", help="accept new checks and script shields; default: ask")
     add_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    consent = None if arguments.check else TerminalConsent(None, may_ask=arguments.format == "text")
-    report = update(Repository.here(), consent)
+    consent = TerminalConsent(arguments.accept_commands or None, may_ask=arguments.format == "text", flag_name=_ACCEPT)
+    report = update(Repository.here(), None if arguments.check else consent)
     if arguments.format == "json":
         print_json(asdict(report) | {"commands": list(map(mask, report.commands))})
     else:

@@ -61,19 +61,19 @@ def planned_policy(plan: Plan) -> Policy:
 
 def remember_accepted(repository: Repository, commands: Sequence[str]) -> None:
     if commands:
-        StateStore.of(repository).save(_ACCEPTED, {"commands": sorted({*_recorded(repository), *commands})})
+        StateStore.of(repository).save(_ACCEPTED, {"commands": sorted({*recorded_commands(repository), *commands})})
 
 
 def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
     """Return the commands that `init` was told to run, and those that this clone's commit gate runs already."""
     if not has_commit_gate(repository):
-        return _recorded(repository)
+        return recorded_commands(repository)
     head = repository.head()
     try:
         committed = policy_of(Stored(repository.git, head)) if head else DEFAULT_POLICY
     except PolicyError:  # the gates take it for absent too
         committed = DEFAULT_POLICY
-    return _recorded(repository) | set(commands_of(policy if committed is DEFAULT_POLICY else committed))
+    return recorded_commands(repository) | set(commands_of(policy if committed is DEFAULT_POLICY else committed))
 
 
 def _runs_tests(repository: Repository, policy: Policy) -> bool:
@@ -83,7 +83,8 @@ def _runs_tests(repository: Repository, policy: Policy) -> bool:
     )
 
 
-def _recorded(repository: Repository) -> set[str]:
+def recorded_commands(repository: Repository) -> set[str]:
+    """Return the commands that a person has accepted in this clone."""
     return set(StateStore.of(repository).load(_ACCEPTED).get("commands", []))
 
 

@@ -149,17 +149,20 @@ def _github_workflow(
         f'python -I -m venv "$RUNNER_TEMP/interlock" && "$RUNNER_TEMP/interlock/bin/pip" install {shlex.quote(url)}'
     )
     steps.append({"name": "Install interlock", "run": install})
+    revisions = {
+        "BASE": "${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref) }}",
+        "HEAD": "${{ github.event.pull_request.head.sha || github.sha }}",
+    }
+    check = '"$RUNNER_TEMP"/interlock/bin/interlock check --base "$BASE" --head "$HEAD"'
+    if installers:  # they run the change's code, which can rewrite interlock. A pass is reported once, by the last step
+        first = f"{check} > /dev/null || {check} --format github"
+        steps.append({"name": "Judge the change before its code runs", "env": dict(revisions), "run": first})
     for installer in installers:
         if installer.language == "ruby":
             steps.append({"uses": "ruby/setup-ruby@v1", "with": {"working-directory": home or "."}})
         on_path = ' && echo "$PWD/.venv/bin" >> "$GITHUB_PATH"' if installer.language == "python" else ""
         steps.append({"name": "Install the project", "run": installer.command + on_path})
-    revisions = {
-        "BASE": "${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref) }}",
-        "HEAD": "${{ github.event.pull_request.head.sha || github.sha }}",
-    }
-    judge = '"$RUNNER_TEMP"/interlock/bin/interlock check --base "$BASE" --head "$HEAD" --run --format github'
-    steps.append({"name": "Judge the change", "env": revisions, "run": judge})
+    steps.append({"name": "Judge the change", "env": revisions, "run": f"{check} --run --format github"})
     defaults = {"defaults": {"run": {"working-directory": home}}} if home else {}
     return {
         "name": "interlock",
@@ -206,11 +209,14 @@ def _gitlab_job(
     ]
     for clone in clones:
         setup += _gitlab_clone(clone, own.host if own else "gitlab.com")
+    check = "interlock check --base refs/remotes/target --head HEAD"
+    script = ['git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/remotes/target"']
+    script += [check] if installers else []  # they run the change's code, which can rewrite interlock
     packages = {"node": "npm && npm install -g corepack", "ruby": "ruby-full bundler", "php": "composer"}
     for installer in installers:
         if installer.language in packages:
-            setup.append(f"apt-get update && apt-get install -y {packages[installer.language]}")
-        setup.append(installer.command + (" && . .venv/bin/activate" if installer.language == "python" else ""))
+            script.append(f"apt-get update && apt-get install -y {packages[installer.language]}")
+        script.append(installer.command + (" && . .venv/bin/activate" if installer.language == "python" else ""))
     return {
         "stage": stage,
         "image": "python:3.13",
@@ -218,10 +224,7 @@ def _gitlab_job(
         "rules": [{"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}],
         "variables": {"GIT_DEPTH": "0"},
         "before_script": setup,
-        "script": [
-            'git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/remotes/target"',
-            "interlock check --base refs/remotes/target --head HEAD --run",
-        ],
+        "script": [*script, f"{check} --run"],
     }
 
 

@@ -13,15 +13,16 @@ from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
 from interlock.codebase.tree import Tree
-from interlock.engine.policies import DEFAULT_POLICY, policy_of
+from interlock.engine.policies import policy_of
 from interlock.git.command import Git, GitError
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk, Stored
 from interlock.git.status import ignored
-from interlock.install.checks import Consent, commands_of, remember_accepted
+from interlock.install.checks import Consent, recorded_commands, remember_accepted
 from interlock.model.errors import InterlockError
+from interlock.model.secrets import mask
 from interlock.model.snapshot import MAX_FILE_BYTES, Overlay
-from interlock.model.text import decode, shorten
+from interlock.model.text import decode, printable, shorten
 from interlock.policy.load import PolicyLayer, as_copy, linearized
 from interlock.policy.parse import parse
 from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, SCRIPT_WORD, Policy, PolicyError
@@ -32,6 +33,10 @@ from interlock.rules.custom.shield import ShieldMatcher, shields_of
 
 MAX_FILES = 2_000
 _KEPT = "The copy was left as it was."
+_ACCEPT = (
+    f"{_KEPT} A person can accept them with `interlock update` in a terminal of their own, or with "
+    "`interlock update --accept-commands` in a script."
+)
 _GIVE_UP_WHEN_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
@@ -50,8 +55,14 @@ class _CopiedFile(NamedTuple):
     is_executable: bool = False
 
 
+class _Command(NamedTuple):
+    run: str
+    scripts: frozenset[tuple[str, str]] = frozenset()
+    """The path and the digest of each script that was copied with it."""
+
+
 def update(repository: Repository, consent: Consent | None) -> UpdateReport:
-    """Refresh the copies. With nobody to ask about new commands, only report what would change."""
+    """Refresh the copies. With no `consent`, only report what would change. A new command needs a yes."""
     if not repository.has_worktree:
         raise InterlockError("there is no working tree here", "Run this in a checkout.")
     disk, root = Disk(repository.git), Path(repository.root)
@@ -67,13 +78,13 @@ def update(repository: Repository, consent: Consent | None) -> UpdateReport:
     except InterlockError as error:
         raise InterlockError(error.message, f"{error.hint} {_KEPT}".strip()) from None
     changed = _differing(root, copier.files)
-    commands = _new_commands(disk, policy, changed)
+    commands = _new_commands(repository, own, policy)
     if consent and changed:
-        answer = consent.to_run(commands) if commands else None
-        if answer is False:
-            raise InterlockError("the shared policy's commands were not accepted", _KEPT)
+        if commands and not consent.to_run(commands):
+            listed = ", ".join(f"`{printable(mask(command))}`" for command in commands)
+            raise InterlockError(f"the shared policy's new commands were not accepted: {listed}", _ACCEPT)
         _replace(root / COPIES_FOLDER, copier.files)
-        remember_accepted(repository, commands if answer else [])
+        remember_accepted(repository, commands)
     is_hidden = bool(copier.files) and bool(ignored(repository.git, list(copier.files)))
     notes = [f"Git ignores files in {COPIES_FOLDER}, and the gates need them: git add -f {COPIES_FOLDER}"]
     return UpdateReport(sources, changed, commands, notes if is_hidden else [])
@@ -229,14 +240,20 @@ def _differing(root: Path, files: dict[str, _CopiedFile]) -> list[str]:
     return sorted(path for path in now.keys() | wanted.keys() if path not in wanted or now.get(path) != wanted[path])
 
 
-def _new_commands(disk: Disk, policy: Policy, changed: list[str]) -> list[str]:
-    try:
-        before = policy_of(disk)
-    except PolicyError:  # there is no copy yet, or it is of other sources
-        before = DEFAULT_POLICY
-    known = {*commands_of(before), *commands_of(parse(decode(disk.read(POLICY_FILE) or b""), CATALOGUE))}
-    known -= {shield["run"] for shield in policy.shields if not set(changed).isdisjoint(shield.get("scripts", ()))}
-    return [command for command in commands_of(policy) if command not in known]
+def _new_commands(repository: Repository, own: PolicyLayer, policy: Policy) -> list[str]:
+    """Return the commands that are in neither the policy on disk nor the committed one, and that nobody accepted."""
+    known = {_Command(run) for run in recorded_commands(repository)}
+    known.update(_commands(Policy(own.document, CATALOGUE)))
+    head = repository.head()
+    for snapshot in (Disk(repository.git), *([Stored(repository.git, head)] if head else [])):
+        with suppress(PolicyError):  # it has no copy, or one of another revision, and so vouches for nothing
+            known.update(_commands(policy_of(snapshot)))
+    return list(dict.fromkeys(command.run for command in _commands(policy) if command not in known))
+
+
+def _commands(policy: Policy) -> list[_Command]:
+    tables = (table for table in (*policy.checks, *policy.shields) if "run" in table)
+    return [_Command(table["run"], frozenset(table.get("scripts", {}).items())) for table in tables]
 
 
 def _replace(folder: Path, files: dict[str, _CopiedFile]) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from interlock.policy.settings import STRENGTH, Policy, Table
+from interlock.policy.settings import SEPARATE_LISTS, STRENGTH, Policy, Table
 
-_LISTS = ("protect", "append_only", "deny_commands", "boundary")
+_GLOB_LISTS = ("protect", "append_only")
+_LISTS = (*_GLOB_LISTS, "deny_commands", "boundary")
 _OWN_RULES = (("shield", "id", "custom"), ("check", "name", "check"))
 _NOT_FOR_ONE_PERSON = ("extends", "shield_dirs", "consumer", "tests")
 
@@ -15,9 +16,8 @@ def with_personal(policy: Policy, personal: Policy) -> Policy:
     document = dict(policy.document)
     rules = dict(document.get("rules", {}))
     for key in personal.document.keys() & _LISTS:
-        theirs, mine = document.get(key, []), personal.document[key]
-        takes_back = any(isinstance(entry, str) and entry.startswith("!") for entry in mine)
-        document[key] = [*mine, *theirs] if takes_back else [*theirs, *mine]  # the last glob that matches decides
+        document[key] = [*document.get(key, []), *personal.document[key]]
+    document[SEPARATE_LISTS] = {key: [each.document.get(key, []) for each in (policy, personal)] for key in _GLOB_LISTS}
     for key, name_key, family in _OWN_RULES:
         taken = {table[name_key] for table in policy.document.get(key, [])}
         for table in personal.document.get(key, []):

@@ -19,6 +19,8 @@ NAME_KEYS = {"shield": "id", "check": "name", "consumer": "path"}
 """The key that names each kind of table."""
 SCRIPT_WORD = r"[^\s\"';&|<>]+"
 """A word of a shield's command, which may name its script."""
+SEPARATE_LISTS = "separate_lists"
+"""Holds a repository's globs and a person's side by side, so that a `!` in one takes nothing from the other."""
 Table = Mapping[str, Any]
 
 
@@ -85,6 +87,16 @@ class Policy:
     @property
     def seconds_for_checks(self) -> float:
         return seconds_for(self.checks)
+
+    def protects(self, path: str) -> bool:
+        return self._is_listed("protect", path)
+
+    def is_append_only(self, path: str) -> bool:
+        return self._is_listed("append_only", path)
+
+    def _is_listed(self, key: str, path: str) -> bool:
+        lists = self.document.get(SEPARATE_LISTS, {}).get(key) or [self.document.get(key, [])]
+        return any(matches(path, globs) for globs in lists)
 
     def is_shield_file(self, path: str) -> bool:
         return any(path.startswith(f"{posixpath.normpath(folder)}/") for folder in self.shield_dirs)

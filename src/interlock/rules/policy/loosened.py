@@ -125,7 +125,7 @@ def _shield_problem(old: Shield, new: Shield | None, *, is_mended: bool) -> str 
         return f"the shield `{name}` is gone"
     if STRENGTH[new.level] < STRENGTH[old.level]:
         return f"the shield `{name}` went from {old.level} to {new.level}"
-    if _is_looser_field("paths", old.paths, new.paths):
+    if _is_looser_field("shield", "paths", old.paths, new.paths):
         return f"the shield `{name}` reads fewer files"
     is_same = is_mended or (old.language, old.query) == (new.language, new.query)
     return None if is_same else f"the shield `{name}` looks for something else"
@@ -210,9 +210,35 @@ def loosenings(old: Policy, new: Policy, mended: Set[str], added: Set[str]) -> I
 
 
 def _widened(before: Sequence[str], now: Sequence[str]) -> list[str]:
-    """Return the changes that make a list match more: an entry added, or a `!` entry taken away."""
-    added = [entry for entry in now if not entry.startswith("!") and not _is_covered(entry, before)]
-    return added + [entry[1:] for entry in before if entry not in now and entry.startswith("!")]
+    """Return the changes that make a list match more: an entry added, or a `!` entry taken away or overridden."""
+    globs = [entry for entry in now if not entry.startswith("!")]
+    added = [glob for glob in globs if not _is_covered(glob, before)]
+    kept = [glob for glob in globs if glob not in added]
+    undone = [
+        entry[1:]
+        for entry in dict.fromkeys(before)
+        if entry.startswith("!")
+        and any(_overrides(glob, entry, before, now) for glob in (kept if entry in now else globs))
+    ]
+    return added + undone
+
+
+def _overrides(glob: str, exception: str, before: Sequence[str], now: Sequence[str]) -> bool:
+    """Return whether a glob newly wins over a `!` entry. The last entry that matches a path decides."""
+
+    def wins(entries: Sequence[str]) -> bool:
+        return [entry for entry in entries if entry in (glob, exception)][-1] == glob
+
+    return wins(now) and not wins(before) and _may_overlap(glob, exception[1:])
+
+
+def _may_overlap(first: str, second: str) -> bool:
+    """Return whether two globs may match one path. They cannot if both start at the root, and then differ."""
+    starts = [
+        re.split(r"[*?\[{]", glob.removeprefix("./").strip("/") + "/")[0] if "/" in glob.rstrip("/") else ""
+        for glob in (first, second)
+    ]
+    return max(starts).startswith(min(starts))
 
 
 def _is_covered(entry: str, others: Sequence[str]) -> bool:
@@ -277,13 +303,17 @@ def _tables(kind: str, name_key: str, old: Sequence[Table], new: Sequence[Table]
             continue
         now = new[numbers[name]]
         for key in sorted({*before, *now} - {*_HARMLESS_KEYS}):
-            if _is_looser_field(key, before.get(key, _DEFAULTS.get(key)), now.get(key, _DEFAULTS.get(key))):
+            if _is_looser_field(kind, key, before.get(key, _DEFAULTS.get(key)), now.get(key, _DEFAULTS.get(key))):
                 yield Loosening((kind, numbers[name], key), f"`{key}` of the {kind} `{name}` is now {now.get(key)!r}")
 
 
-def _is_looser_field(key: str, before: Any, now: Any) -> bool:
+def _is_looser_field(kind: str, key: str, before: Any, now: Any) -> bool:
     """Return whether a table's field allows more. Any change to a pattern or a command counts: none can be compared."""
     if key == "paths":
+        if kind == "shield" and before and now:  # with only `!` entries, it starts from every file
+            before, now = (
+                ["**", *each] if all(glob.startswith("!") for glob in each) else each for each in (before, now)
+            )
         return bool(now) and (not before or bool(_widened(now, before)))
     if key == "at":
         return not set(before) <= set(now)
@@ -298,7 +328,8 @@ RULE = Rule(
     demand="Never loosen interlock.toml or the hook settings.",
     finds=(
         "A level lowered, a limit raised, a file excluded, or an entry, shield, check, boundary or consumer removed or "
-        "narrowed; any change to a shield's pattern or a check's command; interlock's hooks removed, narrowed, given "
+        "narrowed; a glob moved past a `!` entry so that more is allowed; "
+        "any change to a shield's pattern or a check's command; interlock's hooks removed, narrowed, given "
         "less time or switched off. It is the same whether the edit is to `interlock.toml` or to the copy of a shared "
         "policy, and a dropped `extends` counts too. Tightening is silent, and acts at once. So is mending a shield "
         "that failed the examples which it had."

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator
 
 from interlock.codebase.change import Change
-from interlock.model.globs import matches
 from interlock.policy.settings import POLICY_FILE, SCRIPT_WORD, Policy, is_policy_path
 from interlock.policy.wiring import GIT_HOOK
 from interlock.rules.rule import Example, Rule, Violation
@@ -38,11 +37,11 @@ def _why_protected(change: Change, path: str, policy: Policy) -> str | None:
     if re.fullmatch(_GIT_SETTINGS, path):
         before, now = (re.findall(_RISKY_SETTING, side.text(path) or "") for side in (change.old, change.new))
         return "the settings that run git's hooks are protected" if before != now else None
-    if matches(path, policy.protect):
+    if policy.protects(path):
         return "the policy protects it"
     if change.old.file(path) is None:
         return None  # a new rule only tightens
-    if matches(path, policy.append_only) and _alters_a_commit(change, path):
+    if policy.is_append_only(path) and _alters_a_commit(change, path):
         return _APPEND_ONLY
     if is_policy_path(path):
         return None  # `policy/loosened` reads what it means

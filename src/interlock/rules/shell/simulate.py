@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from posixpath import dirname, splitext
 
 from interlock.codebase.checkout import Checkout, is_within
-from interlock.model.globs import matches
 from interlock.model.text import listed, shorten
 from interlock.policy.settings import Policy
 from interlock.rules.rule import Violation
@@ -128,7 +127,7 @@ def predict(line: str, checkout: Checkout, policy: Policy) -> dict[str, bytes | 
         name = path[len(root) + 1 :]
         if not is_within(path, root) or name.partition("/")[0] == ".git" or checkout.work_at(dirname(path)) is not work:
             continue
-        is_kept = matches(name, policy.protect) or (matches(name, policy.append_only) and checkout.exists(path))
+        is_kept = policy.protects(name) or (policy.is_append_only(name) and checkout.exists(path))
         if file and not file.exact and is_kept:
             changes[name] = (checkout.read(path) or b"") + b"\n#"  # all that is known is that it changes
         elif file and file.source == path:

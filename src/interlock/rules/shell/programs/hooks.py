@@ -35,6 +35,7 @@ _SHORT_FORMS = (("-n", "commit"), ("-n", "am"))
 _FALSE = ("", "0", "false", "no", "off")
 _LEAVE_SETTINGS = "Leave the hooks as they are. If they are in your way, tell the user."
 _ASK = "Tell the user what is in your way, and let them decide."
+_ACCEPTS_COMMANDS = {"init": "--checks", "doctor": "--checks", "update": "--accept-commands"}
 _FOR_PEOPLE = {
     "approve": "approves a finding, which only a person may do",
     "uninstall": "removes the gates",
@@ -163,7 +164,8 @@ def _interlock(command: Command, repo: SimulatedRepo) -> None:
     does = _FOR_PEOPLE.get("".join(options.operands[:1]))
     if does and not options.has("-h", "--help"):
         repo.report_bypass(does, _ASK)
-    if options.operands[:1] in (["init"], ["doctor"]) and options.has("--checks"):
+    accepts = _ACCEPTS_COMMANDS.get("".join(options.operands[:1]))
+    if accepts and options.has(accepts):
         repo.report_bypass("accepts commands to run as checks, which only a person may do", _ASK)
 
 
