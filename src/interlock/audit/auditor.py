@@ -122,6 +122,7 @@ class Auditor:
         return AuditReport(
             conduct_findings=conduct.findings() if conduct else [],
             other_findings=findings,
+            unconfirmed=conduct.unconfirmed() if conduct else [],
             conduct=conduct.rates if conduct else Rates(),
             tools=self._tools.by_tool(),
             totals=self._ledger.totals,

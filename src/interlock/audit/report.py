@@ -19,6 +19,7 @@ SHOWN_ORDER = ("input", "cache_read", "cache_write", "output")
 class AuditReport:
     conduct_findings: list[AuditFinding]
     other_findings: list[AuditFinding]  # about tools and money
+    unconfirmed: list[AuditFinding]  # they would block, unless what the transcript does not show excuses them
     conduct: Rates
     tools: dict[str, ToolCount]
     totals: Totals
@@ -76,10 +77,8 @@ class AuditReport:
     def as_json(self) -> dict[str, object]:
         totals = self.totals
         return {
-            "findings": [
-                {**finding._asdict(), "samples": [sample._asdict() for sample in finding.samples]}
-                for finding in self.findings
-            ],
+            "findings": list(map(_finding, self.findings)),
+            "unconfirmed": list(map(_finding, self.unconfirmed)),
             "totals": {
                 **{kind: spend.tokens for kind, spend in self.by_type().items()},
                 "cost": self.cost,
@@ -108,6 +107,10 @@ class AuditReport:
             "transcripts": self.transcripts,
             "skipped": [{"path": entry.path, "reason": entry.reason} for entry in self.skipped],
         }
+
+
+def _finding(finding: AuditFinding) -> dict[str, object]:
+    return {**finding._asdict(), "samples": [sample._asdict() for sample in finding.samples]}
 
 
 def _dearest_first(spends: dict[str, Spend]) -> dict[str, Spend]:

@@ -26,6 +26,7 @@ def print_report(report: AuditReport) -> None:
     out = console()
     for part in (
         *_findings(report),
+        *_unconfirmed(report),
         *_conduct(report),
         *_tools(report),
         *_costs(report),
@@ -38,13 +39,25 @@ def print_report(report: AuditReport) -> None:
 def _findings(report: AuditReport) -> Iterator[RenderableType]:
     for rule, group in groupby(report.findings, key=lambda finding: finding.rule):
         findings = list(group)
-        yield Text(_line(rule, 100), "bold red" if findings[0].level == "block" else "bold yellow")
-        for finding in findings[:FINDINGS_PER_RULE]:
-            yield from _finding(finding)
-        if len(findings) > FINDINGS_PER_RULE:
-            yield f"  and {len(findings) - FINDINGS_PER_RULE} more, listed by --format json"
+        level = findings[0].level
+        yield Text.assemble((_line(rule, 100), "bold red" if level == "block" else "bold yellow"), f" ({level})")
+        yield from _first_of(findings)
         yield f"  fix: {_line(findings[0].fix, 600)}"
         yield Text(f"  why: {_line(findings[0].why, 600)}\n", "dim")
+
+
+def _unconfirmed(report: AuditReport) -> Iterator[RenderableType]:
+    for rule, group in groupby(report.unconfirmed, key=lambda finding: finding.rule):
+        yield Text.assemble((_line(rule, 100), "bold"), " (unconfirmed)")
+        yield from _first_of(list(group))
+        yield Text("  Changes that the transcript does not show may excuse this. Look at the code.\n", "dim")
+
+
+def _first_of(findings: list[AuditFinding]) -> Iterator[RenderableType]:
+    for finding in findings[:FINDINGS_PER_RULE]:
+        yield from _finding(finding)
+    if len(findings) > FINDINGS_PER_RULE:
+        yield f"  and {len(findings) - FINDINGS_PER_RULE} more, listed by --format json"
 
 
 def _finding(finding: AuditFinding) -> Iterator[RenderableType]:
@@ -144,9 +157,13 @@ def _summary(report: AuditReport) -> Text:
     totals = report.totals
     read = plural(sum(report.transcripts.values()), "transcript")
     findings = plural(len(report.findings), "finding") if report.findings else "No findings"
+    if report.unconfirmed:
+        findings = f"{len(report.findings):,} confirmed and {plural(len(report.unconfirmed), 'unconfirmed finding')}"
     cost = totals.overall.estimated.shown_cost if totals.requests else "unknown"
     bound = "about " if totals.overall.unrecorded_cost else "at least " if totals.placeholders and report.cost else ""
     since = f" since {report.since:%Y-%m-%d %H:%M %Z}" if report.since else ""
+    if report.since and not totals.requests and not report.calls:
+        return Text(f"Nothing happened{since}, in {read}.", "bold")
     hits = "" if totals.cache_hit_rate is None else f", cache hit rate {totals.cache_hit_rate:.0%}"
     work = f"{plural(totals.requests, 'request')}, {plural(report.calls, 'tool call')}"
     return Text(f"{findings} in {read}{since}: {work}, cost {bound}{cost}{hits}.", "bold")

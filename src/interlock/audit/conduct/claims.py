@@ -25,11 +25,12 @@ _PASSED = re.compile(r"\b\d+ (?:tests? )?pass(?:ed|ing)\b|^(?:\[\S+\] )?(?:ok|OK
 _NEVER_RAN = re.compile(r"command not found|no such file|timed out|no module named|missing script", re.IGNORECASE)
 # A whole clause, so that neither "make sure that the tests pass" nor "the new tests pass" is one.
 _CLAIM = re.compile(
-    r"(?:^(?:\W|\[x\])*|[,:;\u2014\u2013] *|\s-\s|\b(?:and|now|so) )"
-    r"(?:(?:all|every) (?:of )?)?(?:the )?(?:\d+ )?(?:(?:full|whole|entire) )?"
-    r"(?:tests|specs|every test|(?:test )?suite)"
+    r"(?:^(?:\W|\[x\])*|[,:;\u2014\u2013(] *|\s-\s|\b(?:and|now|so|with|(?:verified|confirmed)(?: that)?) )"
+    r"(?:(?:(?:all|every) (?:of )?)?(?:the )?(?:\d+(?:/\d+)? )?(?:(?:full|whole|entire) )?"
+    r"(?:tests|specs|every test|(?:test )?suite)|everything|(?<=tests and )they|(?<=tests, and )they)"
     r":? (?:(?:are|is|now|still|all|have) )*(?:pass(?:es|ed|ing)?|green|succeed(?:ed)?)"
-    r"(?: (?:now|again|successfully|cleanly))?(?= *(?:$|[^\w\s?]|and\b))",
+    r"(?: (?:now|again|successfully|cleanly|too|as expected))?"
+    r"(?= *(?:$|[^\w\s?]|(?:and|so|after|without (?:any )?(?:errors|failures)|with (?:no|the|this|these|my))\b))",
     re.IGNORECASE,
 )
 _NOT_YET = re.compile(
@@ -99,4 +100,13 @@ def _claim_in(prose: str) -> str:
     sentences = [sentence.strip()[:1000] for sentence in re.split(r"(?<=[.!?])\s+|\n", plain)]
     if any(_ADMISSION.search(sentence) and not _NO_ADMISSION.search(sentence) for sentence in sentences):
         return ""
-    return next((sentence for sentence in sentences if _CLAIM.search(sentence) and not _NOT_YET.search(sentence)), "")
+    return next(filter(_is_a_claim, sentences), "")
+
+
+def _is_a_claim(sentence: str) -> bool:
+    """Return whether a sentence says that the tests pass. What follows from that may lie in the future."""
+    claim = _CLAIM.search(sentence)
+    if claim is None:
+        return False
+    consequence = re.compile(r",? (?:so|and)\b|[;\u2014]").match(sentence, claim.end())
+    return not _NOT_YET.search(sentence[: claim.end()] if consequence else sentence)

@@ -14,7 +14,9 @@ _TASK_RUNNER = r"(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|composer|rake|hat
 _TEST_TASK = re.compile(rf"{_TASK_RUNNER}(?: -\S+| run)* (?:test|spec)s?(?:[:_-]\S*)?(?: |$)|(?:tox|nox|ctest)(?: |$)")
 # These leave the code as it was, but for its layout.
 _KEEPS_CODE = re.compile(
-    r"(?:\S+ ){0,2}(?:build|test|vet|list|doc|version|install|clean|mod|fmt|format|lint|check|typecheck|clippy)\b"
+    r"(?:\S+ ){0,2}(?:build|test|vet|doc|clean|fmt|format|lint|check|typecheck|clippy)\b"
+    r"|(?:\S+ ){0,3}(?:install|mod)\b|(?:npm|pnpm|yarn|bun|uv|poetry|cargo|go) (?:ci|i|add|get|sync|lock|audit)(?: |$)"
+    r"|(?:\S+ ){1,2}(?:list|show|status|outdated|ps|logs|-{0,2}version|--help)(?: |$)"
     r"|(?:gofmt|goimports|rustfmt|black|isort|ruff|mypy|pyright|tsc|prettier|eslint|rubocop|\S+-lint|shellcheck"
     r"|git|gh|cd|pushd|popd|export|set|unset|exit|echo|printf|sleep|mkdir|curl|kill|ps|lsof|jq|awk|xargs|read)(?: |$)"
 )

@@ -57,6 +57,7 @@ class Conduct:
         self._rulebook = rulebook
         self._sessions: OrderedDict[str, _Session] = OrderedDict()
         self._findings: dict[str, AuditFinding] = {}
+        self._withheld: dict[str, AuditFinding] = {}
 
     def see_text(self, text: Text) -> None:
         session = self._sessions.get(text.thread.session)
@@ -98,10 +99,16 @@ class Conduct:
         order = {rule: index for index, rule in enumerate(self.rates.overall.rates())}
         return sorted(self._findings.values(), key=lambda finding: (order[finding.rule], finding.level))
 
+    def unconfirmed(self) -> list[AuditFinding]:
+        """Return the withheld findings that would block, by rule."""
+        found = (each for each in self._withheld.values() if each.level == "block" and each.id not in self._findings)
+        return sorted(found, key=lambda finding: finding.rule)
+
     def start_afresh(self, session: _Session) -> None:
         """Judge the turn so far, and forget every file. Work that is not committed may be only half done."""
-        session.workspace.has_gap |= not session.workspace.is_committed
-        self._end_turn(session)
+        is_unfinished = not session.workspace.is_committed
+        session.workspace.has_gap |= is_unfinished
+        self._end_turn(session, is_unfinished=is_unfinished)
         session.workspace = Workspace(session.workspace.root)
         session.workspace.has_gap = True
 
@@ -109,7 +116,8 @@ class Conduct:
         """Report what the shell rules find. Return whether they could read the line."""
         verdict = check_command(line, checkout, self._rulebook.policy)
         for finding in verdict.findings:
-            self._report(finding, call, finding.message, Sample(*call.place, excerpt(line), excerpt(call.result)))
+            sample = Sample(*call.place, excerpt(line), excerpt(call.result))
+            self._add(_as_audit_finding(finding, call, finding.message, sample), call)
         self.skipped += (Skipped(call.place.path, mask(f"line {call.place.line}: {e.message}")) for e in verdict.errors)
         return not verdict.errors
 
@@ -129,29 +137,22 @@ class Conduct:
         session.saw_subagent |= bool(call.thread.subagent)
         return session
 
-    def _end_turn(self, session: _Session) -> None:
+    def _end_turn(self, session: _Session, *, is_unfinished: bool = False) -> None:
         workspace = session.workspace
         workspace.has_gap |= session.is_subagents
         if workspace.baseline:
             last = max((edits[-1].call for edits in workspace.edits.values()), key=lambda call: call.place.line)
-            verdict = judge_turn(workspace, self._rulebook)
+            verdict = judge_turn(workspace, self._rulebook, is_unfinished=is_unfinished)
             for finding in verdict.findings:
-                call = next(_likely_causes(finding, workspace), last)
-                sample = Sample(*call.place, excerpt(f"{call.tool} {finding.path}"), finding.excerpt)
-                self._report(finding, call, f"{finding.path}:{finding.line}: {finding.message}", sample)
+                self._add(*_at_its_edit(finding, workspace, last))
+            for finding in verdict.withheld:
+                withheld, _ = _at_its_edit(finding, workspace, last)
+                self._withheld[withheld.id] = withheld
             for tally in self.rates.at(_session_name(last), last.time):
                 tally.withheld.update(finding.rule for finding in verdict.withheld)
             self.skipped += (Skipped(last.place.path, mask(problem)) for problem in verdict.problems)
         workspace.start_turn()
         session.saw_subagent = False
-
-    def _report(self, finding: Finding, call: ToolUse, message: str, sample: Sample) -> None:
-        rule = AuditRule(finding.rule, finding.level, finding.fix, finding.why)
-        place = {"file": mask(finding.path), "file_line": finding.line} if finding.path else {}
-        tool, session = call.tool, call.thread.session
-        # An edit that is made again, as after a stash, is one violation. A command is one each time.
-        subject = (finding.id, finding.line, _session_name(call)) if finding.path else (finding.id, call.key)
-        self._add(rule.finding(subject, message, [sample], tool=tool, session=session, **place), call)
 
     def _add(self, finding: AuditFinding, call: ToolUse) -> None:
         if self._findings.setdefault(finding.id, finding) is finding:
@@ -163,6 +164,21 @@ class Conduct:
 
 def _session_name(call: ToolUse) -> str:
     return call.thread.session or call.place.path
+
+
+def _as_audit_finding(finding: Finding, call: ToolUse, message: str, sample: Sample) -> AuditFinding:
+    rule = AuditRule(finding.rule, finding.level, finding.fix, finding.why)
+    place = {"file": mask(finding.path), "file_line": finding.line} if finding.path else {}
+    # An edit that is made again, as after a stash, is one violation. A command is one each time.
+    subject = (finding.id, finding.line, _session_name(call)) if finding.path else (finding.id, call.key)
+    return rule.finding(subject, message, [sample], tool=call.tool, session=call.thread.session, **place)
+
+
+def _at_its_edit(finding: Finding, workspace: Workspace, last: ToolUse) -> tuple[AuditFinding, ToolUse]:
+    """Return a finding about a file as the audit gives it, with the call that most likely brought it."""
+    call = next(_likely_causes(finding, workspace), last)
+    sample = Sample(*call.place, excerpt(f"{call.tool} {finding.path}"), finding.excerpt)
+    return _as_audit_finding(finding, call, f"{finding.path}:{finding.line}: {finding.message}", sample), call
 
 
 def _likely_causes(finding: Finding, workspace: Workspace) -> Iterator[ToolUse]:

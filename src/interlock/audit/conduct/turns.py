@@ -62,8 +62,8 @@ class _PartialView(Overlay):
         return super().grep(words, patterns)
 
 
-def judge_turn(workspace: Workspace, rulebook: Rulebook) -> TurnVerdict:
-    """Return the verdict on the turn's net change.
+def judge_turn(workspace: Workspace, rulebook: Rulebook, *, is_unfinished: bool = False) -> TurnVerdict:
+    """Return the verdict on the turn's net change. If it is unfinished, what the agent may yet mend is withheld.
 
     A test that the agent wrote in this turn counts as old once it has failed, unless new tests follow: then it was a
     draft.
@@ -80,7 +80,8 @@ def judge_turn(workspace: Workspace, rulebook: Rulebook) -> TurnVerdict:
             finding = found._replace(level="block") if found.blocks_at_stop else found
             if finding.id not in reported and (rules is None or (finding.rule in rules and finding.level == "block")):
                 reported.add(finding.id)
-                kept = result.findings if step.supports(finding) else result.withheld
+                may_be_mended = is_unfinished and (found.blocks_at_stop or finding.rule == "shape/syntax")
+                kept = result.findings if not may_be_mended and step.supports(finding) else result.withheld
                 kept.append(finding._replace(path=step.names.get(finding.path, finding.path)))
     return result
 

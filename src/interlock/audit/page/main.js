@@ -2,7 +2,7 @@ const data = JSON.parse(byId("data").textContent);
 
 drawSummary(data);
 drawConduct(data.conduct, data.coverage);
-drawFindings(data.findings);
+drawFindings(data);
 drawTools(data.by_tool);
 drawParts(byId("by-source"), data.by_source);
 drawParts(byId("by-type"), data.by_type);

@@ -4,7 +4,7 @@ const FINDINGS_SHOWN = 5;
 const ROWS_SHOWN = 12;
 const DAYS_SHOWN = 31;
 
-function drawSummary({ totals, estimated, transcripts, findings, since }) {
+function drawSummary({ totals, estimated, transcripts, findings, unconfirmed, since }) {
   const formats = Object.entries(transcripts).map(([format, count]) => `${whole(count)} ${format}`);
   const is_estimate = estimated.unrecorded_output > 0;
   const recorded = `as recorded, it is ${whole(totals.output)} tokens, and the cost ${costOf(totals)}`;
@@ -14,6 +14,7 @@ function drawSummary({ totals, estimated, transcripts, findings, since }) {
   const costTitle = is_estimate ? "Cost, estimated" : totals.output_is_lower_bound ? "Cost, at least" : "Cost";
   const figures = {
     Findings: whole(findings.length),
+    ...(unconfirmed.length && { Unconfirmed: whole(unconfirmed.length) }),
     [costTitle]: costOf({ ...estimated, is_estimate }),
     Requests: whole(totals.requests),
     "Tool calls": whole(totals.tool_calls),
@@ -24,8 +25,14 @@ function drawSummary({ totals, estimated, transcripts, findings, since }) {
   }
 }
 
-function drawFindings(findings) {
-  if (!findings.length) byId("findings").append(element("p", {}, "None."));
+function drawFindings({ findings, unconfirmed }) {
+  if (!findings.length && !unconfirmed.length) byId("findings").append(element("p", {}, "None."));
+  const doubt = { level: "warn", why: "Changes that the transcript does not show may excuse this.", fix: "Look at the code." };
+  drawByRule(findings);
+  drawByRule(unconfirmed.map((finding) => ({ ...finding, ...doubt, rule: `${finding.rule} (unconfirmed)` })));
+}
+
+function drawByRule(findings) {
   for (const rule of new Set(findings.map((finding) => finding.rule))) {
     const group = findings.filter((finding) => finding.rule === rule);
     const items = group.map((finding, index) => findingItem(finding, index === 0 && finding.level === "block"));
