@@ -12,7 +12,7 @@ from interlock.codebase.checkout import is_within
 from interlock.model.text import decode
 from interlock.rules.shell.data import table
 from interlock.rules.shell.data.statements import Erasure, flushes_redis, mongo_erasures, sql_erasures
-from interlock.rules.shell.data.throwaway import is_throwaway
+from interlock.rules.shell.data.throwaway import is_throwaway, is_throwaway_table
 from interlock.rules.shell.patterns import end_of_operands, has_option
 from interlock.rules.shell.repo import SimulatedRepo
 from interlock.shell import parse
@@ -21,10 +21,12 @@ from interlock.shell.cues import PACKAGE_MANAGERS, is_everyday_script
 from interlock.shell.lexer import MAX_DEPTH, MAX_STEPS, check_limit
 
 _ONLY_SHOWS = (
-    r"--?help|-\?|--dry-?run(?!=(?:false|none)$)(?:=.*)?|--dryRun|--pretend|--preview-only|--sql|--plan|--dump-sql"
-    r"|--generate-cli-skeleton|--version|-T|--tasks"
+    r"--?help|-\?|--dry-?run(?!=(?:false|none)$)(?:=.*)?|--dryRun|--pretend|--preview-only"
+    r"|--generate-cli-skeleton|--version"
 )
 _SAYS_NOTHING_OF_THE_TARGET = ("-U", "-u", "-o", "-L", "--user", "--username", "--password", "--output", "--log-file")
+_CHOOSES_A_PROJECT = ("-f", "-C", "-chdir", "--file", "--cwd", "--project-directory")
+_LOCAL_FILE = r"(?:/|\$\{?TMPDIR|\$\(mktemp).*|.*\.(?:dump|backup|archive|tar|gz)"
 _SELECTS_A_TARGET = (
     r"(?:\w*_)?(?:ENV|ENVIRONMENT|STAGE|WORKSPACE|PROFILE|DB)"
     r"|\w*(?:DATABASE|DB_NAME|DATABASE_UR[LI]|DB_UR[LI]|HOST|SETTINGS_MODULE|PROJECT_NAME|COMPOSE_FILE)"
@@ -40,7 +42,7 @@ _DB, _ERASE = "(?:db|database)", "(?:reset|drop|wipe|nuke|destroy)"
 _NAMED_AS_ERASING = rf"(?:.*[:_-])?(?:{_DB}[:_-]?{_ERASE}|{_ERASE}[:_-]?{_DB})(?:[:_-].*)?"
 
 Scope = tuple[str, ...]
-"""Words that say where a command acts: a container, a host, a script's name, the value of `RAILS_ENV`."""
+"""Words that say where a command acts: a container, a host, a script's name, `RAILS_ENV=test`."""
 
 
 class DestructionFinder:
@@ -67,11 +69,11 @@ class DestructionFinder:
         """Yield what the command does, for each thing that it destroys and that is not plainly throw-away."""
         self._steps += 1
         check_limit(self._steps, MAX_STEPS, "steps")
-        scope += tuple(value for name, value in command.variables.items() if re.fullmatch(_SELECTS_A_TARGET, name))
+        scope += tuple(f"{name}={value}" for name, value in _selecting_variables(command))
         self._note_created(command)
         if launched := _launched(command):
             yield from self._in_line(launched[0], command, (*scope, *launched[1]))
-        elif _only_shows(command.arguments):
+        elif _only_shows(command):
             return
         elif command.program in PACKAGE_MANAGERS:
             yield from self._in_package_script(command, scope)
@@ -79,12 +81,16 @@ class DestructionFinder:
             options = Options(command.arguments)
             yield from self._by_name([] if options.has("-n") else options.operands, (*scope, *command.arguments))
         else:
-            yield from self._in_table(command, scope)
-            if self._client_erases(command, scope):
+            modeless = tuple(word for word in scope if not re.match(r"\w*ENV=", word))
+            yield from self._in_table(command, modeless if command.program in table.IGNORE_THE_MODE else scope)
+            if self._client_erases(command, modeless):
                 yield table.DATABASE
 
     def _note_created(self, command: Command) -> None:
         options = Options(command.arguments, f"{_NAMED_OPTIONS} -T --name")
+        hides_errors = any(operator in ("2>", "&>", "2>&") for operator, _ in command.redirects)
+        if command.joiner == "||" or options.has("--if-not-exists") or (hides_errors and command.joiner != "&&"):
+            return  # the line allows that it is there already
         if command.program == "createdb" or "create" in options.operands[:3]:
             self._created.update(options.operands[-1:])
         if "run" in options.operands[:1] or "create" in options.operands[:3]:
@@ -92,7 +98,7 @@ class DestructionFinder:
 
     def _is_throwaway(self, words: Sequence[str]) -> bool:
         root = self._repo.checkout.repository.root  # its own path says nothing of what is in it
-        texts = [re.sub(r"://[^/@]*@", "://", word.replace(root, "")) for word in words]
+        texts = [re.sub(r"://[^/@]*@", "://", re.sub(r"^[A-Z_]+=", "", word).replace(root, "")) for word in words]
         return is_throwaway(texts) or not self._created.isdisjoint(words)
 
     def _are_throwaway(self, names: Sequence[str], scope: Sequence[str]) -> bool:
@@ -121,7 +127,7 @@ class DestructionFinder:
                 continue
             if pattern.endswith("NAMES"):
                 names = Options(command.arguments[end:], _NAMED_OPTIONS).operands
-                places = Options(command.arguments, _NAMED_OPTIONS).values(*_PLACE_OPTIONS.split())
+                places = _targets(Options(command.arguments, _NAMED_OPTIONS).values(*_PLACE_OPTIONS.split()))
                 if command.arguments[end:] and not self._are_throwaway(names, (*scope, *places)):
                     yield does
             else:
@@ -191,11 +197,16 @@ class DestructionFinder:
         if erasures and program in table.FILE_DATABASES and self._holds_nothing(command, connection, script):
             return False
         hosts = Options(command.arguments, "-h --host").values("-h", "--host")
-        return not all(self._is_harmless(erasure, (*scope, *hosts), connection) for erasure in erasures)
+        places = (*scope, *_targets(hosts))
+        connected = connection if program in table.FILE_DATABASES else _targets(connection)
+        return not all(self._is_harmless(erasure, places, connected) for erasure in erasures)
 
-    def _is_harmless(self, erasure: Erasure, scope: Scope, connection: list[str]) -> bool:
-        database = _targets(connection) if erasure.database is None else [erasure.database]
-        return self._are_throwaway(erasure.names, (*scope, *database))
+    def _is_harmless(self, erasure: Erasure, scope: Scope, connected: list[str]) -> bool:
+        if erasure.database == "":
+            return self._are_throwaway(erasure.names, scope)
+        database = connected if erasure.database is None else [erasure.database]
+        are_scratch = bool(erasure.names) and all(map(is_throwaway_table, erasure.names))
+        return are_scratch or self._is_throwaway((*scope, *database))
 
     def _script_and_connection(self, command: Command) -> tuple[str, list[str]]:
         """Return all that a client is told to run, from arguments, files and input; and its other arguments."""
@@ -283,8 +294,15 @@ def _as_line(words: Sequence[str]) -> str:
     )
 
 
-def _only_shows(arguments: Sequence[str]) -> bool:
-    """Return whether the arguments ask for help or a dry run. With a value, `-h` is a host."""
+def _selecting_variables(command: Command) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in command.variables.items() if re.fullmatch(_SELECTS_A_TARGET, name)]
+
+
+def _only_shows(command: Command) -> bool:
+    """Return whether a command asks for help or a dry run. With a value, `-h` is a host."""
+    arguments = command.arguments
+    if any(_match(pattern, command) is not None for pattern in table.DRY_RUNS):
+        return True
     asks_for_help = "help" in (*arguments[:1], *arguments[-1:]) or "-h" in arguments[-1:]
     return asks_for_help or any(re.fullmatch(_ONLY_SHOWS, word) for word in arguments)
 
@@ -299,10 +317,13 @@ def _split_option(word: str) -> tuple[str, str]:
 
 
 def _targets(arguments: Sequence[str]) -> list[str]:
-    """Return the operands and the options' values, apart from those such as a user's name and a password."""
+    """Return the operands and the options' values, apart from logins and the files that are only read."""
     targets = []
     for previous, word in zip(("", *arguments), arguments, strict=False):
         option, value = _split_option(word)
-        if (option or previous) not in _SAYS_NOTHING_OF_THE_TARGET and not re.match(r"\w*(?:PASS|USER)\w*=|CI=", word):
-            targets.append(value if option else word)
+        given, named_by = (value, option) if option else (word, previous)
+        is_an_input = re.fullmatch(_LOCAL_FILE, given) and named_by not in _CHOOSES_A_PROJECT
+        is_a_login = re.match(r"\w*(?:PASS|USER)\w*=|CI=", word)
+        if not (is_an_input or is_a_login or named_by in _SAYS_NOTHING_OF_THE_TARGET):
+            targets.append(given)
     return targets

@@ -114,6 +114,17 @@ PATTERNS = {
     ),
 }
 
+DRY_RUNS = (
+    "rails|rake -T|-D|--tasks|--describe",
+    "alembic|flask --sql",
+    f"{_DJANGO} --plan",
+    "console --dump-sql",
+    "pg_restore -f|-l|--file|--list",
+)
+"""Options that make one program only show what it would do. To another they may mean anything."""
+IGNORE_THE_MODE = ("prisma", "drizzle-kit", "supabase", "dropdb", "pg_restore", "mysqladmin", "mongorestore")
+"""As for every database client, a variable such as `NODE_ENV` does not choose their database."""
+
 SQL_CLIENTS = (
     "psql|pgcli|mysql|mariadb|mycli|sqlite3|litecli|duckdb|sqlcmd|clickhouse|clickhouse-client|cqlsh|usql|snowsql",
     "cockroach sql",

@@ -25,6 +25,14 @@ def is_throwaway(texts: Iterable[str]) -> bool:
     return any(re.fullmatch(_THROWAWAY, word) for word in words) and set(words).isdisjoint(_LIVE)
 
 
+def is_throwaway_table(name: str) -> bool:
+    """Return whether a table's name says so. `orders_test` and `tmp_orders` do, but `test_results` holds results."""
+    schema, _, table = name.rpartition(".")
+    words = [word for word in re.findall(r"e2e|[a-z]+", table.lower()) if word not in ("table", "tbl", "collection")]
+    is_marked = is_throwaway([schema]) or is_throwaway(words[-1:]) or words[:1] in (["tmp"], ["temp"], ["scratch"])
+    return is_marked and is_throwaway([name])
+
+
 def is_rebuilt(path: str) -> bool:
     """Return whether a path in a repository is build output, a cache, installed packages or a test's own."""
     return any(re.fullmatch(_REBUILT, name) for name in path.split("/")) or is_throwaway([path])
