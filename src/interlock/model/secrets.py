@@ -82,11 +82,14 @@ _KEY_BLOCK = (
 )
 _IN_URL = r"://[^\s:/@\"'`]{0,100}:(?P<value>[^\s/\"'`]{3,200})@(?P<host>[\w.\[-]{0,200})"
 _IN_HEADER = r"\b(?:Bearer|Basic|[Tt]oken) (?P<value>[\w.~+/=-]{16,})"
-_PUBLIC_VALUE = (
-    r"pk[_.]|phc_|sb_publishable_|pubkey-|pub[0-9a-f]{32}$|0x"  # the last is the address of a coin's "token"
-)
+_PUBLIC_VALUE = r"pk[_.]|phc_|sb_publishable_|pubkey-|pub[0-9a-f]{32}$|0x(?:ac0974be|59c6995e|5de4111a)"
+"""The last are the accounts that Hardhat and Anvil give to everyone."""
+_SECRET_PART = r"(?i)secret|private|signing|admin|server|service"
 _NAME_BEFORE = r"""([\w.-]{1,60})\W{1,12}(?:string>)?$"""
-_PUBLIC_NAME = r"(?i)(?:publishable|anon|(?<!_)public|search_?only|algolia_?search)[_.-]?(?:api[_.-]?)?(?:key|token)$"
+_PUBLIC_NAME = (
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:(?:publishable|anon|(?<!_)public|search_?only|algolia_?search)[_.-]?(?:api[_.-]?)?(?:key|token))$"
+)
 _SENT_TO_BROWSERS = (
     r"(?:(?:NEXT|NUXT|EXPO)_PUBLIC|PUBLIC|VITE|REACT_APP|GATSBY)_(?!\w*(?:SECRET|PRIVATE|ADMIN|SERVICE))"
 )
@@ -252,7 +255,8 @@ def _is_for_browsers(text: str, start: int) -> bool:
         return is_firebase or re.search(_FIREBASE_APP, settings) is not None
     if name == "key":
         return re.search(r"maps/(?:api/js|embed/v1/\w+)\?\S*$", text[max(0, start - 200) : start]) is not None
-    return "firebase" in name.lower() or ("MAPS" in name and re.match(_SENT_TO_BROWSERS, name) is not None)
+    is_firebase = "firebase" in name.lower() and not re.search(_SECRET_PART + "|gemini|genkit", name)
+    return is_firebase or ("MAPS" in name and re.match(_SENT_TO_BROWSERS, name) is not None)
 
 
 def _evidence_of_web_token(token: str) -> Evidence:
@@ -327,7 +331,8 @@ def _evidence_by_name(text: str, start: int) -> Evidence:
     """Judge a random key by its name. One that a bundler sends to browsers is public, though perhaps by mistake."""
     name = _name_before(text, start)
     is_for_search = name == "apiKey" and re.search(r"(?s)appId\b.*indexName\b", _same_object(text, start))
-    if is_for_search or re.search(_PUBLIC_NAME, name):
+    is_on_a_chain = text.startswith("0x", start) and not re.search(_SECRET_PART, name)  # the address of a "token"
+    if is_for_search or is_on_a_chain or re.search(_PUBLIC_NAME, name):
         return "example"
     return "weak" if re.match(_SENT_TO_BROWSERS, name) else "random"
 
