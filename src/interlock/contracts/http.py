@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from interlock.codebase.bindings import FUNCTIONS, span
+from interlock.codebase.bindings import FUNCTIONS, is_readable, span
 from interlock.codebase.expressions import Expression, calls_in
 from interlock.codebase.generated import is_generated
 from interlock.codebase.routes import declared_routes
 from interlock.codebase.routes.common import routes_by_place
 from interlock.codebase.routes.operation import NUMBER, REST, Fields, Operation
 from interlock.codebase.routes.route import ANY, Route
-from interlock.codebase.routes.routers import Mount
+from interlock.codebase.routes.routers import Mount, unfollowed_calls
 from interlock.codebase.routes.served import RouteTable, declarations
 from interlock.codebase.tree import Tree
 from interlock.contracts import touched
@@ -206,7 +206,19 @@ def _route_doubt(search: ContractSearch, unread: list[str], request: HttpRequest
         added = routes and routes - set(search.change.old.derive(_loose_routes, file.path))
         if any(fit(Operation(each, "", "", 0, is_anchored=False), request) for each in added):
             return f"{file.path} may serve it now"
+        known = search.change.old.derive(_unfollowed, file.path)
+        calls = tree.derive(_unfollowed, file.new.path) if file.new else {}
+        if line := next((line for text, line in calls.items() if text not in known), None):
+            return f"{file.path}:{line} may serve it now"
     return ""
+
+
+def _unfollowed(tree: Tree, path: str) -> dict[str, int]:
+    """Return the text and line of each call in a file that may add routes in a way that is not followed."""
+    file = tree.file(path)
+    if file is None or not is_readable(file) or tree.is_test(path):
+        return {}
+    return {call.node.text(): call.line for call in unfollowed_calls(tree, file)}
 
 
 def _loose_routes(tree: Tree, path: str) -> list[Route]:

@@ -23,7 +23,10 @@ _ENCODINGS = {
 }
 _ENCODING_OF = {scalar: encoding for encoding, scalars in _ENCODINGS.items() for scalar in scalars.split()}
 _BY_LENGTH = ("text", "bytes", "a message")
-_TOKEN = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|/\*[\s\S]*?\*/|\b0[xX][\da-fA-F]+\b"""
+_TOKEN = (
+    r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//.*|/\*[\s\S]*?\*/|\b0[xX][\da-fA-F]+\b"""
+    r"|\breserved(?P<names>\s+[A-Za-z_][\w\s,]*;)"
+)
 
 
 class ProtoMember(NamedTuple):
@@ -99,7 +102,9 @@ class _Refusal:
 
 
 def _plain(token: re.Match[str]) -> str:
-    """The parser takes comments only in some places, and field numbers only in decimal."""
+    """The parser takes comments only in some places, field numbers only in decimal, and reserved names only quoted."""
+    if token["names"]:
+        return "reserved" + re.sub(r"\w+", r'"\g<0>"', token["names"])
     if token[0][0] == "/":
         return " " + "\n" * token[0].count("\n")
     return str(int(token[0], 16)) if token[0][0] == "0" else token[0]

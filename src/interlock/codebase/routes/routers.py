@@ -67,6 +67,18 @@ def declared_in(tree: Tree, file: SourceFile) -> list[Declared]:
     return found + list(_django(tree, file)) if "urlpatterns" in file.text and read is _python else found
 
 
+def unfollowed_calls(tree: Tree, file: SourceFile) -> list[Expression]:
+    """Return the calls that may add routes unseen: one that is given a router, or a router's computed method."""
+    lines = {each.line for each in declared_in(tree, file)}
+    found = []
+    for call in calls_in(tree, file):
+        is_computed = call.callee is not None and call.callee.kind == "element"
+        given = [*call.arguments, call.callee.receiver] if call.callee and is_computed else call.arguments
+        if call.line not in lines and any(map(router_of, given)):
+            found.append(call)
+    return found
+
+
 def router_of(value: Expression | None) -> Router | None:
     """Return the router that an expression gives, if the code shows one."""
     for step in value.trail() if value else ():
