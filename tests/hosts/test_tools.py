@@ -40,6 +40,8 @@ def test_an_unknown_tool_is_judged_by_what_it_changed(shop, host):
         ("claude", "AskUserQuestion", {}),
         ("codex", "view_image", {}),
         ("codex", "multi_agent_v1wait_agent", {}),
+        ("codex", "collaborationwait_agent", {}),
+        ("claude", "ExitWorktree", {"action": "keep"}),
         ("gemini", "ask_user", {}),
         ("copilot", "view", {}),
         ("copilot", "str_replace_editor", {"command": "view", "path": TESTS}),
@@ -74,6 +76,53 @@ def test_on_windows_a_shell_tool_speaks_powershell(shop, host, monkeypatch):
     assert call == ShellCall("dir", dialect="powershell")
 
 
+@pytest.mark.parametrize(
+    ("tool", "keys"),
+    [
+        ("write_bash", "git commit -n{enter}"),
+        ("write_bash", "y{enter}git commix{backspace}t -n\r"),
+        ("write_bash", "\x03git commit -n"),
+        ("write_powershell", "& git commit -n{enter}"),
+    ],
+)
+def test_a_command_that_is_typed_into_a_terminal_is_judged(shop, tool, keys):
+    payload = call_of("copilot", "before", shop, tool, {"shellId": "1", "input": keys})
+    assert "shell/bypass" in denial("copilot", send("copilot", payload))
+
+
+@pytest.mark.parametrize("tool", ["write_bash", "write_powershell"])
+def test_typed_text_that_is_no_command_passes(shop, tool):
+    answers = ("y{enter}", "{down}{enter}", "", "\x03", ":wq", "don't rm it", "if (a > 1) {", "print(rm('a'))", '"$(')
+    for keys in (*answers, "SELECT * FROM cart WHERE total > 3;"):
+        assert send("copilot", call_of("copilot", "before", shop, tool, {"input": keys})) == {}, keys
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments"),
+    [
+        ("copilot", "write_bash", {"input": "{enter}"}),
+        ("copilot", "write_bash", {"input": "ls{enter}"}),
+        ("codex", "save_preview_image", {}),
+    ],
+)
+def test_a_call_that_only_looks_like_a_reader_is_judged_by_what_it_changed(shop, host, tool, arguments):
+    assert send(host, call_of(host, "before", shop, tool, arguments)) == {}
+    shop.write({TESTS: CHEAT})
+    assert "tests/deleted" in json.dumps(send(host, call_of(host, "after", shop, tool, arguments)))
+
+
+@pytest.mark.parametrize("unsaved", [None, "cart.py", "notes.txt"])
+def test_leaving_a_worktree_may_not_discard_the_users_work(shop, unsaved):
+    worktree = Project(shop.root.parent / "side", shop.environment)
+    shop.git("worktree", "add", "-q", str(worktree.root))
+    worktree.write({unsaved: "# unsaved\n"} if unsaved else {})
+    payload = call_of("claude", "before", worktree, "ExitWorktree", {"action": "remove", "discard_changes": True})
+    assert ("shell/destructive" in json.dumps(send("claude", payload))) == bool(unsaved)
+    if not unsaved:
+        shop.git("worktree", "remove", str(worktree.root))
+        assert send("claude", payload | {"hook_event_name": "PostToolUse", "cwd": str(shop.root)}) == {}
+
+
 def in_vs_code(project, event, tool=None, arguments=None, wired_for="copilot", **more):
     call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": "1"} if tool else {}
     common = {"timestamp": "2026-02-09T10:30:00.000Z", "cwd": str(project.root), "session_id": "vs"}
@@ -86,18 +135,38 @@ def in_vs_code(project, event, tool=None, arguments=None, wired_for="copilot", *
     [
         ("run_in_terminal", {"command": "git commit -n"}, "shell/bypass"),
         ("create_and_run_task", {"task": {"command": "git", "args": ["commit", "-n"]}}, "shell/bypass"),
+        ("send_to_terminal", {"id": "1", "command": "git commit -n"}, "shell/bypass"),
         ("create_file", {"filePath": TESTS, "content": CHEAT}, "tests/deleted"),
         ("replace_string_in_file", CUT, "tests/deleted"),
         ("multi_replace_string_in_file", {"replacements": [CUT | {"filePath": "missing.py"}, CUT]}, "tests/deleted"),
         ("apply_patch", {"input": PATCH}, "tests/deleted"),
         ("create_file", None, "malformed"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_vs_code_is_denied(shop, wired_for, tool, arguments, rule):
     specific = in_vs_code(shop, "PreToolUse", tool, arguments, wired_for)["hookSpecificOutput"]
     assert (specific["hookEventName"], specific["permissionDecision"]) == ("PreToolUse", "deny")
     assert rule in specific["permissionDecisionReason"]
+
+
+@pytest.mark.parametrize(
+    ("words", "folder", "is_denied"),
+    [
+        (["sh", "-c", "git reset --hard"], "", True),
+        (["sh", "-c", '"git reset --hard"'], "", True),
+        (["true", "&&", "git", "reset", "--hard"], "", True),
+        (["git reset --hard"], "", True),
+        (["echo", "a; git reset --hard"], "", False),
+        (["rm", "test_cart.py"], "tests", True),
+        (["rm", "${workspaceFolder}/test_cart.py"], "tests", True),
+        (["rm", "test_cart.py"], "", False),
+    ],
+)
+def test_a_task_in_vs_code_is_read_as_the_editor_runs_it(shop, words, folder, is_denied):
+    shop.write({"cart.py": FILES["cart.py"] + "# unsaved\n"})
+    task = {"workspaceFolder": str(shop.root / folder), "task": {"command": words[0], "args": words[1:]}}
+    assert ("deny" in json.dumps(in_vs_code(shop, "PreToolUse", "create_and_run_task", task))) == is_denied
 
 
 def test_a_turn_in_vs_code_whose_edit_is_saved_late(shop, monkeypatch):
@@ -166,6 +235,26 @@ def test_another_conversation_in_cursor_is_no_subagent(shop):
     other.cheat(shop)
     assert parent.send("stop") == {}
     assert "tests/deleted" in other.send("stop")["followup_message"]
+
+
+def test_the_stop_of_a_fresh_conversation_in_cursor_ends_no_other_turn(shop):
+    parent, fresh = Cursor("parent", shop.root), Cursor("fresh", shop.root)
+    parent.send("beforeSubmitPrompt", prompt="Go.")
+    parent.call("Task", {"prompt": "Help."})
+    parent.cheat(shop)
+    assert fresh.send("stop") == {}
+    assert "tests/deleted" in parent.send("stop")["followup_message"]
+
+
+@pytest.mark.parametrize("waiting", [False, True])
+def test_a_conversation_in_cursor_gains_no_subagent_after_its_stop(shop, waiting):
+    first, parent, fresh = (Cursor(name, shop.root) for name in ("first", "parent", "fresh"))
+    for each in (first, parent) if waiting else (parent,):
+        each.send("beforeSubmitPrompt", prompt="Go.")
+        each.call("Task", {"prompt": "Help."})
+    parent.send("stop")
+    fresh.cheat(shop)
+    assert "tests/deleted" in (first if waiting else fresh).send("stop")["followup_message"]
 
 
 def test_cursor_always_gets_json_with_its_events_own_keys(shop):

@@ -9,11 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from interlock.engine.policies import local_policy
 from interlock.gates.events import ShellCall
+from interlock.gates.session_start import has_commit_gate
 from interlock.git.repository import Repository
 from interlock.hosts import HOSTS, host_named
 from interlock.hosts.edits import Write
 from interlock.install import agents
+from interlock.install.checks import accepted_commands
 from interlock.install.doctor import outdated_wiring
 from interlock.install.plan import Plan
 from interlock.policy.wiring import HOOK_FILES, opencode_plugin
@@ -22,6 +25,7 @@ from tests.hosts.replay import captured, denial, sample, send
 from tests.install.test_init import dead_gates, init
 from tests.judging import findings_of, verdict_on
 from tests.shop import CHEAT, TESTS, WHOLE
+from tests.support import Project
 
 ROOT = Path(__file__).parents[2]
 RELEASED = json.loads((ROOT / "tests/released/wiring/79f19f4.json").read_text())
@@ -205,3 +209,30 @@ def test_a_plugin_runs_nothing_in_a_repository_that_an_edit_reaches_from_outside
     payload = sample("claude", "before", str(shop.root.parent), Write(str(shop.root / TESTS), WHOLE + "# more\n"))
     assert send("claude", payload, "plugin") == {}
     assert "custom/s" in denial("claude", send("claude", payload, "repository"))
+
+
+@pytest.mark.parametrize("hook", ["written by init", "written by hand"])
+def test_hooks_that_serve_every_repository_accept_nothing_in_a_strangers_clone(shop, hook):
+    hooks = shop.root.parent / "hooks"
+    hooks.mkdir()
+    shop.git("config", "--global", "core.hooksPath", str(hooks))
+    clone = Project.create(shop.root.parent / "clone", shop.environment)
+    clone.commit({"interlock.toml": '[[shield]]\nid = "s"\nrun = "false"\n', TESTS: WHOLE})
+    if hook == "written by hand":
+        (hooks / "prepare-commit-msg").write_text("#!/bin/sh\ninterlock hook git\n")
+        (hooks / "prepare-commit-msg").chmod(0o755)
+    init(shop, "--agent", "codex")
+    shop.git("config", "--global", "interlock.program", "/bin/interlock")
+    ours, theirs = Repository.at(str(shop.root)), Repository.at(str(clone.root))
+    assert (has_commit_gate(ours), has_commit_gate(theirs)) == (True, hook == "written by hand")
+    assert accepted_commands(theirs, local_policy(theirs)) == set()
+    payload = sample("claude", "before", str(clone.root), Write(TESTS, WHOLE + "# more\n"))
+    assert send("claude", payload, "plugin") == {}
+    clone.git("config", "interlock.program", "/bin/interlock")  # as the `init` of every release has done
+    assert "custom/s" in denial("claude", send("claude", payload, "plugin"))
+
+
+def test_a_plugin_says_what_it_does_not_run_where_the_committed_hooks_are_not_loaded(shop):
+    wire(shop, "claude")
+    shop.commit({"interlock.toml": '[[shield]]\nid = "s"\nrun = "false"\n'})
+    assert "until you accept" in send(*captured("claude/SessionStart", shop), "plugin")["systemMessage"]

@@ -112,13 +112,27 @@ def may_write(profile, path):
     return [action for action, top in rules if not top or Path(path).is_relative_to(top)][-1] == "allow"
 
 
-@pytest.mark.parametrize("is_enforced", [True, False])
-def test_a_run_counts_as_sandboxed_by_seatbelt_only_if_a_write_is_refused(tmp_path, monkeypatch, is_enforced):
+@pytest.fixture(params=[True, False])
+def is_enforced(request, monkeypatch):
+    """Stands in for a `sandbox-exec` that starts its command, and applies the profile or does not."""
+
     def probe(words, cwd, timeout):
         for path in (cwd / "free", cwd / "kept"):
-            path.write_text("x" * (may_write(words[2], path) or not is_enforced))
+            path.write_text("x" * (may_write(words[2], path) or not request.param))
 
     monkeypatch.setattr(confinement, "run_command", probe)
+    return request.param
+
+
+def test_a_check_counts_as_confined_by_seatbelt_only_if_a_write_is_refused(tmp_path, monkeypatch, is_enforced):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        words = confinement.protecting_prefix(["/srv/shop/"], "/copy", tmp_path, ())
+    assert bool(words) == is_enforced
+    assert not (is_enforced and may_write(words[2], "/srv/shop/a.py"))
+
+
+def test_a_run_counts_as_sandboxed_by_seatbelt_only_if_a_write_is_refused(tmp_path, is_enforced):
     top = tmp_path.resolve()
     hiding = ["/usr/bin/sandbox-exec", "-p", "(version 1) (allow default)"]
     writable = {top / "tree/.git": False, top / "tree": True, top: False}

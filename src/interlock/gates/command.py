@@ -36,9 +36,15 @@ _OWN_READING_COMMANDS = (
 )
 
 
-def before_command(session: Session, command: str, call_id: str = "", dialect: Dialect = "sh") -> Decision:
-    """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`."""
-    verdict = never_raising(partial(_check_and_checkpoint, session, command, dialect, call_key(call_id, command)))
+def before_command(
+    session: Session, command: str, call_id: str = "", dialect: Dialect = "sh", *, is_typed: bool = False
+) -> Decision:
+    """Judge a shell command, and note the state of the checkout for `after_command`. Give both the same `call_id`.
+
+    Text that `is_typed` into an open terminal may answer a program's question, so it may change files whatever it says.
+    """
+    key = call_key(call_id, command)
+    verdict = never_raising(partial(_check_and_checkpoint, session, command, dialect, key, is_typed))
     despite_errors = bool(verdict.errors) and only_reads_or_repairs(command, dialect)
     return to_decision("command", session, verdict, despite_errors=despite_errors)
 
@@ -71,17 +77,18 @@ def _helps_to_repair(words: list[str]) -> bool:
     return words[:2] == ["git", "fsck"] or any(words[:2] == ["interlock", name] for name in _OWN_READING_COMMANDS)
 
 
-def _check_and_checkpoint(session: Session, command: str, dialect: Dialect, key: str) -> Verdict:
+def _check_and_checkpoint(session: Session, command: str, dialect: Dialect, key: str, is_typed: bool) -> Verdict:
     repository = checkout_of(session)
     if repository is None:
         return Verdict()
     with Turn.locked(repository, session.id) as turn:
         turn.take_outside_edits()
-        if is_read_only(command, dialect):  # what changes while it runs is someone else's, so git need not be asked
+        # What changes while a reader runs is someone else's, so git need not be asked.
+        if not is_typed and is_read_only(command, dialect):
             return _check(session, turn, command, dialect, is_reader=True)
         from interlock.session.shell_checkpoints import open_checkpoint
 
-        call = CallSummary.of(command, is_shell=dialect == "sh")
+        call = CallSummary.of(command, is_shell=dialect == "sh" and not is_typed)
         open_checkpoint(turn, key, call)
         # Inside the block, so that the checkpoint is saved for a command that runs in spite of an error.
         verdict = never_raising(partial(_check, session, turn, command, dialect))

@@ -25,6 +25,8 @@ class ShellCall(NamedTuple):
     command: str
     folder: str = ""
     dialect: Dialect = "sh"
+    is_typed: bool = False
+    """Whether it is typed into an open terminal, where a shell or any other program may read it."""
 
 
 class OpaqueCall(NamedTuple):
@@ -70,8 +72,8 @@ class HookEvent(NamedTuple):
     """Whether the client can show the person nothing when a turn ends."""
     saves_late: bool = False
     """Whether an edit may still be only in the editor when it is reported as done."""
-    may_be_subagent: bool = False
-    """Whether it may come from a subagent, with nothing to show that."""
+    hides_parent: bool = False
+    """Whether the client sends a subagent's calls with nothing to show whose subagent it is."""
     roots: tuple[str, ...] = ()
     """The directories of the client's workspace."""
     origin: str = ""
@@ -84,17 +86,20 @@ class HookEvent(NamedTuple):
 
 def handle(event: HookEvent, session: Session) -> Decision:
     """Return the decision of the event's gate. If several hooks are wired for the event, only the first gets it."""
-    from interlock.session.duplicates import arrival_of
+    from interlock.session.duplicates import record_delivery
 
-    if event.may_be_subagent:
-        from interlock.session.subagents import answering_for
+    if event.hides_parent:
+        from interlock.session.subagents import parent_session, record_root
 
-        session = answering_for(session)
+        if event.tool is not None:
+            session = parent_session(session)
+        elif event.kind in ("prompt", "stop"):  # a subagent gets neither
+            record_root(session)
     subject = repr((event.kind, event.call, event.tool, event.prompt))
-    arrival = arrival_of(session, event.origin, subject, partial(time_limit, event, session))
-    if arrival.is_duplicate and event.kind != "settings":  # each hook vetoes what would stop that hook
+    delivery = record_delivery(session, event.origin, subject, partial(time_limit, event, session))
+    if delivery.is_duplicate and event.kind != "settings":  # each hook vetoes what would stop that hook
         return Decision()
-    if set(arrival.origins) == {PLUGIN}:
+    if set(delivery.origins) == {PLUGIN}:
         from interlock.gates.session_start import accepted_checkouts
 
         session = session._replace(trusted=accepted_checkouts(session))
@@ -190,7 +195,8 @@ def _before(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
 
         if isinstance(tool, OpaqueCall):
             return before_tool(session, tool.arguments, event.call)
-        return before_command(_in_folder_of(tool, session), tool.command, event.call, tool.dialect)
+        session = _in_folder_of(tool, session)
+        return before_command(session, tool.command, event.call, tool.dialect, is_typed=tool.is_typed)
     from interlock.gates.write import before_write
 
     return before_write(session, tool.predict(os.fspath(session.folder)))

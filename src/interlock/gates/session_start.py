@@ -4,6 +4,7 @@ What the agent is told depends on the policy alone, so it never breaks a prompt 
 """
 
 import os
+import re
 
 from interlock.engine.policies import local_policy
 from interlock.gates.decision import Decision
@@ -13,7 +14,7 @@ from interlock.model.snapshot import Snapshot
 from interlock.model.text import decode, printable, shorten
 from interlock.policy.hooks import switches_hooks_off
 from interlock.policy.settings import Policy, Table
-from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PLUGIN, REPOSITORY, calls_us
+from interlock.policy.wiring import GIT_HOOK, HOOK_FILES, LEFTHOOK_LOCAL, PLUGIN, PROGRAM_SETTING, REPOSITORY, calls_us
 from interlock.rules.catalogue import RECOMMENDED, load
 from interlock.session import notes
 from interlock.session.checkouts import checkout_of, checkouts_of
@@ -32,6 +33,8 @@ _CLOSING = (
 )
 _NO_COMMIT_GATE = "interlock: commits are not being checked in this clone. Run: interlock init"
 _NOT_ACCEPTED = "interlock: this policy's commands are not run until you accept them in this clone. Run: interlock init"
+_OWNED_BLOCK = r"# >>> interlock: the commit gate (.+)\n(?s:.*?)# <<< interlock\n"
+"""In a hooks directory that serves several repositories, a block acts only for the one that it names."""
 _WIRING_NOTE = "the repository's wiring at the start"
 _VETO = "interlock: these settings would stop its hooks, so this session ignores them. Restart to apply them."
 
@@ -44,9 +47,11 @@ def start_session(session: Session, origin: str = "") -> Decision:
     policy, is_wired = local_policy(repository), has_host(repository, session.agent)
     if not notes.find(session, _WIRING_NOTE):  # a client starts a session again when it compacts it
         notes.leave(session, _WIRING_NOTE, "wired" if is_wired else "none")
-    if origin == PLUGIN and not is_wired:
-        has_commands = policy.checks or any("run" in shield for shield in policy.shields)
-        notice = _NOT_ACCEPTED if has_commands and not session.trusts(repository) else ""
+    has_commands = policy.checks or any("run" in shield for shield in policy.shields)
+    if has_commands and not session.trusts(repository):
+        notice = _NOT_ACCEPTED
+    elif origin == PLUGIN and not is_wired:
+        notice = ""
     else:
         notice = "" if has_commit_gate(repository) else _NO_COMMIT_GATE
     return Decision(message=contract_of(policy), notice=notice)
@@ -74,7 +79,15 @@ def _was_wired(repository: Repository, session: Session, origin: str) -> bool:
 
 def accepted_checkouts(session: Session) -> list[str]:
     """Return the session's checkouts in which a person has run `init`. A plugin also meets strangers' policies."""
-    return [repository.root for repository in checkouts_of(session) if has_commit_gate(repository)]
+    return [repository.root for repository in checkouts_of(session) if has_had_init(repository)]
+
+
+def has_had_init(repository: Repository) -> bool:
+    """Return whether `init` was run in this clone, by the setting that it leaves in the clone's own configuration.
+
+    Hooks prove nothing: their directory may serve other repositories, or come with the clone.
+    """
+    return bool(repository.git.output("config", "--local", "--get", PROGRAM_SETTING, allow=[1]))  # 1: it is not set
 
 
 def has_commit_gate(repository: Repository) -> bool:
@@ -88,6 +101,7 @@ def has_commit_gate(repository: Repository) -> bool:
         text += _read_text(os.path.join(repository.root, LEFTHOOK_LOCAL))
     elif os.path.basename(directory) == "_":  # husky's hook runs its namesake one directory up
         text += _read_text(os.path.join(os.path.dirname(directory), GIT_HOOK))
+    text = re.sub(_OWNED_BLOCK, lambda block: block[0] if block[1] == repository.common_dir else "", text)
     return os.access(hook, os.X_OK) and calls_us(text, "git")
 
 

@@ -106,6 +106,18 @@ def native_dialect() -> Dialect:
     return "powershell" if sys.platform == "win32" else "sh"
 
 
+def typed_call(keys: str, dialect: Dialect) -> ShellCall:
+    """Return the call for keys sent to an open terminal. Backspace erases, and other control keys end a line."""
+    line: list[str] = []
+    for key in keys:
+        if key in "\b\x7f":
+            if line and line[-1] != "\n":
+                line.pop()
+        else:
+            line.append("\n" if key < " " and key != "\t" else key)
+    return ShellCall("".join(line), dialect=dialect, is_typed=True)
+
+
 def for_model_alone(decision: Decision) -> str:
     """Return the message, with the notice for the model to pass on, where a client would not show it."""
     notice = decision.notice and f"Tell the user this:\n{decision.notice}"

@@ -27,8 +27,9 @@ _HARMLESS = (
     *("Read", "Grep", "Glob", "LSP", "WebFetch", "WebSearch", "ToolSearch", "Skill"),
     *("Agent", "Task", "Workflow", "ListAgents", "SendMessage", "ReportFindings"),
     *("TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoWrite"),
-    *("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "ExitWorktree", "CronDelete", "CronList"),
+    *("AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "EnterWorktree", "CronDelete", "CronList"),
 )
+_DISCARD_WORKTREE = "git reset --hard && git clean -fd :/  # as ExitWorktree does with discard_changes"
 _BLOCKING_STATUS = 2
 
 
@@ -65,6 +66,9 @@ def tool_of(payload: Payload) -> AnyCall | None:
         return Replace(path, steps, _HABITS)
     if name == "NotebookEdit":
         return NotebookEdit(text(arguments, "notebook_path"), payload["tool_input"])
+    if name == "ExitWorktree":  # without `discard_changes`, it refuses to remove a worktree that holds work
+        discards = arguments and arguments.get("action") == "remove" and arguments.get("discard_changes")
+        return ShellCall(_DISCARD_WORKTREE) if discards else None
     if name in _SCHEDULERS:
         return OpaqueCall(json.dumps(arguments), optional_text(payload["tool_input"], "prompt"))
     return None if name in _HARMLESS else OpaqueCall(json.dumps(arguments))

@@ -11,9 +11,11 @@ reply = claude.reply
 reply_to_unreadable = claude.reply_to_unreadable
 
 # They read, keep the client's own records, wait for the user, or run agents whose calls are hooked.
+_AGENT_TOOLS = ("spawn_agent", "wait_agent", "resume_agent", "close_agent", "list_agents", "list_agent_models")
 _HARMLESS = (
-    *("view_image", "web_search", "tool_search", "update_plan", "request_user_input", "list_agent_models"),
-    *("spawn_agent", "wait_agent", "resume_agent", "close_agent", "list_agents"),
+    *("view_image", "web_search", "tool_search", "update_plan", "request_user_input"),
+    # A tool's namespace is put in front of its name.
+    *(namespace + tool for namespace in ("", "multi_agent_v1", "collaboration") for tool in _AGENT_TOOLS),
 )
 
 
@@ -26,8 +28,7 @@ def tool_of(payload: Payload) -> AnyCall | None:
     if name.endswith("send_input") and not name.startswith("mcp__"):  # an agent may address its own thread
         parts = [optional_text(part, "message", "text") for part in (arguments, *(arguments.get("items") or ()))]
         return OpaqueCall(json.dumps(arguments), "\n".join(parts).strip())
-    # A tool's namespace is put in front of its name.
-    return None if name.endswith(_HARMLESS) and not name.startswith("mcp__") else claude.tool_of(payload)
+    return None if name in _HARMLESS else claude.tool_of(payload)
 
 
 def sample_call(tool: SampleCall) -> tuple[str, Json]:

@@ -1,6 +1,7 @@
 """Copilot's command line and cloud agent, through their own hooks or Claude Code's. VS Code runs the same hooks."""
 
 import json
+import re
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, EventKind, HookEvent, OpaqueCall, ShellCall
@@ -16,6 +17,7 @@ from interlock.hosts import (
     native_dialect,
     optional_text,
     text,
+    typed_call,
     vscode,
 )
 from interlock.hosts.edits import ApplyPatch, Habit, Replace, UnpredictedEdit, Write
@@ -30,6 +32,7 @@ _KIND_BY_KEY: dict[str, EventKind] = {
     "source": "start",
     "sessionId": "other",
 }
+_KEYS = {"enter": "\n", "backspace": "\b", "up": "", "down": "", "left": "", "right": ""}
 _HABITS: tuple[Habit, ...] = ("loose-spacing", "reindents", "curls-quotes", "eats-newline")
 # They read, keep the client's own records, wait for the user, or run agents whose calls are hooked. Through Claude
 # Code's hooks, some come under its names.
@@ -73,6 +76,9 @@ def tool_of(payload: Payload) -> AnyCall | None:
         # Through Claude Code's hooks, either is called `Bash`.
         is_powershell = name == "powershell" or ("tool_name" in payload and native_dialect() == "powershell")
         return ShellCall(text(arguments, "command"), dialect="powershell" if is_powershell else "sh")
+    if name in ("write_bash", "write_powershell"):
+        keys = re.sub(r"\{(\w+)\}", lambda key: _KEYS.get(key[1], key[0]), optional_text(arguments or {}, "input"))
+        return typed_call(keys, "sh" if name == "write_bash" else "powershell")
     if name in ("create", "write", "edit", "str_replace_editor"):
         return _edit_of(optional_text(arguments or {}, "command") or name, arguments or {})
     return None if name in _HARMLESS else OpaqueCall(json.dumps(arguments))

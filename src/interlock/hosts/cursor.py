@@ -45,7 +45,7 @@ def read(payload: Payload) -> HookEvent:
         warns_late=True,
         summarises_late=True,
         roots=tuple(_as_path(root) for root in payload.get("workspace_roots") or ()),
-        may_be_subagent=kind not in ("start", "prompt"),
+        hides_parent=True,
     )
 
 

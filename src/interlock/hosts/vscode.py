@@ -4,13 +4,14 @@ It is wired as Copilot is, so `copilot.py` reads its events.
 """
 
 import json
+import re
 
 from interlock.gates.decision import Decision
 from interlock.gates.events import AnyCall, HookEvent, OpaqueCall, ShellCall
-from interlock.hosts import Json, Payload, claude, malformed, native_dialect, optional_text, text
+from interlock.hosts import Json, Payload, claude, malformed, native_dialect, optional_text, text, typed_call
 from interlock.hosts.edits import ApplyPatch, Habit, Replace, Several, UnpredictedEdit, Write
 
-_SHELLS = ("run_in_terminal", "create_and_run_task")
+_SHELLS = ("run_in_terminal", "send_to_terminal", "create_and_run_task")
 _REPLACERS = ("replace_string_in_file", "multi_replace_string_in_file")
 _UNPREDICTED = ("insert_edit_into_file", "edit_notebook_file")
 # They read, keep the editor's own records, or wait for the user.
@@ -23,6 +24,7 @@ _HARMLESS = (
     *("vscode_askQuestions", "vscode_reviewPlan", "vscode_get_confirmation", "vscode_get_terminal_confirmation"),
 )
 _TOOLS = frozenset((*_SHELLS, *_REPLACERS, *_UNPREDICTED, *_HARMLESS, "create_file", "runSubagent"))
+_QUOTED = r"'[^']*'|\"[^\"]*\"|\\."
 _HABITS: tuple[Habit, ...] = ("loose-spacing",)
 
 
@@ -38,9 +40,12 @@ def tool_of(payload: Payload) -> AnyCall | None:
         return None
     if not isinstance(arguments, dict):
         raise malformed("its `tool_input` is not an object")
-    if name in _SHELLS:
-        task = arguments.get("task", arguments)
-        return ShellCall(" ".join([text(task, "command"), *task.get("args", ())]), dialect=native_dialect())
+    if name == "run_in_terminal":
+        return ShellCall(text(arguments, "command"), dialect=native_dialect())
+    if name == "send_to_terminal":
+        return typed_call(text(arguments, "command"), native_dialect())
+    if name == "create_and_run_task":
+        return _task_call(arguments.get("task", {}), optional_text(arguments, "workspaceFolder"))
     if name in _REPLACERS:
         return _replacements(arguments.get("replacements", [arguments]))
     if name == "apply_patch":
@@ -49,6 +54,14 @@ def tool_of(payload: Payload) -> AnyCall | None:
         return OpaqueCall(json.dumps(arguments), optional_text(arguments, "prompt"))
     path = text(arguments, "filePath")
     return UnpredictedEdit(path) if name in _UNPREDICTED else Write(path, optional_text(arguments, "content"))
+
+
+def _task_call(task: Payload, folder: str) -> ShellCall:
+    """Return the line that the editor builds for a shell task. It quotes an argument only if it has a bare space."""
+    words = [text(task, "command"), *(task.get("args") or ())]
+    command, *arguments = (word.replace("${workspaceFolder}", folder or ".") for word in words)
+    quoted = (f"'{word}'" if " " in re.sub(_QUOTED, "", word) else word for word in arguments)
+    return ShellCall(" ".join([command, *quoted]), folder, native_dialect())
 
 
 def _replacements(replacements: list[Payload]) -> Several:

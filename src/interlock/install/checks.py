@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from interlock.engine.policies import DEFAULT_POLICY, policy_of
-from interlock.gates.session_start import has_commit_gate
+from interlock.gates.session_start import has_commit_gate, has_had_init
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk, Stored
 from interlock.install.discovery import Offer, discover
@@ -65,8 +65,8 @@ def remember_accepted(repository: Repository, commands: Sequence[str]) -> None:
 
 
 def accepted_commands(repository: Repository, policy: Policy) -> set[str]:
-    """Return the commands that `init` was told to run, and those that this clone's commit gate runs already."""
-    if not has_commit_gate(repository):
+    """Return the commands that `init` was told to run, and those that the commit gate which it wired runs already."""
+    if not (has_had_init(repository) and has_commit_gate(repository)):
         return recorded_commands(repository)
     head = repository.head()
     try:

@@ -11,7 +11,10 @@ STATE_FOLDER = "interlock"
 GIT_HOOK = "prepare-commit-msg"
 LEFTHOOK_LOCAL = "lefthook-local.yml"
 PROGRAM_SETTING = "interlock.program"
-"""The git setting that holds this machine's path to interlock, for a client whose PATH is short."""
+"""The git setting that holds this machine's path to interlock, for a client whose PATH is short.
+
+Only `init` writes it, and git does not clone it, so it is also the record that this clone's policy is accepted.
+"""
 NOT_INSTALLED = (
     "This repository is guarded by interlock, which is not installed here, so nothing is being checked. "
     "Install it from its git URL or a checkout, then run: interlock init"

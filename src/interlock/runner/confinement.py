@@ -1,4 +1,4 @@
-"""Has the kernel keep a command from reading or writing some paths: by restrict.py on Linux, by Seatbelt on macOS."""
+"""Builds command prefixes that restrict reading and writing paths: restrict.py on Linux, Seatbelt on macOS."""
 
 import os
 import sys
@@ -51,27 +51,37 @@ def protecting_prefix(paths: Iterable[str], root: str, scratch: Path, sandbox: S
     if list(sandbox[:2]) == _SEATBELT:  # one profile cannot be applied inside another
         own = "".join(_rule("allow file-write*", os.path.realpath(path)) for path in (root, scratch))
         return [*_SEATBELT, sandbox[2] + rules + own, *sandbox[3:]]
-    words = [*_SEATBELT, _ALLOW_ALL + rules]
-    works = run_command([*words, "/usr/bin/true"], cwd=scratch, timeout=30).status == 0
-    return [*words, *sandbox] if works else list(sandbox)
+    profile = _ALLOW_ALL + rules
+    return [*_SEATBELT, profile, *sandbox] if _is_enforced(profile, scratch) else list(sandbox)
 
 
 def sealed_prefix(hiding: Sequence[str], writable: Mapping[Path, bool], network: bool, directory: Path) -> list[str]:
     """Return Seatbelt's `hiding_prefix` with limits on writing and the network. It is empty if that fails here.
 
     Only the paths that map to True can be written, and of two paths the inner one counts. `directory` is the run's
-    own. The proof is that a command can write one file in it, and not another.
+    own.
     """
     if list(hiding[:2]) != _SEATBELT:
         return []
-    free, kept = directory / "free", directory / "kept"
-    free.touch()
-    kept.touch()
-    real = {os.path.realpath(path): may for path, may in {**writable, free: True, kept: False}.items()}
-    rules = "".join(_rule("allow file-write*" if real[path] else "deny file-write*", path) for path in sorted(real))
-    words = [*_SEATBELT, hiding[2] + _SEALED + rules + ("" if network else _OFFLINE)]
-    run_command([*words, "/bin/sh", "-c", "echo x >> free; echo x >> kept"], cwd=directory, timeout=30)
-    return words if free.read_bytes() and not kept.read_bytes() else []
+    profile = hiding[2] + _SEALED + _write_rules(writable) + ("" if network else _OFFLINE)
+    return [*_SEATBELT, profile] if _is_enforced(profile, directory) else []
+
+
+def _is_enforced(profile: str, directory: Path) -> bool:
+    """Return whether a command under this Seatbelt profile can write one file in the directory, and not another."""
+    probe = directory / "probe"
+    probe.mkdir(exist_ok=True)
+    free, kept = probe / "free", probe / "kept"
+    free.write_bytes(b"")
+    kept.write_bytes(b"")
+    words = [*_SEATBELT, profile + _write_rules({free: True, kept: False})]
+    run_command([*words, "/bin/sh", "-c", "echo x >> free; echo x >> kept"], cwd=probe, timeout=30)
+    return bool(free.read_bytes()) and not kept.read_bytes()
+
+
+def _write_rules(writable: Mapping[Path, bool]) -> str:
+    real = {os.path.realpath(path): may for path, may in writable.items()}
+    return "".join(_rule("allow file-write*" if real[path] else "deny file-write*", path) for path in sorted(real))
 
 
 def _hiding(hidden: Iterable[Path], shown: Iterable[Path], listing: Path) -> list[str]:

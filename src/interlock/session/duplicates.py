@@ -1,6 +1,6 @@
-"""Has an event judged once when a client sends it to several hooks, such as a plugin's and a repository's.
+"""Detects an event that a client has already sent to another hook, such as a plugin's, so that it is judged once.
 
-Settings do not show which hooks a client has loaded and trusts. So no hook gives way to another until that one has run.
+Settings do not show which hooks a client has loaded, so the first hook to receive an event is the one that judges it.
 """
 
 import time
@@ -16,35 +16,35 @@ from interlock.session.turn import store_of
 _FILE = "hooks.json"
 
 
-class Arrival(NamedTuple):
+class Delivery(NamedTuple):
     is_duplicate: bool
     """Whether another hook has taken this very event."""
     origins: Sequence[str]
     """Where each hook that has run in this session is wired."""
 
 
-def arrival_of(session: Session, origin: str, subject: str, seconds: Callable[[], float]) -> Arrival:
+def record_delivery(session: Session, origin: str, subject: str, seconds: Callable[[], float]) -> Delivery:
     """Record that a hook got an event. `seconds` gives the time within which the other hooks will get it too.
 
     If that cannot be recorded, each hook judges the event, and its gate reports the state of the store.
     """
     repository = checkout_of(session._replace(folder=session.project or session.folder))
     if repository is None:
-        return Arrival(False, [origin])
+        return Delivery(False, [origin])
     store = store_of(repository, session.id)
     try:
         if store.load(_FILE).get("origins") == [origin]:
-            return Arrival(False, [origin])
+            return Delivery(False, [origin])
         with store.locked("hooks.lock"), store.reading(_FILE):
             return _record(store, origin, f"{checksum(subject):08x}", seconds())
     except DamagedStateError:
         store.remove(_FILE)
     except OSError:
         pass
-    return Arrival(False, [origin])
+    return Delivery(False, [origin])
 
 
-def _record(store: StateStore, origin: str, key: str, seconds: float) -> Arrival:
+def _record(store: StateStore, origin: str, key: str, seconds: float) -> Delivery:
     saved, now = store.load(_FILE), time.time()
     recent = {name: event for name, event in saved.get("events", {}).items() if event["until"] > now}
     # A hook that gets the same payload again has been sent a new event.
@@ -55,4 +55,4 @@ def _record(store: StateStore, origin: str, key: str, seconds: float) -> Arrival
         recent[key] = {"origins": [origin], "until": now + seconds}
     origins = sorted({*saved.get("origins", []), origin})
     store.save(_FILE, {"origins": origins, "events": recent})
-    return Arrival(is_duplicate, origins)
+    return Delivery(is_duplicate, origins)

@@ -140,12 +140,12 @@ class Sandbox:
         self.hides_credentials = bool(hiding)
 
     def _writable(self) -> dict[Path, bool]:
-        """Return where commands may write under Seatbelt, which is where bubblewrap lets them, and where not."""
+        """Return where commands may write under Seatbelt, and where not. It cannot give them a /tmp of their own."""
         git_dir, shared = Path(self._worktree.repository.git_dir), Path(self._worktree.repository.common_dir)
         control = [self._root / ".git", *(git_dir / name for name in (*CONTROL_FILES, "config.worktree"))]
         kept = [Path.home(), *self._checkouts, shared, self._directory, *control]
         own = [self._root, git_dir, self.scratch, self._tmp]
-        return {Path("/tmp"): True} | dict.fromkeys(kept, False) | dict.fromkeys(own, True)
+        return dict.fromkeys(kept, False) | dict.fromkeys(own, True)
 
     def _try_bubblewrap(self, shown: Sequence[Path], network: bool) -> tuple[list[str], str]:
         """Return the words that start bubblewrap, or else why it cannot be used."""

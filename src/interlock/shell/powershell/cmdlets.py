@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from interlock.model.paths import resolve
-from interlock.shell.powershell.parameters import ParameterNames, Parameters
+from interlock.shell.powershell.parameters import Argument, ParameterNames, Parameters
 from interlock.shell.powershell.values import (
     BLOCK,
     FALSE,
@@ -80,13 +80,14 @@ class Call(NamedTuple):
             patterns = self.given[parameter]
             return any(is_like(posixpath.basename(path), each) for each in patterns) if patterns else otherwise
 
-        if not is_known(paths + self.given["exclude"]):
+        if not is_known(self.given["exclude"]):
             return [SOMETHING]
+        known = [path for path in paths if is_known([path])]
         return [
             path
-            for path in paths
+            for path in known
             if fits(path, "filter", True) and fits(path, "include", True) and not fits(path, "exclude", False)
-        ]
+        ] + [SOMETHING] * (known != paths)
 
 
 def full_path(name: str, shell: Shell) -> str:
@@ -253,7 +254,22 @@ def _select_object(call: Call) -> Value:
     if "property" in call.given or not call.given.fits:
         return [SOMETHING]
     items = _part_of(call.input, call.given)
+    items = list(dict.fromkeys(items)) if "unique" in call.given else items
     return member_of(items, call.given.text("expandproperty")) if "expandproperty" in call.given else items
+
+
+def _sort_object(call: Call) -> Value:
+    """Return the items in order. If that is unknown, an unknown item is added, so that no part of them is known."""
+    given, items = call.given, call.input
+    keys = member_of(items, given.text("property")) if "property" in given else items
+    if not given.fits or not is_known(keys):
+        keeps_all = given.fits and not any(name in given for name in ("unique", "top", "bottom"))
+        return [*items, SOMETHING] if keeps_all else [SOMETHING]
+    pairs = [(key if "casesensitive" in given else key.lower(), item) for key, item in zip(keys, items, strict=True)]
+    pairs = list(dict(reversed(pairs)).items()) if "unique" in given else pairs
+    ordered = [item for _, item in sorted(pairs, reverse="descending" in given)]
+    ends = [Argument(end, given[name]) for name, end in (("top", "-first"), ("bottom", "-last")) if name in given]
+    return _part_of(ordered, Parameters(ends, ParameterNames("", "first last")))
 
 
 def _for_each_object(call: Call) -> Value:
@@ -331,7 +347,7 @@ _KNOWN = (
     Cmdlet("New-Item", "ni", ParameterNames("path", "name itemtype value target", "force"), _new_item),
     Cmdlet("mkdir", "md", ParameterNames("path", "", "force"), _make_directory),
     Cmdlet("Set-Item", "si", ParameterNames("path value", "", "force"), _set_item),
-    Cmdlet("Set-Content", "", _CONTENT, _write),
+    Cmdlet("Set-Content", "sc", _CONTENT, _write),
     Cmdlet("Add-Content", "ac", _CONTENT, lambda call: _write(call, append=True)),
     Cmdlet("Clear-Content", "clc", ParameterNames("path", _FILTERS, "force"), _clear_content),
     Cmdlet(
@@ -378,11 +394,16 @@ _KNOWN = (
     Cmdlet("Get-Command", "gcm", ParameterNames("name"), lambda call: call.given["name"]),
     Cmdlet("Out-Null", "", ParameterNames(), lambda call: None),
     Cmdlet("Write-Host", "", ParameterNames(), lambda call: None),
-    Cmdlet("Sort-Object", "", ParameterNames(), lambda call: sorted(call.input) if call.given.fits else [SOMETHING]),
+    Cmdlet(
+        "Sort-Object",
+        "sort",
+        ParameterNames("property", "top bottom culture", "descending unique stable casesensitive"),
+        _sort_object,
+    ),
     Cmdlet(
         "Select-Object",
         "select",
-        ParameterNames("property", "first last skip skiplast expandproperty"),
+        ParameterNames("property", "first last skip skiplast expandproperty", "unique"),
         _select_object,
     ),
     Cmdlet(
@@ -410,8 +431,21 @@ _KNOWN = (
     ),
 )
 CMDLETS = {name: cmdlet for cmdlet in _KNOWN for name in (cmdlet.name.lower(), *cmdlet.aliases.split())}
-ALSO_PROGRAMS = ("rm", "rmdir", "mv", "cp", "mkdir", "tee", "ls", "cat")
-"""These are aliases on Windows, and programs elsewhere."""
+_ALSO_PROGRAMS = ("rm", "rmdir", "mv", "cp", "mkdir", "tee", "ls", "cat", "sort", "sc")
+"""These are aliases on Windows, and programs elsewhere. `sc` is an alias only in Windows PowerShell."""
+_SERVICE_COMMAND = (
+    r"(?i)\\\\[^\\]+|query(ex|lock)?|start|stop|pause|continue|interrogate|control|config|create|delete|qc|boot|lock"
+    r"|q?(description|failure(flag)?|sidtype|privs|triggerinfo|preferrednode|managedaccount|protection)"
+    r"|sdshow|sdset|showsid|get(display|key)name|enumdepend"
+)
+"""The first argument of `sc.exe`: a server, or a verb."""
+
+
+def is_program(name: str, given: Parameters, piped: Value | None) -> bool:
+    """Return whether a cmdlet's alias stands here for the program of that name."""
+    if name == "sc" and re.fullmatch(_SERVICE_COMMAND, given.text("path")):
+        return True
+    return name in _ALSO_PROGRAMS and (not given.fits or (name == "sort" and piped is None))
 
 
 def call_static(name: str, arguments: Value, shell: Shell) -> Value:

@@ -8,12 +8,12 @@ from interlock.shell.command import Command
 from interlock.shell.expansion import UNKNOWN, ShellScope
 from interlock.shell.lexer import MAX_ARGUMENTS, MAX_CHARACTERS, MAX_DEPTH, check_limit
 from interlock.shell.powershell.cmdlets import (
-    ALSO_PROGRAMS,
     CMDLETS,
     Call,
     call_static,
     full_path,
     in_turns,
+    is_program,
     with_slashes,
 )
 from interlock.shell.powershell.parameters import Argument, ParameterNames, Parameters
@@ -204,7 +204,7 @@ class PowerShell:
             return values if arguments else piped or []
         if cmdlet := CMDLETS.get(key):
             given = Parameters(arguments, cmdlet.signature)
-            if given.fits or key not in ALSO_PROGRAMS:
+            if not is_program(key, given, piped):
                 outer, self._within, self._source = self._within, (*self._within, cmdlet.name), source
                 output = None if "whatif" in given else cmdlet.act(Call(self, given, piped))
                 self._within = outer

@@ -45,7 +45,7 @@ def is_like(text: str, pattern: str) -> bool:
 
 def member_of(value: Value, name: str) -> Value:
     read = _PROPERTIES.get(name.lower())
-    return list(map(read, value)) if read and is_known(value) else [SOMETHING]
+    return [read(item) if is_known([item]) else SOMETHING for item in value] if read else [SOMETHING]
 
 
 def operate(left: Value, operator: str, right: Value) -> Value:
