@@ -169,6 +169,22 @@ def test_a_task_in_vs_code_is_read_as_the_editor_runs_it(shop, words, folder, is
     assert ("deny" in json.dumps(in_vs_code(shop, "PreToolUse", "create_and_run_task", task))) == is_denied
 
 
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_a_terminal_in_vs_code_stays_where_its_last_command_left_it(shop, platform, monkeypatch):
+    monkeypatch.setattr("interlock.hosts.sys", type("System", (), {"platform": platform}))
+
+    def is_denied(command, **more):
+        call = ("run_in_terminal", {"command": command, **more})
+        if "deny" in json.dumps(in_vs_code(shop, "PreToolUse", *call)):
+            return True
+        return bool(in_vs_code(shop, "PostToolUse", *call))
+
+    assert not is_denied("cd tests")
+    assert [is_denied("cd ..; git commit -n"), is_denied("rm test_cart.py")] == [True, True]
+    assert not is_denied("rm test_cart.py", isBackground=True)
+    assert [is_denied("cd .."), is_denied("rm test_cart.py"), is_denied(f"rm {TESTS}")] == [False, False, True]
+
+
 def test_a_turn_in_vs_code_whose_edit_is_saved_late(shop, monkeypatch):
     start = in_vs_code(shop, "SessionStart", source="new")
     assert "interlock guards" in start["hookSpecificOutput"]["additionalContext"]

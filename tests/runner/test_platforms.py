@@ -14,6 +14,7 @@ from interlock.model.errors import InterlockError
 from interlock.model.locks import lock_file
 from interlock.model.paths import resolve
 from interlock.runner import confinement, windows
+from interlock.runner.environment import with_local_virtualenvs
 from interlock.runner.mirror import parents_of, under
 from interlock.runner.process import run_command
 
@@ -143,3 +144,11 @@ def test_a_run_counts_as_sandboxed_by_seatbelt_only_if_a_write_is_refused(tmp_pa
         assert [may_write(words[2], path) for path in paths] == [True, False, False, False, True]
         assert "(deny network*)" in words[2]
         assert "network" not in confinement.sealed_prefix(hiding, writable, True, top)[2].replace(str(top), "")
+
+
+@pytest.mark.parametrize(("written", "here"), [("bin", "Scripts"), ("Scripts", "bin"), ("bin", "bin")])
+def test_one_command_names_a_virtual_environment_on_every_system(tmp_path, written, here):
+    (tmp_path / "api/.venv" / here).mkdir(parents=True)
+    (tmp_path / "api/.venv/pyvenv.cfg").touch()
+    command = "api/.venv/{}/python -m pytest && node_modules/bin/jest && /usr/bin/true"
+    assert with_local_virtualenvs(command.format(written), str(tmp_path)) == command.format(here)

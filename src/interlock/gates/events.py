@@ -27,6 +27,8 @@ class ShellCall(NamedTuple):
     dialect: Dialect = "sh"
     is_typed: bool = False
     """Whether it is typed into an open terminal, where a shell or any other program may read it."""
+    keeps_folder: bool = False
+    """Whether it starts where the session's last such command ended, which the client does not say."""
 
 
 class OpaqueCall(NamedTuple):
@@ -208,7 +210,13 @@ def _after(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
 
         if isinstance(tool, OpaqueCall):
             return after_command(session, tool.arguments, event.call)
-        return after_command(_in_folder_of(tool, session), tool.command, event.call)
+        started = _in_folder_of(tool, session)
+        decision = after_command(started, tool.command, event.call)
+        if tool.keeps_folder:
+            from interlock.session.notes import record_terminal_folder
+
+            record_terminal_folder(started, tool.command, tool.dialect)
+        return decision
     from interlock.gates.write import after_write
 
     if event.saves_late:
@@ -219,9 +227,14 @@ def _after(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
 
 
 def _in_folder_of(tool: ShellCall, session: Session) -> Session:
-    if not tool.folder:
+    folder = tool.folder
+    if tool.keeps_folder:
+        from interlock.session.notes import terminal_folder
+
+        folder = terminal_folder(session)
+    if not folder:
         return session
-    return session._replace(folder=os.path.join(session.folder, tool.folder), project=os.fspath(session.folder))
+    return session._replace(folder=os.path.join(session.folder, folder), project=os.fspath(session.folder))
 
 
 def _prompt(event: HookEvent, session: Session) -> Decision:

@@ -41,7 +41,8 @@ def tool_of(payload: Payload) -> AnyCall | None:
     if not isinstance(arguments, dict):
         raise malformed("its `tool_input` is not an object")
     if name == "run_in_terminal":
-        return ShellCall(text(arguments, "command"), dialect=native_dialect())
+        is_its_own = arguments.get("isBackground") or arguments.get("mode") == "async"  # it gets a new terminal
+        return ShellCall(text(arguments, "command"), dialect=native_dialect(), keeps_folder=not is_its_own)
     if name == "send_to_terminal":
         return typed_call(text(arguments, "command"), native_dialect())
     if name == "create_and_run_task":

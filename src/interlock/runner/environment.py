@@ -107,6 +107,19 @@ def users_environment(checkout: Path, sandbox: Sequence[str]) -> dict[str, str]:
     return variables
 
 
+def with_local_virtualenvs(command: str, checkout: str) -> str:
+    """Return a command that names a virtual environment's programs as this system has them: in `bin` or `Scripts`."""
+
+    def local(match: re.Match[str]) -> str:
+        root = Path(checkout, match[1])
+        found = (
+            name for name in (match[2], "bin", "Scripts") if (root / "pyvenv.cfg").exists() and (root / name).is_dir()
+        )
+        return f"{match[1]}/{next(found, match[2])}/"
+
+    return re.sub(r"(?<![\w./-])([\w.][\w./-]*)/(bin|Scripts)/", local, command)
+
+
 def relevant_variables(variables: Mapping[str, str]) -> list[tuple[str, str]]:
     """Return the variables on which a command's result may depend, whoever calls the gate."""
     relevant = {name: value for name, value in variables.items() if not re.fullmatch(_CALLER_VARIABLES, name)}

@@ -42,6 +42,7 @@ from interlock.runner.environment import (
     relevant_variables,
     shim_module,
     users_environment,
+    with_local_virtualenvs,
 )
 from interlock.runner.inventory import DOTENV, MANIFEST, Inventory
 from interlock.runner.mirror import (
@@ -139,6 +140,7 @@ class IsolatedCopy:
         into the copy is relative to its root.
         """
         with _explaining_errors():
+            command = with_local_virtualenvs(command, self._checkout)
             self._update(command, self._export.files(snapshot))
             environment = environment_in_copy(self._variables, self._relocation, self._worktrees, self._scratch)
             environment |= prepare(Path(self._relocation.copy), environment) if prepare else {}

@@ -117,7 +117,7 @@ class PowerShell:
     def _statements(self, nodes: Sequence[Node], is_used: bool = True) -> Value:
         self._depth += 1
         check_limit(self._depth, MAX_DEPTH, "levels of nesting")
-        output = [item for node in nodes for item in self._statement(node, is_used)]
+        output = [item for node in _chained(nodes) for item in self._statement(node, is_used)]
         self._depth -= 1
         return _bounded(output)
 
@@ -175,7 +175,9 @@ class PowerShell:
             if element.kind == "expression":
                 piped = self._operation(items)
             else:
-                is_read = is_used or bool(redirects) or element is not node.items[-1]
+                is_read = (
+                    (is_used and node.text not in ("&&", "||")) or bool(redirects) or element is not node.items[-1]
+                )
                 piped = self._command(element.text, items, piped, "|" if is_read else node.text)
             for redirect in redirects:
                 piped = self._redirect(redirect, piped, element.text)
@@ -293,6 +295,24 @@ class PowerShell:
 def run_script(text: str, posix: PosixShell, scope: ShellScope, within: tuple[str, ...]) -> str | None:
     """Walk a script in a new PowerShell process, and return its output if that is known."""
     return as_text(PowerShell(posix, scope, within).evaluate(text))
+
+
+def _chained(nodes: Sequence[Node]) -> list[Node]:
+    """Return the statements, with `&&` after each whose status the next one tests. Windows PowerShell has no `&&`."""
+    tested = {
+        index for index, node in enumerate(nodes[1:]) if node.kind == "branches" and _reads_status(node.items[:1])
+    }
+    return [
+        node._replace(text="&&") if index in tested and node.kind == "pipeline" else node
+        for index, node in enumerate(nodes)
+    ]
+
+
+def _reads_status(nodes: Sequence[Node]) -> bool:
+    return any(
+        (node.kind == "variable" and node.text.lower() in ("?", "lastexitcode")) or _reads_status(node.items)
+        for node in nodes
+    )
 
 
 def _level_of(operator: str) -> int:
