@@ -36,7 +36,7 @@ def packaged(tmp_path, environment):
     """interlock as it stands in this checkout, in a repository of its own."""
     source = Project.create(tmp_path / "interlock", environment)
     shutil.copytree(CHECKOUT / "src", source.root / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", "action.yml", ".pre-commit-hooks.yaml"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", "action.yml", ".pre-commit-hooks.yaml"):
         shutil.copy(CHECKOUT / name, source.root)
     source.commit()
     return source

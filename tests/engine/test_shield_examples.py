@@ -29,3 +29,23 @@ def test_a_regex_is_tried_on_its_examples(project):
     assert problems_in(project, {"interlock.toml": policy}) == {
         "custom/pin": [ExampleProblem("false alarm", "a:latest-lts")]
     }
+
+
+def test_a_script_is_tried_on_its_examples(project):
+    policy = """shield = [
+        { id = "todo", run = "sh todo.sh", blocks = ["TODO", "FIXME"], allows = ["done"] },
+        { id = "absent", run = "absent-program" },
+    ]"""
+    problems = problems_in(project, {"interlock.toml": policy, "todo.sh": '! grep -q TODO "$PROPOSED_DIFF"\n'})
+    assert problems["custom/todo"] == [ExampleProblem("miss", "FIXME")]
+    assert [problem.kind for problem in problems["custom/absent"]] == ["cannot fire"]
+
+
+def test_a_glob_that_matches_no_file_cannot_fire(project):
+    policy = """shield = [{ id = "pin", regex = ":latest", paths = ["*.py", "deploy/**", "!absent"] }]
+boundary = [{ from = "core/**", forbid = ["flask"] }]"""
+    problems = problems_in(project, {"interlock.toml": policy, "a.py": ""})
+    assert {rule: [problem.text for problem in found] for rule, found in problems.items()} == {
+        "custom/pin": ["`deploy/**` matches no file"],
+        "shield/boundary": ["`core/**` matches no file"],
+    }

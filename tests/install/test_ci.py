@@ -1,6 +1,7 @@
 """`init --ci`: the job that it writes, and that job's own commands run on a branch."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -109,5 +110,6 @@ def test_the_install_line_names_a_git_url(shop, web, monkeypatch):
         ({"url": (web.root / "src").as_uri()}, "example.com/OWNER/interlock@COMMIT"),
         ({}, "example.com/OWNER/interlock@COMMIT"),
     ):
-        monkeypatch.setattr(source.metadata.PathDistribution, "read_text", lambda *_, o=origin: json.dumps(o))
+        installed = SimpleNamespace(read_text=lambda _, origin=origin: json.dumps(origin))
+        monkeypatch.setattr(source.metadata, "distribution", lambda _, installed=installed: installed)
         assert source.install_url() == f"git+https://{expected}"

@@ -159,6 +159,35 @@ def test_only_run_starts_a_check_and_its_runs_serve_later_reports(shop, report):
     assert results(report("--format", "json")) == dict.fromkeys(new, "not run")
 
 
+def proofs(found):
+    return {test["name"]: (test["run"]["result"], test["run"]["detail"]) for test in found["tests"]["added"]}
+
+
+@pytest.mark.parametrize(
+    ("change", "result", "detail"),
+    [
+        ({TESTS: WHOLE + TEST_EMPTY}, "passes", "no source changed"),
+        ({"tests/test_new.py": "import absent\n" + IMPORTS + TEST_EMPTY}, "fails", "its file does not load"),
+        (
+            {TESTS: WHOLE + TEST_EMPTY, "cart.py": CART + "RATE = 2\n", "requirements.txt": "pytest==9.1\n"},
+            "passes",
+            "not run on the old source: the dependencies changed",
+        ),
+        (
+            {"tests/test_new.py": "from fees import total" + TEST_EMPTY, "fees.py": CART},
+            "proven",
+            "",
+        ),
+    ],
+    ids=["tests alone", "unloaded", "dependencies", "new module"],
+)
+def test_a_proof_says_what_the_runs_could_show(shop, report, change, result, detail):
+    shop.commit({"interlock.toml": BEFORE["interlock.toml"], "requirements.txt": "pytest==8.1\n"})
+    shop.write(change)
+    found, why = proofs(report("--run", "--format", "json"))["test_empty"]
+    assert (found, why[: len(detail)]) == (result, detail)
+
+
 def test_a_branch_has_its_tests_its_denials_and_the_line_that_approves(shop, report):
     shop.git("switch", "-qc", "other")
     Agent(shop).shell("git commit -n")
