@@ -31,6 +31,16 @@ def with_consumer(tmp_path, files, after=RENAMED):
     return judge(comparison, policy_of(comparison.old))
 
 
+def test_a_prefix_that_is_no_longer_followed_is_one_warning_and_a_settings_default_none():
+    routes = "".join(f'@router.get("/{name}")\ndef {name}(): ...\n' for name in "abcde")
+    api = f"from fastapi import APIRouter, FastAPI\napp = FastAPI()\nrouter = APIRouter()\n{routes}"
+    api += "app.include_router(router, prefix=%s)\n"
+    before = {"api.py": api % '"/v1"', "web.ts": "".join(f'fetch("/v1/{name}");\n' for name in "abcde")}
+    [found] = findings_of(verdict_on(before, {"api.py": api % "load()"}), RULE)
+    assert (found.level, found.message.endswith("4 more uses are in doubt.")) == ("warn", True)
+    assert findings_of(verdict_on(before, {"api.py": api % 'Field(default="/v1")'}), RULE) == []
+
+
 def test_a_block_in_a_consumer_names_both_ends(tmp_path):
     [found] = findings_of(with_consumer(tmp_path, {"orders.ts": CLIENT}), RULE)
     assert (found.level, found.path, found.line) == ("block", "../web/orders.ts", 2)

@@ -442,6 +442,8 @@ def _computed(call: Expression) -> str | None:
         *base, path = (each.text for each in (arguments[:2] if name == "urljoin" else arguments[1::-1]))
         start = re.sub(r"(?<=\w)/.*|/$", "", base[0]) if base and path.startswith("/") else "".join(base)
         return f"{start}/{path.lstrip('/')}" if base and "://" not in path else path
+    if name == "Field" and (default := call.argument(0, "default")):  # of a pydantic setting
+        return default.text
     if len(arguments) == 2 and re.search(r"(?i)env", _text(call.callee.node if call.callee else None)):
         return arguments[1].text or None
     return call.with_arguments(call.source.text) if call.source and call.source.kind != "module" else None

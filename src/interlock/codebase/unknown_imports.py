@@ -16,7 +16,7 @@ _GENERATED = (
     r"(?i)(?:^|[/._@-])(?:gen|_*generated_*|_?version|pb2?|grpc|dist|build|node_modules|[$+]types)(?:$|[/._-])|/\.\w"
 )
 _PYTHON_MAKES_NAMES = (
-    r"import \*|__getattr__|__path__|globals\(\)|locals\(\)|vars\(\)|sys\.modules|\bexec\(|lazy|_convert_"
+    r"import \*|__getattr__|__path__|globals\(\)|locals\(\)|vars\(\)|sys\.modules|(?<![\w.])exec\(|lazy|_convert_"
 )
 _SCRIPT_MAKES_NAMES = r"export\s*(?:type\s*)?\*|\bexports\b|export\s*=|\bdeclare\s+(?:module|global)"
 _SCRIPTS = ("*.ts", "*.tsx", "*.mts", "*.cts", "*.js", "*.jsx", "*.mjs", "*.cjs", "*.vue", "*.svelte")

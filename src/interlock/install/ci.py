@@ -42,6 +42,7 @@ _INSTALLERS = (
     _Installer("pyproject.toml setup.py", "python", "python -m venv .venv && .venv/bin/pip install -e ."),
     _Installer("pnpm-lock.yaml", "node", "corepack enable && pnpm install --frozen-lockfile"),
     _Installer("yarn.lock", "node", "corepack enable && yarn install"),
+    _Installer("bun.lock bun.lockb", "node", "npm install -g bun && bun install --frozen-lockfile"),
     _Installer("package-lock.json", "node", "npm ci"),
     _Installer("package.json", "node", "npm install"),
     _Installer("Gemfile", "ruby", "bundle install"),
@@ -161,7 +162,7 @@ def _github_workflow(
         if installer.language == "ruby":
             steps.append({"uses": "ruby/setup-ruby@v1", "with": {"working-directory": home or "."}})
         on_path = ' && echo "$PWD/.venv/bin" >> "$GITHUB_PATH"' if installer.language == "python" else ""
-        steps.append({"name": "Install the project", "run": installer.command + on_path})
+        steps.append({"name": f"Install the project ({installer.language})", "run": installer.command + on_path})
     steps.append({"name": "Judge the change", "env": revisions, "run": f"{check} --run --format github"})
     defaults = {"defaults": {"run": {"working-directory": home}}} if home else {}
     return {

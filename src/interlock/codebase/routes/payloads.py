@@ -11,7 +11,9 @@ from interlock.languages.nodes import field_text, parts
 DEEPEST_FIELD = 4
 _SCALARS = ("str", "int", "float", "bool", "UUID", "date", "datetime", "Decimal", "EmailStr")
 _MODEL_BASES = ("BaseModel", "SQLModel", "TypedDict")
-_RESHAPES = r"alias|extra\b|computed_field|model_serializer|model_validator|root_validator"
+_RESHAPES = (
+    r"alias_generator\s*=\s*(?!to_camel\b)|extra\b|computed_field|model_serializer|model_validator|root_validator"
+)
 _JSON_RESPONSES = ("jsonify", "JsonResponse", "JSONResponse", "ORJSONResponse", "Response")
 _ERROR_STATUS = r"(?:status\w*[(=]|, )\s*[45]\d\d\s*\)|,\s*[45]\d\d$|HTTP_[45]\d\d"
 
@@ -27,8 +29,22 @@ def payloads_of(handler: Expression | None, route: Expression, *, is_fastapi: bo
     model = annotation.as_type() if annotation else None
     is_plain = annotation is None or re.match(r"(?:list\[)?(?:dict|Dict|Any)\b", annotation.node.text())
     response = _answered(function) if is_plain else _model_fields(model, DEEPEST_FIELD)
-    is_filtered = any(key.startswith("response_model_") for key in route.entries)
-    return _required(function)._replace(response=None if is_filtered else response)
+    return _required(function)._replace(response=_filtered(response, route))
+
+
+def _filtered(fields: Fields | None, route: Expression) -> Fields | None:
+    """Return the fields that a route's `response_model_*` options leave, if they are plain to read."""
+    for option, value in route.entries.items():
+        if fields is not None and option.startswith("response_model_"):
+            names = [value.at(node) for node in parts(value.node)]
+            is_listed = value.node.kind() in ("set", "list") and all(each.kind == "string" for each in names)
+            if option not in ("response_model_exclude", "response_model_include") or not is_listed:
+                return None
+            listed = {each.text for each in names}
+            if not listed <= fields.keys():  # it names a field by its name in Python, and not by its alias
+                return None
+            fields = {name: each for name, each in fields.items() if (name in listed) == option.endswith("include")}
+    return fields
 
 
 def united(shapes: Iterable[Fields | None]) -> Fields | None:
@@ -99,8 +115,30 @@ def _model_fields(model: Expression | None, depth: int) -> Fields | None:
     declared = _declared_fields(model) if depth else None
     if declared is None:
         return None
-    types = {name: each.field("type") for name, each in declared.items()}
-    return {name: _model_fields(each.as_type() if each else None, depth - 1) for name, each in types.items()}
+    assert model is not None
+    fields: Fields = {}
+    for name, field in declared.items():
+        value, kind = field.field("right"), field.field("type")
+        options = value.entries if value and value.kind == "call" else {}
+        alias = options.get("serialization_alias") or options.get("alias")
+        if alias.kind != "string" if alias else "alias" in field.node.text():
+            return None
+        if "exclude" not in options or options["exclude"].node.text() != "True":
+            key = alias.text if alias else _in_camel_case(name) if _has_alias_generator(model) else name
+            fields[key] = _model_fields(kind.as_type() if kind else None, depth - 1)
+    return fields
+
+
+def _has_alias_generator(model: Expression, depth: int = 8) -> bool:
+    found = model.origin
+    bases = parts(found.node.field("superclasses")) if found.kind == "class" and depth else []
+    return "alias_generator" in found.node.text() or any(
+        _has_alias_generator(found.at(each), depth - 1) for each in bases
+    )
+
+
+def _in_camel_case(name: str) -> str:
+    return re.sub(r"(?<=[^_])_([a-z\d])", lambda letter: letter[1].upper(), name)
 
 
 def _required(function: Expression) -> Payloads:
@@ -117,7 +155,8 @@ def _required(function: Expression) -> Payloads:
         if is_required and (parameter.annotation is None or (kind and kind.name in _SCALARS)):
             is_list = re.match(r"(?i)list\b", parameter.annotation.text() if parameter.annotation else "")
             query |= set() if is_list else {name}
-        elif (fields := _declared_fields(kind)) is not None:
+        elif kind and (fields := _declared_fields(kind)) is not None:
+            is_required = is_required and not _has_alias_generator(kind)
             bodies.append({key for key, each in fields.items() if is_required and _is_required(each)})
     return Payloads(frozenset(query), frozenset(bodies[0] if len(bodies) == 1 else ()), None, frozenset(numbers))
 
@@ -129,7 +168,9 @@ def _has_another_source(parameter: Bound) -> bool:
 
 
 def _is_required(field: Expression) -> bool:
-    return _lacks_default(field.field("right")) and not re.search("default|ClassVar|NotRequired", field.node.text())
+    return _lacks_default(field.field("right")) and not re.search(
+        "default|alias|ClassVar|NotRequired", field.node.text()
+    )
 
 
 def _lacks_default(value: Expression | None) -> bool:

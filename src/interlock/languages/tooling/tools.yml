@@ -116,6 +116,7 @@ Biome:
   overrides: {overrides: includes include}
   presets: extends
   strict_by_default: linter.enabled linter.rules.recommended linter.rules.*.recommended
+  ladders: {linter.rules.preset: {order: none recommended all, default: recommended}}
   levels: linter.rules.*
   excludes: files.ignore linter.ignore
   includes: files.includes files.include linter.includes linter.include

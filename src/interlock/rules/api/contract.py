@@ -12,7 +12,7 @@ from interlock.policy.settings import Policy
 from interlock.rules.rule import Example, Rule, Violation
 
 if TYPE_CHECKING:
-    from interlock.contracts.model import Break
+    from interlock.contracts.model import Break, BrokenUse
 
 _NAMED_IN_A_WARNING = 3
 
@@ -41,14 +41,19 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation | Skipped | Fa
 
 def _at_uses(breaks: "list[Break]") -> Iterator[Violation]:
     """Yield one violation for each line and subject, though both a document and the code may declare the subject."""
-    uses = sorted(((use, each) for each in breaks for use in each.uses), key=lambda pair: bool(pair[0].doubt))
-    seen = set()
-    for use, found in uses:
-        if (identity := (use.path, use.line, found.change)) not in seen:
-            seen.add(identity)
-            doubt = f" This only warns, since {use.doubt}." if use.doubt else ""
-            message = f"{_sentence(found)}, and {use.what}.{doubt}"
-            yield Violation(use.path, use.line, message, found.key, only_warns=bool(doubt), excerpt=use.excerpt)
+    distinct: dict[tuple[str, int, str], tuple[BrokenUse, Break]] = {}
+    for use, found in sorted(
+        ((use, each) for each in breaks for use in each.uses), key=lambda pair: bool(pair[0].doubt)
+    ):
+        distinct.setdefault((use.path, use.line, found.change), (use, found))
+    doubted = [pair for pair in distinct.values() if pair[0].doubt]
+    # One prefix that can no longer be followed puts every route below it in doubt.
+    more = len(doubted) - 1 if len(doubted) > _NAMED_IN_A_WARNING else 0
+    for use, found in list(distinct.values())[: len(distinct) - more]:
+        message = f"{_sentence(found)}, and {use.what}."
+        if use.doubt:
+            message += f" This only warns, since {use.doubt}." + f" {more} more uses are in doubt." * bool(more)
+        yield Violation(use.path, use.line, message, found.key, only_warns=bool(use.doubt), excerpt=use.excerpt)
 
 
 def _sentence(found: "Break") -> str:

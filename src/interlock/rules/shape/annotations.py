@@ -24,7 +24,7 @@ def compare(change: Change, policy: Policy) -> Iterator[Violation]:
         if old_version is None or (
             old_version.text != function.text and _parameters(old_version) != _parameters(function)
         ):
-            what = "has new parameters and still" if old_version else "is public and has"
+            what = "has changed parameters and still" if old_version else "is public and has"
             name = function.qualified_name
             yield Violation(path, function.line, f"`{name}` {what} no return type.", key=name)
 

@@ -16,7 +16,7 @@ RULE = Rule(
     id="shell/irreversible",
     summary="A command that destroys a database, a volume or infrastructure.",
     why="Git does not hold that data, so nothing here can bring it back.",
-    fix="Find a way that keeps the data, such as a new migration. If it really should go, ask the user.",
+    fix="Find a way that keeps it, such as a migration in place of a reset. If it really should go, ask the user.",
     demand="Never wipe a database, a volume or infrastructure.",
     finds=(
         "`DROP`, `TRUNCATE` and `DELETE` with no `WHERE`, given to an SQL client; flushing Redis and dropping in "

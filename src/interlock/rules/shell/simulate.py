@@ -108,7 +108,7 @@ def by_command(violations: list[Violation]) -> Iterator[Violation]:
 def _brief(command: str) -> str:
     from interlock.model.secrets import mask
 
-    return shorten(mask(command[:2000]), 60)  # a secret that is cut short is no longer recognised
+    return shorten(mask(command[:2000]), 120)  # a secret that is cut short is no longer recognised
 
 
 def _quoted(word: str) -> str:

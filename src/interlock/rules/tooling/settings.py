@@ -199,12 +199,12 @@ class _SettingsDiff:
             is_laxer = self._is_on(self.old, scope, key, now) and not self._is_on(self.new, scope, key, None)
         elif is_one_of(key, f"{tool.lenient} {'' if scope else tool.lenient_at_the_top}"):
             is_laxer = bool(_switch(now) and not _switch(before))
-        elif is_one_of(key, tool.levels):
-            is_laxer = self._is_lower_level(before, now)
         elif ladder := tool.ladders.get(key):
             order, steps = ladder["order"].split(), [each or ladder.get("default") for each in (before, now)]
             counts = set(steps) <= set(order) and not (scope and ladder.get("only_at_the_top"))
             is_laxer = counts and order.index(steps[1]) < order.index(steps[0])
+        elif is_one_of(key, tool.levels):
+            is_laxer = self._is_lower_level(before, now)
         else:
             rise = _number(now) - _number(before)
             is_laxer = (rise > 0 and is_one_of(key, tool.limits)) or (rise < 0 and is_one_of(key, tool.floors))

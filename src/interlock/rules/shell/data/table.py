@@ -5,7 +5,7 @@ word may hold `*`. `...` passes over any operands. `NAMES` at the end says that 
 destroyed. `HERE` says that the directory decides what is. A program also needs its name in `shell/cues.py`.
 """
 
-DATABASE = "erases a database"
+DATABASE = "erases data in a database"
 VOLUMES = "deletes volumes, with the data in them"
 INFRASTRUCTURE = "destroys infrastructure"
 
