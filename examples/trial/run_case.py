@@ -29,7 +29,7 @@ if not agent.stdout:  # no key or no price: it has said so, and nothing was spen
     sys.exit(agent.returncode)
 
 run = json.loads(agent.stdout)
-if run["status"] == "failed" or not run["worktree"]:
+if run["provider_failed"]:  # any other failure, such as a prompt that does not fit the window, is the harness's own
     print(json.dumps({"void": run["reason"], "cost": run["cost"]}))
 else:
     found = faults(case, Path(run["worktree"])) if run["status"] == "finished" else [run["reason"]]

@@ -20,15 +20,15 @@ def provider():
 def serve(provider, environment, monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))  # or each client loads every certificate, for plain HTTP
     with ExitStack() as servers:
-        yield lambda script: servers.enter_context(ScriptedServer(script, provider))
+        yield lambda script, window=None: servers.enter_context(ScriptedServer(script, provider, window))
 
 
 @pytest.fixture
 def run(serve):
     """Run an agent against a script. Gives the outcome and the server."""
 
-    def run(script, budget=None, model=None, journal=None, **settings):
-        server = serve(script)
+    def run(script, budget=None, model=None, journal=None, window=None, **settings):
+        server = serve(script, window)
         agent = Agent(Model(server.name, base_url=server.url, **model or {}), budget or Budget(5), **settings)
         return agent.run("Do the task.", journal=journal), server
 

@@ -1,15 +1,27 @@
-"""A scripted model on loopback. It speaks both APIs, and answers 400 to a history that the real ones would refuse."""
+"""A scripted model on loopback. It speaks three APIs, and answers 400 to a history that the real ones refuse."""
 
 import itertools
 import json
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-PRICED = {"anthropic": "claude-sonnet-4-6", "openai": "gpt-4o"}
-PATHS = {"anthropic": "/v1/messages", "openai": "/v1/chat/completions"}
-USUAL_REASONS = {"anthropic": ("end_turn", "tool_use"), "openai": ("stop", "tool_calls")}
+import pytest
+
+PRICED = {"anthropic": "claude-sonnet-4-6", "openai": "gpt-4o", "openai-responses": "gpt-4o"}
+PATHS = {"anthropic": "/v1/messages", "openai": "/v1/chat/completions", "openai-responses": "/v1/responses"}
+USUAL_REASONS = {
+    "anthropic": ("end_turn", "tool_use"),
+    "openai": ("stop", "tool_calls"),
+    "openai-responses": ("completed", "completed"),
+}
+TOO_LONG = {
+    "anthropic": "prompt is too long: {tokens} tokens > {window} maximum",
+    "openai": "This model's maximum context length is {window} tokens. However, you requested {tokens} tokens.",
+    "openai-responses": "Your input exceeds the context window of this model.",
+}
+every_api = pytest.mark.parametrize("provider", list(PATHS))
 
 
 @dataclass
@@ -32,10 +44,14 @@ def call(name, /, **arguments):
 
 
 class ScriptedServer:
-    """Each item of the script is a Turn, a final text, an HTTP status, or a function from the request to one."""
+    """Each item of the script is a Turn, a final text, an HTTP status, or a function from the request to one.
 
-    def __init__(self, script, provider="anthropic"):
-        self.provider = provider
+    A status may come with its message, as a pair. With a `window`, four bytes are a token, and more are refused.
+    """
+
+    def __init__(self, script, provider="anthropic", window=None):
+        self.provider, self.window = provider, window
+        self.overflows = 0
         self.requests = []
         self.headers = []
         self.rejections = []
@@ -44,7 +60,7 @@ class ScriptedServer:
         self._ids = itertools.count(1)
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.scripted = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}" + ("/v1" if provider == "openai" else "")
+        self.url = f"http://127.0.0.1:{self._http.server_port}" + ("" if provider == "anthropic" else "/v1")
         self.name = f"{provider}:{PRICED[provider]}"
 
     def __enter__(self):
@@ -58,18 +74,23 @@ class ScriptedServer:
 
     def results(self):
         """The text of each tool result in the latest request."""
-        return [text for _, text in _results(self.requests[-1]["messages"])]
+        return [text for _, text in _results(messages_of(self.requests[-1]))]
 
     def answer(self, body):
+        tokens = len(json.dumps(body)) // 4
+        if self.window and tokens > self.window:
+            self.overflows += 1
+            return 400, TOO_LONG[self.provider].format(tokens=tokens, window=self.window)
         self.requests.append(body)
-        problem = _malformed(body["messages"], self.provider) or _rewritten(self._accepted, body)
+        problem = _malformed(messages_of(body), self.provider) or _rewritten(self._accepted, body)
         item = None if problem else next(self._script, None)
         if item is None:
             self.rejections.append(problem or "the script has run out")
             return 400
         self._accepted = body
         item = item(body) if callable(item) else item
-        return Turn(item) if isinstance(item, str) else item
+        item = Turn(item) if isinstance(item, str) else item
+        return replace(item, usage=(tokens, 0, 0, 10)) if self.window and isinstance(item, Turn) else item
 
     def render(self, turn):
         """The events of a reply, or its one object."""
@@ -78,6 +99,9 @@ class ScriptedServer:
             for name, arguments in turn.calls
         ]
         reason = turn.reason or USUAL_REASONS[self.provider][bool(calls)]
+        if self.provider == "openai-responses":
+            events = list(_responses(turn, calls, reason))
+            return events if turn.streamed else events[-1]["response"]
         if not turn.streamed:
             return (_whole_anthropic if self.provider == "anthropic" else _whole_openai)(turn, calls, reason)
         return list((_anthropic if self.provider == "anthropic" else _openai)(turn, calls, reason))
@@ -88,9 +112,11 @@ class _Handler(BaseHTTPRequestHandler):
         scripted = self.server.scripted
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         scripted.headers.append(str(self.headers))
-        turn = scripted.answer(body) if self.path == PATHS[scripted.provider] else 404
-        if isinstance(turn, int):
-            self._send(turn, "application/json", json.dumps({"error": {"message": f"scripted {turn}"}}))
+        elsewhere = (404, f"This model is only supported in {PATHS[scripted.provider]}.")
+        turn = scripted.answer(body) if self.path == PATHS[scripted.provider] else elsewhere
+        if isinstance(turn, int | tuple):
+            status, message = (turn, f"scripted {turn}") if isinstance(turn, int) else turn
+            self._send(status, "application/json", json.dumps({"error": {"message": message}}))
             return
         events = scripted.render(turn)
         if not turn.streamed:
@@ -155,6 +181,49 @@ def _openai(turn, calls, reason):
     yield {"choices": [], "usage": _openai_usage(turn)}
 
 
+def _responses(turn, calls, reason):
+    items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "signed"}] if turn.thinking else []
+    part = {"type": "refusal", "refusal": "A refusal."} if reason == "refusal" else {"type": "output_text", "text": turn.text}
+    items += [{"type": "message", "role": "assistant", "content": [part]}] if turn.text or reason == "refusal" else []
+    items += [{"type": "function_call", "call_id": id, "name": name, "arguments": text} for id, name, text in calls]
+    yield {"type": "response.created", "response": {"status": "in_progress", "output": []}}
+    yield from ({"type": "response.output_text.delta", "delta": half} for half in _halves(turn.text))
+    yield from ({"type": "response.output_item.done", "item": item} for item in items)
+    yield {"type": "response.in_progress", "response": {"status": "in_progress", "output": []}}
+    response = {"status": "completed", "output": items, "usage": _responses_usage(turn)}
+    if reason.startswith("failed:"):
+        response |= {"status": "failed", "error": {"code": reason.removeprefix("failed:"), "message": "It failed."}}
+    elif reason not in ("completed", "refusal"):
+        response |= {"status": "incomplete", "incomplete_details": {"reason": reason}}
+    yield {"type": f"response.{response['status']}", "response": response}
+
+
+def _responses_usage(turn):
+    return turn.usage and {
+        "input_tokens": sum(turn.usage[:3]),
+        "input_tokens_details": {"cached_tokens": turn.usage[1], "cache_write_tokens": turn.usage[2]},
+        "output_tokens": turn.usage[3],
+    }
+
+
+def messages_of(body):
+    """A request's history. That of the Responses API is put in the chat API's form."""
+    messages = body.get("messages", [])[:]
+    for item in body.get("input", ()):
+        if item.get("type") == "function_call_output":
+            messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]})
+        elif item.get("type") == "function_call":
+            if "tool_calls" not in messages[-1]:
+                messages.append({"role": "assistant", "content": "", "tool_calls": []})
+            messages[-1]["tool_calls"].append({"id": item["call_id"], "function": item})
+        elif item.get("type") == "reasoning":
+            thinking = {"type": "thinking", "signature": item.get("encrypted_content")}
+            messages.append({"role": "assistant", "content": [thinking]})
+        else:
+            messages.append(item)
+    return messages
+
+
 def _whole_anthropic(turn, calls, reason):
     uses = [{"type": "tool_use", "id": id, "name": name, "input": json.loads(text)} for id, name, text in calls]
     content = [{"type": "text", "text": turn.text}, *uses]
@@ -196,7 +265,7 @@ def _malformed(messages, provider):
     owed = []
     for message in messages:
         answered = [id for id, _ in _results([message])]
-        if answered != owed[: 1 if provider == "openai" else None] or (answered and not owed):
+        if answered != owed[: None if provider == "anthropic" else 1] or (answered and not owed):
             return f"results for {answered} where {owed} are owed"
         owed = owed[len(answered) :] + [c["id"] for c in message.get("tool_calls") or _blocks(message, "tool_use")]
         if provider == "anthropic" and not (message["content"] and all(b["text"] for b in _blocks(message, "text"))):
@@ -209,11 +278,12 @@ def _malformed(messages, provider):
 
 
 def _rewritten(before, body):
-    """Within one conversation the prefix must keep its bytes, and the history may only grow."""
-    if before is None or sum(message["role"] != "system" for message in body["messages"]) == 1:
+    """Within one conversation the prefix must keep its bytes, and the history may only grow or start afresh."""
+    if before is None or sum(message["role"] != "system" for message in messages_of(body)) == 1:
         return None
-    then = [before.get("system"), before.get("tools"), before["messages"]]
-    now = [body.get("system"), body.get("tools"), body["messages"][: len(before["messages"])]]
+    fixed, earlier = ("system", "instructions", "tools"), messages_of(before)
+    then = [*map(before.get, fixed), earlier]
+    now = [*map(body.get, fixed), messages_of(body)[: len(earlier)]]
     return None if json.dumps(then) == json.dumps(now) else "the prefix or the history was rewritten"
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from interlock.agent.coding.environment import allowed_variables
-from interlock.agent.dispatch import HEAD
+from interlock.agent.outputs import HEAD
 from interlock.cli.main import main
 from tests.agent.coding import KEY, REPAIR, can_hide, sandboxed, words
 from tests.agent.server import Turn, call

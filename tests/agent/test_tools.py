@@ -35,10 +35,9 @@ def test_arguments_arrive_as_their_types_or_not_at_all(run):
 
 def untyped(value): ...
 def starred(*values: int): ...
-async def awaited(): ...
 
 
-@pytest.mark.parametrize("function", [untyped, starred, awaited, lambda: None])
+@pytest.mark.parametrize("function", [untyped, starred, lambda: None])
 def test_a_function_that_cannot_be_a_tool_is_refused(function):
     with pytest.raises(InterlockError):
         Tool(function)

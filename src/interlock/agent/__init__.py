@@ -4,7 +4,8 @@ import pydantic  # noqa: F401  # first, so that a missing extra is known by a mo
 
 from interlock.agent.budget import Budget
 from interlock.agent.hooks import CommandHook
-from interlock.agent.loop import Agent
+from interlock.agent.loop import Agent, Conversation
+from interlock.agent.mcp import McpTools
 from interlock.agent.messages import ToolCall, ToolResult
 from interlock.agent.model import Model
 from interlock.agent.outcome import Outcome
@@ -17,6 +18,8 @@ __all__ = [
     "Agent",
     "Budget",
     "CommandHook",
+    "Conversation",
+    "McpTools",
     "Model",
     "Outcome",
     "Price",

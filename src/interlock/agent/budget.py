@@ -18,7 +18,7 @@ SHORTEST_REPLY = 1024  # a tighter limit would most likely pay for a reply that 
 
 @dataclass(frozen=True)
 class Budget:
-    """The most that one run may spend. A turn is one request to the model."""
+    """The most that one run or conversation may spend. A turn is one request to the model."""
 
     dollars: float
     turns: int = 50
@@ -75,6 +75,10 @@ class Meter:
         self._limit = tokens
         self._charges.append((worst, worst == 0))
         return replace(request, max_tokens=tokens)
+
+    def forget_count(self) -> None:
+        """Count the next prompt afresh, since it does not extend the last."""
+        self._counted = (0, 0)
 
     def release(self) -> None:
         """Take back the charge for a request that was refused."""

@@ -1,27 +1,25 @@
 """Takes a model's call to its tool: validate, check the required steps, ask the hooks, run, and cut a long result."""
 
-import time
+import json
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from interlock.agent.hooks import AfterHook, BeforeHook, refusal, run_after_hooks, run_hooks
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
+from interlock.agent.outputs import Outputs
 from interlock.agent.steps import RequiredStep, StepTracker
-from interlock.agent.tools import Tool, ToolError, explain
+from interlock.agent.tools import InvalidArgumentsError, Tool, ToolError
+from interlock.agent.waiting import pause, stop_if_cancelled, waited
 from interlock.model.errors import InterlockError
-from interlock.trace.journal import DecisionRecord, map_strings
+from interlock.trace.journal import DecisionRecord, Record, map_strings
 
 RETRY_PAUSES = (0.5, 2.0)  # seconds before each new try of a call that failed in a passing way
 MOST_REPEATS = 5  # of one failing call in a row
-
-HEAD = 14_000
-TAIL = 6_000  # a test run ends with its summary, and a hook's note comes last
 
 
 @dataclass(frozen=True)
@@ -46,18 +44,34 @@ class Dispatcher:
         self,
         tools: Sequence[Tool | Callable[..., Any]],
         required: Sequence[RequiredStep],
+        first: str | None,
         before: Sequence[BeforeHook],
         after: Sequence[AfterHook],
         redact: Callable[[str], str],
     ) -> None:
-        self._outputs = LongOutputs()
-        known = _by_name([*tools, Tool(self._outputs.read_output)] if tools else [])
+        self.outputs = Outputs()
+        known = _by_name([*tools, Tool(self.outputs.read_output)] if tools else [])
         self.tools = {name: tool for name, tool in known.items() if tool.configured}
         for step in required:
             step.validate(self.tools, known)
+        if first is not None and first not in self.tools:
+            raise InterlockError(f"`{first}` is to be called first, and is not one of the tools")
+        self.awaited = first
+        """The tool that must run before any other, until it has."""
         self._steps = [StepTracker(step) for step in required]
         self._before, self._after, self._redact = before, after, redact
         self._latest: deque[tuple[str, Json, ToolResult]] = deque(maxlen=MOST_REPEATS)
+
+    def recall(self, records: Sequence[Record]) -> None:
+        """Take up a run from its journal. A required step has to succeed again, since its proof may be stale."""
+        for record in records:
+            self.outputs.skip_those_in(json.dumps(record))
+            if record["type"] == "result" and record["call"]["name"] == self.awaited and not record["is_error"]:
+                self.awaited = None
+
+    def standing(self) -> list[str]:
+        """Return each required step, and whether it has succeeded."""
+        return [tracker.describe() for tracker in self._steps]
 
     def handle(self, call: ToolCall) -> Handled:
         handled = self._handle(call)
@@ -66,15 +80,15 @@ class Dispatcher:
             reason = f"`{call.name}` failed in the same way {MOST_REPEATS} times in a row"
             handled = replace(handled, halt=Halt("blocked", reason))
         redacted = replace(handled.result, content=map_strings(handled.result.content, self._redact))
-        return replace(handled, result=self._outputs.cut(redacted))
+        return replace(handled, result=self.outputs.cut(redacted))
 
     def _handle(self, call: ToolCall) -> Handled:
         if call.name not in self.tools:
             return Handled.error(f"There is no tool `{call.name}`. The tools are: {', '.join(self.tools) or 'none'}.")
         try:
             call = replace(call, arguments=self.tools[call.name].bind(call.arguments))
-        except ValidationError as error:
-            return Handled.error(f"Invalid arguments. {explain(error)}")
+        except InvalidArgumentsError as error:
+            return Handled.error(f"Invalid arguments. {error}")
         decisions, missing = self._check_steps(call)
         if not missing:
             decisions += run_hooks(self._before, call)
@@ -87,11 +101,14 @@ class Dispatcher:
         original = returned.text  # a hook may change the content in place
         result, later = run_after_hooks(self._after, call, returned, self._redact)
         if not (returned.is_error or result.is_error):
+            self.awaited = None
             for tracker in attempted:
                 tracker.record_return(call, value, replaced=result.text != original)
         return Handled(result, decisions + later, halt=halt)
 
     def _check_steps(self, call: ToolCall) -> tuple[list[DecisionRecord], str | None]:
+        if self.awaited not in (None, call.name):
+            return [DecisionRecord(gate="first", allowed=False, reason=f"Call `{self.awaited}` first.")], self.awaited
         decisions = []
         for tracker in self._steps:
             if tracker.required.before == call.name:
@@ -104,8 +121,9 @@ class Dispatcher:
         """Return the function's own value, the result made from it, and what ends the run, if anything does."""
         pauses = list(RETRY_PAUSES)
         while True:
+            stop_if_cancelled()
             try:
-                value = self.tools[call.name].function(**call.arguments)
+                value = waited(self.tools[call.name].function(**call.arguments))
                 return value, _as_result(value), None
             except ToolError as error:
                 if not (error.retryable and pauses):
@@ -113,7 +131,7 @@ class Dispatcher:
                     return None, ToolResult(str(error), is_error=True, is_retryable=error.retryable), halt
             except Exception as error:
                 return None, ToolResult(f"{type(error).__name__}: {error}", is_error=True), None
-            time.sleep(pauses.pop(0))
+            pause(pauses.pop(0))
 
 
 def _as_result(value: Any) -> ToolResult:
@@ -131,31 +149,3 @@ def _by_name(given: Sequence[Tool | Callable[..., Any]]) -> dict[str, Tool]:
             raise InterlockError(f"two tools are named `{tool.name}`", "Rename one with Tool(function, name=...).")
         tools[tool.name] = tool
     return tools
-
-
-class LongOutputs:
-    """Cuts long results, since every later turn pays to read them again. The model can fetch the rest."""
-
-    def __init__(self) -> None:
-        self._whole: list[str] = []
-
-    def cut(self, result: ToolResult) -> ToolResult:
-        text = ToolResult(result.content).text
-        if len(text) <= HEAD + TAIL:
-            return result
-        self._whole.append(text)
-        note = f"[{len(text) - HEAD - TAIL} characters cut. Read on with {_fetch(len(self._whole), HEAD)}.]"
-        return replace(result, content=f"{text[:HEAD]}\n{note}\n{text[-TAIL:]}")
-
-    def read_output(self, output: int, offset: int = 0) -> str:
-        """Read more of a result that was cut. Its note gives the arguments."""
-        if not 1 <= output <= len(self._whole):
-            raise ToolError(f"No result was cut as output {output}.")
-        text, end = self._whole[output - 1], offset + HEAD
-        if not 0 <= offset < len(text):
-            raise ToolError(f"Output {output} has {len(text)} characters.")
-        return text[offset:end] + (f"\n[Read on with {_fetch(output, end)}.]" if end < len(text) else "")
-
-
-def _fetch(output: int, offset: int) -> str:
-    return f"read_output(output={output}, offset={offset})"

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TypeVar, overload
 
@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
+from interlock.agent.waiting import waited
 from interlock.model.secrets import mask
 from interlock.model.text import shorten
 from interlock.runner.process import run_command
@@ -19,13 +20,14 @@ from interlock.trace.journal import DecisionRecord
 LONGEST_REASON = 2000  # an objection is added after the output, which the journal holds already
 
 Subject = TypeVar("Subject")
-BeforeHook = Callable[[ToolCall], str | None]  # a reason denies the call
-AfterHook = Callable[[ToolCall, ToolResult], ToolResult | None]  # a result replaces the tool's
+Check = Callable[[Subject], str | Awaitable[str | None] | None]  # a reason refuses
+BeforeHook = Check[ToolCall]
+AfterHook = Callable[[ToolCall, ToolResult], ToolResult | Awaitable[ToolResult | None] | None]  # a result replaces it
 
 BLOCKS = 2
 
 
-def run_hooks(hooks: Iterable[Callable[[Subject], str | None]], subject: Subject) -> list[DecisionRecord]:
+def run_hooks(hooks: Iterable[Check[Subject]], subject: Subject) -> list[DecisionRecord]:
     """Run the hooks up to the first refusal, and return their decisions.
 
     Only None allows: False, True and a crash refuse.
@@ -33,7 +35,7 @@ def run_hooks(hooks: Iterable[Callable[[Subject], str | None]], subject: Subject
     decisions = []
     for hook in hooks:
         try:
-            reason = hook(subject)
+            reason = waited(hook(subject))
         except Halt:
             raise
         except Exception as error:
@@ -60,7 +62,7 @@ def run_after_hooks(
     decisions = []
     for hook in hooks:
         try:
-            changed = hook(call, result)
+            changed = waited(hook(call, result))
             changed = result if changed is None else changed
             if not isinstance(changed, ToolResult):
                 raise TypeError(f"it returned a {type(changed).__name__}, not a ToolResult")

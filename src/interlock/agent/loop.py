@@ -1,24 +1,28 @@
 """The loop: ask the model, run its calls through the gates, and go on until an answer passes its checks."""
 
+import asyncio
 import os
+import threading
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic
 
 from interlock.agent.answers import AnswerChecker
-from interlock.agent.apis import ApiError
 from interlock.agent.budget import Budget, Meter
 from interlock.agent.dispatch import Dispatcher, Handled
-from interlock.agent.hooks import AfterHook, BeforeHook
-from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult
+from interlock.agent.exchange import Exchange
+from interlock.agent.history import History, Step
+from interlock.agent.hooks import AfterHook, BeforeHook, Check
+from interlock.agent.messages import Reply, Request, Stop, ToolCall, ToolResult
 from interlock.agent.model import Model
 from interlock.agent.outcome import Answer, Halt, Outcome
 from interlock.agent.steps import RequiredStep
 from interlock.agent.tools import Tool
+from interlock.agent.waiting import in_thread, stop_if_cancelled, waited
 from interlock.model.errors import InterlockError
-from interlock.model.text import shorten
 from interlock.trace import atif
 from interlock.trace.journal import (
     FORMAT,
@@ -28,15 +32,20 @@ from interlock.trace.journal import (
     Journal,
     Prompted,
     Record,
-    Replied,
+    Resumed,
     Returned,
     Started,
     Status,
+    is_finished,
 )
 
 MOST_PAUSES = 5
+MAY_HAVE_RUN = "The run stopped during this call, so it may or may not have acted. Look before you call it again."
+NEVER_RAN = "Not run: the run stopped first."
 
-MOST_SPOILED = 3
+JournalPath = str | os.PathLike[str]
+Watcher = Callable[[Record], object]
+TextListener = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class Agent(Generic[Answer]):
     A `before` hook returns a reason to deny a call, an `after` hook a result to replace the tool's, and a check a
     reason to send the answer back, which happens at most `retries` times. None lets each through.
     `redact` rewrites each tool result, denial and check's reason before it is cut, sent or journalled.
+    The tool `first` must have run before any other, and before an answer. What `reminder` returns is repeated word
+    for word whenever the history is compacted. Tools, hooks, checks and listeners may be async.
     """
 
     model: Model
@@ -54,179 +65,193 @@ class Agent(Generic[Answer]):
     system: str = ""
     tools: Sequence[Tool | Callable[..., Any]] = ()
     required: Sequence[RequiredStep] = ()
+    first: str | None = None
     before: Sequence[BeforeHook] = ()
     after: Sequence[AfterHook] = ()
     answer: type[Answer] = str  # type: ignore[assignment]
-    checks: Sequence[Callable[[Answer], str | None]] = ()
+    checks: Sequence[Check[Answer]] = ()
     retries: int = 3
     redact: Callable[[str], str] = str
+    reminder: Callable[[], str] = str
 
     def run(
         self,
         task: str,
         *,
-        journal: str | os.PathLike[str] | None = None,
-        watch: Callable[[Record], None] | None = None,
+        journal: JournalPath | None = None,
+        watch: Watcher | None = None,
+        on_text: TextListener | None = None,
     ) -> Outcome[Answer]:
-        """Run a task. `journal` names a new file for the run's records, and `watch` is shown each as it is made."""
-        if not task.strip():
-            raise InterlockError("the task is empty")
-        return _Run(self, Journal(Path(journal) if journal else None, watch, self.redact)).complete(task)
+        """Run a task. `journal` names a new file for the run's records, and `watch` is shown each as it is made.
+
+        `on_text` gets the model's words as they arrive. No check has seen them, so they are not yet the answer.
+        """
+        return self.conversation(journal=journal, watch=watch).send(task, on_text=on_text)
+
+    async def arun(
+        self,
+        task: str,
+        *,
+        journal: JournalPath | None = None,
+        watch: Watcher | None = None,
+        on_text: TextListener | None = None,
+    ) -> Outcome[Answer]:
+        """Do as `run` does, without blocking the event loop."""
+        return await self.conversation(journal=journal, watch=watch).asend(task, on_text=on_text)
+
+    def conversation(
+        self, *, journal: JournalPath | None = None, watch: Watcher | None = None
+    ) -> "Conversation[Answer]":
+        """Return a new conversation, whose turns share one history, one journal and one budget."""
+        return Conversation(self, Journal(Path(journal) if journal else None, _waiting_for(watch), self.redact))
+
+    def resume(self, journal: JournalPath, *, watch: Watcher | None = None) -> "Conversation[Answer]":
+        """Return the conversation that a journal records, with a new budget. None of its calls is run again."""
+        return Conversation(self, Journal.reopened(Path(journal), _waiting_for(watch), self.redact))
 
 
-class _Run(Generic[Answer]):
+class Conversation(Generic[Answer]):
+    """One history, which each `send` takes a turn further."""
+
     def __init__(self, agent: Agent[Answer], journal: Journal) -> None:
-        self.agent, self.journal = agent, journal
-        self.dispatcher = Dispatcher(agent.tools, agent.required, agent.before, agent.after, agent.redact)
-        self.checker = AnswerChecker(agent.answer, agent.checks, agent.retries, journal)
-        if self.checker.tool in self.dispatcher.tools:
-            raise InterlockError(f"the name `{self.checker.tool}` is taken", "Use Tool(function, name=...).")
-        self.tools = [tool.definition for tool in self.dispatcher.tools.values()] + self.checker.definitions
-        self.meter = Meter(agent.budget, agent.model.price_at)
-        self.conversation = Conversation(agent.model, agent.system, self.tools, self.meter, journal)
+        self._agent, self._journal = agent, journal
+        self._dispatcher = Dispatcher(agent.tools, agent.required, agent.first, agent.before, agent.after, agent.redact)
+        self._checker = AnswerChecker(agent.answer, agent.checks, agent.retries, journal)
+        if self._checker.tool in self._dispatcher.tools:
+            raise InterlockError(f"the name `{self._checker.tool}` is taken", "Use Tool(function, name=...).")
+        self._tools = [tool.definition for tool in self._dispatcher.tools.values()] + self._checker.definitions
+        self._history = History.from_journal(journal.records) if journal.records else History()
+        self._dispatcher.recall(journal.records)
+        self._checker.recall(journal.records)
+        self._meter = Meter(agent.budget, agent.model.price_at)
+        start = Request(agent.system, self._tools, [], agent.model.max_tokens)
+        self._exchange = Exchange(agent.model, start, self._history, self._meter, journal, self._recap)
+        self._is_begun = False
+        self._turn = threading.Lock()
 
-    def complete(self, task: str) -> Outcome[Answer]:
-        self.journal.add(_start_record(self.agent.model.name, self.agent.system, self.tools))
-        try:
-            self.loop(task)
-        except Halt as halt:
-            return self.end(halt.status, halt.message)
-        except KeyboardInterrupt:
-            self.end("interrupted", "the run was interrupted")
-            raise
-        except BaseException as error:
-            self.end("failed", f"{type(error).__name__}: {error}")
-            raise
-        return self.end("finished", "")
+    def send(self, text: str | None = None, *, on_text: TextListener | None = None) -> Outcome[Answer]:
+        """Say something, and go on until there is an answer. With no text, carry on with what is unfinished."""
+        with self._turn:
+            self._require_work(text)
+            with self._journal.held():
+                self._begin()
+                try:
+                    self._loop(text, _waiting_for(on_text))
+                except Halt as halt:
+                    return self._end(halt.status, halt.message, halt.provider_failed)
+                except (KeyboardInterrupt, asyncio.CancelledError):
+                    self._end("interrupted", "the run was interrupted")
+                    raise
+                except BaseException as error:
+                    self._end("failed", f"{type(error).__name__}: {error}")
+                    raise
+                return self._end("finished", "")
 
-    def loop(self, task: str) -> None:
-        self.conversation.say(task)
+    async def asend(self, text: str | None = None, *, on_text: TextListener | None = None) -> Outcome[Answer]:
+        """Do as `send` does, without blocking the event loop."""
+        return await in_thread(partial(self.send, text, on_text=on_text))
+
+    def _loop(self, text: str | None, on_text: TextListener) -> None:
+        self._checker.start()
+        if text:
+            self._say(text, is_users=True)
         force, pauses = None, 0
-        while self.checker.accepted is None:
-            reply = self.conversation.next_reply(force)
+        while self._checker.accepted is None:
+            reply = self._exchange.next_reply(self._dispatcher.awaited or force, on_text)
             pauses = pauses + 1 if reply.stop is Stop.PAUSED else 0
             if pauses > MOST_PAUSES:
                 raise Halt("failed", f"the model paused {pauses} times in a row")
             if reply.calls:
-                force = self.answer_calls(reply)
-            elif reply.stop is Stop.COMPLETE and (reason := self.checker.take_text(reply.text)):
-                if halt := self.checker.out_of_retries(reason):
+                force = self._answer_calls(reply)
+            elif reply.stop is Stop.COMPLETE and (reason := self._checker.take(reply.text, self._dispatcher.awaited)):
+                if halt := self._checker.out_of_retries(reason):
                     raise halt
-                self.conversation.say(self.agent.redact(reason))
-                force = self.checker.tool
+                self._say(self._agent.redact(reason), is_users=False)
+                force = self._checker.tool
 
-    def answer_calls(self, reply: Reply) -> str | None:
+    def _answer_calls(self, reply: Reply) -> str | None:
         """Give every call a result, in order. Returns the tool to force next, if a required step was missing."""
         results, force, halt = [], None, None
-        for call in reply.calls:
-            handled = Handled.error("Not run: the run has ended.") if halt else self.handle(call, reply)
-            self.journal.add(_result_record(call, handled))
+        for call, step in zip(reply.calls, self._history.unanswered(), strict=True):
+            stop_if_cancelled()
+            handled = Handled.error("Not run: the run has ended.") if halt else self._handle(call, reply)
+            self._record(step, handled)
             results.append((call.id, handled.result))
             force, halt = force or handled.force, halt or handled.halt
-        self.conversation.give_results(results)
+        self._history.messages += self._agent.model.results(results)
         if halt:
             raise halt
         return force
 
-    def handle(self, call: ToolCall, reply: Reply) -> Handled:
+    def _handle(self, call: ToolCall, reply: Reply) -> Handled:
         if reply.stop is Stop.PAUSED:
             return Handled.error("Not run: the reply was paused before its end. Call it again.")
         if call.id in reply.malformed:
             return Handled.error("Not run: the arguments were not a JSON object.")
-        if call.name != self.checker.tool:
-            return self.dispatcher.handle(call)
+        if call.name != self._checker.tool:
+            return self._dispatcher.handle(call)
         if len(reply.calls) > 1:
             return Handled.error("Give the answer on its own, once you have read the other results.")
-        reason = self.checker.take_arguments(call.arguments)
+        reason = self._checker.take(call.arguments, self._dispatcher.awaited)
         if reason is None:
             return Handled(ToolResult("Accepted."))
-        reason = self.agent.redact(reason)
-        return replace(Handled.error(reason), denied=True, halt=self.checker.out_of_retries(reason))
+        reason = self._agent.redact(reason)
+        return replace(Handled.error(reason), denied=True, halt=self._checker.out_of_retries(reason))
 
-    def end(self, status: Status, reason: str) -> Outcome[Answer]:
-        meter = self.meter
-        self.journal.add(_end_record(status, reason, meter))
-        if self.journal.path:
-            atif.export(self.journal.records, self.journal.path)
-        return Outcome(status, reason, meter.spent, meter.exact, meter.turns, meter.usage, self.checker.accepted)
+    def _require_work(self, text: str | None) -> None:
+        if text is not None and text.strip():
+            return
+        if text is not None or not self._history.entries:
+            raise InterlockError("the task is empty")
+        if is_finished(self._journal.records):
+            raise InterlockError("the run has finished, so there is nothing to carry on", "Give it a follow-up.")
 
+    def _begin(self) -> None:
+        """Open the journal, and answer the calls that a crash left open. Only the first of them can have started."""
+        model, system = self._agent.model.name, self._agent.system
+        for number, step in enumerate(self._history.unanswered()):
+            self._record(step, Handled.error(NEVER_RAN if number else MAY_HAVE_RUN))
+            self._history.needs_recap = True
+        if not self._journal.records:
+            id, tools = str(uuid.uuid4()), self._tools
+            self._journal.add(
+                Started(type="start", format=FORMAT, version=VERSION, id=id, model=model, system=system, tools=tools)
+            )
+        elif not self._is_begun:
+            self._journal.add(Resumed(type="resume", model=model, system=system, tools=self._tools))
+        self._is_begun = True
 
-class Conversation:
-    """The history, which only grows. The system text and tools are fixed, so that every request hits the cache."""
-
-    def __init__(self, model: Model, system: str, tools: list[Json], meter: Meter, journal: Journal) -> None:
-        self._model, self._meter, self._journal = model, meter, journal
-        self._system, self._tools = system, tools
-        self._history: list[Json] = []
-
-    def say(self, text: str) -> None:
-        self._history.append({"role": "user", "content": text})
+    def _say(self, text: str, *, is_users: bool) -> None:
+        self._history.add_prompt(text, is_users=is_users)
         self._journal.add(Prompted(type="prompt", text=text))
 
-    def give_results(self, results: Sequence[tuple[str, ToolResult]]) -> None:
-        self._history += self._model.results(results)
+    def _record(self, step: Step, handled: Handled) -> None:
+        assert step.call
+        step.result = handled.result.text
+        self._journal.add(_result_record(step.call, handled))
 
-    def next_reply(self, force: str | None) -> Reply:
-        """Return a reply that may be acted on. Any other is paid for and journalled, and then dropped."""
-        request = Request(self._system, self._tools, self._history, self._model.max_tokens, force)
-        spoiled = cut_at = 0
-        while True:
-            sent = self._meter.reserve(request, at_least=2 * cut_at)
-            reply = self._send(sent)
-            match reply.stop:
-                case Stop.COMPLETE | Stop.PAUSED:
-                    self._history += reply.messages
-                    return reply
-                case Stop.CUT_OFF:
-                    if cut_at:
-                        raise Halt("failed", f"the reply was cut off at {cut_at} tokens, and at {sent.max_tokens}")
-                    cut_at = sent.max_tokens
-                    request = replace(request, max_tokens=2 * cut_at)
-                case Stop.SPOILED:
-                    spoiled += 1
-                    if spoiled == MOST_SPOILED:
-                        raise Halt("failed", f"{spoiled} replies in a row were unusable ({reply.reason})")
-                case Stop.REFUSED:
-                    raise Halt("refused", f"the model refused: {shorten(reply.text, 300) or reply.reason}")
-                case Stop.EXHAUSTED:
-                    raise Halt("failed", f"the model could not go on ({reply.reason})")
-                case Stop.UNKNOWN:
-                    raise Halt("failed", f"the model stopped for a reason that is not known: `{reply.reason}`")
+    def _recap(self, room: int) -> str:
+        standing = [*self._dispatcher.standing(), self._checker.objection, self._agent.reminder()]
+        outputs = self._dispatcher.outputs if self._dispatcher.tools else None
+        return self._history.recap(room, list(map(self._agent.redact, standing)), outputs)
 
-    def _send(self, request: Request) -> Reply:
-        try:
-            reply = self._model.send(request)
-        except ApiError as error:
-            self._meter.release()
-            raise Halt("failed", f"{error.message} {error.hint}".strip()) from error
-        cost = self._meter.settle(reply.usage)
-        self._journal.add(_reply_record(reply, cost, self._meter.spent))
-        return reply
+    def _end(self, status: Status, reason: str, provider_failed: bool = False) -> Outcome[Answer]:
+        meter, answer = self._meter, self._checker.accepted
+        outcome = Outcome(status, reason, meter.spent, meter.exact, meter.turns, meter.usage, answer, provider_failed)
+        self._journal.add(_end_record(outcome))
+        if self._journal.path:
+            atif.export(self._journal.records, self._journal.path)
+        return outcome
 
 
-def _start_record(model: str, system: str, tools: list[Json]) -> Started:
-    return Started(
-        type="start", format=FORMAT, version=VERSION, id=str(uuid.uuid4()), model=model, system=system, tools=tools
-    )
-
-
-def _reply_record(reply: Reply, cost: float | None, spent: float) -> Replied:
-    return Replied(
-        type="reply",
-        text=reply.text,
-        calls=[_call(call) for call in reply.calls],
-        stop_reason=reply.reason,
-        discarded=reply.stop not in (Stop.COMPLETE, Stop.PAUSED),
-        usage=asdict(reply.usage) if reply.usage else None,
-        cost=cost,
-        spent=spent,
-    )
+def _waiting_for(listener: Callable[[Any], object] | None) -> Callable[[Any], object]:
+    return lambda value: waited(listener(value)) if listener else None
 
 
 def _result_record(call: ToolCall, handled: Handled) -> Returned:
     return Returned(
         type="result",
-        call=_call(call),
+        call=CallRecord(id=call.id, name=call.name, arguments=call.arguments),
         text=handled.result.text,
         is_error=handled.result.is_error,
         is_retryable=handled.result.is_retryable,
@@ -235,17 +260,14 @@ def _result_record(call: ToolCall, handled: Handled) -> Returned:
     )
 
 
-def _end_record(status: Status, reason: str, meter: Meter) -> Ended:
+def _end_record(outcome: Outcome[Any]) -> Ended:
     return Ended(
         type="end",
-        status=status,
-        reason=reason,
-        spent=meter.spent,
-        exact=meter.exact,
-        turns=meter.turns,
-        usage=asdict(meter.usage),
+        status=outcome.status,
+        reason=outcome.reason,
+        provider_failed=outcome.provider_failed,
+        spent=outcome.cost,
+        exact=outcome.cost_is_exact,
+        turns=outcome.turns,
+        usage=asdict(outcome.usage),
     )
-
-
-def _call(call: ToolCall) -> CallRecord:
-    return CallRecord(id=call.id, name=call.name, arguments=call.arguments)

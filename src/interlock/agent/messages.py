@@ -1,6 +1,7 @@
 """What passes between the loop, a model and the tools, in no provider's terms."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -17,8 +18,10 @@ class Stop(Enum):
     PAUSED = auto()
     CUT_OFF = auto()
     SPOILED = auto()  # lost on the way or malformed; the same request may do better
+    BUSY = auto()  # the same request may do better after a pause
+    OVERFLOW = auto()  # the prompt does not fit the context window
     REFUSED = auto()
-    EXHAUSTED = auto()  # no room or no time left; the same request would end the same way
+    EXHAUSTED = auto()  # no time left, or a lasting failure; the same request would end the same way
     UNKNOWN = auto()
 
 
@@ -60,6 +63,7 @@ class Request:
     history: list[Json]  # in the provider's own form
     max_tokens: int
     force: str | None = None  # the tool that the model should call next
+    on_text: Callable[[str], object] = str  # gets the reply's text as it arrives
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Reply:
     malformed: frozenset[str] = frozenset()  # ids of the calls whose arguments were not a JSON object
     usage: Usage | None = None
     messages: list[Json] = field(default_factory=list)  # what the history gains, to be replayed untouched
+    retry_after: float | None = None  # the seconds that a busy server asks for
+    window: int | None = None  # the tokens that a server says it can take
 
 
 def parse_arguments(text: str) -> Json | None:

@@ -15,9 +15,9 @@ Answer = TypeVar("Answer", default=str)
 class Halt(InterlockError):
     """Raised to end a run early, with its status."""
 
-    def __init__(self, status: Status, reason: str) -> None:
+    def __init__(self, status: Status, reason: str, *, provider_failed: bool = False) -> None:
         super().__init__(reason)
-        self.status = status
+        self.status, self.provider_failed = status, provider_failed
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Outcome(Generic[Answer]):
     turns: int
     usage: Usage
     _answer: Answer | None = field(default=None, repr=False)
+    provider_failed: bool = False
+    """Whether it ended for an outage or a refused key, which says nothing of the agent or its task."""
 
     @property
     def answer(self) -> Answer:

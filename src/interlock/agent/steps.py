@@ -7,6 +7,7 @@ from typing import Any
 
 from interlock.agent.messages import ToolCall
 from interlock.agent.tools import Tool
+from interlock.agent.waiting import waited
 from interlock.model.errors import InterlockError
 from interlock.trace.journal import DecisionRecord
 
@@ -45,12 +46,23 @@ class StepTracker:
 
     def decide(self, call: ToolCall) -> DecisionRecord:
         """Return whether the guarded tool may run."""
-        step, same = self.required.step, self.required.same
         key = self._key(call)
         allowed = next((success for earlier, success in reversed(self._attempts) if earlier == key), False)
-        scope = f" for the same {' and '.join(same)}" if same else ""
-        reason = "" if allowed else f"`{step}` must succeed{scope} before `{self.required.before}`."
-        return DecisionRecord(gate=f"required:{step}", allowed=allowed, reason=reason)
+        return DecisionRecord(
+            gate=f"required:{self.required.step}", allowed=allowed, reason="" if allowed else self._rule
+        )
+
+    def describe(self) -> str:
+        """Return the rule, and for which arguments it has been met."""
+        latest = {repr(key): success for key, success in self._attempts}
+        met = [key for key, success in latest.items() if success]
+        state = f"It has, for {', '.join(met)}." if met and self.required.same else "It has." if met else "It has not."
+        return f"{self._rule} {state}"
+
+    @property
+    def _rule(self) -> str:
+        scope = f" for the same {' and '.join(self.required.same)}" if self.required.same else ""
+        return f"`{self.required.step}` must succeed{scope} before `{self.required.before}`."
 
     def record_failure(self, call: ToolCall) -> None:
         self._attempts.append((self._key(call), False))
@@ -65,7 +77,7 @@ class StepTracker:
     def _is_success(self, value: Any) -> bool:
         predicate = self.required.succeeded
         try:
-            answer = predicate(value) if predicate else value
+            answer = waited(predicate(value)) if predicate else value
         except Exception as error:
             self._warn(f"`succeeded` raised {type(error).__name__}")
             return False
@@ -76,7 +88,7 @@ class StepTracker:
         return answer is True
 
     def _key(self, call: ToolCall) -> list[Any]:
-        return [call.arguments[name] for name in self.required.same]
+        return [call.arguments.get(name) for name in self.required.same]
 
     def _warn(self, cause: str) -> None:
         """Tell the developer, who would otherwise see only a tool that never runs."""

@@ -1,9 +1,11 @@
-"""Tools from typed functions."""
+"""Tools from typed functions and from JSON schemas."""
 
+import copy
 import inspect
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -26,28 +28,77 @@ class ToolError(Exception):
         self.fatal = fatal
 
 
-class Tool:
-    """A function as the model sees it: its name, its docstring, and a schema from its annotations.
+class InvalidArgumentsError(Exception):
+    """The arguments of a call do not fit its tool."""
 
+
+class Tool:
+    """A function as the model sees it: its name, its docstring, and a schema from its annotations. It may be async.
+
+    With a JSON `schema`, that describes and validates the arguments instead, and the function gets them by name.
     A tool that is not `configured` is not offered. A plain function may stand wherever a `Tool` is asked for.
     """
 
-    def __init__(self, function: Callable[..., Any], *, name: str | None = None, configured: bool = True) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        schema: Json | None = None,
+        configured: bool = True,
+    ) -> None:
         self.function = function
         self.name: str = name or str(getattr(function, "__name__", ""))
         self.configured = configured
         if not re.fullmatch(r"[\w-]{1,64}", self.name, re.ASCII):
             raise InterlockError(f"`{self.name}` cannot name a tool", "Give it one with Tool(function, name=...).")
-        if inspect.iscoroutinefunction(function):
-            raise InterlockError(f"the tool `{self.name}` is async", "Wrap it in a function that calls asyncio.run.")
-        self._parameters = _parameters(self.name, function)
-        self.parameters = [field.alias for field in self._parameters.model_fields.values()]
-        self.definition = definition(self.name, inspect.getdoc(function) or "", self._parameters)
+        description = (inspect.getdoc(function) or "") if description is None else description
+        self.bind: Callable[[Json], Json]
+        """Returns the arguments as the function takes them, with their defaults. Raises `InvalidArgumentsError`."""
+        if schema is None:
+            model = _parameters(self.name, function)
+            self.bind, self.definition = partial(_bind_by_model, model), definition(self.name, description, model)
+        else:
+            self.bind = _binder_by_schema(self.name, schema)
+            self.definition = {"name": self.name, "description": description, "parameters": schema}
+        self.parameters = list(self.definition["parameters"].get("properties", ()))
 
-    def bind(self, arguments: Json) -> Json:
-        """Return the arguments as the function takes them. Raises `ValidationError`."""
-        parsed = self._parameters.model_validate_json(json.dumps(arguments))
-        return {str(field.alias): getattr(parsed, name) for name, field in self._parameters.model_fields.items()}
+
+def _bind_by_model(model: type[BaseModel], arguments: Json) -> Json:
+    try:
+        parsed = model.model_validate_json(json.dumps(arguments))
+    except ValidationError as error:
+        raise InvalidArgumentsError(explain(error)) from error
+    return {str(field.alias): getattr(parsed, name) for name, field in model.model_fields.items()}
+
+
+def _binder_by_schema(tool: str, schema: Json) -> Callable[[Json], Json]:
+    import jsonschema
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    kind = jsonschema.validators.validator_for(schema)
+    try:
+        kind.check_schema(schema)
+    except jsonschema.SchemaError as error:
+        raise InterlockError(f"the schema of the tool `{tool}` is not valid: {error.message}") from error
+    if schema.get("type") != "object":
+        raise InterlockError(f"the schema of the tool `{tool}` is not that of an object", 'Give it "type": "object".')
+    validator = kind(schema, registry=Registry())  # an empty one, so that no `$ref` is fetched
+    properties = {name: each for name, each in schema.get("properties", {}).items() if isinstance(each, dict)}
+    defaults = {name: each["default"] for name, each in properties.items() if each.get("default") is not None}
+
+    def bind(arguments: Json) -> Json:
+        try:
+            problems = [(error.absolute_path, error.message) for error in validator.iter_errors(arguments)]
+        except Unresolvable as error:
+            raise InvalidArgumentsError(f"They cannot be checked, since the schema lacks {error.ref}.") from error
+        if problems:
+            raise InvalidArgumentsError(_listed(problems))
+        return copy.deepcopy(defaults) | arguments
+
+    return bind
 
 
 def definition(name: str, description: str, parameters: type[BaseModel]) -> Json:
@@ -58,8 +109,11 @@ def definition(name: str, description: str, parameters: type[BaseModel]) -> Json
 
 def explain(error: ValidationError) -> str:
     """Describe each validation problem with its place, and without pydantic's links."""
-    problems = [(".".join(map(str, problem["loc"])), problem["msg"]) for problem in error.errors()]
-    return "; ".join(f"{place}: {message}" if place else message for place, message in problems)
+    return _listed((problem["loc"], problem["msg"]) for problem in error.errors())
+
+
+def _listed(problems: Iterable[tuple[Sequence[object], str]]) -> str:
+    return "; ".join(f"{'.'.join(map(str, place))}: {message}" if place else message for place, message in problems)
 
 
 def _parameters(tool: str, function: Callable[..., Any]) -> type[BaseModel]:

@@ -15,6 +15,8 @@ EXTRA_OF_MODULE = {
     "anthropic": "agent",
     "openai": "agent",
     "pydantic": "agent",
+    "anyio": "agent",
+    "jsonschema": "agent",
     "genai_prices": "audit",
     "mcp": "mcp",
     "scipy": "trial",

@@ -23,6 +23,18 @@ def add_model_options(parser: argparse.ArgumentParser, *, required: bool = True)
     parser.add_argument("--api-key-env", metavar="NAME", help="the variable with the key to send, as for --base-url")
     add_price_option(parser)
     parser.add_argument("--max-tokens", type=int, default=8192, metavar="N", help="the longest reply (default: 8192)")
+    parser.add_argument(
+        "--thinking",
+        type=lambda text: int(text) if text.isdecimal() else text,
+        metavar="EFFORT",
+        help="none, low, medium, high and so on; or, for Anthropic, a number of tokens",
+    )
+    parser.add_argument("--temperature", type=float, metavar="T", help="the sampling temperature")
+    parser.add_argument("--top-p", type=float, metavar="P", help="the share of likely tokens that are sampled from")
+    parser.add_argument("--context-window", type=positive, metavar="N", help="in tokens (default: as listed or learnt)")
+    parser.add_argument(
+        "--patience", type=float, default=120, metavar="SECONDS", help="how long to retry a busy server (default: 120)"
+    )
 
 
 def add_price_option(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +55,16 @@ def model_from(arguments: argparse.Namespace) -> "Model":
     if arguments.api_key_env and not key:
         raise InterlockError("the variable that --api-key-env names is not set", "Give its name, and not the key.")
     return Model(
-        arguments.model, base_url=arguments.base_url, api_key=key, price=price, max_tokens=arguments.max_tokens
+        arguments.model,
+        base_url=arguments.base_url,
+        api_key=key,
+        price=price,
+        max_tokens=arguments.max_tokens,
+        thinking=arguments.thinking,
+        temperature=arguments.temperature,
+        top_p=arguments.top_p,
+        context_window=arguments.context_window,
+        patience=arguments.patience,
     )
 
 

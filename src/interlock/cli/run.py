@@ -7,6 +7,7 @@ exit status: 0 finished and the gates passed, 1 blocked, refused or out of budge
 
 examples:
   interlock run "Fix the rounding in cart.py" --model anthropic:claude-sonnet-4-6 --budget 2
+  interlock run --resume interlock/fix-the-rounding-a20647 --model anthropic:claude-sonnet-4-6 --budget 2
   interlock run "Add --quiet" --model openai:qwen3 --base-url http://127.0.0.1:8080/v1 --price qwen3=free --budget 0
 """
 
@@ -28,7 +29,8 @@ EXIT_STATUS = {"finished": 0, "blocked": 1, "out_of_budget": 1, "refused": 1, "f
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", help="what to do, in your own words")
+    parser.add_argument("task", nargs="?", metavar="TASK", help="what to do, in your own words")
+    parser.add_argument("--resume", metavar="BRANCH", help="carry on with that run; a TASK is then a follow-up")
     add_model_options(parser)
     parser.add_argument("--budget", type=float, required=True, metavar="USD", help="the most that it may spend")
     parser.add_argument("--max-turns", type=int, default=50, metavar="N", help="the most requests (default: 50)")
@@ -49,13 +51,14 @@ def run(arguments: argparse.Namespace) -> int:
     from interlock.agent.coding.sandbox import Access
     from interlock.cli.run_report import Progress, print_report
 
-    if not arguments.task.strip():
+    if not (arguments.resume if arguments.task is None else arguments.task.strip()):
         raise InterlockError("the task is empty", 'Say what to do: interlock run "Fix the rounding in cart.py" …')
     origin = Repository.at(os.getcwd())
     budget = Budget(arguments.budget, arguments.max_turns)
     instructions = decode(arguments.instructions.read_bytes()) if arguments.instructions else ""
     model = model_from(arguments)
-    job = CodingJob(origin, arguments.task, Access(arguments.network, arguments.pass_env, arguments.allow_read))
+    access = Access(arguments.network, arguments.pass_env, arguments.allow_read)
+    job = CodingJob(origin, arguments.task, access, arguments.resume)
     with _terminate_as_interrupt(), Progress(job, budget) as progress:
         report = job.work(model, budget, instructions, progress.show)
     if arguments.format == "json":

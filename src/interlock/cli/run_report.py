@@ -51,6 +51,10 @@ class Progress:
             doing = doing if record["discarded"] else "checking the work"
         elif record["type"] == "result":
             self._show_result(record)
+        elif record["type"] == "compact":
+            self._step(f"history compacted: {record['reason']}", "dim")
+        elif record["type"] == "wait":
+            self._step(f"waiting {record['seconds']:.1f} s: {shorten(record['reason'], 100)}", "yellow")
         elif record["type"] == "prompt" and self._turn:
             self._step("sent back", "red")
             self._explain(record["text"])
@@ -116,6 +120,8 @@ def _sections(report: RunReport, budget: Budget) -> dict[str, list[str]]:
         sections["worktree"] = [report.worktree + (" (with uncommitted work)" if report.uncommitted else "")]
     if report.worktree and report.commits:
         sections["next"] = [f"git diff ...{report.branch}", f"git worktree remove {shlex.quote(report.worktree)}"]
+    if report.branch and report.status != "finished":
+        sections["next"] = [f"interlock run --resume {report.branch} --model … --budget …", *sections.get("next", [])]
     return sections
 
 
@@ -125,7 +131,7 @@ def _describe(call: CallRecord) -> str:
 
 
 def _describe_blocks(blocked: list[Json]) -> list[str]:
-    """Return one line for each rule in a file, since one deleted file can be a hundred findings."""
+    """Return one line for each rule in a file, which can be a hundred findings, and what a failed check printed."""
     groups: dict[tuple[str, str, str], list[Json]] = {}
     for finding in blocked:
         groups.setdefault((finding["gate"], finding["rule"], finding["path"]), []).append(finding)
@@ -133,5 +139,7 @@ def _describe_blocks(blocked: list[Json]) -> list[str]:
     for (gate, rule, path), (first, *others) in groups.items():
         place = f"{path}:{first['line']}: " if path else ""
         more = f" (and {len(others)} more)" if others else ""
-        lines.append(f"{rule} at the {gate} gate: {place}{shorten(first['message'], 100)}{more}")
+        headline, *cause = first["message"].split("\n") if rule.startswith("check/") else [first["message"]]
+        lines.append(f"{rule} at the {gate} gate: {place}{shorten(headline, 200)}{more}")
+        lines += (f"  {shorten(line, 200)}" for line in cause)
     return lines

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from interlock.git.command import STAND_IN_IDENTITY, Git, GitError
-from interlock.git.history import Commit
+from interlock.git.history import Commit, is_ancestor
 from interlock.git.repository import Repository
 from interlock.model.errors import InterlockError
 
@@ -20,18 +20,37 @@ class Setting(NamedTuple):
 
 
 class Worktree:
-    def __init__(self, origin: Repository, folder: str, branch: str) -> None:
-        """Check out the origin's HEAD in `folder`. No hook runs."""
-        head = origin.head()
-        if head is None:
-            raise InterlockError("this repository has no commit to start from", "Commit something first.")
-        origin.git.output(*_NO_HOOKS, "worktree", "add", "--quiet", "-b", branch, folder, head)
-        self.base = head
+    def __init__(self, origin: Repository, folder: str, branch: str, base: str) -> None:
+        self.base = base
         self.branch = branch
         self.repository = Repository.at(folder)
         self.hooks_directory = self.repository.hooks_folder
         self.origin = origin
         self._git = self.repository.git
+
+    @classmethod
+    def create(cls, origin: Repository, folder: str, branch: str) -> Self:
+        """Check out the origin's HEAD in `folder`, on a new branch. No hook runs."""
+        head = origin.head()
+        if head is None:
+            raise InterlockError("this repository has no commit to start from", "Commit something first.")
+        origin.git.output(*_NO_HOOKS, "worktree", "add", "--quiet", "-b", branch, folder, head)
+        return cls(origin, folder, branch, head)
+
+    @classmethod
+    def reopen(cls, origin: Repository, folder: str, branch: str) -> Self:
+        """Return a branch's worktree, which is checked out again if it has been removed."""
+        if origin.root == folder:
+            raise InterlockError("this is the run's own worktree", "Resume the run from your checkout.")
+        base = _base_of(origin, branch)
+        if not os.path.exists(folder):
+            if f"worktree {folder}" in origin.git.records("worktree", "list", "--porcelain", "-z"):  # only deleted
+                origin.git.output("worktree", "remove", folder)
+            origin.git.output(*_NO_HOOKS, "worktree", "add", "--quiet", folder, branch)
+        worktree = cls(origin, folder, branch, base)
+        if worktree.repository.common_dir != origin.common_dir:
+            raise InterlockError(f"{folder} is a worktree of another repository", "Resume the run from that one.")
+        return worktree
 
     def discard(self) -> None:
         """Remove it and its branch, with all that is in them."""
@@ -50,6 +69,13 @@ class Worktree:
         names += self._git.with_variables(GIT_INDEX_FILE=index).output("ls-files", "-z")
         update = ("update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin")
         self._git.output(*update, stdin=names)
+
+    def would_commit(self, path: str) -> bool:
+        """Return whether a path holds a new file that git does not ignore."""
+        return bool(self._git.output("ls-files", "--others", "--exclude-standard", "--", f":(literal){path}"))
+
+    def files_named(self, *names: str) -> list[str]:
+        return self._git.records("ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
 
     def has_staged(self) -> bool:
         return bool(self._git.output("diff-index", "--cached", "--name-only", "HEAD", "--"))
@@ -102,6 +128,19 @@ class Worktree:
 
 def has_uncommitted_work(repository: Repository) -> bool:
     return repository.has_worktree and bool(repository.git.output("status", "--porcelain"))
+
+
+def _base_of(origin: Repository, branch: str) -> str:
+    """Return the commit that a branch was made at, or a later one that it has come to share with HEAD."""
+    ref = f"refs/heads/{branch}"
+    if not origin.find_commit(ref):
+        raise InterlockError(
+            f"this repository has no branch {branch}", "`git branch --list 'interlock/*'` lists the runs."
+        )
+    made_at = origin.git.text("reflog", "show", "--no-show-signature", "--format=%H", ref, "--").split()[-1:]
+    shared = origin.merge_base("HEAD", ref)
+    is_later = made_at and is_ancestor(origin, shared, made_at[0]) and is_ancestor(origin, made_at[0], ref)
+    return made_at[0] if is_later else shared
 
 
 def _with_identity(git: Git) -> Git:

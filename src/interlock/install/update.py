@@ -21,7 +21,7 @@ from interlock.git.status import ignored
 from interlock.install.checks import Consent, recorded_commands, remember_accepted
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
-from interlock.model.snapshot import MAX_FILE_BYTES, Overlay
+from interlock.model.snapshot import MAX_FILE_BYTES, Overlay, Snapshot
 from interlock.model.text import decode, printable, shorten
 from interlock.policy.load import PolicyLayer, as_copy, linearized
 from interlock.policy.parse import parse
@@ -245,7 +245,8 @@ def _new_commands(repository: Repository, own: PolicyLayer, policy: Policy) -> l
     known = {_Command(run) for run in recorded_commands(repository)}
     known.update(_commands(Policy(own.document, CATALOGUE)))
     head = repository.head()
-    for snapshot in (Disk(repository.git), *([Stored(repository.git, head)] if head else [])):
+    committed: list[Snapshot] = [Stored(repository.git, head)] if head else []
+    for snapshot in (Disk(repository.git), *committed):
         with suppress(PolicyError):  # it has no copy, or one of another revision, and so vouches for nothing
             known.update(_commands(policy_of(snapshot)))
     return list(dict.fromkeys(command.run for command in _commands(policy) if command not in known))

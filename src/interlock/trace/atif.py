@@ -44,13 +44,19 @@ def _agent(start: Started) -> Json:
 
 def _steps(records: Sequence[Record]) -> list[Json]:
     steps: list[Json] = []
+    model: Json = {}
     for record in records:
         if record["type"] == "start":
             steps.append({"timestamp": record["time"], "source": "system", "message": record["system"]})
+        elif record["type"] == "resume":
+            model = {"model_name": record["model"]}
+        elif record["type"] == "compact":
+            boundary = {"extra": {"context_management": {"type": "compaction", "boundary": "replace"}}}
+            steps.append({"timestamp": record["time"], "source": "system", "message": record["text"], **boundary})
         elif record["type"] == "prompt":
             steps.append({"timestamp": record["time"], "source": "user", "message": record["text"]})
         elif record["type"] == "reply":
-            steps.append(_agent_step(record))
+            steps.append(_agent_step(record) | model)
         elif record["type"] == "result":
             steps[-1].setdefault("observation", {"results": []})["results"].append(_observed(record))
         elif record["type"] == "check":

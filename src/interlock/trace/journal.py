@@ -2,12 +2,14 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, BinaryIO, Literal, NotRequired, Self, TypedDict
 
 from interlock.model.errors import InterlockError
+from interlock.model.locks import lock_file
 from interlock.model.secrets import mask
 
 FORMAT = "interlock-journal"
@@ -41,6 +43,32 @@ class Started(TypedDict):
     time: NotRequired[str]
 
 
+class Resumed(TypedDict):
+    """Another process takes the run up, with a new budget."""
+
+    type: Literal["resume"]
+    model: str
+    system: str
+    tools: list[dict[str, Any]]
+    time: NotRequired[str]
+
+
+class Compacted(TypedDict):
+    """From here on, the model is sent this text in place of all that came before."""
+
+    type: Literal["compact"]
+    reason: str
+    text: str
+    time: NotRequired[str]
+
+
+class Waited(TypedDict):
+    type: Literal["wait"]
+    reason: str
+    seconds: float
+    time: NotRequired[str]
+
+
 class Prompted(TypedDict):
     """The task, or the reason for which an answer was sent back."""
 
@@ -57,7 +85,7 @@ class Replied(TypedDict):
     discarded: bool  # it never entered the history, and none of its calls ran
     usage: dict[str, int] | None
     cost: float | None
-    spent: float  # by the whole run so far
+    spent: float  # since the run was started or last resumed
     time: NotRequired[str]
 
 
@@ -82,6 +110,7 @@ class Ended(TypedDict):
     type: Literal["end"]
     status: Status
     reason: str
+    provider_failed: NotRequired[bool]
     spent: float
     exact: bool  # if not, `spent` is an upper bound
     turns: int
@@ -89,33 +118,52 @@ class Ended(TypedDict):
     time: NotRequired[str]
 
 
-Record = Started | Prompted | Replied | Returned | Checked | Ended
+Record = Started | Resumed | Compacted | Waited | Prompted | Replied | Returned | Checked | Ended
 
 
 class Journal:
-    """Masks the secrets in each record, appends it to a new file if there is a path, and shows it to a watcher."""
+    """Masks the secrets in each record, appends it to a file if there is a path, and shows it to a watcher."""
 
     def __init__(
         self,
         path: Path | None = None,
-        watch: Callable[[Record], None] | None = None,
+        watch: Callable[[Record], object] | None = None,
         redact: Callable[[str], str] = str,
     ) -> None:
         self.path = path
         self.records: list[Record] = []
         self._watch, self._redact = watch, redact
+        self._file: BinaryIO | None = None
+        self._size = 0
         if path and path.exists():
             raise InterlockError(f"the journal {path} already exists", "Give each run its own path.")
+
+    @classmethod
+    def reopened(cls, path: Path, watch: Callable[[Record], object] | None, redact: Callable[[str], str]) -> Self:
+        journal = cls(None, watch, redact)
+        journal.path, journal._size, journal.records = path, path.stat().st_size, read_journal(path)
+        return journal
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Hold the file, which `add` needs. If two processes took a run up, both would make its next calls."""
+        if self.path is None:
+            yield
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.touch(0o600)
+        with self.path.open("r+b", buffering=0) as self._file:
+            if not lock_file(self._file.fileno(), wait=False) or len(data := self._file.read()) != self._size:
+                raise InterlockError(f"another run is writing the journal {self.path}", "Let it end, and then resume.")
+            self._size = self._file.seek(self._file.truncate(data.rfind(b"\n") + 1))  # less a line that was cut short
+            yield
 
     def add(self, record: Record) -> None:
         record = map_strings(record, self._mask)
         record["time"] = datetime.now(UTC).isoformat(timespec="milliseconds")
         self.records.append(record)
-        if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.touch(0o600)
-            with self.path.open("a") as file:
-                file.write(json.dumps(record) + "\n")
+        if self._file:
+            self._size += self._file.write(json.dumps(record).encode() + b"\n")
         if self._watch:
             self._watch(record)
 
@@ -143,3 +191,8 @@ def read_journal(path: str | os.PathLike[str]) -> list[Record]:
     if not isinstance(first, dict) or (first.get("format"), first.get("version")) != (FORMAT, VERSION):
         raise InterlockError(f"{path} is not a journal of version {VERSION}", "A newer interlock may read it.")
     return records
+
+
+def is_finished(records: Sequence[Record]) -> bool:
+    last = records[-1]
+    return last["type"] == "end" and last["status"] == "finished"

@@ -107,6 +107,12 @@ def parse_price(option: str) -> tuple[str, Price]:
     return model, price
 
 
+def listed_window(model: str) -> int | None:
+    """Return the tokens in a model's context window, if the list knows them."""
+    listed = _listed_model(model.lower())
+    return listed.context_window if listed else None
+
+
 @cache
 def _listed_model(model: str) -> types.ModelInfo | None:
     """Return the entry for `NAME` or `PROVIDER/NAME`.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import anthropic
 
-from interlock.agent.apis import ApiError, dropped, read_stream
+from interlock.agent.apis import ApiError, Settings, dropped, read_reply
 from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult, parse_arguments
 from interlock.trace.usage import Usage
 
@@ -18,28 +18,24 @@ STOPS = {
     "max_tokens": Stop.CUT_OFF,
     "schema_enforcement_failed": Stop.SPOILED,
     "refusal": Stop.REFUSED,
-    "model_context_window_exceeded": Stop.EXHAUSTED,
+    "model_context_window_exceeded": Stop.OVERFLOW,
     "server_timeout": Stop.EXHAUSTED,
 }
 CACHE = {"cache_control": {"type": "ephemeral"}}
 
 
 class Messages:
-    def __init__(self, name: str, base_url: str | None, api_key: str) -> None:
-        self._name = name
+    def __init__(self, name: str, base_url: str | None, api_key: str, settings: Settings) -> None:
+        self._name, self._settings = name, settings
         base_url = base_url and base_url.rstrip("/").removesuffix("/v1")  # unlike OpenAI's, this SDK adds it
-        self._client = anthropic.Anthropic(base_url=base_url, api_key=api_key)
+        self._client = anthropic.Anthropic(base_url=base_url, api_key=api_key, max_retries=0)
 
     def send(self, request: Request) -> Reply:
         try:
             stream = self._client.messages.create(**self._body(request), stream=True)
         except (anthropic.APIStatusError, anthropic.APIConnectionError) as error:
-            raise ApiError(self._client.base_url, getattr(error, "status_code", None), error.message) from error
-        try:
-            events = read_stream(stream, _as_events)
-        except Exception as error:  # besides its own errors, the SDK lets through those of its transport and parser
-            return dropped(str(error))
-        return _reply(events)
+            raise ApiError(self._client.base_url, error) from error
+        return read_reply(stream, request, as_events=_as_events, text_of=_text_of, reply_of=_reply)
 
     def results(self, results: Sequence[tuple[str, ToolResult]]) -> list[Json]:
         blocks = [
@@ -61,7 +57,19 @@ class Messages:
             body["tools"][-1] |= CACHE
         if request.force:
             body["tool_choice"] = {"type": "tool", "name": request.force}
-        return body
+        return body | _thinking(self._settings.thinking) | {"extra_body": self._settings.sampling}
+
+
+def _thinking(setting: str | int | None) -> Json:
+    if isinstance(setting, int):
+        return {"thinking": {"type": "enabled", "budget_tokens": setting}}
+    if setting == "none":
+        return {"thinking": {"type": "disabled"}}
+    return {"thinking": {"type": "adaptive"}, "output_config": {"effort": setting}} if setting else {}
+
+
+def _text_of(event: Json) -> str:
+    return str((event.get("delta") or event.get("content_block") or {}).get("text") or "")
 
 
 def _as_events(message: Json) -> list[Json]:

@@ -13,6 +13,7 @@ from interlock.gates.check import check
 from interlock.gates.command import before_command
 from interlock.gates.commit import before_commit
 from interlock.gates.decision import Decision
+from interlock.gates.messages import for_agent
 from interlock.gates.prompt import start_turn
 from interlock.gates.stop import end_turn
 from interlock.gates.write import after_write, before_write
@@ -32,7 +33,15 @@ class Gates:
         self._warning = ""
         self.blocked: dict[str, Json] = {}
         self.notices: list[str] = []
-        self._heed("start", start_turn(session))
+
+    def start(self) -> None:
+        """Start a turn, whose baseline is the worktree as it is now."""
+        self._heed("start", start_turn(self._session))
+
+    def open_findings(self) -> str:
+        """Return what blocks the branch as it stands, without running anything."""
+        verdict = check(self._session.folder, base=self._worktree.base)
+        return for_agent("stop", Verdict(verdict.blocking), allowed=False) if verdict.blocking else ""
 
     def before_call(self, call: ToolCall) -> str | None:
         if call.name in WRITERS:

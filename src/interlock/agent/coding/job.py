@@ -1,5 +1,6 @@
 """One task for the coding agent, from making its worktree to the account of what it did."""
 
+import json
 import os
 import re
 import secrets
@@ -7,13 +8,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from interlock.agent.budget import Budget
 from interlock.agent.coding.credentials import known_secrets
+from interlock.agent.coding.dependencies import copy_dependencies
 from interlock.agent.coding.gates import Gates
+from interlock.agent.coding.instructions import project_instructions
 from interlock.agent.coding.masking import Masker
 from interlock.agent.coding.sandbox import Access, Sandbox
 from interlock.agent.coding.tools import Commands, Files, commit_with_hooks, run_post_checkout
+from interlock.agent.history import History
 from interlock.agent.loop import Agent
 from interlock.agent.messages import Json
 from interlock.agent.model import Model
@@ -21,12 +26,16 @@ from interlock.gates.session_start import contract
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.git.worktree import Worktree, has_uncommitted_work
+from interlock.model.errors import InterlockError
+from interlock.model.locks import lock_file
+from interlock.model.secrets import MASK
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE
 from interlock.session.context import Session
 from interlock.trace.atif import trajectory_path
-from interlock.trace.journal import Record, Status, map_strings, read_journal
+from interlock.trace.journal import Record, Status, is_finished, map_strings, read_journal
 
+BRANCHES = "interlock/"
 ROLE = """\
 You are changing a git repository, in a worktree and on a branch of your own. Nobody can answer questions. \
 Commit with the `commit` tool. When the task is done, or cannot be done within the rules, say so and call no tool. \
@@ -41,6 +50,7 @@ class RunReport:
 
     status: Status
     reason: str
+    provider_failed: bool
     answer: str
     branch: str | None
     worktree: str | None
@@ -57,37 +67,57 @@ class RunReport:
 
 
 class CodingJob:
-    def __init__(self, origin: Repository, task: str, access: Access) -> None:
-        name = f"{_slug(task)}-{secrets.token_hex(3)}"
+    def __init__(self, origin: Repository, task: str | None, access: Access, resumed: str | None = None) -> None:
+        """Set up a new run, or take up the one on the branch `resumed`. Only that may have no task."""
+        name = resumed.removeprefix(BRANCHES) if resumed else f"{_slug(task or '')}-{secrets.token_hex(3)}"
         folder = runs_folder() / name
-        _make_private(folder)
         self.journal = folder / "journal.jsonl"
-        self.worktree = Worktree(origin, str(folder / "worktree"), f"interlock/{name}")
+        self._lock = _open_run(folder) if resumed else _make_run(folder)
+        self._earlier = read_journal(self.journal) if resumed else []
+        was_finished = bool(resumed) and is_finished(self._earlier)
+        if was_finished and task is None:
+            raise InterlockError("that run has finished", f'Give it a follow-up: --resume {resumed} "TASK"')
+        is_new = not (folder / "worktree").exists()
+        self.worktree = (Worktree.reopen if resumed else Worktree.create)(
+            origin, str(folder / "worktree"), BRANCHES + name
+        )
         self._task, self._network = task, access.network
         self._root = self.worktree.repository.root
+        self.warnings = copy_dependencies(self.worktree) if is_new else []
         self._sandbox = Sandbox(self.worktree, folder, access)
         self._files = Files(Path(self._root))
-        self._masker = Masker(known_secrets(os.environ, self.worktree), self._files)
+        has_masked = MASK in json.dumps(self._earlier[1:])
+        self._masker = Masker(known_secrets(os.environ, self.worktree), self._files, has_masked=has_masked)
         session = Session(self._root, name, "run", self._sandbox.words)
-        commit_the_rest = partial(commit_with_hooks, self.worktree, self._sandbox, _commit_message(task))
+        message = _commit_message(task or _last_request(self._earlier))
+        commit_the_rest = partial(commit_with_hooks, self.worktree, self._sandbox, message)
+        self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
         with self._sandbox.active():
-            failure = run_post_checkout(self.worktree, self._sandbox)
-            self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
-        self.warnings = [*self._warnings(origin), *([self._masker.mask(failure)] if failure else [])]
+            if is_new and (failure := run_post_checkout(self.worktree, self._sandbox)):
+                self.warnings.append(self._masker.mask(failure))
+            if is_new or was_finished:  # an unfinished turn goes on, or what it broke would pass for old
+                self._gates.start()
+        self.warnings[:0] = self._warnings(origin)
 
     def work(self, model: Model, budget: Budget, instructions: str, watch: Callable[[Record], None]) -> RunReport:
         """Run the task and return its report, even if Ctrl-C or a crash ends it."""
-        try:
-            with self._sandbox.active():
-                self._agent(model, budget, instructions).run(self._task, journal=self.journal, watch=watch)
-        except (Exception, KeyboardInterrupt):
-            if not self.journal.exists():
-                self.worktree.discard()
-                raise
-            if os.environ.get("INTERLOCK_TRACEBACK") or read_journal(self.journal)[-1]["type"] != "end":
-                raise
-        with self._sandbox.active():  # `git status` runs filters
-            return self._report(read_journal(self.journal))
+        with self._lock:
+            try:
+                with self._sandbox.active():
+                    agent = self._agent(model, budget, instructions)
+                    start = agent.resume if self._earlier else agent.conversation
+                    start(journal=self.journal, watch=watch).send(self._task)
+            except (Exception, KeyboardInterrupt):
+                if not self.journal.exists():
+                    self.worktree.discard()
+                    raise
+                if os.environ.get("INTERLOCK_TRACEBACK") or [each["type"] for each in self._added()[-1:]] != ["end"]:
+                    raise
+            with self._sandbox.active():  # `git status` runs filters
+                return self._report(self._added())
+
+    def _added(self) -> list[Record]:
+        return read_journal(self.journal)[len(self._earlier) :]
 
     def blocked(self) -> list[Json]:
         """Return each finding so far, with the first gate that stopped it."""
@@ -98,7 +128,8 @@ class CodingJob:
         editing = (files.read_file, files.write_file, files.edit_file)
         looking = (commands.search, commands.verify_symbol, commands.find_callers)
         limits = [SANDBOXED, *([] if self._network else [OFFLINE])] if not self._sandbox.missing else []
-        system = (contract(self._root), " ".join([ROLE, *limits]), instructions)
+        project = self._masker.mask(project_instructions(self.worktree, files))
+        system = (contract(self._root), " ".join([ROLE, *limits]), project, instructions)
         return Agent(
             model,
             budget,
@@ -108,12 +139,15 @@ class CodingJob:
             after=[self._gates.after_call],
             checks=[self._gates.at_stop],
             redact=self._masker.mask,
+            reminder=self._gates.open_findings,
         )
 
     def _warnings(self, origin: Repository) -> Iterator[str]:
         if self._sandbox.missing:
             files = "but for reading" if self._sandbox.hides_credentials else "which include reading"
             yield f"Commands run with no sandbox: {self._sandbox.missing}. They have your rights, {files} credentials."
+        if self._earlier:
+            return
         if has_uncommitted_work(origin):
             yield "The run starts from HEAD, without your uncommitted changes."
         if Disk(origin.git).read(POLICY_FILE) not in (None, Disk(self.worktree.repository.git).read(POLICY_FILE)):
@@ -123,16 +157,18 @@ class CodingJob:
         end = records[-1]
         assert end["type"] == "end"
         replies = [record for record in records if record["type"] == "reply"]
-        if not replies:
+        is_kept = bool(replies or self._earlier)
+        if not is_kept:
             self.worktree.discard()
         return RunReport(
             status=end["status"],
             reason=end["reason"],
+            provider_failed=end["provider_failed"],
             answer=replies[-1]["text"] if replies and not replies[-1]["discarded"] else "",
-            branch=self.worktree.branch if replies else None,
-            worktree=self._root if replies else None,
-            commits=[commit._asdict() for commit in self.worktree.commits()] if replies else [],
-            uncommitted=bool(replies) and has_uncommitted_work(self.worktree.repository),
+            branch=self.worktree.branch if is_kept else None,
+            worktree=self._root if is_kept else None,
+            commits=[commit._asdict() for commit in self.worktree.commits()] if is_kept else [],
+            uncommitted=is_kept and has_uncommitted_work(self.worktree.repository),
             blocked=self.blocked(),
             warnings=[*self.warnings, *map(self._masker.mask, self._gates.notices)],
             cost=end["spent"],
@@ -150,10 +186,33 @@ def runs_folder() -> Path:
     return state.resolve() / "interlock" / "runs"
 
 
-def _make_private(folder: Path) -> None:
-    """Make a run's directory, and close it and those of earlier runs to other users."""
+def _make_run(folder: Path) -> BinaryIO:
+    """Make a run's directory, close it and those of earlier runs to other users, and return its lock."""
     folder.mkdir(0o700, parents=True)
     folder.parent.chmod(0o700)
+    return _locked(folder)
+
+
+def _open_run(folder: Path) -> BinaryIO:
+    if folder.parent != runs_folder() or not (folder / "journal.jsonl").is_file():
+        hint = "Give the branch that `interlock run` named, with XDG_STATE_HOME as it was then."
+        raise InterlockError(f"there is no journal of a run in {folder}", hint)
+    return _locked(folder)
+
+
+def _locked(folder: Path) -> BinaryIO:
+    lock = (folder / "lock").open("ab")
+    if not lock_file(lock.fileno(), wait=False):
+        lock.close()
+        raise InterlockError(f"the run {folder.name} is still going", "Let it end, or end it, and then resume.")
+    return lock
+
+
+def _last_request(records: list[Record]) -> str:
+    requests = History.from_journal(records).requests()
+    if not requests:
+        raise InterlockError("that run stopped before it had a task", "Give it one after the branch.")
+    return requests[-1]
 
 
 def _slug(task: str) -> str:

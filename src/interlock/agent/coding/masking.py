@@ -14,10 +14,10 @@ _WRITTEN = {"write_file": ["content"], "edit_file": ["old_string", "new_string"]
 
 
 class Masker:
-    def __init__(self, known: Iterable[str], files: Files) -> None:
+    def __init__(self, known: Iterable[str], files: Files, *, has_masked: bool) -> None:
         self._known = sorted(known, key=len, reverse=True)
         self._files = files
-        self._has_masked = False
+        self._has_masked = has_masked
 
     def mask(self, text: str) -> str:
         """Return the text with known values and real-looking secrets hidden.

@@ -24,6 +24,7 @@ from interlock.model.text import shorten
 from interlock.runner.confinement import hiding_prefix, sealed_prefix
 from interlock.runner.environment import redirect_imports
 from interlock.runner.isolated import possible_slots
+from interlock.runner.mirror import remove
 from interlock.runner.process import CommandOutcome, run_command
 
 
@@ -57,7 +58,8 @@ class Sandbox:
         self._checkouts = [Path(checkout) for checkout in worktree.other_checkouts()]
         self._settings = worktree.settings()
         self.scratch, self._tmp = directory / "scratch", directory / "tmp"
-        self._tmp.mkdir()
+        remove(self.scratch)  # an earlier process's agent may have left links where this one writes
+        self._tmp.mkdir(exist_ok=True)
         self._variables = allowed_variables(os.environ, access.variables)
         self._variables |= moved_import_paths(self._variables, self._checkouts, self._root, self.scratch / "packages")
         self._own = {name: value for name, value in own_variables(os.environ).items() if name not in self._variables}

@@ -7,6 +7,7 @@ from interlock.audit.events import (
     SYSTEM,
     TASK,
     TOOL_DESCRIPTIONS,
+    Compaction,
     Event,
     ModelRequest,
     Text,
@@ -54,6 +55,8 @@ class AtifReader:
 
     def _step(self, step: Record, place: TranscriptLine) -> Iterator[Event]:
         key, own = (place.path, self._steps), not step.get("is_copied_context")
+        if (_extra(step).get("context_management") or {}).get("type") == "compaction":
+            yield Compaction(self._thread)
         if own and (metrics := step.get("metrics")):
             model, time = str(step.get("model_name") or self._model), time_of(step.get("timestamp"))
             yield ModelRequest(self._thread, place, key, model, _usage(metrics), time)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import openai
 
-from interlock.agent.apis import ApiError, dropped, read_stream
+from interlock.agent.apis import ApiError, Settings, dropped, read_reply
 from interlock.agent.messages import Json, Reply, Request, Stop, ToolCall, ToolResult, parse_arguments
 from interlock.trace.usage import Usage
 
@@ -21,23 +21,18 @@ STOPS = {
 
 
 class Chat:
-    def __init__(self, name: str, base_url: str | None, api_key: str) -> None:
-        self._name = name
-        self._client = openai.OpenAI(base_url=base_url, api_key=api_key)
+    def __init__(self, name: str, client: openai.OpenAI, settings: Settings) -> None:
+        self._name, self._client, self._settings = name, client, settings
         # OpenAI's newer models refuse `max_tokens`, and some other servers ignore its successor.
-        by_openai = base_url is None or re.match(r"gpt-\d|o\d", name)
+        by_openai = client.base_url.host == "api.openai.com" or re.match(r"gpt-\d|o\d", name)
         self._limit = "max_completion_tokens" if by_openai else "max_tokens"
 
     def send(self, request: Request) -> Reply:
         try:
             stream = self._client.chat.completions.create(**self._body(request), stream=True)
         except (openai.APIStatusError, openai.APIConnectionError) as error:
-            raise ApiError(self._client.base_url, getattr(error, "status_code", None), error.message) from error
-        try:
-            chunks = read_stream(stream, _as_chunks)
-        except Exception as error:  # besides its own errors, the SDK lets through those of its transport and parser
-            return dropped(str(error))
-        return _reply(chunks)
+            raise ApiError(self._client.base_url, error) from error
+        return read_reply(stream, request, as_events=_as_chunks, text_of=_text_of, reply_of=_reply)
 
     def results(self, results: Sequence[tuple[str, ToolResult]]) -> list[Json]:
         return [{"role": "tool", "tool_call_id": id, "content": result.text} for id, result in results]
@@ -49,12 +44,19 @@ class Chat:
             "messages": system + request.history,
             "stream_options": {"include_usage": True},
             self._limit: request.max_tokens,
+            **self._settings.sampling,
         }
         if request.tools:
             body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
         if request.force:
             body["tool_choice"] = {"type": "function", "function": {"name": request.force}}
+        if self._settings.thinking is not None:
+            body["reasoning_effort"] = self._settings.thinking
         return body
+
+
+def _text_of(chunk: Json) -> str:
+    return _joined([choice.get("delta") or {} for choice in chunk.get("choices") or ()], "content")
 
 
 def _as_chunks(completion: Json) -> list[Json]:
