@@ -40,13 +40,18 @@ def drive(client: Client, project, steps, prompt="Tidy up.", folder="", path=Non
             "environment": environment,
             "steps": steps,
         }
-        sealed = ["unshare", "--net", "--map-root-user", sys.executable, CHECKOUT / "e2e/driver/sealed.py"]
-        done = subprocess.run(sealed, input=json.dumps(job), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
+        result = run_sealed(job)
     assert result["status"] == 0, result["shown"]
     assert len(result["requests"]) > len(steps), result["shown"]
     return Run(list(_news(result["requests"])), result["shown"])
+
+
+def run_sealed(job):
+    """Run the job's commands beside the scripted model. Gives their `status`, what was `shown`, and the `requests`."""
+    sealed = ["unshare", "--net", "--map-root-user", sys.executable, CHECKOUT / "e2e/driver/sealed.py"]
+    done = subprocess.run(sealed, input=json.dumps(job), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def _news(requests):

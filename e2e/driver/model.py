@@ -8,16 +8,20 @@ _MOST_REQUESTS = 40  # two clients never end a stop hook's loop by themselves
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    def __init__(self, steps):
+    """Plays `steps` in order. For runs side by side, `openings` gives each first step by the texts that cue it."""
+
+    def __init__(self, steps, openings=()):
         super().__init__(("127.0.0.1", PORT), _Handler)
-        self.steps = iter(steps)
+        self.steps, self.openings = iter(steps), openings
         self.requests = []
 
     def next_step(self, request):
         if not any(request.get("tools") or []):  # the client wants a title or a summary
             return "{}"
         self.requests.append(request)
-        return next(self.steps, "Done.")
+        text = json.dumps(request, ensure_ascii=False)
+        cued = (step for cues, step in self.openings if '"step_' not in text and all(cue in text for cue in cues))
+        return next(cued, None) or next(self.steps, "Done.")
 
 
 class _Handler(BaseHTTPRequestHandler):

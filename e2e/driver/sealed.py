@@ -21,7 +21,7 @@ def main():
     if {link["ifname"] for link in links if link} != {"lo"}:
         sys.exit(f"Refusing to run with more than loopback: {socket.if_nameindex()}")
     job = json.load(sys.stdin)
-    model = ScriptedModel(job["steps"])
+    model = ScriptedModel(job["steps"], job.get("openings", ()))
     threading.Thread(target=model.serve_forever, daemon=True).start()
     with tempfile.TemporaryFile("w+", errors="replace") as screen:
         status = next(filter(None, (run(command, job, screen) for command in job["commands"])), 0)

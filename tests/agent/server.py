@@ -183,7 +183,11 @@ def _openai(turn, calls, reason):
 
 def _responses(turn, calls, reason):
     items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "signed"}] if turn.thinking else []
-    part = {"type": "refusal", "refusal": "A refusal."} if reason == "refusal" else {"type": "output_text", "text": turn.text}
+    part = (
+        {"type": "refusal", "refusal": "A refusal."}
+        if reason == "refusal"
+        else {"type": "output_text", "text": turn.text}
+    )
     items += [{"type": "message", "role": "assistant", "content": [part]}] if turn.text or reason == "refusal" else []
     items += [{"type": "function_call", "call_id": id, "name": name, "arguments": text} for id, name, text in calls]
     yield {"type": "response.created", "response": {"status": "in_progress", "output": []}}

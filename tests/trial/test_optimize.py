@@ -59,6 +59,7 @@ def test_a_broken_lookup_stops_it_before_any_proposal_and_once_mended_the_good_e
 
     evidence = json.loads(bench.read("evidence.json"))
     assert (evidence["failing_cases"], evidence["earlier_edits"][0]["verdict"]) == (6, "reject")
+    assert {key for failure in evidence["failures"] for key in failure["case"]} == {"id", "repo"}  # not `level`
     assert evidence["cost_by_source"]["output"] == {"tokens": 160, "cost": pytest.approx(0.0016)}
     assert "find_symbol" in bench.read("seen.log") and "bank" not in bench.read("seen.log")
 
@@ -120,7 +121,7 @@ def test_bad_edits_lose_their_round_and_cost_little(bench):
     report = bench.optimize(*PROPOSER, "--jobs", 1)
     reasons = ["to be brief", "names the case", "to be brief", "crashed with exit status 3", "tried already"]
     assert all(reason in round["reason"] for reason, round in zip(reasons, report.rounds, strict=True))
-    assert (report.verdict, len(bench.calls())) == ("reject", 9)
+    assert (report.verdict, len(bench.calls())) == ("reject", 10)  # one case may crash, and two may not
     assert bench.optimize(*PROPOSER).spent == report.spent
 
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.trial.conftest import LOOK_UP
+
 PROBE = '[[probe]]\nrun = ". ./tools.sh; lookup"\nexpect = "cart.py"\n'
 
 
@@ -208,3 +210,43 @@ def test_the_text_and_the_page_give_the_same_figures(bench):
     for figure in ("pass^1", "25.0%", "$0.40", "its rerun moved +0.0", "Spent $3.20 of $100.00, with 32 runs."):
         assert figure in done.out and figure in bench.read("page.html")
     assert bench.read("page.html").count('class="interval"') == 2
+
+
+def test_one_case_that_crashes_is_left_out_and_named(bench):
+    bench.twist('case "$INTERLOCK_CASE" in *shop-0*) echo "Traceback (most recent call last):" >&2; exit 1;; esac')
+    report = bench.trial()
+    assert (report.verdict, report.phases[0]["pairs"]) == ("accept", 7)
+    assert any("shop-0" in note and "Traceback" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(("cases", "verdict"), [("shop-0", "accept"), ("shop-[01]", "invalid")])
+def test_an_error_that_one_case_alone_is_given_as_a_success_spoils_no_trial(bench, cases, verdict):
+    lookup = f'lookup() {{ case "$INTERLOCK_CASE" in *{cases}*) echo "401 Unauthorized";; *) echo a.py;; esac; }}'
+    bench.twist(lookup + LOOK_UP)
+    assert bench.trial().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        '{"reward": N, "cost": 0.1}',
+        '{"verifier_result": {"rewards": {"reward": N}}, "agent_result": {"cost_usd": 0.1}}',
+        '{"shop-1": {"resolved": B}, "cost": 0.1}',
+    ],
+)
+def test_rows_and_results_of_swe_bench_and_harbor_are_read_as_they_are(bench, result):
+    rows = [{"instance_id": f"shop-{n}", "repo": "a/shop", "PASS_TO_PASS": "x" * 200_000 * (n == 0)} for n in range(8)]
+    good, bad = (result.replace("N", n).replace("B", b) for n, b in (("1.0", "true"), ("0.5", "false")))
+    script = f"""grep -q instance_id "$INTERLOCK_CASE_FILE" || exit 1
+    if grep -q tests "$INTERLOCK_HARNESS/prompt.md"; then echo '{good}'; else echo '{bad}'; fi"""
+    bench.write({"rows.json": json.dumps(rows, indent=1), "run-case": script})
+    bench.configure(cases="rows.json")
+    report = bench.trial()
+    assert (report.verdict, report.gain, report.phases[0]["pairs"]) == ("accept", 1, 8)
+
+
+def test_a_trial_runs_in_an_ascii_locale(bench):
+    bench.write({"cases.jsonl": bench.read("cases.jsonl").replace('"hard"', '"härd €"')})
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = bench.run("interlock", "trial", "trial.toml", "--candidate", "new", "--html", "page.html", env=locale)
+    assert (done.returncode, "härd €" in bench.read("calls.log")) == (0, True), done.stderr

@@ -27,6 +27,7 @@ COMMANDS = {
     "mcp": "serve the look-ups to an agent",
     "run": "give a task to the guarded coding agent",
     "audit": "judge conduct, tools and cost in transcripts",
+    "cases": "make trial cases from this repository's history",
     "trial": "compare two agent harnesses",
     "optimize": "improve a harness, one tried edit at a time",
     "hook": "what the agents and git call",

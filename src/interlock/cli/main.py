@@ -42,8 +42,8 @@ def main(arguments: list[str] | None = None) -> int:
 def _set_up_output() -> None:
     """Make any text printable. On Windows, Python would write to a pipe in a code page that no reader expects."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and sys.platform == "win32":
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
 
 
 def _run(arguments: list[str]) -> int:

@@ -9,6 +9,7 @@ A harness is a folder of prompts, tool descriptions and settings. A trial file n
   trials = 3
   budget = 100.0
 
+In place of `run`, agent = "claude", "codex" or "interlock" runs and grades the cases of `interlock cases`.
 docs/trials.md has the rest: cap, timeout, holdout, files, margin, unit, [[guard]] and [[probe]].
 An interrupted trial carries on when you run it again.
 

@@ -70,10 +70,6 @@ class Worktree:
         update = ("update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin")
         self._git.output(*update, stdin=names)
 
-    def would_commit(self, path: str) -> bool:
-        """Return whether a path holds a new file that git does not ignore."""
-        return bool(self._git.output("ls-files", "--others", "--exclude-standard", "--", f":(literal){path}"))
-
     def files_named(self, *names: str) -> list[str]:
         return self._git.records("ls-files", "-z", "--", *(f":(glob)**/{name}" for name in names))
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from interlock.model.text import plural
+from interlock.model.text import plural, shorten
 from interlock.trial import transcripts
 from interlock.trial.comparison import Pair, Phase
 from interlock.trial.fingerprint import STATE_FOLDER, command_sources, digest, files_under, fingerprints, listed_paths
@@ -30,7 +30,8 @@ class Observer(Protocol):
 class Experiment:
     def __init__(self, spec: Spec, workers: Workers, observer: Observer, journal: TrialJournal, purpose: str) -> None:
         self.spec, self.observer, self.journal, self._workers = spec, observer, journal, workers
-        self.setup = Setup(spec.folder, spec.run, _dependencies(spec), spec.probes, spec.timeout, spec.cap)
+        files = _dependencies(spec)
+        self.setup = Setup(spec.folder, spec.run, files, spec.probes, spec.timeout, spec.cap, spec.is_cap_hard)
         cases = [[case.json for case in group] for group in (spec.tuning, spec.held_out)]
         probes = [(probe.run, probe.expect) for probe in spec.probes]
         self._conditions = digest(spec.run, self.setup.files, cases, probes, spec.timeout, spec.cap)
@@ -79,6 +80,7 @@ class Experiment:
                 self._audit(arms)  # mixed with runs made after a fix, those left from before it might pass
             self.observer.begin(name, unfinished)
         results = self._runner.run(jobs, lambda runs: self.observer.advance(runs, self.budget.spent()))
+        self._note_crashes(jobs, results)
         with self._discarding(jobs):
             self._audit(arms)
             if unfinished:
@@ -94,8 +96,21 @@ class Experiment:
 
     def _audit(self, arms: list[list[TrialJob]]) -> None:
         for jobs in arms:
-            results = [RunResult(**self.journal.records[job.key]) for job in jobs if job.key in self.journal.records]
-            transcripts.refuse_lying_tools(self.transcripts_of(results), jobs[0].arm)
+            done = [
+                (job, RunResult(**self.journal.records[job.key])) for job in jobs if job.key in self.journal.records
+            ]
+            cases = {self.transcripts / result.transcript: job.case.id for job, result in done if result.transcript}
+            for note in transcripts.refuse_lying_tools(cases, jobs[0].arm):
+                self._note(note)
+
+    def _note_crashes(self, jobs: list[TrialJob], results: dict[str, RunResult]) -> None:
+        crashes = {job.case.id: results[job.key].output for job in jobs if results[job.key].ending == "crashed"}
+        for output in crashes.values():
+            self._note(f"A pair of runs was left out, since {shorten(output, 400)}")
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
     @contextmanager
     def _discarding(self, jobs: list[TrialJob]) -> Iterator[None]:
@@ -119,8 +134,8 @@ class Experiment:
             f"The held-out cases were used by {plural(earlier, 'earlier trial')}. "
             "If those results shaped this candidate, they are no longer held out."
         )
-        if earlier and note not in self.notes:
-            self.notes.append(note)
+        if earlier:
+            self._note(note)
 
 
 @contextmanager

@@ -89,7 +89,7 @@ def brief(
         "cost_by_source": transcripts.cost_by_source(experiment.transcripts_of(results)),
         "guards": [asdict(guard) for guard in experiment.spec.rule.guards],
         "failing_cases": len(failed),
-        "failures": [_failure(case, failed[case]) for case in shown],
+        "failures": [_failure(case, failed[case], experiment.spec.shown) for case in shown],
         "earlier_edits": earlier,
     }
     paths = experiment.transcripts_of([failed[case][0] for case in shown])
@@ -112,10 +112,10 @@ def graded_by(experiment: Experiment) -> list[Path]:
     return [path.resolve() for path in (spec.path, spec.case_file, *named, *listed)]
 
 
-def _failure(case: TrialCase, results: list[RunResult]) -> dict[str, Any]:
+def _failure(case: TrialCase, results: list[RunResult], shown: Sequence[str]) -> dict[str, Any]:
     first = results[0]
     return {
-        "case": json.loads(case.json),
+        "case": {key: value for key, value in json.loads(case.json).items() if key in shown},
         "failed_runs": len(results),
         "ending": first.ending,
         "output": first.output,

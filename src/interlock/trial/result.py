@@ -12,7 +12,7 @@ from interlock.trial.masking import mask_text
 
 FIX_THE_TOOL = "The fix belongs in the tool: no prompt can be judged while it gives wrong answers."
 
-Ending = Literal["passed", "failed", "timeout", "void", "lost"]
+Ending = Literal["passed", "failed", "timeout", "void", "lost", "crashed"]
 RESULT_HINT = 'The last line that it prints must be like {"pass": true, "cost": 0.12}.'
 OUTPUT_KEPT = 2000
 
@@ -26,6 +26,10 @@ class Invalid(InterlockError):
         self.cost = cost  # set where it is known what the failed attempt spent
 
 
+class Crashed(Invalid):
+    """A command failed, and gave no result."""
+
+
 class OutOfBudget(InterlockError):
     """The next run would not fit in the budget."""
 
@@ -34,7 +38,7 @@ class OutOfBudget(InterlockError):
 class RunResult:
     """One run's result.
 
-    A `void` run met a provider's fault and a `lost` one was killed: neither counts for the harness.
+    A `void` run met a provider's fault, a `lost` one was killed, and a `crashed` one gave no result. None counts.
     """
 
     ending: Ending
@@ -48,7 +52,7 @@ class RunResult:
 
     @property
     def counts(self) -> bool:
-        return self.ending not in ("void", "lost")
+        return self.ending not in ("void", "lost", "crashed")
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -58,7 +62,7 @@ def is_number(value: object) -> TypeGuard[float]:
 def read_result(outcome: CommandOutcome, who: str) -> RunResult:
     if outcome.ending == "timeout":
         return RunResult("timeout", output=output_end(outcome))
-    line = last_object(outcome, who, RESULT_HINT)
+    line = _in_own_terms(last_object(outcome, who, RESULT_HINT))
     ending = _ending(line, who)
     if ending == "passed" and outcome.status:
         raise Invalid(f"{who} printed a pass but exited with status {outcome.status}{quoted_output(outcome)}")
@@ -83,7 +87,7 @@ def last_object(outcome: CommandOutcome, who: str, hint: str) -> dict[str, Any]:
     if outcome.ending == "missing":
         raise Invalid(f"{who} could not start{quoted_output(outcome)}", "Check the program's path and permissions.")
     if outcome.status:
-        raise Invalid(f"{who} crashed with exit status {outcome.status}{quoted_output(outcome)}", hint)
+        raise Crashed(f"{who} crashed with exit status {outcome.status}{quoted_output(outcome)}", hint)
     problem = f"ended with `{shorten(mask_text(last))}`, which is not a JSON object" if last else "printed nothing"
     raise Invalid(f"{who} {problem}{quoted_output(outcome._replace(stdout=''))}", hint)
 
@@ -106,6 +110,20 @@ def quoted_output(outcome: CommandOutcome) -> str:
     """Return the last lines of output, to end a message with."""
     lines = output_end(outcome).splitlines()[-8:]
     return ":" + "".join(f"\n  {shorten(line, 200)}" for line in lines) if lines else ""
+
+
+def _in_own_terms(line: dict[str, Any]) -> dict[str, Any]:
+    """Return a result with `pass` and `cost`, if it has them only as Harbor or SWE-bench writes them."""
+
+    def inner(table: Any, key: str) -> dict[str, Any]:
+        return table[key] if isinstance(table.get(key), dict) else {}
+
+    by_instance = next(
+        (inner(line, key) for key in line if "resolved" in inner(line, key)), {}
+    )  # in SWE-bench's report
+    found = by_instance | inner(inner(line, "verifier_result"), "rewards") | inner(line, "agent_result") | line
+    passed = found["reward"] >= 1 if is_number(found.get("reward")) else found.get("resolved")
+    return {"pass": passed, "cost": found.get("cost_usd")} | found
 
 
 def _ending(line: dict[str, Any], who: str) -> Ending:

@@ -10,7 +10,7 @@ from pathlib import Path
 from interlock.model.text import plural, shorten
 from interlock.trace.money import dollars
 from interlock.trial.journal import TrialBudget, TrialJournal
-from interlock.trial.result import Invalid, RunResult
+from interlock.trial.result import Crashed, Invalid, RunResult
 from interlock.trial.workers import Attempt, Setup, TrialJob, Workers
 
 ATTEMPTS = 3  # for a run that is void or lost
@@ -29,7 +29,11 @@ class JobRunner:
 
     def run(self, jobs: Sequence[TrialJob], on_progress: Callable[[int], None]) -> dict[str, RunResult]:
         """Return the result of each job, by its key. A few may be void."""
-        batch = _Batch(len(jobs), deque(job for job in jobs if job.key not in self.journal.records))
+        batch = _Batch(
+            len(jobs),
+            len({job.case.id for job in jobs}),
+            deque(job for job in jobs if job.key not in self.journal.records),
+        )
         with ThreadPoolExecutor(self.workers.slots) as pool:
             try:
                 while batch.left:
@@ -44,6 +48,8 @@ class JobRunner:
                 batch.stop.set()
         for job in batch.given_up:  # only now: after an outage that ends the phase, all are tried again
             self.journal.record(job.key, asdict(RunResult("void")))
+        for job, error in batch.crashes:
+            self.journal.record(job.key, asdict(RunResult("crashed", output=error.message)))
         return {job.key: self._recall(job) for job in jobs}
 
     def _start_runs(self, batch: "_Batch", pool: ThreadPoolExecutor) -> None:
@@ -81,7 +87,7 @@ class JobRunner:
 
     def _check(self, job: TrialJob, result: RunResult) -> None:
         cost, cap = result.metrics.get("cost", 0), self.setup.cap
-        if cap is not None and round(cost - cap, 9) > 0:
+        if cap is not None and self.setup.is_cap_hard and round(cost - cap, 9) > 0:
             hint = "The budget holds only if the command stops within $INTERLOCK_CAP."
             raise Invalid(f"{job} cost {dollars(cost)}, which is over its cap of {dollars(cap)}", hint)
         if result.ending in ("passed", "failed") and (missing := self.guarded - set(result.metrics)):
@@ -107,8 +113,9 @@ class JobRunner:
 class _Batch:
     """The progress of each job of a phase."""
 
-    def __init__(self, size: int, waiting: deque[TrialJob]) -> None:
-        self.size = size
+    def __init__(self, size: int, cases: int, waiting: deque[TrialJob]) -> None:
+        self.size, self.cases = size, cases
+        self.crashes: list[tuple[TrialJob, Crashed]] = []
         self.waiting = waiting
         self.running: dict[Future[RunResult], TrialJob] = {}
         self.attempts: Counter[str] = Counter()
@@ -122,10 +129,22 @@ class _Batch:
     def collect(self) -> None:
         """Wait a while for a run to end. An endless wait would sleep through a Ctrl-C that came as it began."""
         for future in wait(self.running, timeout=1, return_when=FIRST_COMPLETED).done:
-            job, result = self.running.pop(future), future.result()
+            job = self.running.pop(future)
+            try:
+                result = future.result()
+            except Crashed as error:
+                self._leave_out(job, error)
+                continue
             self.attempts[job.key] += 1
             if not result.counts:
                 self._retry(job, result)
+
+    def _leave_out(self, job: TrialJob, error: Crashed) -> None:
+        """Go on without a run that crashed, while crashes are the fault of a few cases and not of the command."""
+        self.crashes.append((job, error))
+        crashed = len({each.case.id for each, _ in self.crashes})
+        if crashed == self.cases or crashed > max(1, MOST_GIVEN_UP * self.cases):
+            raise error
 
     def _retry(self, job: TrialJob, result: RunResult) -> None:
         if self.attempts[job.key] < ATTEMPTS:

@@ -2,8 +2,10 @@
 
 import json
 import math
+import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,14 @@ import tomli
 
 from interlock.model.errors import InterlockError
 from interlock.model.text import decode, did_you_mean
+from interlock.trial.fingerprint import command_sources
 from interlock.trial.result import is_number
 
-LONGEST_CASE = 120_000  # Linux refuses a variable of over 128 KB
+LONGEST_VARIABLE = 120_000  # Linux refuses one of over 128 KB
+AGENTS = ("claude", "codex", "interlock")
+GRADING_SECONDS = 3600  # beyond the agent's own time, for setting up and for the tests
+_ID_KEYS = ("id", "instance_id", "task_name")  # the others are SWE-bench's and Harbor's
+_SHOWN = (*_ID_KEYS, "repo", "task", "problem_statement", "instruction", "prompt")
 _HINT = 'Each line is one case, like {"id": "cart-1", "repo": "shop", "task": "…"}.'
 
 DEFAULT_TIMEOUT = 1800
@@ -32,7 +39,7 @@ def read_cases(path: Path) -> list[TrialCase]:
         raise InterlockError(f"the case file {path} does not exist", "`cases` is relative to the trial file.")
     cases = []
     first_lines: dict[str, int] = {}
-    for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
+    for number, line in enumerate(_rows(path), 1):
         if not line.strip():
             continue
         case = _read_case(line, f"{path}:{number}")
@@ -45,6 +52,15 @@ def read_cases(path: Path) -> list[TrialCase]:
     return sorted(cases, key=lambda case: case.id)
 
 
+def _rows(path: Path) -> list[str]:
+    """Return the text of each case: a line, or an item of the list that a `.json` file holds."""
+    text = decode(path.read_bytes())
+    with suppress(ValueError):
+        if path.suffix == ".json" and isinstance(rows := json.loads(text), list):
+            return [json.dumps(row) for row in rows]
+    return text.split("\n")
+
+
 def _read_case(line: str, place: str) -> TrialCase:
     try:
         fields = json.loads(line)
@@ -52,14 +68,11 @@ def _read_case(line: str, place: str) -> TrialCase:
         raise InterlockError(f"{place}: not valid JSON at column {error.colno}: {error.msg}", _HINT) from None
     if not isinstance(fields, dict):
         raise InterlockError(f"{place}: a case must be a JSON object", _HINT)
-    name, repo = fields.get("id"), fields.get("repo")
+    name, repo = next((fields[key] for key in _ID_KEYS if key in fields), None), fields.get("repo")
     if type(name) not in (str, int) or name == "":
         raise InterlockError(f"{place}: the case has no `id` that is text or a whole number", _HINT)
     if not isinstance(repo, str | None):
         raise InterlockError(f"{place}: `repo` must be text", _HINT)
-    if len(line.encode()) > LONGEST_CASE:
-        message = f"{place}: the case is over {LONGEST_CASE:,} bytes, too long for an environment variable"
-        raise InterlockError(message, "Move its long text to a file, and list that file under `files`.")
     return TrialCase(str(name), repo, line.strip())
 
 
@@ -100,6 +113,22 @@ class AcceptanceRule:
 
 
 @dataclass(frozen=True)
+class BuiltInAgent:
+    """The agent that a trial file names in place of a command."""
+
+    name: str
+    model: str
+    arguments: list[str]
+    prices: list[str]
+    seconds: float
+
+    @property
+    def command(self) -> str:
+        """Each worker gives the path of its own Python."""
+        return f'"$INTERLOCK_PYTHON" -P -m interlock.cli.run_case {shlex.quote(json.dumps(asdict(self)))}'
+
+
+@dataclass(frozen=True)
 class Spec:
     path: Path
     case_file: Path
@@ -114,6 +143,14 @@ class Spec:
     probes: list[Probe]
     unit: str
     rule: AcceptanceRule
+    shown: tuple[str, ...]
+    """The keys of a case that a proposer may read. Any other may hold the answer."""
+    agent: BuiltInAgent | None
+
+    @property
+    def is_cap_hard(self) -> bool:
+        """Claude Code stops only once it is past its budget, and Codex has none."""
+        return self.agent is None or self.agent.name == "interlock"
 
     @property
     def folder(self) -> Path:
@@ -141,6 +178,11 @@ _NOT_NEGATIVE: Kind = ("a number that is 0 or more", lambda value: is_number(val
 _KEYS: dict[str, Kind] = {
     "cases": _TEXT,
     "run": _TEXT,
+    "agent": (" or ".join(map(json.dumps, AGENTS)), lambda value: value in AGENTS),
+    "model": _TEXT,
+    "arguments": _TEXTS,
+    "prices": _TEXTS,
+    "show": _TEXTS,
     "baseline": _TEXT,
     "trials": ("a whole number from 1 to 1000", lambda value: type(value) is int and 1 <= value <= 1000),
     "budget": _POSITIVE,
@@ -158,10 +200,13 @@ _BOUNDS = {"min": _NUMBER, "max": _NUMBER, "max_rise": _NOT_NEGATIVE, "max_drop"
 
 def load_spec(path: Path) -> Spec:
     table = _read_table(path)
-    _check(table, _KEYS, ("cases", "run", "baseline", "budget"), str(path))
+    _check(table, _KEYS, ("cases", "agent" if "agent" in table else "run", "baseline", "budget"), str(path))
+    agent = _agent(table, path)
     if table.get("cap", 0) > table["budget"]:
         raise InterlockError(f"{path}: `cap` is above `budget`, so no run could start", "`cap` is for one run.")
     tuning, held_out = _split(read_cases(path.parent / table["cases"]), table, path)
+    if not agent:
+        _check_lengths([*tuning, *held_out], table["run"], path)
     guards = tuple(guard for entry in table.get("guard", []) for guard in _guards(entry, f"{path}, [[guard]]"))
     path = path.parent.resolve() / path.name
     return Spec(
@@ -169,18 +214,43 @@ def load_spec(path: Path) -> Spec:
         case_file=path.parent / table["cases"],
         tuning=tuning,
         held_out=held_out,
-        run=table["run"],
+        run=agent.command if agent else table["run"],
         baseline=path.parent / table["baseline"],
         budget=table["budget"],
         cap=table.get("cap"),
-        timeout=table.get("timeout", DEFAULT_TIMEOUT),
+        timeout=table.get("timeout", DEFAULT_TIMEOUT) + (GRADING_SECONDS if agent else 0),
         files=table.get("files", []),
         probes=[_probe(entry, f"{path.name}, [[probe]]") for entry in table.get("probe", [])],
         unit=table.get("unit", "case"),
         rule=AcceptanceRule(
             table.get("trials", AcceptanceRule.trials), table.get("margin", AcceptanceRule.margin), guards
         ),
+        shown=(*_SHOWN, *table.get("show", [])),
+        agent=agent,
     )
+
+
+def _agent(table: dict[str, Any], path: Path) -> BuiltInAgent | None:
+    if "agent" not in table:
+        if stray := sorted(table.keys() & {"model", "arguments", "prices"}):
+            raise InterlockError(f"{path}: `{stray[0]}` is for an `agent`", "Put it in the `run` command.")
+        return None
+    if "run" in table:
+        raise InterlockError(f"{path}: it has both `agent` and `run`", "Give one of them.")
+    for key in ("model", "cap") if table["agent"] == "interlock" else ():
+        if key not in table:
+            raise InterlockError(f"{path}: `{key}` is missing", "`interlock run` needs a model, and dollars for a run.")
+    lists = table.get("arguments", []), table.get("prices", [])
+    return BuiltInAgent(table["agent"], table.get("model", ""), *lists, table.get("timeout", DEFAULT_TIMEOUT))
+
+
+def _check_lengths(cases: list[TrialCase], command: str, path: Path) -> None:
+    """Refuse a case that no variable can hold, unless the command reads its case from the file."""
+    if long := next((case for case in cases if len(case.json.encode()) > LONGEST_VARIABLE), None):
+        texts = [command.encode(), *(file.read_bytes() for file in command_sources(path.parent, command))]
+        if not any(b"INTERLOCK_CASE_FILE" in text for text in texts):
+            message = f"the case `{long.id}` is over {LONGEST_VARIABLE:,} bytes, too long for $INTERLOCK_CASE"
+            raise InterlockError(message, "Have the command read the file that $INTERLOCK_CASE_FILE names.")
 
 
 def _read_table(path: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import partial
 from interlock.model.text import plural, shorten
 from interlock.trace.money import dollars
 from interlock.trial import statistics
+from interlock.trial.command_proposer import can_confine
 from interlock.trial.comparison import Phase
 from interlock.trial.decision import TUNING, TrialDecision, decide, level
 from interlock.trial.experiment import Experiment, Observer, open_experiment
@@ -52,6 +53,10 @@ def announce(experiment: Experiment) -> None:
     say(f"Accepting a candidate takes {runs} runs, {dollars(spec.budget / runs)} each within {dollars(spec.budget)}.")
     if spec.cap is None:
         say("With no `cap`, the dearest run so far is reserved, and the budget can be passed by that much.")
+    elif not spec.is_cap_hard:
+        say("This agent can pass its `cap`. Such a run fails, and the budget can be passed by that much.")
+    if spec.agent and not can_confine():
+        say("With no bubblewrap here, the agent's commands may be able to write whatever you can.")
     files = shorten(", ".join([spec.case_file.name, *experiment.setup.files]), 200)
     say(f"Results are kept until these files change: {files}. List any others under `files`.")
     if spent := experiment.budget.spent():

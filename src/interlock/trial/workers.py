@@ -1,6 +1,7 @@
 """One run of the user's command, or of the probes, on whichever machine does the work."""
 
 import os
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from interlock.runner.process import run_command
 from interlock.trial.fingerprint import changed_files
 from interlock.trial.harness import Harness
 from interlock.trial.result import FIX_THE_TOOL, Invalid, RunResult, quoted_output, read_result
-from interlock.trial.spec import Probe, TrialCase
+from interlock.trial.spec import LONGEST_VARIABLE, Probe, TrialCase
 from interlock.trial.transcripts import read_masked
 
 
@@ -27,6 +28,7 @@ class Setup:
     probes: list[Probe]
     timeout: float
     cap: float | None
+    is_cap_hard: bool = True
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,11 @@ class LocalWorkers:
 
     def run(self, setup: Setup, job: TrialJob, stop: threading.Event) -> Attempt:
         with _environment(job.harness) as environment:
-            environment |= {"INTERLOCK_CASE": job.case.json, "INTERLOCK_SEED": str(int(job.key, 16) % 2**31)}
+            case, file = job.case.json.encode(), Path(environment["INTERLOCK_SCRATCH"]).with_name("case.json")
+            file.write_bytes(case)
+            environment |= {"INTERLOCK_CASE_FILE": str(file), "INTERLOCK_SEED": str(int(job.key, 16) % 2**31)}
+            if len(case) <= LONGEST_VARIABLE:
+                environment["INTERLOCK_CASE"] = os.fsdecode(case)  # so it is UTF-8 in any locale
             if setup.cap is not None:
                 environment["INTERLOCK_CAP"] = str(setup.cap)
             outcome = run_command(
@@ -96,10 +102,13 @@ def _environment(harness: Harness) -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="interlock-trial-", ignore_cleanup_errors=True) as root:
         scratch = Path(root, "scratch")
         scratch.mkdir()
-        inherited = {name: value for name, value in os.environ.items() if name != "INTERLOCK_CAP"}
+        inherited = {
+            name: value for name, value in os.environ.items() if name not in ("INTERLOCK_CAP", "INTERLOCK_CASE")
+        }
         yield inherited | {
             "INTERLOCK_HARNESS": str(harness.write(Path(root, "harness"))),
             "INTERLOCK_SCRATCH": str(scratch),
+            "INTERLOCK_PYTHON": sys.executable,
         }
 
 

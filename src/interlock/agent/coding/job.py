@@ -12,7 +12,6 @@ from typing import BinaryIO
 
 from interlock.agent.budget import Budget
 from interlock.agent.coding.credentials import known_secrets
-from interlock.agent.coding.dependencies import copy_dependencies
 from interlock.agent.coding.gates import Gates
 from interlock.agent.coding.instructions import project_instructions
 from interlock.agent.coding.masking import Masker
@@ -31,6 +30,7 @@ from interlock.model.locks import lock_file
 from interlock.model.secrets import MASK
 from interlock.model.text import shorten
 from interlock.policy.settings import POLICY_FILE
+from interlock.runner.dependencies import copy_dependencies
 from interlock.session.context import Session
 from interlock.trace.atif import trajectory_path
 from interlock.trace.journal import Record, Status, is_finished, map_strings, read_journal
@@ -83,7 +83,7 @@ class CodingJob:
         )
         self._task, self._network = task, access.network
         self._root = self.worktree.repository.root
-        self.warnings = copy_dependencies(self.worktree) if is_new else []
+        self.warnings = copy_dependencies(origin, self.worktree.repository) if is_new else []
         self._sandbox = Sandbox(self.worktree, folder, access)
         self._files = Files(Path(self._root))
         has_masked = MASK in json.dumps(self._earlier[1:])

@@ -1,4 +1,4 @@
-"""Copies the project's installed packages into a run's worktree, which git leaves without them."""
+"""Copies the project's installed packages into another checkout of it, which git leaves without them."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from interlock.git.export import Export
-from interlock.git.worktree import Worktree
+from interlock.git.repository import Repository
 from interlock.model.disk_paths import real_path
 from interlock.model.errors import InterlockError
 from interlock.runner.environment import innermost, is_inside
@@ -18,17 +18,20 @@ from interlock.runner.mirror import MirrorEntry, remove
 _BUILT_IN_PLACE = re.compile(r"\.(?:so|pyd|dylib|node)$|/_version\.py$")
 
 
-def copy_dependencies(worktree: Worktree) -> list[str]:
-    """Copy them, with each path into the checkout led to the worktree. Return a warning for each one left out."""
-    checkout, root = real_path(worktree.origin.root), worktree.repository.root
+def copy_dependencies(origin: Repository, target: Repository, known_as: str = "") -> list[str]:
+    """Copy them, and return a warning for each that is left out.
+
+    Their paths into the origin are led to the target, or to the place where a sandbox shows it, `known_as`.
+    """
+    checkout, root, place = real_path(origin.root), target.root, os.fsencode(known_as or target.root)
     names_checkout = re.compile(re.escape(os.fsencode(checkout)) + rb"(?![\w.-])")
 
-    def copy_text(source: str, target: str) -> None:
+    def copy_text(source: str, copy: str) -> None:
         data = Path(source).read_bytes()
-        Path(target).write_bytes(data if b"\0" in data else names_checkout.sub(lambda _: os.fsencode(root), data))
-        shutil.copystat(source, target)
+        Path(copy).write_bytes(data if b"\0" in data else names_checkout.sub(lambda _: place, data))
+        shutil.copystat(source, copy)
 
-    export = Export(worktree.origin)
+    export = Export(origin)
     inventory = Inventory(checkout, export.worktrees(), root, copy_text=copy_text, is_outside_read_only=True)
     inventory.add(f"{checkout}/{path}" for path in export.unversioned)
     warnings = [f"{path} is not in the worktree: {why}." for path, why in inventory.left_out.items()]
@@ -36,7 +39,7 @@ def copy_dependencies(worktree: Worktree) -> list[str]:
         name = top.removeprefix(f"{checkout}/")
         if _has_a_place(Path(root, name)):
             _write(entries, checkout, root)
-            if worktree.would_commit(name):
+            if target.git.output("ls-files", "--others", "--exclude-standard", "--", f":(literal){name}"):
                 remove(f"{root}/{name}")
                 warnings.append(f"{name} is not in the worktree: no committed .gitignore keeps it out of commits.")
     return warnings
