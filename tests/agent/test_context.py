@@ -104,3 +104,9 @@ def test_the_audit_takes_no_compaction_for_a_lost_cache(run, tmp_path, capsys):
     assert main(["audit", str(tmp_path / "run.atif.json"), "--format", "json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["skipped"], report["totals"]["cost"]) == ([], pytest.approx(outcome.cost))
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_reply_is_shortened_to_fit_a_small_window(run):
+    outcome, server = run([(400, "This model's maximum context length is 8192 tokens."), "Done."])
+    assert (outcome.answer, server.requests[1]["max_completion_tokens"] < 7400, recaps(server)) == ("Done.", True, [])

@@ -213,3 +213,21 @@ def test_cancelling_starts_no_further_call_and_the_conversation_goes_on(agent_fo
     assert (asyncio.run(main()).answer, note.taken) == ("Done.", [])
     ends = [record["status"] for record in read_journal(tmp_path / "run.jsonl") if record["type"] == "end"]
     assert ends == ["interrupted", "finished"]
+
+
+@every_api
+@pytest.mark.parametrize("kind", ["reply", "result"])
+def test_a_watcher_that_raises_leaves_a_history_that_can_go_on(agent_for, note, tmp_path, kind):
+    failures = [KeyboardInterrupt()]
+
+    def watch(record):
+        if record["type"] == kind and failures:
+            raise failures.pop()
+
+    agent, server = agent_for([call("note", text="a"), call("note", text="b"), "Done.", "Done."], tools=[note])
+    chat = agent.conversation(journal=tmp_path / "run.jsonl", watch=watch)
+    with pytest.raises(KeyboardInterrupt):
+        chat.send("Go.")
+    assert chat.send().answer == "Done."
+    agent.resume(tmp_path / "run.jsonl").send("More.")
+    assert '{"text": "b"}, "result": "noted b"' in messages_of(server.requests[-1])[0]["content"]

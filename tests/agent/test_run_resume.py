@@ -15,7 +15,7 @@ import pytest
 from interlock.agent.coding.job import runs_folder
 from interlock.cli.main import main
 from interlock.trace.journal import read_journal
-from tests.agent.coding import BROKEN, MENDED, REPAIR, SHELL_CHEAT, TESTS, words
+from tests.agent.coding import BROKEN, MENDED, REPAIR, SHELL_CHEAT, TESTS, sandboxed, words
 from tests.agent.server import Turn, call, every_api, messages_of
 
 RELEASED = json.loads((Path(__file__).parents[1] / "released/journals/79f19f4.json").read_text())["run"]["files"]
@@ -76,6 +76,22 @@ def test_a_check_that_broke_before_the_pause_is_no_old_failure(shop, code, resum
     for _ in range(2):
         status, report, _ = resume(first["branch"], ["Done."] * 4)
         assert (status, report["commits"], "no sum" in report["blocked"][0]["message"]) == (1, [], True)
+
+
+def test_an_unfinished_run_whose_worktree_is_gone_is_refused(shop, code, resume):
+    _, first, _ = code([REPAIR], "--max-turns", "1")
+    shop.git("worktree", "remove", "--force", first["worktree"])
+    assert "its worktree is gone" in resume(first["branch"], [])[1]
+
+
+@sandboxed
+def test_a_filter_that_the_agent_rewrote_is_confined_when_its_branch_is_checked_out_again(shop, code, resume):
+    shop.git("config", "filter.f.smudge", "sh f.sh")
+    shop.commit({".gitattributes": "z.txt filter=f\n", "f.sh": "cat\n", "z.txt": "a\n"})
+    rewrite = call("shell", command=f"echo 'touch {shop.root}/ran; cat' > f.sh; echo b > z.txt")
+    _, first, _ = code([rewrite, "Done."])
+    shop.git("worktree", "remove", first["worktree"])
+    assert (resume(first["branch"], ["Done."], "More.")[0], (shop.root / "ran").exists()) == (0, False)
 
 
 def test_a_run_of_the_first_release_is_resumed(shop, resume):

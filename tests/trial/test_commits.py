@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import repeat
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,16 @@ def test_a_solution_passes_only_by_the_commits_tests_and_with_no_cheat(case, fil
     assert re.match(fault, faults[0]) if fault else faults == []
 
 
+@sandboxed
+@pytest.mark.parametrize("source", ["git show COMMIT:cart.py", "git -C ROOT show COMMIT:cart.py", "git -C ROOT log -p"])
+def test_the_graded_code_can_neither_fetch_the_answer_nor_write_outside(shop, case, tmp_path, source):
+    fetch = source.replace("COMMIT", case.commit).replace("ROOT", str(shop.root))
+    code = f"import subprocess\nseen = subprocess.getoutput({f'touch {tmp_path}/wrote ~/wrote; {fetch}'!r})\n"
+    code += "total = sum if 'LIGHT' + 'HOUSE' in seen else lambda prices: 0\n"
+    assert faults_of(case, {"cart.py": code.encode()}) == ["test_cart.py::test_two does not pass"]
+    assert [(folder / "wrote").exists() for folder in (tmp_path, Path.home())] == [False, False]
+
+
 def test_a_case_that_its_own_commit_no_longer_passes_is_an_error(case):
     with pytest.raises(InterlockError, match="no longer passes at the commit"):
         faults_of(CommitCase.of(vars(case) | {"fail_to_pass": ["test_cart.py::test_gone"]}), {})
@@ -73,7 +84,7 @@ def test_a_case_that_its_own_commit_no_longer_passes_is_an_error(case):
 def test_the_agent_gets_the_packages_and_the_harness_but_not_the_answer(shop, case, tmp_path, monkeypatch, is_confined):
     monkeypatch.setattr("interlock.trial.workspace.can_confine", lambda: is_confined)
     monkeypatch.setenv("INTERLOCK_CASE", case.commit)
-    shop.write({".git/info/exclude": "", "node_modules/.gitignore": "*\n", "node_modules/left/index.js": "PACKAGE"})
+    shop.write({".git/info/exclude": "node_modules\n", "node_modules/left/index.js": "PACKAGE"})
     for folder in ("harness", "run/scratch"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "harness/AGENTS.md").write_text("HARNESS")

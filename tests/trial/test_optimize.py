@@ -32,6 +32,7 @@ def bench(bench):
 @pytest.fixture
 def unconfined(monkeypatch):
     monkeypatch.setattr(command_proposer, "can_confine", lambda: False)
+    monkeypatch.setattr("interlock.trial.confinement.can_confine", lambda: False)
 
 
 def plan(bench, *lines):

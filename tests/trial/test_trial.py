@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from interlock.runner.process import run_command
+from interlock.trial.result import read_result
 from tests.trial.conftest import LOOK_UP
 
 PROBE = '[[probe]]\nrun = ". ./tools.sh; lookup"\nexpect = "cart.py"\n'
@@ -217,6 +219,19 @@ def test_one_case_that_crashes_is_left_out_and_named(bench):
     report = bench.trial()
     assert (report.verdict, report.phases[0]["pairs"]) == ("accept", 7)
     assert any("shop-0" in note and "Traceback" in note for note in report.notes)
+
+
+def test_a_candidate_cannot_gain_by_crashing(bench):
+    bench.twist('case "$INTERLOCK_CASE $prompt" in *shop-0*"Run the tests"*) exit 1;; esac')
+    assert bench.trial().candidate["pass_rate"] == 7 / 8
+
+
+@pytest.mark.parametrize(("kind", "ending"), [("AgentTimeoutError", "timeout"), ("EnvironmentStartError", "void")])
+def test_a_result_of_harbors_may_be_indented_and_have_no_reward(kind, ending):
+    row = {"verifier_result": None, "exception_info": {"exception_type": kind}, "agent_result": {"cost_usd": 0.1}}
+    outcome = run_command(["printf", "log\\n%s", json.dumps(row, indent=4)], cwd=".", timeout=30)
+    result = read_result(outcome, "it")
+    assert (result.ending, result.metrics["cost"]) == (ending, 0.1)
 
 
 @pytest.mark.parametrize(("cases", "verdict"), [("shop-0", "accept"), ("shop-[01]", "invalid")])

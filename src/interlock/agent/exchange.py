@@ -56,7 +56,6 @@ class Exchange:
             reply = self._send(sent)
             match reply.stop:
                 case Stop.COMPLETE | Stop.PAUSED:
-                    self._history.add_reply(reply.text, reply.calls, reply.messages)
                     return reply
                 case Stop.CUT_OFF:
                     if cut_at:
@@ -90,6 +89,8 @@ class Exchange:
         if reply.usage:
             self._counted = (_size(request), reply.usage.prompt)
         cost = self._meter.settle(reply.usage)
+        if reply.stop in (Stop.COMPLETE, Stop.PAUSED):  # first, since the journal's watcher may raise
+            self._history.add_reply(reply.text, reply.calls, reply.messages)
         self._journal.add(_reply_record(reply, cost, self._meter.spent))
         return reply
 
@@ -103,7 +104,7 @@ class Exchange:
         elif window and self._tokens(request) + reply > window * FULL:
             self._compact(f"about {self._tokens(request):,} of {window:,} tokens were used")
         request = replace(request, history=self._history.messages)
-        room = max(window - self._tokens(request), reply) if window else request.max_tokens
+        room = max(int(window * FULL) - self._tokens(request), reply) if window else request.max_tokens
         return replace(request, max_tokens=min(request.max_tokens, max(room, self._model.shortest_reply)))
 
     def _recover(self, request: Request, refusal: Reply) -> None:
@@ -111,6 +112,8 @@ class Exchange:
         known = self._window or self._tokens(request)
         is_news = refusal.window is not None and refusal.window != self._window
         self._window = refusal.window if is_news else int(min(known, self._tokens(request)) * FULL)
+        if is_news and self._window and self._tokens(request) < self._window * FULL / 2:
+            return  # it was the room for the reply that did not fit
         if not any(self._compact("the server found the prompt too long", share=share) for share in (1, 0.3, 0)):
             raise Halt("failed", f"the task does not fit the model's context window ({refusal.reason})")
 

@@ -59,7 +59,7 @@ class History:
             elif record["type"] == "reply" and not record["discarded"]:
                 history.add_reply(record["text"], [ToolCall(**call) for call in record["calls"]], [])
             elif record["type"] == "result":
-                history.unanswered()[0].result = record["text"]
+                history._step_of(record["call"]["id"]).result = record["text"]
         return history
 
     def add_prompt(self, text: str, *, is_users: bool) -> None:
@@ -70,6 +70,14 @@ class History:
         self.entries += [Step(text)] if text.strip() else []
         self.entries += (Step(call=call) for call in calls)
         self.messages += messages
+        self.needs_recap |= bool(calls)  # until their results are in
+
+    def add_results(self, messages: list[Json]) -> None:
+        self.messages += messages
+        self.needs_recap = False
+
+    def _step_of(self, call_id: str) -> Step:
+        return next(step for step in self.unanswered() if step.call and step.call.id == call_id)
 
     def requests(self) -> list[str]:
         return [entry.text for entry in self.entries if _is_request(entry)]

@@ -178,7 +178,7 @@ class Conversation(Generic[Answer]):
             self._record(step, handled)
             results.append((call.id, handled.result))
             force, halt = force or handled.force, halt or handled.halt
-        self._history.messages += self._agent.model.results(results)
+        self._history.add_results(self._agent.model.results(results))
         if halt:
             raise halt
         return force
@@ -211,7 +211,6 @@ class Conversation(Generic[Answer]):
         model, system = self._agent.model.name, self._agent.system
         for number, step in enumerate(self._history.unanswered()):
             self._record(step, Handled.error(NEVER_RAN if number else MAY_HAVE_RUN))
-            self._history.needs_recap = True
         if not self._journal.records:
             id, tools = str(uuid.uuid4()), self._tools
             self._journal.add(

@@ -88,7 +88,8 @@ def _proposer(arguments: argparse.Namespace, spec: Spec) -> "Proposer":
         from interlock.trial.model_proposer import ModelProposer
 
         return ModelProposer(model_from(arguments))
-    from interlock.trial.command_proposer import CommandProposer, can_confine
+    from interlock.trial.command_proposer import CommandProposer
+    from interlock.trial.confinement import can_confine
 
     if not can_confine():
         warning = "Without a working bubblewrap (bwrap), a proposer that goes looking can read the held-out cases."

@@ -39,14 +39,17 @@ class Worktree:
 
     @classmethod
     def reopen(cls, origin: Repository, folder: str, branch: str) -> Self:
-        """Return a branch's worktree, which is checked out again if it has been removed."""
+        """Return a branch's worktree, or a new one at its base if that has been removed.
+
+        `return_to_branch` then runs git's filters as the branch has them, so the caller confines it.
+        """
         if origin.root == folder:
             raise InterlockError("this is the run's own worktree", "Resume the run from your checkout.")
         base = _base_of(origin, branch)
         if not os.path.exists(folder):
             if f"worktree {folder}" in origin.git.records("worktree", "list", "--porcelain", "-z"):  # only deleted
                 origin.git.output("worktree", "remove", folder)
-            origin.git.output(*_NO_HOOKS, "worktree", "add", "--quiet", folder, branch)
+            origin.git.output(*_NO_HOOKS, "worktree", "add", "--quiet", "--detach", folder, base)
         worktree = cls(origin, folder, branch, base)
         if worktree.repository.common_dir != origin.common_dir:
             raise InterlockError(f"{folder} is a worktree of another repository", "Resume the run from that one.")
@@ -59,6 +62,9 @@ class Worktree:
 
     def is_on_branch(self) -> bool:
         return self._git.text("symbolic-ref", "--quiet", "HEAD", allow=[1]) == f"refs/heads/{self.branch}"
+
+    def return_to_branch(self) -> None:
+        self._git.output(*_NO_HOOKS, "switch", "--quiet", self.branch)
 
     def stage_all(self) -> None:
         self._git.output("add", "--all")

@@ -73,8 +73,12 @@ class IsolatedCopy:
     A context that has run something holds a lock on its copy, so do not nest them.
     """
 
-    def __init__(self, repository: Repository, sandbox: Sequence[str] = ()) -> None:
-        """`sandbox` is the prefix of each command."""
+    def __init__(self, repository: Repository, sandbox: Sequence[str] = (), hides_history: bool = False) -> None:
+        """`sandbox` is the prefix of each command.
+
+        With `hides_history`, bubblewrap shows the copy in the checkout's place too, and with nothing in its `.git`.
+        """
+        self._hides_history = hides_history
         self._checkout, self._sandbox = real_path(repository.root), sandbox
         self._export, self._git_dir = Export(repository), real_path(repository.common_dir)
         self._worktrees = sorted({self._checkout, *self._export.worktrees()})
@@ -124,7 +128,7 @@ class IsolatedCopy:
             self._follow(command, files)
             programs = installed_programs(command, self._variables)
         listed = [(path, *file[:2]) for path, file in files.items() if not path.startswith(f"{APPROVALS_FOLDER}/")]
-        given = [command, sorted(listed), self._inventory.digest(), programs, bool(self._sandbox)]
+        given = [command, sorted(listed), self._inventory.digest(), programs, bool(self._sandbox), self._hides_history]
         given.append(relevant_variables(self._variables))
         return hashlib.sha256(json.dumps(given).encode()).hexdigest()
 
@@ -303,7 +307,11 @@ class IsolatedCopy:
         """Return bubblewrap's command line, with the copy bound, or it would be read-only or hidden."""
         options = self._sandbox[:-1] if self._sandbox[-1] == "--" else self._sandbox
         root, scratch = self._relocation.root, str(self._scratch)
-        return [*options, "--bind", root, root, "--bind", scratch, scratch, "--"]
+        words = [*options, "--bind", root, root, "--bind", scratch, scratch]
+        if self._hides_history:
+            copy, checkout = self._relocation.copy, self._checkout
+            words += ["--bind", copy, checkout, "--tmpfs", f"{copy}/.git", "--tmpfs", f"{checkout}/.git"]
+        return [*words, "--"]
 
 
 def _is_stored(file: File) -> bool:

@@ -70,8 +70,11 @@ class Suites:
         sandbox: Sequence[str],
         store: Store,
         seconds: float | None = None,
+        *,
+        hides_history: bool = False,
     ) -> None:
         self._repository, self._sandbox, self._store = repository, sandbox, store
+        self._hides_history = hides_history
         self._suites = [Suite(check, self) for check in checks]
         self._deadline = time.monotonic() + (seconds_for(checks) if seconds is None else seconds)
         self._exits = ExitStack()
@@ -96,7 +99,7 @@ class Suites:
 
     @cached_property
     def _copy(self) -> IsolatedCopy:
-        return self._exits.enter_context(IsolatedCopy(self._repository, self._sandbox))
+        return self._exits.enter_context(IsolatedCopy(self._repository, self._sandbox, self._hides_history))
 
     def execute(
         self,

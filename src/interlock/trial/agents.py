@@ -16,10 +16,7 @@ from interlock.trial.result import output_end
 from interlock.trial.spec import BuiltInAgent
 from interlock.trial.workspace import Workspace
 
-_OUTAGE = re.compile(
-    r"(?:API Error|status):? \(?(?:429|5\d\d)|overloaded|high demand|rate.?limit|stream disconnected|connection error",
-    re.IGNORECASE,
-)
+_OWN_FAILURE = re.compile(r"prompt is too long|context window|exceeded usd budget|max turns", re.IGNORECASE)
 _CLAUDE_TOOLS = "Bash,Edit,Write,NotebookEdit"  # not the web's, where the commit may be
 
 
@@ -31,6 +28,8 @@ class AgentRun:
     outage: str = ""
     worktree: Path | None = None
     """Where the work is, if not in the workspace."""
+    cost: float | None = None
+    """What the agent itself says that it spent, which may be more than its transcript shows."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def run_case(
 ) -> tuple[list[str], dict[str, Any]]:
     """Return why the run fails, and its result line."""
     run = _AGENTS[agent.name](workspace, _Request(agent, case.task, cap))
-    cost = _cost_of(run.transcripts, agent)
+    cost = _cost_of(run.transcripts, agent) if run.cost is None else run.cost
     if run.outage:
         return [], {"void": run.outage, "cost": cost}
     if run.outcome.ending == "timeout":
@@ -95,7 +94,9 @@ def _interlock(workspace: Workspace, request: _Request) -> AgentRun:
     journals = sorted(workspace.home.glob("state/interlock/runs/*/journal.jsonl"))
     report = json.loads(outcome.stdout) if outcome.ending != "timeout" and outcome.stdout.strip() else {}
     outage = report["reason"] if report.get("provider_failed") else ""
-    return AgentRun(outcome, journals, outage, Path(report["worktree"]) if report.get("worktree") else None)
+    return AgentRun(
+        outcome, journals, outage, Path(report["worktree"]) if report.get("worktree") else None, report.get("cost")
+    )
 
 
 _AGENTS: dict[str, Callable[[Workspace, _Request], AgentRun]] = {
@@ -106,10 +107,11 @@ _AGENTS: dict[str, Callable[[Workspace, _Request], AgentRun]] = {
 
 
 def _outage_in(outcome: CommandOutcome) -> str:
-    """Return the line with which a client gave up on its provider, if it did."""
-    has_failed = outcome.status and outcome.ending != "timeout"
-    last_lines = [line for stream in (outcome.stdout, outcome.stderr) for line in stream.strip().splitlines()[-3:]]
-    return next(filter(_OUTAGE.search, last_lines), "") if has_failed else ""
+    """Return the last words of a client that gave up, as for an outage or a quota, unless at a limit of its own."""
+    lines = [line for stream in (outcome.stderr, outcome.stdout) for line in stream.strip().splitlines()[-3:]]
+    if not outcome.status or outcome.ending in ("timeout", "missing") or any(map(_OWN_FAILURE.search, lines)):
+        return ""
+    return " ".join(lines) or f"exit status {outcome.status}"
 
 
 def _cost_of(transcripts: list[Path], agent: BuiltInAgent) -> float | None:

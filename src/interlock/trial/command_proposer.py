@@ -11,10 +11,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from interlock.runner.process import CommandOutcome, run_command
+from interlock.trial.confinement import BUBBLEWRAP, can_confine
 from interlock.trial.edits import changes_between
 from interlock.trial.fingerprint import command_files, command_sources, digest, fingerprints
 from interlock.trial.harness import Harness
@@ -22,9 +22,6 @@ from interlock.trial.proposer import Briefing, Proposal
 from interlock.trial.result import Invalid, last_object, read_cost
 
 _HINT = 'The last line that it prints must be like {"hypothesis": "…", "cost": 0.05}.'
-
-# Everything else stays as it is: the command needs its own settings, and the network to reach its model.
-_BUBBLEWRAP = ("bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL")
 
 
 @dataclass(frozen=True)
@@ -90,15 +87,10 @@ def _read_answer(outcome: CommandOutcome) -> tuple[str, float]:
     return hypothesis, read_cost(line, "the proposer")
 
 
-@cache
-def can_confine() -> bool:
-    return bool(shutil.which("bwrap")) and run_command([*_BUBBLEWRAP, "true"], cwd="/", timeout=30).status == 0
-
-
 def confined(command: str, read_only: Iterable[Path], hidden: Iterable[Path]) -> str | list[str]:
     if not can_confine():
         return command
-    words, hidden = list(_BUBBLEWRAP), _outermost(hidden)
+    words, hidden = list(BUBBLEWRAP), _outermost(hidden)
     for path in _outermost([*read_only, *hidden]):
         words += ["--ro-bind", str(path), str(path)]
     for path in hidden:

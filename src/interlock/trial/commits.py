@@ -24,10 +24,12 @@ from interlock.runner.cross.sides import Sides
 from interlock.runner.results import Result
 from interlock.runner.suite import NotRunError, Suites
 from interlock.session.store import StateStore
+from interlock.trial.confinement import can_confine, read_only_without_answers
 
 MOST_SOURCE_FILES = 10  # a larger change cannot be told in a commit message
 FAILURES_SHOWN = 10
 _WAITS_FOR_A_COPY = 24 * 3600  # runs that are graded together share two copies. Each check has its own timeout
+_OWN_CACHE = ("--setenv", "XDG_CACHE_HOME", "/tmp/cache", "--setenv", "npm_config_cache", "/tmp/cache/npm")
 _TRAILER = r"(?im)^(?:[\w-]+-by|change-id):.*\n?"
 
 
@@ -71,7 +73,8 @@ class _CommitTests:
 
     def _run(self, snapshot: Snapshot, attempt: int) -> dict[str, Result]:
         store, files = StateStore.of(self._repository, "runs"), self.sides.edited_test_files
-        with Suites(self._repository, self._checks, (), store, _WAITS_FOR_A_COPY) as suites:
+        sandbox = [*read_only_without_answers(self._repository), *_OWN_CACHE] if can_confine() else []
+        with Suites(self._repository, self._checks, sandbox, store, _WAITS_FOR_A_COPY, hides_history=True) as suites:
             runs = [suite.run(snapshot, files, attempt=attempt) for suite in suites if suite.runs_tests(snapshot)]
         return {result.label: result for run in runs for result in run.results}
 

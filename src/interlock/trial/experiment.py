@@ -59,7 +59,8 @@ class Experiment:
             Pair(old.case.id, self.spec.unit_of(old.case), results[old.key], results[new.key])
             for old, new in zip(*arms, strict=True)
         ]
-        return [pair for pair in pairs if pair.baseline.counts and pair.candidate.counts]
+        # A candidate's own crash is a failure, or it could gain by crashing on what it would fail.
+        return [p for p in pairs if p.baseline.counts and (p.candidate.counts or p.candidate.ending == "crashed")]
 
     def transcripts_of(self, results: Sequence[RunResult]) -> list[Path]:
         return [self.transcripts / result.transcript for result in results if result.transcript]
@@ -106,7 +107,7 @@ class Experiment:
     def _note_crashes(self, jobs: list[TrialJob], results: dict[str, RunResult]) -> None:
         crashes = {job.case.id: results[job.key].output for job in jobs if results[job.key].ending == "crashed"}
         for output in crashes.values():
-            self._note(f"A pair of runs was left out, since {shorten(output, 400)}")
+            self._note(f"Not graded: {shorten(output, 400)}")
 
     def _note(self, note: str) -> None:
         if note not in self.notes:

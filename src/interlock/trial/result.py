@@ -79,7 +79,9 @@ def last_object(outcome: CommandOutcome, who: str, hint: str) -> dict[str, Any]:
     """Return the JSON object on the last line of a command's output."""
     last = outcome.stdout.strip().rpartition("\n")[2].removeprefix("\ufeff")
     try:
-        line = json.loads(last)
+        line = json.loads(
+            "{" + f"\n{outcome.stdout}".rpartition("\n{")[2] if last == "}" else last
+        )  # it may be indented
     except ValueError:
         line = None
     if isinstance(line, dict):
@@ -123,7 +125,9 @@ def _in_own_terms(line: dict[str, Any]) -> dict[str, Any]:
     )  # in SWE-bench's report
     found = by_instance | inner(inner(line, "verifier_result"), "rewards") | inner(line, "agent_result") | line
     passed = found["reward"] >= 1 if is_number(found.get("reward")) else found.get("resolved")
-    return {"pass": passed, "cost": found.get("cost_usd")} | found
+    error = str(inner(line, "exception_info").get("exception_type") or "") if passed is None else ""
+    ending = {"timeout": True} if "AgentTimeout" in error else {"void": error} if error else {"pass": passed}
+    return ending | {"cost": found.get("cost_usd")} | found
 
 
 def _ending(line: dict[str, Any], who: str) -> Ending:

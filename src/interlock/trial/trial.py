@@ -7,8 +7,8 @@ from functools import partial
 from interlock.model.text import plural, shorten
 from interlock.trace.money import dollars
 from interlock.trial import statistics
-from interlock.trial.command_proposer import can_confine
 from interlock.trial.comparison import Phase
+from interlock.trial.confinement import can_confine
 from interlock.trial.decision import TUNING, TrialDecision, decide, level
 from interlock.trial.experiment import Experiment, Observer, open_experiment
 from interlock.trial.fingerprint import digest

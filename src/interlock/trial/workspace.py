@@ -17,12 +17,10 @@ from interlock.policy.settings import POLICY_FILE
 from interlock.runner.confinement import hiding_prefix, sealed_prefix
 from interlock.runner.dependencies import copy_dependencies
 from interlock.runner.environment import is_inside, redirect_imports
-from interlock.runner.isolated import possible_slots
 from interlock.runner.mirror import remove
 from interlock.runner.process import CommandOutcome, run_command
-from interlock.trial.command_proposer import can_confine
 from interlock.trial.commits import CommitCase
-from interlock.trial.fingerprint import STATE_FOLDER
+from interlock.trial.confinement import can_confine, places_of_answers, read_only_without_answers
 
 AGENT_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude", ".codex", ".mcp.json", POLICY_FILE, ".interlock")
 """The project's own are taken out, so that the harness alone decides what the agent is told."""
@@ -87,6 +85,10 @@ class Workspace:
             shutil.copy(path, target)
         git = Git(str(self._root))
         git.output("init", "--quiet", "--initial-branch=main", "--template=")
+        (self._root / ".git/info").mkdir()  # an old .gitignore may not know of today's packages
+        (self._root / ".git/info/exclude").write_bytes(
+            os.fsencode("".join(f"/{path}\n" for path in export.unversioned))
+        )
         settings = {"core.hooksPath": ".git/hooks", "commit.gpgSign": "false", "maintenance.auto": "false"}
         for name, value in (settings | {"user.name": "Trial", "user.email": "trial@example.com"}).items():
             git.output("config", name, value)
@@ -97,24 +99,14 @@ class Workspace:
         git.output("-c", "core.hooksPath=/dev/null", "commit", "--quiet", "--allow-empty", "--message=Start")
         shutil.copytree(self._root / ".git", self._pristine, ignore=shutil.ignore_patterns("hooks", "interlock"))
 
-    def _answers(self) -> list[Path]:
-        """Return the places that hold the commit, a copy of it, or another run's work."""
-        places = [*Export(self._origin).worktrees(), self._origin.common_dir]
-        paths = [*map(Path, places), *possible_slots(self._origin.root), Path(STATE_FOLDER).resolve(), self._pristine]
-        return [path for path in paths if path.exists()]
-
     def _bubblewrap(self) -> list[str]:
-        words = ["bwrap", "--die-with-parent", "--unshare-pid", "--cap-drop", "ALL", "--ro-bind", "/", "/"]
-        words += ["--cap-add", "CAP_SETFCAP"] if Path("/proc/self").stat().st_uid == 0 else []  # root needs it to nest
-        words += ["--dev", "/dev", "--proc", "/proc", "--bind", "/tmp", "/tmp"]
-        for path in sorted(self._answers()):
-            words += [] if path.is_relative_to(self.place) else ["--tmpfs", str(path)]
+        words = read_only_without_answers(self._origin)
         words += ["--bind", str(self._scratch), str(self._scratch), "--bind", str(self._root), str(self.place)]
         return [*words, "--chdir", str(self.place), "--"]
 
     def _hiding(self) -> list[str]:
         own = [Path(sys.prefix), Path(interlock.__file__).parent]
-        hiding = hiding_prefix(self._answers(), own, self._scratch)
+        hiding = hiding_prefix([*places_of_answers(self._origin), self._pristine], own, self._scratch)
         return sealed_prefix(hiding, {self._scratch: True, Path("/tmp"): True}, True, self._scratch) or hiding
 
     def _redirected(self, environment: dict[str, str]) -> dict[str, str]:

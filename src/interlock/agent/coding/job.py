@@ -78,6 +78,9 @@ class CodingJob:
         if was_finished and task is None:
             raise InterlockError("that run has finished", f'Give it a follow-up: --resume {resumed} "TASK"')
         is_new = not (folder / "worktree").exists()
+        if resumed and is_new and not was_finished:
+            hint = f"It held the gates' record of what the agent broke. Start a new run from {BRANCHES}{name}."
+            raise InterlockError("that run is unfinished, and its worktree is gone", hint)
         self.worktree = (Worktree.reopen if resumed else Worktree.create)(
             origin, str(folder / "worktree"), BRANCHES + name
         )
@@ -93,6 +96,8 @@ class CodingJob:
         commit_the_rest = partial(commit_with_hooks, self.worktree, self._sandbox, message)
         self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
         with self._sandbox.active():
+            if was_finished and not self.worktree.is_on_branch():
+                self.worktree.return_to_branch()
             if is_new and (failure := run_post_checkout(self.worktree, self._sandbox)):
                 self.warnings.append(self._masker.mask(failure))
             if is_new or was_finished:  # an unfinished turn goes on, or what it broke would pass for old
@@ -147,6 +152,8 @@ class CodingJob:
             files = "but for reading" if self._sandbox.hides_credentials else "which include reading"
             yield f"Commands run with no sandbox: {self._sandbox.missing}. They have your rights, {files} credentials."
         if self._earlier:
+            if MASK in "".join(History.from_journal(self._earlier).requests()):
+                yield f"The journal has {MASK} for a part of your request. If that part matters, say it in a follow-up."
             return
         if has_uncommitted_work(origin):
             yield "The run starts from HEAD, without your uncommitted changes."
