@@ -191,3 +191,14 @@ def test_a_failed_check_shows_its_cause(shop, serve, capsys):
     assert main(words(serve([MORE, *["Done."] * 4]))) == 1
     out = capsys.readouterr().out
     assert ("exited with 3" in out, "  error: too much\n" in out, "--resume interlock/" in out) == (True, True, True)
+
+
+def test_a_run_does_not_finish_on_a_file_that_git_ignores(shop, code, resume):
+    shop.commit({".gitignore": "types\n"})
+    _, first, _ = code([call("write_file", path="types/rate.py", content="RATE = 1\n")], "--max-turns", "1")
+    status, _, server = resume(first["branch"], ["Done.", call("shell", command="mv types kinds"), "Done."])
+    assert (status, "Git ignores types/rate.py" in json.dumps(server.requests[1])) == (0, True)
+
+
+def test_a_commands_colours_are_not_sent_to_the_model(shell):
+    assert shell(r"printf '\033[32mgreen\033[0m'") == ["green"]

@@ -43,9 +43,13 @@ def mask_comparison(error: str, compared: Collection[str]) -> str:
     return f"a comparison with {MASK} failed" if is_quoted else error
 
 
+def without_colour(output: str) -> str:
+    return re.sub(_COLOUR, "", output)
+
+
 def mask_output(output: str, known: Collection[str]) -> str:
     """Return the output with no colour and no secret, nor the ends of one that a runner shortened to `start...end`."""
-    text = re.sub(_COLOUR, "", output)
+    text = without_colour(output)
     secrets = {*known, *(text[secret.start : secret.end] for secret in find_secrets(text))}
     ends = {end for secret in secrets for end in (secret[:6], secret[-6:])}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from interlock.codebase.change import Change
+from interlock.codebase.change import Change, FileChange
 from interlock.engine.policies import DEFAULT_POLICY
 from interlock.engine.run_rules import run_rules
 from interlock.engine.scope import build_change
@@ -14,6 +14,7 @@ from interlock.git import compare
 from interlock.git.history import Commit, newest_commits
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Stored
+from interlock.languages.mentions import has_word
 from interlock.model.errors import InterlockError
 from interlock.model.secrets import mask
 from interlock.model.snapshot import Comparison, Overlay, Snapshot
@@ -30,6 +31,7 @@ MOST_SOURCE_FILES = 10  # a larger change cannot be told in a commit message
 FAILURES_SHOWN = 10
 _WAITS_FOR_A_COPY = 24 * 3600  # runs that are graded together share two copies. Each check has its own timeout
 _OWN_CACHE = ("--setenv", "XDG_CACHE_HOME", "/tmp/cache", "--setenv", "npm_config_cache", "/tmp/cache/npm")
+_NEW_NAME = "its tests need a new name, which an agent would have to guess"
 _TRAILER = r"(?im)^(?:[\w-]+-by|change-id):.*\n?"
 
 
@@ -86,12 +88,12 @@ def find_cases(
     for commit in newest_commits(repository, depth):
         base = repository.commit(f"{commit.id}^")
         tests = _CommitTests(repository, checks, base, commit.id)
+        message = repository.git.text("log", "-1", "--no-show-signature", "--format=%B", commit.id, "--")
         try:
-            mended = _mended_tests(tests)
+            mended = _mended_tests(tests, message)
         except _NoCaseError as reason:
             passed_over(commit, str(reason))
             continue
-        message = repository.git.text("log", "-1", "--no-show-signature", "--format=%B", commit.id, "--")
         name, task = os.path.basename(repository.root), mask(re.sub(_TRAILER, "", message)).strip()
         yield CommitCase(f"{name}-{commit.id[:10]}", name, task, repository.root, base, commit.id, [*checks], mended)
 
@@ -100,7 +102,7 @@ class _NoCaseError(Exception):
     """Says why a commit makes no case."""
 
 
-def _mended_tests(tests: _CommitTests) -> list[str]:
+def _mended_tests(tests: _CommitTests, message: str) -> list[str]:
     """Return the tests that fail before a commit, and pass after it twice."""
     sides = tests.sides
     code = [file for file in sides.change.files if file.path in sides.old_source.files and file.latest.language]
@@ -110,12 +112,14 @@ def _mended_tests(tests: _CommitTests) -> list[str]:
         raise _NoCaseError("it is too large, or has its tests among its code")
     if _cheats(sides.change):
         raise _NoCaseError("the gates would block it")
+    if any(not has_word(message, name) for name in _new_names_in_tests(sides, code)):
+        raise _NoCaseError(_NEW_NAME)
     try:
         if not (passing := tests.passing()):
             raise _NoCaseError("none of its tests passes in today's environment")
         before = tests.results({})
         if any(not result.name for result in before.values()):
-            raise _NoCaseError("its tests need a new name, which an agent would have to guess")
+            raise _NoCaseError(_NEW_NAME)
         mended = {name for name, result in before.items() if result.status == "failed"} & passing
         if not mended:
             raise _NoCaseError("its tests pass without it")
@@ -126,6 +130,13 @@ def _mended_tests(tests: _CommitTests) -> list[str]:
             raise
         raise _NoCaseError("its tests take too long") from error
     return sorted(mended)
+
+
+def _new_names_in_tests(sides: Sides, code: Sequence[FileChange]) -> list[str]:
+    """Return what a commit's code defines and its tests use, of which its parent has no word."""
+    tests = "\n".join(file.new.text for file in sides.test_side if file.new)
+    defined = {each.name for file in code if file.new for each in file.new.definitions}
+    return [name for name in defined if has_word(tests, name) and not sides.change.old.grep([name])]
 
 
 def faults_of(case: CommitCase, files: Mapping[str, bytes | None]) -> list[str]:

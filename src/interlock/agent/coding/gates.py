@@ -1,5 +1,6 @@
 """interlock's gates as the hooks of the loop. This only translates, as an adapter for any other host does."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from interlock.agent.coding.tools import Files
 from interlock.agent.messages import Json, ToolCall, ToolResult
 from interlock.agent.outcome import Halt
 from interlock.agent.tools import ToolError
+from interlock.codebase.checkout import is_within
 from interlock.engine.policies import errors_block
 from interlock.gates.after import after_command
 from interlock.gates.check import check
@@ -18,6 +20,7 @@ from interlock.gates.prompt import start_turn
 from interlock.gates.stop import end_turn
 from interlock.gates.write import after_write, before_write
 from interlock.git.command import GitError
+from interlock.git.status import ignored
 from interlock.git.worktree import Worktree
 from interlock.model.verdict import Verdict
 from interlock.session.context import Session
@@ -33,6 +36,8 @@ class Gates:
         self._warning = ""
         self.blocked: dict[str, Json] = {}
         self.notices: list[str] = []
+        self.written: set[str] = set()
+        """The paths that the agent has given to its writing tools."""
 
     def start(self) -> None:
         """Start a turn, whose baseline is the worktree as it is now."""
@@ -57,6 +62,7 @@ class Gates:
 
     def after_call(self, call: ToolCall, result: ToolResult) -> ToolResult:
         if call.name in WRITERS and not result.is_error:
+            self.written.add(call.arguments["path"])
             decision = after_write(self._session, [call.arguments["path"]])
         elif call.name == "shell":
             decision = after_command(self._session, call.arguments["command"], call.id)
@@ -75,7 +81,7 @@ class Gates:
         if decision.notice and decision.verdict.outcome == "pass":
             self.notices.append(decision.notice.removeprefix("interlock: "))
         self._halt_unless_passed(decision.verdict)  # the stop gate also lets go when it gives up
-        if reason := self._commit_the_rest():
+        if reason := self._left_behind() or self._commit_the_rest():
             return reason
         branch = check(self._session.folder, base=self._worktree.base, head=self._worktree.branch)
         self._halt_unless_passed(self._heed("branch", Decision(verdict=branch)).verdict)
@@ -95,6 +101,15 @@ class Gates:
             return Decision(False, f"The work belongs on {self._worktree.branch}. Switch back to that branch.")
         self._worktree.stage_all()
         return self._heed("commit", before_commit(self._session)) if self._worktree.has_staged() else Decision()
+
+    def _left_behind(self) -> str | None:
+        """Return an objection if the agent wrote a file that the checks have and no commit will."""
+        root = self._worktree.repository.root
+        real = (os.path.realpath(os.path.join(root, path)) for path in self.written)
+        there = [os.path.relpath(path, root) for path in real if os.path.isfile(path) and is_within(path, root)]
+        if not (paths := sorted(ignored(self._worktree.repository.git, there)) if there else []):
+            return None
+        return f"Git ignores {', '.join(paths)}, so the branch will lack it. Move it, stop ignoring it, or delete it."
 
     def _commit_the_rest(self) -> str | None:
         try:

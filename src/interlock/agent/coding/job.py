@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from interlock.agent.budget import Budget
 from interlock.agent.coding.credentials import known_secrets
-from interlock.agent.coding.gates import Gates
+from interlock.agent.coding.gates import WRITERS, Gates
 from interlock.agent.coding.instructions import project_instructions
 from interlock.agent.coding.masking import Masker
 from interlock.agent.coding.sandbox import Access, Sandbox
@@ -95,6 +95,8 @@ class CodingJob:
         message = _commit_message(task or _last_request(self._earlier))
         commit_the_rest = partial(commit_with_hooks, self.worktree, self._sandbox, message)
         self._gates = Gates(session, self.worktree, self._files, commit_the_rest)
+        calls = (record["call"] for record in self._earlier if record["type"] == "result" and not record["is_error"])
+        self._gates.written.update(call["arguments"]["path"] for call in calls if call["name"] in WRITERS)
         with self._sandbox.active():
             if was_finished and not self.worktree.is_on_branch():
                 self.worktree.return_to_branch()

@@ -17,6 +17,7 @@ from interlock.lookup.callers import find_callers
 from interlock.lookup.result import Lookup
 from interlock.lookup.search import find_symbol
 from interlock.model.text import decode, encoding_of, plural
+from interlock.runner.output import without_colour
 
 MOST_BYTES = 10_000_000
 Positive = Annotated[int, Field(ge=1)]
@@ -101,11 +102,12 @@ class Commands:
     def shell(self, command: str, timeout: Annotated[int, Field(ge=1, le=1800, description="Seconds.")] = 120) -> str:
         """Run a command in a new shell at the repository's root. What it leaves in the background is ended."""
         done = self._sandbox.run([shutil.which("bash") or "sh", "-c", command], timeout)
+        output = without_colour(done.stdout)
         if done.ending == "timeout":
-            raise ToolError(f"Ended after {timeout} seconds.\n{done.stdout}")
+            raise ToolError(f"Ended after {timeout} seconds.\n{output}")
         if done.status:
-            raise ToolError(f"Exit status {done.status}.\n{done.stdout}")
-        return done.stdout
+            raise ToolError(f"Exit status {done.status}.\n{output}")
+        return output
 
     def search(self, pattern: str, path: str = ".") -> str:
         """Find the lines that match an extended regular expression, in a file or under a folder."""
