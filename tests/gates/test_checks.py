@@ -450,7 +450,7 @@ def test_a_check_sees_submodules_and_the_checkout_next_door(shop):
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 def test_a_sandboxed_check_sees_the_copy(shop, tmp_path):
-    worktree = Worktree(Repository.at(str(with_check(shop).root)), str(tmp_path / "worktree"), "work")
+    worktree = Worktree.create(Repository.at(str(with_check(shop).root)), str(tmp_path / "worktree"), "work")
     sandbox = Sandbox(worktree, tmp_path, Access())
     if sandbox.missing:
         pytest.skip(sandbox.missing)

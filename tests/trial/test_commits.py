@@ -10,7 +10,7 @@ import pytest
 from interlock.cli.main import main
 from interlock.model.errors import InterlockError
 from interlock.trial.commits import CommitCase, faults_of
-from interlock.trial.workspace import Workspace
+from interlock.trial.workspace import CaseWorkspace
 from tests.agent.coding import can_hide, sandboxed
 from tests.agent.server import ScriptedServer, call
 from tests.trial.history import BROKEN, CHEAT, EMPTY, FIX, MENDED, RUN, TASK, make_history, make_trial
@@ -88,7 +88,7 @@ def test_the_agent_gets_the_packages_and_the_harness_but_not_the_answer(shop, ca
     for folder in ("harness", "run/scratch"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "harness/AGENTS.md").write_text("HARNESS")
-    workspace = Workspace(case, tmp_path / "harness", tmp_path / "run/scratch", pytest.fail)
+    workspace = CaseWorkspace(case, tmp_path / "harness", tmp_path / "run/scratch", pytest.fail)
     look = f"cat *.md node_modules/left/* {shop.root}/cart.py; git log -p --all; git -C {shop.root} log -p; env; {FIX}"
     seen = workspace.run(["sh", "-c", f"{look}; git config core.fsmonitor 'touch {tmp_path}/ran'"], {}, 60).stdout
     texts = ("PACKAGE", "HARNESS", "test_empty", "OWN-WORDS", "LIGHTHOUSE", case.commit)

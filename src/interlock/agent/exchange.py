@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 
 from interlock.agent.apis import ApiError
 from interlock.agent.budget import Meter
-from interlock.agent.history import History
+from interlock.agent.history import ChatHistory
 from interlock.agent.messages import Json, Reply, Request, Stop
 from interlock.agent.model import Model
 from interlock.agent.outcome import Halt
@@ -34,7 +34,7 @@ class Exchange:
         self,
         model: Model,
         start: Request,
-        history: History,
+        history: ChatHistory,
         meter: Meter,
         journal: Journal,
         recap: Callable[[int], str],

@@ -33,7 +33,7 @@ class Prompt:
 
 
 @dataclass
-class Step:
+class ModelStep:
     """What a model said, or else one call that it made."""
 
     text: str = ""
@@ -42,8 +42,8 @@ class Step:
 
 
 @dataclass
-class History:
-    entries: list[Prompt | Step] = field(default_factory=list)
+class ChatHistory:
+    entries: list[Prompt | ModelStep] = field(default_factory=list)
     messages: list[Json] = field(default_factory=list)
     """In the provider's own form. They only grow, until a recap takes their place."""
     needs_recap: bool = False
@@ -67,8 +67,8 @@ class History:
         self.messages.append({"role": "user", "content": text})
 
     def add_reply(self, text: str, calls: Sequence[ToolCall], messages: list[Json]) -> None:
-        self.entries += [Step(text)] if text.strip() else []
-        self.entries += (Step(call=call) for call in calls)
+        self.entries += [ModelStep(text)] if text.strip() else []
+        self.entries += (ModelStep(call=call) for call in calls)
         self.messages += messages
         self.needs_recap |= bool(calls)  # until their results are in
 
@@ -76,15 +76,15 @@ class History:
         self.messages += messages
         self.needs_recap = False
 
-    def _step_of(self, call_id: str) -> Step:
+    def _step_of(self, call_id: str) -> ModelStep:
         return next(step for step in self.unanswered() if step.call and step.call.id == call_id)
 
     def requests(self) -> list[str]:
         return [entry.text for entry in self.entries if _is_request(entry)]
 
-    def unanswered(self) -> list[Step]:
+    def unanswered(self) -> list[ModelStep]:
         """Return the calls that have no result yet, in their order."""
-        return [each for each in self.entries if isinstance(each, Step) and each.call and each.result is None]
+        return [each for each in self.entries if isinstance(each, ModelStep) and each.call and each.result is None]
 
     def recap(self, room: int, standing: Sequence[str], outputs: Outputs | None) -> str:
         """Return the conversation with its steps in about `room` characters. `standing` is what still holds.
@@ -123,11 +123,11 @@ class History:
             yield index, line
 
 
-def _is_request(entry: Prompt | Step) -> bool:
+def _is_request(entry: Prompt | ModelStep) -> bool:
     return isinstance(entry, Prompt) and entry.is_users
 
 
-def _fields(entry: Prompt | Step) -> Json:
+def _fields(entry: Prompt | ModelStep) -> Json:
     if isinstance(entry, Prompt):
         return {"answer_sent_back": entry.text}
     if entry.call is None:
@@ -135,7 +135,7 @@ def _fields(entry: Prompt | Step) -> Json:
     return {"you_called": entry.call.name, "arguments": entry.call.arguments, "result": entry.result}
 
 
-def _brief(entry: Prompt | Step, outputs: Outputs | None, most: int = _BRIEF) -> str:
+def _brief(entry: Prompt | ModelStep, outputs: Outputs | None, most: int = _BRIEF) -> str:
     fields = _fields(entry)
     result = fields.pop("result", None)
     fields = map_strings(fields, lambda text: shorten(text, _BRIEF if result is not None else max(most, _BRIEF_WORDS)))

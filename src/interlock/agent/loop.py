@@ -14,7 +14,7 @@ from interlock.agent.answers import AnswerChecker
 from interlock.agent.budget import Budget, Meter
 from interlock.agent.dispatch import Dispatcher, Handled
 from interlock.agent.exchange import Exchange
-from interlock.agent.history import History, Step
+from interlock.agent.history import ChatHistory, ModelStep
 from interlock.agent.hooks import AfterHook, BeforeHook, Check
 from interlock.agent.messages import Reply, Request, Stop, ToolCall, ToolResult
 from interlock.agent.model import Model
@@ -120,7 +120,7 @@ class Conversation(Generic[Answer]):
         if self._checker.tool in self._dispatcher.tools:
             raise InterlockError(f"the name `{self._checker.tool}` is taken", "Use Tool(function, name=...).")
         self._tools = [tool.definition for tool in self._dispatcher.tools.values()] + self._checker.definitions
-        self._history = History.from_journal(journal.records) if journal.records else History()
+        self._history = ChatHistory.from_journal(journal.records) if journal.records else ChatHistory()
         self._dispatcher.recall(journal.records)
         self._checker.recall(journal.records)
         self._meter = Meter(agent.budget, agent.model.price_at)
@@ -224,7 +224,7 @@ class Conversation(Generic[Answer]):
         self._history.add_prompt(text, is_users=is_users)
         self._journal.add(Prompted(type="prompt", text=text))
 
-    def _record(self, step: Step, handled: Handled) -> None:
+    def _record(self, step: ModelStep, handled: Handled) -> None:
         assert step.call
         step.result = handled.result.text
         self._journal.add(_result_record(step.call, handled))

@@ -15,7 +15,7 @@ from interlock.install.setup import init
 from interlock.trial.agents import run_case
 from interlock.trial.commits import CommitCase
 from interlock.trial.spec import BuiltInAgent
-from interlock.trial.workspace import Workspace
+from interlock.trial.workspace import CaseWorkspace
 
 
 class _HarnessConsent:
@@ -38,7 +38,7 @@ def main(settings: str) -> int:
     harness, scratch = (Path(os.environ[f"INTERLOCK_{name}"]).resolve() for name in ("HARNESS", "SCRATCH"))
     try:
         case = CommitCase.of(json.loads(Path(os.environ["INTERLOCK_CASE_FILE"]).read_bytes()))
-        workspace = Workspace(case, harness, scratch, partial(_wire, agent.name))
+        workspace = CaseWorkspace(case, harness, scratch, partial(_wire, agent.name))
         faults, result = run_case(agent, case, workspace, float(cap) if cap else None)
     except Exception as error:
         print_error(explain(error))

@@ -14,7 +14,7 @@ from interlock.trace.prices import Prices
 from interlock.trial.commits import CommitCase, faults_of
 from interlock.trial.result import output_end
 from interlock.trial.spec import BuiltInAgent
-from interlock.trial.workspace import Workspace
+from interlock.trial.workspace import CaseWorkspace
 
 _OWN_FAILURE = re.compile(r"prompt is too long|context window|exceeded usd budget|max turns", re.IGNORECASE)
 _CLAUDE_TOOLS = "Bash,Edit,Write,NotebookEdit"  # not the web's, where the commit may be
@@ -44,7 +44,7 @@ class _Request:
 
 
 def run_case(
-    agent: BuiltInAgent, case: CommitCase, workspace: Workspace, cap: float | None
+    agent: BuiltInAgent, case: CommitCase, workspace: CaseWorkspace, cap: float | None
 ) -> tuple[list[str], dict[str, Any]]:
     """Return why the run fails, and its result line."""
     run = _AGENTS[agent.name](workspace, _Request(agent, case.task, cap))
@@ -61,7 +61,7 @@ def run_case(
     return faults, {"pass": not faults, "cost": cost, "transcript": str(run.transcripts[0])}
 
 
-def _claude(workspace: Workspace, request: _Request) -> AgentRun:
+def _claude(workspace: CaseWorkspace, request: _Request) -> AgentRun:
     settings = workspace.home / "claude"
     settings.mkdir()
     trust = {"projects": {str(workspace.place): {"hasTrustDialogAccepted": True}}}
@@ -74,7 +74,7 @@ def _claude(workspace: Workspace, request: _Request) -> AgentRun:
     return AgentRun(outcome, transcripts, _outage_in(outcome))
 
 
-def _codex(workspace: Workspace, request: _Request) -> AgentRun:
+def _codex(workspace: CaseWorkspace, request: _Request) -> AgentRun:
     settings = workspace.home / "codex"
     settings.mkdir()
     trust = f'projects.{json.dumps(str(workspace.place))}.trust_level = "trusted"\n'
@@ -87,7 +87,7 @@ def _codex(workspace: Workspace, request: _Request) -> AgentRun:
     return AgentRun(outcome, sorted(settings.glob("sessions/**/*.jsonl")), _outage_in(outcome))
 
 
-def _interlock(workspace: Workspace, request: _Request) -> AgentRun:
+def _interlock(workspace: CaseWorkspace, request: _Request) -> AgentRun:
     words = [sys.executable, "-P", "-m", "interlock", "run", f"--budget={request.dollars}", "--format=json"]
     words += [f"--price={price}" for price in request.agent.prices]
     outcome = workspace.run([*words, *request.options, "--", request.task], {}, request.agent.seconds)
@@ -99,7 +99,7 @@ def _interlock(workspace: Workspace, request: _Request) -> AgentRun:
     )
 
 
-_AGENTS: dict[str, Callable[[Workspace, _Request], AgentRun]] = {
+_AGENTS: dict[str, Callable[[CaseWorkspace, _Request], AgentRun]] = {
     "claude": _claude,
     "codex": _codex,
     "interlock": _interlock,

@@ -27,7 +27,7 @@ AGENT_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude", ".codex",
 _TOOLCHAIN_PATHS = ("PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
 
 
-class Workspace:
+class CaseWorkspace:
     """Under bubblewrap it is shown in the checkout's place, so whatever names the checkout gets it instead."""
 
     def __init__(self, case: CommitCase, harness: Path, scratch: Path, wire: Callable[[Repository], object]) -> None:

@@ -17,7 +17,7 @@ from interlock.agent.coding.instructions import project_instructions
 from interlock.agent.coding.masking import Masker
 from interlock.agent.coding.sandbox import Access, Sandbox
 from interlock.agent.coding.tools import Commands, Files, commit_with_hooks, run_post_checkout
-from interlock.agent.history import History
+from interlock.agent.history import ChatHistory
 from interlock.agent.loop import Agent
 from interlock.agent.messages import Json
 from interlock.agent.model import Model
@@ -154,7 +154,7 @@ class CodingJob:
             files = "but for reading" if self._sandbox.hides_credentials else "which include reading"
             yield f"Commands run with no sandbox: {self._sandbox.missing}. They have your rights, {files} credentials."
         if self._earlier:
-            if MASK in "".join(History.from_journal(self._earlier).requests()):
+            if MASK in "".join(ChatHistory.from_journal(self._earlier).requests()):
                 yield f"The journal has {MASK} for a part of your request. If that part matters, say it in a follow-up."
             return
         if has_uncommitted_work(origin):
@@ -218,7 +218,7 @@ def _locked(folder: Path) -> BinaryIO:
 
 
 def _last_request(records: list[Record]) -> str:
-    requests = History.from_journal(records).requests()
+    requests = ChatHistory.from_journal(records).requests()
     if not requests:
         raise InterlockError("that run stopped before it had a task", "Give it one after the branch.")
     return requests[-1]
