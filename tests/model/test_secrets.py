@@ -241,3 +241,7 @@ def test_other_comparisons_are_left_alone(text):
 def test_masking_can_keep_line_numbers():
     text = f"before\n{KEY_BLOCK}\nafter"
     assert mask(text, keep_lines=True).split("\n") == ["before", MASK, *[""] * KEY_BLOCK.count("\n"), "after"]
+
+
+def test_a_colour_is_no_password():
+    assert find_secrets(":root { --fail: #c62f3a; --pass: #1a7f37; }") == []

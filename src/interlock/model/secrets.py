@@ -316,7 +316,7 @@ def _named(text: str) -> Iterator[Secret]:
         group = "bare" if match["bare"] else "value"
         value = match[group]
         is_a_name = match["called"] or (group == "bare" and not _has_digit(value) and not _is_random(value))
-        if is_a_name or re.search(_REFERENCE, value):
+        if is_a_name or re.search(_REFERENCE, value) or re.fullmatch(r"#[0-9a-fA-F]{6}", value):  # the last, a colour
             continue
         if match["password"] or (match[0].lower().startswith("secret") and _has_digit(value)):
             kind = "a password" if match["password"] else "a secret"

@@ -165,6 +165,7 @@ def _expanded(text: str, variables: dict[str, str], depth: int = _DEPTH) -> str:
             return _expanded(variables[name], variables, depth - 1)[:_LONGEST_VALUE]
         return "$UNKNOWN" if name else "$"
 
+    text = re.sub(r"(?<!\$)\$\(if ", "$(make_if ", text)  # make's function, and not the shell's keyword
     return re.sub(_REFERENCE, value_of, text).replace("$(shell ", "$(")
 
 
