@@ -1,6 +1,5 @@
 """A hard limit on money and turns: a request is sent only if its worst case fits in what is left."""
 
-import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -103,7 +102,7 @@ class Meter:
 
     def _most_prompt_tokens(self, request: Request) -> int:
         """Return an upper bound: the server's last count, and a token for each byte added since."""
-        self._size = len(json.dumps([request.system, request.tools, request.history]))
+        self._size = request.size()
         size, tokens = self._counted
         return tokens + self._size - size + HIDDEN_TOKENS
 

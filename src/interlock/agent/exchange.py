@@ -87,7 +87,7 @@ class Exchange:
             return Reply(error.stop, reason, retry_after=error.retry_after, window=error.window)
         self._has_answered = True
         if reply.usage:
-            self._counted = (_size(request), reply.usage.prompt)
+            self._counted = (request.size(), reply.usage.prompt)
         cost = self._meter.settle(reply.usage)
         if reply.stop in (Stop.COMPLETE, Stop.PAUSED):  # first, since the journal's watcher may raise
             self._history.add_reply(reply.text, reply.calls, reply.messages)
@@ -101,18 +101,18 @@ class Exchange:
         request = replace(request, history=self._history.messages)
         if self._history.needs_recap:
             self._compact("the run was resumed", must_shrink=False)
-        elif window and self._tokens(request) + reply > window * FULL:
-            self._compact(f"about {self._tokens(request):,} of {window:,} tokens were used")
+        elif window and (tokens := self._tokens(request)) + reply > window * FULL:
+            self._compact(f"about {tokens:,} of {window:,} tokens were used")
         request = replace(request, history=self._history.messages)
         room = max(int(window * FULL) - self._tokens(request), reply) if window else request.max_tokens
         return replace(request, max_tokens=min(request.max_tokens, max(room, self._model.shortest_reply)))
 
     def _recover(self, request: Request, refusal: Reply) -> None:
         """Learn the window from a request that did not fit it, and compact. Each time, the recap has to be smaller."""
-        known = self._window or self._tokens(request)
+        tokens = self._tokens(request)
         is_news = refusal.window is not None and refusal.window != self._window
-        self._window = refusal.window if is_news else int(min(known, self._tokens(request)) * FULL)
-        if is_news and self._window and self._tokens(request) < self._window * FULL / 2:
+        self._window = refusal.window if is_news else int(min(self._window or tokens, tokens) * FULL)
+        if is_news and self._window and tokens < self._window * FULL / 2:
             return  # it was the room for the reply that did not fit
         if not any(self._compact("the server found the prompt too long", share=share) for share in (1, 0.3, 0)):
             raise Halt("failed", f"the task does not fit the model's context window ({refusal.reason})")
@@ -131,7 +131,7 @@ class Exchange:
 
     def _tokens(self, request: Request) -> int:
         size, tokens = self._counted
-        return tokens + (_size(request) - size) // BYTES_PER_TOKEN
+        return tokens + (request.size() - size) // BYTES_PER_TOKEN
 
 
 class _Backoff:
@@ -158,10 +158,6 @@ def _halt_for(reply: Reply) -> Halt:
     if reply.stop is Stop.EXHAUSTED:
         return Halt("failed", f"the model could not go on ({reply.reason})")
     return Halt("failed", f"the model stopped for a reason that is not known: `{reply.reason}`")
-
-
-def _size(request: Request) -> int:
-    return len(json.dumps([request.system, request.tools, request.history]))
 
 
 def _reply_record(reply: Reply, cost: float | None, spent: float) -> Replied:

@@ -65,6 +65,10 @@ class Request:
     force: str | None = None  # the tool that the model should call next
     on_text: Callable[[str], object] = str  # gets the reply's text as it arrives
 
+    def size(self) -> int:
+        """Return the bytes of all that the model is to read."""
+        return len(json.dumps([self.system, self.tools, self.history]))
+
 
 @dataclass(frozen=True)
 class Reply:

@@ -24,9 +24,13 @@ from interlock.cli.terminal import positive
 from interlock.engine.policies import local_policy
 from interlock.git.history import Commit
 from interlock.git.repository import Repository
+from interlock.git.snapshots import Disk
+from interlock.install.discovery import discover
 from interlock.model.errors import InterlockError
 from interlock.model.text import plural, printable, shorten
 from interlock.policy.settings import Table
+from interlock.runner.suite import Suites
+from interlock.session.store import StateStore
 from interlock.trial.commits import find_cases
 from interlock.trial.spec import AGENTS
 from interlock.trial.starter import write_trial
@@ -67,16 +71,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _checks(repository: Repository, command: str | None) -> list[Table]:
-    from interlock.codebase.tree import Tree
-    from interlock.git.snapshots import Disk
-    from interlock.install.discovery import discover
-    from interlock.runner.steps import steps_of
-
-    tree = Tree(Disk(repository.git))
     given: list[Table] = [{"name": "tests", "run": command}] if command else list(local_policy(repository).checks)
-    if checks := [
-        each for each in given if "report" in each or any(step.calls for step in steps_of(each["run"], tree))
-    ]:
+    disk, suites = Disk(repository.git), Suites(repository, given, (), StateStore.of(repository, "runs"))
+    if checks := [suite.check for suite in suites if suite.runs_tests(disk)]:
         return checks
     offered = next((offer.run for offer in discover(repository)), "COMMAND")
     problem = f"`{command}` starts no test runner that is known" if command else "no check in the policy runs tests"

@@ -218,7 +218,7 @@ def _unfollowed(tree: Tree, path: str) -> dict[str, int]:
     file = tree.file(path)
     if file is None or not is_readable(file) or tree.is_test(path):
         return {}
-    return {call.node.text(): call.line for call in unfollowed_calls(tree, file)}
+    return {call.node.text(): call.line for call in unfollowed_calls(tree, file, declarations(tree, path))}
 
 
 def _loose_routes(tree: Tree, path: str) -> list[Route]:

@@ -213,7 +213,7 @@ def _after(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
         started = _in_folder_of(tool, session)
         decision = after_command(started, tool.command, event.call)
         if tool.keeps_folder:
-            from interlock.session.notes import record_terminal_folder
+            from interlock.session.terminal import record_terminal_folder
 
             record_terminal_folder(started, tool.command, tool.dialect)
         return decision
@@ -229,7 +229,7 @@ def _after(tool: AnyCall, event: HookEvent, session: Session) -> Decision:
 def _in_folder_of(tool: ShellCall, session: Session) -> Session:
     folder = tool.folder
     if tool.keeps_folder:
-        from interlock.session.notes import terminal_folder
+        from interlock.session.terminal import terminal_folder
 
         folder = terminal_folder(session)
     if not folder:

@@ -19,6 +19,8 @@ NOT_INSTALLED = (
     "This repository is guarded by interlock, which is not installed here, so nothing is being checked. "
     "Install it from its git URL or a checkout, then run: interlock init"
 )
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
+"""Where a project's root keeps what it tells coding agents."""
 HOOK_FILES = {
     "claude": (".claude/settings.json", ".claude/settings.local.json"),
     "codex": (".codex/hooks.json",),

@@ -1,19 +1,14 @@
-"""Notes that one hook call leaves for a later one: scheduled prompts, a terminal's directory, and late warnings."""
-
-import os
+"""Notes that one hook call leaves for a later one: scheduled prompts, and warnings that wait for a call's result."""
 
 from interlock.session.calls import checksum
 from interlock.session.checkouts import checkout_of
 from interlock.session.context import Session
 from interlock.session.store import DamagedStateError, StateStore
 from interlock.session.turn import store_of
-from interlock.shell import parse
-from interlock.shell.command import Dialect, as_sh
 
 _NOTES = "notes.json"
 _MAX_NOTES = 200
 _SCHEDULED = "scheduled"
-_TERMINAL = "the terminal's directory"
 
 
 def record_scheduled(session: Session, prompt: str) -> None:
@@ -23,20 +18,6 @@ def record_scheduled(session: Session, prompt: str) -> None:
 
 def was_scheduled(session: Session, prompt: str) -> bool:
     return find(session, prompt) == _SCHEDULED
-
-
-def record_terminal_folder(session: Session, line: str, dialect: Dialect) -> None:
-    """Record where a line that started in the session's folder leaves its terminal, if that is another directory."""
-    if any(word in line.lower() for word in ("cd", "pushd", "popd", "-location", "sl ")):
-        last = parse(as_sh(f"{line}\ntrue", dialect))[-1]
-        folder = os.path.normpath(os.path.join(session.folder, os.path.expanduser(last.folder)))
-        leave(session, _TERMINAL, folder)
-
-
-def terminal_folder(session: Session) -> str:
-    """Return the directory that the session's terminal was left in, or the empty string if it is not known."""
-    folder = find(session, _TERMINAL)
-    return folder if os.path.isdir(folder) else ""
 
 
 def leave(session: Session, subject: str, note: str) -> None:

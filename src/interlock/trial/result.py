@@ -78,10 +78,10 @@ def read_result(outcome: CommandOutcome, who: str) -> RunResult:
 def last_object(outcome: CommandOutcome, who: str, hint: str) -> dict[str, Any]:
     """Return the JSON object on the last line of a command's output."""
     last = outcome.stdout.strip().rpartition("\n")[2].removeprefix("\ufeff")
+    is_indented = last == "}"  # so it starts at the last brace in the first column
+    text = "{" + f"\n{outcome.stdout}".rpartition("\n{")[2] if is_indented else last
     try:
-        line = json.loads(
-            "{" + f"\n{outcome.stdout}".rpartition("\n{")[2] if last == "}" else last
-        )  # it may be indented
+        line = json.loads(text)
     except ValueError:
         line = None
     if isinstance(line, dict):
@@ -120,9 +120,8 @@ def _in_own_terms(line: dict[str, Any]) -> dict[str, Any]:
     def inner(table: Any, key: str) -> dict[str, Any]:
         return table[key] if isinstance(table.get(key), dict) else {}
 
-    by_instance = next(
-        (inner(line, key) for key in line if "resolved" in inner(line, key)), {}
-    )  # in SWE-bench's report
+    reports = (inner(line, key) for key in line)  # SWE-bench keeps each under its instance's id
+    by_instance = next((report for report in reports if "resolved" in report), {})
     found = by_instance | inner(inner(line, "verifier_result"), "rewards") | inner(line, "agent_result") | line
     passed = found["reward"] >= 1 if is_number(found.get("reward")) else found.get("resolved")
     error = str(inner(line, "exception_info").get("exception_type") or "") if passed is None else ""

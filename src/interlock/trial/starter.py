@@ -7,8 +7,8 @@ from pathlib import Path
 from interlock.git.repository import Repository
 from interlock.git.snapshots import Disk
 from interlock.policy.settings import COPIES_FOLDER, POLICY_FILE, Table
+from interlock.policy.wiring import INSTRUCTION_FILES
 
-_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 _TRIAL = """\
 cases = "cases.jsonl"
 agent = "{agent}"
@@ -27,7 +27,7 @@ def write_trial(
     """Write it, and return the names of the candidate harnesses. The baseline has no file at all."""
     disk = Disk(repository.git)
     shared = [path for path in disk.paths() if path.startswith(f"{COPIES_FOLDER}/")]
-    files = {f"instructions/{path}": disk.read(path) for path in _INSTRUCTIONS}
+    files = {f"instructions/{path}": disk.read(path) for path in INSTRUCTION_FILES}
     files |= {f"gates/{path}": disk.read(path) for path in shared}
     files[f"gates/{POLICY_FILE}"] = disk.read(POLICY_FILE) or _policy_with(checks).encode()
     files["cases.jsonl"] = "".join(f"{line}\n" for line in cases).encode()

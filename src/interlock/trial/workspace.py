@@ -21,6 +21,7 @@ from interlock.runner.mirror import remove
 from interlock.runner.process import CommandOutcome, run_command
 from interlock.trial.commits import CommitCase
 from interlock.trial.confinement import can_confine, places_of_answers, read_only_without_answers
+from interlock.trial.fingerprint import files_under
 
 AGENT_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude", ".codex", ".mcp.json", POLICY_FILE, ".interlock")
 """The project's own are taken out, so that the harness alone decides what the agent is told."""
@@ -39,7 +40,7 @@ class CaseWorkspace:
         self.home = scratch / "agent"
         """For the agent's settings, caches and transcripts."""
         (self.home / "tmp").mkdir(parents=True)
-        self._not_graded = [*AGENT_FILES, *(path.relative_to(harness).as_posix() for path in _files_in(harness))]
+        self._not_graded = [*AGENT_FILES, *(path.relative_to(harness).as_posix() for path in files_under(harness))]
         self._check_out(case.base, harness)
         repository = Repository.at(str(self._root))
         if (self._root / POLICY_FILE).exists():
@@ -78,7 +79,7 @@ class CaseWorkspace:
         export.check_out({path: file for path, file in files.items() if file.mode != SUBMODULE}, self._root.parent)
         for name in AGENT_FILES:
             remove(self._root / name)
-        for path in _files_in(harness):
+        for path in files_under(harness):
             target = self._root / path.relative_to(harness)
             target.parent.mkdir(parents=True, exist_ok=True)
             remove(target)
@@ -117,7 +118,3 @@ class CaseWorkspace:
             moved = (str(self._root) + each[len(checkout) :] if is_inside(each, checkout) else each for each in entries)
             environment[name] = os.pathsep.join(moved)
         return redirect_imports(environment, [Path(checkout)], self._root, self.home / "imports")
-
-
-def _files_in(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file()]

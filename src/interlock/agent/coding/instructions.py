@@ -8,8 +8,8 @@ from contextlib import suppress
 from interlock.agent.coding.tools import Files
 from interlock.agent.tools import ToolError
 from interlock.git.worktree import Worktree
+from interlock.policy.wiring import INSTRUCTION_FILES
 
-NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 MOST_CHARACTERS = 50_000
 MOST_LISTED = 50
 _IMPORT = r"(?<!\S)@([\w./-]+\.\w+)"
@@ -19,7 +19,7 @@ _CODE = r"(?s)```.*?```|`[^`\n]*`"
 def project_instructions(worktree: Worktree, files: Files) -> str:
     """Return the root's instructions in full, each text once, and the names of the files that hold more."""
     parts, seen, room = [], set(), MOST_CHARACTERS
-    unread = [path for path in worktree.files_named("AGENTS.md", "CLAUDE.md") if path not in NAMES]
+    unread = [path for path in worktree.files_named("AGENTS.md", "CLAUDE.md") if path not in INSTRUCTION_FILES]
     for path, text in _with_imports(files):
         if len(text) > room:
             unread.insert(0, path)
@@ -35,7 +35,7 @@ def project_instructions(worktree: Worktree, files: Files) -> str:
 
 def _with_imports(files: Files) -> Iterator[tuple[str, str]]:
     """Yield each file that is there. As for the agent's own reads, nothing outside the worktree is."""
-    paths = list(NAMES)
+    paths = list(INSTRUCTION_FILES)
     for path in paths:  # which grows
         with suppress(ToolError):
             text = files.read_file(path)

@@ -117,6 +117,7 @@ def _model_fields(model: Expression | None, depth: int) -> Fields | None:
         return None
     assert model is not None
     fields: Fields = {}
+    is_camel_case = _has_alias_generator(model)
     for name, field in declared.items():
         value, kind = field.field("right"), field.field("type")
         options = value.entries if value and value.kind == "call" else {}
@@ -124,7 +125,7 @@ def _model_fields(model: Expression | None, depth: int) -> Fields | None:
         if alias.kind != "string" if alias else "alias" in field.node.text():
             return None
         if "exclude" not in options or options["exclude"].node.text() != "True":
-            key = alias.text if alias else _in_camel_case(name) if _has_alias_generator(model) else name
+            key = alias.text if alias else _in_camel_case(name) if is_camel_case else name
             fields[key] = _model_fields(kind.as_type() if kind else None, depth - 1)
     return fields
 

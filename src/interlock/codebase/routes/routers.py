@@ -67,9 +67,9 @@ def declared_in(tree: Tree, file: SourceFile) -> list[Declared]:
     return found + list(_django(tree, file)) if "urlpatterns" in file.text and read is _python else found
 
 
-def unfollowed_calls(tree: Tree, file: SourceFile) -> list[Expression]:
+def unfollowed_calls(tree: Tree, file: SourceFile, declared: list[Declared]) -> list[Expression]:
     """Return the calls that may add routes unseen: one that is given a router, or a router's computed method."""
-    lines = {each.line for each in declared_in(tree, file)}
+    lines = {each.line for each in declared}
     found = []
     for call in calls_in(tree, file):
         is_computed = call.callee is not None and call.callee.kind == "element"
